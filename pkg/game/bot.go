@@ -1,0 +1,27 @@
+package game
+
+import "github.com/tickyard/tickyard/internal/sim"
+
+// A Bot is a computer player about to choose its input.
+type Bot struct {
+	Match
+	seat    int
+	rand    *uint64
+	command *sim.Message
+}
+
+// Seat returns the seat that the bot plays.
+func (b *Bot) Seat() int { return b.seat }
+
+// Rand returns the bot's own random generator. Using it leaves the match's
+// generator alone.
+func (b *Bot) Rand() *Rand { return (*Rand)(b.rand) }
+
+// Send sends a command along with the bot's input, in place of any other that
+// it sent in the same call. C must be listed in [Spec].Commands.
+func Send[C any](b *Bot, command C) {
+	kind := commandKind[C](b.run)
+	*b.command = sim.Message{Kind: kind}
+	copy(b.command.Data[:], sim.Bytes(&command))
+	b.run.Game.Commands.Plan(kind).Clamp(b.command.Data[:])
+}

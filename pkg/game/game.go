@@ -1,0 +1,136 @@
+// Package game is what a game's rules are written against.
+//
+// A game is a State, an Input and a Step function that advances the state by
+// one tick. The server runs Step as the authority, and every browser runs it
+// ahead of the server as a prediction, often several times for the same tick.
+// So Step must be deterministic: it may depend only on its arguments and on
+// values that never change, and may affect nothing but the state. Use
+// [Tick.Rand] for chance, package fixed for fractions, and [Emit] for whatever
+// should be seen or heard.
+//
+// # Plain types
+//
+// State, Input, options, player data, events and commands are plain types:
+// bools, sized integers, fixed.Num, and arrays and structs of those. [Define]
+// refuses anything else and names the field.
+//
+// Outside State, a number can declare its range in a tag:
+//
+//	X, Y int8 `net:"-1..1"`
+//
+// Step never sees a value outside the range, whatever a client sends, and a
+// narrower range takes fewer bits. A tag on an array or a struct applies to the
+// numbers in it.
+package game
+
+import (
+	"fmt"
+	"io/fs"
+	"reflect"
+
+	"github.com/tickyard/tickyard/internal/sim"
+)
+
+// A Spec declares a game with state S and input I. Name, TickRate, Seats and
+// Step are required.
+type Spec[S, I any] struct {
+	// Name is up to 32 lower-case letters, digits, hyphens and underscores.
+	Name string
+	// TickRate is the number of steps in a second, from 10 to 120.
+	TickRate int
+	// Seats is the most players in one match, up to 128. Seats count from 0.
+	Seats int
+
+	// Init prepares the zero state, before any player has joined.
+	Init func(m *Match, s *S)
+	// Step advances the state by one tick.
+	Step func(t *Tick[I], s *S)
+	// Bot returns the input of a computer player. It fills empty seats and
+	// drives load tests. It runs outside Step, and need not be deterministic.
+	Bot func(b *Bot, s *S) I
+	// Standing says how a seat did in a match that has ended.
+	Standing func(m *Match, s *S, seat int) Standing
+
+	// Options is a struct of defaults, which a queue's configuration can
+	// change. Read it with [Options].
+	Options any
+	// PlayerData is a struct of defaults, which each player can change when
+	// queueing: a skin or a loadout. Read it with [PlayerData].
+	PlayerData any
+	// Events holds one value of each struct type that Step passes to [Emit].
+	Events []any
+	// Commands holds one value of each struct type that a player can send.
+	// Read them with [Commands].
+	Commands []any
+
+	// Source holds the files of the rules package, usually from
+	//
+	//	//go:embed *.go
+	//
+	// With it, any edit to the rules makes a new build, which never shares a
+	// match with the old one, and the server can build the browser's copy of
+	// the rules wherever it runs.
+	Source fs.FS
+}
+
+// A Press is an input that happens rather than lasts, such as a jump. It is
+// true for exactly one tick, even if the tap was shorter than a tick or its
+// packet was lost. For a key that is held down, use a bool.
+type Press bool
+
+// A Standing is how one player did.
+type Standing struct {
+	// Points rank the players: the most is first, and equals share a rank.
+	// Give team-mates the same points.
+	Points int
+	// Figures are the game's own numbers for the player, such as "goals".
+	Figures map[string]int
+}
+
+// A Game is a game that is ready to run. Keep it in an exported variable named
+// Game, in the package that declares the state: the browser's copy of the
+// rules is built from there.
+type Game sim.Handle
+
+// Define checks a spec and returns its game. It is meant for a package-level
+// variable, and panics with the reason if the spec is wrong.
+func Define[S, I any](spec Spec[S, I]) *Game {
+	if spec.Step == nil {
+		panic(fmt.Sprintf("game %q: the Spec has no Step", spec.Name))
+	}
+	g, err := sim.Define(sim.Definition{
+		Name: spec.Name, TickRate: spec.TickRate, Seats: spec.Seats,
+		State: reflect.TypeFor[S](), Input: reflect.TypeFor[I](), Press: reflect.TypeFor[Press](),
+		Options: spec.Options, PlayerData: spec.PlayerData, Events: spec.Events, Commands: spec.Commands,
+		Source: spec.Source, HasBot: spec.Bot != nil, Bind: spec.bind,
+	})
+	if err != nil {
+		panic(fmt.Sprintf("game %q: %v", spec.Name, err))
+	}
+	return (*Game)(g.Handle())
+}
+
+// bind gives the types back to what the engine passes around as bytes.
+func (spec Spec[S, I]) bind(r *sim.Runner) sim.Hooks {
+	tick, bot := &Tick[I]{Match{r}}, &Bot{Match: Match{r}}
+	state := func() *S { return sim.As[S](r.Frame.State()) }
+	return sim.Hooks{
+		Init: func() {
+			if spec.Init != nil {
+				spec.Init(&tick.Match, state())
+			}
+		},
+		Step: func() { spec.Step(tick, state()) },
+		Bot: func(seat int, rand *uint64, input []byte, command *sim.Message) {
+			bot.seat, bot.rand, bot.command = seat, rand, command
+			*sim.As[I](input) = spec.Bot(bot, state())
+		},
+		Standing: func(seat int) (int, map[string]int) {
+			if spec.Standing == nil {
+				return 0, nil
+			}
+			standing := spec.Standing(&tick.Match, state(), seat)
+			return standing.Points, standing.Figures
+		},
+	}
+}

@@ -1,0 +1,69 @@
+package game
+
+import (
+	"fmt"
+	"iter"
+	"reflect"
+
+	"github.com/tickyard/tickyard/internal/sim"
+)
+
+// A Match tells a game's functions what the engine knows: the time, the seats,
+// the options and the players' data. It is valid only during the call that
+// receives it.
+type Match struct{ run *sim.Runner }
+
+// Now returns the number of the current tick. The first Step is tick 1.
+func (m *Match) Now() uint32 { return uint32(m.run.Frame.Tick()) }
+
+// Seats yields the seats that have a player, in order.
+func (m *Match) Seats() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, seat := range m.run.Frame.Seats() {
+			if seat.Taken && !yield(i) {
+				return
+			}
+		}
+	}
+}
+
+// Taken reports whether a seat has a player.
+func (m *Match) Taken(seat int) bool { return m.run.Frame.Seats()[seat].Taken }
+
+// Team returns the team of a seat's player, counting from 0.
+func (m *Match) Team(seat int) int { return int(m.run.Frame.Seats()[seat].Team) }
+
+// IsBot reports whether a seat is played by the game's bot.
+func (m *Match) IsBot(seat int) bool { return m.run.Frame.Seats()[seat].Bot }
+
+// Away reports whether a seat is being held for a player who is not connected.
+// Its input is zero meanwhile.
+func (m *Match) Away(seat int) bool { return m.run.Frame.Seats()[seat].Away }
+
+// Rand returns the match's random generator, which rewinds with the state.
+func (m *Match) Rand() *Rand { return (*Rand)(&m.run.Frame.Header().Rand) }
+
+// A Context is a *[Match], a *[Tick] or a *[Bot].
+type Context interface{ runner() *sim.Runner }
+
+func (m *Match) runner() *sim.Runner { return m.run }
+
+// Options returns the match's options. O is the type of [Spec].Options.
+func Options[O any](c Context) O {
+	r := c.runner()
+	return read[O]("Options", r.Game.Options, r.Frame.Options())
+}
+
+// PlayerData returns what a seat's player joined with. D is the type of
+// [Spec].PlayerData.
+func PlayerData[D any](c Context, seat int) D {
+	r := c.runner()
+	return read[D]("PlayerData", r.Game.PlayerData, r.Frame.PlayerData(seat))
+}
+
+func read[T any](what string, plan *sim.Plan, value []byte) T {
+	if t := reflect.TypeFor[T](); t != plan.Type() {
+		panic(fmt.Sprintf("game.%s asks for a %s, but Spec.%[1]s is a %[3]s", what, t, plan.Type()))
+	}
+	return *sim.As[T](value)
+}
