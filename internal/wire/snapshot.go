@@ -1,0 +1,79 @@
+package wire
+
+import (
+	"math"
+
+	"github.com/tickyard/tickyard/internal/bitio"
+	"github.com/tickyard/tickyard/internal/sim"
+)
+
+// MaxAnswers is the most ticks for which one snapshot answers.
+const MaxAnswers = 128
+
+// MaxSnapshotEvents is the most events that one snapshot carries.
+const MaxSnapshotEvents = 512
+
+// A Snapshot follows a header, and gives the frame of the header's tick.
+//
+//	count(age)  hash:32  any missed:1 [one bit for each answer]  padding  body
+type Snapshot struct {
+	Age  int // ticks since the baseline, or 0 if the body is against zeros
+	Hash uint32
+	// Missed answers for each of the client's inputs since the baseline: it
+	// holds n if the room went without the input for n ticks before this one.
+	Missed Set
+	Body   []byte
+}
+
+// Answers returns how many ticks Missed speaks for.
+func (s *Snapshot) Answers() int {
+	if s.Age == 0 {
+		return MaxAnswers
+	}
+	return min(s.Age, MaxAnswers)
+}
+
+// Write codes the snapshot.
+func (s *Snapshot) Write(w *bitio.Writer) {
+	w.Count(s.Age)
+	w.Uint(uint64(s.Hash), 32)
+	if w.Bool(s.Missed != Set{}) {
+		s.Missed.write(w, s.Answers())
+	}
+	w.Tail(s.Body)
+}
+
+// ReadSnapshot decodes a snapshot, whose Body points into r's input.
+func ReadSnapshot(r *bitio.Reader) (Snapshot, error) {
+	s := Snapshot{Age: r.Count(math.MaxInt32), Hash: uint32(r.Uint(32))}
+	if r.Bool() {
+		s.Missed.read(r, s.Answers())
+	}
+	s.Body = r.Tail()
+	return s, r.Err()
+}
+
+// WriteBody codes what is the same for every client with the same baseline:
+// the frame, and the events that led to it, oldest first.
+//
+//	delta  count(events) {count(ticks ago) event}...
+func WriteBody(w *bitio.Writer, g *sim.Game, baseline, frame sim.Frame, events []sim.Event) {
+	g.Frame.WriteDelta(w, baseline.Bytes, frame.Bytes)
+	w.Count(len(events))
+	for i := range events {
+		w.Count(frame.Tick().Sub(events[i].Tick))
+		g.Events.Write(w, &events[i].Message)
+	}
+}
+
+// ReadBody decodes a body into frame, which holds the baseline on entry, and
+// appends its events to events.
+func ReadBody(body []byte, g *sim.Game, frame sim.Frame, events []sim.Event) ([]sim.Event, error) {
+	r := bitio.NewReader(body)
+	g.Frame.ReadDelta(&r, frame.Bytes)
+	for range r.Count(MaxSnapshotEvents) {
+		events = append(events, sim.Event{Tick: frame.Tick().Add(-r.Count(math.MaxInt32))})
+		g.Events.Read(&r, &events[len(events)-1].Message)
+	}
+	return events, r.End()
+}
