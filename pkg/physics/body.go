@@ -1,0 +1,113 @@
+// Package physics moves circles and boxes through a level, with the same
+// result on every platform.
+//
+// A [Body] is a plain value in a game's state, and holds all that the
+// simulation knows of it, so a copy of the state replays exactly. A [World] is
+// the gravity and the level. It never changes, and one serves every room.
+// [World.Step] advances the game's own arrays of bodies by one tick.
+//
+// There is no time step: velocities are in units a tick. Choose the unit so
+// that a player is about one across.
+package physics
+
+import (
+	"unsafe"
+
+	"github.com/tickyard/tickyard/pkg/fixed"
+)
+
+const (
+	// MaxSpeed is the speed, in units a tick, that faster bodies are slowed to.
+	MaxSpeed = 16 * fixed.One
+	// MaxCoord is how far the world reaches from the origin along each axis.
+	// A body stops at that edge.
+	MaxCoord = 16000 * fixed.One
+)
+
+// Body is a circle or a box. A game may write any field between steps, though
+// it has no reason to write Calm or Support.
+//
+// The zero Body is absent: steps and queries pass over it. Assigning Body{}
+// removes a body.
+type Body struct {
+	Pos   fixed.Vec // of the centre
+	Vel   fixed.Vec // units a tick
+	Angle fixed.Num // radians, from X toward Y; spinning wraps it between -Pi and Pi
+	Spin  fixed.Num // radians a tick
+
+	Radius fixed.Num // above zero for a circle
+	Size   fixed.Vec // the width and height of a box, when Radius is zero
+
+	Mass        fixed.Num // zero counts as One
+	Restitution fixed.Num // 0 lands dead and One loses no speed; a pair uses the higher
+	Friction    fixed.Num // 0 is ice and One is rubber; a pair uses the lower
+	Drag        fixed.Num // the fraction of Vel and Spin lost each tick
+
+	// Layer holds a bit for each of the game's layers that the body is in. Two
+	// things pass through each other, unreported, when either one's Ignore has
+	// a bit of the other's Layer.
+	Layer, Ignore uint16
+
+	Immovable  bool // moves only as its Vel and Spin say; nothing pushes or stops it
+	Sensor     bool // reports what it overlaps; it neither collides nor falls
+	Upright    bool // never turns
+	Weightless bool // feels no gravity
+
+	// Teleports counts calls to [Body.Teleport], and wraps. The view does not
+	// smooth a move across which it changed.
+	Teleports uint8
+
+	// Calm and Support are how a step knows that a body is resting, and on what.
+	Calm    uint8
+	Support uint16
+}
+
+// Circle returns a circle of mass One at the origin, with no bounce, friction
+// or drag.
+func Circle(radius fixed.Num) Body {
+	return Body{Radius: radius, Mass: fixed.One}
+}
+
+// Box returns a box of mass One at the origin, with no bounce, friction or drag.
+func Box(width, height fixed.Num) Body {
+	return Body{Size: fixed.V(width, height), Mass: fixed.One}
+}
+
+// One returns a slice whose only element is *b itself, so that a lone body can
+// be passed beside a game's arrays.
+func One(b *Body) []Body { return unsafe.Slice(b, 1) }
+
+// Present reports whether b has a shape, and so takes part.
+func (b *Body) Present() bool {
+	return b.Radius > 0 || b.Size.X > 0 && b.Size.Y > 0
+}
+
+// Resting reports whether b has come to rest. Steps leave a resting body's
+// fields as they are until something touches it, its support moves, or the
+// game gives it a velocity. Sensors and immovable bodies never report it.
+func (b *Body) Resting() bool {
+	return b.Calm >= restTicks && b.Vel.IsZero() && b.Spin == 0
+}
+
+// Teleport puts b at pos without crossing the space between, and tells the view
+// not to smooth the move. It keeps b's velocity.
+func (b *Body) Teleport(pos fixed.Vec) {
+	b.Pos = pos
+	b.Teleports++
+	b.Calm = 0
+}
+
+// Push applies an impulse at b's centre: Vel changes by impulse / Mass. It does
+// nothing to an immovable body.
+func (b *Body) Push(impulse fixed.Vec) {
+	if !b.Immovable {
+		b.Vel = b.Vel.Add(fixed.V(impulse.X.Div(b.mass()), impulse.Y.Div(b.mass())))
+	}
+}
+
+func (b *Body) mass() fixed.Num {
+	if b.Mass <= 0 {
+		return fixed.One
+	}
+	return b.Mass
+}

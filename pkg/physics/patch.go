@@ -1,0 +1,83 @@
+package physics
+
+// A patch is where two shapes a and b press on each other: one spot, or the two
+// ends of a stretch of face. The deeper spot is first.
+type patch struct {
+	normal vec // from b toward a
+	spots  [2]spot
+	count  int
+}
+
+// A spot's arms lead from each centre to its shape's surface. Their X is along
+// the patch's normal and their Y is across it.
+type spot struct {
+	gap        int64
+	armA, armB vec
+}
+
+// set finds the patch for a given normal, as it is once a has made a move. The
+// gaps are those before the move.
+func (p *patch) set(a, b *shape, normal, move vec) {
+	p.normal, p.count = normal, 1
+	offset := a.pos.sub(b.pos)
+	height, side := offset.dot(normal), offset.add(move).dot(normal.perp())
+	if a.round || b.round {
+		armA, armB := vec{x: -a.reach(normal)}, vec{x: b.reach(normal)}
+		if !a.round {
+			armA.y = -side
+		} else if !b.round {
+			armB.y = side
+		}
+		p.spots[0] = spot{height + armA.x - armB.x, armA, armB}
+		return
+	}
+	faceA, faceB := a.face(normal, -1), b.face(normal, 1)
+	ends := [2]int64{max(faceA[0].y+side, faceB[0].y), min(faceA[1].y+side, faceB[1].y)}
+	for i, y := range ends {
+		armA, armB := faceA.at(y-side), faceB.at(y)
+		p.spots[i] = spot{height + armA.x - armB.x, armA, armB}
+	}
+	if p.spots[1].gap < p.spots[0].gap {
+		p.spots[0], p.spots[1] = p.spots[1], p.spots[0]
+	}
+	if ends[0] < ends[1] {
+		p.count = 2
+	}
+}
+
+// middle returns the centre of the touching part of p, from a's centre.
+func (p *patch) middle() vec {
+	arm := p.spots[0].armA
+	if p.count == 2 && p.spots[1].gap <= p.spots[0].gap+slop {
+		arm = arm.add(p.spots[1].armA).shrink(1)
+	}
+	return arm.outOf(p.normal)
+}
+
+// A face is two corners of a box in a patch's frame, in order of Y.
+type face [2]vec
+
+// face returns the face that looks most along the normal, or against it if way
+// is negative.
+func (s *shape) face(normal vec, way int64) face {
+	axis := s.axis.into(normal)
+	out, along := axis.scale(s.half.x), axis.perp().scale(s.half.y)
+	if abs(axis.y) > abs(axis.x) {
+		out, along = along, out
+	}
+	out, along = out.facing(out.x*way), along.facing(along.y)
+	return face{out.sub(along), out.add(along)}
+}
+
+// at returns the point of f that is nearest to having the given Y.
+func (f *face) at(y int64) vec {
+	switch {
+	case y <= f[0].y:
+		return f[0]
+	case y >= f[1].y:
+		return f[1]
+	}
+	// From the middle, so that rounding favours neither end.
+	sum, span := f[0].add(f[1]), f[1].sub(f[0])
+	return vec{(sum.x + span.x*(2*y-sum.y)/span.y) / 2, y}
+}

@@ -1,0 +1,83 @@
+package physics
+
+import "github.com/tickyard/tickyard/pkg/fixed"
+
+// Hit is where a ray met a body or the level.
+type Hit struct {
+	Ref
+	Point  fixed.Vec
+	Normal fixed.Vec // of length One, out of the surface
+}
+
+// Ray returns the first thing on the straight line between two points, among
+// the level and the given bodies.
+//
+// It passes through sensors, through the layers in ignore, and out of anything
+// that it starts inside, so a body can cast from its own centre.
+func (w *World) Ray(from, to fixed.Vec, ignore uint16, groups ...[]Body) (Hit, bool) {
+	tip := shape{pos: widen(from), round: true}
+	move := widen(to).sub(tip.pos)
+	box := around(tip.pos, vec{})
+	box.include(around(tip.pos.add(move), vec{}))
+
+	var ref Ref
+	first := impact{time: whole + 1}
+	w.search(&box, filter{ignore: ignore}, groups, func(r Ref, target shape, sensor bool) {
+		if sensor {
+			return
+		}
+		if near, ok := nearest(&tip, &target, 0); ok && near.gap < 0 {
+			return
+		}
+		if hit, ok := sweepApart(&tip, &target, move, 0); ok && hit.time < first.time {
+			ref, first = r, hit
+		}
+	})
+	if first.time > whole {
+		return Hit{}, false
+	}
+	point := tip.pos.add(move.scale(first.time))
+	return Hit{ref, point.narrow(), first.normal.shrink(ratioBits - lengthBits).narrow()}, true
+}
+
+// Overlaps calls found for everything that overlaps the probe, sensors
+// included: first the given bodies in order, then the level. A chain is found
+// once for each segment that overlaps.
+//
+// The probe may be one of the bodies, and does not find itself. Only its shape,
+// place and layers matter.
+func (w *World) Overlaps(probe *Body, found func(Ref), groups ...[]Body) {
+	if !probe.Present() {
+		return
+	}
+	var outline shape
+	outline.setBody(probe)
+	box := around(outline.pos, outline.extent())
+	w.search(&box, filter{probe.Layer, probe.Ignore}, groups, func(r Ref, target shape, _ bool) {
+		if near, ok := nearest(&outline, &target, 0); ok && near.gap < 0 && r.Body != probe {
+			found(r)
+		}
+	})
+}
+
+// search visits what f admits and may lie in box. Bodies keep no index between
+// steps, so it looks at each.
+func (w *World) search(box *bounds, f filter, groups [][]Body, visit func(r Ref, target shape, sensor bool)) {
+	for g, group := range groups {
+		for i := range group {
+			b := &group[i]
+			reach := max(int64(b.Radius), (int64(b.Size.X)+int64(b.Size.Y))/2) + 2*minHalf
+			rough := around(place(b.Pos), vec{reach, reach})
+			if rough.meets(box) && b.Present() && f.admits(filter{b.Layer, b.Ignore}) {
+				var target shape
+				target.setBody(b)
+				visit(Ref{Body: b, Group: g, Index: i}, target, b.Sensor)
+			}
+		}
+	}
+	w.tree.search(box, func(leaf *node) {
+		if piece := &w.pieces[leaf.item]; f.admits(piece.filter) {
+			visit(piece.ref(), piece.shape, piece.sensor)
+		}
+	})
+}

@@ -1,0 +1,88 @@
+package physics
+
+import "github.com/tickyard/tickyard/pkg/fixed"
+
+// Level is the Group of a [Ref] to a part of the level.
+const Level = -1
+
+// Ref names a body or a part of the level.
+type Ref struct {
+	Body  *Body // in the game's own array; nil for the level
+	Group int   // which of the slices passed in holds Body, or Level
+	Index int   // Body's place in that slice, or the part's among those given to NewWorld
+	Tag   int   // the part's [Surface.Tag]; 0 for a body
+}
+
+// Contact tells of two things that met during a step. A body that touches
+// several segments of a chain has one for each.
+type Contact struct {
+	// A is always a body. B is a later body or a part of the level.
+	A, B Ref
+
+	Point  fixed.Vec // on A's outline
+	Normal fixed.Vec // of length One, from B toward A: the way A is pushed
+
+	// Impulse is the momentum that A gained along Normal, and B lost. It is zero
+	// for a sensor, and between things that touch without pressing or are resting.
+	Impulse fixed.Num
+
+	// Sensor says that one of the two is a sensor, which the other overlapped at
+	// some moment of the tick.
+	Sensor bool
+}
+
+func (s *stepper) report(to func(Contact)) {
+	s.queue = s.queue[:0]
+	for i := range s.contacts {
+		if c := &s.contacts[i]; c.happened() {
+			s.queue = append(s.queue, queued{key: c.key, contact: int32(i)})
+		}
+	}
+	s.sense()
+	s.sortQueue()
+	for _, q := range s.queue {
+		to(s.contacts[q.contact].public())
+	}
+}
+
+// sense queues a contact for each overlap with a sensor. It runs on the final
+// moves, so a sensor does not see a body that a wall stopped short of it.
+func (s *stepper) sense() {
+	for i := range s.sensors {
+		a := &s.sensors[i]
+		box := a.path(0)
+		s.pairUp(a, &box, nil)
+	}
+	for i := range s.sensed {
+		p := &s.sensed[i]
+		move := p.closing()
+		if hit, ok := sweep(&p.a.shape, &p.b.shape, move, 0); ok {
+			s.queue = append(s.queue, queued{key: p.key(), contact: int32(len(s.contacts))})
+			s.contacts = append(s.contacts, contact{a: p.a, b: p.b})
+			s.contacts[len(s.contacts)-1].set(&p.a.shape, &p.b.shape, hit.normal, move.scale(hit.time))
+		}
+	}
+}
+
+func (c *contact) impulse() int64 { return c.rows[0].impulse + c.rows[1].impulse }
+
+// happened reports whether c's actors pressed on each other or ended up touching.
+func (c *contact) happened() bool {
+	return c.impulse() > 0 || c.spots[0].gap+c.a.move.sub(c.b.move).dot(c.normal) <= slop
+}
+
+func (c *contact) public() Contact {
+	mass := c.b.mass
+	if c.a.mass != 0 {
+		mass = mul(c.a.mass, c.shareA)
+	}
+	impulse := shrink(shrink(c.impulse(), speedShift/2)*mass, lengthBits+speedShift/2)
+	return Contact{
+		A:       c.a.ref(),
+		B:       c.b.ref(),
+		Point:   c.a.pos.add(c.a.move).add(c.middle()).narrow(),
+		Normal:  c.normal.shrink(ratioBits - lengthBits).narrow(),
+		Impulse: fixed.Num(min(impulse, int64(fixed.MaxNum))),
+		Sensor:  c.a.sensor || c.b.sensor,
+	}
+}

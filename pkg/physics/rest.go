@@ -1,0 +1,92 @@
+package physics
+
+import "github.com/tickyard/tickyard/pkg/fixed"
+
+const (
+	// An island comes to rest once every body in it has moved less than
+	// calmSpeed for restTicks ticks in a row.
+	restTicks = 30
+	calmSpeed = int64(fixed.One) / 1024
+)
+
+// feel adds a touch to a's support. A resting body compares that with what it
+// stored, and so notices when the game moves or removes what is under it. The
+// sum makes the order of the touches irrelevant.
+func (a *actor) feel(c *contact) {
+	if a.mass != 0 {
+		a.support += scramble(c.normal.add(c.a.pos).sub(c.b.pos.perp()), c.spots[0].gap+1)
+	}
+}
+
+func scramble(v vec, n int64) uint32 {
+	h := uint64(v.x)*0x9e3779b97f4a7c15 + uint64(v.y)*0xc2b2ae3d27d4eb4f + uint64(n)*0x165667b19e3779f9
+	return uint32((h ^ h>>29) * 0xbf58476d1ce4e5b9 >> 32)
+}
+
+// wake marks the islands that need solving, and holds the others still.
+func (s *stepper) wake() {
+	gravity := scramble(s.world.gravity, 0)
+	for i := range s.solids {
+		a := &s.solids[i]
+		if a.falls {
+			a.support += gravity | 1
+		}
+		if b := a.body; a.mass != 0 && (!b.Resting() || b.Support != uint16(a.support)) {
+			s.root(a).awake = true
+			if b.Calm >= restTicks {
+				b.Calm = 0
+			}
+		}
+	}
+	for i := range s.solids {
+		if a := &s.solids[i]; a.mass != 0 && !s.root(a).awake {
+			a.move = vec{}
+		}
+	}
+}
+
+// rest counts each body's calm ticks, and stops the islands that have had enough.
+// They do not make this tick's move, so the support felt at its start stays true.
+func (s *stepper) rest() {
+	for i := range s.solids {
+		a := &s.solids[i]
+		if a.mass == 0 || !s.root(a).awake {
+			continue
+		}
+		b := a.body
+		switch {
+		case !a.calm(s.world.pull):
+			b.Calm = 0
+		case !a.falls && a.motion == motion{} && a.before == motion{}:
+			b.Calm = restTicks // nothing is acting on it, so there is nothing to wait for
+		default:
+			b.Calm = min(b.Calm, restTicks-1) + 1
+		}
+		if b.Calm < restTicks {
+			s.root(a).restless = true
+		}
+	}
+	for i := range s.solids {
+		switch a := &s.solids[i]; {
+		case a.mass == 0:
+		case s.root(a).restless:
+			a.body.Calm, a.body.Support = min(a.body.Calm, restTicks-1), 0
+		default:
+			a.body.Support = uint16(a.support)
+			a.move, a.turn, a.motion = vec{}, 0, motion{}
+		}
+	}
+}
+
+func (a *actor) calm(pull int64) bool {
+	// Free flight never counts, so a slow drift or the top of an arc goes on.
+	if a.stirred == 0 {
+		return !a.falls && a.motion == motion{}
+	}
+	// Under weak gravity, a toppling body is slow for a long time.
+	limit := min(calmSpeed, 2+pull)
+	given := widen(a.body.Vel)
+	return !a.shaken &&
+		max(abs(a.move.x), abs(a.move.y), abs(a.turn)*a.gyration>>lengthBits) <= limit &&
+		max(abs(given.x), abs(given.y)) <= limit+2*pull
+}

@@ -1,0 +1,116 @@
+package physics
+
+import "sync"
+
+// maxRounds bounds how many impacts in a row one tick follows. Any beyond that
+// are held off, and happen in the next tick.
+const maxRounds = 8
+
+// Step advances the bodies by one tick. Each group is a slice of one of the
+// game's arrays, or [One] body; no body may be in two.
+//
+// A body that hits something ends the tick touching it, and already has the
+// velocity that it leaves with.
+//
+// When all have moved, Step calls report, unless it is nil, for each pair that
+// collided, is touching, or overlapped a sensor. The calls are in order of A and
+// then of B, with the level last. report may change or remove any body, but the
+// remaining calls still describe the tick as it happened.
+//
+// Step allocates only when a scene is busier than any before it.
+func (w *World) Step(report func(Contact), groups ...[]Body) {
+	s := borrowStepper()
+	s.world = w
+	s.load(groups)
+	s.findPairs()
+	s.findTouches()
+	s.solveMoves(0)
+	for round := int8(1); round <= maxRounds && s.findImpacts(round); round++ {
+		s.solveMoves(round)
+	}
+	s.settle()
+	s.guard()
+	for i := range s.solids {
+		s.solids[i].store()
+	}
+	for i := range s.sensors {
+		s.sensors[i].store()
+	}
+	if report != nil {
+		s.report(report)
+	}
+	s.release()
+}
+
+// A stepper is the working memory of one step. Only its capacity outlives it.
+type stepper struct {
+	world    *World
+	solids   []actor
+	sensors  []actor
+	grid     grid   // of solids, by their index
+	pairs    []pair // whose paths' bounds meet, both solid
+	sensed   []pair // the same, with a sensor
+	contacts []contact
+	queue    []queued
+}
+
+// idle holds the steppers that are not in use. A sync.Pool would drop them at
+// garbage collections, and steps would then allocate again.
+var idle struct {
+	sync.Mutex
+	steppers []*stepper
+}
+
+func borrowStepper() *stepper {
+	idle.Lock()
+	defer idle.Unlock()
+	last := len(idle.steppers) - 1
+	if last < 0 {
+		return new(stepper)
+	}
+	s := idle.steppers[last]
+	idle.steppers = idle.steppers[:last]
+	return s
+}
+
+func (s *stepper) release() {
+	// Clearing lets go of the game's state, and leaves zero actors for load.
+	clear(s.solids)
+	clear(s.sensors)
+	s.solids, s.sensors = s.solids[:0], s.sensors[:0]
+	s.pairs, s.sensed, s.contacts = s.pairs[:0], s.sensed[:0], s.contacts[:0]
+	idle.Lock()
+	defer idle.Unlock()
+	idle.steppers = append(idle.steppers, s)
+}
+
+func (s *stepper) load(groups [][]Body) {
+	var order uint32
+	for g, group := range groups {
+		for i := range group {
+			b := &group[i]
+			if !b.Present() {
+				continue
+			}
+			list := &s.solids
+			if b.Sensor {
+				list = &s.sensors
+			}
+			a := extend(list)
+			a.load(b, s.world.gravity)
+			a.order, a.group, a.index = order, g, i
+			order++
+		}
+	}
+}
+
+// extend lengthens a list by one element, which keeps whatever was last there.
+// It saves append's copy of a large value.
+func extend[T any](list *[]T) *T {
+	n := len(*list)
+	if n == cap(*list) {
+		*list = append(*list, *new(T))
+	}
+	*list = (*list)[:n+1]
+	return &(*list)[n]
+}

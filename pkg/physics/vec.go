@@ -1,0 +1,115 @@
+package physics
+
+import (
+	"math/bits"
+
+	"github.com/tickyard/tickyard/pkg/fixed"
+)
+
+// Inside a step, numbers are int64 in one of three scales. Lengths keep the 16
+// fractional bits of a fixed.Num. Ratios (directions, times within the tick,
+// shares of an impulse) have 28, so that the far end of a long wall is still
+// in the right place. The solver's speeds have 24, so that its many small
+// corrections do not round away.
+const (
+	lengthBits = 16
+	ratioBits  = 28
+	whole      = 1 << ratioBits
+	speedShift = 8 // from a length to a speed
+)
+
+// shrink divides by 2^n. Like everything here it treats both signs alike, so
+// that a mirrored scene stays mirrored.
+func shrink(x int64, n uint) int64 { return (x + 1<<(n-1) + x>>63) >> n }
+
+// mul scales x by a ratio.
+func mul(x, ratio int64) int64 { return shrink(x*ratio, ratioBits) }
+
+// over returns x/y as a ratio.
+func over(x, y int64) int64 { return x << ratioBits / y }
+
+func abs(x int64) int64 { return max(x, -x) }
+
+func clamp(x, limit int64) int64 { return min(max(x, -limit), limit) }
+
+// signed returns size with the sign of x.
+func signed(size, x int64) int64 {
+	if x < 0 {
+		return -size
+	}
+	return size
+}
+
+type vec struct{ x, y int64 }
+
+func widen(v fixed.Vec) vec { return vec{int64(v.X), int64(v.Y)} }
+
+// place widens a position, and holds it inside the world.
+func place(v fixed.Vec) vec { return widen(v).clamp(int64(MaxCoord)) }
+
+func (v vec) narrow() fixed.Vec { return fixed.V(fixed.Num(v.x), fixed.Num(v.y)) }
+
+func (v vec) add(w vec) vec         { return vec{v.x + w.x, v.y + w.y} }
+func (v vec) sub(w vec) vec         { return vec{v.x - w.x, v.y - w.y} }
+func (v vec) neg() vec              { return vec{-v.x, -v.y} }
+func (v vec) perp() vec             { return vec{-v.y, v.x} }
+func (v vec) square() int64         { return v.x*v.x + v.y*v.y }
+func (v vec) clamp(limit int64) vec { return vec{clamp(v.x, limit), clamp(v.y, limit)} }
+func (v vec) shrink(n uint) vec     { return vec{shrink(v.x, n), shrink(v.y, n)} }
+
+// scale multiplies v by k, where one of the two is in ratios.
+func (v vec) scale(k int64) vec { return vec{mul(v.x, k), mul(v.y, k)} }
+
+// dot returns how far v reaches along a direction.
+func (v vec) dot(dir vec) int64 { return shrink(v.x*dir.x+v.y*dir.y, ratioBits) }
+
+// into returns v as seen from a frame whose X axis is the given direction.
+func (v vec) into(axis vec) vec { return vec{v.dot(axis), v.dot(axis.perp())} }
+
+// outOf undoes into.
+func (v vec) outOf(axis vec) vec { return v.into(vec{axis.x, -axis.y}) }
+
+// facing returns v or its opposite, by the sign of side.
+func (v vec) facing(side int64) vec { return vec{signed(v.x, side), signed(v.y, side)} }
+
+// direction returns v with length whole. The zero vector points along X, so
+// that bodies spawned on one spot still part.
+func (v vec) direction() vec {
+	switch {
+	case v.y == 0:
+		return vec{signed(whole, v.x), 0}
+	case v.x == 0:
+		return vec{0, signed(whole, v.y)}
+	}
+	// Thirty bits are the most whose length fits a fixed.Num.
+	if spare := 30 - bits.Len64(uint64(abs(v.x)|abs(v.y))); spare >= 0 {
+		v = vec{v.x << spare, v.y << spare}
+	} else {
+		v = v.shrink(uint(-spare))
+	}
+	length := int64(v.narrow().Len())
+	return vec{over(v.x, length), over(v.y, length)}
+}
+
+// heading returns the direction at an angle.
+func heading(angle fixed.Num) vec {
+	if angle == 0 {
+		return vec{whole, 0}
+	}
+	return widen(fixed.Polar(angle, whole))
+}
+
+// bounds is a box aligned with the axes, edges included.
+type bounds struct{ lo, hi vec }
+
+func around(centre, half vec) bounds { return bounds{centre.sub(half), centre.add(half)} }
+
+func (b *bounds) meets(c *bounds) bool {
+	// One branch on the sign bits is cheaper than four that predict badly.
+	return (c.hi.x-b.lo.x)|(b.hi.x-c.lo.x)|(c.hi.y-b.lo.y)|(b.hi.y-c.lo.y) >= 0
+}
+
+func (b *bounds) include(c bounds) {
+	b.lo = vec{min(b.lo.x, c.lo.x), min(b.lo.y, c.lo.y)}
+	b.hi = vec{max(b.hi.x, c.hi.x), max(b.hi.y, c.hi.y)}
+}

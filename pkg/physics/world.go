@@ -1,0 +1,130 @@
+package physics
+
+import "github.com/tickyard/tickyard/pkg/fixed"
+
+// World is gravity and a level. It never changes once built, so keep it in a
+// package variable, outside the game's state; any number of goroutines may use
+// it at once. The zero World is empty and has no gravity.
+type World struct {
+	gravity vec
+	pull    int64 // the length of gravity
+	pieces  []actor
+	tree    tree
+}
+
+// NewWorld returns a world with the given level. Gravity is the velocity that a
+// body gains each tick; a game seen from above has none.
+func NewWorld(gravity fixed.Vec, level ...Part) *World {
+	gravity = gravity.Limit(MaxSpeed)
+	w := &World{gravity: widen(gravity), pull: int64(gravity.Len())}
+	var boxes []bounds
+	for i, part := range level {
+		for _, piece := range part.pieces {
+			piece.group, piece.index = Level, i
+			piece.order = levelOrder + uint32(len(w.pieces))
+			w.pieces = append(w.pieces, piece)
+			boxes = append(boxes, around(piece.pos, piece.extent()))
+		}
+	}
+	w.tree = newTree(boxes)
+	return w
+}
+
+// Part is one part of a level. The methods of [Surface] make them.
+type Part struct{ pieces []actor }
+
+// Surface says what parts of a level are made of. Its fields mean what those of
+// a [Body] do.
+type Surface struct {
+	Restitution   fixed.Num
+	Friction      fixed.Num
+	Layer, Ignore uint16
+	Sensor        bool
+
+	// Tag is the game's own name for the part, and comes back in [Ref.Tag].
+	// Start tags at 1, since that of every body is 0.
+	Tag int
+}
+
+// Circle returns a solid disc.
+func (s Surface) Circle(centre fixed.Vec, radius fixed.Num) Part {
+	return Part{[]actor{s.piece(shape{pos: place(centre), radius: levelSize(radius), round: true})}}
+}
+
+// Box returns a solid box whose sides follow the axes.
+func (s Surface) Box(centre fixed.Vec, width, height fixed.Num) Part {
+	half := vec{levelSize(width / 2), levelSize(height / 2)}
+	return Part{[]actor{s.piece(shape{pos: place(centre), axis: heading(0), half: half})}}
+}
+
+// Chain returns a line through the points, which has no thickness and blocks
+// from both sides. Two points make one segment, and fewer make nothing.
+func (s Surface) Chain(points ...fixed.Vec) Part {
+	var part Part
+	for i := 1; i < len(points); i++ {
+		from, to := place(points[i-1]), place(points[i])
+		if from == to {
+			continue
+		}
+		span := to.sub(from)
+		axis := span.direction()
+		// A little extra length keeps rounding from opening the joints.
+		half := span.dot(axis) / 2
+		half += 2 + half>>(ratioBits-2)
+		part.pieces = append(part.pieces, s.piece(shape{pos: from.add(to).shrink(1), axis: axis, half: vec{x: half}}))
+	}
+	n := len(part.pieces)
+	for i := 1; i < n; i++ {
+		join(&part.pieces[i-1], &part.pieces[i])
+	}
+	if n > 1 && points[0] == points[len(points)-1] {
+		join(&part.pieces[n-1], &part.pieces[0])
+	}
+	return part
+}
+
+// Loop returns a chain that comes back to its first point. It is hollow.
+func (s Surface) Loop(points ...fixed.Vec) Part {
+	if len(points) > 2 {
+		points = append(points[:len(points):len(points)], points[0])
+	}
+	return s.Chain(points...)
+}
+
+func (s Surface) piece(outline shape) actor {
+	return actor{
+		shape:       outline,
+		filter:      filter{s.Layer, s.Ignore},
+		restitution: s.Restitution,
+		friction:    s.Friction,
+		sensor:      s.Sensor,
+		tag:         s.Tag,
+	}
+}
+
+func levelSize(half fixed.Num) int64 { return int64(half.Clamp(0, MaxCoord)) }
+
+// joints are the directions in which a chain goes on from the start and from
+// the end of a segment. They are zero where it stops.
+type joints [2]vec
+
+func join(before, after *actor) {
+	for _, piece := range []*actor{before, after} {
+		if piece.joints == nil {
+			piece.joints = new(joints)
+		}
+	}
+	before.joints[1], after.joints[0] = after.axis, before.axis.neg()
+}
+
+// hides reports whether a normal comes from an end of the segment a that the
+// next segment covers. Obeying it would trip a body on a smooth joint.
+func (a *actor) hides(normal vec) bool {
+	const tolerance = whole >> 10
+	if a.joints == nil {
+		return false
+	}
+	along := normal.dot(a.axis)
+	return along < -tolerance && normal.dot(a.joints[0]) > tolerance ||
+		along > tolerance && normal.dot(a.joints[1]) > tolerance
+}
