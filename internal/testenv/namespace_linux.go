@@ -1,0 +1,50 @@
+package testenv
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+)
+
+func startInNamespace(cmd *exec.Cmd) error {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET, Pdeathsig: syscall.SIGKILL}
+	if os.Geteuid() != 0 {
+		cmd.SysProcAttr.Cloneflags |= syscall.CLONE_NEWUSER
+		cmd.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}
+		cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}}
+	}
+	return cmd.Start()
+}
+
+// buildNetwork gives the namespace an interface, because browsers gather
+// candidates only where there is a default route. Nobody has the gateway's
+// address, and both ends of the pair stay inside.
+func buildNetwork(ip string) error {
+	if _, err := net.InterfaceByName("near"); err == nil {
+		return nil
+	}
+	commands := []string{
+		"link set lo up",
+		"link add near type veth peer name far",
+		"address add " + ServerIP.String() + "/24 dev near",
+		"address add " + ProxyIP.String() + "/24 dev near",
+		"link set far up",
+		"link set near up",
+		"route add default via 10.77.0.254",
+	}
+	if setting, err := os.ReadFile("/proc/sys/net/ipv6/conf/default/disable_ipv6"); err == nil && string(setting) == "0\n" {
+		commands = append(commands,
+			"address add "+ServerIPv6.String()+"/64 dev near nodad",
+			"route add default via fd77::fe",
+		)
+	}
+	cmd := exec.Command(ip, "-batch", "-")
+	cmd.Stdin = strings.NewReader(strings.Join(commands, "\n") + "\n")
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, output)
+	}
+	return nil
+}
