@@ -12,54 +12,58 @@ func (s *stepper) guard() {
 		again = false
 		for i := range s.pairs {
 			p := &s.pairs[i]
-			if p.a.stirred|p.b.stirred == 0 {
+			if p.a.stirred|p.b.stirred == 0 && !p.struck {
 				continue // its sweep was clear, and still holds
 			}
-			time := p.safeTime()
-			if time == whole {
-				continue
+			again = keepCoreOut(p.a, p.b, pass) || again
+			if p.b.body != nil {
+				again = keepCoreOut(p.b, p.a, pass) || again
 			}
-			if pass >= shortenPasses {
-				time = 0
-			}
-			cutA, cutB := p.a.cutShort(time), p.b.cutShort(time)
-			again = again || cutA || cutB
 		}
 	}
 }
 
-// safeTime returns how much of their moves a pair can make.
-func (p *pair) safeTime() int64 {
-	a, b, move := &p.a.shape, &p.b.shape, p.closing()
-	time := coreTime(a, b, move)
-	if p.b.body != nil {
-		time = min(time, coreTime(b, a, move.neg()))
+// keepCoreOut stops a's core short of b, and reports whether it cut a move.
+func keepCoreOut(a, b *actor, pass int) bool {
+	hit, ok := coreImpact(a, b)
+	if !ok {
+		return false
 	}
-	return time
+	time := hit.time - hit.time/16
+	if pass >= shortenPasses {
+		time = 0
+	}
+	// One that is getting out of the way may go on, or a tight knot would never
+	// loosen.
+	cutA := a.move.dot(hit.normal) <= 0 && a.cutShort(time)
+	cutB := b.move.dot(hit.normal) >= 0 && b.cutShort(time)
+	return cutA || cutB
 }
 
-// coreTime returns how much of a move a can make before its core, a circle half
-// as wide as it is, goes into b or further into it.
-func coreTime(a, b *shape, move vec) int64 {
+// coreImpact finds when a's core, a circle half as wide as a, goes into b or
+// further into it.
+func coreImpact(a, b *actor) (impact, bool) {
+	move := a.move.sub(b.move)
 	if move == (vec{}) {
-		return whole
+		return impact{}, false
 	}
 	core := shape{pos: a.pos, radius: a.inner() / 2, round: true}
-	near, ok := nearest(&core, b, abs(move.x)+abs(move.y))
+	near, ok := nearest(&core, &b.shape, abs(move.x)+abs(move.y))
 	switch {
-	case !ok || near.gap < -core.radius: // too far, or put inside by the game
-		return whole
-	case near.gap <= 1:
-		// Allowing for rounding lets it slide, but not up to its very centre.
-		if inward := -move.dot(near.normal); inward > 0 && near.gap-inward < -core.radius/2 {
-			return 0
-		}
-		return whole
+	case !ok:
+		return impact{}, false
+	case near.gap > 1:
+		return sweepApart(&core, &b.shape, move, 0)
+	case near.gap < -core.radius && b.mass == 0:
+		return impact{}, false // the game put it inside, and any way out will do
+	case near.gap < -core.radius:
+		// With its centre inside b, no face says which side it belongs on.
+		offset := a.pos.sub(b.pos)
+		return impact{normal: offset.direction()}, offset.x*move.x+offset.y*move.y < 0
 	}
-	if hit, ok := sweepApart(&core, b, move, 0); ok {
-		return hit.time - hit.time/16
-	}
-	return whole
+	// It may slide and allow for rounding, but not sink as far as its centre.
+	inward := -move.dot(near.normal)
+	return impact{normal: near.normal}, inward > 0 && near.gap-inward < -core.radius/2
 }
 
 // cutShort keeps part of a's move, and reports whether that changed it.
@@ -67,7 +71,7 @@ func (a *actor) cutShort(time int64) bool {
 	if a.mass == 0 || a.move == (vec{}) {
 		return false
 	}
-	a.move, a.turn = a.move.scale(time), mul(a.turn, time)
+	a.move = a.move.scale(time)
 	a.stirred = max(a.stirred, 1)
 	return true
 }

@@ -6,8 +6,11 @@ type pair struct {
 	a, b    *actor
 	contact int32 // its index in the stepper's contacts, or -1
 	armed   bool  // the solver keeps the two apart
+
+	// What its last sweep found.
 	hit     impact
-	hits    bool // hit is waiting to be armed
+	struck  bool // hit is valid
+	waiting bool // and should be armed, once it is the earliest
 }
 
 func (p *pair) key() uint64 { return uint64(p.a.order)<<32 | uint64(p.b.order) }
@@ -84,14 +87,15 @@ func (s *stepper) findTouches() {
 		if !ok || near.corner && !p.a.round && !p.b.round {
 			continue
 		}
-		if p.b.hides(near.normal) {
-			// A box lying across a joint, a little tilted, still needs the support
-			// of both segments.
-			across := near.normal.dot(p.b.axis.perp())
-			if p.a.round || abs(across) < whole*7/8 {
+		if next, hidden := p.b.cover(near.normal); hidden {
+			// A box that lies across a gentle joint, or has a corner in it, still
+			// needs the support of both segments.
+			const gentle = whole * 7 / 8
+			up := p.b.axis.perp()
+			if p.a.round || max(abs(near.normal.dot(up)), abs(next.dot(p.b.axis))) < gentle {
 				continue
 			}
-			near.normal = p.b.axis.perp().facing(across)
+			near.normal = up.facing(p.a.pos.sub(p.b.pos).dot(up))
 		}
 		c := s.addContact(p, near.normal, vec{})
 		p.a.feel(c)
@@ -110,10 +114,11 @@ func (s *stepper) findTouches() {
 func (s *stepper) findImpacts(round int8) (found bool) {
 	for i := range s.pairs {
 		p := &s.pairs[i]
-		if p.armed || round > 1 && max(p.a.stirred, p.b.stirred) < round {
+		if p.armed || round > 1 && !p.waiting && max(p.a.stirred, p.b.stirred) < round {
 			continue
 		}
-		if p.hit, p.hits = p.impact(); p.hits {
+		p.hit, p.struck = p.impact()
+		if p.waiting = p.struck && !p.b.hides(p.hit.normal); p.waiting {
 			found = true
 			p.a.expect(p.hit.time)
 			p.b.expect(p.hit.time)
@@ -124,15 +129,15 @@ func (s *stepper) findImpacts(round int8) (found bool) {
 	}
 	for i := range s.pairs {
 		p := &s.pairs[i]
-		if p.hits && p.a.expects(p.hit.time) && p.b.expects(p.hit.time) {
+		if p.waiting && p.a.expects(p.hit.time) && p.b.expects(p.hit.time) {
 			c := s.addContact(p, p.hit.normal, p.closing().scale(p.hit.time))
 			c.forgiveGraze()
 			s.arm(p, c)
 		}
 	}
 	for i := range s.pairs {
-		if p := &s.pairs[i]; p.hits {
-			p.hits = false
+		if p := &s.pairs[i]; p.waiting {
+			p.waiting = !p.armed
 			p.a.forget()
 			p.b.forget()
 		}
@@ -143,7 +148,7 @@ func (s *stepper) findImpacts(round int8) (found bool) {
 func (p *pair) impact() (impact, bool) {
 	a, b, move := &p.a.shape, &p.b.shape, p.closing()
 	if hit, ok := sweep(a, b, move, graze); ok {
-		return hit, !p.b.hides(hit.normal)
+		return hit, true
 	}
 	swing := p.a.swing() + p.b.swing()
 	if swing <= graze {
@@ -154,7 +159,7 @@ func (p *pair) impact() (impact, bool) {
 	moved := *a
 	moved.pos = a.pos.add(move)
 	near, ok := nearest(&moved, b, swing)
-	ok = ok && !near.corner && !p.b.hides(near.normal) && near.gap-move.dot(near.normal) >= -graze
+	ok = ok && !near.corner && near.gap-move.dot(near.normal) >= -graze
 	return impact{whole, near.normal}, ok
 }
 

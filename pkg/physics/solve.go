@@ -2,14 +2,18 @@ package physics
 
 const (
 	// An island is solved until no impulse changes by more than settled, which
-	// is a quarter of the least speed a body can hold, or maxPasses are spent.
-	settled   = 1 << (speedShift - 2)
-	maxPasses = 32
+	// is a quarter of the least speed a body can hold, or its passes are spent.
+	settled = 1 << (speedShift - 2)
+
+	// The passes go as far as a budget of contacts visited. A tower needs many to
+	// stand, while a great heap cannot afford them and leans on its neighbours.
+	passBudget           = 2048
+	minPasses, maxPasses = 12, 96
 )
 
 // relax goes round the armed contacts of one island, mending each in turn.
 func (s *stepper) relax(island []queued) {
-	for range maxPasses {
+	for range min(max(passBudget/len(island), minPasses), maxPasses) {
 		var change int64
 		for _, q := range island {
 			if c := &s.contacts[q.contact]; c.armed {

@@ -117,14 +117,22 @@ func join(before, after *actor) {
 	before.joints[1], after.joints[0] = after.axis, before.axis.neg()
 }
 
-// hides reports whether a normal comes from an end of the segment a that the
-// next segment covers. Obeying it would trip a body on a smooth joint.
-func (a *actor) hides(normal vec) bool {
+// cover returns the direction of the next segment, if the normal comes from an
+// end of the segment a that the next one covers. Obeying such a normal would
+// trip a body on a smooth joint.
+func (a *actor) cover(normal vec) (next vec, hidden bool) {
 	const tolerance = whole >> 10
 	if a.joints == nil {
-		return false
+		return vec{}, false
 	}
 	along := normal.dot(a.axis)
-	return along < -tolerance && normal.dot(a.joints[0]) > tolerance ||
-		along > tolerance && normal.dot(a.joints[1]) > tolerance
+	if next = a.joints[0]; along > 0 {
+		next = a.joints[1]
+	}
+	return next, abs(along) > tolerance && normal.dot(next) > tolerance
+}
+
+func (a *actor) hides(normal vec) bool {
+	_, hidden := a.cover(normal)
+	return hidden
 }

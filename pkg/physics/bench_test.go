@@ -1,0 +1,99 @@
+package physics_test
+
+import (
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/tickyard/tickyard/pkg/fixed"
+	"github.com/tickyard/tickyard/pkg/physics"
+)
+
+func ignore(physics.Contact) {}
+
+func BenchmarkMatch(b *testing.B) {
+	m := newMatch()
+	b.ReportAllocs()
+	for b.Loop() {
+		m.step(ignore)
+	}
+}
+
+// replay returns a function that plays the next 200 ticks of a scene, always
+// from the same start, so that the work does not depend on how often it runs.
+func replay(w *physics.World, start []physics.Body) (step func()) {
+	bodies, tick := slices.Clone(start), 0
+	return func() {
+		if tick++; tick%200 == 0 {
+			copy(bodies, start)
+		}
+		w.Step(ignore, bodies)
+	}
+}
+
+func benchmark(b *testing.B, step func()) {
+	b.ReportAllocs()
+	for b.Loop() {
+		step()
+	}
+}
+
+func movingCrowd(count int) (step func()) {
+	w, bodies := crowd(count, fixed.Vec{}, 1)
+	run(w, 60, bodies)
+	return replay(w, bodies)
+}
+
+func BenchmarkCrowd(b *testing.B) {
+	for _, count := range []int{30, 300, 3000} {
+		b.Run(strconv.Itoa(count), func(b *testing.B) { benchmark(b, movingCrowd(count)) })
+	}
+}
+
+// BenchmarkTenTimesTheBodies reports how much longer a step takes with ten times
+// the bodies at the same density. It takes turns, so that noise hits both alike.
+func BenchmarkTenTimesTheBodies(b *testing.B) {
+	for _, count := range []int{30, 300} {
+		b.Run(strconv.Itoa(count), func(b *testing.B) {
+			steps := [2]func(){movingCrowd(count), movingCrowd(10 * count)}
+			var spent [2]float64
+			for b.Loop() {
+				for i, step := range steps {
+					start := b.Elapsed()
+					for range 200 {
+						step()
+					}
+					spent[i] += (b.Elapsed() - start).Seconds()
+				}
+			}
+			b.ReportMetric(spent[1]/spent[0], "times")
+		})
+	}
+}
+
+// BenchmarkHeap is the worst case: 300 bodies collapsing into one island.
+func BenchmarkHeap(b *testing.B) {
+	w, bodies := crowd(300, gravity, 0)
+	for i := range bodies {
+		bodies[i].Friction = fixed.Half
+	}
+	run(w, 100, bodies)
+	benchmark(b, replay(w, bodies))
+}
+
+func BenchmarkArena(b *testing.B) {
+	w, d := physics.NewWorld(fixed.Vec{}, square(rough, 100)), newDice(3)
+	bodies := make([]physics.Body, 64+2000)
+	for i := range bodies {
+		bodies[i] = physics.Body{Pos: d.vec(98), Radius: num(0.2), Sensor: true}
+		if i < 64 {
+			bodies[i] = physics.Body{Pos: d.vec(98), Vel: d.vec(0.2), Radius: fixed.One, Restitution: fixed.One}
+		}
+	}
+	benchmark(b, replay(w, bodies))
+}
+
+func BenchmarkRay(b *testing.B) {
+	m := newMatch()
+	benchmark(b, func() { pitch.Ray(at(-11, -6), at(13, 8), 0, m.players[:]) })
+}
