@@ -5,6 +5,9 @@
 //
 //   - A result is rounded to the nearest [Num], and a tie goes away from zero.
 //     Negating the inputs therefore mirrors the result exactly.
+//   - Trigonometry and directions are worked out to about 30 bits before that
+//     rounding. It shows only in [Vec.Rotate], [Polar] and [Vec.Limit], as up to
+//     one more step of error for each 4096 units of the result's length.
 //   - A result that does not fit saturates at [MinNum] or [MaxNum].
 //   - Nothing panics. Division by zero saturates, and 0/0 is 0.
 //

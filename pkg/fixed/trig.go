@@ -48,8 +48,8 @@ func sinCos(angle Num) (sin, cos int64) {
 	const turnsPerStep = 44798133900177 // 2^48 / 2π
 	phase := magnitude(int64(angle)) * turnsPerStep
 	quarter := (phase + 1<<61) >> 62
-	rest := int64(phase-quarter<<62) >> 33
-	x := shiftRound(rest*finePi, fineBits) // within an eighth of a turn of zero
+	rest := int64(phase-quarter<<62) >> 31
+	x := shiftRound(rest*finePi, fineBits+2) // within an eighth of a turn of zero
 
 	x2 := x * x >> fineBits
 	sin = shiftRound(x*alternate(x2, sinTerms[:]), fineBits)

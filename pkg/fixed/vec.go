@@ -62,7 +62,7 @@ func (v Vec) Limit(length Num) Vec {
 }
 
 // Perp returns v turned a quarter turn, from X toward Y.
-func (v Vec) Perp() Vec { return Vec{saturate(-int64(v.Y)), v.X} }
+func (v Vec) Perp() Vec { return Vec{saturate(-int64(v.Y)), max(v.X, MinNum)} }
 
 // Rotate returns v turned by an angle in radians.
 func (v Vec) Rotate(angle Num) Vec {
