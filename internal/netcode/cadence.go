@@ -1,0 +1,31 @@
+package netcode
+
+// maxCatchUp is the longest stall whose ticks are made up for. Past that, a
+// burst of steps would only deepen the overload, so the rest are given up.
+const maxCatchUp = 100 * Millisecond
+
+// A Cadence says when a room's ticks are due. Rooms of the same rate on the
+// same clock tick together, so their loop wakes once for all of them.
+type Cadence struct {
+	rate int
+	done int64 // ticks of the clock that are stepped or given up
+}
+
+// NewCadence returns a cadence whose first tick is the next one after now.
+func NewCadence(rate int, now Time) Cadence {
+	return Cadence{rate, int64(now) * int64(rate) / int64(Second)}
+}
+
+// Due returns how many ticks to step now, and how many were given up.
+func (c *Cadence) Due(now Time) (step, skipped int) {
+	due := max(0, NewCadence(c.rate, now).done-c.done)
+	c.done += due
+	step = int(min(due, int64(maxCatchUp.ticks(c.rate))))
+	return step, int(due) - step
+}
+
+// Next returns when the next tick is due.
+func (c *Cadence) Next() Time {
+	rate := int64(c.rate)
+	return Time(((c.done+1)*int64(Second) + rate - 1) / rate)
+}

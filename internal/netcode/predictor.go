@@ -1,0 +1,286 @@
+package netcode
+
+import (
+	"cmp"
+
+	"github.com/tickyard/tickyard/internal/bitio"
+	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/wire"
+)
+
+// PredictorConfig says which seat of which room a predictor plays.
+type PredictorConfig struct {
+	Game  *sim.Game
+	Seat  int
+	Epoch wire.Epoch
+	// Redundancy is the most packets that carry one input. Zero means as many
+	// as fit.
+	Redundancy int
+}
+
+// Stats are a predictor's figures so far.
+type Stats struct {
+	Issued, Applied, Missed int // inputs, and the room's answers to them
+	Snapshots               int
+	SnapshotBytes           int
+	Replays                 int // rewinds after a snapshot that differed from the prediction
+	Desyncs                 int // snapshots whose hash was wrong
+	RTT                     Time
+	Margin                  Time // how early it aims for inputs to arrive
+}
+
+// A Predictor plays one seat. It steps the game ahead of the room, so that the
+// player's input shows at once, and rewinds when the room saw things otherwise.
+type Predictor struct {
+	config   PredictorConfig
+	runner   *sim.Runner
+	record   *sim.Record
+	clock    clock
+	outbox   *outbox
+	receiver receiver
+	herald   herald
+	route    route
+	view     *view // nil until something is drawn
+	stats    Stats
+
+	// predicted holds the frames from the last snapshot to present, by tick.
+	predicted [history]sim.Frame
+	present   sim.Tick
+	unchecked bool // a snapshot has come since the prediction was last compared
+
+	sentAt Time
+	packet bitio.Writer
+}
+
+// NewPredictor returns a predictor that has heard nothing yet.
+func NewPredictor(c PredictorConfig) *Predictor {
+	g := c.Game
+	c.Redundancy = min(cmp.Or(c.Redundancy, wire.MaxInputs), wire.MaxInputs)
+	p := &Predictor{
+		config: c, runner: g.NewRunner(), record: g.NewRecord(), outbox: newOutbox(g),
+		clock:    clock{rate: g.TickRate},
+		receiver: receiver{game: g, frames: newFrameRing(g), scratch: g.NewFrame()},
+		herald:   herald{game: g, window: sameEvent.ticks(g.TickRate)},
+		sentAt:   -Second,
+	}
+	for i := range p.predicted {
+		p.predicted[i] = g.NewFrame()
+	}
+	return p
+}
+
+// Ready reports whether a snapshot has come. Until then there are no frames.
+func (p *Predictor) Ready() bool { return p.receiver.frames.count > 0 }
+
+// Confirmed returns the room's newest frame. The caller must not change it.
+func (p *Predictor) Confirmed() sim.Frame { return p.receiver.frames.newest() }
+
+// Present returns the predicted frame. The caller must not change it.
+func (p *Predictor) Present() sim.Frame { return p.predicted[p.present%history] }
+
+// SetInput says what the player is doing from now on. A press in it is kept
+// for the next tick, even if another call comes first.
+func (p *Predictor) SetInput(input []byte) { p.config.Game.Hold(p.outbox.held, input) }
+
+// Command sends a command. It reports false, and does nothing, before the
+// first snapshot or while too many commands are on their way.
+func (p *Predictor) Command(m sim.Message) bool {
+	if !p.Ready() || len(p.outbox.commands) == wire.MaxCommands {
+		return false
+	}
+	p.config.Game.Commands.Plan(m.Kind).Clamp(m.Data[:])
+	p.outbox.commands = append(p.outbox.commands, wire.Command{Tick: p.present.Add(1), Message: m})
+	return true
+}
+
+// Notices returns what has happened since the last call. The result is valid
+// until the next call of any method.
+func (p *Predictor) Notices() []Notice {
+	notices := p.herald.notices
+	p.herald.notices = notices[:0]
+	return notices
+}
+
+// Link returns the link that play relies on.
+func (p *Predictor) Link(now Time) Links { return p.route.inUse(now) }
+
+// Stats returns the figures so far.
+func (p *Predictor) Stats() Stats {
+	s := p.stats
+	s.RTT, s.Margin = p.clock.rtt, Time(p.clock.margin())*Second/Time(p.clock.local(Second))
+	return s
+}
+
+// Receive takes a packet from the room. It only decodes: the costly rewind
+// waits for Update, so there is at most one for each frame drawn. An error is
+// a [Drop].
+func (p *Predictor) Receive(now Time, via Links, packet []byte) error {
+	r := bitio.NewReader(packet)
+	header, err := wire.ReadHeader(&r)
+	switch {
+	case err != nil || len(packet) > wire.MaxPacket:
+		return ErrMalformed
+	case header.Epoch.After(p.config.Epoch):
+		p.restart(header.Epoch)
+	case header.Epoch != p.config.Epoch:
+		return ErrEpoch
+	}
+	p.route.hear(&header, via, now, p.config.Game.TickRate)
+	if p.clock.observe(&header, now) {
+		p.outbox.delivered(header.Echo, header.Tick.Add(-header.Waited))
+	}
+
+	first, before := !p.Ready(), sim.Tick(0)
+	if !first {
+		before = p.Confirmed().Tick()
+	}
+	snapshot, ok, err := p.receiver.read(&header, &r)
+	if err == ErrDesync { //nolint:errorlint // drops are never wrapped
+		p.stats.Desyncs++
+	}
+	if !ok {
+		return err
+	}
+	p.stats.Snapshots++
+	p.stats.SnapshotBytes += len(packet)
+	if first {
+		p.begin()
+	} else {
+		p.settle(&snapshot, before)
+	}
+	return nil
+}
+
+// restart forgets a room that has been replaced by a restored copy.
+func (p *Predictor) restart(epoch wire.Epoch) {
+	p.config.Epoch = epoch
+	p.receiver.frames.count, p.receiver.assembly.count = 0, 0
+	p.clock = clock{rate: p.clock.rate, next: p.clock.next, sentAt: p.clock.sentAt}
+	p.route, p.view = route{}, nil
+	p.herald.cancel(func(*sim.Event) bool { return true })
+}
+
+// begin starts the prediction from the first snapshot.
+func (p *Predictor) begin() {
+	confirmed := p.Confirmed()
+	p.present, p.unchecked = confirmed.Tick(), false
+	p.Present().Set(confirmed)
+	p.outbox.rebase(confirmed, p.config.Seat)
+}
+
+// settle takes a snapshot's word on the inputs, commands and events after tick
+// before.
+func (p *Predictor) settle(s *wire.Snapshot, before sim.Tick) {
+	confirmed := p.Confirmed()
+	tick := confirmed.Tick()
+	for ago := min(tick.Sub(before), s.Answers()) - 1; ago >= 0; ago-- {
+		p.answer(tick.Add(-ago), !s.Missed.Has(ago))
+	}
+	p.outbox.ran(confirmed.Seats()[p.config.Seat].Commands)
+	for i := range p.receiver.events {
+		if e := &p.receiver.events[i]; e.Tick.Sub(before) > 0 {
+			p.herald.confirm(e)
+		}
+	}
+	p.herald.expire(tick)
+	p.unchecked = true
+}
+
+func (p *Predictor) answer(tick sim.Tick, wasApplied bool) {
+	k := p.outbox.find(tick)
+	switch {
+	case k == nil:
+	case wasApplied:
+		k.state = applied
+		p.stats.Applied++
+	default:
+		k.state = missed
+		p.stats.Missed++
+		// A run of misses is an outage, which no margin would have saved.
+		if previous := p.outbox.find(tick.Add(-1)); previous != nil && previous.state == applied {
+			p.clock.missed()
+		}
+	}
+}
+
+// Update brings the prediction up to now. Call it at least once a tick if you
+// can. It returns the packet to send and the links to send it on, or nil; the
+// packet is valid until the next call. It runs the game's Step.
+func (p *Predictor) Update(now Time) ([]byte, Links) {
+	issued := 0
+	if p.Ready() {
+		p.reconcile()
+		if p.clock.synced {
+			issued = p.predictUntil(p.clock.advance(now))
+		}
+	}
+	// With no input to send, a packet still serves as ping and acknowledgement.
+	if issued == 0 && now-p.sentAt < 2*Second/Time(p.config.Game.TickRate) {
+		return nil, 0
+	}
+	p.sentAt = now
+	packet := wire.Input{Epoch: p.config.Epoch, Seq: p.clock.stamp(now)}
+	p.receiver.report(&packet)
+	if p.Ready() {
+		p.outbox.load(&packet, min(issued+p.config.Redundancy-1, wire.MaxInputs))
+	}
+	p.packet.Reset()
+	packet.Write(&p.packet, p.config.Game)
+	return p.packet.Bytes(), p.route.links(now)
+}
+
+// reconcile compares the room's newest frame with what was predicted for that
+// same tick. If they differ, it goes back there and replays the inputs since.
+func (p *Predictor) reconcile() {
+	if !p.unchecked {
+		return
+	}
+	p.unchecked = false
+	confirmed, until := p.Confirmed(), p.present
+	tick := confirmed.Tick()
+	if until.Sub(tick) >= 0 && p.predicted[tick%history].Equal(confirmed) {
+		return
+	}
+	p.stats.Replays++
+	p.view.remember(p.Present())
+	p.herald.rewind()
+	p.present = tick
+	p.Present().Set(confirmed)
+	for until.Sub(p.present) > 0 {
+		p.step()
+	}
+	p.view.absorb(p.Present(), p.clock.rtt)
+}
+
+// predictUntil steps up to a tick, as far as the history allows, and returns
+// how many inputs it issued. Ticks that a jump leaves far behind get none: the
+// room has passed them, or will have.
+func (p *Predictor) predictUntil(tick sim.Tick) (issued int) {
+	if limit := p.Confirmed().Tick().Add(history - 1); tick.Sub(limit) > 0 {
+		tick = limit
+	}
+	useful := min(int(p.clock.margin()/oneTick)+1, wire.MaxInputs)
+	for tick.Sub(p.present) > 0 {
+		if tick.Sub(p.present) <= useful {
+			p.outbox.issue(p.present.Add(1))
+			issued++
+		}
+		p.step()
+	}
+	p.stats.Issued += issued
+	return issued
+}
+
+// step predicts one more tick, in which the other players keep doing what they
+// last did.
+func (p *Predictor) step() {
+	from := p.Present()
+	p.record.Repeat(from)
+	p.outbox.fill(p.record, from, p.config.Seat)
+	p.present++
+	p.Present().Set(from)
+	events := p.runner.Step(p.Present(), p.record)
+	for i := range events {
+		p.herald.predict(&events[i])
+	}
+}

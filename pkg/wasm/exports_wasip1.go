@@ -1,0 +1,118 @@
+package wasm
+
+// These functions are the interface that docs/protocol.md describes. An SDK
+// must run the bundles of older builds, so a change here needs a new abi.
+
+import (
+	"unsafe"
+
+	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/wire"
+)
+
+// JavaScript holds pointers into these, so they live as long as the module.
+var (
+	predictor  *netcode.Predictor
+	layoutText []byte
+	buffer     [wire.MaxPacket]byte
+	sendOn     netcode.Links
+	notices    []netcode.Notice
+	figures    [10]float64
+	notice     struct {
+		id, tick            uint32
+		status, first, kind uint8
+		_                   [5]byte
+		data                [sim.MaxMessage]byte
+	}
+)
+
+func clock(milliseconds float64) netcode.Time {
+	return netcode.Time(milliseconds * float64(netcode.Millisecond))
+}
+
+//go:wasmexport abi
+func abi() int32 { return 1 }
+
+//go:wasmexport layout
+func layout() unsafe.Pointer {
+	layoutText = append([]byte(registered.Layout()), 0)
+	return unsafe.Pointer(&layoutText[0])
+}
+
+//go:wasmexport buffer
+func bufferAddress() unsafe.Pointer { return unsafe.Pointer(&buffer) }
+
+//go:wasmexport start
+func start(seat, epoch int32) {
+	predictor = netcode.NewPredictor(netcode.PredictorConfig{Game: registered, Seat: int(seat), Epoch: wire.Epoch(epoch)})
+	notices = nil
+}
+
+//go:wasmexport receive
+func receive(now float64, via, length int32) bool {
+	return predictor.Receive(clock(now), netcode.Links(via), buffer[:length]) == nil
+}
+
+//go:wasmexport set_input
+func setInput() { predictor.SetInput(buffer[:]) }
+
+//go:wasmexport command
+func command(kind int32) bool {
+	return predictor.Command(sim.Message{Kind: uint8(kind), Data: [sim.MaxMessage]byte(buffer[:])})
+}
+
+//go:wasmexport update
+func update(now float64) int32 {
+	var packet []byte
+	packet, sendOn = predictor.Update(clock(now))
+	return int32(copy(buffer[:], packet))
+}
+
+//go:wasmexport links
+func links() int32 { return int32(sendOn) }
+
+//go:wasmexport draw
+func draw(now float64) unsafe.Pointer {
+	if !predictor.Ready() {
+		return nil
+	}
+	return unsafe.Pointer(&predictor.Draw(clock(now)).Bytes[0])
+}
+
+//go:wasmexport confirmed
+func confirmed() unsafe.Pointer {
+	if !predictor.Ready() {
+		return nil
+	}
+	return unsafe.Pointer(&predictor.Confirmed().Bytes[0])
+}
+
+//go:wasmexport next_notice
+func nextNotice() unsafe.Pointer {
+	if len(notices) == 0 {
+		if notices = predictor.Notices(); len(notices) == 0 {
+			return nil
+		}
+	}
+	n := &notices[0]
+	notices = notices[1:]
+	notice.id, notice.tick, notice.status = n.ID, uint32(n.Event.Tick), uint8(n.Status)
+	notice.first, notice.kind, notice.data = 0, n.Event.Kind, n.Event.Data
+	if n.First {
+		notice.first = 1
+	}
+	return unsafe.Pointer(&notice)
+}
+
+//go:wasmexport stats
+func stats(now float64) unsafe.Pointer {
+	s := predictor.Stats()
+	figures = [...]float64{
+		float64(predictor.Link(clock(now))),
+		float64(s.RTT) / float64(netcode.Millisecond), float64(s.Margin) / float64(netcode.Millisecond),
+		float64(s.Issued), float64(s.Applied), float64(s.Missed),
+		float64(s.Snapshots), float64(s.SnapshotBytes), float64(s.Replays), float64(s.Desyncs),
+	}
+	return unsafe.Pointer(&figures)
+}
