@@ -23,9 +23,11 @@ const MaxOffer = 16 << 10
 
 // Config says where an endpoint listens and what it tells its peers.
 type Config struct {
-	// Listen is the UDP address to bind. Port 0 picks a free one.
+	// Listen is the UDP address to bind. Port 0 picks a free one. An unset or
+	// unspecified address means every address, IPv4 and IPv6.
 	Listen netip.AddrPort
 	// Advertise lists the addresses that answers name, with the bound port.
+	// It may be empty if Listen names one address.
 	Advertise []netip.Addr
 	// Dropped counts a discarded datagram or message under one of a few fixed
 	// reasons. It may be called from any goroutine.

@@ -5,16 +5,15 @@ package pion
 import (
 	"context"
 	"fmt"
-	"io"
 	"sync"
 	"time"
 
 	"github.com/pion/ice/v4"
 	"github.com/pion/interceptor"
-	"github.com/pion/logging"
 	"github.com/pion/webrtc/v4"
 
 	"github.com/tickyard/tickyard/internal/rtc"
+	"github.com/tickyard/tickyard/internal/rtc/internal/session"
 )
 
 const (
@@ -25,25 +24,19 @@ const (
 	// abandons each message as it sends it, so every SACK draws a FORWARD-TSN
 	// and every FORWARD-TSN a SACK (pion/sctp#505).
 	lifetimeMillis = 50
-	// flightInterval is the first wait before a DTLS flight is sent again.
-	flightInterval = 250 * time.Millisecond
 	// checkInterval is the time between a peer's consent checks, which are also
 	// how the server learns that the peer's address has changed.
 	checkInterval = 2 * time.Second
 )
 
-// quiet keeps pion from writing to standard error, where a stranger's packets
-// could fill the log. What matters comes back as errors and counted drops.
-var quiet = &logging.DefaultLoggerFactory{Writer: io.Discard, DefaultLogLevel: logging.LogLevelDisabled}
-
 // baseSettings returns the settings that both ends share.
 func baseSettings() webrtc.SettingEngine {
-	s := webrtc.SettingEngine{LoggerFactory: quiet}
+	s := webrtc.SettingEngine{LoggerFactory: session.NoLog}
 	s.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4, webrtc.NetworkTypeUDP6})
 	s.SetIncludeLoopbackCandidate(true)
 	s.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
 	s.SetICETimeouts(rtc.ConsentTimeout/2, rtc.ConsentTimeout/2, checkInterval)
-	s.SetDTLSRetransmissionInterval(flightInterval)
+	s.SetDTLSRetransmissionInterval(session.FlightInterval)
 	s.SetSCTPMinCwnd(window)
 	s.SetSCTPMaxReceiveBufferSize(2 * window)
 	s.SetSCTPMaxMessageSize(rtc.MaxMessage)

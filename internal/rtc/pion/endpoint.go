@@ -12,11 +12,9 @@ import (
 	"github.com/pion/webrtc/v4"
 
 	"github.com/tickyard/tickyard/internal/rtc"
+	"github.com/tickyard/tickyard/internal/rtc/internal/port"
 	"github.com/tickyard/tickyard/internal/rtc/internal/session"
 )
-
-// socketBuffer is asked of the kernel, which may grant less.
-const socketBuffer = 4 << 20
 
 type endpoint struct {
 	config   rtc.Config
@@ -36,31 +34,23 @@ type endpoint struct {
 
 // Listen binds the UDP port that all the endpoint's links share.
 func Listen(config rtc.Config) (rtc.Endpoint, error) {
-	config, err := config.Resolve()
-	if err != nil {
-		return nil, err
-	}
 	identity, err := session.NewIdentity()
 	if err != nil {
 		return nil, err
 	}
-	conn, err := net.ListenUDP("udp", net.UDPAddrFromAddrPort(config.Listen))
+	conn, config, err := port.Bind(config)
 	if err != nil {
-		return nil, rtc.ListenError(config.Listen, err)
+		return nil, err
 	}
-	_ = conn.SetReadBuffer(socketBuffer)
-	_ = conn.SetWriteBuffer(socketBuffer)
-	bound := conn.LocalAddr().(*net.UDPAddr)
-	config.Listen = netip.AddrPortFrom(config.Listen.Addr(), uint16(bound.Port))
 	mux := ice.NewUDPMuxDefault(ice.UDPMuxParams{
 		UDPConn:           conn,
-		Logger:            quiet.NewLogger("mux"),
+		Logger:            session.NoLog.NewLogger("mux"),
 		OnUnhandledPacket: func([]byte, netip.AddrPort) { config.Dropped(rtc.DropStranger) },
 	})
 	return &endpoint{
 		config:   config,
 		identity: identity,
-		mux:      sharedPort{mux, bound},
+		mux:      sharedPort{mux, conn.LocalAddr().(*net.UDPAddr)},
 		links:    map[*link]struct{}{},
 		opening:  map[*link]struct{}{},
 	}, nil

@@ -13,9 +13,6 @@ import (
 	"github.com/tickyard/tickyard/internal/rtc/internal/session"
 )
 
-// maxWaiting bounds the messages that one link holds for the next Poll.
-const maxWaiting = 128
-
 // news is what happened on a link between two polls.
 type news struct {
 	opened   bool
@@ -98,7 +95,7 @@ func (l *link) received(message []byte) {
 	var full bool
 	l.endpoint.report(l, func() {
 		// The oldest gives way, because after an outage the stale ones come first.
-		if full = len(l.news.messages) == maxWaiting; full {
+		if full = len(l.news.messages) == rtc.MaxPerPoll; full {
 			l.news.messages = l.news.messages[1:]
 		}
 		l.news.messages = append(l.news.messages, message)

@@ -16,7 +16,7 @@ import (
 // PeerConfig says how a [Peer] connects and whom it tells. The callbacks may
 // be nil. They run on the peer's goroutines, and may call its methods.
 type PeerConfig struct {
-	// LoopbackOnly keeps the peer to loopback addresses, its own and the server's.
+	// LoopbackOnly keeps the peer to IPv4 loopback addresses, its own and the server's.
 	LoopbackOnly bool
 	// OnOpen is called once, before any OnMessage.
 	OnOpen func()

@@ -1,0 +1,133 @@
+package udp
+
+import (
+	"errors"
+	"net"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// batched makes one system call for each batch.
+type batched struct {
+	fd       int
+	ipv6     bool // the socket's family; it may carry IPv4 as well
+	in, out  messages
+	buffers  [Batch][MaxSize + 1]byte
+	received [Batch]Datagram
+}
+
+// messages is the argument of recvmmsg or sendmmsg, and all that it points to
+// except the payloads.
+type messages struct {
+	headers [Batch]struct {
+		unix.Msghdr
+		length uint32
+	}
+	vectors  [Batch]unix.Iovec
+	names    [Batch]name
+	controls [Batch]control
+}
+
+// Native takes over conn and returns the best socket that the system has.
+//
+// It keeps a copy of the descriptor and closes conn. Go's poller would wake a
+// thread for each datagram that arrives, and that costs more than reading it.
+func Native(conn *net.UDPConn) (Socket, error) {
+	defer conn.Close()
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return nil, err
+	}
+	s := &batched{}
+	var dupErr error
+	err = raw.Control(func(fd uintptr) { s.fd, dupErr = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) })
+	if err := errors.Join(err, dupErr); err != nil {
+		return nil, err
+	}
+	if err := s.configure(conn.LocalAddr().(*net.UDPAddr).IP.IsUnspecified()); err != nil {
+		s.Close()
+		return nil, err
+	}
+	s.in.link()
+	s.out.link()
+	for i := range Batch {
+		s.in.vectors[i].Base = &s.buffers[i][0]
+		s.in.vectors[i].SetLen(len(s.buffers[i]))
+		s.in.makeRoom(i)
+	}
+	return s, nil
+}
+
+func (s *batched) configure(everyAddress bool) error {
+	family, err := unix.GetsockoptInt(s.fd, unix.SOL_SOCKET, unix.SO_DOMAIN)
+	s.ipv6 = family == unix.AF_INET6
+	switch {
+	case err != nil || !everyAddress:
+		return err
+	case s.ipv6:
+		return unix.SetsockoptInt(s.fd, unix.IPPROTO_IPV6, unix.IPV6_RECVPKTINFO, 1)
+	default:
+		return unix.SetsockoptInt(s.fd, unix.IPPROTO_IP, unix.IP_PKTINFO, 1)
+	}
+}
+
+func (m *messages) link() {
+	for i := range Batch {
+		h := &m.headers[i]
+		h.Name = (*byte)(unsafe.Pointer(&m.names[i]))
+		h.Control = (*byte)(unsafe.Pointer(&m.controls[i]))
+		h.Iov = &m.vectors[i]
+		h.SetIovlen(1)
+	}
+}
+
+// makeRoom restores the lengths that the kernel overwrites.
+func (m *messages) makeRoom(i int) {
+	m.headers[i].Namelen = uint32(unsafe.Sizeof(name{}))
+	m.headers[i].SetControllen(int(unsafe.Sizeof(control{})))
+}
+
+// call passes messages from up to to. It cannot block, so the scheduler need
+// not hear of it.
+func (m *messages) call(trap uintptr, fd, from, to int) (int, unix.Errno) {
+	n, _, errno := unix.RawSyscall6(trap, uintptr(fd), uintptr(unsafe.Pointer(&m.headers[from])), uintptr(to-from), unix.MSG_DONTWAIT, 0, 0)
+	return int(n), errno
+}
+
+func (s *batched) Read() []Datagram {
+	n, errno := s.in.call(unix.SYS_RECVMMSG, s.fd, 0, Batch)
+	if errno != 0 {
+		return nil
+	}
+	for i := range n {
+		h, d := &s.in.headers[i], &s.received[i]
+		*d = Datagram{Path{Remote: s.in.names[i].get()}, s.buffers[i][:h.length]}
+		if h.Controllen > 0 {
+			d.Local = s.in.controls[i].get()
+		}
+		s.in.makeRoom(i)
+	}
+	return s.received[:n]
+}
+
+func (s *batched) Write(datagrams []Datagram) (failed int) {
+	for i, d := range datagrams {
+		s.out.vectors[i].Base = &d.Data[0]
+		s.out.vectors[i].SetLen(len(d.Data))
+		s.out.headers[i].Namelen = s.out.names[i].set(d.Remote, s.ipv6)
+		s.out.headers[i].SetControllen(s.out.controls[i].set(d.Local, s.ipv6))
+	}
+	for next := 0; next < len(datagrams); {
+		n, errno := s.out.call(unix.SYS_SENDMMSG, s.fd, next, len(datagrams))
+		if errno != 0 {
+			// The error is about the first datagram, and must not cost the others.
+			n = 1
+			failed++
+		}
+		next += n
+	}
+	return failed
+}
+
+func (s *batched) Close() error { return unix.Close(s.fd) }

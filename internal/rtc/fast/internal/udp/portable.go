@@ -1,0 +1,92 @@
+package udp
+
+import (
+	"errors"
+	"net"
+	"net/netip"
+	"time"
+)
+
+const (
+	// readAhead is how many datagrams wait for Read. More wait in the kernel.
+	readAhead = 2048
+	// writePatience bounds a Write to a socket whose buffer is full.
+	writePatience = 100 * time.Millisecond
+)
+
+// portable needs only package net, which cannot read without waiting, so a
+// goroutine reads ahead. Its buffers go round from free to arrived to batch.
+type portable struct {
+	conn    *net.UDPConn
+	free    chan []byte
+	arrived chan Datagram
+	batch   []Datagram
+	stop    chan struct{}
+	done    chan struct{}
+}
+
+// Portable takes over conn and returns a socket that works on any system.
+func Portable(conn *net.UDPConn) (Socket, error) {
+	s := &portable{
+		conn:    conn,
+		free:    make(chan []byte, readAhead),
+		arrived: make(chan Datagram, readAhead),
+		batch:   make([]Datagram, 0, Batch),
+		stop:    make(chan struct{}),
+		done:    make(chan struct{}),
+	}
+	for range readAhead {
+		s.free <- make([]byte, MaxSize+1)
+	}
+	go s.readAhead()
+	return s, nil
+}
+
+func (s *portable) readAhead() {
+	defer close(s.done)
+	for {
+		var buffer []byte
+		select {
+		case buffer = <-s.free:
+		case <-s.stop:
+			return
+		}
+		n, from, err := s.conn.ReadFromUDPAddrPort(buffer)
+		switch {
+		case errors.Is(err, net.ErrClosed):
+			return
+		case err != nil: // about one datagram, such as a long one on Windows
+			s.free <- buffer
+		default:
+			s.arrived <- Datagram{Path{Remote: netip.AddrPortFrom(from.Addr().Unmap(), from.Port())}, buffer[:n]}
+		}
+	}
+}
+
+func (s *portable) Read() []Datagram {
+	for _, d := range s.batch {
+		s.free <- d.Data[:MaxSize+1]
+	}
+	s.batch = s.batch[:0]
+	for range min(len(s.arrived), Batch) {
+		s.batch = append(s.batch, <-s.arrived)
+	}
+	return s.batch
+}
+
+func (s *portable) Write(datagrams []Datagram) (failed int) {
+	_ = s.conn.SetWriteDeadline(time.Now().Add(writePatience)) // fails only if the writes do
+	for _, d := range datagrams {
+		if _, err := s.conn.WriteToUDPAddrPort(d.Data, d.Remote); err != nil {
+			failed++
+		}
+	}
+	return failed
+}
+
+func (s *portable) Close() error {
+	close(s.stop)
+	err := s.conn.Close()
+	<-s.done
+	return err
+}
