@@ -15,6 +15,7 @@ type contact struct {
 	key  uint64
 	patch
 	armed bool
+	early int64 // how much of the tick was left when a sensor was entered
 
 	// An impulse is measured by the speed that it adds between the two centres.
 	// Each takes its share of that, the lighter more.

@@ -4,9 +4,9 @@ package physics
 // is sure to end.
 const shortenPasses = 4
 
-// guard is what makes tunnelling impossible rather than unlikely. The solver can
-// run out of passes or rounds, as when a heavy body rams a light one into a wall.
-// guard then cuts moves short, so that no body's core goes into anything.
+// guard stops tunnelling where the solver has run out of passes or rounds, as
+// when a heavy body rams a light one into a wall. It cuts moves short, so that
+// no body's core goes into anything.
 func (s *stepper) guard() {
 	for pass, again := 0, true; again; pass++ {
 		again = false

@@ -5,9 +5,10 @@ import (
 	"slices"
 )
 
-// An island is the movable bodies that contacts link together. Each is solved
-// alone, so a body's result never depends on one far away: a client that
-// mispredicts one corner of the world is still exact in the others.
+// An islander is an actor's place in an island: the movable bodies that contacts
+// link together. Each island is solved alone, so a body's result never depends
+// on one far away, and a client that mispredicts one corner of the world is
+// still exact in the others.
 type islander struct {
 	slot   int32 // its index among the solids
 	parent int32 // the slot of another in its island; its own if it is the root

@@ -87,15 +87,8 @@ func (s *stepper) findTouches() {
 		if !ok || near.corner && !p.a.round && !p.b.round {
 			continue
 		}
-		if next, hidden := p.b.cover(near.normal); hidden {
-			// A box that lies across a gentle joint, or has a corner in it, still
-			// needs the support of both segments.
-			const gentle = whole * 7 / 8
-			up := p.b.axis.perp()
-			if p.a.round || max(abs(near.normal.dot(up)), abs(next.dot(p.b.axis))) < gentle {
-				continue
-			}
-			near.normal = up.facing(p.a.pos.sub(p.b.pos).dot(up))
+		if near.normal, ok = p.b.smooth(near.normal, &p.a.shape); !ok {
+			continue
 		}
 		c := s.addContact(p, near.normal, vec{})
 		p.a.feel(c)
@@ -118,7 +111,10 @@ func (s *stepper) findImpacts(round int8) (found bool) {
 			continue
 		}
 		p.hit, p.struck = p.impact()
-		if p.waiting = p.struck && !p.b.hides(p.hit.normal); p.waiting {
+		if p.waiting = p.struck; p.struck {
+			p.hit.normal, p.waiting = p.b.smooth(p.hit.normal, &p.a.shape)
+		}
+		if p.waiting {
 			found = true
 			p.a.expect(p.hit.time)
 			p.b.expect(p.hit.time)

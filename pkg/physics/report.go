@@ -19,7 +19,7 @@ type Contact struct {
 	// A is always a body. B is a later body or a part of the level.
 	A, B Ref
 
-	Point  fixed.Vec // on A's outline
+	Point  fixed.Vec // on A's outline; for a sensor, when the overlap began or the tick did
 	Normal fixed.Vec // of length One, from B toward A: the way A is pushed
 
 	// Impulse is the momentum that A gained along Normal, and B lost. It is zero
@@ -59,7 +59,9 @@ func (s *stepper) sense() {
 		if hit, ok := sweep(&p.a.shape, &p.b.shape, move, 0); ok {
 			s.queue = append(s.queue, queued{key: p.key(), contact: int32(len(s.contacts))})
 			s.contacts = append(s.contacts, contact{a: p.a, b: p.b})
-			s.contacts[len(s.contacts)-1].set(&p.a.shape, &p.b.shape, hit.normal, move.scale(hit.time))
+			c := &s.contacts[len(s.contacts)-1]
+			c.set(&p.a.shape, &p.b.shape, hit.normal, move.scale(hit.time))
+			c.early = whole - hit.time
 		}
 	}
 }
@@ -80,7 +82,7 @@ func (c *contact) public() Contact {
 	return Contact{
 		A:       c.a.ref(),
 		B:       c.b.ref(),
-		Point:   c.a.pos.add(c.a.move).add(c.middle()).narrow(),
+		Point:   c.a.pos.add(c.a.move.scale(whole - c.early)).add(c.middle()).narrow(),
 		Normal:  c.normal.shrink(ratioBits - lengthBits).narrow(),
 		Impulse: fixed.Num(min(impulse, int64(fixed.MaxNum))),
 		Sensor:  c.a.sensor || c.b.sensor,

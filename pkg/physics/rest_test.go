@@ -59,6 +59,24 @@ func TestThrownBoxesTumbleAndRestFlat(t *testing.T) {
 	}
 }
 
+func TestTumblingBoxesKeepTheirCornersOutOfTheFloor(t *testing.T) {
+	for name, w := range floors(rough) {
+		for seed := range uint64(100) {
+			d := newDice(seed)
+			b := physics.Box(d.num(0.1, 1.5), d.num(0.1, 1.5))
+			b.Pos, b.Vel, b.Spin = at(0, 4), d.vec(0.5), d.num(-0.4, 0.4)
+			b.Friction, b.Restitution = d.num(0.3, 1), d.num(0, 0.3)
+			for range 150 {
+				w.Step(nil, physics.One(&b))
+				reach := (b.Size.X.Mul(fixed.Sin(b.Angle)).Abs() + b.Size.Y.Mul(fixed.Cos(b.Angle)).Abs()) / 2
+				if depth := reach - b.Pos.Y; depth > num(0.1) {
+					t.Fatalf("%s, seed %d: a corner is %v deep: %+v", name, seed, depth, b)
+				}
+			}
+		}
+	}
+}
+
 func TestBouncingBallComesToRest(t *testing.T) {
 	bodies := []physics.Body{ball(0, 5, 0.5)}
 	bodies[0].Restitution = num(0.8)

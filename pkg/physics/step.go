@@ -10,7 +10,8 @@ const maxRounds = 8
 // game's arrays, or [One] body; no body may be in two.
 //
 // A body that hits something ends the tick touching it, and already has the
-// velocity that it leaves with.
+// velocity that it leaves with. After a glancing blow on something round it has
+// also slid on for the rest of the tick.
 //
 // When all have moved, Step calls report, unless it is nil, for each pair that
 // collided, is touching, or overlapped a sensor. The calls are in order of A and

@@ -49,7 +49,7 @@ func (t tree) grow(leaves []node) tree {
 	return t
 }
 
-// search yields each leaf that meets box.
+// search visits each leaf that meets box.
 func (t tree) search(box *bounds, visit func(leaf *node)) {
 	for i := 0; i < len(t); {
 		n := &t[i]

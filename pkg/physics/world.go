@@ -70,7 +70,7 @@ func (s Surface) Chain(points ...fixed.Vec) Part {
 		axis := span.direction()
 		// A little extra length keeps rounding from opening the joints.
 		half := span.dot(axis) / 2
-		half += 2 + half>>(ratioBits-2)
+		half += 8 + half>>(ratioBits-3)
 		part.pieces = append(part.pieces, s.piece(shape{pos: from.add(to).shrink(1), axis: axis, half: vec{x: half}}))
 	}
 	n := len(part.pieces)
@@ -117,22 +117,27 @@ func join(before, after *actor) {
 	before.joints[1], after.joints[0] = after.axis, before.axis.neg()
 }
 
-// cover returns the direction of the next segment, if the normal comes from an
-// end of the segment a that the next one covers. Obeying such a normal would
-// trip a body on a smooth joint.
-func (a *actor) cover(normal vec) (next vec, hidden bool) {
-	const tolerance = whole >> 10
+// smooth corrects a normal from the level piece a toward a body. One that comes
+// from an end of a segment, where the next segment covers it, would trip the
+// body on the joint. smooth reports false if the next segment is left to cope.
+func (a *actor) smooth(normal vec, body *shape) (vec, bool) {
+	const (
+		tolerance = whole >> 10
+		gentle    = whole * 7 / 8 // the cosine of about 30°
+	)
 	if a.joints == nil {
-		return vec{}, false
+		return normal, true
 	}
-	along := normal.dot(a.axis)
-	if next = a.joints[0]; along > 0 {
+	along, next := normal.dot(a.axis), a.joints[0]
+	if along > 0 {
 		next = a.joints[1]
 	}
-	return next, abs(along) > tolerance && normal.dot(next) > tolerance
-}
-
-func (a *actor) hides(normal vec) bool {
-	_, hidden := a.cover(normal)
-	return hidden
+	if abs(along) <= tolerance || normal.dot(next) <= tolerance {
+		return normal, true
+	}
+	// A box that lies across a gentle joint, or swings a corner over it, needs
+	// the support of both segments.
+	up := a.axis.perp()
+	ok := !body.round && max(abs(normal.dot(up)), abs(next.dot(a.axis))) >= gentle
+	return up.facing(body.pos.sub(a.pos).dot(up)), ok
 }
