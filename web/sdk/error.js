@@ -11,3 +11,14 @@ export class TickyardError extends Error {
     this.code = code;
   }
 }
+
+/**
+ * Returns what was thrown as a TickyardError, giving it a code if it has none.
+ * @param {unknown} thrown
+ * @param {string} code
+ * @param {string} what What went wrong, as the start of a sentence.
+ */
+export function explain(thrown, code, what) {
+  if (thrown instanceof TickyardError) return thrown;
+  return new TickyardError(code, `${what}: ${thrown instanceof Error ? thrown.message : thrown}`, thrown);
+}

@@ -1,0 +1,25 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  js.configs.recommended,
+  {
+    languageOptions: { ecmaVersion: 2022, globals: globals.browser },
+    rules: {
+      eqeqeq: "error",
+      "no-shadow": "error",
+      "no-var": "error",
+      "prefer-const": "error",
+      // Pages must run under a strict content security policy, and names must stay text.
+      "no-eval": "error",
+      "no-implied-eval": "error",
+      "no-new-func": "error",
+      "no-restricted-properties": [
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property, message: "Use textContent." })),
+        ...["randomUUID", "subtle"].map((property) => ({ property, message: "A phone on plain HTTP lacks it." })),
+      ],
+    },
+  },
+  { files: ["web/test/**"], languageOptions: { globals: globals.node } },
+];

@@ -1,0 +1,119 @@
+import { BACKLOG } from "./protocol.js";
+import { Retry } from "./retry.js";
+
+// How long a channel may carry no play before another is tried, in ms. It
+// doubles each time, for the networks on which UDP never works.
+const FIRST_PATIENCE = 5000;
+const LONGEST_PATIENCE = 30_000;
+const STEADY_AFTER = 10_000;
+
+/**
+ * @typedef {object} Signaler
+ * @property {() => boolean} ready Whether an offer can reach the room now.
+ * @property {(id: number, sdp: string) => void} offer
+ */
+
+/** The data channel to a room, negotiated again whenever it stops being of use. */
+export class Channel {
+  #signaler;
+  #onPacket;
+  #retry = new Retry(1000, LONGEST_PATIENCE);
+  /** @type {{id: number, peer: RTCPeerConnection, channel: RTCDataChannel} | null} */
+  #current = null;
+  #offers = 0;
+  #due = true;
+  #patience = FIRST_PATIENCE;
+  #usedAt = 0;
+  #unusedAt = 0;
+
+  /**
+   * @param {Signaler} signaler
+   * @param {(packet: ArrayBuffer) => void} onPacket
+   */
+  constructor(signaler, onPacket) {
+    this.#signaler = signaler;
+    this.#onPacket = onPacket;
+  }
+
+  /**
+   * Negotiates if it is time to. A channel can stay open and carry nothing, as
+   * after a change of address, so the predictor's view counts too.
+   * @param {number} now
+   * @param {boolean} inUse Whether play relies on the channel.
+   */
+  tend(now, inUse) {
+    if (inUse) this.#usedAt = now;
+    else this.#unusedAt = now;
+    if (inUse && this.#current && now - this.#unusedAt >= STEADY_AFTER) {
+      this.#patience = FIRST_PATIENCE;
+      this.#retry.reset();
+    }
+    const stale = this.#current !== null && now - this.#usedAt >= this.#patience;
+    if (!(this.#due || stale) || !this.#signaler.ready()) return;
+    if (stale) this.#patience = Math.min(2 * this.#patience, LONGEST_PATIENCE);
+    this.#due = false;
+    this.#usedAt = now;
+    this.#negotiate();
+  }
+
+  /**
+   * @param {number} id
+   * @param {string} sdp
+   */
+  answered(id, sdp) {
+    if (id !== this.#current?.id) return;
+    this.#current.peer.setRemoteDescription({ type: "answer", sdp }).catch(() => this.failed(id));
+  }
+
+  /** @param {number | undefined} id Of the offer that came to nothing. */
+  failed(id) {
+    if (id !== this.#offers) return;
+    this.#drop();
+    this.#retry.backOff(() => (this.#due = true));
+  }
+
+  /** @param {Uint8Array<ArrayBuffer>} packet */
+  send(packet) {
+    const channel = this.#current?.channel;
+    if (channel?.readyState !== "open" || channel.bufferedAmount > BACKLOG) return;
+    try {
+      channel.send(packet);
+    } catch {
+      this.failed(this.#offers);
+    }
+  }
+
+  close() {
+    this.#offers++; // so that no pending step finds its offer current
+    this.#drop();
+    this.#retry.reset();
+  }
+
+  async #negotiate() {
+    this.#drop();
+    const id = ++this.#offers;
+    try {
+      // The room is ICE-lite and learns our address from our checks: no STUN, no trickle.
+      const peer = new RTCPeerConnection({ iceServers: [] });
+      const channel = peer.createDataChannel("game", { negotiated: true, id: 0, ordered: false, maxRetransmits: 0 });
+      this.#current = { id, peer, channel };
+      channel.binaryType = "arraybuffer";
+      channel.onmessage = ({ data }) => data instanceof ArrayBuffer && this.#onPacket(data);
+      channel.onclose = () => this.failed(id);
+      peer.onconnectionstatechange = () => peer.connectionState === "failed" && this.failed(id);
+      const offer = await peer.createOffer();
+      await peer.setLocalDescription(offer);
+      if (id === this.#offers) this.#signaler.offer(id, offer.sdp ?? "");
+    } catch {
+      this.failed(id); // play goes on over the WebSocket
+    }
+  }
+
+  #drop() {
+    if (!this.#current) return;
+    const { peer, channel } = this.#current;
+    channel.onmessage = channel.onclose = peer.onconnectionstatechange = null;
+    peer.close();
+    this.#current = null;
+  }
+}

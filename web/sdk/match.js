@@ -1,0 +1,126 @@
+/** @import { GameEvent, Predictor, Stats } from "./predictor.js" */
+/** @import { Occupant } from "./protocol.js" */
+/** @import { Seat } from "./seat.js" */
+
+/**
+ * All of a match at one tick. Each is a fresh copy, which the caller may keep.
+ * @template [State=any]
+ * @typedef {object} Frame
+ * @property {number} tick
+ * @property {boolean} ended
+ * @property {{taken: boolean, bot: boolean, away: boolean, team: number}[]} seats
+ * @property {any[]} inputs Each seat's last, with presses as counters.
+ * @property {any[]} playerData
+ * @property {any} options
+ * @property {State} state
+ */
+
+/**
+ * @typedef {object} MatchEvents
+ * @property {undefined} input The input is about to be taken: the time to read the controls.
+ * @property {GameEvent} event
+ * @property {Occupant[]} roster
+ * @property {undefined} end Play has stopped, for whatever reason.
+ */
+
+/**
+ * A match that the player is in. It plays whether or not anything is drawn.
+ * After its end, it keeps giving the last frames and stats that it gave.
+ * @template [State=any]
+ */
+export class Match {
+  /** @readonly */ room;
+  /** @readonly */ queue;
+  /** @readonly */ game;
+  /** @readonly The URL of the game's files, which ends in a slash. */ bundle;
+  /** @readonly The player's index in a frame's arrays. */ seat;
+  /** @readonly */ tickRate;
+
+  #seat;
+  /** @type {Frame<State>} */
+  #drawn;
+  /** @type {Frame<State>} */
+  #confirmed;
+  #stats;
+
+  /**
+   * @param {Seat} seat
+   * @param {Predictor} predictor One that has had a snapshot.
+   */
+  constructor(seat, predictor) {
+    const { assignment } = seat;
+    this.room = assignment.room;
+    this.queue = assignment.queue;
+    this.game = assignment.game;
+    this.bundle = assignment.bundle;
+    this.seat = assignment.seat;
+    this.tickRate = predictor.game.tickRate;
+    this.#seat = seat;
+    this.#drawn = this.#confirmed = predictor.confirmed();
+    this.#stats = predictor.stats(performance.now());
+  }
+
+  /** Who has each taken seat. Show the names as text, never as HTML. */
+  get roster() {
+    return this.#seat.roster;
+  }
+
+  /**
+   * @template {keyof MatchEvents} Type
+   * @param {Type} type
+   * @param {(value: MatchEvents[Type]) => void} listener
+   * @returns {() => void} Removes the listener.
+   */
+  on(type, listener) {
+    return this.#seat.events.on(type, listener);
+  }
+
+  /**
+   * Returns the frame to draw now: predicted, moved between ticks and smoothed.
+   * @returns {Frame<State>}
+   */
+  frame() {
+    const now = performance.now();
+    this.#seat.step(now);
+    return (this.#drawn = this.#seat.use((predictor) => predictor.draw(now)) ?? this.#drawn);
+  }
+
+  /**
+   * Returns the room's newest frame, which is certain but a round trip old.
+   * @returns {Frame<State>}
+   */
+  confirmed() {
+    return (this.#confirmed = this.#seat.use((predictor) => predictor.confirmed()) ?? this.#confirmed);
+  }
+
+  /**
+   * Sets fields of the game's input, which hold until they are set again. A
+   * press that is true fires once. Numbers are rounded and clamped.
+   * @param {object} fields
+   * @throws {TypeError} If the input has no such field.
+   */
+  setInput(fields) {
+    this.#seat.use((predictor) => predictor.input.merge(fields));
+  }
+
+  /**
+   * Sends a command, which runs exactly once.
+   * @param {string} type
+   * @param {object} [fields]
+   * @returns {boolean} False if it was not sent, as when too many are on their way.
+   * @throws {TypeError} If the game has no such command or field.
+   */
+  command(type, fields = {}) {
+    return this.#seat.use((predictor) => predictor.command(type, fields)) ?? false;
+  }
+
+  /** @returns {Stats} */
+  stats() {
+    return (this.#stats = this.#seat.use((predictor) => predictor.stats(performance.now())) ?? this.#stats);
+  }
+
+  /** Gives up the seat for good. */
+  leave() {
+    this.#seat.leave();
+  }
+}

@@ -1,0 +1,36 @@
+// The JSON of docs/protocol.md.
+
+export const PROTOCOL = 1;
+
+/** Refusals that may not be given a second time. */
+export const PASSING = ["unavailable", "too_fast"];
+
+/** How long a request may go unanswered before it is sent again, in ms. */
+export const ANSWER_WITHIN = 5000;
+
+/** How long the SDK goes without a place in a queue, or a snapshot, before it gives up, in ms. */
+export const GIVE_UP_AFTER = 30_000;
+
+/** Bytes waiting on a link, above which game packets are skipped: they would arrive stale. */
+export const BACKLOG = 1024;
+
+/** @typedef {{id: string, name: string}} Player */
+/** @typedef {{name: string, game: string, teams: number, teamSize: number, bots: boolean, bundle?: string}} Queue */
+/** @typedef {{room: string, seat: number, queue: string, game: string, build: string, bundle: string, token: string}} Assignment */
+/** @typedef {{seat: number, team: number, player?: string, name: string, bot: boolean}} Occupant */
+/** @typedef {Occupant & {rank: number, points: number, figures?: Record<string, number>}} Standing */
+/** @typedef {{ticks: number, standings: Standing[]}} Result */
+
+/**
+ * A control message from the gateway.
+ * @typedef {{type: "welcome", player: Player, capabilities?: string[], heartbeat_ms: number, assignment?: Assignment}
+ *   | {type: "queued" | "cancelled" | "ping"}
+ *   | {type: "assigned", assignment: Assignment}
+ *   | {type: "joined", room: string, epoch?: number, snapshot_rate: number, roster?: Occupant[]}
+ *   | {type: "roster", room: string, roster?: Occupant[]}
+ *   | {type: "answer", id: number, sdp: string}
+ *   | {type: "detached", room: string}
+ *   | {type: "ended", room: string, result: Result}
+ *   | {type: "left", room: string, code: string, message: string}
+ *   | {type: "error", about?: string, id?: number, code: string, message: string}} Message
+ */

@@ -1,0 +1,259 @@
+import { Channel } from "./channel.js";
+import { Emitter } from "./emitter.js";
+import { TickyardError, explain } from "./error.js";
+import { Predictor, WEBRTC, WEBSOCKET } from "./predictor.js";
+import { ANSWER_WITHIN, GIVE_UP_AFTER, PASSING } from "./protocol.js";
+import { Retry } from "./retry.js";
+import { Silence } from "./silence.js";
+
+/** @import { Connection } from "./connection.js" */
+/** @import { MatchEvents } from "./match.js" */
+/** @import { Assignment, Message, Occupant, Result } from "./protocol.js" */
+
+const CUT_OFF_AFTER = 1500;
+const DOUBT_SOCKET_AFTER = 3000;
+const WATCH_EVERY = 250;
+
+/**
+ * @typedef {object} Listener
+ * @property {(predictor: Predictor) => void} began The first snapshot has come.
+ * @property {() => void} changed The status may have.
+ * @property {(outcome: {result?: Result, error?: TickyardError}) => void} released The seat is no longer ours.
+ */
+
+/** A seat in a room, from its assignment until it is released. It outlives its links. */
+export class Seat {
+  /** @type {Emitter<MatchEvents>} */
+  events = new Emitter();
+  /** @type {Occupant[]} */
+  roster = [];
+  /** @type {"joining" | "playing" | "cut-off" | "leaving" | "released"} */
+  status = "joining";
+  assignment;
+
+  #connection;
+  #listener;
+  #channel;
+  #retry = new Retry(500, 4000);
+  #silence = new Silence(performance.now());
+  #session = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  /** @type {Predictor | null} */
+  #predictor = null;
+  #started = false; // a join has been answered
+  #attached = false; // on this connection, and not detached since
+  #stepping = false;
+  #steppedAt = 0;
+  #timer = setInterval(() => this.#watch(), WATCH_EVERY);
+  /** @type {ReturnType<typeof setInterval> | undefined} */
+  #ticker;
+
+  /**
+   * @param {Assignment} assignment With its bundle as a whole URL.
+   * @param {Connection} connection
+   * @param {Listener} listener
+   */
+  constructor(assignment, connection, listener) {
+    this.assignment = assignment;
+    this.#connection = connection;
+    this.#listener = listener;
+    this.#channel = new Channel(
+      { ready: () => this.#attached && connection.webrtc, offer: (id, sdp) => connection.send({ type: "offer", id, sdp }) },
+      (packet) => this.receive(WEBRTC, packet),
+    );
+    this.#load();
+  }
+
+  /** Whether the predictor is still wanted. */
+  get live() {
+    return this.status !== "leaving" && this.status !== "released";
+  }
+
+  /** @param {Message} message */
+  handle(message) {
+    if ("room" in message && message.room !== this.assignment.room) return;
+    switch (message.type) {
+      case "welcome":
+        if (message.assignment?.room === this.assignment.room) this.assignment.token = message.assignment.token;
+        return this.#join();
+      case "joined":
+        this.#setRoster(message.roster);
+        return this.#joined(message.epoch ?? 0);
+      case "roster":
+        return this.#setRoster(message.roster);
+      case "answer":
+        return this.#channel.answered(message.id, message.sdp);
+      case "detached":
+        return this.#joinLater();
+      case "ended":
+        return this.release({ result: message.result });
+      case "left":
+        return this.release({ error: new TickyardError(message.code, message.message) });
+      case "error":
+        if (message.about === "offer") return this.#channel.failed(message.id);
+        if (message.about !== "join") return;
+        if (PASSING.includes(message.code)) return this.#joinLater();
+        return this.release({ error: new TickyardError(message.code, message.message) });
+    }
+  }
+
+  /** The WebSocket is gone for now. The channel may well play on. */
+  disconnected() {
+    this.#attached = false;
+  }
+
+  /**
+   * @param {number} link
+   * @param {ArrayBuffer} packet
+   */
+  receive(link, packet) {
+    if (!this.#started) return;
+    const now = performance.now();
+    this.use((predictor) => {
+      predictor.receive(now, link, packet);
+      // A hidden tab's timers slow to one a second, but its packets keep coming.
+      if (now - this.#steppedAt > 2000 / predictor.game.tickRate) this.step(now);
+    });
+  }
+
+  /**
+   * Takes the input, predicts up to now, sends, and tells the view what happened.
+   * @param {number} now
+   */
+  step(now) {
+    if (this.#stepping) return; // a listener has asked for a frame
+    this.#stepping = true;
+    this.#steppedAt = now;
+    try {
+      if (this.live) this.events.emit("input", undefined);
+      this.use((predictor) => this.#advance(predictor, now));
+    } finally {
+      this.#stepping = false;
+    }
+  }
+
+  /**
+   * Calls the predictor while the seat is live. A crash releases the seat.
+   * @template T
+   * @param {(predictor: Predictor) => T} call
+   * @returns {T | undefined}
+   */
+  use(call) {
+    if (!this.live || !this.#predictor) return;
+    try {
+      return call(this.#predictor);
+    } catch (error) {
+      if (!(error instanceof TickyardError)) throw error;
+      this.release({ error });
+    }
+  }
+
+  /** Ends play at once, and then sees that the room hears of it. */
+  leave() {
+    if (!this.live) return;
+    this.#stop("leaving");
+    this.#silence = new Silence(performance.now());
+    this.#join();
+    this.#listener.changed();
+  }
+
+  /** @param {{result?: Result, error?: TickyardError}} outcome */
+  release(outcome) {
+    if (this.status === "released") return;
+    const wanted = this.live;
+    clearInterval(this.#timer);
+    this.#retry.reset();
+    this.#stop("released");
+    this.#listener.released(wanted ? outcome : {});
+  }
+
+  /**
+   * @param {Predictor} predictor
+   * @param {number} now
+   */
+  #advance(predictor, now) {
+    const out = predictor.update(now);
+    if (out && out.links & WEBRTC) this.#channel.send(out.packet);
+    if (out && out.links & WEBSOCKET && this.#attached) this.#connection.sendPacket(out.packet);
+    const { link, snapshots } = predictor.stats(now);
+    const events = predictor.events();
+    this.#channel.tend(now, link === "webrtc");
+    if (this.#silence.count(snapshots, now)) this.#heard(predictor);
+    for (const event of events) if (this.live) this.events.emit("event", event);
+  }
+
+  async #load() {
+    try {
+      this.#predictor = await Predictor.load(this.assignment.bundle, this.assignment.build);
+      if (this.live) this.#join();
+    } catch (thrown) {
+      const error = explain(thrown, "load_failed", "The game did not start");
+      if (!this.live) return;
+      if (error.code === "load_failed" && this.#silence.length < ANSWER_WITHIN) this.#retry.backOff(() => this.#load());
+      else this.release({ error });
+    }
+  }
+
+  /** Sends what the room needs to hear next, until it answers. Only a joined seat can be left. */
+  #join() {
+    if (!this.#predictor && this.live) return;
+    const { token, build } = this.assignment;
+    if (this.#attached && !this.live) this.#connection.send({ type: "leave" });
+    else this.#connection.send({ type: "join", token, build, session: this.#session, resume: this.#started });
+    this.#retry.after(ANSWER_WITHIN, () => this.#join());
+  }
+
+  #joinLater() {
+    this.#attached = false;
+    this.#retry.backOff(() => this.#join());
+  }
+
+  /** @param {number} epoch */
+  #joined(epoch) {
+    const first = !this.#started;
+    this.#started = this.#attached = true;
+    this.#retry.reset();
+    if (this.status === "leaving") return this.#join();
+    if (!first) return;
+    this.use((predictor) => {
+      predictor.start(this.assignment.seat, epoch);
+      this.#ticker = setInterval(() => this.step(performance.now()), Math.floor(1000 / predictor.game.tickRate));
+    });
+  }
+
+  /** @param {Occupant[]} roster */
+  #setRoster(roster = []) {
+    this.roster = roster;
+    this.events.emit("roster", roster);
+  }
+
+  /** @param {Predictor} predictor */
+  #heard(predictor) {
+    const before = this.status;
+    if (before === "playing") return;
+    this.status = "playing";
+    if (before === "joining") this.#listener.began(predictor);
+    this.#listener.changed();
+  }
+
+  #watch() {
+    const silent = this.#silence.measure(performance.now());
+    if (silent >= GIVE_UP_AFTER) {
+      const message = `Nothing came from the match for ${GIVE_UP_AFTER / 1000} seconds. Check your connection.`;
+      return this.release({ error: new TickyardError("cut_off", message) });
+    }
+    if (this.status === "cut-off" && this.#attached && silent >= DOUBT_SOCKET_AFTER) this.#connection.doubt(DOUBT_SOCKET_AFTER);
+    if (this.status === "playing" && silent >= CUT_OFF_AFTER) {
+      this.status = "cut-off";
+      this.#listener.changed();
+    }
+  }
+
+  /** @param {"leaving" | "released"} status */
+  #stop(status) {
+    const wasLive = this.live;
+    this.status = status;
+    clearInterval(this.#ticker);
+    this.#channel.close();
+    if (wasLive) this.events.emit("end", undefined);
+  }
+}

@@ -1,0 +1,30 @@
+// The Tickyard SDK. Only what this file exports is public.
+
+export { Client } from "./client.js";
+export { Controls } from "./controls.js";
+export { TickyardError } from "./error.js";
+
+/**
+ * @template [State=any]
+ * @typedef {import("./match.js").Match<State>} Match
+ */
+/**
+ * @template [State=any]
+ * @typedef {import("./match.js").Frame<State>} Frame
+ */
+/** @typedef {import("./client.js").Status} Status */
+/** @typedef {import("./predictor.js").GameEvent} GameEvent */
+/** @typedef {import("./predictor.js").Stats} Stats */
+/** @typedef {import("./protocol.js").Occupant} Occupant */
+/** @typedef {import("./protocol.js").Queue} Queue */
+/** @typedef {import("./protocol.js").Result} Result */
+
+/**
+ * What the lobby hands to the `start` of a bundle's game.js.
+ * @template [State=any]
+ * @typedef {object} Stage
+ * @property {Match<State>} match
+ * @property {HTMLElement} element Empty, and as large as the window.
+ * @property {typeof import("./controls.js").Controls} Controls
+ * @property {AbortSignal} signal Aborts when the lobby takes the element back.
+ */

@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { World } from "./fakes.js";
+
+test("the channel is negotiated, unordered and unreliable, with no ICE servers", async (t) => {
+  const world = new World(t);
+  await world.playing();
+  assert.deepEqual(world.peer.args, [{ iceServers: [] }]);
+  assert.deepEqual(world.peer.options, { label: "game", negotiated: true, id: 0, ordered: false, maxRetransmits: 0 });
+});
+
+test("webrtc: false makes no peer", async (t) => {
+  const world = new World(t);
+  await world.playing({ webrtc: false });
+  await world.run(10_000);
+  assert.deepEqual(world.socket.all("hello")[0].capabilities, []);
+  assert.deepEqual(world.peers, []);
+});
+
+test("a link with a backlog is skipped, and the other is not", async (t) => {
+  const world = new World(t);
+  await world.playing();
+  const links = [world.socket, Object.assign(world.peer.channel, { readyState: "open" })];
+  for (const slow of links) {
+    for (const link of links) Object.assign(link, { packets: [], bufferedAmount: link === slow ? 5000 : 0 });
+    await world.run(100);
+    assert.deepEqual(links.map(({ packets }) => packets.length), links.map((link) => (link === slow ? 0 : 5)));
+  }
+});
+
+test("a closed channel is replaced, and the old offer's answer is ignored", async (t) => {
+  const world = new World(t);
+  await world.playing();
+  world.peer.channel.onclose();
+  await world.run(1100);
+  assert.deepEqual(world.peers.map(({ closed }) => closed), [true, false]);
+  const [old, fresh] = world.socket.all("offer");
+  world.socket.say({ type: "answer", id: fresh.id, sdp: "fresh" });
+  world.socket.say({ type: "answer", id: old.id, sdp: "old" });
+  assert.equal(world.peer.answer, "fresh");
+});
+
+test("a channel in use is kept, and one that carries nothing is replaced ever more slowly", async (t) => {
+  const world = new World(t);
+  await world.playing();
+  world.predictor.link = 2;
+  await world.run(20_000);
+  world.predictor.link = 1;
+  for (const [before, patience] of [5000, 10_000, 20_000, 30_000, 30_000].entries()) {
+    await world.run(patience - 100);
+    assert.equal(world.peers.length, before + 1);
+    await world.run(100);
+    assert.equal(world.peers.length, before + 2);
+  }
+});
