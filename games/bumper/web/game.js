@@ -1,0 +1,55 @@
+// Bumper in the browser. The lobby calls start when a match begins.
+
+import { Hud } from "./hud.js";
+import { Scene } from "./scene.js";
+import { Sound } from "./sound.js";
+import { FULL_STICK, MOODS, sideOf } from "./state.js";
+
+/** @import { Stage } from "../../../web/sdk/tickyard.js" */
+/** @import { State } from "./state.js" */
+
+/** @type {Record<string, {keys: string[], gamepad?: number[], touch?: string}>} */
+const BUTTONS = {
+  kick: { keys: ["Space", "KeyX"], gamepad: [0, 7], touch: "Kick" },
+  mute: { keys: ["KeyM"] },
+  cheer0: { keys: ["Digit1"], gamepad: [2] },
+  cheer1: { keys: ["Digit2"], gamepad: [3] },
+  cheer2: { keys: ["Digit3"], gamepad: [1] },
+  cheer3: { keys: ["Digit4"], gamepad: [4] },
+};
+
+const seconds = () => performance.now() / 1000;
+
+/** @param {Stage<State>} stage */
+export function start({ match, element, Controls, signal }) {
+  const scene = new Scene(element, match, signal);
+  const controls = new Controls(element, BUTTONS);
+  const sound = new Sound(signal);
+  const hud = new Hud(element, match, sound, seconds());
+  let frame = match.confirmed();
+  signal.addEventListener("abort", () => controls.close());
+
+  match.on("input", () => {
+    const { pressed, ...stick } = controls.read();
+    const { x, y } = scene.camera.toPitch(stick);
+    match.setInput({ x: x * FULL_STICK, y: y * FULL_STICK, kick: pressed.kick });
+    for (const mood of MOODS.keys()) if (pressed[`cheer${mood}`]) match.command("cheer", { mood });
+    if (pressed.mute) sound.toggle();
+  });
+
+  match.on("event", (event) => {
+    // Small things show the moment they are predicted. A goal is too big to take back.
+    if (event.type === "goal" ? event.status !== "confirmed" : !event.first) return;
+    if (event.type === "goal") hud.scored(event.data);
+    scene.show(event, frame, seconds());
+    sound.play(event, sideOf(frame.seats[match.seat]));
+  });
+
+  requestAnimationFrame(function draw() {
+    if (signal.aborted) return;
+    requestAnimationFrame(draw);
+    frame = match.frame();
+    scene.draw(frame, seconds());
+    hud.draw(frame, match.confirmed().state, controls.device, seconds());
+  });
+}
