@@ -27,7 +27,7 @@ export function paintArena(pitch, camera) {
   pen.lineJoin = "round";
 
   paintStands(pen, pitch);
-  paintRail(pen, pitch, scale * density);
+  paintRail(pen, pitch);
   paintTurf(pen, pitch);
   for (const [team, side] of [-1, 1].entries()) {
     pen.save();
@@ -74,7 +74,7 @@ function paintStands(pen, pitch) {
   const random = () => (seed = (seed * 16807) % 2147483647) / 2147483647;
   for (let row = 0; row < ROWS; row++) {
     const out = 1.05 + row * 0.62;
-    pen.globalAlpha = 0.62 * (1 - row / ROWS) ** 1.4;
+    pen.globalAlpha = 0.52 * (1 - row / ROWS) ** 1.4;
     stroke(pen, 0.5, "#1c2750", edge(pitch, out));
     for (const { x, y } of placesAround(corners(pitch, out))) {
       const behindGoal = Math.abs(y) < goalHalfWidth + 0.6 && Math.abs(x) < half.x + goalDepth + 0.6;
@@ -104,25 +104,17 @@ function* placesAround(polygon) {
 /**
  * @param {Pen} pen
  * @param {Pitch} pitch
- * @param {number} unit In device pixels, which is what a blur is measured in.
  */
-function paintRail(pen, pitch, unit) {
+function paintRail(pen, pitch) {
   /** @param {"main" | "light"} shade */
   const across = (shade) => blend(pen.createLinearGradient(-3, 0, 3, 0), TEAMS[0][shade], "#e9e2ff", TEAMS[1][shade]);
+  const rail = edge(pitch, 0.12);
   stroke(pen, 0.75, "#080c1a", edge(pitch, 0.3));
-  pen.save();
-  pen.shadowBlur = 0.5 * unit;
-  for (const [team, left] of [-2 * pitch.half.x, 0].entries()) {
-    pen.save();
-    pen.beginPath();
-    pen.rect(left, -2 * pitch.half.y, 2 * pitch.half.x, 4 * pitch.half.y);
-    pen.clip();
-    pen.shadowColor = TEAMS[team].main;
-    stroke(pen, 0.26, across("main"), edge(pitch, 0.12));
-    pen.restore();
-  }
-  pen.restore();
-  stroke(pen, 0.07, across("light"), edge(pitch, 0.12));
+  pen.globalAlpha = 0.035; // layer upon layer makes the glow
+  for (let width = 0.3; width < 1.3; width += 0.08) stroke(pen, width, across("main"), rail);
+  pen.globalAlpha = 1;
+  stroke(pen, 0.24, across("main"), rail);
+  stroke(pen, 0.07, across("light"), rail);
 }
 
 /**
@@ -138,7 +130,7 @@ function paintTurf(pen, pitch) {
   pen.fillStyle = "#ffffff0b";
   const stripe = (2 * half.x) / STRIPES;
   for (let i = 0; i < STRIPES; i += 2) pen.fillRect(-half.x + i * stripe, -half.y, stripe, 2 * half.y);
-  for (const width of [0.25, 0.55, 0.9, 1.3]) stroke(pen, width, "#03141f1c", edge(pitch, 0));
+  for (let width = 0.1; width < 1.4; width += 0.1) stroke(pen, width, "#03141f0a", edge(pitch, 0));
 
   const circle = half.y / 3;
   pen.beginPath();

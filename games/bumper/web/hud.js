@@ -10,7 +10,7 @@ const HINTS = {
   gamepad: "Stick to move · A to kick",
 };
 const GO_SECONDS = 0.6;
-const HINT_SECONDS = 8;
+const HINT_SECONDS = 6;
 
 /** The score, the clock, the banner and the buttons. They are text, so that they are sharp and can be read aloud. */
 export class Hud {
@@ -44,12 +44,12 @@ export class Hud {
     this.#root.hidden = true;
     this.#banner.setAttribute("role", "status");
 
-    const buttons = part(this.#root, "div", "buttons");
+    const cheers = part(this.#root, "div", "cheers");
     MOODS.forEach((face, mood) => {
-      const button = Object.assign(part(buttons, "button", "cheer"), { textContent: face, title: `Cheer (${mood + 1})` });
+      const button = Object.assign(part(cheers, "button", "cheer"), { textContent: face, title: `Cheer (${mood + 1})` });
       button.addEventListener("click", () => match.command("cheer", { mood }));
     });
-    this.#mute = Object.assign(part(buttons, "button", "mute"), { title: "Mute (M)", ariaLabel: "Mute" });
+    this.#mute = Object.assign(part(this.#root, "button", "mute"), { title: "Mute (M)", ariaLabel: "Mute" });
     this.#mute.addEventListener("click", () => sound.toggle());
 
     const styles = Object.assign(document.createElement("link"), { rel: "stylesheet", href: new URL("hud.css", import.meta.url) });
@@ -77,6 +77,7 @@ export class Hud {
     write(this.#hint, now - this.#startedAt < HINT_SECONDS ? HINTS[device] : "");
     if (write(this.#mute, this.#sound.muted ? "🔇" : "🔊")) this.#mute.ariaPressed = String(this.#sound.muted);
     this.#root.classList.toggle("touch", device === "touch");
+    this.#root.classList.toggle("celebrating", state.phase === CELEBRATION);
 
     if (state.phase === KICKOFF) {
       this.#kickoffAt = now;
