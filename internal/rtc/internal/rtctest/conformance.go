@@ -36,6 +36,7 @@ func Conform(t *testing.T, listen Listen, bundles bool) {
 		"PendingLinksAreBounded":                pendingLinksAreBounded,
 		"UnsendableMessagesAreCounted":          unsendableMessagesAreCounted,
 		"JunkIsUnansweredAndDisturbsNobody":     junkDisturbsNobody,
+		"FloodIsCountedAndBounded":              floodIsBounded,
 		"PortInUseIsOneClearLine":               portInUse,
 		"LostLastFlightIsSentAgain":             lostLastFlightIsSentAgain,
 		"OpensAndPlaysUnderDelayAndLoss":        playsUnderLoss,
@@ -226,6 +227,24 @@ func unsendableMessagesAreCounted(t *testing.T, listen Listen) {
 	if drops := s.Drops(); drops[rtc.DropUnsent] != 2 || drops[rtc.DropOversized] != 1 || len(p.echoes) > 0 {
 		t.Errorf("%d messages were echoed and the drops are %v, want none, 2 unsent and 1 oversized", len(p.echoes), drops)
 	}
+}
+
+func floodIsBounded(t *testing.T, listen Listen) {
+	s := NewServer(t, listen, Loopback)
+	p, c := s.Join()
+	p.Play()
+	before := p.inputs
+	s.Until("a flood to be counted", func() bool {
+		if n := p.inputs - before; n > rtc.MaxPerPoll {
+			t.Fatalf("one Poll delivered %d messages", n)
+		}
+		before = p.inputs
+		for range 3 * rtc.MaxPerPoll {
+			c.step()
+		}
+		return s.Drops()[rtc.DropFlood] > 0
+	})
+	p.Play()
 }
 
 func junkDisturbsNobody(t *testing.T, listen Listen) {
