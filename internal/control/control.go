@@ -21,9 +21,9 @@ const (
 	MaxData    = 1 << 10  // bytes of player data
 	MaxSession = 64       // bytes
 	// The gateway pings every Heartbeat, and either side gives up on a
-	// connection that is silent for MissedHeartbeats of them.
-	Heartbeat        = 5 * time.Second
-	MissedHeartbeats = 3
+	// connection that is silent for Patience.
+	Heartbeat = 5 * time.Second
+	Patience  = 3 * Heartbeat
 )
 
 // A Type says what a [Message] is.

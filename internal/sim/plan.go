@@ -86,7 +86,12 @@ func Bytes[T any](v *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(v)),
 func BytesOf(v any) []byte {
 	held := reflect.New(reflect.TypeOf(v))
 	held.Elem().Set(reflect.ValueOf(v))
-	return unsafe.Slice((*byte)(held.UnsafePointer()), held.Elem().Type().Size())
+	return BytesAt(held)
+}
+
+// BytesAt is like Bytes for a pointer that is known only by reflection.
+func BytesAt(pointer reflect.Value) []byte {
+	return unsafe.Slice((*byte)(pointer.UnsafePointer()), pointer.Type().Elem().Size())
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)

@@ -1,0 +1,153 @@
+// Package bus carries control events over NATS. Delivery is at most once, so
+// a message here only hastens what would also happen through Redis, or, like
+// an offer, can be done without.
+package bus
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+)
+
+const prefix = "tickyard.v1."
+
+// A Bus is a connection to NATS. It is safe for concurrent use.
+type Bus struct{ nats *nats.Conn }
+
+// ErrURL reports a URL that names no NATS.
+var ErrURL = errors.New("not a NATS URL; write nats://[USER:PASSWORD@]HOST:PORT")
+
+// Open connects to NATS, given one URL or several with commas between, and
+// keeps reconnecting for as long as it is open.
+func Open(urls string, log *slog.Logger) (*Bus, error) {
+	var hosts []string
+	for raw := range strings.SplitSeq(urls, ",") {
+		u, err := url.Parse(strings.TrimSpace(raw))
+		if err != nil || u.Host == "" {
+			return nil, ErrURL
+		}
+		hosts = append(hosts, u.Host)
+	}
+	conn, err := nats.Connect(urls,
+		nats.Name("tickyard"), nats.MaxReconnects(-1), nats.ReconnectWait(500*time.Millisecond),
+		nats.PingInterval(5*time.Second), nats.MaxPingsOutstanding(3),
+		nats.ReconnectBufSize(-1), // a hint that comes late is no use
+		nats.NoCallbacksAfterClientClose(),
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { log.Warn("lost NATS", "error", err) }),
+		nats.ReconnectHandler(func(*nats.Conn) { log.Info("NATS is back") }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS", "error", err) }),
+	)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach NATS at %s: %w", strings.Join(hosts, ", "), err)
+	}
+	return &Bus{conn}, nil
+}
+
+// Close ends the connection.
+func (b *Bus) Close() { b.nats.Close() }
+
+// LocalAddr returns this process's address on the network that the cluster
+// shares, or the zero address while it is disconnected.
+func (b *Bus) LocalAddr() netip.Addr {
+	local, _ := netip.ParseAddrPort(b.nats.LocalAddr())
+	return local.Addr()
+}
+
+// A Topic is a subject whose messages say only "look in Redis".
+type Topic string
+
+// NewTickets is hinted when a queue has grown.
+const NewTickets Topic = prefix + "tickets"
+
+// Seated is hinted when a player has been given a seat.
+func Seated(player string) Topic { return Topic(prefix + "player." + player) }
+
+// Hint wakes whoever watches a topic, if it can.
+func (b *Bus) Hint(t Topic) { _ = b.nats.Publish(string(t), nil) }
+
+// Watch signals wake, without blocking, for each hint until stop is called.
+func (b *Bus) Watch(t Topic, wake chan<- struct{}) (stop func(), err error) {
+	return b.subscribe(string(t), func(*nats.Msg) {
+		select {
+		case wake <- struct{}{}:
+		default:
+		}
+	})
+}
+
+func (b *Bus) subscribe(subject string, handle nats.MsgHandler) (stop func(), err error) {
+	sub, err := b.nats.Subscribe(subject, handle)
+	if err != nil {
+		return nil, fmt.Errorf("subscribing to %s: %w", subject, err)
+	}
+	return func() { _ = sub.Unsubscribe() }, sub.SetPendingLimits(4096, 16<<20)
+}
+
+// A Call is a request of type Q to one pod, with a reply of type A.
+type Call[Q, A any] struct {
+	name    string
+	timeout time.Duration
+}
+
+type request[Q any] struct {
+	Deadline time.Time `json:"deadline"`
+	Body     Q         `json:"body"`
+}
+
+const (
+	// maxCalls bounds the requests of one kind that a pod works on at once.
+	maxCalls = 32
+	// clockSkew is how far apart two services' clocks may be.
+	clockSkew = 5 * time.Second
+)
+
+func (c Call[Q, A]) subject(pod string) string { return prefix + "pod." + pod + "." + c.name }
+
+// Ask sends a request and waits for the reply.
+func (c Call[Q, A]) Ask(ctx context.Context, b *Bus, pod string, body Q) (reply A, err error) {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	deadline, _ := ctx.Deadline()
+	data, err := json.Marshal(request[Q]{deadline, body})
+	if err != nil {
+		return reply, err
+	}
+	msg, err := b.nats.RequestWithContext(ctx, c.subject(pod), data)
+	if err != nil {
+		return reply, fmt.Errorf("pod %s did not answer: %w", pod, err)
+	}
+	return reply, json.Unmarshal(msg.Data, &reply)
+}
+
+// Serve answers a pod's requests until stop is called. It passes over those
+// whose asker has long given up.
+func (c Call[Q, A]) Serve(ctx context.Context, b *Bus, pod string, answer func(context.Context, Q) A) (stop func(), err error) {
+	slots := make(chan struct{}, maxCalls)
+	stop, err = b.subscribe(c.subject(pod), func(msg *nats.Msg) {
+		var r request[Q]
+		if json.Unmarshal(msg.Data, &r) != nil || time.Since(r.Deadline) > clockSkew {
+			return
+		}
+		slots <- struct{}{}
+		go func() {
+			defer func() { <-slots }()
+			ctx, cancel := context.WithTimeout(ctx, c.timeout)
+			defer cancel()
+			if data, err := json.Marshal(answer(ctx, r.Body)); err == nil {
+				_ = msg.Respond(data) // the asker times out
+			}
+		}()
+	})
+	if err != nil {
+		return nil, err
+	}
+	return stop, b.nats.Flush()
+}

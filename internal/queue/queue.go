@@ -1,0 +1,70 @@
+// Package queue defines queues, and reads the configuration that lists them.
+package queue
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/sim"
+)
+
+// A Queue is one kind of match that players can ask for.
+type Queue struct {
+	Name     string `json:"name"`
+	Game     string `json:"game"`
+	Teams    int    `json:"teams"`
+	TeamSize int    `json:"team_size"`
+	// A match starts when it is full, or when it has MinPlayers and one of
+	// them has waited for Wait.
+	MinPlayers   int            `json:"min_players"`
+	Wait         time.Duration  `json:"wait_ns"`
+	Bots         bool           `json:"bots"` // fill the seats that people do not
+	SnapshotRate int            `json:"snapshot_rate"`
+	Options      map[string]any `json:"options,omitzero"`
+}
+
+// Seats returns the size of a full match.
+func (q Queue) Seats() int { return q.Teams * q.TeamSize }
+
+// Rules are what the services need to know of one build of a game. Pods
+// publish them, since no other service has game code.
+type Rules struct {
+	Game       string     `json:"game"`
+	Build      string     `json:"build"`
+	TickRate   int        `json:"tick_rate"`
+	Seats      int        `json:"seats"`
+	HasBot     bool       `json:"has_bot"`
+	Options    sim.Schema `json:"options"`
+	PlayerData sim.Schema `json:"player_data"`
+}
+
+// RulesOf describes a game.
+func RulesOf(g *sim.Game) Rules {
+	return Rules{g.Name, g.Build, g.TickRate, g.Seats, g.HasBot, g.Options.Schema(), g.PlayerData.Schema()}
+}
+
+// Check reports why a build of the queue's game cannot run its matches.
+func (q Queue) Check(r Rules) error {
+	switch {
+	case q.Seats() > r.Seats:
+		return fmt.Errorf("%d teams of %d need %d seats, and %s has %d", q.Teams, q.TeamSize, q.Seats(), r.Game, r.Seats)
+	case q.Bots && !r.HasBot:
+		return fmt.Errorf("%s has no Bot, so set bots: false", r.Game)
+	case q.SnapshotRate < 1 || r.TickRate%q.SnapshotRate != 0:
+		return fmt.Errorf("snapshot_rate is %d, which does not divide %s's tick rate of %d", q.SnapshotRate, r.Game, r.TickRate)
+	}
+	return r.Options.Check(q.Options)
+}
+
+// Default returns a queue named after a game, in which each plays for
+// themselves. It also gives the values of keys that a configuration leaves out.
+func Default(r Rules) Queue {
+	q := Queue{Name: r.Game, Game: r.Game, Teams: r.Seats, TeamSize: 1, MinPlayers: 1, Wait: 5 * time.Second, Bots: r.HasBot}
+	for q.SnapshotRate = 30; r.TickRate%q.SnapshotRate != 0; {
+		q.SnapshotRate--
+	}
+	if q.SnapshotRate < sim.MinTickRate {
+		q.SnapshotRate = r.TickRate
+	}
+	return q
+}

@@ -1,0 +1,44 @@
+package sim
+
+// A Schema describes a game's options or player data in a form that can be
+// stored, so that a service with no copy of the game can check settings.
+type Schema struct {
+	Name   string   `json:"name,omitzero"`
+	Kind   string   `json:"kind"`
+	Min    int64    `json:"min,omitzero"`
+	Span   uint64   `json:"span,omitzero"`
+	Length int      `json:"length,omitzero"`
+	Elem   *Schema  `json:"elem,omitzero"`
+	Fields []Schema `json:"fields,omitzero"`
+}
+
+// Schema describes the plan's type.
+func (p *Plan) Schema() Schema { return p.root.schema() }
+
+func (f *field) schema() Schema {
+	s := Schema{Name: f.name, Kind: string(f.kind), Min: f.min, Span: f.span, Length: f.length}
+	if f.elem != nil {
+		s.Elem = new(f.elem.schema())
+	}
+	for _, l := range f.shown() {
+		s.Fields = append(s.Fields, l.schema())
+	}
+	return s
+}
+
+// Check returns the error that [Plan.Fill] would.
+func (s Schema) Check(settings any) error {
+	// Its fields have no size and no offset, so all are written to one word.
+	return s.field().fill(aligned(8), settings, s.Name)
+}
+
+func (s Schema) field() *field {
+	f := &field{name: s.Name, kind: kind(s.Kind), min: s.Min, span: s.Span}
+	if s.Elem != nil {
+		f.length, f.elem = s.Length, s.Elem.field()
+	}
+	for _, child := range s.Fields {
+		f.fields = append(f.fields, child.field())
+	}
+	return f
+}

@@ -1,0 +1,177 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/queue"
+)
+
+// PodLease is how long a pod counts as alive after a heartbeat.
+const PodLease = 3 * time.Second
+
+const fleetTag = prefix + "{fleet}:"
+
+// fleetKeys are the KEYS of every fleet script:
+//
+//	1 pods       hash    pod → Pod
+//	2 instances  hash    pod → the process that holds its lease
+//	3 leases     sorted  pod by deadline
+//	4 used       hash    pod → the sum of its ledger
+//	5 ledger     hash    room → seats, for one pod
+func fleetKeys(pod string) []string {
+	return []string{fleetTag + "pods", fleetTag + "instances", fleetTag + "leases", fleetTag + "used", fleetTag + "ledger:" + pod}
+}
+
+// A Pod is one roomd as it describes itself.
+type Pod struct {
+	ID       string  `json:"id"`
+	Instance string  `json:"instance"` // differs each time the process starts
+	Address  string  `json:"address"`  // where gateways reach it
+	MaxSeats int     `json:"max_seats"`
+	Builds   []Build `json:"builds"`
+
+	Used   int           `json:"-"` // seats reserved
+	Lapsed time.Duration `json:"-"` // since its lease ended; negative while it lasts
+}
+
+// Live reports whether the pod's lease still held when it was read.
+func (p Pod) Live() bool { return p.Lapsed < 0 }
+
+// A Build is a game as one pod runs it.
+type Build struct {
+	queue.Rules
+	Bundle string `json:"bundle"` // the hash of its client files
+}
+
+// Build returns the pod's build of a game.
+func (p Pod) Build(game string) (Build, bool) {
+	i := slices.IndexFunc(p.Builds, func(b Build) bool { return b.Game == game })
+	if i < 0 {
+		return Build{}, false
+	}
+	return p.Builds[i], true
+}
+
+// ErrPodTaken reports that a live process already has a pod's id.
+var ErrPodTaken = errors.New("another live roomd has this id")
+
+var heartbeatScript = script(`
+	local pod, instance = ARGV[1], ARGV[2]
+	local deadline = redis.call('ZSCORE', KEYS[3], pod)
+	if deadline and tonumber(deadline) > now() and redis.call('HGET', KEYS[2], pod) ~= instance then
+		return {'taken'}
+	end
+	redis.call('HSET', KEYS[1], pod, ARGV[3])
+	redis.call('HSET', KEYS[2], pod, instance)
+	redis.call('ZADD', KEYS[3], now() + ARGV[4], pod)
+	local reply = redis.call('HKEYS', KEYS[5])
+	table.insert(reply, 1, 'ok')
+	return reply`)
+
+// Heartbeat renews a pod's lease, and returns its ledger: the rooms that have
+// seats reserved on it. That is how a pod learns of a room without NATS.
+func (s *Store) Heartbeat(ctx context.Context, p Pod) ([]string, error) {
+	reply, err := heartbeatScript.Run(ctx, s.redis, fleetKeys(p.ID), p.ID, p.Instance, encode(p), PodLease.Milliseconds()).StringSlice()
+	if err != nil {
+		return nil, err
+	}
+	if reply[0] != "ok" {
+		return nil, ErrPodTaken
+	}
+	return reply[1:], nil
+}
+
+var resignScript = script(`
+	if redis.call('HGET', KEYS[2], ARGV[1]) == ARGV[2] then
+		redis.call('ZADD', KEYS[3], 0, ARGV[1])
+	end
+	return 0`)
+
+// Resign ends a pod's lease at once, so that it gets no more rooms.
+func (s *Store) Resign(ctx context.Context, p Pod) error {
+	return resignScript.Run(ctx, s.redis, fleetKeys(p.ID), p.ID, p.Instance).Err()
+}
+
+var podsScript = script(`
+	local reply, time = {}, now()
+	local leases = redis.call('ZRANGE', KEYS[3], 0, -1, 'WITHSCORES')
+	for i = 1, #leases, 2 do
+		local record = redis.call('HGET', KEYS[1], leases[i])
+		if record then
+			table.insert(reply, record)
+			table.insert(reply, redis.call('HGET', KEYS[4], leases[i]) or '0')
+			table.insert(reply, string.format('%d', time - leases[i + 1]))
+		end
+	end
+	return reply`)
+
+// Pods returns every pod, live or not.
+func (s *Store) Pods(ctx context.Context) ([]Pod, error) {
+	reply, err := podsScript.Run(ctx, s.redis, fleetKeys("")).StringSlice()
+	if err != nil {
+		return nil, err
+	}
+	var pods []Pod
+	for row := range slices.Chunk(reply, 3) {
+		p, err := decode[Pod](row[0])
+		if err != nil {
+			return nil, err
+		}
+		p.Used, _ = strconv.Atoi(row[1])
+		p.Lapsed = milliseconds(row[2])
+		pods = append(pods, p)
+	}
+	return pods, nil
+}
+
+var reserveScript = script(`
+	local pod, room, seats = ARGV[1], ARGV[3], tonumber(ARGV[4])
+	local deadline = redis.call('ZSCORE', KEYS[3], pod)
+	if not deadline or tonumber(deadline) <= now() or redis.call('HGET', KEYS[2], pod) ~= ARGV[2] then return 0 end
+	if redis.call('HEXISTS', KEYS[5], room) == 1 then return 1 end
+	if (redis.call('HGET', KEYS[4], pod) or 0) + seats > tonumber(ARGV[5]) then return 0 end
+	redis.call('HSET', KEYS[5], room, seats)
+	redis.call('HINCRBY', KEYS[4], pod, seats)
+	return 1`)
+
+// Reserve sets a room's seats aside on a pod, and reports whether the pod is
+// live and had them free.
+func (s *Store) Reserve(ctx context.Context, p Pod, room string, seats int) (bool, error) {
+	return reserveScript.Run(ctx, s.redis, fleetKeys(p.ID), p.ID, p.Instance, room, seats, p.MaxSeats).Bool()
+}
+
+var releaseScript = script(`
+	local seats = redis.call('HGET', KEYS[5], ARGV[2])
+	if seats then
+		redis.call('HDEL', KEYS[5], ARGV[2])
+		if redis.call('HINCRBY', KEYS[4], ARGV[1], -seats) <= 0 then redis.call('HDEL', KEYS[4], ARGV[1]) end
+	end
+	return 0`)
+
+// Release frees the seats that a room has on a pod, if it has any.
+func (s *Store) Release(ctx context.Context, pod, room string) error {
+	return releaseScript.Run(ctx, s.redis, fleetKeys(pod), pod, room).Err()
+}
+
+// Ledger returns the rooms that have seats reserved on a pod.
+func (s *Store) Ledger(ctx context.Context, pod string) ([]string, error) {
+	return s.redis.HKeys(ctx, fleetKeys(pod)[4]).Result()
+}
+
+var forgetScript = script(`
+	local deadline = redis.call('ZSCORE', KEYS[3], ARGV[1])
+	if deadline and tonumber(deadline) <= now() and redis.call('EXISTS', KEYS[5]) == 0 then
+		redis.call('HDEL', KEYS[1], ARGV[1])
+		redis.call('HDEL', KEYS[2], ARGV[1])
+		redis.call('ZREM', KEYS[3], ARGV[1])
+	end
+	return 0`)
+
+// Forget removes a pod, if its lease has lapsed and its ledger is empty.
+func (s *Store) Forget(ctx context.Context, pod string) error {
+	return forgetScript.Run(ctx, s.redis, fleetKeys(pod), pod).Err()
+}
