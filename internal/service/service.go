@@ -1,0 +1,103 @@
+// Package service is what the services have in common: the connections they
+// are given, their settings, and how they serve HTTP. The settings are here so
+// that each service exports nothing but Run.
+package service
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"net"
+	"net/netip"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/tickyard/tickyard/internal/bundle"
+	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/token"
+	"github.com/tickyard/tickyard/pkg/game"
+)
+
+// Env is what a service runs on.
+type Env struct {
+	Store   *store.Store
+	Bus     *bus.Bus
+	Keys    *token.Keys
+	Log     *slog.Logger
+	Metrics prometheus.Registerer
+	// Ready is called once, when the service has started.
+	Ready func()
+}
+
+// Gateway is a gateway's settings.
+type Gateway struct {
+	Listener net.Listener
+}
+
+// Roomd is a pod's settings.
+type Roomd struct {
+	ID       string
+	Listener net.Listener
+	// Address is where gateways reach Listener. If it is empty the pod works it out.
+	Address string
+	// UDP is the first loop's address. The ports of the rest count up, unless it is 0.
+	UDP netip.AddrPort
+	// PublicIPs are told to players in place of the addresses that UDP binds.
+	PublicIPs []netip.Addr
+	WebRTC    string // "fast" or "pion"
+	Loops     int
+	MaxSeats  int
+	Games     []Game
+}
+
+// A Game is a game with its client files.
+type Game struct {
+	*sim.Game
+	Bundle *bundle.Bundle
+}
+
+// Loadtest is a load test's settings.
+type Loadtest struct {
+	URL, Queue     string
+	Players        int
+	Ramp, Duration time.Duration
+	WebRTC         bool
+	JSON           bool
+	Games          []*game.Game
+	Stdout, Stderr io.Writer
+}
+
+// Sleep waits, and reports false if ctx ended first.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+// Trouble logs a failure that may go on for a while once, and its end once.
+// It serves one goroutine.
+type Trouble struct {
+	Log     *slog.Logger
+	What    string // such as "reading Redis"
+	failing bool
+}
+
+// Note takes the result of one more try, and reports whether it went well.
+func (t *Trouble) Note(ctx context.Context, err error) bool {
+	switch {
+	case ctx.Err() != nil:
+	case err == nil && t.failing:
+		t.Log.Info(t.What + " works again")
+		t.failing = false
+	case err != nil && !t.failing:
+		t.Log.Warn(t.What+" failed", "error", err)
+		t.failing = true
+	}
+	return err == nil
+}

@@ -1,0 +1,101 @@
+package roomd
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/internal/rtc"
+	"github.com/tickyard/tickyard/internal/store"
+)
+
+const (
+	// idleWait is the longest that a loop sleeps, so that its port is drained.
+	idleWait = 250 * netcode.Millisecond
+	// stopping is why rooms close when the pod does.
+	stopping = "the match's server was stopped"
+)
+
+// A loop runs rooms on one goroutine and one UDP port. Each turn it reads what
+// has arrived, steps the rooms that are due, and sends what they produced. It
+// does not wake for a packet: an input is of no use before its tick.
+type loop struct {
+	endpoint rtc.Endpoint
+	metrics  *metrics
+	mailbox  mailbox
+	calls    chan func()
+	stopped  chan struct{}
+	origin   time.Time
+
+	assigned int // rooms; guarded by the pod's mutex
+
+	// Only the loop's goroutine touches these.
+	rooms []*room
+	now   netcode.Time
+}
+
+func newLoop(endpoint rtc.Endpoint, m *metrics) *loop {
+	return &loop{endpoint: endpoint, metrics: m, calls: make(chan func()), stopped: make(chan struct{}), origin: time.Now()}
+}
+
+// do has the loop make a call, and waits for it. It reports false if the loop
+// has stopped.
+func (l *loop) do(call func()) bool {
+	done := make(chan struct{})
+	select {
+	case l.calls <- func() { call(); close(done) }:
+		<-done
+		return true
+	case <-l.stopped:
+		return false
+	}
+}
+
+func (l *loop) run(ctx context.Context) {
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for {
+		select {
+		case <-timer.C:
+			l.turn(time.Now())
+		case call := <-l.calls:
+			l.now = l.clock(time.Now())
+			call()
+		case <-ctx.Done():
+			l.stop()
+			return
+		}
+		timer.Reset(time.Duration(l.nextTurn()-l.clock(time.Now())) * time.Microsecond)
+	}
+}
+
+func (l *loop) clock(t time.Time) netcode.Time { return netcode.Time(t.Sub(l.origin).Microseconds()) }
+
+func (l *loop) nextTurn() netcode.Time {
+	next := l.now + idleWait
+	for _, r := range l.rooms {
+		next = min(next, r.cadence.Next())
+	}
+	return next
+}
+
+func (l *loop) turn(now time.Time) {
+	l.now = l.clock(now)
+	l.endpoint.Poll(now)
+	l.mailbox.deliver()
+	for _, r := range l.rooms {
+		r.advance()
+	}
+	l.endpoint.Flush(now)
+	l.rooms = slices.DeleteFunc(l.rooms, func(r *room) bool { return r.outcome != nil })
+}
+
+func (l *loop) stop() {
+	close(l.stopped)
+	for _, r := range l.rooms {
+		r.end(store.Outcome{Reason: stopping})
+	}
+	l.endpoint.Flush(time.Now())
+	_ = l.endpoint.Close()
+}

@@ -1,0 +1,133 @@
+// Package roomd is the pod: it runs rooms at a fixed tick, talks to their
+// players, and serves its games' bundles to the gateways.
+//
+// A room, its seats and their links belong to one loop, and only that loop's
+// goroutine touches them. All that can wait, such as Redis, NATS, signatures
+// and handshakes, happens elsewhere and reaches the loop as a queued call. So
+// a running match needs nothing but this process.
+package roomd
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/token"
+)
+
+type pod struct {
+	service.Env
+	self    store.Pod
+	games   map[string]service.Game
+	loops   []*loop
+	metrics metrics
+
+	// afterlife outlasts the pod's own context by a moment, so that the last
+	// outcomes are recorded and the players told.
+	afterlife context.Context
+	chores    chores
+	starting  singleflight.Group
+
+	mu sync.Mutex
+	// rooms holds a room from its start until its outcome is in Redis.
+	rooms map[string]*room
+}
+
+type metrics struct {
+	drop         func(reason string)
+	rooms        prometheus.Gauge
+	skippedTicks prometheus.Counter
+}
+
+// Run serves until ctx ends, and then closes its rooms.
+func Run(ctx context.Context, env service.Env, settings service.Roomd) error {
+	afterlife, expire := context.WithCancel(context.WithoutCancel(ctx))
+	defer expire()
+	p := newPod(afterlife, env, settings)
+	if err := p.openLoops(settings); err != nil {
+		return err
+	}
+	loops, stopLoops := context.WithCancel(afterlife)
+	var running sync.WaitGroup
+	for _, l := range p.loops {
+		running.Go(func() { l.run(loops) })
+	}
+
+	err := p.serve(ctx, settings)
+
+	stopLoops()
+	running.Wait()
+	p.chores.finish(expire)
+	return err
+}
+
+func newPod(afterlife context.Context, env service.Env, settings service.Roomd) *pod {
+	env.Log = env.Log.With("pod", settings.ID)
+	p := &pod{
+		Env: env, afterlife: afterlife, games: map[string]service.Game{}, rooms: map[string]*room{},
+		self: store.Pod{ID: settings.ID, Instance: token.NewID(), Address: relayAddress(settings, env.Bus), MaxSeats: settings.MaxSeats},
+		metrics: metrics{
+			drop:         env.DropCounter("roomd"),
+			rooms:        env.Gauge("roomd_rooms", "Rooms running."),
+			skippedTicks: env.Counter("roomd_skipped_ticks_total", "Ticks that rooms gave up after a stall."),
+		},
+	}
+	p.chores.closing = make(chan struct{})
+	for _, g := range settings.Games {
+		p.games[g.Name] = g
+		p.self.Builds = append(p.self.Builds, store.Build{Rules: queue.RulesOf(g.Game), Bundle: g.Bundle.Hash})
+	}
+	return p
+}
+
+// serve takes rooms and players until ctx ends.
+func (p *pod) serve(ctx context.Context, settings service.Roomd) error {
+	if err := p.register(ctx); err != nil {
+		return err
+	}
+	defer p.chores.do(func() { _ = p.Store.Resign(p.afterlife, p.self) }) // or the lease lapses
+
+	stopStarts, err := bus.StartRoom.Serve(ctx, p.Bus, p.self.ID, p.answerStart)
+	if err != nil {
+		return err
+	}
+	defer stopStarts()
+	stopSignals, err := bus.Signal.Serve(ctx, p.Bus, p.self.ID, p.answerOffer)
+	if err != nil {
+		return err
+	}
+	defer stopSignals()
+
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET "+relay.Path, p.serveRelay)
+	mux.HandleFunc("GET "+relay.BundlePath+"{hash}", p.serveBundle)
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		return service.ServeHTTP(ctx, settings.Listener, service.OnlyServices(p.Keys, mux), p.Log)
+	})
+	group.Go(func() error { return p.keepLease(ctx) })
+	p.Log.Info("roomd is ready", "relay", p.self.Address, "udp", p.loops[0].endpoint.Addr(), "loops", len(p.loops), "webrtc", settings.WebRTC)
+	p.Ready()
+	return group.Wait()
+}
+
+func (p *pod) serveBundle(w http.ResponseWriter, r *http.Request) {
+	for _, g := range p.games {
+		if g.Bundle.Hash == r.PathValue("hash") {
+			_ = g.Bundle.Pack(w) // the gateway checks what it got against the hash
+			return
+		}
+	}
+	http.Error(w, fmt.Sprintf("pod %s has no such bundle", p.self.ID), http.StatusNotFound)
+}

@@ -1,0 +1,132 @@
+package roomd
+
+import (
+	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/netcode"
+)
+
+// How long a seat is held for a player who has no link.
+const (
+	holdUnclaimed = 30 * netcode.Second // enough to load the game on a slow phone
+	holdAway      = 90 * netcode.Second
+)
+
+var botNames = []string{"Bolt", "Cog", "Dynamo", "Flux", "Gizmo", "Pixel", "Rivet", "Widget"}
+
+// A seat outlives its links. It belongs to its room's loop.
+type seat struct {
+	control.Occupant // Player is empty unless a person has the seat
+	room             *room
+
+	session   string       // the client that plays it, or empty before the first
+	stream    *stream      // its relay link, or nil
+	channel   *channel     // its WebRTC link, open or opening, or nil
+	heldUntil netcode.Time // 0 while there is a link
+}
+
+func (s *seat) holdFor(p control.Player, data []byte) {
+	s.Player, s.Name = p.ID, p.Name
+	s.room.core.Join(s.Seat, netcode.Player{Team: uint8(s.Team), Data: data})
+	s.room.core.SetAway(s.Seat, true)
+	s.heldUntil = s.room.loop.now + holdUnclaimed
+}
+
+func (s *seat) giveToBot() {
+	s.Bot, s.Name = true, botNames[s.Seat%len(botNames)]
+	s.room.core.Join(s.Seat, netcode.Player{Team: uint8(s.Team), Bot: true, Data: s.room.playerData(nil)})
+}
+
+// attach gives the seat to a stream. The newest connection always wins, since
+// an older one can look alive long after its client has gone.
+func (s *seat) attach(st *stream, session string, resume bool) {
+	replaced := left(s.room.record.Room, control.Replaced, "this seat is now played from another window or device")
+	switch {
+	case resume && session != s.session:
+		st.tell(replaced)
+		return
+	case !resume && session != s.session:
+		s.dismiss(replaced)
+		s.session = session
+		s.room.core.Attach(s.Seat)
+	case s.stream != nil:
+		s.stream.end(control.Message{Type: control.Detached, Room: s.room.record.Room})
+	}
+	s.stream, st.seat = st, s
+	s.linksChanged()
+	st.tell(control.Message{
+		Type: control.Joined, Room: s.room.record.Room, Epoch: s.room.record.Epoch,
+		TickRate: s.room.game.TickRate, SnapshotRate: s.room.record.Queue.SnapshotRate, Roster: s.room.roster(),
+	})
+}
+
+func left(room string, code control.Code, why string) control.Message {
+	return control.Message{Type: control.Left, Room: room, Problem: control.Problem{Code: code, Message: why}}
+}
+
+// dismiss closes the seat's links, with a last word to its client.
+func (s *seat) dismiss(last control.Message) {
+	if s.stream != nil {
+		s.stream.end(last)
+	}
+	s.setChannel(nil)
+}
+
+func (s *seat) setChannel(c *channel) {
+	if s.channel != nil {
+		s.channel.link.Close()
+		s.channel.seat = nil
+	}
+	if s.channel = c; c != nil {
+		c.seat = s
+	}
+}
+
+// linksChanged starts or stops the wait for a player who has no link.
+func (s *seat) linksChanged() {
+	away := s.stream == nil && (s.channel == nil || !s.channel.open)
+	if !away {
+		s.heldUntil = 0
+	} else if s.heldUntil == 0 {
+		s.heldUntil = s.room.loop.now + holdAway
+	}
+	s.room.core.SetAway(s.Seat, away)
+}
+
+func (s *seat) checkHold() {
+	if s.heldUntil != 0 && s.room.loop.now >= s.heldUntil && s.room.outcome == nil {
+		s.vacate(seatLost(s.room.record.Room))
+	}
+}
+
+func seatLost(room string) control.Message {
+	return left(room, control.SeatLost, "your seat in this match was given up")
+}
+
+// vacate takes the seat from its player for good.
+func (s *seat) vacate(last control.Message) {
+	r := s.room
+	s.dismiss(last)
+	r.pod.unseat(s.Player, r.record.Room)
+	*s = seat{room: r, Occupant: control.Occupant{Seat: s.Seat, Team: s.Team}}
+	if r.record.Queue.Bots {
+		s.giveToBot()
+	} else {
+		r.core.Leave(s.Seat)
+	}
+	r.rosterChanged()
+}
+
+func (s *seat) receive(via netcode.Links, packet []byte) {
+	if err := s.room.core.Receive(s.Seat, via, packet); err != nil {
+		s.room.pod.metrics.drop(err.Error())
+	}
+}
+
+func (s *seat) send(via netcode.Links, packet []byte) {
+	if via&netcode.Direct != 0 && s.channel != nil && s.channel.open {
+		s.channel.link.Send(packet)
+	}
+	if via&netcode.Relay != 0 && s.stream != nil && !s.stream.send(packet) {
+		s.room.pod.metrics.drop("relay_backlog")
+	}
+}

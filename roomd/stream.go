@@ -1,0 +1,143 @@
+package roomd
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/wire"
+)
+
+// A stream is one client's relay link.
+type stream struct {
+	conn *relay.Conn
+	id   relay.Stream
+	loop *loop
+
+	posted int   // guarded by the loop's mailbox
+	seat   *seat // the loop's own; nil unless the stream plays it
+}
+
+func (st *stream) send(packet []byte) bool {
+	return st.conn.Send(relay.Frame{Kind: relay.Packet, Stream: st.id, Payload: packet})
+}
+
+func (st *stream) tell(m control.Message) {
+	st.conn.Send(relay.Frame{Kind: relay.Message, Stream: st.id, Payload: m.Encode()})
+}
+
+// end parts the stream from its seat, with a last word.
+func (st *stream) end(last control.Message) {
+	st.tell(last)
+	st.seat.stream, st.seat = nil, nil
+}
+
+// lost notes that the client's connection has gone. A stream that was replaced
+// has no seat, so its end does not touch the new one.
+func (st *stream) lost() {
+	if s := st.seat; s != nil {
+		s.stream, st.seat = nil, nil
+		s.linksChanged()
+	}
+}
+
+func (st *stream) leave() {
+	if s := st.seat; s != nil {
+		s.vacate(left(s.room.record.Room, control.SeatLeft, "you left the match"))
+	}
+}
+
+// A gateway is the pod's end of one relay. It belongs to the relay's reader.
+type gateway struct {
+	pod     *pod
+	conn    *relay.Conn
+	streams map[relay.Stream]*stream
+}
+
+func (p *pod) serveRelay(w http.ResponseWriter, r *http.Request) {
+	conn, err := relay.Accept(w, r)
+	if err != nil {
+		return
+	}
+	g := gateway{p, conn, map[relay.Stream]*stream{}}
+	over := make(chan struct{})
+	defer close(over)
+	accepted := p.chores.do(func() {
+		select {
+		case <-p.chores.closing:
+			conn.Close()
+			<-over
+		case <-over:
+		}
+	})
+	if !accepted {
+		conn.Close()
+	}
+	err = conn.Run(p.afterlife, g.handle)
+	p.Log.Debug("a gateway's relay ended", "from", r.RemoteAddr, "error", err)
+	for _, st := range g.streams {
+		st.loop.do(st.lost)
+	}
+}
+
+func (g *gateway) handle(f relay.Frame) {
+	st := g.streams[f.Stream]
+	switch {
+	case f.Kind == relay.Message:
+		g.handleMessage(f, st)
+	case st == nil: // refused, and the gateway has yet to hear so
+	case f.Kind == relay.Close:
+		delete(g.streams, f.Stream)
+		st.loop.do(st.lost)
+	case f.Kind != relay.Packet || len(f.Payload) > wire.MaxPacket:
+		g.pod.metrics.drop(string(netcode.ErrMalformed))
+	case !st.loop.mailbox.post(st, f.Payload):
+		g.pod.metrics.drop(string(netcode.ErrFlood))
+	}
+}
+
+func (g *gateway) handleMessage(f relay.Frame, st *stream) {
+	switch m, err := control.Decode(f.Payload); {
+	case err == nil && m.Type == control.Join && st == nil:
+		g.join(&stream{conn: g.conn, id: f.Stream}, m)
+	case err == nil && m.Type == control.Leave && st != nil:
+		st.loop.do(st.leave)
+	default:
+		g.pod.metrics.drop("malformed_message")
+	}
+}
+
+// join seats a stream. The pod checks the token itself: no gateway's word is
+// enough to play a seat.
+func (g *gateway) join(st *stream, m control.Message) {
+	claim, err := g.pod.Keys.CheckSeat(m.Token)
+	if err != nil || m.Session == "" {
+		st.tell(left(m.Room, control.BadToken, "a join needs a seat's token and a session"))
+		return
+	}
+	r := g.pod.room(claim.Room)
+	if r != nil {
+		st.loop, g.streams[st.id] = r.loop, st
+	}
+	attach := func() {
+		switch s := r.seatOf(claim.Player, claim.Index); {
+		case r.outcome != nil:
+			st.tell(r.outcome.Message(claim.Room))
+		case r.core == nil: // about to begin
+			st.tell(control.Message{Type: control.Detached, Room: claim.Room})
+		case s == nil:
+			st.tell(seatLost(claim.Room))
+		case m.Build != r.game.Build:
+			st.tell(left(claim.Room, control.WrongBuild,
+				fmt.Sprintf("this match runs build %s of %s, and the client has build %.32q", r.game.Build, r.game.Name, m.Build)))
+		default:
+			s.attach(st, m.Session, m.Resume)
+		}
+	}
+	if r == nil || !r.loop.do(attach) {
+		// The directory knows what became of it, and the next try asks there.
+		st.tell(control.Message{Type: control.Detached, Room: claim.Room})
+	}
+}
