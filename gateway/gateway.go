@@ -1,0 +1,131 @@
+// Package gateway is the cluster's front door. It serves the lobby and the
+// bundles, signs players in, takes their tickets, passes their WebRTC offers to
+// the pods, and relays game packets for those who need it. It holds only its
+// connections, so any gateway serves any player.
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"sync"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/time/rate"
+
+	"github.com/tickyard/tickyard/internal/bundle"
+	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/web"
+)
+
+type gateway struct {
+	service.Env
+	catalog     *catalog
+	bundles     *bundleCache
+	relays      *relays
+	drop        func(reason string)
+	connections prometheus.Gauge
+	warnings    *rate.Limiter // an outage fails every request, and a few lines say as much
+
+	// life ends when the gateway stops, which waits for its sockets to close.
+	life    context.Context
+	sockets sync.WaitGroup
+}
+
+// Run serves players until ctx ends.
+func Run(ctx context.Context, env service.Env, settings service.Gateway) error {
+	lobby, err := bundle.ReadFiles(web.Files)
+	if err != nil {
+		return fmt.Errorf("reading the lobby: %w", err)
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	g := &gateway{
+		Env: env, life: ctx, catalog: &catalog{store: env.Store},
+		warnings:    rate.NewLimiter(1, 10),
+		drop:        env.DropCounter("gateway"),
+		connections: env.Gauge("gateway_connections", "Open WebSockets."),
+	}
+	g.bundles = &bundleCache{catalog: g.catalog, keys: env.Keys}
+	g.relays = newRelays(ctx, env)
+
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /v1/guests", g.signIn)
+	mux.HandleFunc("GET /v1/queues", g.listQueues)
+	mux.HandleFunc("GET /v1/connect", g.connect)
+	mux.HandleFunc("GET /readyz", g.serveReady)
+	mux.HandleFunc("GET "+bundlesPath+"{hash}/{file...}", g.serveBundle)
+	mux.Handle("GET /{file...}", newSite(lobby, "no-cache"))
+
+	env.Log.Info("gateway is ready", "listen", settings.Listener.Addr())
+	env.Ready()
+	err = service.ServeHTTP(ctx, settings.Listener, anyOrigin(mux), env.Log)
+	stop()
+	g.sockets.Wait()
+	g.relays.running.Wait()
+	return err
+}
+
+// anyOrigin lets a game's page live anywhere. No request is authorised by a
+// cookie, so another origin gains nothing that its own server could not get.
+func anyOrigin(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Access-Control-Allow-Origin", "*")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		if r.Method != http.MethodOptions {
+			next.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Access-Control-Allow-Headers", "Content-Type")
+		w.Header().Set("Access-Control-Max-Age", "86400")
+		w.WriteHeader(http.StatusNoContent)
+	})
+}
+
+func reply(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // the client has gone
+}
+
+// unavailable logs a failure within the cluster, and words it for a player,
+// who has no use for its addresses.
+func (g *gateway) unavailable(doing string, err error) *control.Problem {
+	g.drop("unavailable")
+	if g.warnings.Allow() {
+		g.Log.Warn("could not "+doing, "error", err)
+	}
+	return control.Problemf(control.Unavailable, "the server could not %s just now; try again", doing)
+}
+
+func (g *gateway) listQueues(w http.ResponseWriter, r *http.Request) {
+	view, err := g.catalog.view(r.Context())
+	if err != nil {
+		reply(w, http.StatusServiceUnavailable, g.unavailable("list the queues", err))
+		return
+	}
+	list := control.QueueList{Items: []control.QueueInfo{}}
+	for _, q := range view.queues {
+		info := control.QueueInfo{Name: q.Name, Game: q.Game, Teams: q.Teams, TeamSize: q.TeamSize, Bots: q.Bots}
+		if build, ok := view.build(q.Game); ok {
+			info.Bundle = bundlePath(build.Bundle)
+		}
+		list.Items = append(list.Items, info)
+	}
+	reply(w, http.StatusOK, list)
+}
+
+// serveReady says whether a player could join a match.
+func (g *gateway) serveReady(w http.ResponseWriter, r *http.Request) {
+	view, _ := g.catalog.view(r.Context()) // without it there are no queues
+	for _, q := range view.queues {
+		if _, ok := view.build(q.Game); ok {
+			fmt.Fprintln(w, "ready")
+			return
+		}
+	}
+	http.Error(w, "no queue has a live pod yet", http.StatusServiceUnavailable)
+}

@@ -1,0 +1,142 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/service"
+)
+
+const dialTimeout = 3 * time.Second
+
+// relays keeps one connection to each pod that players are using.
+type relays struct {
+	env     service.Env
+	life    context.Context
+	dialing singleflight.Group
+	running sync.WaitGroup
+
+	mu   sync.Mutex
+	pods map[string]*podRelay // by address
+}
+
+func newRelays(life context.Context, env service.Env) *relays {
+	return &relays{env: env, life: life, pods: map[string]*podRelay{}}
+}
+
+type podRelay struct {
+	conn *relay.Conn
+
+	mu      sync.Mutex
+	streams map[relay.Stream]*stream // nil once the connection has ended
+	lastID  relay.Stream
+}
+
+// A stream is one client's share of a relay.
+type stream struct {
+	relay  *podRelay
+	id     relay.Stream
+	room   string
+	outbox *outbox
+	last   chan control.Message // gets the message that ends the stream
+}
+
+// open starts a stream to a room, whose packets and news go to outbox.
+func (r *relays) open(ctx context.Context, address, room string, outbox *outbox) (*stream, error) {
+	found, err, _ := r.dialing.Do(address, func() (any, error) { return r.connect(address) })
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	p := found.(*podRelay)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.streams == nil {
+		return nil, errors.New("the relay has just closed")
+	}
+	p.lastID++
+	st := &stream{p, p.lastID, room, outbox, make(chan control.Message, 1)}
+	p.streams[st.id] = st
+	return st, nil
+}
+
+func (r *relays) connect(address string) (*podRelay, error) {
+	r.mu.Lock()
+	p := r.pods[address]
+	r.mu.Unlock()
+	if p != nil {
+		return p, nil
+	}
+	ctx, cancel := context.WithTimeout(r.life, dialTimeout)
+	defer cancel()
+	conn, err := relay.Dial(ctx, address, service.Credentials(r.env.Keys))
+	if err != nil {
+		return nil, err
+	}
+	p = &podRelay{conn: conn, streams: map[relay.Stream]*stream{}}
+	r.mu.Lock()
+	r.pods[address] = p
+	r.mu.Unlock()
+
+	r.running.Go(func() {
+		err := conn.Run(r.life, p.handle)
+		r.env.Log.Debug("a pod's relay ended", "address", address, "error", err)
+		r.mu.Lock()
+		delete(r.pods, address)
+		r.mu.Unlock()
+		p.detachAll()
+	})
+	return p, nil
+}
+
+// handle passes a frame to its client. It holds the lock throughout, so that
+// nothing of a closed stream reaches a client that has moved on.
+func (p *podRelay) handle(f relay.Frame) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	st := p.streams[f.Stream]
+	if st == nil {
+		return
+	}
+	if f.Kind == relay.Packet {
+		st.outbox.packet(f.Payload)
+		return
+	}
+	switch m, err := control.Decode(f.Payload); {
+	case err != nil:
+	case m.Type == control.Ended || m.Type == control.Left || m.Type == control.Detached:
+		delete(p.streams, st.id)
+		st.last <- m
+	default:
+		st.outbox.message(m)
+	}
+}
+
+func (p *podRelay) detachAll() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, st := range p.streams {
+		st.last <- control.Message{Type: control.Detached, Room: st.room}
+	}
+	p.streams = nil
+}
+
+func (st *stream) send(packet []byte) bool {
+	return st.relay.conn.Send(relay.Frame{Kind: relay.Packet, Stream: st.id, Payload: packet})
+}
+
+func (st *stream) tell(m control.Message) {
+	st.relay.conn.Send(relay.Frame{Kind: relay.Message, Stream: st.id, Payload: m.Encode()})
+}
+
+func (st *stream) close() {
+	st.relay.mu.Lock()
+	delete(st.relay.streams, st.id)
+	st.relay.mu.Unlock()
+	st.relay.conn.Send(relay.Frame{Kind: relay.Close, Stream: st.id})
+}

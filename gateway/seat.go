@@ -1,0 +1,110 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/store"
+)
+
+// A seat is what a session needs to play through a pod.
+type seat struct {
+	pod            string
+	token, session string
+	stream         *stream
+}
+
+// join opens a stream to the seat's room. The pod gives the answer.
+func (s *session) join(ctx context.Context, m control.Message) *control.Problem {
+	claim, err := s.Keys.CheckSeat(m.Token)
+	switch {
+	case err != nil:
+		return control.Problemf(control.BadToken, "%v", err)
+	case claim.Player != s.player.ID:
+		return control.Problemf(control.BadToken, "that seat is another player's")
+	case m.Session == "" || len(m.Session) > control.MaxSession:
+		return control.Problemf(control.BadRequest, "session must be a random string of 1 to %d bytes", control.MaxSession)
+	}
+	s.dropSeat()
+	if err := s.reach(ctx, claim.Room, m); err != nil {
+		s.unavailable("reach a room", err)
+		s.outbox.message(control.Message{Type: control.Detached, Room: claim.Room})
+	}
+	return nil
+}
+
+func (s *session) reach(ctx context.Context, id string, m control.Message) error {
+	room, err := s.Store.Room(ctx, id)
+	switch {
+	case err != nil:
+		return err
+	case room == nil:
+		s.finish(ctx, store.Outcome{Reason: "the match is over"}.Message(id))
+		return nil
+	case room.State == store.Ended:
+		s.finish(ctx, room.Outcome.Message(id))
+		return nil
+	}
+	pod, ok, err := s.catalog.pod(ctx, func(p store.Pod) bool { return p.ID == room.Pod })
+	if !ok {
+		return fmt.Errorf("finding pod %s: %w", room.Pod, cmp.Or(err, errors.New("it is not in the fleet")))
+	}
+	st, err := s.relays.open(ctx, pod.Address, id, &s.outbox)
+	if err != nil {
+		return fmt.Errorf("pod %s: %w", pod.ID, err)
+	}
+	st.tell(control.Message{Type: control.Join, Room: id, Token: m.Token, Build: m.Build, Session: m.Session, Resume: m.Resume})
+	s.seat = &seat{pod.ID, m.Token, m.Session, st}
+	s.socket.stream.Store(st)
+	return nil
+}
+
+// finish passes on the last word of a stream. If the seat is gone it frees the
+// player first, who may queue again before the pod has got to it.
+func (s *session) finish(ctx context.Context, last control.Message) {
+	s.dropSeat()
+	switch last.Code {
+	case control.Replaced, control.WrongBuild, control.BadToken:
+	default:
+		if last.Type != control.Detached {
+			_ = s.Store.Unseat(ctx, s.player.ID, last.Room) // the pod does it too
+		}
+	}
+	s.outbox.message(last)
+}
+
+func (s *session) dropSeat() {
+	if s.seat != nil {
+		s.socket.stream.Store(nil)
+		s.seat.stream.close()
+		s.seat = nil
+	}
+}
+
+var errNotJoined = control.Problemf(control.BadRequest, "join a seat first")
+
+func (s *session) offer(ctx context.Context, m control.Message) *control.Problem {
+	if s.seat == nil {
+		return errNotJoined
+	}
+	reply, err := bus.Signal.Ask(ctx, s.Bus, s.seat.pod, bus.SignalRequest{Token: s.seat.token, Session: s.seat.session, SDP: m.SDP})
+	if err != nil {
+		return s.unavailable("set up WebRTC", err)
+	}
+	if reply.Problem == nil {
+		s.outbox.message(control.Message{Type: control.Answer, ID: m.ID, SDP: reply.SDP})
+	}
+	return reply.Problem
+}
+
+func (s *session) leave() *control.Problem {
+	if s.seat == nil {
+		return errNotJoined
+	}
+	s.seat.stream.tell(control.Message{Type: control.Leave})
+	return nil
+}

@@ -1,0 +1,176 @@
+package gateway
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/coder/websocket"
+	"golang.org/x/time/rate"
+
+	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/wire"
+)
+
+// What a client may send. Honest ones send a packet a tick, and a handful of
+// messages a match.
+const (
+	helloTimeout      = 10 * time.Second
+	messagesPerSecond = 20
+	messageBurst      = 40
+	packetsPerSecond  = 500
+)
+
+// A socket is one client's WebSocket. Its reader forwards game packets itself,
+// so that they never wait behind a request that waits for Redis.
+type socket struct {
+	ws       *websocket.Conn
+	drop     func(reason string)
+	outbox   outbox
+	requests chan control.Message
+	stream   atomic.Pointer[stream] // where game packets go, or nil
+}
+
+func (g *gateway) connect(w http.ResponseWriter, r *http.Request) {
+	g.sockets.Add(1)
+	defer g.sockets.Done()
+	// Any origin may connect: it is the token in the hello that authorises.
+	ws, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	if err != nil {
+		return
+	}
+	defer ws.CloseNow()
+	g.connections.Inc()
+	defer g.connections.Dec()
+	ws.SetReadLimit(control.MaxMessage)
+
+	ctx, cancel := context.WithCancel(g.life)
+	defer cancel()
+	s := &socket{
+		ws: ws, drop: g.drop, requests: make(chan control.Message, messageBurst),
+		outbox: outbox{wake: make(chan struct{}, 1), drop: g.drop},
+	}
+	player, ok := g.greet(ctx, ws)
+	if !ok {
+		return
+	}
+	var wg sync.WaitGroup
+	wg.Go(func() { defer cancel(); s.read(ctx, cancel) })
+	wg.Go(func() { defer cancel(); s.write(ctx) })
+	(&session{gateway: g, socket: s, player: player}).run(ctx)
+	cancel()
+	wg.Wait()
+}
+
+// greet reads the hello, and refuses the connection unless all is well.
+func (g *gateway) greet(ctx context.Context, ws *websocket.Conn) (control.Player, bool) {
+	ctx, cancel := context.WithTimeout(ctx, helloTimeout)
+	defer cancel()
+	_, frame, err := ws.Read(ctx)
+	if err != nil {
+		return control.Player{}, false
+	}
+	var problem *control.Problem
+	hello, _ := control.Decode(frame)
+	player, err := g.Keys.CheckPlayer(hello.Token)
+	switch {
+	case hello.Type != control.Hello:
+		problem = control.Problemf(control.BadRequest, "the first message must be a hello")
+	case hello.Protocol != control.Protocol:
+		problem = control.Problemf(control.BadProtocol, "the client speaks protocol %d and this server speaks %d", hello.Protocol, control.Protocol)
+	case err != nil:
+		problem = control.Problemf(control.BadToken, "%v; sign in again", err)
+	default:
+		return player, true
+	}
+	g.drop("bad_hello")
+	_ = ws.Write(ctx, websocket.MessageText, refusal(control.Message{Type: control.Hello}, problem).Encode())
+	_ = ws.Close(websocket.StatusPolicyViolation, string(problem.Code))
+	return control.Player{}, false
+}
+
+func refusal(request control.Message, p *control.Problem) control.Message {
+	about := control.Type(fmt.Sprintf("%.32s", request.Type))
+	return control.Message{Type: control.Failed, About: about, ID: request.ID, Problem: *p}
+}
+
+// read takes frames until the connection ends, or falls silent.
+func (s *socket) read(ctx context.Context, giveUp func()) {
+	silence := time.AfterFunc(control.Patience, giveUp)
+	defer silence.Stop()
+	messages, packets := rate.NewLimiter(messagesPerSecond, messageBurst), rate.NewLimiter(packetsPerSecond, packetsPerSecond)
+	for {
+		kind, frame, err := s.ws.Read(ctx)
+		if err != nil {
+			return
+		}
+		silence.Reset(control.Patience)
+		switch st := s.stream.Load(); {
+		case kind == websocket.MessageText:
+			s.readMessage(frame, messages.Allow())
+		case len(frame) > wire.MaxPacket:
+			s.drop("oversized_packet")
+		case !packets.Allow():
+			s.drop("too_many_packets")
+		case st == nil:
+			s.drop("no_seat")
+		case !st.send(frame):
+			s.drop("relay_backlog")
+		}
+	}
+}
+
+func (s *socket) readMessage(frame []byte, allowed bool) {
+	m, err := control.Decode(frame)
+	if err != nil {
+		s.drop("malformed_message")
+		s.outbox.message(refusal(m, control.Problemf(control.BadRequest, "%v", err)))
+		return
+	}
+	if allowed {
+		select {
+		case s.requests <- m:
+			return
+		default:
+		}
+	}
+	s.drop("too_many_messages")
+	s.outbox.message(refusal(m, control.Problemf(control.TooFast, "more than %d messages a second", messagesPerSecond)))
+}
+
+// write sends the outbox and the heartbeats.
+func (s *socket) write(ctx context.Context) {
+	heartbeat := time.NewTicker(control.Heartbeat)
+	defer heartbeat.Stop()
+	for s.flush(ctx) {
+		select {
+		case <-s.outbox.wake:
+		case <-heartbeat.C:
+			s.outbox.message(control.Message{Type: control.Ping})
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// flush empties the outbox, and reports whether the client is keeping up.
+func (s *socket) flush(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, control.Patience)
+	defer cancel()
+	for {
+		f, overflow := s.outbox.next()
+		if f.data == nil || overflow {
+			return !overflow
+		}
+		kind := websocket.MessageText
+		if f.packet {
+			kind = websocket.MessageBinary
+		}
+		if s.ws.Write(ctx, kind, f.data) != nil {
+			return false
+		}
+	}
+}
