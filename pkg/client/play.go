@@ -1,0 +1,197 @@
+package client
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	mathrand "math/rand/v2"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/wire"
+)
+
+// giveUpAfter is how long a match may go without a snapshot.
+const giveUpAfter = 30 * netcode.Second
+
+// A Match is a client's seat in a running match. It is safe for concurrent use.
+type Match struct {
+	client     *Client
+	game       *sim.Game
+	assignment control.Assignment
+	options    PlayOptions
+	session    string
+	origin     time.Time
+	playing    chan struct{} // closed at the first snapshot
+
+	life context.Context // its cause says why the match is over
+	end  context.CancelCauseFunc
+
+	// The client's mutex guards the rest.
+	predictor *netcode.Predictor // nil until the first join is answered
+	attached  bool               // the relay reaches the room
+	rejoinAt  netcode.Time       // or 0
+	rejoins   backoff
+	leaving   bool
+	channel   *channel // the latest attempt at one, or nil
+	bot       *bot
+	roster    []control.Occupant
+	result    *control.Result
+
+	updatedAt, snapshotAt netcode.Time
+}
+
+// newMatch joins a seat. The caller holds the client's mutex.
+func newMatch(c *Client, g *sim.Game, a control.Assignment, o PlayOptions) *Match {
+	m := &Match{client: c, game: g, assignment: a, options: o, session: rand.Text(), origin: time.Now(), playing: make(chan struct{})}
+	m.life, m.end = context.WithCancelCause(c.life)
+	if o.Bot {
+		m.bot = &bot{runner: g.NewRunner(), frame: g.NewFrame(), input: g.Input.New(), rand: mathrand.Uint64()}
+	}
+	m.join()
+	c.running.Go(m.run)
+	return m
+}
+
+func (m *Match) now() netcode.Time { return netcode.Time(time.Since(m.origin).Microseconds()) }
+
+func (m *Match) ready() bool { return m.predictor != nil && m.predictor.Ready() }
+
+func (m *Match) join() {
+	m.attached, m.rejoinAt = false, 0
+	m.client.conn.tell(control.Message{
+		Type: control.Join, Token: m.assignment.Token, Build: m.game.Build, Session: m.session, Resume: m.predictor != nil,
+	})
+}
+
+func (m *Match) finish(cause error) {
+	m.end(cause)
+	if m.client.match == m {
+		m.client.match = nil
+	}
+}
+
+func (m *Match) handle(message control.Message) {
+	if message.Room != "" && message.Room != m.assignment.Room {
+		return
+	}
+	switch refused := message.Type == control.Failed; {
+	case message.Type == control.Joined:
+		m.joined(message)
+	case message.Type == control.Roster:
+		m.roster = message.Roster
+	case message.Type == control.Detached, refused && message.About == control.Join && message.Code == control.TooFast:
+		m.attached, m.rejoinAt = false, m.now()+netcode.Time(m.rejoins.next().Microseconds())
+	case message.Type == control.Ended && message.Result != nil:
+		m.result = message.Result
+		m.finish(nil)
+	case message.Type == control.Left, refused && message.About == control.Join:
+		m.finish(asError(message.Problem))
+	case message.Type == control.Answer, refused && message.About == control.Offer:
+		m.channel.answer(message)
+	}
+}
+
+func (m *Match) joined(message control.Message) {
+	m.attached, m.roster, m.rejoins = true, message.Roster, backoff{}
+	if m.leaving {
+		m.client.conn.tell(control.Message{Type: control.Leave})
+	}
+	if m.predictor != nil {
+		return
+	}
+	m.predictor = netcode.NewPredictor(netcode.PredictorConfig{Game: m.game, Seat: m.assignment.Seat, Epoch: wire.Epoch(message.Epoch)})
+	if !m.client.options.NoWebRTC {
+		m.client.running.Go(m.keepChannel)
+	}
+}
+
+func (m *Match) receive(via netcode.Links, packet []byte) {
+	if m.takeSnapshot(via, packet) && m.options.OnSnapshot != nil {
+		m.options.OnSnapshot()
+	}
+}
+
+// takeSnapshot reports whether a packet brought a newer one.
+func (m *Match) takeSnapshot(via netcode.Links, packet []byte) bool {
+	m.client.mu.Lock()
+	defer m.client.mu.Unlock()
+	if m.predictor == nil {
+		return false
+	}
+	before := m.predictor.Stats().Snapshots
+	_ = m.predictor.Receive(m.now(), via, packet) // the next snapshot makes up for it
+	if m.predictor.Stats().Snapshots == before {
+		return false
+	}
+	if m.snapshotAt = m.now(); before == 0 {
+		close(m.playing)
+	}
+	return true
+}
+
+func (m *Match) run() {
+	ticker := time.NewTicker(time.Second / time.Duration(m.game.TickRate))
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			m.update()
+		case <-m.life.Done():
+			return
+		}
+	}
+}
+
+func (m *Match) update() {
+	m.client.mu.Lock()
+	defer m.client.mu.Unlock()
+	defer func() {
+		if cause := recover(); cause != nil {
+			m.finish(fmt.Errorf("%s panicked: %v", m.game.Name, cause))
+		}
+	}()
+	now := m.now()
+	switch {
+	case m.life.Err() != nil:
+		return
+	case now-m.snapshotAt > giveUpAfter:
+		m.finish(fmt.Errorf("nothing has come from the match for %d s", giveUpAfter/netcode.Second))
+		return
+	case m.rejoinAt != 0 && now >= m.rejoinAt:
+		m.join()
+	}
+	if m.predictor == nil {
+		return
+	}
+	if m.bot != nil && m.predictor.Ready() {
+		m.bot.play(m.predictor, m.assignment.Seat)
+	}
+	packet, via := m.predictor.Update(now)
+	if m.updatedAt = now; via&netcode.Direct != 0 && m.channel != nil {
+		m.channel.peer.Send(packet)
+	}
+	if via&netcode.Relay != 0 && m.attached {
+		m.client.conn.send(packet)
+	}
+}
+
+// A bot gives the input, from what a player would see.
+type bot struct {
+	runner *sim.Runner
+	frame  sim.Frame
+	input  []byte
+	rand   uint64
+}
+
+func (b *bot) play(p *netcode.Predictor, seat int) {
+	var command sim.Message
+	b.frame.Set(p.Present())
+	b.runner.Think(b.frame, seat, &b.rand, b.input, &command)
+	p.SetInput(b.input)
+	if command.Kind != 0 {
+		p.Command(command)
+	}
+}
