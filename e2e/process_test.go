@@ -1,0 +1,178 @@
+// Package e2e tests the product as its users meet it: as processes, through
+// its ports and in real browsers.
+package e2e
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/testenv"
+)
+
+// builtVariable names the folder with the program and its bundles. Tests that
+// run again in a namespace inherit it, and so build nothing.
+const builtVariable = "TICKYARD_TEST_BUILT"
+
+const secret = "a secret of at least thirty-two bytes"
+
+func TestMain(m *testing.M) { os.Exit(buildAndRun(m)) }
+
+func buildAndRun(m *testing.M) int {
+	if os.Getenv(builtVariable) != "" {
+		return m.Run()
+	}
+	dir, err := os.MkdirTemp("", "tickyard-e2e-")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	if err := os.Setenv(builtVariable, dir); err != nil {
+		panic(err)
+	}
+	for _, args := range [][]string{{"go", "build", "-o", program(), "../cmd/tickyard"}, {program(), "bundle", bundles()}} {
+		if output, err := exec.Command(args[0], args[1:]...).CombinedOutput(); err != nil {
+			fmt.Fprintf(os.Stderr, "%v: %v\n%s", args, err, output)
+			return 1
+		}
+	}
+	return m.Run()
+}
+
+func program() string { return filepath.Join(os.Getenv(builtVariable), "tickyard.exe") }
+func bundles() string { return filepath.Join(os.Getenv(builtVariable), "bundles") }
+
+// A process is a running program, which is killed when its test ends.
+type process struct {
+	cmd            *exec.Cmd
+	stdout, stderr transcript
+	exited         chan struct{}
+}
+
+type transcript struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (t *transcript) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.text.Write(p)
+}
+
+func (t *transcript) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.text.String()
+}
+
+// tickyard prepares a run of the stock program, with a secret and ready-made bundles.
+func tickyard(args ...string) *exec.Cmd {
+	cmd := exec.Command(program(), args...)
+	cmd.Env = append(os.Environ(), "TICKYARD_SECRET="+secret, "TICKYARD_BUNDLE="+bundles())
+	return cmd
+}
+
+func start(tb testing.TB, cmd *exec.Cmd) *process {
+	tb.Helper()
+	p := &process{cmd: cmd, exited: make(chan struct{})}
+	cmd.Stdout, cmd.Stderr = &p.stdout, &p.stderr
+	if err := cmd.Start(); err != nil {
+		tb.Fatal(err)
+	}
+	go func() { _ = cmd.Wait(); close(p.exited) }()
+	tb.Cleanup(func() {
+		p.kill()
+		if tb.Failed() {
+			tb.Logf("%v said:\n%s%s", cmd.Args[1:], &p.stdout, &p.stderr)
+		}
+	})
+	return p
+}
+
+func (p *process) kill() {
+	_ = p.cmd.Process.Kill()
+	<-p.exited
+}
+
+// wait returns the exit status.
+func (p *process) wait(tb testing.TB) int {
+	tb.Helper()
+	select {
+	case <-p.exited:
+	case <-time.After(5 * testenv.Patience): // it may be compiling
+		tb.Fatalf("%v did not exit", p.cmd.Args)
+	}
+	return p.cmd.ProcessState.ExitCode()
+}
+
+// awaitReady waits until the process answers /readyz at an address.
+func (p *process) awaitReady(tb testing.TB, address string) *process {
+	tb.Helper()
+	testenv.Await(tb, address+"/readyz", func() bool {
+		select {
+		case <-p.exited:
+			tb.Fatalf("%v exited", p.cmd.Args)
+		default:
+		}
+		_, err := get("http://" + address + "/readyz")
+		return err == nil
+	})
+	return p
+}
+
+// startDev runs dev on an address, and returns once a player can join.
+func startDev(tb testing.TB, address string, flags ...string) *process {
+	tb.Helper()
+	return start(tb, tickyard(append([]string{"dev", "--listen", address}, flags...)...)).awaitReady(tb, address)
+}
+
+func get(url string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), testenv.Patience)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return "", err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = errors.New(response.Status)
+	}
+	return string(body), err
+}
+
+// metric sums the samples at an ops address whose lines contain every part.
+func metric(tb testing.TB, address string, parts ...string) (sum float64) {
+	tb.Helper()
+	text, err := get("http://" + address + "/metrics")
+	if err != nil {
+		tb.Fatal(err)
+	}
+lines:
+	for line := range strings.Lines(text) {
+		for _, part := range parts {
+			if line[0] == '#' || !strings.Contains(line, part) {
+				continue lines
+			}
+		}
+		value, _ := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndexByte(line, ' '):]), 64)
+		sum += value
+	}
+	return sum
+}

@@ -1,0 +1,110 @@
+// Package cli is the command line: it turns flags into the services' settings,
+// opens what they run on, and words every failure as one line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/tickyard/tickyard/internal/bundle"
+)
+
+// A Program is the command line for a set of games.
+type Program struct {
+	Games          []bundle.Source
+	Config         string // the YAML to use without --config, or empty
+	Stdout, Stderr io.Writer
+}
+
+type commands struct {
+	Dev        devCommand        `cmd:"" help:"Run the whole cluster in one process, to play and develop on."`
+	Gateway    gatewayCommand    `cmd:"" help:"Serve the lobby, sign players in and connect them to their rooms."`
+	Matchmaker matchmakerCommand `cmd:"" help:"Form matches and place their rooms on pods."`
+	Roomd      roomdCommand      `cmd:"" help:"Run rooms, as one pod."`
+	Loadtest   loadtestCommand   `cmd:"" help:"Play bots against a cluster, and report what they saw."`
+	Bundle     bundleCommand     `cmd:"" help:"Write the games' client files, for a roomd that runs where there is no Go."`
+}
+
+// An invocation is what a command's Run method is given.
+type invocation struct {
+	Program
+	ctx context.Context
+}
+
+// The exit statuses.
+const (
+	done = iota
+	failed
+	wrongUsage
+)
+
+// A usageError is the fault of the flags or the configuration.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Run carries out a command line, and returns its exit status. Ending ctx
+// stops a service cleanly.
+func (p Program) Run(ctx context.Context, args []string) int {
+	err := p.run(ctx, args)
+	if err == nil || (ctx.Err() != nil && errors.Is(err, ctx.Err())) {
+		return done
+	}
+	fmt.Fprintln(p.Stderr, "tickyard:", err)
+	if _, ok := errors.AsType[usageError](err); ok {
+		return wrongUsage
+	}
+	return failed
+}
+
+func (p Program) run(ctx context.Context, args []string) error {
+	helped := false
+	parser, err := kong.New(&commands{},
+		kong.Name("tickyard"), kong.Description("A cluster for real-time multiplayer browser games."),
+		kong.DefaultEnvars("TICKYARD"), kong.Writers(p.Stdout, p.Stderr),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Exit(func(int) { helped = true }))
+	if err != nil {
+		return err
+	}
+	if len(args) > 0 && args[0] == "help" {
+		args = append(slices.Clone(args[1:]), "--help")
+	}
+	command, err := parser.Parse(args)
+	switch {
+	case helped:
+		return nil
+	case len(args) == 0:
+		return usagef("name a command: dev to play, or --help for the rest")
+	case err != nil:
+		return usagef("%s (see --help)", strings.TrimSpace(err.Error()))
+	}
+	if err := p.checkGames(); err != nil {
+		return err
+	}
+	return command.Run(&invocation{p, ctx})
+}
+
+func (p Program) checkGames() error {
+	if len(p.Games) == 0 {
+		return usagef("this program has no games; give Main at least one")
+	}
+	names := map[string]bool{}
+	for _, g := range p.Games {
+		if names[g.Game.Name] {
+			return usagef("this program has two games named %s", g.Game.Name)
+		}
+		names[g.Game.Name] = true
+	}
+	return nil
+}
+
+func (p Program) logger(level slog.Level) *slog.Logger {
+	return slog.New(slog.NewTextHandler(p.Stderr, &slog.HandlerOptions{Level: level}))
+}

@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/netip"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tickyard/tickyard/gateway"
+	"github.com/tickyard/tickyard/internal/embedded"
+	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/token"
+	"github.com/tickyard/tickyard/matchmaker"
+	"github.com/tickyard/tickyard/roomd"
+)
+
+const maxRoomds = 64
+
+type devCommand struct {
+	Listen    string     `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Serve players here (${default})."`
+	Roomds    int        `default:"2" placeholder:"N" help:"How many pods to run (${default})."`
+	Redis     string     `placeholder:"URL" help:"Use this Redis, in place of one in memory."`
+	NATS      string     `name:"nats" placeholder:"URL" help:"Use this NATS, in place of one in this process."`
+	UDPListen string     `name:"udp-listen" placeholder:"ADDR" help:"The first pod's UDP address; the ports of the rest count up (free ports on the host of --listen)."`
+	LogLevel  slog.Level `default:"warn" placeholder:"LEVEL" help:"debug, info, warn or error (${default})."`
+	configFlag
+	podFlags
+	opsFlag
+}
+
+func (c *devCommand) Run(in *invocation) error {
+	if c.Roomds < 1 || c.Roomds > maxRoomds {
+		return usagef("--roomds is %d; it must be from 1 to %d", c.Roomds, maxRoomds)
+	}
+	queues, err := c.queues(in.Program)
+	if err != nil {
+		return err
+	}
+	front, err := listen("--listen", c.Listen)
+	if err != nil {
+		return err
+	}
+	defer front.Close()
+	udp, err := udpAddress(c.UDPListen, netip.AddrPortFrom(service.Bound(front).Addr(), 0))
+	if err != nil {
+		return err
+	}
+	pod, err := c.settings(udp, c.Roomds)
+	if err != nil {
+		return err
+	}
+	flags := serviceFlags{c.Redis, c.NATS, c.LogLevel, c.opsFlag}
+	for url, start := range map[*string]func() (string, func(), error){&flags.Redis: embedded.Redis, &flags.NATS: embedded.NATS} {
+		if *url == "" {
+			var stop func()
+			if *url, stop, err = start(); err != nil {
+				return err
+			}
+			defer stop()
+		}
+	}
+	secret := cmp.Or(os.Getenv(secretVariable), rand.Text()+rand.Text())
+	return in.serve(flags, secret, func(ctx context.Context, env service.Env) error {
+		notice := time.AfterFunc(2*time.Second, func() {
+			fmt.Fprintln(in.Stdout, "Building the games for the browser. Only the first time is slow.")
+		})
+		pod.Games, err = c.games(ctx, in.Program)
+		if notice.Stop(); err != nil {
+			return err
+		}
+		return c.runCluster(ctx, env, queues, pod, front, func() { fmt.Fprint(in.Stdout, c.banner(service.Bound(front))) })
+	})
+}
+
+// runCluster starts the services one after another, and calls ready once a
+// player can join. The gateway stops last, to pass on the pods' goodbyes.
+func (c *devCommand) runCluster(ctx context.Context, env service.Env, queues []queue.Queue, pod service.Roomd, front net.Listener, ready func()) error {
+	group, ctx := errgroup.WithContext(ctx)
+	var backEnd sync.WaitGroup
+	start := func(name string, run func(service.Env) error) {
+		own, started := env, make(chan struct{})
+		own.Metrics = prometheus.WrapRegistererWith(prometheus.Labels{"service": name}, env.Metrics)
+		own.Ready = func() { close(started) }
+		group.Go(func() error { return run(own) })
+		select {
+		case <-started:
+		case <-ctx.Done():
+		}
+	}
+	backEnd.Add(1)
+	start("matchmaker", func(env service.Env) error { defer backEnd.Done(); return matchmaker.Run(ctx, env, queues) })
+	for i := range c.Roomds {
+		pod := pod
+		pod.ID = "dev-" + strconv.Itoa(i+1) + "-" + token.NewID()[:4]
+		if port := pod.UDP.Port(); port != 0 {
+			pod.UDP = netip.AddrPortFrom(pod.UDP.Addr(), port+uint16(i))
+		}
+		backEnd.Add(1)
+		start(pod.ID, func(env service.Env) (err error) {
+			defer backEnd.Done()
+			if pod.Listener, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
+				return err
+			}
+			defer pod.Listener.Close()
+			return roomd.Run(ctx, env, pod)
+		})
+	}
+	last, stopGateway := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopGateway()
+	go func() { backEnd.Wait(); stopGateway() }()
+	start("gateway", func(env service.Env) error { return gateway.Run(last, env, service.Gateway{Listener: front}) })
+	if ctx.Err() == nil {
+		env.Ready()
+		ready()
+	}
+	return group.Wait()
+}
+
+func (c *devCommand) banner(bound netip.AddrPort) string {
+	at := func(host netip.Addr) string { return "http://" + netip.AddrPortFrom(host, bound.Port()).String() }
+	local := bound.Addr()
+	if local.IsUnspecified() {
+		local = netip.AddrFrom4([4]byte{127, 0, 0, 1})
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "\nTickyard is running. Play at\n\n    %s\n\nOpen it in a second window for a second player.\n", at(local))
+	if bound.Addr().IsLoopback() {
+		fmt.Fprintf(&b, "To let a phone on your network join, add --listen 0.0.0.0:%d\n", bound.Port())
+		b.WriteString("(Firefox needs that too for WebRTC, and uses the WebSocket without it).\n")
+	} else if bound.Addr().IsUnspecified() {
+		for _, host := range service.HostAddresses() {
+			fmt.Fprintf(&b, "On a phone on your network, open %s\n", at(host))
+		}
+	}
+	if c.Redis == "" {
+		b.WriteString("Redis is in memory, so nothing is kept. ")
+	}
+	b.WriteString("Press Ctrl-C to stop.\n")
+	return b.String()
+}

@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"sync/atomic"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/token"
+)
+
+// The secret has no flag, because any user of a machine can read a command line.
+const secretVariable = "TICKYARD_SECRET"
+
+// serviceFlags are those that every service takes.
+type serviceFlags struct {
+	Redis    string     `default:"redis://127.0.0.1:6379" placeholder:"URL" help:"Redis, which holds the cluster's state (${default})."`
+	NATS     string     `name:"nats" default:"nats://127.0.0.1:4222" placeholder:"URL" help:"NATS, which carries control events (${default})."`
+	LogLevel slog.Level `default:"info" placeholder:"LEVEL" help:"debug, info, warn or error (${default})."`
+	opsFlag
+}
+
+type opsFlag struct {
+	OpsListen string `placeholder:"ADDR" help:"Serve /healthz, /readyz and /metrics here."`
+}
+
+// serve opens what a service runs on, and runs it beside its ops port.
+func (in *invocation) serve(flags serviceFlags, secret string, run func(context.Context, service.Env) error) error {
+	env := service.Env{Log: in.logger(flags.LogLevel)}
+	var err error
+	if env.Keys, err = token.NewKeys(secret); err != nil {
+		return usageError{err}
+	}
+	var ops net.Listener
+	if flags.OpsListen != "" {
+		if ops, err = listen("--ops-listen", flags.OpsListen); err != nil {
+			return err
+		}
+		defer ops.Close()
+	}
+	if env.Store, err = store.Open(in.ctx, flags.Redis); err != nil {
+		return blame("--redis", err, store.ErrURL)
+	}
+	defer env.Store.Close()
+	if env.Bus, err = bus.Open(flags.NATS, env.Log); err != nil {
+		return blame("--nats", err, bus.ErrURL)
+	}
+	defer env.Bus.Close()
+
+	var ready atomic.Bool
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	env.Metrics, env.Ready = registry, func() { ready.Store(true) }
+
+	group, ctx := errgroup.WithContext(in.ctx)
+	if ops != nil {
+		group.Go(func() error { return service.ServeHTTP(ctx, ops, opsHandler(registry, &ready), env.Log) })
+	}
+	group.Go(func() error { return run(ctx, env) })
+	return group.Wait()
+}
+
+// blame names the flag behind an error, which is one of usage if it is malformed.
+func blame(flag string, err, malformed error) error {
+	if errors.Is(err, malformed) {
+		return usagef("%s: %w", flag, err)
+	}
+	return fmt.Errorf("%w; check %s", err, flag)
+}
+
+// opsHandler never looks at Redis or NATS: restarting a service would not
+// bring them back, and would end its matches.
+func opsHandler(metrics prometheus.Gatherer, ready *atomic.Bool) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
+		if !ready.Load() {
+			http.Error(w, "starting", http.StatusServiceUnavailable)
+			return
+		}
+		fmt.Fprintln(w, "ready")
+	})
+	return mux
+}
+
+// listen opens the TCP address that a flag gives.
+func listen(flag, address string) (net.Listener, error) {
+	if _, err := net.ResolveTCPAddr("tcp", address); err != nil || address == "" {
+		return nil, usagef("%s: %q is not an address to listen on; write HOST:PORT, as in 127.0.0.1:8080", flag, address)
+	}
+	l, err := net.Listen("tcp", address)
+	if cause, ok := errors.AsType[*os.SyscallError](err); ok {
+		err = cause.Err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen on %s: %w; choose another %s", address, err, flag)
+	}
+	return l, nil
+}

@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"net"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/tickyard/tickyard/internal/bundle"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/token"
+	"github.com/tickyard/tickyard/roomd"
+)
+
+const maxLoops = 256
+
+// podFlags are those that roomd and dev share.
+type podFlags struct {
+	PublicIP   []netip.Addr `name:"public-ip" placeholder:"IP" help:"Tell players to send UDP to this address, in place of the machine's own. Give it twice for IPv4 and IPv6."`
+	MaxPlayers int          `default:"1000" placeholder:"N" help:"The seats of one pod, those of bots included (${default})."`
+	WebRTC     string       `name:"webrtc" default:"fast" enum:"fast,pion" placeholder:"fast|pion" help:"The WebRTC stack (${default})."`
+	Bundle     string       `placeholder:"DIR" help:"Serve the client files that the bundle command wrote here, in place of building them with Go."`
+}
+
+// settings checks the flags for a pod whose first UDP address is udp, which
+// is the first of so many ports.
+func (f podFlags) settings(udp netip.AddrPort, ports int) (service.Roomd, error) {
+	if f.MaxPlayers < 1 {
+		return service.Roomd{}, usagef("--max-players is %d; it must be 1 or more", f.MaxPlayers)
+	}
+	if int(udp.Port())+ports-1 > math.MaxUint16 {
+		return service.Roomd{}, usagef("--udp-listen: %d ports do not fit from %d up", ports, udp.Port())
+	}
+	for _, ip := range f.PublicIP {
+		if ip.IsUnspecified() || ip.IsMulticast() || !ip.IsValid() {
+			return service.Roomd{}, usagef("--public-ip: players cannot send to %s", ip)
+		}
+		if udp.Addr().IsLoopback() && !ip.IsLoopback() {
+			return service.Roomd{}, usagef("--public-ip is %s, but UDP is bound to %s; set --udp-listen to 0.0.0.0:PORT", ip, udp.Addr())
+		}
+	}
+	return service.Roomd{UDP: udp, PublicIPs: f.PublicIP, WebRTC: f.WebRTC, MaxSeats: f.MaxPlayers, Loops: 1}, nil
+}
+
+// games reads or builds the program's bundles.
+func (f podFlags) games(ctx context.Context, p Program) ([]service.Game, error) {
+	var games []service.Game
+	for _, src := range p.Games {
+		var b *bundle.Bundle
+		var err error
+		if f.Bundle == "" {
+			b, err = bundle.Build(ctx, src)
+		} else if b, err = bundle.Read(f.Bundle, src.Game.Name, src.Game.Build); err != nil {
+			err = usagef("--bundle: %w", err)
+		}
+		if err != nil {
+			return nil, cmp.Or(ctx.Err(), err)
+		}
+		games = append(games, service.Game{Game: src.Game, Bundle: b})
+	}
+	return games, nil
+}
+
+// udpAddress reads --udp-listen, or returns otherwise if it was not given.
+func udpAddress(flag string, otherwise netip.AddrPort) (netip.AddrPort, error) {
+	if flag == "" {
+		return otherwise, nil
+	}
+	resolved, err := net.ResolveUDPAddr("udp", flag)
+	if err != nil {
+		return otherwise, usagef("--udp-listen: %q is not an address to listen on; write HOST:PORT, as in 0.0.0.0:7000", flag)
+	}
+	address := resolved.AddrPort()
+	return netip.AddrPortFrom(cmp.Or(address.Addr().Unmap(), netip.IPv6Unspecified()), address.Port()), nil
+}
+
+type roomdCommand struct {
+	ID           string `name:"id" placeholder:"NAME" help:"The pod's name, which no other may have (made up)."`
+	Listen       string `default:"127.0.0.1:7000" placeholder:"ADDR" help:"Serve gateways here (${default})."`
+	RelayAddress string `placeholder:"ADDR" help:"Where gateways reach --listen, if not at that address."`
+	UDPListen    string `name:"udp-listen" placeholder:"ADDR" help:"Take players' WebRTC here (the same as --listen)."`
+	Loops        int    `default:"1" placeholder:"N" help:"Tick loops, each on its own UDP port, counting up (${default})."`
+	podFlags
+	serviceFlags
+}
+
+// A pod's id is part of NATS subjects and Redis keys.
+var podID = regexp.MustCompile(`^[A-Za-z0-9_-]{1,63}$`)
+
+func (c *roomdCommand) Run(in *invocation) error {
+	id := cmp.Or(c.ID, "roomd-"+token.NewID()[:8])
+	switch _, _, err := net.SplitHostPort(c.RelayAddress); {
+	case !podID.MatchString(id):
+		return usagef("--id is %q; it must be 1 to 63 letters, digits, - and _", id)
+	case c.Loops < 1 || c.Loops > maxLoops:
+		return usagef("--loops is %d; it must be from 1 to %d", c.Loops, maxLoops)
+	case c.RelayAddress != "" && err != nil:
+		return usagef("--relay-address is %q; write HOST:PORT", c.RelayAddress)
+	}
+	l, err := listen("--listen", c.Listen)
+	if err != nil {
+		return err
+	}
+	defer l.Close()
+	udp, err := udpAddress(c.UDPListen, service.Bound(l))
+	if err != nil {
+		return err
+	}
+	settings, err := c.settings(udp, c.Loops)
+	if err != nil {
+		return err
+	}
+	settings.ID, settings.Listener, settings.Address, settings.Loops = id, l, c.RelayAddress, c.Loops
+	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env service.Env) error {
+		if settings.Games, err = c.games(ctx, in.Program); err != nil {
+			return err
+		}
+		return roomd.Run(ctx, env, settings)
+	})
+}
+
+type bundleCommand struct {
+	Dir string `arg:"" help:"Where to write a folder for each game."`
+}
+
+func (c *bundleCommand) Run(in *invocation) error {
+	games, err := podFlags{}.games(in.ctx, in.Program)
+	if err != nil {
+		return err
+	}
+	for _, g := range games {
+		if err := g.Bundle.Write(c.Dir); err != nil {
+			return err
+		}
+		fmt.Fprintf(in.Stdout, "Wrote %s, build %s.\n", filepath.Join(c.Dir, g.Name), g.Build)
+	}
+	return nil
+}

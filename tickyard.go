@@ -1,0 +1,64 @@
+// Package tickyard turns games into a program that is the whole cluster:
+//
+//	//go:embed web
+//	var files embed.FS
+//
+//	func main() {
+//		web, _ := fs.Sub(files, "web")
+//		tickyard.Main(tickyard.Options{Games: []tickyard.Game{{Rules: rules.Game, Web: web}}})
+//	}
+//
+// Run it with "dev" to play, or with "--help" for the other commands. Rules are
+// written against package [github.com/tickyard/tickyard/pkg/game].
+package tickyard
+
+import (
+	"context"
+	"embed"
+	"io/fs"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/tickyard/tickyard/internal/bundle"
+	"github.com/tickyard/tickyard/internal/cli"
+	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/pkg/game"
+)
+
+// Options say what a program serves.
+type Options struct {
+	Games []Game
+	// Config is the YAML to use when there is no --config. If it is empty, each
+	// game gets a queue of its own name.
+	Config string
+}
+
+// A Game is rules with a way to show them.
+type Game struct {
+	Rules *game.Game
+	// Web holds the files that browsers load, with game.js at its root.
+	Web fs.FS
+}
+
+// engine is the source of the packages that run in browsers, so that a program
+// can build its bundles away from any checkout.
+//
+//go:embed internal/bitio/*.go internal/netcode/*.go internal/sim/*.go internal/wire/*.go
+//go:embed pkg/fixed/*.go pkg/game/*.go pkg/physics/*.go pkg/wasm/*.go
+var engine embed.FS
+
+// Main runs the command that the process's arguments name, and exits: with 0
+// when done, 1 on failure, and 2 for wrong usage or configuration.
+func Main(o Options) {
+	program := cli.Program{Config: o.Config, Stdout: os.Stdout, Stderr: os.Stderr}
+	for _, g := range o.Games {
+		if g.Rules == nil || g.Web == nil {
+			panic("tickyard: every Game needs its Rules and its Web files")
+		}
+		program.Games = append(program.Games, bundle.Source{Game: (*sim.Handle)(g.Rules).Game(), Web: g.Web, Engine: engine})
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(program.Run(ctx, os.Args[1:]))
+}
