@@ -92,6 +92,9 @@ func (l *link) advance(p progress) {
 		if p.cipher != nil {
 			l.stopHandshake()
 			l.cipher, l.lastFlight = p.cipher, p.datagram
+			// The peer starts SCTP too, but after a loss it may wait a second or more.
+			l.association.Connect(l.endpoint.now)
+			l.list()
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/tickyard/tickyard/internal/testenv"
 )
 
-// The server's role meets other stacks wherever a link opens. This is the client's.
+// Wherever a link opens, both ends start at once. Here only ours does.
 func TestClientRoleTalksToPion(t *testing.T) {
 	ours, theirs := net.Pipe()
 	done := make(chan error, 1)
