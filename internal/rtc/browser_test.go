@@ -49,7 +49,9 @@ func (page *page) playEveryCase(t *testing.T) {
 		return func(t *testing.T) {
 			s := proxied(t, listen, rtctest.Clean)
 			p := page.join(s)
-			p.CheckPacketRate(bundles)
+			// A browser's SACKs ride with its inputs, unless pion's separate
+			// SACKs shift their timing.
+			p.CheckPacketRate(bundles, bundles)
 			p.EchoEverySize()
 			p.Rebind()
 			p.Close()

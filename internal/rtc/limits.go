@@ -12,8 +12,8 @@ const (
 	// ConsentTimeout is how long a link outlives the last packet from its peer
 	// (RFC 7675). An idle peer still sends a check every few seconds.
 	ConsentTimeout = 30 * time.Second
-	// MaxPending is how many of an endpoint's links may be opening at once.
-	MaxPending = 1024
+	// DefaultMaxPending is well above the joins of a busy second.
+	DefaultMaxPending = 1024
 	// MaxPerPoll is how many messages one Poll delivers from one link.
 	MaxPerPoll = 128
 )

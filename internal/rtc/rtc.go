@@ -29,6 +29,8 @@ type Config struct {
 	// Advertise lists the addresses that answers name, with the bound port.
 	// It may be empty if Listen names one address.
 	Advertise []netip.Addr
+	// MaxPending is how many links may be opening at once, or 0 for [DefaultMaxPending].
+	MaxPending int
 	// Dropped counts a discarded datagram or message under one of a few fixed
 	// reasons. It may be called from any goroutine.
 	Dropped func(reason string)

@@ -72,8 +72,8 @@ func listen(config rtc.Config, newSocket func(*net.UDPConn) (udp.Socket, error))
 	return &endpoint{
 		config:    config,
 		identity:  identity,
-		answered:  make(chan *link, rtc.MaxPending),
-		progress:  make(chan progress, rtc.MaxPending),
+		answered:  make(chan *link, config.MaxPending),
+		progress:  make(chan progress, config.MaxPending),
 		socket:    socket,
 		outbox:    outbox{socket: socket, dropped: config.Dropped},
 		byUfrag:   map[string]*link{},
@@ -96,7 +96,7 @@ func (e *endpoint) Answer(ctx context.Context, offer string, h rtc.Handler) (str
 	}
 	local := remote.Reply(e.identity)
 	l := newLink(e, local, remote, h)
-	if e.pending.Add(1) <= rtc.MaxPending {
+	if int(e.pending.Add(1)) <= e.config.MaxPending {
 		select {
 		case e.answered <- l:
 			return local.Answer(e.config.Advertise, e.config.Listen.Port()), l, nil

@@ -107,7 +107,7 @@ func (e *endpoint) admit(l *link) error {
 	if e.closed {
 		return rtc.ErrClosed
 	}
-	if len(e.opening) >= rtc.MaxPending {
+	if len(e.opening) >= e.config.MaxPending {
 		return rtc.ErrBusy
 	}
 	e.links[l] = struct{}{}

@@ -39,6 +39,9 @@ func Bind(config rtc.Config) (*net.UDPConn, rtc.Config, error) {
 
 	config.Listen = netip.AddrPortFrom(ip, conn.LocalAddr().(*net.UDPAddr).AddrPort().Port())
 	config.Advertise = advertise
+	if config.MaxPending <= 0 {
+		config.MaxPending = rtc.DefaultMaxPending
+	}
 	if config.Dropped == nil {
 		config.Dropped = func(string) {}
 	}

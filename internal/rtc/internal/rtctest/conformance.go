@@ -44,7 +44,7 @@ func Conform(t *testing.T, listen Listen, bundles bool) {
 		"FreshSoonAfterAThrottle":               freshAfterThrottle,
 		"PlayResumesWhenTheClientsAddressMoves": addressChanges,
 		"CleanLinkSendsLittleBeyondTheGame": func(t *testing.T, listen Listen) {
-			joinThrough(t, listen, Clean).CheckPacketRate(bundles)
+			joinThrough(t, listen, Clean).CheckPacketRate(false, bundles)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -194,15 +194,18 @@ func badOffersAreRefused(t *testing.T, listen Listen) {
 }
 
 func pendingLinksAreBounded(t *testing.T, listen Listen) {
-	s := NewServer(t, listen, Loopback)
+	const limit = 8
+	s := NewServer(t, func(c rtc.Config) (rtc.Endpoint, error) {
+		c.MaxPending = limit
+		return listen(c)
+	}, Loopback)
 	playing, c := s.Join()
 	playing.Play()
 	var last *Player
-	for range rtc.MaxPending {
+	for range limit {
 		last, _ = s.Admit(c.offer)
-		s.Poll(s.now)
-		s.Flush(s.now)
 	}
+	s.Run(1)
 	answer := func() error {
 		_, _, err := s.Answer(t.Context(), c.offer, &Player{server: s})
 		return err

@@ -63,18 +63,23 @@ func (p *Player) EchoEverySize() {
 
 // CheckPacketRate checks that the UDP packets of a link without loss stay within
 // 10% of the game's messages. An end that does not bundle its SACKs with its
-// messages, as no client does, may add one for every two packets it receives.
-func (p *Player) CheckPacketRate(serverBundles bool) {
+// messages, as pion does not, may add one for every two packets it receives.
+func (p *Player) CheckPacketRate(clientBundles, serverBundles bool) {
 	s := p.server
 	s.t.Helper()
 	p.Play()
 	up, down, inputs, snapshots := s.Proxy.Up.Counts().Packets, s.Proxy.Down.Counts().Packets, p.inputs, p.snapshots
-	s.Run(240)
+	const ticks = 240
+	s.Run(ticks)
 	up, down = s.Proxy.Up.Counts().Packets-up, s.Proxy.Down.Counts().Packets-down
 	inputs, snapshots = p.inputs-inputs, p.snapshots-snapshots
 	s.t.Logf("up: %d packets for %d inputs; down: %d packets for %d snapshots", up, inputs, down, snapshots)
 
-	wantUp, wantDown := inputs+snapshots/2, snapshots
+	// The game's rate is an input a tick, even if a starved client makes fewer.
+	wantUp, wantDown := max(inputs, ticks), snapshots
+	if !clientBundles {
+		wantUp += snapshots / 2
+	}
 	if !serverBundles {
 		wantDown += inputs / 2
 	}
