@@ -3,59 +3,65 @@ package netcode
 import "github.com/tickyard/tickyard/internal/sim"
 
 const (
-	// Snapshots slow to one in each crawl when an acknowledgement is overdue
-	// by slowAbove, until none is overdue by more than fastBelow.
-	slowAbove = 300 * Millisecond
-	fastBelow = 130 * Millisecond
-	crawl     = 200 * Millisecond
-	// A delay that outlasts this much crawling is the path's own, not a queue.
-	drained = Second
-	// Loss is judged over this many snapshots.
+	// headroom is how much longer than a round trip snapshots keep going out
+	// with no acknowledgement.
+	headroom = 300 * Millisecond
+	// queued is the extra delay that means a queue, and not just jitter.
+	queued = 130 * Millisecond
+	// maxDelay is the longest round trip that is believed.
+	maxDelay = 2 * Second
+	// lossWindow is how many snapshots loss is judged over.
 	lossWindow = 32
 )
 
 // flow decides which snapshots a client gets. The links do no congestion
-// control, so this is all there is: a snapshot that would only wait in some
-// queue is skipped, since the next one supersedes it anyway.
+// control, so this is all there is: a window of unacknowledged snapshots that
+// closes when they queue. One that would only wait is skipped, since the next
+// supersedes it anyway.
 type flow struct {
-	rate int
+	rate, every int
 
 	sent          [baselines]sim.Tick // by number
 	count, judged int                 // snapshots sent, and acknowledged or passed over
+	window        int
+	full          bool // the window has held one back since the last acknowledgement
 
-	floor     int // ticks from a snapshot to its acknowledgement, with no queue
-	slow      bool
-	slowSince sim.Tick
+	// Ticks from a snapshot to its acknowledgement: the latest, and what it takes
+	// with no queue. A longer path looks like a queue until a snapshot that had
+	// the path to itself, number alone, tells them apart.
+	delay, floor int
+	alone        int
 
-	lossy          bool // halves the rate
-	skip           bool
-	windowStart    int
-	windowReceived uint8
+	lossy        bool // halves the rate
+	skip         bool
+	lossFrom     int
+	lossReceived uint8
 }
 
-func newFlow(tickRate int) flow { return flow{rate: tickRate, floor: Second.ticks(tickRate) / 2} }
+func newFlow(tickRate, every int) flow {
+	f := flow{rate: tickRate, every: every, floor: headroom.ticks(tickRate), alone: -1}
+	f.window = f.widest()
+	return f
+}
+
+func (f *flow) widest() int { return min((f.floor+headroom.ticks(f.rate))/f.every+1, baselines) }
 
 // allow reports whether to send the snapshot of tick now.
 func (f *flow) allow(now sim.Tick) bool {
-	overdue := 0
-	if f.judged < f.count {
-		overdue = now.Sub(f.sent[max(f.judged, f.count-baselines)%baselines]) - f.floor
-	}
-	switch {
-	case !f.slow && overdue > slowAbove.ticks(f.rate):
-		f.slow, f.slowSince = true, now
-	case overdue <= fastBelow.ticks(f.rate):
-		f.slow = false
-	}
-	if f.slow {
-		return now.Sub(f.sent[(f.count-1)%baselines]) >= crawl.ticks(f.rate)
+	if f.count-f.judged >= f.window {
+		f.full = true
+		// One still goes out each round trip, in case those before were lost.
+		return now.Sub(f.sent[(f.count-1)%baselines]) >= f.delay+queued.ticks(f.rate)
 	}
 	f.skip = f.lossy && !f.skip
 	return !f.skip
 }
 
-// record notes that the snapshot of a tick went out.
-func (f *flow) record(tick sim.Tick) {
+// record notes that the snapshot of a tick went out, in one packet or not.
+func (f *flow) record(tick sim.Tick, onePacket bool) {
+	if onePacket && f.judged == f.count {
+		f.alone = f.count
+	}
 	f.sent[f.count%baselines] = tick
 	f.count++
 }
@@ -78,13 +84,20 @@ func (f *flow) acknowledge(tick sim.Tick, received uint8, now sim.Tick) {
 		return
 	}
 	f.judged = n + 1
-	if delay := now.Sub(tick); delay < f.floor || (f.slow && tick.Sub(f.slowSince) >= drained.ticks(f.rate)) {
-		f.floor = delay
+	if f.delay = min(now.Sub(tick), maxDelay.ticks(f.rate)); f.delay < f.floor || n == f.alone {
+		f.floor = f.delay
 	}
-	if sent := f.judged - f.windowStart; sent >= lossWindow {
-		lost := sent - int(received-f.windowReceived)
-		// A window stretched by an outage says nothing of steady loss.
+	if f.delay <= f.floor+queued.ticks(f.rate) {
+		f.window = min(f.window+1, f.widest())
+	} else if f.full {
+		f.window = max(f.window/2, 1)
+	}
+	f.full = false
+
+	if sent := f.judged - f.lossFrom; sent >= lossWindow {
+		lost := sent - int(received-f.lossReceived)
+		// A count stretched by an outage says nothing of steady loss.
 		f.lossy = sent < lossWindow*5/4 && (lost > sent/2 || (f.lossy && lost > sent/4))
-		f.windowStart, f.windowReceived = f.judged, received
+		f.lossFrom, f.lossReceived = f.judged, received
 	}
 }

@@ -31,11 +31,11 @@ type peer struct {
 
 const quiet = wire.MaxWaited + 1
 
-func newPeer(tickRate int) *peer {
+func newPeer(tickRate, snapshotEvery int) *peer {
 	return &peer{
 		patience: silence.ticks(tickRate), allowance: packetBurst,
 		sinceNewest: quiet, sinceRelay: quiet, sinceDirect: quiet,
-		flow: newFlow(tickRate),
+		flow: newFlow(tickRate, snapshotEvery),
 	}
 }
 

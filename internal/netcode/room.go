@@ -82,7 +82,7 @@ func (r *Room) SetAway(i int, away bool) { r.record.Seats[i].Away = away }
 // Attach starts afresh with a new client for a taken seat.
 func (r *Room) Attach(i int) {
 	r.seats[i].inbox.forget()
-	r.seats[i].peer = newPeer(r.game.TickRate)
+	r.seats[i].peer = newPeer(r.game.TickRate, r.sender.every)
 }
 
 // Receive takes a packet from a seat's client. An error is a [Drop].

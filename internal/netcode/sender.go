@@ -90,12 +90,12 @@ func (s *sender) sendSnapshot(i int, seat *seat, frame sim.Frame, hash uint32, v
 	}
 	snapshot.Body = s.body(snapshot.Age, baseline, frame)
 	seat.inbox.answer(&snapshot, now)
-	p.flow.record(now)
 
 	s.begin(wire.KindSnapshot, p, now)
 	snapshot.Write(&s.packet)
-	if packet := s.packet.Bytes(); len(packet) <= wire.MaxPacket {
-		s.send(i, via, packet)
+	fits := len(s.packet.Bytes()) <= wire.MaxPacket
+	if p.flow.record(now, fits); fits {
+		s.send(i, via, s.packet.Bytes())
 		return
 	}
 	s.packet.Reset()
