@@ -104,25 +104,34 @@ export class Player {
   }
 
   /**
-   * Draws the name and any cheer, over all the bodies.
    * @param {Pen} pen
    * @param {Camera} camera
-   * @param {State} state
-   * @param {number} now
+   * @param {Frame<State>} frame
+   * @param {string} name
    */
-  drawLabel(pen, camera, state, now) {
-    if (!this.#pictures) return;
-    const { label } = this.#pictures;
+  drawName(pen, camera, { state, seats }, name) {
     const body = state.players[this.#seat];
+    const { label } = this.#picturesFor(camera, sideOf(seats[this.#seat]), name, body.radius);
     const { x, y } = camera.project(body.pos);
-    const radius = body.radius * camera.scale;
     const { density } = camera;
     /** @type {(pixels: number) => number} Text between two device pixels would blur. */
     const snap = (pixels) => Math.round(pixels * density) / density;
     const [width, height] = [label.width / density, label.height / density];
     const left = Math.min(Math.max(x - width / 2, 0), camera.width - width);
-    pen.drawImage(label, snap(left), snap(y + radius * 1.2), width, height);
+    pen.drawImage(label, snap(left), snap(y + body.radius * camera.scale * 1.2), width, height);
+  }
 
+  /**
+   * Draws what floats over the head: a cheer, or the pointer to our own player.
+   * @param {Pen} pen
+   * @param {Camera} camera
+   * @param {State} state
+   * @param {number} now
+   */
+  drawOverhead(pen, camera, state, now) {
+    const body = state.players[this.#seat];
+    const { x, y } = camera.project(body.pos);
+    const radius = body.radius * camera.scale;
     const age = now - this.#cheer.at;
     if (age < CHEER_SECONDS) {
       const size = Math.max(radius, 15) * (this.#calm.matches ? 1 : Math.min(1, 0.3 + age * 7, (CHEER_SECONDS - age) * 8));

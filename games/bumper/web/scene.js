@@ -66,13 +66,12 @@ export class Scene {
     seats.sort((a, b) => Number(a === this.#match.seat) - Number(b === this.#match.seat));
     for (const seat of seats) this.#players[seat].drawGround(pen, camera, state);
     this.#ball.drawGround(pen, camera, state.ball, now);
-    for (const seat of seats) {
-      const name = this.#match.roster.find((occupant) => occupant.seat === seat)?.name ?? "";
-      this.#players[seat].drawBody(pen, camera, frame, name, now);
-    }
-    for (const seat of seats) this.#players[seat].drawLabel(pen, camera, state, now);
-    this.#ball.drawBody(pen, camera, state.ball);
+    // In a scrum, faces matter more than names, and the ball most of all.
+    for (const seat of seats) this.#players[seat].drawName(pen, camera, frame, this.#nameOf(seat));
+    for (const seat of seats) this.#players[seat].drawBody(pen, camera, frame, this.#nameOf(seat), now);
     this.#effects.draw(pen, camera, now);
+    for (const seat of seats) this.#players[seat].drawOverhead(pen, camera, state, now);
+    this.#ball.drawBody(pen, camera, state.ball);
   }
 
   /**
@@ -85,6 +84,11 @@ export class Scene {
     if (type === "bump") this.#bump(data, now);
     if (type === "goal") this.#goal(data, frame, now);
     if (type === "cheered") this.#players[data.seat].cheer(data.mood, now);
+  }
+
+  /** @param {number} seat */
+  #nameOf(seat) {
+    return this.#match.roster.find((occupant) => occupant.seat === seat)?.name ?? "";
   }
 
   /** @type {(kick: any, frame: Frame<State>, now: number) => void} */
