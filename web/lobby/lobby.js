@@ -74,7 +74,7 @@ client.on("match", (match) => {
   play(match).catch((error) => {
     console.error(error);
     client.close();
-    showProblem(`The game did not start: ${error.message}`);
+    showProblem(`The game did not start: ${error.message}. Reload the page to try again.`);
   });
 });
 

@@ -103,6 +103,7 @@ export class Touchscreen {
       left: this.#grip ? `${this.#grip.x}px` : `calc(${rest} + env(safe-area-inset-left))`,
       top: this.#grip ? `${this.#grip.y}px` : `calc(100% - ${rest} - env(safe-area-inset-bottom))`,
       translate: "-50% -50%",
+      opacity: this.#grip ? "1" : "0.5",
     });
     this.#knob.style.translate = `${this.stick.x * REACH}px ${this.stick.y * REACH}px`;
   }
