@@ -22,4 +22,5 @@ export default [
     },
   },
   { files: ["web/test/**"], languageOptions: { globals: globals.node } },
+  { files: ["e2e/**"], languageOptions: { globals: { probe: "readonly" } } },
 ];

@@ -1,0 +1,5 @@
+queues:
+  # One player alone on the pitch, whom nothing else can move.
+  - { name: solo, game: bumper, teams: 2, team_size: 1, min_players: 1, wait: 10ms, bots: false, options: { seconds: 180 } }
+  - { name: pair, game: bumper, teams: 2, team_size: 1, min_players: 2, bots: false, options: { seconds: 180 } }
+  - { name: brief, game: bumper, teams: 2, team_size: 4, min_players: 1, wait: 10ms, bots: true, options: { seconds: 2 } }
