@@ -18,17 +18,17 @@ func play(b *game.Bot, s *State) Input {
 	}
 	me := facing(team, s.Players[seat].Pos)
 	ball := facing(team, s.Ball.Pos.Add(s.Ball.Vel.Scale(fixed.Int(8)))) // where it is going
-	shot := fixed.V(thePitch.Half.X+fixed.One, 0).Sub(ball).Unit()
+	shot := farCorner(ball).Sub(ball).Unit()
 
 	var target fixed.Vec
 	switch attacker, keeper := roles(&b.Match, s, team); seat {
 	case attacker:
 		target = approach(me, ball, shot)
 	case keeper:
-		target = fixed.V(fixed.One-thePitch.Half.X, (ball.Y/2).Clamp(-thePitch.GoalHalfWidth, thePitch.GoalHalfWidth))
+		target = fixed.V(fixed.One-thePitch.Half.X, (ball.Y/3).Clamp(-thePitch.GoalHalfWidth, thePitch.GoalHalfWidth))
 	default:
 		lane := facing(team, kickOffSpot(&b.Match, seat)).Y
-		target = fixed.V(ball.X*2/3-fixed.Int(2), lane*2/3+ball.Y/3)
+		target = fixed.V(ball.X/2+fixed.Int(2), lane*2/3+ball.Y/3)
 	}
 
 	in := steer(facing(team, target.Sub(me)))
@@ -37,6 +37,15 @@ func play(b *game.Bot, s *State) Input {
 	worthIt := aim > fixed.Ratio(9, 10) || (ball.X < 0 && aim > fixed.Ratio(1, 4))
 	in.Kick = game.Press(worthIt && inReach(&s.Players[seat], &s.Ball) && b.Rand().IntN(6) == 0)
 	return in
+}
+
+// farCorner is where to aim, since a keeper covers the near one.
+func farCorner(ball fixed.Vec) fixed.Vec {
+	corner := fixed.V(thePitch.Half.X, thePitch.GoalHalfWidth/2)
+	if ball.Y > 0 {
+		corner.Y = -corner.Y
+	}
+	return corner
 }
 
 // roles picks a team's attacker and its keeper, who is -1 in a team of one.

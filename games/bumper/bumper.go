@@ -58,7 +58,8 @@ type State struct {
 	Recharge  [seats]uint8 // ticks until each can kick again
 	Hush      [seats]uint8 // ticks until each can cheer again
 	Goals     [seats]uint8
-	LastTouch uint8 // the seat that last touched the ball
+	LastTouch uint8 // the seat that a goal would be put down to
+	Shot      uint8 // ticks left in which a touch only deflects the last kick
 }
 
 type phase uint8
@@ -150,7 +151,7 @@ func control(t *game.Tick[Input], s *State, seat int, in Input) {
 		hit := inReach(me, &s.Ball)
 		if hit {
 			s.Ball.Vel = s.Ball.Pos.Sub(me.Pos).Unit().Scale(kickSpeed).Add(me.Vel)
-			s.LastTouch = uint8(seat)
+			s.LastTouch, s.Shot = uint8(seat), second
 		}
 		game.Emit(t, kick{uint8(seat), hit, s.Ball.Pos})
 	}
@@ -177,7 +178,7 @@ func collide(t *game.Tick[Input], s *State, c physics.Contact) {
 		return uint8(r.Index)
 	}
 	a, b := name(c.A), name(c.B)
-	if b == theBall {
+	if b == theBall && s.Shot == 0 {
 		s.LastTouch = a
 	}
 	if c.Impulse >= hardBump {
@@ -188,6 +189,7 @@ func collide(t *game.Tick[Input], s *State, c physics.Contact) {
 // referee keeps the time and the score.
 func referee(t *game.Tick[Input], s *State) {
 	countDown(&s.Pause)
+	countDown(&s.Shot)
 	switch {
 	case s.Phase == kickOff && s.Pause == 0:
 		s.Phase = playing
