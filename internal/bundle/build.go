@@ -2,7 +2,6 @@ package bundle
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"go/parser"
@@ -47,10 +46,7 @@ func build(ctx context.Context, src Source) (*Bundle, error) {
 	if files[wasmFile], err = compile(ctx, src); err != nil {
 		return nil, err
 	}
-	if files[manifestFile], err = json.Marshal(manifest{format, src.Game.Name, src.Game.Build}); err != nil {
-		return nil, err
-	}
-	return assemble(files)
+	return New(src.Game, files)
 }
 
 const entry = `package main

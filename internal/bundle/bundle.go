@@ -15,6 +15,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tickyard/tickyard/internal/sim"
 )
 
 // The files that every bundle has.
@@ -77,6 +79,12 @@ type Bundle struct {
 	Game, Build string
 	Hash        string // of every file, so that a URL with it can be cached for good
 	Files       Files
+}
+
+// New returns a game's bundle, given its web files and its WebAssembly.
+func New(g *sim.Game, files Files) (*Bundle, error) {
+	files[manifestFile], _ = json.Marshal(manifest{format, g.Name, g.Build}) // strings always encode
+	return assemble(files)
 }
 
 func assemble(files Files) (*Bundle, error) {

@@ -1,0 +1,265 @@
+// Package services tests the services together in one process, where the race
+// detector sees them all.
+package services
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/netip"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"go.uber.org/goleak"
+
+	"github.com/tickyard/tickyard/gateway"
+	"github.com/tickyard/tickyard/internal/bundle"
+	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/embedded"
+	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/internal/testgame"
+	"github.com/tickyard/tickyard/internal/token"
+	"github.com/tickyard/tickyard/matchmaker"
+	"github.com/tickyard/tickyard/pkg/client"
+	"github.com/tickyard/tickyard/pkg/game"
+	"github.com/tickyard/tickyard/roomd"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+const config = `
+queues:
+  - {name: solo, game: tally, teams: 1, bots: false}
+  - {name: pair, game: tally, teams: 2, min_players: 2, bots: false}
+  - {name: filled, game: tally, teams: 2, team_size: 2, min_players: 2, wait: 100ms}
+  - {name: short, game: tally, teams: 2, min_players: 2, options: {end_at: 240}}
+  - {name: broken, game: tally, teams: 1, options: {panic_at: 30}}
+  - {name: big, teams: 1}
+`
+
+var games = []*game.Game{testgame.Game, testgame.Big}
+
+type cluster struct {
+	t           *testing.T
+	redis, nats string
+	stopNATS    func()
+	keys        *token.Keys
+	store       *store.Store
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// newCluster starts Redis and NATS, and no service.
+func newCluster(t *testing.T) *cluster {
+	t.Parallel()
+	redis, stopRedis, err := embedded.Redis()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(stopRedis)
+	nats, stopNATS, err := embedded.NATS()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(stopNATS)
+	c := &cluster{t, redis, nats, stopNATS, must(token.NewKeys(strings.Repeat("s", 32))), must(store.Open(t.Context(), redis))}
+	t.Cleanup(c.store.Close)
+	return c
+}
+
+// startCluster starts one of each service.
+func startCluster(t *testing.T) (c *cluster, gateway, pod *running) {
+	c = newCluster(t)
+	c.matchmaker()
+	return c, c.gateway(""), c.pod(nil)
+}
+
+// A running service is stopped when its test ends.
+type running struct {
+	address string
+	metrics *prometheus.Registry
+	stop    func()
+}
+
+func (c *cluster) run(address string, serve func(context.Context, service.Env) error) *running {
+	ctx, cancel := context.WithCancel(context.Background())
+	r, ready, done := &running{address: address, metrics: prometheus.NewRegistry()}, make(chan struct{}), make(chan struct{})
+	log := slog.New(slog.NewTextHandler(c.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	env := service.Env{
+		Store: must(store.Open(ctx, c.redis)), Bus: must(bus.Open(c.nats, slog.New(slog.DiscardHandler))),
+		Keys: c.keys, Log: log, Metrics: r.metrics, Ready: func() { close(ready) },
+	}
+	go func() {
+		defer close(done)
+		if err := serve(ctx, env); err != nil {
+			c.t.Error(err)
+		}
+	}()
+	r.stop = sync.OnceFunc(func() { cancel(); <-done; env.Bus.Close(); env.Store.Close() })
+	c.t.Cleanup(r.stop)
+	select {
+	case <-ready:
+	case <-done:
+		c.t.FailNow()
+	}
+	return r
+}
+
+// gateway starts one at an address, or at a free one.
+func (c *cluster) gateway(address string) *running {
+	if address == "" {
+		address = testenv.FreeAddress(c.t)
+	}
+	l := must(net.Listen("tcp", address))
+	return c.run(l.Addr().String(), func(ctx context.Context, env service.Env) error {
+		return gateway.Run(ctx, env, service.Gateway{Listener: l})
+	})
+}
+
+func testQueues() []queue.Queue {
+	return must(queue.Parse([]byte(config), []queue.Rules{queue.RulesOf(testgame.Sim(games[0])), queue.RulesOf(testgame.Sim(games[1]))}))
+}
+
+func (c *cluster) matchmaker() *running {
+	return c.run("", func(ctx context.Context, env service.Env) error { return matchmaker.Run(ctx, env, testQueues()) })
+}
+
+func (c *cluster) pod(change func(*service.Roomd)) *running {
+	l := must(net.Listen("tcp", "127.0.0.1:0"))
+	settings := service.Roomd{
+		ID: token.NewID(), Listener: l, UDP: netip.MustParseAddrPort("127.0.0.1:0"), WebRTC: "fast", Loops: 1, MaxSeats: 100,
+	}
+	for _, g := range games {
+		sim := testgame.Sim(g)
+		files := bundle.Files{"game.js": []byte(strings.Repeat("// "+sim.Name+"\n", 99)), "game.wasm": nil}
+		settings.Games = append(settings.Games, service.Game{Game: sim, Bundle: must(bundle.New(sim, files))})
+	}
+	if change != nil {
+		change(&settings)
+	}
+	return c.run(l.Addr().String(), func(ctx context.Context, env service.Env) error { return roomd.Run(ctx, env, settings) })
+}
+
+// proxiedPod starts a pod whose players' UDP passes through a proxy.
+func (c *cluster) proxiedPod(stack string) *testenv.Proxy {
+	udp := netip.MustParseAddrPort(testenv.FreeAddress(c.t))
+	c.pod(func(s *service.Roomd) {
+		s.UDP, s.PublicIPs, s.WebRTC = udp, []netip.Addr{testenv.SecondLoopback}, stack
+	})
+	return testenv.NewProxy(c.t, testenv.SecondLoopback, udp, 1)
+}
+
+// metric sums a service's samples of one name, with a label of a value if given.
+func (r *running) metric(name string, label ...string) (sum float64) {
+	for _, family := range must(r.metrics.Gather()) {
+		for _, m := range family.GetMetric() {
+			if family.GetName() == "tickyard_"+name && (label == nil || m.GetLabel()[0].GetValue() == label[0]) {
+				sum += m.GetCounter().GetValue() + m.GetGauge().GetValue()
+			}
+		}
+	}
+	return sum
+}
+
+func (c *cluster) ctx() context.Context {
+	ctx, cancel := context.WithTimeout(c.t.Context(), testenv.Patience)
+	c.t.Cleanup(cancel)
+	return ctx
+}
+
+func (c *cluster) dial(gateway *running, o client.Options) *client.Client {
+	o.Games = games
+	player := must(client.Dial(c.ctx(), "http://"+gateway.address, o))
+	c.t.Cleanup(player.Close)
+	return player
+}
+
+// play has the clients queue at once, and returns their matches.
+func (c *cluster) play(queue string, clients ...*client.Client) []*client.Match {
+	c.t.Helper()
+	matches, ctx := make([]*client.Match, len(clients)), c.ctx()
+	var wg sync.WaitGroup
+	for i, player := range clients {
+		wg.Go(func() {
+			var err error
+			if matches[i], err = player.Play(ctx, queue, client.PlayOptions{}); err != nil {
+				c.t.Errorf("playing %s: %v", queue, err)
+			}
+		})
+	}
+	if wg.Wait(); c.t.Failed() {
+		c.t.FailNow()
+	}
+	return matches
+}
+
+func (c *cluster) solo(gateway *running, o client.Options) *client.Match {
+	c.t.Helper()
+	return c.play("solo", c.dial(gateway, o))[0]
+}
+
+func confirmed(m *client.Match) (s testgame.State) {
+	must(m.Confirmed(&s))
+	return s
+}
+
+// tap presses the button in one client, and waits for the room to tell another.
+func (c *cluster) tap(by, seenBy *client.Match) {
+	c.t.Helper()
+	before := confirmed(by).Taps[by.Seat()]
+	if err := by.SetInput(testgame.Input{Tap: true}); err != nil {
+		c.t.Fatal(err)
+	}
+	testenv.Await(c.t, "a tap to be confirmed", func() bool {
+		return confirmed(by).Taps[by.Seat()] == before+1 && confirmed(seenBy).Taps[by.Seat()] == before+1
+	})
+}
+
+func (c *cluster) awaitLink(m *client.Match, webRTC bool) {
+	c.t.Helper()
+	testenv.Await(c.t, "the link to change", func() bool { return m.Stats().WebRTC == webRTC })
+}
+
+// awaitEnd returns the code with which a match ended, or "" for a result.
+func (c *cluster) awaitEnd(m *client.Match) string {
+	c.t.Helper()
+	select {
+	case <-m.Done():
+	case <-time.After(testenv.Patience):
+		c.t.Fatal("the match did not end")
+	}
+	_, err := m.Result()
+	return code(err)
+}
+
+func code(err error) string {
+	if refusal, ok := errors.AsType[*client.Error](err); ok {
+		return refusal.Code
+	} else if err != nil {
+		return err.Error()
+	}
+	return ""
+}
+
+func (c *cluster) awaitSeatsUsed(want int) {
+	c.t.Helper()
+	testenv.Await(c.t, "the fleet's count of seats", func() bool {
+		used := 0
+		for _, p := range must(c.store.Pods(c.t.Context())) {
+			used += p.Used
+		}
+		return used == want
+	})
+}

@@ -1,0 +1,82 @@
+package tickyard
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/tickyard/tickyard/"
+
+// imports maps each package of the module to what it imports itself. Packages
+// of the module go by their paths within it.
+func imports(t *testing.T, env []string, args ...string) map[string][]string {
+	t.Helper()
+	cmd := exec.Command("go", append([]string{"list", "-f", `{{.ImportPath}} {{join .Imports " "}}`}, args...)...)
+	cmd.Env = append(os.Environ(), env...)
+	listing, err := cmd.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	graph := map[string][]string{}
+	for line := range strings.Lines(string(listing)) {
+		if strings.HasPrefix(line, module) {
+			paths := strings.Fields(strings.ReplaceAll(line, module, ""))
+			graph[paths[0]] = paths[1:]
+		}
+	}
+	return graph
+}
+
+func under(path string, roots ...string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return path == root || strings.HasPrefix(path, root+"/") })
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	services := []string{"gateway", "matchmaker", "roomd", "loadtest"}
+	cores := []string{"internal/bitio", "internal/sim", "internal/wire", "internal/netcode", "internal/netsim", "pkg/fixed", "pkg/physics", "pkg/game", "games/bumper"}
+	graph := imports(t, nil, "./...")
+	for _, name := range slices.Concat(services, cores) {
+		if graph[name] == nil {
+			t.Errorf("there is no package %s", name)
+		}
+	}
+	for from, targets := range graph {
+		for _, to := range targets {
+			var rule string
+			switch {
+			case under(to, services...) && from != "internal/cli" && !under(to, strings.Split(from, "/")[0]):
+				rule = "only the command line may import a service"
+			case to == strings.TrimSuffix(module, "/") && !under(from, "cmd"):
+				rule = "only commands may import the root"
+			case under(from, cores...) && under(to, "time", "net", "os", "syscall", "context", "crypto/rand"):
+				rule = "the simulation and the netcode have no clock and no socket"
+			case under(from, cores...) && under(from, "internal") && to == "pkg/game":
+				rule = "the engine works on games with their types erased"
+			case under(from, "games") && under(to, "internal"):
+				rule = "games use only what any author can"
+			case under(to, "internal/testenv", "internal/testgame") && !under(from, "internal/testenv") && !slices.Contains(targets, "testing"):
+				rule = "that is for tests"
+			}
+			if rule != "" {
+				t.Errorf("%s imports %s: %s", from, to, rule)
+			}
+		}
+	}
+}
+
+func TestTheEmbeddedEngineIsAllThatABrowserNeeds(t *testing.T) {
+	for name, targets := range imports(t, []string{"GOOS=wasip1", "GOARCH=wasm"}, "-deps", "./pkg/wasm", "./pkg/physics") {
+		if _, err := fs.Stat(engine, name); err != nil {
+			t.Errorf("%s is not embedded", name)
+		}
+		for _, to := range targets {
+			if strings.Contains(to, ".") {
+				t.Errorf("%s imports %s, which a build with no network would not find", name, to)
+			}
+		}
+	}
+}
