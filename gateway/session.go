@@ -93,16 +93,19 @@ func (s *session) serve(ctx context.Context, m control.Message) {
 // close gives up the ticket, so that nobody is matched with a closed tab. The
 // seat is kept for the player's return, unless they asked to leave just before.
 func (s *session) close(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
+	defer cancel()
 	for len(s.requests) > 0 {
 		if m := <-s.requests; m.Type == control.Leave {
 			_ = s.leave()
 		}
 	}
+	if s.seat != nil && len(s.seat.stream.last) > 0 {
+		s.finish(ctx, <-s.seat.stream.last)
+	}
 	s.dropSeat()
 	if w := s.wait; w != nil {
 		s.stopWaiting()
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-		defer cancel()
 		_, _ = s.Store.Cancel(ctx, w.ticket) // or it lapses
 	}
 }

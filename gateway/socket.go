@@ -24,6 +24,9 @@ const (
 	packetsPerSecond  = 500
 )
 
+// farewellTimeout is how long a closing socket waits for its client.
+const farewellTimeout = time.Second
+
 // A socket is one client's WebSocket. Its reader forwards game packets itself,
 // so that they never wait behind a request that waits for Redis.
 type socket struct {
@@ -47,21 +50,27 @@ func (g *gateway) connect(w http.ResponseWriter, r *http.Request) {
 	defer g.connections.Dec()
 	ws.SetReadLimit(control.MaxMessage)
 
-	ctx, cancel := context.WithCancel(g.life)
-	defer cancel()
+	player, ok := g.greet(g.life, ws)
+	if !ok {
+		return
+	}
 	s := &socket{
 		ws: ws, drop: g.drop, requests: make(chan control.Message, messageBurst),
 		outbox: outbox{wake: make(chan struct{}, 1), drop: g.drop},
 	}
-	player, ok := g.greet(ctx, ws)
-	if !ok {
-		return
-	}
+	// The socket outlasts its session by a moment, so that a stopping gateway
+	// delivers what it has, such as the end of a match.
+	open, hangUp := context.WithCancel(context.WithoutCancel(g.life))
+	defer hangUp()
+	ctx, endSession := context.WithCancel(g.life)
+	defer endSession()
+	ended := make(chan struct{})
 	var wg sync.WaitGroup
-	wg.Go(func() { defer cancel(); s.read(ctx, cancel) })
-	wg.Go(func() { defer cancel(); s.write(ctx) })
+	wg.Go(func() { defer endSession(); defer hangUp(); s.read(open, hangUp) })
+	wg.Go(func() { defer hangUp(); s.write(open, ended) })
 	(&session{gateway: g, socket: s, player: player}).run(ctx)
-	cancel()
+	close(ended)
+	defer time.AfterFunc(farewellTimeout, hangUp).Stop()
 	wg.Wait()
 }
 
@@ -141,8 +150,8 @@ func (s *socket) readMessage(frame []byte, allowed bool) {
 	s.outbox.message(refusal(m, control.Problemf(control.TooFast, "more than %d messages a second", messagesPerSecond)))
 }
 
-// write sends the outbox and the heartbeats.
-func (s *socket) write(ctx context.Context) {
+// write sends the outbox and the heartbeats, until the session has ended.
+func (s *socket) write(ctx context.Context, ended <-chan struct{}) {
 	heartbeat := time.NewTicker(control.Heartbeat)
 	defer heartbeat.Stop()
 	for s.flush(ctx) {
@@ -150,6 +159,11 @@ func (s *socket) write(ctx context.Context) {
 		case <-s.outbox.wake:
 		case <-heartbeat.C:
 			s.outbox.message(control.Message{Type: control.Ping})
+		case <-ended:
+			if s.flush(ctx) {
+				_ = s.ws.Close(websocket.StatusGoingAway, "")
+			}
+			return
 		case <-ctx.Done():
 			return
 		}

@@ -2,6 +2,7 @@ package loadtest
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 type crowd struct {
 	settings service.Loadtest
 	abort    context.CancelCauseFunc
+	ends     time.Time
 
 	mu           sync.Mutex
 	counts       report // all but the rates and times
@@ -30,7 +32,10 @@ func (c *crowd) snapshot(asked time.Time, last *time.Time) {
 	defer c.mu.Unlock()
 	now := time.Now()
 	if last.IsZero() {
-		c.joins.add(now.Sub(asked))
+		if c.joins.add(now.Sub(asked)); c.joins.total == 1 {
+			fmt.Fprintf(c.settings.Stderr, "Bots are playing %s. The report comes in %s, or at Ctrl-C.\n",
+				c.settings.Queue, time.Until(c.ends).Round(time.Second))
+		}
 	} else {
 		c.gaps.add(now.Sub(*last))
 	}
@@ -48,9 +53,6 @@ func (c *crowd) played(m *client.Match, length time.Duration, finished bool) {
 	c.totals.SnapshotBytes += stats.SnapshotBytes
 	c.counts.Desyncs += stats.Desyncs
 	if finished {
-		if c.finished == nil {
-			c.finished = map[string]bool{}
-		}
 		c.finished[m.Room()] = true
 	}
 }

@@ -20,22 +20,20 @@ import (
 func Run(ctx context.Context, settings service.Loadtest) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	crowd := &crowd{settings: settings, abort: stop}
 	// One player first, so that a wrong URL is one line and not a report.
 	probe, err := client.Dial(ctx, settings.URL, client.Options{})
 	if err != nil {
 		return err
 	}
 	probe.Close()
-	fmt.Fprintf(settings.Stderr, "%d bots are joining %s over %s, and will play for %s.\n",
-		settings.Players, settings.Queue, settings.Ramp, settings.Duration)
+	crowd := &crowd{settings: settings, abort: stop, ends: time.Now().Add(settings.Ramp + settings.Duration), finished: map[string]bool{}}
 
 	// The bots stop counting together and only then leave, so that the first to
 	// go cannot spoil the figures of the last.
 	var counting, leaving sync.WaitGroup
+	counting.Add(settings.Players)
 	for i := range settings.Players {
 		b := &bot{crowd: crowd, name: fmt.Sprintf("Bot %d", i+1)}
-		counting.Add(1)
 		leaving.Go(func() {
 			b.play(ctx, settings.Ramp*time.Duration(i)/time.Duration(settings.Players))
 			counting.Done()
@@ -43,7 +41,8 @@ func Run(ctx context.Context, settings service.Loadtest) error {
 			b.quit()
 		})
 	}
-	service.Sleep(ctx, settings.Ramp+settings.Duration)
+	go func() { counting.Wait(); stop(nil) }() // there is no point in waiting with no bot left
+	service.Sleep(ctx, time.Until(crowd.ends))
 	stop(nil)
 	leaving.Wait()
 

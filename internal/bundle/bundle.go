@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -132,7 +133,9 @@ func (b *Bundle) Write(dir string) error {
 func Read(dir, game, build string) (*Bundle, error) {
 	dir = filepath.Join(dir, game)
 	b, err := load(os.DirFS(dir))
-	if err == nil && (b.Game != game || b.Build != build) {
+	if errors.Is(err, fs.ErrNotExist) {
+		err = errors.New("there is no such folder")
+	} else if err == nil && (b.Game != game || b.Build != build) {
 		err = fmt.Errorf("it is build %s of %s, and this program runs build %s of %s", b.Build, b.Game, build, game)
 	}
 	if err != nil {

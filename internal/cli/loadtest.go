@@ -16,7 +16,7 @@ import (
 const maxBots = 100_000
 
 type loadtestCommand struct {
-	URL       *url.URL      `name:"url" default:"http://127.0.0.1:8080" placeholder:"URL" help:"The gateway (${default})."`
+	URL       string        `name:"url" default:"http://127.0.0.1:8080" placeholder:"URL" help:"The gateway (${default})."`
 	Queue     string        `placeholder:"NAME" help:"The queue to play (the name of the program's first game)."`
 	Players   int           `default:"8" placeholder:"N" help:"How many bots (${default})."`
 	Duration  time.Duration `default:"30s" placeholder:"D" help:"How long to play once the ramp has ended (${default})."`
@@ -26,16 +26,16 @@ type loadtestCommand struct {
 }
 
 func (c *loadtestCommand) Run(in *invocation) error {
-	switch {
-	case c.URL.Host == "" || (c.URL.Scheme != "http" && c.URL.Scheme != "https"):
-		return usagef("--url is %q; write it as http://HOST:PORT", c.URL.Redacted())
+	switch u, err := url.Parse(c.URL); {
+	case err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https"):
+		return usagef("--url is %q; write it as http://HOST:PORT", c.URL)
 	case c.Players < 1 || c.Players > maxBots:
 		return usagef("--players is %d; it must be from 1 to %d", c.Players, maxBots)
 	case c.Duration <= 0 || c.Ramp < 0:
 		return usagef("--duration must be above 0, and --ramp 0 or more")
 	}
 	settings := service.Loadtest{
-		URL: c.URL.String(), Queue: cmp.Or(c.Queue, in.Games[0].Game.Name), Players: c.Players, Ramp: c.Ramp, Duration: c.Duration,
+		URL: c.URL, Queue: cmp.Or(c.Queue, in.Games[0].Game.Name), Players: c.Players, Ramp: c.Ramp, Duration: c.Duration,
 		WebRTC: c.Transport == "webrtc", JSON: c.JSON, Stdout: in.Stdout, Stderr: in.Stderr,
 	}
 	for _, g := range in.Games {

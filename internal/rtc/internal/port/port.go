@@ -32,7 +32,7 @@ func Bind(config rtc.Config) (*net.UDPConn, rtc.Config, error) {
 		if call, ok := errors.AsType[*os.SyscallError](err); ok {
 			err = call.Err // the wrapping would repeat the address
 		}
-		return nil, config, fmt.Errorf("cannot listen for WebRTC on UDP %v: %w; choose another address or port", addr, err)
+		return nil, config, fmt.Errorf("cannot listen for WebRTC on UDP %v: %w", addr, err)
 	}
 	_ = conn.SetReadBuffer(socketBuffer)
 	_ = conn.SetWriteBuffer(socketBuffer)

@@ -309,7 +309,7 @@ func junk(random *rand.ChaCha8, username string) [][]byte {
 func portInUse(t *testing.T, listen Listen) {
 	addr := NewServer(t, listen, Loopback).Addr()
 	_, err := listen(rtc.Config{Listen: addr})
-	want := fmt.Sprintf(`^cannot listen for WebRTC on UDP %v: [^:\n]+; choose another address or port$`, addr)
+	want := fmt.Sprintf(`^cannot listen for WebRTC on UDP %v: [^:\n]+$`, addr)
 	if err == nil || !regexp.MustCompile(want).MatchString(err.Error()) {
 		t.Errorf("the error is %v, want a match for %s", err, want)
 	}

@@ -1,0 +1,114 @@
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/tickyard/tickyard/internal/testenv"
+)
+
+// report spells out the keys that scripts rely on.
+type report struct {
+	Players         int            `json:"players"`
+	Joined          int            `json:"joined"`
+	Failed          int            `json:"failed"`
+	Dropped         int            `json:"dropped"`
+	Desyncs         int            `json:"desyncs"`
+	MatchesFinished int            `json:"matches_finished"`
+	Transports      map[string]int `json:"transports"`
+	Inputs          float64        `json:"inputs_per_s"`
+	Snapshots       float64        `json:"snapshots_per_s"`
+	SnapshotBytes   float64        `json:"snapshot_bytes"`
+	Join            map[string]int `json:"join_ms"`
+	SnapshotGap     map[string]int `json:"snapshot_gap_ms"`
+}
+
+func startLoadtest(tb testing.TB, gateway string, players int, flags ...string) *process {
+	return start(tb, tickyard(append([]string{"loadtest", "--json", "--url", "http://" + gateway, "--players", strconv.Itoa(players)}, flags...)...))
+}
+
+// finishLoadtest waits for a load test that must pass.
+func finishLoadtest(tb testing.TB, p *process) (r report) {
+	tb.Helper()
+	status := p.wait(tb)
+	decoder := json.NewDecoder(strings.NewReader(p.stdout.String()))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&r); err != nil || decoder.More() || status != 0 || r.Joined != r.Players || r.Failed+r.Dropped+r.Desyncs > 0 {
+		tb.Fatalf("exit status %d, report %+v, %v", status, r, err)
+	}
+	return r
+}
+
+// backing is a real Redis and a real NATS.
+type backing struct{ redis, nats string }
+
+func startBacking(tb testing.TB) backing { return backing{testenv.RealRedis(tb), testenv.RealNATS(tb)} }
+
+// service starts one as a process of its own, and returns its ops address.
+func (b backing) service(tb testing.TB, args ...string) (*process, string) {
+	tb.Helper()
+	ops := testenv.FreeAddress(tb)
+	return start(tb, tickyard(append(args, "--redis", b.redis, "--nats", b.nats, "--ops-listen", ops)...)).awaitReady(tb, ops), ops
+}
+
+func TestTwoHundredBotsPlayOnSeparateProcesses(t *testing.T) {
+	b := startBacking(t)
+	var processes []*process
+	var gateways, pods []string
+	for range 2 {
+		address := testenv.FreeAddress(t)
+		gateway, _ := b.service(t, "gateway", "--listen", address)
+		matchmaker, _ := b.service(t, "matchmaker")
+		pod, ops := b.service(t, "roomd", "--listen", testenv.FreeAddress(t))
+		processes, gateways, pods = append(processes, gateway, matchmaker, pod), append(gateways, address), append(pods, ops)
+	}
+
+	var runs []*process
+	for _, gateway := range gateways {
+		runs = append(runs, startLoadtest(t, gateway, 100, "--queue", "bumper", "--ramp", "5s", "--duration", "20s"))
+	}
+	testenv.Await(t, "both pods to have their share of rooms", func() bool {
+		return min(metric(t, pods[0], "tickyard_roomd_rooms"), metric(t, pods[1], "tickyard_roomd_rooms")) >= 10
+	})
+	for _, run := range runs {
+		r := finishLoadtest(t, run)
+		if t.Logf("%+v", r); r.Joined != 100 || r.Transports["webrtc"] != 100 {
+			t.Error("not all were on WebRTC")
+		}
+	}
+	for _, p := range processes {
+		if interrupt(t, p); p.wait(t) != 0 {
+			t.Errorf("%v did not stop cleanly", p.cmd.Args)
+		}
+	}
+}
+
+func TestBotsOnTheWebSocketFinishMatchesAndQueueAgain(t *testing.T) {
+	address, config := testenv.FreeAddress(t), filepath.Join(t.TempDir(), "queues.yaml")
+	if err := os.WriteFile(config, []byte("queues: [{name: quick, game: bumper, teams: 2, options: {seconds: 1}}]"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	ops := testenv.FreeAddress(t)
+	startDev(t, address, "--config", config, "--ops-listen", ops)
+	run := startLoadtest(t, address, 2, "--queue", "quick", "--transport", "websocket", "--duration", "10m")
+	testenv.Await(t, "a third match", func() bool { return metric(t, ops, "tickyard_matchmaker_matches_total") >= 3 })
+	interrupt(t, run)
+	if r := finishLoadtest(t, run); r.MatchesFinished < 2 || r.Transports["websocket"] != 2 || r.Inputs == 0 || r.SnapshotBytes == 0 || r.SnapshotGap["max"] == 0 {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestALoadtestFailsWhenItsBotsAreDropped(t *testing.T) {
+	address, ops := testenv.FreeAddress(t), testenv.FreeAddress(t)
+	dev := startDev(t, address, "--ops-listen", ops)
+	run := startLoadtest(t, address, 2, "--queue", "duel", "--duration", "10m")
+	testenv.Await(t, "the match", func() bool { return metric(t, ops, "tickyard_roomd_rooms") == 1 })
+	interrupt(t, dev)
+	if run.wait(t) != 1 || !strings.Contains(run.stderr.String(), "the match's server was stopped") {
+		t.Error("the load test did not fail with the cause")
+	}
+}

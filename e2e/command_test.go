@@ -1,0 +1,116 @@
+package e2e
+
+import (
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/tickyard/tickyard/internal/embedded"
+	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/pkg/client"
+	"github.com/tickyard/tickyard/pkg/game"
+
+	"github.com/tickyard/tickyard/games/bumper"
+)
+
+// interrupt is Ctrl-C.
+func interrupt(tb testing.TB, p *process) {
+	tb.Helper()
+	if runtime.GOOS == "windows" {
+		testenv.Skip(tb, "Windows cannot send Ctrl-C to one process")
+	}
+	if err := p.cmd.Process.Signal(os.Interrupt); err != nil {
+		tb.Fatal(err)
+	}
+}
+
+func TestDevBuildsItsOwnBundleSaysWhereToPlayAndStopsCleanly(t *testing.T) {
+	address, scratch := testenv.FreeAddress(t), t.TempDir()
+	cmd := exec.Command(program(), "dev", "--listen", address) // with no secret and no bundle, away from the checkout
+	cmd.Dir, cmd.Env = scratch, append(os.Environ(), "TMPDIR="+scratch, "GOPROXY=off")
+	dev := start(t, cmd).awaitReady(t, address)
+
+	player := must(client.Dial(t.Context(), "http://"+address, client.Options{Games: []*game.Game{bumper.Game}}))
+	defer player.Close()
+	match := must(player.Play(t.Context(), "bumper", client.PlayOptions{}))
+	if len(match.Players()) != 8 {
+		t.Errorf("players: %v", match.Players())
+	}
+	interrupt(t, dev)
+	if _, err := match.Result(); dev.wait(t) != 0 || dev.stderr.String() != "" || err == nil || err.Error() != "the match's server was stopped" {
+		t.Errorf("it did not stop cleanly; the player heard: %v", err)
+	}
+	for _, words := range []string{"http://" + address, "phone", "--listen 0.0.0.0:", "in memory"} {
+		if !strings.Contains(dev.stdout.String(), words) {
+			t.Errorf("it does not say %q", words)
+		}
+	}
+	if left := must(os.ReadDir(scratch)); len(left) > 0 {
+		t.Errorf("it left %v behind", left)
+	}
+}
+
+func TestEachMistakeGetsOneClearLine(t *testing.T) {
+	redis, stopRedis, err := embedded.Redis()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer stopRedis()
+	busy, nobody, config := testenv.FreeAddress(t), testenv.FreeAddress(t), filepath.Join(t.TempDir(), "bad.yaml")
+	startDev(t, busy, "--roomds", "1", "--udp-listen", busy)
+	if err := os.WriteFile(config, []byte("queues:\n  - name: bumper\n    tems: 2\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	_, port, _ := net.SplitHostPort(busy)
+	free := "127.0.0.1:0"
+
+	for _, c := range []struct {
+		line   string
+		status int
+		want   string
+	}{
+		{"", 2, "name a command"},
+		{"serve", 2, "unexpected argument serve"},
+		{"dev --lisen :1", 2, `unknown flag --lisen, did you mean "--listen"?`},
+		{"dev --roomds many", 2, "--roomds"},
+		{"dev --roomds 0", 2, "--roomds is 0"},
+		{"TICKYARD_ROOMDS=0 dev", 2, "--roomds is 0"},
+		{"dev --listen " + port, 2, "write HOST:PORT"},
+		{"dev --listen " + busy, 1, "address already in use; choose another --listen"},
+		{"dev --listen " + free + " --udp-listen " + busy, 1, "address already in use; choose another --udp-listen"},
+		{"dev --listen " + free + " --ops-listen " + busy, 1, "choose another --ops-listen"},
+		{"dev --listen " + free + " --redis redis://:hunter2@" + nobody, 1, "cannot reach Redis at redis://:xxxxx@" + nobody},
+		{"dev --config " + config, 2, `bad.yaml: line 3: unknown field "tems"`},
+		{"dev --listen " + free + " --bundle nowhere", 2, "is not a usable bundle: there is no such folder"},
+		{"TICKYARD_BUNDLE= PATH= dev --listen " + free, 1, "the go command is not on PATH"},
+		{"TICKYARD_SECRET=short matchmaker", 2, "TICKYARD_SECRET has 5 bytes and needs 32"},
+		{"matchmaker --config nowhere.yaml", 2, "nowhere.yaml"},
+		{"matchmaker --redis " + nobody, 2, "--redis: not a Redis URL"},
+		{"gateway --listen " + free + " --redis redis://" + nobody, 1, "connection refused; check --redis"},
+		{"matchmaker --redis " + redis + " --nats nats://u:hunter2@" + nobody, 1, "cannot reach NATS at " + nobody},
+		{"roomd --webrtc quick", 2, `--webrtc must be one of "fast","pion"`},
+		{"roomd --id a.b", 2, `--id is "a.b"`},
+		{"roomd --listen " + free + " --public-ip 192.0.2.1", 2, "UDP is bound to 127.0.0.1"},
+		{"loadtest --url " + busy, 2, "write it as http://HOST:PORT"},
+		{"loadtest --url http://" + nobody, 1, "connection refused"},
+		{"loadtest --url http://" + busy + " --queue nope", 2, `there is no queue "nope"; there is bumper, duel`},
+	} {
+		cmd := tickyard()
+		for _, word := range strings.Fields(c.line) {
+			if strings.Contains(word, "=") {
+				cmd.Env = append(cmd.Env, word)
+			} else {
+				cmd.Args = append(cmd.Args, word)
+			}
+		}
+		p := start(t, cmd)
+		status, said := p.wait(t), p.stderr.String()
+		if status != c.status || !strings.Contains(said, c.want) || strings.Count(said, "\n") != 1 || strings.Contains(said, "hunter2") {
+			t.Errorf("%s: exit status %d and %q; want %d and one line with %q", c.line, status, said, c.status, c.want)
+		}
+	}
+}

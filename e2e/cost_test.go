@@ -1,0 +1,139 @@
+//go:build linux
+
+package e2e
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/netip"
+	"runtime"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/tickyard/tickyard/games/bumper"
+	"github.com/tickyard/tickyard/internal/bundle"
+	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/internal/testgame"
+	"github.com/tickyard/tickyard/internal/token"
+	"github.com/tickyard/tickyard/roomd"
+)
+
+const (
+	costPlayers = 96
+	costWarmUp  = 12 * time.Second // past the kick-off, and until every buffer has grown
+	costWindow  = 10 * time.Second
+)
+
+// BenchmarkPlayerCost sets the two WebRTC stacks side by side under bots that
+// play bumper. This process is the pod and nothing else, so all its CPU time is
+// the pod's. It fails if fast misses its targets.
+//
+//	go test ./e2e -run '^$' -bench PlayerCost -benchtime 3x
+func BenchmarkPlayerCost(b *testing.B) {
+	var fast, pion time.Duration
+	allocations := 0
+	for b.Loop() {
+		playOn(b, "fast", func() { fast += cpuDuring(costWindow); allocations += turnAllocationsDuring(b, costWindow) })
+		playOn(b, "pion", func() { pion += cpuDuring(costWindow) })
+	}
+	playerSeconds := float64(b.N) * costPlayers * costWindow.Seconds()
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(fast.Microseconds())/playerSeconds, "fast-µs/player-s")
+	b.ReportMetric(float64(pion.Microseconds())/playerSeconds, "pion-µs/player-s")
+	b.ReportMetric(float64(fast)/float64(pion), "fast/pion")
+	b.ReportMetric(float64(allocations), "fast-allocs")
+	if 4*fast > pion || allocations > 0 {
+		b.Errorf("fast took %v against pion's %v, and allocated %d times; the targets are a quarter, and none", fast, pion, allocations)
+	}
+}
+
+// playOn calls measure while bots play on a pod in this process.
+func playOn(b *testing.B, stack string, measure func()) {
+	servers, address := startBacking(b), testenv.FreeAddress(b)
+	gateway, _ := servers.service(b, "gateway", "--listen", address)
+	defer gateway.kill()
+	matchmaker, _ := servers.service(b, "matchmaker")
+	defer matchmaker.kill()
+
+	ctx, stop := context.WithCancel(b.Context())
+	g, log, stopped := testgame.Sim(bumper.Game), slog.New(slog.DiscardHandler), make(chan error)
+	env := service.Env{
+		Store: must(store.Open(ctx, servers.redis)), Bus: must(bus.Open(servers.nats, log)), Keys: must(token.NewKeys(secret)),
+		Log: log, Metrics: prometheus.NewRegistry(), Ready: func() {},
+	}
+	defer env.Store.Close()
+	defer env.Bus.Close()
+	go func() {
+		stopped <- roomd.Run(ctx, env, service.Roomd{
+			ID: stack, Listener: must(net.Listen("tcp", "127.0.0.1:0")), UDP: netip.MustParseAddrPort("127.0.0.1:0"), WebRTC: stack,
+			Loops: 1, MaxSeats: costPlayers, Games: []service.Game{{Game: g, Bundle: must(bundle.Read(bundles(), g.Name, g.Build))}},
+		})
+	}()
+	defer func() { stop(); <-stopped }()
+	gateway.awaitReady(b, address)
+
+	bots := startLoadtest(b, address, costPlayers, "--ramp", "2s", "--duration", "10m")
+	time.Sleep(costWarmUp)
+	measure()
+	interrupt(b, bots)
+	if r := finishLoadtest(b, bots); r.Transports["webrtc"] != costPlayers || r.Inputs < 58 || r.Snapshots < 29 {
+		b.Fatalf("%s did not carry the whole load: %+v", stack, r)
+	}
+}
+
+func cpuDuring(d time.Duration) time.Duration {
+	used := func() time.Duration {
+		var usage syscall.Rusage
+		_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	before := used()
+	time.Sleep(d)
+	return used() - before
+}
+
+// turnAllocationsDuring counts every allocation that the tick loop makes, where
+// packets are read, rooms are stepped and packets are sent. The heartbeat to
+// Redis, which does not grow with ticks or packets, is left out.
+func turnAllocationsDuring(b *testing.B, d time.Duration) (total int) {
+	defer func(rate int) { runtime.MemProfileRate = rate }(runtime.MemProfileRate)
+	runtime.MemProfileRate = 1
+	before := loopAllocations()
+	time.Sleep(d)
+	for site, n := range loopAllocations() {
+		if n -= before[site]; n > 0 {
+			total += n
+			b.Logf("%d allocations in %s", n, site)
+		}
+	}
+	return total
+}
+
+// loopAllocations returns the profiled allocations of the tick loop, by stack.
+func loopAllocations() map[string]int {
+	runtime.GC()
+	runtime.GC() // the profile lags by two cycles
+	records := make([]runtime.MemProfileRecord, 1<<15)
+	n, _ := runtime.MemProfile(records, true)
+	sites := map[string]int{}
+	for _, r := range records[:n] {
+		var stack []string
+		for frames, more := runtime.CallersFrames(r.Stack()), true; more; {
+			var frame runtime.Frame
+			frame, more = frames.Next()
+			stack = append(stack, frame.Function)
+		}
+		if site := strings.Join(stack, " < "); strings.Contains(site, "roomd.(*loop).run") {
+			sites[site] += int(r.AllocObjects)
+		}
+	}
+	return sites
+}

@@ -1,0 +1,3 @@
+export function start({ match, element }) {
+  match.on("input", () => (element.textContent = JSON.stringify(match.frame().state)));
+}

@@ -1,0 +1,73 @@
+package roomd
+
+import (
+	"log/slog"
+	"net/netip"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/tickyard/tickyard/internal/bundle"
+	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/embedded"
+	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/testgame"
+)
+
+// benchRoom is a room for two people on a loop that only the test turns.
+func benchRoom(t *testing.T) (r *room, passTo func(time.Duration)) {
+	url, stop, err := embedded.Redis()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(stop)
+	env := service.Env{Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry()}
+	if env.Store, err = store.Open(t.Context(), url); err != nil {
+		t.Fatal(err)
+	}
+	g := testgame.Sim(testgame.Game)
+	settings := service.Roomd{
+		Address: "unused", UDP: netip.MustParseAddrPort("127.0.0.1:0"), Loops: 1,
+		Games: []service.Game{{Game: g, Bundle: &bundle.Bundle{}}},
+	}
+	p := newPod(t.Context(), env, settings)
+	if err := p.openLoops(settings); err != nil {
+		t.Fatal(err)
+	}
+	l := p.loops[0]
+	t.Cleanup(func() { l.stop(); p.chores.finish(func() {}); env.Store.Close() })
+
+	match := store.Match{Room: "r", Queue: queue.Default(queue.RulesOf(g))}
+	for _, id := range []string{"ada", "bo"} {
+		match.Seats = append(match.Seats, store.MatchSeat{Ticket: &store.Ticket{Player: control.Player{ID: id}}})
+	}
+	r = &room{pod: p, loop: l, record: &store.Room{Match: match}, log: env.Log}
+	r.begin()
+	return r, func(d time.Duration) { l.turn(l.origin.Add(d)) }
+}
+
+func TestASeatIsHeldForAWhileAndThenGoesToABot(t *testing.T) {
+	r, passTo := benchRoom(t)
+	ada, bo, link := &r.seats[0], &r.seats[1], &stream{conn: &relay.Conn{}}
+	ada.attach(link, "session", false)
+
+	if passTo(29 * time.Second); bo.Player == "" || !r.core.Frame().Seats()[1].Away {
+		t.Fatal("an unclaimed seat was not held")
+	}
+	if passTo(31 * time.Second); bo.Player != "" || !r.core.Frame().Seats()[1].Bot {
+		t.Fatal("an unclaimed seat was held too long")
+	}
+
+	passTo(time.Hour)
+	link.lost()
+	if passTo(time.Hour + 89*time.Second); ada.Player == "" || r.outcome != nil {
+		t.Fatal("the seat of a player who was cut off was not held")
+	}
+	if passTo(time.Hour + 91*time.Second); r.outcome == nil || r.outcome.Reason != "everybody left" {
+		t.Errorf("the room's outcome is %+v", r.outcome)
+	}
+}
