@@ -13,6 +13,10 @@ linters:
     - unconvert
     - unparam
     - usestdlibvars
+  settings:
+    errcheck:
+      exclude-functions:
+        - (*github.com/coder/websocket.Conn).CloseNow
   exclusions:
     presets:
       - std-error-handling

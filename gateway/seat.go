@@ -31,7 +31,7 @@ func (s *session) join(ctx context.Context, m control.Message) *control.Problem 
 	}
 	s.dropSeat()
 	if err := s.reach(ctx, claim.Room, m); err != nil {
-		s.unavailable("reach a room", err)
+		_ = s.unavailable("reach a room", err)
 		s.outbox.message(control.Message{Type: control.Detached, Room: claim.Room})
 	}
 	return nil
@@ -59,7 +59,7 @@ func (s *session) reach(ctx context.Context, id string, m control.Message) error
 	}
 	st.tell(control.Message{Type: control.Join, Room: id, Token: m.Token, Build: m.Build, Session: m.Session, Resume: m.Resume})
 	s.seat = &seat{pod.ID, m.Token, m.Session, st}
-	s.socket.stream.Store(st)
+	s.stream.Store(st)
 	return nil
 }
 
@@ -79,7 +79,7 @@ func (s *session) finish(ctx context.Context, last control.Message) {
 
 func (s *session) dropSeat() {
 	if s.seat != nil {
-		s.socket.stream.Store(nil)
+		s.stream.Store(nil)
 		s.seat.stream.close()
 		s.seat = nil
 	}

@@ -264,7 +264,10 @@ func fetch(t *testing.T, url string, header ...string) (int, http.Header, []byte
 	if request.Close = true; header != nil {
 		request.Header.Set(header[0], header[1])
 	}
-	response := must(http.DefaultClient.Do(request))
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close()
 	return response.StatusCode, response.Header, must(io.ReadAll(response.Body))
 }

@@ -40,7 +40,7 @@ func TestDefineNamesWhatIsWrong(t *testing.T) {
 	for want, f := range map[string]func(){
 		"State.Ships[].Speed is of type float32, whose results differ": func() { define[struct{ Ships [2]struct{ Speed float32 } }, empty](nil) },
 		"State.N is of type int, whose size differs":                   func() { define[struct{ N int }, empty](nil) },
-		"State.name is of type string":                                 func() { define[struct{ name string }, empty](nil) }, //nolint:unused // it is there to be refused
+		"State.name is of type string":                                 func() { define[struct{ name string }, empty](nil) },
 		"State.P is of type *int8, which is not a plain value":         func() { define[struct{ P *int8 }, empty](nil) },
 		"Input.Keys is of type []bool":                                 func() { define[empty, struct{ Keys []bool }](nil) },
 		"State takes 1000000 bytes":                                    func() { define[[1e6]byte, empty](nil) },
