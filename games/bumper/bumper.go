@@ -24,6 +24,7 @@ var Game = game.Define(game.Spec[State, Input]{
 	Init:     start,
 	Step:     step,
 	Bot:      play,
+	Show:     show,
 	Standing: standing,
 	Options:  options{Seconds: 120, Goals: 5},
 	Events:   []any{kick{}, bump{}, goal{}, cheered{}},
@@ -232,6 +233,14 @@ func lineUp(m *game.Match, s *State) {
 		s.Players[seat].Teleport(kickOffSpot(m, seat))
 		s.Players[seat].Vel = fixed.Vec{}
 	}
+}
+
+// show leaves everybody predicted, so that a bump is drawn where the edges
+// touch. Another player's kick is heard of late, with the ball long gone, so
+// the ball is allowed to catch up from much further than a player is.
+func show(v *game.View, s *State) {
+	v.Pawn(&s.Players[v.Seat()])
+	v.SnapBeyond(&s.Ball, thePitch.Half.X, 0)
 }
 
 func standing(m *game.Match, s *State, seat int) game.Standing {

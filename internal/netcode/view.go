@@ -1,8 +1,6 @@
 package netcode
 
 import (
-	"reflect"
-
 	"github.com/tickyard/tickyard/internal/sim"
 	"github.com/tickyard/tickyard/pkg/fixed"
 	"github.com/tickyard/tickyard/pkg/physics"
@@ -35,7 +33,7 @@ type shownBody struct {
 
 func newView(g *sim.Game, now Time) *view {
 	v := &view{drawn: g.NewFrame(), drawnAt: now}
-	for _, at := range g.Frame.Find(reflect.TypeFor[physics.Body]()) {
+	for _, at := range g.Bodies {
 		v.bodies = append(v.bodies, shownBody{at: at})
 	}
 	return v

@@ -34,6 +34,7 @@ type Definition struct {
 	TickRate, Seats int
 	State, Input    reflect.Type
 	Press           reflect.Type // the type that marks a press in Input
+	Body            reflect.Type // the type that the view smooths
 	Options         any          // the defaults, or nil
 	PlayerData      any          // the defaults, or nil
 	Events          []any
@@ -54,6 +55,8 @@ type Game struct {
 
 	Frame, State, Input, Options, PlayerData *Plan
 	Events, Commands                         Catalog
+	// Bodies lists where each body starts in a frame, in order.
+	Bodies []int
 
 	defaultOptions, defaultPlayerData []byte
 	offsets                           frameOffsets
@@ -90,6 +93,7 @@ func Define(d Definition) (*Game, error) {
 	if err := g.checkSizes(); err != nil {
 		return nil, err
 	}
+	g.Bodies = g.Frame.find(d.Body)
 	return g, g.identify()
 }
 

@@ -172,8 +172,8 @@ func (p *Plan) Read(r *bitio.Reader, value []byte) {
 	}
 }
 
-// Find returns the offset of every value of type t within the planned type.
-func (p *Plan) Find(t reflect.Type) []int {
+// find returns the offset of every value of type t within the planned type.
+func (p *Plan) find(t reflect.Type) []int {
 	var offsets []int
 	p.root.walk(0, func(f *field, at int) bool {
 		if f.typ == t {

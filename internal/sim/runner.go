@@ -8,6 +8,7 @@ type Hooks struct {
 	Init     func()
 	Step     func()
 	Bot      func(seat int, rand *uint64, input []byte, command *Message) // nil if the game has none
+	Show     func(seat int)
 	Standing func(seat int) (points int, figures map[string]int)
 }
 
@@ -18,9 +19,10 @@ type Runner struct {
 	Frame  Frame   // the frame that the hooks work on
 	Record *Record // the tick being stepped
 
-	hooks  Hooks
-	inputs []byte // each seat's input as Step sees it
-	events []Event
+	hooks    Hooks
+	inputs   []byte // each seat's input as Step sees it
+	events   []Event
+	showings []Showing
 }
 
 // NewRunner returns a runner of g.

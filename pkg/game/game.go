@@ -29,6 +29,7 @@ import (
 	"reflect"
 
 	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/pkg/physics"
 )
 
 // A Spec declares a game with state S and input I. Name, TickRate, Seats and
@@ -48,6 +49,9 @@ type Spec[S, I any] struct {
 	// Bot returns the input of a computer player. It fills empty seats and
 	// drives load tests. It runs outside Step, and need not be deterministic.
 	Bot func(b *Bot, s *S) I
+	// Show says how a player's screen shows the bodies in the state. It runs for
+	// each frame drawn. Without it, every body is predicted.
+	Show func(v *View, s *S)
 	// Standing says how a seat did in a match that has ended.
 	Standing func(m *Match, s *S, seat int) Standing
 
@@ -100,7 +104,8 @@ func Define[S, I any](spec Spec[S, I]) *Game {
 	}
 	g, err := sim.Define(sim.Definition{
 		Name: spec.Name, TickRate: spec.TickRate, Seats: spec.Seats,
-		State: reflect.TypeFor[S](), Input: reflect.TypeFor[I](), Press: reflect.TypeFor[Press](),
+		State: reflect.TypeFor[S](), Input: reflect.TypeFor[I](),
+		Press: reflect.TypeFor[Press](), Body: reflect.TypeFor[physics.Body](),
 		Options: spec.Options, PlayerData: spec.PlayerData, Events: spec.Events, Commands: spec.Commands,
 		Source: spec.Source, HasBot: spec.Bot != nil, Bind: spec.bind,
 	})
@@ -112,7 +117,7 @@ func Define[S, I any](spec Spec[S, I]) *Game {
 
 // bind gives the types back to what the engine passes around as bytes.
 func (spec Spec[S, I]) bind(r *sim.Runner) sim.Hooks {
-	tick, bot := &Tick[I]{Match{r}}, &Bot{Match: Match{r}}
+	tick, bot, view := &Tick[I]{Match{r}}, &Bot{Match: Match{r}}, &View{Match: Match{r}}
 	state := func() *S { return sim.As[S](r.Frame.State()) }
 	return sim.Hooks{
 		Init: func() {
@@ -124,6 +129,11 @@ func (spec Spec[S, I]) bind(r *sim.Runner) sim.Hooks {
 		Bot: func(seat int, rand *uint64, input []byte, command *sim.Message) {
 			bot.seat, bot.rand, bot.command = seat, rand, command
 			*sim.As[I](input) = spec.Bot(bot, state())
+		},
+		Show: func(seat int) {
+			if view.seat = seat; spec.Show != nil {
+				spec.Show(view, state())
+			}
 		},
 		Standing: func(seat int) (int, map[string]int) {
 			if spec.Standing == nil {

@@ -43,7 +43,7 @@ func (m *Match) Away(seat int) bool { return m.run.Frame.Seats()[seat].Away }
 // Rand returns the match's random generator, which rewinds with the state.
 func (m *Match) Rand() *Rand { return (*Rand)(&m.run.Frame.Header().Rand) }
 
-// A Context is a *[Match], a *[Tick] or a *[Bot].
+// A Context is a *[Match], a *[Tick], a *[Bot] or a *[View].
 type Context interface{ runner() *sim.Runner }
 
 func (m *Match) runner() *sim.Runner { return m.run }
