@@ -2,13 +2,13 @@ package sim
 
 import (
 	"encoding/binary"
-	"fmt"
 	"math"
 	"math/bits"
 	"reflect"
 	"strconv"
 	"strings"
 
+	"github.com/tickyard/tickyard/internal/words"
 	"github.com/tickyard/tickyard/pkg/fixed"
 )
 
@@ -74,11 +74,11 @@ func describe(t, press reflect.Type, path, limits string) (*field, error) {
 	case reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
 		f.kind = kindUint
 	default:
-		return nil, fmt.Errorf("%s is of type %s, %s", path, t, objection(t.Kind()))
+		return nil, words.Error("%v is of type %v, %v", path, t, objection(t.Kind()))
 	}
 	f.span = 1<<(8*f.size) - 1
 	if limits != "" && !f.narrow(limits) {
-		return nil, fmt.Errorf("%s has the tag net:%q; write low..high, with both within %s", path, limits, t)
+		return nil, words.Error("%v has the tag net:%q; write low..high, with both within %v", path, limits, t)
 	}
 	return f, nil
 }

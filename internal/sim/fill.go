@@ -1,10 +1,12 @@
 package sim
 
 import (
-	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/tickyard/tickyard/internal/words"
 )
 
 // Fill sets the fields of value that settings names, and leaves the rest.
@@ -24,17 +26,17 @@ func (f *field) fill(value []byte, setting any, path string) error {
 	case kindArray:
 		items, ok := setting.([]any)
 		if !ok || len(items) > f.length {
-			return fmt.Errorf("%s must be a list of at most %d items", path, f.length)
+			return words.Error("%v must be a list of at most %v items", path, f.length)
 		}
 		for i, item := range items {
-			if err := f.elem.fill(value[i*f.elem.size:], item, fmt.Sprintf("%s[%d]", path, i)); err != nil {
+			if err := f.elem.fill(value[i*f.elem.size:], item, words.Format("%v[%v]", path, i)); err != nil {
 				return err
 			}
 		}
 	case kindBool, kindPress:
 		on, ok := setting.(bool)
 		if !ok {
-			return fmt.Errorf("%s must be true or false, not %#v", path, setting)
+			return words.Error("%v must be true or false, not %v", path, given(setting))
 		}
 		*As[bool](value) = on
 	default:
@@ -45,7 +47,7 @@ func (f *field) fill(value []byte, setting any, path string) error {
 			if f.kind == kindFixed {
 				noun = "a number"
 			}
-			return fmt.Errorf("%s must be %s from %s to %s, not %#v", path, noun, f.format(f.min), f.format(f.max()), setting)
+			return words.Error("%v must be %v from %v to %v, not %v", path, noun, f.format(f.min), f.format(f.max()), given(setting))
 		}
 		f.store(value, v)
 	}
@@ -55,7 +57,7 @@ func (f *field) fill(value []byte, setting any, path string) error {
 func (f *field) fillStruct(value []byte, setting any, path string) error {
 	settings, ok := setting.(map[string]any)
 	if !ok {
-		return fmt.Errorf("%s must be a map of names to values, not %#v", path, setting)
+		return words.Error("%v must be a map of names to values, not %v", path, given(setting))
 	}
 	shown := f.shown()
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
@@ -65,7 +67,7 @@ func (f *field) fillStruct(value []byte, setting any, path string) error {
 			for i, l := range shown {
 				names[i] = scriptName(l.name)
 			}
-			return fmt.Errorf("%s has no field %q; it has [%s]", path, key, strings.Join(names, " "))
+			return words.Error("%v has no field %q; it has [%v]", path, key, strings.Join(names, " "))
 		}
 		if err := shown[i].fill(value[shown[i].at:], settings[key], path+"."+key); err != nil {
 			return err
@@ -94,3 +96,18 @@ func (f *field) shown() []leaf {
 }
 
 func fold(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+
+// given spells a setting for an error.
+func given(setting any) string {
+	switch setting := setting.(type) {
+	case string:
+		return strconv.Quote(setting)
+	case float64:
+		return strconv.FormatFloat(setting, 'g', -1, 64)
+	case bool:
+		return strconv.FormatBool(setting)
+	case []any:
+		return "a list"
+	}
+	return "a map"
+}

@@ -3,12 +3,14 @@ package sim
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"hash/fnv"
 	"io"
 	"io/fs"
 	"reflect"
+	"strconv"
 	"strings"
+
+	"github.com/tickyard/tickyard/internal/words"
 )
 
 // Version is raised whenever fixed, physics or the tick rules change a result.
@@ -80,11 +82,11 @@ func Define(d Definition) (*Game, error) {
 	case As[[2]byte](Bytes(new(uint16(1))))[0] != 1:
 		return nil, errors.New("big-endian platforms are not supported")
 	case !ValidName(d.Name):
-		return nil, fmt.Errorf("the Name must be %s", NameRule)
+		return nil, words.Error("the Name must be %v", NameRule)
 	case d.TickRate < MinTickRate || d.TickRate > MaxTickRate:
-		return nil, fmt.Errorf("TickRate is %d; it must be from %d to %d", d.TickRate, MinTickRate, MaxTickRate)
+		return nil, words.Error("TickRate is %v; it must be from %v to %v", d.TickRate, MinTickRate, MaxTickRate)
 	case d.Seats < 1 || d.Seats > MaxSeats:
-		return nil, fmt.Errorf("the number of Seats is %d; it must be from 1 to %d", d.Seats, MaxSeats)
+		return nil, words.Error("the number of Seats is %v; it must be from 1 to %v", d.Seats, MaxSeats)
 	}
 	g := &Game{Name: d.Name, TickRate: d.TickRate, Seats: d.Seats, HasBot: d.HasBot, Source: d.Source, bind: d.Bind}
 	if err := g.plan(d); err != nil {
@@ -117,7 +119,7 @@ func (g *Game) plan(d Definition) error {
 		return err
 	}
 	if err := g.Input.checkRanges(g.Input.New()); err != nil {
-		return fmt.Errorf("a player who does nothing gives the zero input, but %w", err)
+		return words.Error("a player who does nothing gives the zero input, but %v", err)
 	}
 	for _, l := range g.Input.leaves {
 		if l.kind == kindPress {
@@ -137,7 +139,7 @@ func compileDefaults(defaults any, name string) (*Plan, []byte, error) {
 	}
 	value := BytesOf(defaults)
 	if err := plan.checkRanges(value); err != nil {
-		return nil, nil, fmt.Errorf("the default of %w", err)
+		return nil, nil, words.Error("the default of %v", err)
 	}
 	return plan, value, nil
 }
@@ -153,7 +155,7 @@ func (g *Game) checkSizes() error {
 		{"State, with every seat's input and data,", g.Frame, MaxFrame},
 	} {
 		if c.plan.Size() > c.limit {
-			return fmt.Errorf("%s takes %d bytes; the most is %d", c.what, c.plan.Size(), c.limit)
+			return words.Error("%v takes %v bytes; the most is %v", c.what, c.plan.Size(), c.limit)
 		}
 	}
 	return nil
@@ -163,20 +165,20 @@ func (g *Game) checkSizes() error {
 // so FNV will do, and spares the WebAssembly the crypto packages.
 func (g *Game) identify() error {
 	h := fnv.New64a()
-	fmt.Fprintln(h, Version, g.Name, g.TickRate)
+	write(h, "%v %v %v\n", Version, g.Name, g.TickRate)
 	g.Frame.root.writeShape(h)
 	for _, c := range []Catalog{g.Events, g.Commands} {
-		fmt.Fprintln(h, len(c))
+		write(h, "%v\n", len(c))
 		for _, p := range c {
 			p.root.writeShape(h)
 		}
 	}
 	if g.Source != nil {
 		if err := writeSource(h, g.Source); err != nil {
-			return fmt.Errorf("reading Source: %w", err)
+			return words.Error("reading Source: %v", err)
 		}
 	}
-	g.Build = fmt.Sprintf("%016x", h.Sum64())
+	g.Build = strconv.FormatUint(h.Sum64()|1<<63, 16) // always 16 digits
 	return nil
 }
 
@@ -191,7 +193,7 @@ func writeSource(w io.Writer, source fs.FS) error {
 		if strings.HasSuffix(path, ".go") {
 			text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 		}
-		fmt.Fprintf(w, "%s %d\n%s", path, len(text), text)
+		write(w, "%v %v\n%v", path, len(text), string(text))
 		return err
 	})
 }

@@ -1,10 +1,11 @@
 package sim
 
 import (
-	"fmt"
 	"io"
 	"strings"
 	"unicode"
+
+	"github.com/tickyard/tickyard/internal/words"
 )
 
 // Layout describes in JSON where a game's values lie in this program's memory,
@@ -12,7 +13,7 @@ import (
 // because encoding/json would make the WebAssembly half as large again.
 func (g *Game) Layout() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, `{"game":%q,"build":%q,"tickRate":%d,"seats":%d`, g.Name, g.Build, g.TickRate, g.Seats)
+	write(&b, `{"game":%q,"build":%q,"tickRate":%v,"seats":%v`, g.Name, g.Build, g.TickRate, g.Seats)
 	b.WriteString(`,"frame":`)
 	g.Frame.root.writeLayout(&b, "frame", 0)
 	b.WriteString(`,"input":`)
@@ -37,16 +38,16 @@ func writeLayouts(b *strings.Builder, fields []leaf) {
 }
 
 func (f *field) writeLayout(b *strings.Builder, name string, offset int) {
-	fmt.Fprintf(b, `{"name":%q,"kind":%q,"offset":%d,"size":%d`, name, f.kind, offset, f.size)
+	write(b, `{"name":%q,"kind":%q,"offset":%v,"size":%v`, name, f.kind, offset, f.size)
 	switch f.kind {
 	case kindStruct:
 		b.WriteString(`,"fields":`)
 		writeLayouts(b, f.shown())
 	case kindArray:
-		fmt.Fprintf(b, `,"length":%d,"elem":`, f.length)
+		write(b, `,"length":%v,"elem":`, f.length)
 		f.elem.writeLayout(b, "", 0)
 	case kindInt, kindUint, kindFixed:
-		fmt.Fprintf(b, `,"min":%s,"max":%s`, f.format(f.min), f.format(f.max()))
+		write(b, `,"min":%v,"max":%v`, f.format(f.min), f.format(f.max()))
 	}
 	b.WriteString("}")
 }
@@ -67,12 +68,17 @@ func scriptName(name string) string {
 
 // writeShape writes all about a field that is the same on every platform.
 func (f *field) writeShape(w io.Writer) {
-	fmt.Fprintf(w, "%s %s %d %d %d(", f.name, f.kind, f.min, f.span, f.length)
+	write(w, "%v %v %v %v %v(", f.name, f.kind, f.min, f.span, f.length)
 	if f.elem != nil {
 		f.elem.writeShape(w)
 	}
 	for _, child := range f.fields {
 		child.writeShape(w)
 	}
-	fmt.Fprint(w, ")")
+	write(w, ")")
+}
+
+// write formats text into a builder or a hash, neither of which can fail.
+func write(w io.Writer, format string, args ...any) {
+	_, _ = io.WriteString(w, words.Format(format, args...))
 }

@@ -1,12 +1,12 @@
 package sim
 
 import (
-	"fmt"
 	"math/bits"
 	"reflect"
 	"slices"
 
 	"github.com/tickyard/tickyard/internal/bitio"
+	"github.com/tickyard/tickyard/internal/words"
 )
 
 // A Message is one event or command.
@@ -26,18 +26,18 @@ type Catalog []*Plan
 
 func compileCatalog(what string, examples []any) (Catalog, error) {
 	if len(examples) > maxKinds {
-		return nil, fmt.Errorf("%s lists %d types; the most is %d", what, len(examples), maxKinds)
+		return nil, words.Error("%v lists %v types; the most is %v", what, len(examples), maxKinds)
 	}
 	var c Catalog
 	for _, example := range examples {
 		t := reflect.TypeOf(example)
 		switch {
 		case t == nil || t.Kind() != reflect.Struct || t.Name() == "":
-			return nil, fmt.Errorf("%s lists a value of type %v; list values of named struct types", what, t)
+			return nil, words.Error("%v lists a value of type %v; list values of named struct types", what, t)
 		case t.Size() > MaxMessage:
-			return nil, fmt.Errorf("%s lists %s, which takes %d bytes; the most is %d", what, t, t.Size(), MaxMessage)
+			return nil, words.Error("%v lists %v, which takes %v bytes; the most is %v", what, t, t.Size(), MaxMessage)
 		case slices.ContainsFunc(c, func(p *Plan) bool { return p.root.name == t.Name() }):
-			return nil, fmt.Errorf("%s lists two types named %s", what, t.Name())
+			return nil, words.Error("%v lists two types named %v", what, t.Name())
 		}
 		plan, err := compile(t, nil, t.Name())
 		if err != nil {

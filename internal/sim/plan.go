@@ -8,12 +8,12 @@ package sim
 
 import (
 	"bytes"
-	"fmt"
 	"hash/crc32"
 	"reflect"
 	"unsafe"
 
 	"github.com/tickyard/tickyard/internal/bitio"
+	"github.com/tickyard/tickyard/internal/words"
 )
 
 // A Plan lists the scalars of one plain type. It drives everything that is
@@ -34,7 +34,7 @@ type run struct{ start, end int }
 
 func compile(t, press reflect.Type, name string) (*Plan, error) {
 	if t.Size() > MaxFrame {
-		return nil, fmt.Errorf("%s takes %d bytes, and a whole match may take %d", name, t.Size(), MaxFrame)
+		return nil, words.Error("%v takes %v bytes, and a whole match may take %v", name, t.Size(), MaxFrame)
 	}
 	root, err := describe(t, press, name, "")
 	if err != nil {
@@ -132,7 +132,7 @@ func (p *Plan) Alike(a, b []byte) bool {
 func (p *Plan) Difference(a, b []byte) string {
 	for _, l := range p.leaves {
 		if x, y := l.load(a[l.at:]), l.load(b[l.at:]); x != y {
-			return fmt.Sprintf("%s: %s and %s", p.name(l), l.format(x), l.format(y))
+			return words.Format("%v: %v and %v", p.name(l), l.format(x), l.format(y))
 		}
 	}
 	return ""
@@ -151,7 +151,7 @@ func (p *Plan) Clamp(value []byte) {
 func (p *Plan) checkRanges(value []byte) error {
 	for _, l := range p.leaves {
 		if v := l.load(value[l.at:]); !l.holds(v) {
-			return fmt.Errorf("%s is %s, outside its range %s..%s",
+			return words.Error("%v is %v, outside its range %v..%v",
 				p.name(l), l.format(v), l.format(l.min), l.format(l.max()))
 		}
 	}

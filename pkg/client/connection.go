@@ -128,7 +128,7 @@ func (c *connection) tell(m control.Message) {
 	select {
 	case c.frames <- frame{websocket.MessageText, m.Encode()}:
 	default:
-		go c.ws.CloseNow() //nolint:errcheck // run reports the end
+		go c.ws.CloseNow()
 	}
 }
 

@@ -1,11 +1,11 @@
 package game
 
 import (
-	"fmt"
 	"iter"
 	"reflect"
 
 	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/words"
 )
 
 // A Match tells a game's functions what the engine knows: the time, the seats,
@@ -63,7 +63,7 @@ func PlayerData[D any](c Context, seat int) D {
 
 func read[T any](what string, plan *sim.Plan, value []byte) T {
 	if t := reflect.TypeFor[T](); t != plan.Type() {
-		panic(fmt.Sprintf("game.%s asks for a %s, but Spec.%[1]s is a %[3]s", what, t, plan.Type()))
+		panic(words.Format("game.%v asks for a %v, but Spec.%v is a %v", what, t, what, plan.Type()))
 	}
 	return *sim.As[T](value)
 }

@@ -1,11 +1,11 @@
 package game
 
 import (
-	"fmt"
 	"iter"
 	"reflect"
 
 	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/words"
 )
 
 // A Tick is one step of a match: who came and went, and what each player did.
@@ -95,5 +95,5 @@ func commandKind[C any](r *sim.Runner) uint8 {
 }
 
 func undeclared[T any](list string) string {
-	return fmt.Sprintf("%s is not listed in Spec.%s; add %s{} there", reflect.TypeFor[T](), list, reflect.TypeFor[T]().Name())
+	return words.Format("%v is not listed in Spec.%v; add %v{} there", reflect.TypeFor[T](), list, reflect.TypeFor[T]().Name())
 }
