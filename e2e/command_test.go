@@ -97,7 +97,7 @@ func TestEachMistakeGetsOneClearLine(t *testing.T) {
 		{"roomd --listen " + free + " --public-ip 192.0.2.1", 2, "UDP is bound to 127.0.0.1"},
 		{"loadtest --url " + busy, 2, "write it as http://HOST:PORT"},
 		{"loadtest --url http://" + nobody, 1, "connection refused"},
-		{"loadtest --url http://" + busy + " --queue nope", 2, `there is no queue "nope"; there is bumper, duel`},
+		{"loadtest --url http://" + busy + " --queue nope", 2, `there is no queue "nope"; there is bumper, brawl, duel`},
 	} {
 		cmd := tickyard()
 		for _, word := range strings.Fields(c.line) {

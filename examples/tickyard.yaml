@@ -12,6 +12,16 @@ queues:
       seconds: 120
       goals: 5
 
+  - name: brawl
+    teams: 8           # teams of one: each for themselves
+    team_size: 1
+    min_players: 1
+    wait: 5s
+    bots: true
+    options:
+      seconds: 150
+      score: 10
+
   - name: duel
     game: bumper
     teams: 2

@@ -7,15 +7,17 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/examples"
+	"github.com/tickyard/tickyard/games/brawl"
 	"github.com/tickyard/tickyard/games/bumper"
 	"github.com/tickyard/tickyard/internal/testgame"
 )
 
-var games = []Rules{RulesOf(testgame.Sim(bumper.Game)), RulesOf(testgame.Sim(testgame.Big))}
+var games = []Rules{RulesOf(testgame.Sim(bumper.Game)), RulesOf(testgame.Sim(brawl.Game)), RulesOf(testgame.Sim(testgame.Big))}
 
 func TestTheSampleReadsTheSameHoweverItWasSaved(t *testing.T) {
 	want := []Queue{
 		{"bumper", "bumper", 2, 4, 1, 5 * time.Second, true, 30, map[string]any{"seconds": 120.0, "goals": 5.0}},
+		{"brawl", "brawl", 8, 1, 1, 5 * time.Second, true, 30, map[string]any{"seconds": 150.0, "score": 10.0}},
 		{"duel", "bumper", 2, 1, 2, 5 * time.Second, false, 30, map[string]any{"goals": 3.0}},
 	}
 	for _, text := range []string{examples.Config, "\ufeff" + strings.ReplaceAll(examples.Config, "\n", "\r\n")} {
@@ -30,7 +32,7 @@ func TestAWrongQueueIsNamedWithItsCause(t *testing.T) {
 		``:                                    "it lists nothing",
 		`{name: bumper, team: 2}`:             `line 1: unknown field "team"`,
 		`{name: Big Match}`:                   `queue "Big Match": name must be`,
-		`{name: x}`:                           `there is no game "x"; set game to one of: bumper, big`,
+		`{name: x}`:                           `there is no game "x"; set game to one of: bumper, brawl, big`,
 		`{name: bumper}, {name: bumper}`:      "another queue has the same name",
 		`{name: bumper, teams: 0}`:            "teams is 0",
 		`{name: bumper, teams: 9}`:            "9 teams of 1 need 9 seats, and bumper has 8",

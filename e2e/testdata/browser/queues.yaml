@@ -3,3 +3,5 @@ queues:
   - { name: solo, game: bumper, teams: 2, team_size: 1, min_players: 1, wait: 10ms, bots: false, options: { seconds: 180 } }
   - { name: pair, game: bumper, teams: 2, team_size: 1, min_players: 2, bots: false, options: { seconds: 180 } }
   - { name: brief, game: bumper, teams: 2, team_size: 4, min_players: 1, wait: 10ms, bots: true, options: { seconds: 2 } }
+  # One doll alone on the bench.
+  - { name: bench, game: brawl, teams: 8, team_size: 1, min_players: 1, wait: 10ms, bots: false, options: { seconds: 180 } }

@@ -6,7 +6,7 @@ import { Sound } from "./sound.js";
 import { FULL_STICK, MOODS, sideOf } from "./state.js";
 
 /** @import { Stage } from "../../../web/sdk/tickyard.js" */
-/** @import { State } from "./state.js" */
+/** @import { State, Vec } from "./state.js" */
 
 /** @type {Record<string, {keys: string[], gamepad?: number[], touch?: string}>} */
 const BUTTONS = {
@@ -52,4 +52,6 @@ export function start({ match, element, Controls, signal }) {
     scene.draw(frame, seconds());
     hud.draw(frame, match.confirmed().state, controls.device, seconds());
   });
+
+  return { project: (/** @type {Vec} */ point) => scene.camera.project(point) };
 }

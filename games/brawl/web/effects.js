@@ -1,0 +1,58 @@
+import { TURN, disc, ring, scatter, star } from "./paint.js";
+
+/** @import { Camera } from "./camera.js" */
+/** @import { Pen } from "./paint.js" */
+/** @import { Vec } from "./state.js" */
+
+const MAX_BURSTS = 40;
+
+/**
+ * @typedef {object} Look
+ * @property {"fluff" | "stars" | "wave"} kind
+ * @property {string[]} colours
+ * @property {number} reach How far it spreads, in the world's units.
+ * @property {number} size Of one piece.
+ * @property {number} life In ticks.
+ * @property {number} count
+ */
+
+/** Bursts of stuffing, stars and dust. They age by the match's tick, so they stop when it does. */
+export class Effects {
+  #calm = matchMedia("(prefers-reduced-motion: reduce)");
+  /** @type {(Look & {at: Vec, born: number})[]} */
+  #bursts = [];
+
+  /**
+   * @param {Look} look
+   * @param {Vec} at
+   * @param {number} tick
+   */
+  add(look, at, tick) {
+    if (this.#calm.matches && look.kind !== "wave") return;
+    this.#bursts = [...this.#bursts.slice(1 - MAX_BURSTS), { ...look, at, born: tick }];
+  }
+
+  /**
+   * @param {Pen} pen
+   * @param {Camera} camera
+   * @param {number} tick
+   */
+  draw(pen, camera, tick) {
+    this.#bursts = this.#bursts.filter(({ born, life }) => tick >= born && tick < born + life);
+    for (const { kind, colours, reach, size, life, count, at, born } of this.#bursts) {
+      const age = (tick - born + 1) / life;
+      const spread = reach * (1 - (1 - age) ** 3);
+      camera.place(pen, at);
+      pen.globalAlpha = Math.min(1, 2.5 * (1 - age));
+      for (let i = 0; i < count; i++) {
+        const [angle, luck] = [((i + scatter(born + i)) / count) * TURN, 0.35 + 0.65 * scatter(born - i)];
+        const [x, y] = [Math.cos(angle) * spread * luck, Math.sin(angle) * spread * luck + age * age * reach * 0.3];
+        const colour = colours[i % colours.length];
+        if (kind === "wave") ring(pen, 0, 0, spread, size * (1.01 - age), colour);
+        else if (kind === "stars") star(pen, x, y, size * (1 - age / 2), colour, angle + age * 4);
+        else disc(pen, x, y, size * (1.4 - luck) * (1 - age / 2), colour);
+      }
+    }
+    pen.globalAlpha = 1;
+  }
+}

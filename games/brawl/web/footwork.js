@@ -1,0 +1,24 @@
+import { STANDING, dollsOf } from "./state.js";
+
+/** @import { Frame } from "../../../web/sdk/tickyard.js" */
+/** @import { State } from "./state.js" */
+
+const LONGEST_STEP = 10; // ticks between two frames, beyond which the match was skipped through
+
+/**
+ * Yields the jumps, landings and respawns between two drawn frames, as events. The rules emit
+ * none for these, since they should be seen as each doll is drawn, which for most is in the past.
+ * @param {Frame<State>} before
+ * @param {Frame<State>} after
+ */
+export function* footwork(before, after) {
+  if (after.tick < before.tick || after.tick > before.tick + LONGEST_STEP) return;
+  for (const seat of dollsOf(after.state)) {
+    const [was, is] = [before.state.dolls[seat], after.state.dolls[seat]];
+    const { pos, vel, size } = after.state.bodies[seat];
+    const data = { seat, at: { x: pos.x, y: pos.y - size.y / 2 } };
+    if (is.shield > was.shield + LONGEST_STEP) yield { type: "respawned", data: { seat } };
+    else if (was.footing > 0 && is.footing === 0 && vel.y > 0) yield { type: "jumped", data };
+    else if (was.footing === 0 && is.footing === STANDING) yield { type: "landed", data };
+  }
+}

@@ -1,0 +1,69 @@
+// Brawl in the browser. The lobby calls start when a match begins.
+
+import { footwork } from "./footwork.js";
+import { Hud } from "./hud.js";
+import { Scene } from "./scene.js";
+import { Sound } from "./sound.js";
+
+/** @import { GameEvent, Stage } from "../../../web/sdk/tickyard.js" */
+/** @import { State, Vec } from "./state.js" */
+
+const BUTTONS = {
+  jump: { keys: ["Space", "KeyZ", "KeyK"], gamepad: [0], touch: "Jump" },
+  use: { keys: ["KeyX", "KeyJ"], gamepad: [2, 1, 7], touch: "Throw" },
+  mute: { keys: ["KeyM"] },
+};
+
+// How far the stick must lean. Up and down need more, so that a running thumb does not drop through a shelf.
+const RUN = 0.3;
+const AIM = 0.6;
+
+/** @type {(lean: number, least: number) => number} */
+const key = (lean, least) => (Math.abs(lean) < least ? 0 : Math.sign(lean));
+
+/** @param {Stage<State>} stage */
+export function start({ match, element, Controls, signal }) {
+  const scene = new Scene(element, match, signal);
+  const controls = new Controls(element, BUTTONS);
+  const sound = new Sound(signal);
+  const hud = new Hud(element, match, sound);
+  let frame = match.confirmed();
+  signal.addEventListener("abort", () => controls.close());
+
+  match.on("input", () => {
+    const { x, y, held, pressed } = controls.read();
+    match.setInput({ x: key(x, RUN), y: key(-y, AIM), jump: held.jump, use: pressed.use });
+    if (pressed.mute) sound.toggle();
+  });
+
+  /** @param {{type: string, data: any}} event */
+  function present(event) {
+    if (event.type === "knockedOut") hud.knockedOut(event.data, frame.tick);
+    scene.show(event, frame);
+    sound.play(event, frame.state, match.seat);
+  }
+  match.on("event", (event) => isDue(event, match.seat) && present(event));
+
+  requestAnimationFrame(function draw() {
+    if (signal.aborted) return;
+    requestAnimationFrame(draw);
+    const before = frame;
+    frame = match.frame();
+    for (const event of footwork(before, frame)) present(event);
+    scene.draw(frame);
+    hud.draw(frame, match.confirmed().state, controls.device);
+  });
+
+  return { project: (/** @type {Vec} */ point) => scene.camera.project(point) };
+}
+
+/**
+ * Reports whether this is the moment to show an event. Items and the player's own doll are drawn
+ * as predicted. The other dolls are drawn in the past, and a knock-out is too big to take back.
+ * @param {GameEvent} event
+ * @param {number} seat Ours.
+ */
+function isDue({ type, data, status, first }, seat) {
+  const predicted = type === "bounced" || (data.seat === seat && type !== "knockedOut");
+  return predicted ? first : status === "confirmed";
+}
