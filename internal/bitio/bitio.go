@@ -18,6 +18,20 @@ type Writer struct {
 	count   int    // how many; below 8 between calls
 }
 
+// NewWriter returns a writer that fills buf's capacity before it allocates.
+func NewWriter(buf []byte) Writer { return Writer{buf: buf[:0]} }
+
+// Len returns how many whole bytes have been written.
+func (w *Writer) Len() int { return len(w.buf) }
+
+// Append writes all the bits of another writer, with no padding.
+func (w *Writer) Append(other *Writer) {
+	for _, b := range other.buf {
+		w.Uint(uint64(b), 8)
+	}
+	w.Uint(other.pending, other.count)
+}
+
 // Reset empties the writer.
 func (w *Writer) Reset() { *w = Writer{buf: w.buf[:0]} }
 

@@ -5,18 +5,6 @@ import (
 	"github.com/tickyard/tickyard/internal/wire"
 )
 
-// A span counts ticks with 16 bits of fraction.
-type span int64
-
-const oneTick span = 1 << 16
-
-func (s span) tick() sim.Tick { return sim.Tick(s >> 16) }
-
-// wrapped reduces a difference of positions as [sim.Tick.Sub] would.
-func (s span) wrapped() span { return s << 16 >> 16 }
-
-func (s span) abs() span { return max(s, -s) }
-
 const (
 	baseMargin = 3 * oneTick / 2 // how early inputs arrive on a perfect link
 	maxPadding = 5 * oneTick / 2 // the most that missed inputs add to that
@@ -54,8 +42,7 @@ type clock struct {
 	position span
 }
 
-// local converts a time to ticks. The ratio is 65536/1000000 in lowest terms.
-func (c *clock) local(t Time) span { return span(t) * span(c.rate) * 1024 / 15625 }
+func (c *clock) local(t Time) span { return t.span(c.rate) }
 
 // stamp numbers a packet that leaves now.
 func (c *clock) stamp(now Time) wire.Seq {

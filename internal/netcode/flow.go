@@ -24,7 +24,6 @@ type flow struct {
 	sent          [baselines]sim.Tick // by number
 	count, judged int                 // snapshots sent, and acknowledged or passed over
 	window        int
-	full          bool // the window has held one back since the last acknowledgement
 
 	// Ticks from a snapshot to its acknowledgement: the latest, and what it takes
 	// with no queue. A longer path looks like a queue until a snapshot that had
@@ -49,7 +48,6 @@ func (f *flow) widest() int { return min((f.floor+headroom.ticks(f.rate))/f.ever
 // allow reports whether to send the snapshot of tick now.
 func (f *flow) allow(now sim.Tick) bool {
 	if f.count-f.judged >= f.window {
-		f.full = true
 		// One still goes out each round trip, in case those before were lost.
 		return now.Sub(f.sent[(f.count-1)%baselines]) >= f.delay+queued.ticks(f.rate)
 	}
@@ -89,10 +87,9 @@ func (f *flow) acknowledge(tick sim.Tick, received uint8, now sim.Tick) {
 	}
 	if f.delay <= f.floor+queued.ticks(f.rate) {
 		f.window = min(f.window+1, f.widest())
-	} else if f.full {
+	} else {
 		f.window = max(f.window/2, 1)
 	}
-	f.full = false
 
 	if sent := f.judged - f.lossFrom; sent >= lossWindow {
 		lost := sent - int(received-f.lossReceived)

@@ -10,18 +10,20 @@ import (
 // nothing about this one.
 type key struct {
 	tick     sim.Tick
-	state    keyState
+	state    KeyState
 	received bool // the room has it, so it need not be repeated
 	input    []byte
 }
 
-type keyState uint8
+// A KeyState is what a client knows of one tick's input.
+type KeyState uint8
 
+// A key is pending until the room says whether it had the input in time.
 const (
-	unused keyState = iota
-	pending
-	applied
-	missed
+	Unissued KeyState = iota
+	Pending
+	Applied
+	Missed
 )
 
 // An outbox holds a client's inputs and commands until the room answers for them.
@@ -56,7 +58,7 @@ func newOutbox(g *sim.Game) *outbox {
 // room's frame, so that no press fires that the player did not make.
 func (b *outbox) rebase(f sim.Frame, seat int) {
 	for i := range b.keys {
-		b.keys[i].state = unused
+		b.keys[i].state = Unissued
 	}
 	copy(b.last, f.Input(seat))
 	b.game.ClearPresses(b.held)
@@ -65,7 +67,7 @@ func (b *outbox) rebase(f sim.Frame, seat int) {
 
 // find returns the key of a tick, or nil if the client issued none for it.
 func (b *outbox) find(tick sim.Tick) *key {
-	if k := &b.keys[tick%history]; k.state != unused && k.tick == tick {
+	if k := &b.keys[tick%history]; k.state != Unissued && k.tick == tick {
 		return k
 	}
 	return nil
@@ -74,11 +76,16 @@ func (b *outbox) find(tick sim.Tick) *key {
 // issue makes what the player is doing the input of a tick.
 func (b *outbox) issue(tick sim.Tick) {
 	k := &b.keys[tick%history]
-	k.tick, k.state, k.received, b.newest = tick, pending, false, tick
-	copy(k.input, b.held)
-	b.game.CountPresses(k.input, b.last)
+	k.tick, k.state, k.received, b.newest = tick, Pending, false, tick
+	b.peek(k.input)
 	b.game.ClearPresses(b.held)
 	copy(b.last, k.input)
+}
+
+// peek writes the input that would be issued next.
+func (b *outbox) peek(input []byte) {
+	copy(input, b.held)
+	b.game.CountPresses(input, b.last)
 }
 
 // fill puts the seat's input and command for the tick after f into its record.
@@ -98,7 +105,7 @@ func (b *outbox) fill(rec *sim.Record, f sim.Frame, seat int) {
 func (b *outbox) load(p *wire.Input, limit int) {
 	count := 0
 	for ; count < limit; count++ {
-		if k := b.find(b.newest.Add(-count)); k == nil || k.received || k.state != pending {
+		if k := b.find(b.newest.Add(-count)); k == nil || k.received || k.state != Pending {
 			break
 		}
 	}

@@ -22,11 +22,16 @@ type peer struct {
 	// They stop counting at quiet.
 	sinceNewest, sinceRelay, sinceDirect int
 
-	hasBaseline bool
-	baseline    sim.Tick
+	hasBaseline, hadBaseline bool
+	baseline                 sim.Tick // the last that it had
 
 	flow     flow
 	transfer transfer
+	desync   inquiry
+
+	serial uint8 // of the next packet
+	meter  meter
+	rtts   []Time // at most maxSamples
 }
 
 const quiet = wire.MaxWaited + 1
@@ -35,7 +40,7 @@ func newPeer(tickRate, snapshotEvery int) *peer {
 	return &peer{
 		patience: silence.ticks(tickRate), allowance: packetBurst,
 		sinceNewest: quiet, sinceRelay: quiet, sinceDirect: quiet,
-		flow: newFlow(tickRate, snapshotEvery),
+		flow: newFlow(tickRate, snapshotEvery), rtts: make([]Time, 0, maxSamples),
 	}
 }
 
@@ -54,8 +59,8 @@ func (p *peer) tick() {
 	p.sinceDirect = min(p.sinceDirect+1, quiet)
 }
 
-// hear notes a packet that arrived after tick now.
-func (p *peer) hear(packet *wire.Input, via Links, now sim.Tick) {
+// hear notes a packet of some size that arrived after tick now.
+func (p *peer) hear(packet *wire.Input, size int, via Links, now sim.Tick) {
 	// After a long quiet the numbers may have wrapped, so any packet is news.
 	ahead := packet.Seq.Sub(p.newest)
 	if p.sinceNewest == quiet {
@@ -70,15 +75,34 @@ func (p *peer) hear(packet *wire.Input, via Links, now sim.Tick) {
 			p.sinceRelay = 0
 		}
 	}
-	if ahead <= 0 {
+	if p.meter.received(ahead, size); ahead <= 0 {
 		return
 	}
 	p.newest, p.sinceNewest = packet.Seq, 0
-	p.hasBaseline, p.baseline = packet.HasBaseline, packet.Baseline
-	if packet.HasBaseline {
+	if p.hasBaseline = packet.HasBaseline; p.hasBaseline {
+		if packet.Baseline != p.baseline && via == p.inUse() {
+			p.sample(packet, now)
+		}
+		p.hadBaseline, p.baseline = true, packet.Baseline
 		p.flow.acknowledge(packet.Baseline, packet.Received, now)
 	}
 	p.transfer.acknowledge(packet)
+}
+
+// sample measures the round trip of the snapshot that a packet is the first to
+// acknowledge. The packet came some time in the last tick.
+func (p *peer) sample(packet *wire.Input, now sim.Tick) {
+	if len(p.rtts) < maxSamples && packet.Held < wire.MaxHeld && p.flow.find(packet.Baseline) >= 0 {
+		there := (span(now.Sub(packet.Baseline))*oneTick + oneTick/2).time(p.flow.rate)
+		p.rtts = append(p.rtts, max(0, there-Time(packet.Held)*Millisecond))
+	}
+}
+
+func (p *peer) inUse() Links {
+	if p.links() == Direct {
+		return Direct
+	}
+	return Relay
 }
 
 // links returns where the client's packets should go. A client that doubts
@@ -92,7 +116,7 @@ func (p *peer) links() Links {
 
 func (p *peer) header(kind wire.Kind, epoch wire.Epoch, now sim.Tick) wire.Header {
 	return wire.Header{
-		Kind: kind, Epoch: epoch, Tick: now, Direct: p.sinceDirect <= p.patience,
+		Kind: kind, Epoch: epoch, Tick: now, Serial: p.serial, Direct: p.sinceDirect <= p.patience,
 		HasEcho: p.sinceNewest < quiet, Echo: p.newest, Waited: p.sinceNewest - 1,
 	}
 }

@@ -49,6 +49,9 @@ func (t *transfer) next(now sim.Tick, roundTrip int) (wire.Piece, bool) {
 }
 
 func (t *transfer) acknowledge(p *wire.Input) {
+	if t.active && p.HasBaseline && p.Baseline.Sub(t.frame.Tick()) >= 0 {
+		t.active = false
+	}
 	if !t.active || p.Pieces == 0 || p.PiecesTick != t.frame.Tick() {
 		return
 	}

@@ -18,17 +18,6 @@ type PredictorConfig struct {
 	Redundancy int
 }
 
-// Stats are a predictor's figures so far.
-type Stats struct {
-	Issued, Applied, Missed int // inputs, and the room's answers to them
-	Snapshots               int
-	SnapshotBytes           int
-	Replays                 int // rewinds after a snapshot that differed from the prediction
-	Desyncs                 int // snapshots whose hash was wrong
-	RTT                     Time
-	Margin                  Time // how early it aims for inputs to arrive
-}
-
 // A Predictor plays one seat. It steps the game ahead of the room, so that the
 // player's input shows at once, and rewinds when the room saw things otherwise.
 type Predictor struct {
@@ -40,13 +29,15 @@ type Predictor struct {
 	receiver receiver
 	herald   herald
 	route    route
+	playback playback
+	meter    meter
+	serial   uint8 // the room's newest
 	view     *view // nil until something is drawn
 	stats    Stats
 
-	// predicted holds the frames from the last snapshot to present, by tick.
-	predicted [history]sim.Frame
-	present   sim.Tick
-	unchecked bool // a snapshot has come since the prediction was last compared
+	// predicted holds the frames from basis, a snapshot's, to present, by tick.
+	predicted      [history]sim.Frame
+	basis, present sim.Tick
 
 	sentAt Time
 	packet bitio.Writer
@@ -59,7 +50,8 @@ func NewPredictor(c PredictorConfig) *Predictor {
 	p := &Predictor{
 		config: c, runner: g.NewRunner(), record: g.NewRecord(), outbox: newOutbox(g),
 		clock:    clock{rate: g.TickRate},
-		receiver: receiver{game: g, frames: newFrameRing(g), scratch: g.NewFrame()},
+		playback: playback{rate: g.TickRate},
+		receiver: receiver{game: g, runner: g.NewRunner(), record: g.NewRecord(), frames: newFrameRing(g), scratch: g.NewFrame()},
 		herald:   herald{game: g, window: sameEvent.ticks(g.TickRate)},
 		sentAt:   -Second,
 	}
@@ -76,7 +68,10 @@ func (p *Predictor) Ready() bool { return p.receiver.frames.count > 0 }
 func (p *Predictor) Confirmed() sim.Frame { return p.receiver.frames.newest() }
 
 // Present returns the predicted frame. The caller must not change it.
-func (p *Predictor) Present() sim.Frame { return p.predicted[p.present%history] }
+func (p *Predictor) Present() sim.Frame { return p.Predicted(p.present) }
+
+// Predicted is like Present for a tick since the last snapshot.
+func (p *Predictor) Predicted(tick sim.Tick) sim.Frame { return p.predicted[tick%history] }
 
 // SetInput says what the player is doing from now on. A press in it is kept
 // for the next tick, even if another call comes first.
@@ -104,16 +99,9 @@ func (p *Predictor) Notices() []Notice {
 // Link returns the link that play relies on.
 func (p *Predictor) Link(now Time) Links { return p.route.inUse(now) }
 
-// Stats returns the figures so far.
-func (p *Predictor) Stats() Stats {
-	s := p.stats
-	s.RTT, s.Margin = p.clock.rtt, Time(p.clock.margin())*Second/Time(p.clock.local(Second))
-	return s
-}
-
-// Receive takes a packet from the room. It only decodes: the costly rewind
-// waits for Update, so there is at most one for each frame drawn. An error is
-// a [Drop].
+// Receive takes a packet from the room. It may run the game's Step for the ticks
+// that are news, but the costly rewind waits for Update, so there is at most one
+// for each frame drawn. An error is a [Drop].
 func (p *Predictor) Receive(now Time, via Links, packet []byte) error {
 	r := bitio.NewReader(packet)
 	header, err := wire.ReadHeader(&r)
@@ -125,6 +113,7 @@ func (p *Predictor) Receive(now Time, via Links, packet []byte) error {
 	case header.Epoch != p.config.Epoch:
 		return ErrEpoch
 	}
+	p.count(&header, len(packet))
 	p.route.hear(&header, via, now, p.config.Game.TickRate)
 	if p.clock.observe(&header, now) {
 		p.outbox.delivered(header.Echo, header.Tick.Add(-header.Waited))
@@ -143,6 +132,8 @@ func (p *Predictor) Receive(now Time, via Links, packet []byte) error {
 	}
 	p.stats.Snapshots++
 	p.stats.SnapshotBytes += len(packet)
+	p.receiver.takenAt = now
+	p.playback.observe(p.Confirmed().Tick(), now)
 	if first {
 		p.begin()
 	} else {
@@ -151,19 +142,31 @@ func (p *Predictor) Receive(now Time, via Links, packet []byte) error {
 	return nil
 }
 
+// count meters a packet. Serial numbers soon wrap, so the tick says which way.
+func (p *Predictor) count(h *wire.Header, size int) {
+	ahead := int(int8(h.Serial - p.serial))
+	if ahead <= 0 && (!p.route.heard || h.Tick.Sub(p.route.newest) > 0) {
+		ahead += 256
+	}
+	if p.meter.received(ahead, size); ahead > 0 {
+		p.serial = h.Serial
+	}
+}
+
 // restart forgets a room that has been replaced by a restored copy.
 func (p *Predictor) restart(epoch wire.Epoch) {
 	p.config.Epoch = epoch
 	p.receiver.frames.count, p.receiver.assembly.count = 0, 0
 	p.clock = clock{rate: p.clock.rate, next: p.clock.next, sentAt: p.clock.sentAt}
-	p.route, p.view = route{}, nil
+	p.route, p.view, p.playback, p.meter.window = route{}, nil, playback{rate: p.clock.rate}, 0
+	p.receiver.suspicion.Desync = wire.Desync{}
 	p.herald.cancel(func(*sim.Event) bool { return true })
 }
 
 // begin starts the prediction from the first snapshot.
 func (p *Predictor) begin() {
 	confirmed := p.Confirmed()
-	p.present, p.unchecked = confirmed.Tick(), false
+	p.basis, p.present = confirmed.Tick(), confirmed.Tick()
 	p.Present().Set(confirmed)
 	p.outbox.rebase(confirmed, p.config.Seat)
 }
@@ -183,7 +186,6 @@ func (p *Predictor) settle(s *wire.Snapshot, before sim.Tick) {
 		}
 	}
 	p.herald.expire(tick)
-	p.unchecked = true
 }
 
 func (p *Predictor) answer(tick sim.Tick, wasApplied bool) {
@@ -191,13 +193,13 @@ func (p *Predictor) answer(tick sim.Tick, wasApplied bool) {
 	switch {
 	case k == nil:
 	case wasApplied:
-		k.state = applied
+		k.state, p.stats.Acknowledged = Applied, tick
 		p.stats.Applied++
 	default:
-		k.state = missed
+		k.state = Missed
 		p.stats.Missed++
 		// A run of misses is an outage, which no margin would have saved.
-		if previous := p.outbox.find(tick.Add(-1)); previous != nil && previous.state == applied {
+		if previous := p.outbox.find(tick.Add(-1)); previous != nil && previous.state == Applied {
 			p.clock.missed()
 		}
 	}
@@ -220,36 +222,37 @@ func (p *Predictor) Update(now Time) ([]byte, Links) {
 	}
 	p.sentAt = now
 	packet := wire.Input{Epoch: p.config.Epoch, Seq: p.clock.stamp(now)}
-	p.receiver.report(&packet)
+	p.receiver.report(&packet, now)
 	if p.Ready() {
 		p.outbox.load(&packet, min(issued+p.config.Redundancy-1, wire.MaxInputs))
 	}
 	p.packet.Reset()
 	packet.Write(&p.packet, p.config.Game)
+	p.meter.sent(len(p.packet.Bytes()))
 	return p.packet.Bytes(), p.route.links(now)
 }
 
 // reconcile compares the room's newest frame with what was predicted for that
 // same tick. If they differ, it goes back there and replays the inputs since.
 func (p *Predictor) reconcile() {
-	if !p.unchecked {
-		return
-	}
-	p.unchecked = false
 	confirmed, until := p.Confirmed(), p.present
 	tick := confirmed.Tick()
-	if until.Sub(tick) >= 0 && p.predicted[tick%history].Equal(confirmed) {
+	if tick == p.basis {
+		return
+	}
+	if until.Sub(tick) >= 0 && p.Predicted(tick).Equal(confirmed) {
+		p.basis = tick
 		return
 	}
 	p.stats.Replays++
-	p.view.remember(p.Present())
+	p.view.remember()
 	p.herald.rewind()
-	p.present = tick
+	p.basis, p.present = tick, tick
 	p.Present().Set(confirmed)
 	for until.Sub(p.present) > 0 {
 		p.step()
 	}
-	p.view.absorb(p.Present(), p.clock.rtt)
+	p.view.absorb(until)
 }
 
 // predictUntil steps up to a tick, as far as the history allows, and returns
@@ -271,16 +274,31 @@ func (p *Predictor) predictUntil(tick sim.Tick) (issued int) {
 	return issued
 }
 
-// step predicts one more tick, in which the other players keep doing what they
-// last did.
+// step predicts one more tick.
 func (p *Predictor) step() {
 	from := p.Present()
-	p.record.Repeat(from)
-	p.outbox.fill(p.record, from, p.config.Seat)
 	p.present++
 	p.Present().Set(from)
-	events := p.runner.Step(p.Present(), p.record)
+	events := p.runner.Step(p.Present(), p.guess(from))
 	for i := range events {
 		p.herald.predict(&events[i])
 	}
+}
+
+// guess returns the record of the tick after f, in which the other players keep
+// doing what they last did.
+func (p *Predictor) guess(f sim.Frame) *sim.Record {
+	p.record.Repeat(f)
+	p.outbox.fill(p.record, f, p.config.Seat)
+	return p.record
+}
+
+// foresee steps a frame of the view's, whose events nobody hears of. Past the
+// present, it takes the keys as they are held.
+func (p *Predictor) foresee(f sim.Frame) {
+	record := p.guess(f)
+	if f.Tick() == p.present && p.clock.synced {
+		p.outbox.peek(record.Input(p.config.Seat))
+	}
+	p.runner.Step(f, record)
 }

@@ -8,12 +8,16 @@ import (
 
 // A receiver turns a room's packets back into its frames.
 type receiver struct {
-	game     *sim.Game
-	frames   frameRing // empty until the first snapshot
-	doubted  bool      // a hash was wrong, so no frame is fit to be a baseline
-	assembly assembly
-	scratch  sim.Frame
-	events   []sim.Event // of the newest snapshot
+	game      *sim.Game
+	runner    *sim.Runner
+	record    *sim.Record
+	frames    frameRing // empty until the first snapshot
+	doubted   bool      // a hash was wrong, so no frame is fit to be a baseline
+	suspicion suspicion
+	takenAt   Time // when the newest frame came
+	assembly  assembly
+	scratch   sim.Frame
+	events    []sim.Event // of the newest snapshot
 }
 
 // read decodes what follows a header. If that gives a frame newer than any
@@ -54,28 +58,57 @@ func (v *receiver) stale(tick sim.Tick) bool {
 }
 
 func (v *receiver) decode(tick sim.Tick, s *wire.Snapshot) (err error) {
-	if s.Age == 0 {
+	baseline, held := v.frames.find(tick.Add(-s.Age))
+	switch v.events = v.events[:0]; {
+	case s.Age == 0:
 		clear(v.scratch.Bytes)
-	} else if baseline, ok := v.frames.find(tick.Add(-s.Age)); ok && !v.doubted {
-		v.scratch.Set(baseline)
-	} else {
+	case !held || v.doubted:
 		return ErrNoBaseline
+	default:
+		v.scratch.Set(baseline)
 	}
-	if v.events, err = wire.ReadBody(s.Body, v.game, v.scratch, v.events[:0]); err != nil {
+	if s.Records {
+		err = v.replay(s, baseline)
+	} else {
+		v.events, err = wire.ReadState(s.Body, v.game, v.scratch, v.events)
+	}
+	if err != nil {
 		return ErrMalformed
 	}
 	if v.doubted = v.scratch.Hash() != s.Hash || v.scratch.Tick() != tick; v.doubted {
+		v.suspicion.raise(v.game, tick, v.scratch)
 		return ErrDesync
 	}
+	v.suspicion.examine(v.game, v.scratch)
 	v.frames.push(v.scratch)
 	return nil
 }
 
+// replay follows a snapshot's records into scratch. The baseline is a round trip
+// old, so most of them lead to frames that are already held, and are only read.
+func (v *receiver) replay(s *wire.Snapshot, baseline sim.Frame) error {
+	r := bitio.NewReader(s.Body)
+	v.record.Repeat(baseline)
+	v.scratch.Set(v.frames.newest())
+	known := v.scratch.Tick().Sub(baseline.Tick())
+	for i := range s.Age {
+		if v.record.ReadChanges(&r); r.Err() != nil {
+			break
+		}
+		if i >= known {
+			events := v.runner.Step(v.scratch, v.record)
+			v.events = append(v.events, events[:min(len(events), wire.MaxSnapshotEvents-len(v.events))]...)
+		}
+	}
+	return r.End()
+}
+
 // report tells the room what the client holds.
-func (v *receiver) report(p *wire.Input) {
+func (v *receiver) report(p *wire.Input, now Time) {
 	p.Received = uint8(v.frames.count)
 	if p.HasBaseline = v.frames.count > 0 && !v.doubted; p.HasBaseline {
-		p.Baseline = v.frames.newest().Tick()
+		p.Baseline, p.Held = v.frames.newest().Tick(), int(min(max(now-v.takenAt, 0)/Millisecond, wire.MaxHeld))
 	}
+	p.Desync = v.suspicion.Desync
 	p.Pieces, p.PiecesTick, p.PiecesHeld = v.assembly.count, v.assembly.tick, v.assembly.held
 }

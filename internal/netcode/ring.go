@@ -25,6 +25,19 @@ func (r *frameRing) push(f sim.Frame) {
 func (r *frameRing) newest() sim.Frame { return r.frames[(r.count-1)%baselines] }
 func (r *frameRing) oldest() sim.Frame { return r.frames[max(0, r.count-baselines)%baselines] }
 
+// around returns the newest frame that is no later than a tick, and the one
+// after it. Beyond either end of the ring, both are the frame at that end.
+func (r *frameRing) around(tick sim.Tick) (from, to sim.Frame) {
+	to = r.newest()
+	for n := r.count - 1; n >= max(0, r.count-baselines); n-- {
+		if from = r.frames[n%baselines]; from.Tick().Sub(tick) <= 0 {
+			break
+		}
+		to = from
+	}
+	return from, to
+}
+
 func (r *frameRing) find(tick sim.Tick) (sim.Frame, bool) {
 	for n := r.count - 1; n >= max(0, r.count-baselines); n-- {
 		if f := r.frames[n%baselines]; f.Tick() == tick {

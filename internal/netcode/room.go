@@ -15,6 +15,8 @@ type RoomConfig struct {
 	// Send is given each packet for a seat's client, with the links to use.
 	// The packet is valid only during the call.
 	Send func(seat int, via Links, packet []byte)
+	// Desynced, if it is set, hears of a client's first desync.
+	Desynced func(seat int, d Desync)
 }
 
 // A Player is who takes a seat.
@@ -27,15 +29,16 @@ type Player struct {
 // A Room is the authority on one match. It applies one input for each seat in
 // each tick, never waits for one, and never rewinds.
 type Room struct {
-	game    *sim.Game
-	runner  *sim.Runner
-	frame   sim.Frame
-	record  *sim.Record // the next tick, as far as it is known
-	seats   []seat
-	reader  wire.InputReader
-	sender  sender
-	botView sim.Frame // bots get a copy, so that a careless one cannot desync the match
-	botRand uint64
+	game     *sim.Game
+	runner   *sim.Runner
+	frame    sim.Frame
+	record   *sim.Record // the next tick, as far as it is known
+	seats    []seat
+	reader   wire.InputReader
+	sender   sender
+	botView  sim.Frame // bots get a copy, so that a careless one cannot desync the match
+	botRand  uint64
+	desynced func(seat int, d Desync)
 }
 
 type seat struct {
@@ -49,7 +52,7 @@ func NewRoom(c RoomConfig) *Room {
 	g := c.Game
 	r := &Room{
 		game: g, runner: g.NewRunner(), frame: g.NewFrame(), record: g.NewRecord(),
-		seats: make([]seat, g.Seats), sender: newSender(c), botView: g.NewFrame(), botRand: ^c.Seed,
+		seats: make([]seat, g.Seats), sender: newSender(c), botView: g.NewFrame(), botRand: ^c.Seed, desynced: c.Desynced,
 	}
 	r.runner.Init(r.frame, c.Seed, c.Options)
 	return r
@@ -85,6 +88,10 @@ func (r *Room) Attach(i int) {
 	r.seats[i].peer = newPeer(r.game.TickRate, r.sender.every)
 }
 
+// Applied reports whether the last tick had the input that a seat's client
+// issued for it.
+func (r *Room) Applied(i int) bool { return r.seats[i].inbox.applied[r.frame.Tick()%wire.MaxAnswers] }
+
 // Receive takes a packet from a seat's client. An error is a [Drop].
 func (r *Room) Receive(i int, via Links, packet []byte) error {
 	s := &r.seats[i]
@@ -103,7 +110,10 @@ func (r *Room) Receive(i int, via Links, packet []byte) error {
 	}
 	// Even a packet whose inputs are useless is echoed, for that is how its
 	// client finds the right time again.
-	s.peer.hear(p, via, r.frame.Tick())
+	s.peer.hear(p, len(packet), via, r.frame.Tick())
+	if d, ok := s.peer.desync.hear(r.game, p); ok && r.desynced != nil {
+		r.desynced(i, d)
+	}
 	s.inbox.storeCommands(p, r.frame.Seats()[i].Commands)
 	return s.inbox.storeInputs(p, r.frame.Tick())
 }
@@ -112,6 +122,7 @@ func (r *Room) Receive(i int, via Links, packet []byte) error {
 // game's Bot and Step, and passes on their panics.
 func (r *Room) Tick() {
 	r.gatherInputs()
+	r.sender.coder.journal.add(r.record, r.frame)
 	ended := r.frame.Header().Ended
 	events := r.runner.Step(r.frame, r.record)
 	for i, change := range r.record.Seats {

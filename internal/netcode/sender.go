@@ -16,23 +16,16 @@ type sender struct {
 	wait   int // ticks until the next snapshot
 	zero   sim.Frame
 	frames frameRing
-	events []sim.Event // the latest, oldest first
-
-	// Clients with the same baseline share one coded body.
-	bodies []codedBody
-	coded  bitio.Writer
+	coder  coder
 	packet bitio.Writer
 }
-
-type codedBody struct{ age, start, end int }
 
 func newSender(c RoomConfig) sender {
 	return sender{
 		game: c.Game, epoch: c.Epoch, every: c.SnapshotEvery, send: c.Send,
 		// Staggering rooms by their seeds spreads the work over the ticks.
 		wait: int(c.Seed % uint64(c.SnapshotEvery)),
-		zero: c.Game.NewFrame(), frames: newFrameRing(c.Game),
-		bodies: make([]codedBody, 0, c.Game.Seats),
+		zero: c.Game.NewFrame(), frames: newFrameRing(c.Game), coder: newCoder(c.Game),
 	}
 }
 
@@ -44,64 +37,79 @@ func (s *sender) tick(frame sim.Frame, events []sim.Event, seats []seat, last bo
 			p.tick()
 		}
 	}
-	s.events = append(s.events, events...)
+	s.coder.events = append(s.coder.events, events...)
 	if s.wait--; s.wait >= 0 && !last {
 		return
 	}
 	s.wait = s.every - 1
 	s.frames.push(frame)
-	s.trimEvents()
-	s.bodies = s.bodies[:0]
-	s.coded.Reset()
+	s.coder.reset(s.frames.oldest().Tick())
 
-	hash := frame.Hash()
+	now, hash := frame.Tick(), frame.Hash()
 	for i := range seats {
-		switch p := seats[i].peer; {
-		case p == nil:
+		p := seats[i].peer
+		if p == nil {
+			continue
+		}
+		if p.desync.evidenceDue {
+			s.startEvidence(&seats[i])
+		}
+		switch {
 		case p.transfer.active:
-			s.sendPieces(i, p, frame.Tick())
+			s.sendPieces(i, p, now)
 		case last:
 			s.sendSnapshot(i, &seats[i], frame, hash, Direct|Relay)
-		case p.flow.allow(frame.Tick()):
+		case p.flow.allow(now):
 			s.sendSnapshot(i, &seats[i], frame, hash, p.links())
 		}
 	}
 }
 
-// trimEvents forgets the events that no snapshot could still need or carry.
-func (s *sender) trimEvents() {
-	keep := min(s.eventsSince(s.frames.oldest()), wire.MaxSnapshotEvents)
-	if keep < len(s.events) {
-		s.events = s.events[:copy(s.events, s.events[len(s.events)-keep:])]
+func (s *sender) snapshot(seat *seat, frame sim.Frame, hash uint32) wire.Snapshot {
+	p := seat.peer
+	n := need{heard: frame.Tick(), stateOnly: p.desync.reported}
+	baseline, ok := s.baseline(p)
+	if ok {
+		n.age = frame.Tick().Sub(baseline.Tick())
 	}
-}
-
-// eventsSince returns how many of the kept events came after a frame.
-func (s *sender) eventsSince(f sim.Frame) int {
-	return int(min(s.frames.newest().Header().Events-f.Header().Events, uint32(len(s.events))))
+	if p.hadBaseline {
+		n.heard = p.baseline
+	}
+	snapshot := wire.Snapshot{Age: n.age, Hash: hash}
+	snapshot.Body, snapshot.Records = s.coder.body(n, baseline, frame)
+	seat.inbox.answer(&snapshot, frame.Tick())
+	return snapshot
 }
 
 func (s *sender) sendSnapshot(i int, seat *seat, frame sim.Frame, hash uint32, via Links) {
-	p, now := seat.peer, frame.Tick()
-	snapshot := wire.Snapshot{Hash: hash}
-	baseline, ok := s.baseline(p)
-	if ok {
-		snapshot.Age = now.Sub(baseline.Tick())
-	}
-	snapshot.Body = s.body(snapshot.Age, baseline, frame)
-	seat.inbox.answer(&snapshot, now)
-
+	p, now, snapshot := seat.peer, frame.Tick(), s.snapshot(seat, frame, hash)
 	s.begin(wire.KindSnapshot, p, now)
 	snapshot.Write(&s.packet)
-	fits := len(s.packet.Bytes()) <= wire.MaxPacket
-	if p.flow.record(now, fits); fits {
-		s.send(i, via, s.packet.Bytes())
+	if len(s.packet.Bytes()) <= wire.MaxPacket {
+		p.flow.record(now, true)
+		s.finish(i, p, via)
 		return
 	}
+	s.startTransfer(p, frame, &snapshot)
+	s.sendPieces(i, p, now)
+}
+
+// startEvidence sends a client the very frame that it got wrong, so that it can
+// name the field. Pieces carry it, since they are repeated until they arrive.
+func (s *sender) startEvidence(seat *seat) {
+	p := seat.peer
+	p.desync.evidenceDue = false
+	if frame, ok := s.frames.find(p.desync.tick); ok && !p.hasBaseline {
+		snapshot := s.snapshot(seat, frame, frame.Hash())
+		s.startTransfer(p, frame, &snapshot)
+	}
+}
+
+func (s *sender) startTransfer(p *peer, frame sim.Frame, snapshot *wire.Snapshot) {
 	s.packet.Reset()
 	snapshot.Write(&s.packet)
+	p.flow.record(frame.Tick(), false)
 	p.transfer.start(s.game, frame, s.packet.Bytes())
-	s.sendPieces(i, p, now)
 }
 
 // baseline returns the frame that a client has acknowledged, if both ends
@@ -118,22 +126,6 @@ func (s *sender) baseline(p *peer) (sim.Frame, bool) {
 	return s.zero, false
 }
 
-func (s *sender) body(age int, baseline, frame sim.Frame) []byte {
-	for _, b := range s.bodies {
-		if b.age == age {
-			return s.coded.Bytes()[b.start:b.end]
-		}
-	}
-	var events []sim.Event
-	if age > 0 {
-		events = s.events[len(s.events)-s.eventsSince(baseline):]
-	}
-	start := len(s.coded.Bytes())
-	wire.WriteBody(&s.coded, s.game, baseline, frame, events)
-	s.bodies = append(s.bodies, codedBody{age, start, len(s.coded.Bytes())})
-	return s.coded.Bytes()[start:]
-}
-
 func (s *sender) sendPieces(i int, p *peer, now sim.Tick) {
 	if p.sinceNewest > p.patience {
 		return // a client that is listening also pings
@@ -145,7 +137,7 @@ func (s *sender) sendPieces(i int, p *peer, now sim.Tick) {
 		}
 		s.begin(wire.KindPiece, p, now)
 		piece.Write(&s.packet)
-		s.send(i, p.links(), s.packet.Bytes())
+		s.finish(i, p, p.links())
 	}
 }
 
@@ -153,4 +145,10 @@ func (s *sender) begin(kind wire.Kind, p *peer, now sim.Tick) {
 	s.packet.Reset()
 	header := p.header(kind, s.epoch, now)
 	header.Write(&s.packet)
+}
+
+func (s *sender) finish(i int, p *peer, via Links) {
+	p.serial++
+	p.meter.sent(len(s.packet.Bytes()))
+	s.send(i, via, s.packet.Bytes())
 }

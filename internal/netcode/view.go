@@ -6,119 +6,182 @@ import (
 	"github.com/tickyard/tickyard/pkg/physics"
 )
 
-const (
-	// An offset loses this share of itself in a millisecond, which is nine
-	// tenths of it in about 300 ms.
-	fadePerMillisecond = fixed.One / 128
-	// A body snaps when it is off by more than snapWidths of its own width,
-	// and by snapGrowth more for each second of round trip.
-	snapWidths = 2
-	snapGrowth = 4
-)
-
 // A view is the frame as it is drawn. The simulation takes each correction at
-// once; the view turns the jump into an offset, and lets that fade.
+// once, and the view keeps the picture continuous: it shows each body at a
+// moment of its own, plus an offset, and lets both converge on the present.
 type view struct {
-	drawn   sim.Frame
-	bodies  []shownBody
+	predictor *Predictor
+	drawn     sim.Frame
+	next      sim.Frame // the tick after the present, if the keys stay as they are
+	scratch   sim.Frame
+
+	bodies         []shownBody
+	showings, past []sim.Showing // as the game declares them now, and at the playback's moment
+	pawn           *shownBody    // or nil
+	reach          fixed.Num     // the pawn's width
+	astray         bool          // some body may be
+	flownTo        sim.Tick      // of those bodies' own poses
+
 	drawnAt Time
+	delayed span // the playback's moment
 }
 
 type shownBody struct {
-	at     int          // in the frame
-	before physics.Body // as predicted before a rewind
-	offset fixed.Vec
-	turn   fixed.Num
+	at      int // in the frame
+	manner  sim.Manner
+	lag     span // behind the present, unless it is interpolated
+	offset  fixed.Vec
+	turn    fixed.Num
+	before  physics.Body // its pose before a change, without the offset
+	plainly physics.Body // as last drawn, without the offset
+
+	// A free body is astray while it flies on from a prediction that proved a
+	// little wrong.
+	astray       bool
+	own, ownNext physics.Body
 }
 
-func newView(g *sim.Game, now Time) *view {
-	v := &view{drawn: g.NewFrame(), drawnAt: now}
-	for _, at := range g.Bodies {
-		v.bodies = append(v.bodies, shownBody{at: at})
+func newView(p *Predictor, now Time) *view {
+	g := p.config.Game
+	v := &view{
+		predictor: p, drawn: g.NewFrame(), next: g.NewFrame(), scratch: g.NewFrame(), drawnAt: now,
+		showings: make([]sim.Showing, len(g.Bodies)), past: make([]sim.Showing, len(g.Bodies)),
+		delayed: p.playback.advance(now, p.basis),
+	}
+	v.declare(p.Present())
+	for i, at := range g.Bodies {
+		v.bodies = append(v.bodies, shownBody{at: at, manner: v.showings[i].Manner})
 	}
 	return v
 }
 
-func (b *shownBody) in(f sim.Frame) *physics.Body { return sim.As[physics.Body](f.Bytes[b.at:]) }
-
-// continuous reports whether a body went from one place to the other by moving.
-func continuous(from, to *physics.Body) bool {
-	return from.Present() && to.Present() && from.Teleports == to.Teleports
-}
-
-// remember notes the present before a rewind. A nil view does nothing.
-func (v *view) remember(present sim.Frame) {
-	if v == nil {
-		return
-	}
-	for i := range v.bodies {
-		v.bodies[i].before = *v.bodies[i].in(present)
-	}
-}
-
-// absorb offsets each body by how far the replay moved it.
-func (v *view) absorb(present sim.Frame, rtt Time) {
-	if v == nil {
-		return
-	}
-	widths := fixed.Int(snapWidths) + fixed.Ratio(snapGrowth*int(min(rtt, Second)/Millisecond), 1000)
-	for i := range v.bodies {
-		b := &v.bodies[i]
-		after := b.in(present)
-		b.offset = b.offset.Add(b.before.Pos.Sub(after.Pos))
-		b.turn = shortWay(b.turn + b.before.Angle - after.Angle)
-		width := max(2*after.Radius, after.Size.X, after.Size.Y)
-		if !continuous(&b.before, after) || b.offset.Len() > width.Mul(widths) {
-			b.offset, b.turn = fixed.Vec{}, 0
-		}
-	}
-}
-
-// draw shows the bodies a share of the way from one tick to the next.
-func (v *view) draw(previous, present sim.Frame, share fixed.Num, now Time) sim.Frame {
-	keep := fixed.One
-	for v.drawnAt = max(v.drawnAt, now-Second); now-v.drawnAt >= Millisecond; v.drawnAt += Millisecond {
-		keep -= keep.Mul(fadePerMillisecond)
-	}
-	v.drawn.Set(present)
-	for i := range v.bodies {
-		b := &v.bodies[i]
-		from, body := b.in(previous), b.in(v.drawn)
-		if !continuous(from, body) {
-			b.offset, b.turn = fixed.Vec{}, 0
+// declare asks the game how to show a frame.
+func (v *view) declare(f sim.Frame) {
+	p, askedPast := v.predictor, false
+	v.scratch.Set(f)
+	p.runner.Show(v.scratch, p.config.Seat, v.showings)
+	for i := range v.showings {
+		if v.showings[i].Manner != sim.Free {
 			continue
 		}
-		b.offset, b.turn = fixed.V(fade(b.offset.X, keep), fade(b.offset.Y, keep)), fade(b.turn, keep)
-		body.Pos = from.Pos.Lerp(body.Pos, share).Add(b.offset)
-		body.Angle = shortWay(from.Angle + shortWay(body.Angle-from.Angle).Mul(share) + b.turn)
+		if !askedPast {
+			v.scratch.Set(v.moment(v.delayed).from)
+			p.runner.Show(v.scratch, p.config.Seat, v.past)
+			askedPast = true
+		}
+		// On screen, it has not been let go yet.
+		if v.past[i].Manner == sim.Interpolated {
+			v.showings[i].Manner = sim.Interpolated
+		}
 	}
+	v.pawn = nil
+	for i := range v.bodies {
+		if v.showings[i].Pawn {
+			v.pawn, v.reach = &v.bodies[i], width(bodyIn(f, v.bodies[i].at))
+		}
+	}
+}
+
+// momentOf returns the moment at which a body is shown when the present is now.
+func (v *view) momentOf(b *shownBody, now span) moment {
+	if b.manner == sim.Interpolated {
+		return v.moment(v.delayed)
+	}
+	return v.moment(now - b.lag)
+}
+
+// pose returns where a body is shown, but for its offset.
+func (v *view) pose(b *shownBody, now span) physics.Body {
+	switch {
+	case !b.astray:
+		return v.momentOf(b, now).body(b.at)
+	case now.fraction() == 0:
+		return b.own
+	}
+	return between(&b.own, &b.ownNext, now.fraction())
+}
+
+// remember notes the poses before the timeline changes. A nil view does nothing.
+func (v *view) remember() {
+	if v == nil {
+		return
+	}
+	v.fly()
+	for i := range v.bodies {
+		v.bodies[i].before = v.pose(&v.bodies[i], span(v.predictor.present)*oneTick)
+	}
+}
+
+// absorb hides what has changed since remember, if the present was this tick.
+func (v *view) absorb(present sim.Tick) {
+	if v == nil || present != v.predictor.present {
+		return // time itself has jumped
+	}
+	v.declare(v.predictor.Present())
+	for i := range v.bodies {
+		v.mend(&v.bodies[i], &v.showings[i], span(present)*oneTick)
+	}
+}
+
+// Draw returns the frame to show after an Update. It needs a predictor that is
+// Ready, and the frame is valid until the next call. It runs the game's Step
+// and Show.
+//
+// The picture is part of the way into the tick to come, made with the keys as
+// they are now, so an input shows in the very next frame at any frame rate.
+func (p *Predictor) Draw(now Time) sim.Frame {
+	if p.view == nil {
+		p.view = newView(p, now)
+	}
+	v, at := p.view, span(p.present)*oneTick
+	if p.clock.position.tick() == p.present {
+		at += span(p.clock.position.fraction())
+	}
+	v.next.Set(p.Present())
+	p.foresee(v.next)
+	v.fly()
+	v.flyNext()
+	v.draw(at, now)
 	return v.drawn
 }
 
-// fade scales n, rounding toward zero so that it gets there.
-func fade(n, keep fixed.Num) fixed.Num { return fixed.Num(int64(n) * int64(keep) / int64(fixed.One)) }
+func (v *view) draw(at span, now Time) {
+	p := v.predictor
+	decay := newDecay(now-v.drawnAt, p.config.Game.TickRate)
+	v.drawnAt, v.delayed = now, p.playback.advance(now, p.basis)
+	present := v.moment(at).to
+	v.declare(present)
+	v.drawn.Set(present)
 
-// shortWay returns the same angle between -Pi and Pi.
-func shortWay(angle fixed.Num) fixed.Num {
-	switch angle %= 2 * fixed.Pi; {
-	case angle > fixed.Pi:
-		return angle - 2*fixed.Pi
-	case angle < -fixed.Pi:
-		return angle + 2*fixed.Pi
+	for i := range v.bodies {
+		b, showing := &v.bodies[i], &v.showings[i]
+		decay.apply(b, max(v.reach, width(&b.plainly)))
+		if b.astray || b.manner != showing.Manner {
+			b.before = v.pose(b, at)
+			v.mend(b, showing, at)
+		}
+		body := v.pose(b, at)
+		if !continuous(&b.plainly, &body) {
+			b.offset, b.turn = fixed.Vec{}, 0
+		}
+		b.plainly = body
+
+		if showing.Manner != sim.Predicted {
+			from := v.momentOf(b, at).to
+			for _, d := range showing.Details {
+				copy(v.drawn.Bytes[d.Start:d.End], from.Bytes[d.Start:d.End])
+			}
+		}
+		body.Pos, body.Angle = body.Pos.Add(b.offset), shortWay(body.Angle+b.turn)
+		*bodyIn(v.drawn, b.at) = body
 	}
-	return angle
 }
 
-// Draw returns the frame to show after an Update: the present, with its bodies
-// placed between ticks and their corrections smoothed. It needs a predictor
-// that is Ready, and the frame is valid until the next call.
-func (p *Predictor) Draw(now Time) sim.Frame {
-	if p.view == nil {
-		p.view = newView(p.config.Game, now)
+// Pawn returns the player's own body within a frame, and how far it is drawn
+// from its predicted place. It is nil unless a drawn frame has named one.
+func (p *Predictor) Pawn(f sim.Frame) (body *physics.Body, offset fixed.Vec) {
+	if p.view == nil || p.view.pawn == nil {
+		return nil, fixed.Vec{}
 	}
-	previous, share := p.Present(), fixed.One
-	if before := p.predicted[p.present.Add(-1)%history]; before.Tick() == p.present.Add(-1) && p.clock.position.tick() == p.present {
-		previous, share = before, fixed.Num(p.clock.position&(oneTick-1))
-	}
-	return p.view.draw(previous, p.Present(), share, now)
+	return bodyIn(f, p.view.pawn.at), p.view.pawn.offset
 }

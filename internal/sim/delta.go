@@ -16,10 +16,11 @@ import (
 // wrapping difference and zigzag it: length is its bit length less one, in 3,
 // 4, 5 or 6 bits by the scalar's size, and digits are those below its top bit.
 
-// WriteDelta codes what turns base into value, without loss.
-func (p *Plan) WriteDelta(w *bitio.Writer, base, value []byte) {
+// WriteDelta codes what turns base into value, without loss. It gives up once w
+// holds more than limit bytes.
+func (p *Plan) WriteDelta(w *bitio.Writer, base, value []byte, limit int) {
 	next := 0 // the first scalar that the delta has not yet passed
-	for i := 0; i < len(p.leaves); i++ {
+	for i := 0; i < len(p.leaves) && w.Len() <= limit; i++ {
 		l := p.leaves[i]
 		if end := l.at + 8; end <= len(value) &&
 			binary.LittleEndian.Uint64(base[l.at:]) == binary.LittleEndian.Uint64(value[l.at:]) {

@@ -61,6 +61,7 @@ type Game struct {
 	Bodies []int
 
 	defaultOptions, defaultPlayerData []byte
+	noInput                           []byte
 	offsets                           frameOffsets
 	presses                           []int // offsets in Input
 	bind                              func(*Runner) Hooks
@@ -118,7 +119,8 @@ func (g *Game) plan(d Definition) error {
 	if err := errors.Join(errs[:]...); err != nil {
 		return err
 	}
-	if err := g.Input.checkRanges(g.Input.New()); err != nil {
+	g.noInput = g.Input.New()
+	if err := g.Input.checkRanges(g.noInput); err != nil {
 		return words.Error("a player who does nothing gives the zero input, but %v", err)
 	}
 	for _, l := range g.Input.leaves {
@@ -197,6 +199,10 @@ func writeSource(w io.Writer, source fs.FS) error {
 		return err
 	})
 }
+
+// Defaults returns the game's own options and player data. The caller must not
+// change them.
+func (g *Game) Defaults() (options, playerData []byte) { return g.defaultOptions, g.defaultPlayerData }
 
 // ResolveOptions returns the game's default options, changed by settings as
 // [Plan.Fill] reads them.

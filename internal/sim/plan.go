@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"hash/crc32"
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/tickyard/tickyard/internal/bitio"
@@ -127,15 +128,28 @@ func (p *Plan) Alike(a, b []byte) bool {
 	return true
 }
 
-// Difference names the first scalar in which two values differ, with both
-// readings. It returns "" if they are equal.
+// FirstDifference returns the number of the first scalar in which two values
+// differ, or -1.
+func (p *Plan) FirstDifference(a, b []byte) int {
+	return slices.IndexFunc(p.leaves, func(l leaf) bool { return l.load(a[l.at:]) != l.load(b[l.at:]) })
+}
+
+// Difference names that scalar, with both readings, or returns "".
 func (p *Plan) Difference(a, b []byte) string {
-	for _, l := range p.leaves {
-		if x, y := l.load(a[l.at:]), l.load(b[l.at:]); x != y {
-			return words.Format("%v: %v and %v", p.name(l), l.format(x), l.format(y))
-		}
+	i := p.FirstDifference(a, b)
+	if i < 0 {
+		return ""
 	}
-	return ""
+	l := p.leaves[i]
+	return words.Format("%v: %v and %v", p.name(l), l.format(l.load(a[l.at:])), l.format(l.load(b[l.at:])))
+}
+
+// ScalarName names the scalar with a number, or returns "" if there is none.
+func (p *Plan) ScalarName(i int) string {
+	if i < 0 || i >= len(p.leaves) {
+		return ""
+	}
+	return p.name(p.leaves[i])
 }
 
 func (p *Plan) name(l leaf) string { return p.root.name + p.root.path(l.at) }

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"encoding/json"
+	"math"
 	"reflect"
 	"strings"
 	"testing"
@@ -58,7 +59,7 @@ func TestADeltaLeadsExactlyToItsValue(t *testing.T) {
 			copy(value[at:min(at+20, len(value))], base[at:])
 		}
 		var w bitio.Writer
-		p.WriteDelta(&w, base, value)
+		p.WriteDelta(&w, base, value, math.MaxInt)
 		r := bitio.NewReader(w.Bytes())
 		p.ReadDelta(&r, base)
 		if r.End() != nil || *As[padded](base) != *As[padded](value) {
@@ -160,14 +161,14 @@ func TestScriptNames(t *testing.T) {
 func FuzzReadDelta(f *testing.F) {
 	p := mustCompile(f)
 	var w bitio.Writer
-	p.WriteDelta(&w, p.New(), Bytes(&padded{Inner: Inner{true, 3}, Wide: -5, Aim: fixed.V(1, 2), Big: 1 << 63}))
+	p.WriteDelta(&w, p.New(), Bytes(&padded{Inner: Inner{true, 3}, Wide: -5, Aim: fixed.V(1, 2), Big: 1 << 63}), math.MaxInt)
 	f.Add(w.Bytes())
 	f.Fuzz(func(t *testing.T, delta []byte) {
 		value, again := p.New(), p.New()
 		r := bitio.NewReader(delta)
 		p.ReadDelta(&r, value)
 		var w bitio.Writer
-		p.WriteDelta(&w, again, value)
+		p.WriteDelta(&w, again, value, math.MaxInt)
 		r = bitio.NewReader(w.Bytes())
 		if p.ReadDelta(&r, again); value[0] > 1 || !p.Equal(value, again) {
 			t.Errorf("a bool of %d, or %s", value[0], p.Difference(value, again))

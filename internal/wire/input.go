@@ -15,7 +15,8 @@ const (
 // as a ping.
 //
 //	kind:8  epoch:8  seq:16  received:8
-//	has baseline:1  [baseline:32]
+//	has baseline:1  [baseline:32  count(held)]
+//	has desync:1    [tick:32  count(scalar)]
 //	count(pieces)   [tick:32  one bit for each piece]
 //	count(inputs)   [first tick:32  input  {changed:1 [input]}...]
 //	count(commands) [first number:8  {tick:32 command}...]
@@ -26,6 +27,8 @@ type Input struct {
 
 	HasBaseline bool
 	Baseline    sim.Tick // the newest snapshot that the client holds
+	Held        int      // milliseconds since that came, up to MaxHeld
+	Desync      Desync
 
 	Pieces     int // of the snapshot being put together, or 0
 	PiecesTick sim.Tick
@@ -36,6 +39,16 @@ type Input struct {
 
 	FirstCommand uint8
 	Commands     []Command
+}
+
+// MaxHeld bounds [Input].Held.
+const MaxHeld = 254
+
+// A Desync tells the room of the first snapshot whose hash was wrong.
+type Desync struct {
+	Happened bool
+	Tick     sim.Tick
+	Scalar   int // the first of the frame that differed, counting from 1, or 0 while unknown
 }
 
 // A Command is a reliable message, to run at its tick or as soon after as it can.
@@ -52,6 +65,11 @@ func (p *Input) Write(w *bitio.Writer, g *sim.Game) {
 	w.Uint(uint64(p.Received), 8)
 	if w.Bool(p.HasBaseline) {
 		w.Uint(uint64(p.Baseline), 32)
+		w.Count(p.Held)
+	}
+	if w.Bool(p.Desync.Happened) {
+		w.Uint(uint64(p.Desync.Tick), 32)
+		w.Count(p.Desync.Scalar)
 	}
 	if w.Count(p.Pieces); p.Pieces > 0 {
 		w.Uint(uint64(p.PiecesTick), 32)
@@ -91,7 +109,10 @@ func (d *InputReader) Read(packet []byte, g *sim.Game) (*Input, error) {
 	p := &d.packet
 	*p = Input{Epoch: Epoch(r.Uint(8)), Seq: Seq(r.Uint(16)), Received: uint8(r.Uint(8))}
 	if p.HasBaseline = r.Bool(); p.HasBaseline {
-		p.Baseline = sim.Tick(r.Uint(32))
+		p.Baseline, p.Held = sim.Tick(r.Uint(32)), r.Count(MaxHeld)
+	}
+	if r.Bool() {
+		p.Desync = Desync{true, sim.Tick(r.Uint(32)), r.Count(sim.MaxFrame)}
 	}
 	if p.Pieces = r.Count(MaxPieces); p.Pieces > 0 {
 		p.PiecesTick = sim.Tick(r.Uint(32))

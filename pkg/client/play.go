@@ -118,6 +118,7 @@ func (m *Match) receive(via netcode.Links, packet []byte) {
 func (m *Match) takeSnapshot(via netcode.Links, packet []byte) bool {
 	m.client.mu.Lock()
 	defer m.client.mu.Unlock()
+	defer m.survivePanic()
 	if m.predictor == nil {
 		return false
 	}
@@ -145,14 +146,17 @@ func (m *Match) run() {
 	}
 }
 
+// survivePanic ends the match when the game's code panics.
+func (m *Match) survivePanic() {
+	if cause := recover(); cause != nil {
+		m.finish(fmt.Errorf("%s panicked: %v", m.game.Name, cause))
+	}
+}
+
 func (m *Match) update() {
 	m.client.mu.Lock()
 	defer m.client.mu.Unlock()
-	defer func() {
-		if cause := recover(); cause != nil {
-			m.finish(fmt.Errorf("%s panicked: %v", m.game.Name, cause))
-		}
-	}()
+	defer m.survivePanic()
 	now := m.now()
 	switch {
 	case m.life.Err() != nil:

@@ -1,0 +1,50 @@
+package netcode
+
+import "github.com/tickyard/tickyard/internal/sim"
+
+// A body that is astray follows the game's own physics, from the pose that was
+// drawn and not the true one. The view steps a copy of each predicted frame
+// with that pose put in, and takes nothing from the result but the next pose.
+
+// maxUnseen is how many ticks of such flight are made up for. After a longer
+// pause there is no motion on screen left to keep.
+const maxUnseen = 16
+
+// fly brings the bodies that are astray up to the present.
+func (v *view) fly() {
+	p := v.predictor
+	if behind := p.present.Sub(v.flownTo); v.astray && (behind > maxUnseen || behind < 0) {
+		v.astray = false
+		for i := range v.bodies {
+			v.bodies[i].astray = false
+		}
+	}
+	for ; v.astray && v.flownTo != p.present; v.flownTo++ {
+		v.stepAstray(p.Predicted(v.flownTo))
+		for i := range v.bodies {
+			v.bodies[i].own = v.bodies[i].ownNext
+		}
+	}
+	v.flownTo = p.present
+}
+
+// flyNext finds where they will be a tick after the present.
+func (v *view) flyNext() {
+	if v.astray {
+		v.stepAstray(v.predictor.Present())
+	}
+}
+
+func (v *view) stepAstray(from sim.Frame) {
+	v.scratch.Set(from)
+	v.astray = false
+	for i := range v.bodies {
+		if b := &v.bodies[i]; b.astray {
+			*bodyIn(v.scratch, b.at), v.astray = b.own, true
+		}
+	}
+	v.predictor.foresee(v.scratch)
+	for i := range v.bodies {
+		v.bodies[i].ownNext = *bodyIn(v.scratch, v.bodies[i].at)
+	}
+}
