@@ -45,6 +45,19 @@ func readName(body io.Reader) (string, error) {
 		return "", fmt.Errorf("the name has %d characters; the most is %d", length, maxName)
 	case strings.ContainsFunc(name, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) }):
 		return "", errors.New("the name has a line break or another control character")
+	case strings.ContainsFunc(name, reordersText):
+		return "", errors.New("the name has a character that reorders the text around it")
+	case !strings.ContainsFunc(name, visible):
+		return "", errors.New("the name has nothing that can be seen")
 	}
 	return name, nil
+}
+
+// reordersText reports the embeddings, overrides and isolates. The two marks
+// that right-to-left names may need affect only their own place.
+func reordersText(r rune) bool { return unicode.Is(unicode.Bidi_Control, r) && r >= '\u202a' }
+
+func visible(r rune) bool {
+	const blankBraille = '\u2800'
+	return unicode.In(r, unicode.L, unicode.N, unicode.P, unicode.S) && !unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r) && r != blankBraille
 }

@@ -14,6 +14,9 @@ func TestNames(t *testing.T) {
 		`{"name":" <b>Ada</b> "}`: "<b>Ada</b>",
 		`{"name":"김민준 👩‍🚀"}`:      "김민준 👩‍🚀",
 		`{"name":"a\u001b[2Jb"}`:  "the name has a line break or another control character",
+		`{"name":"\u202eadA"}`:    "the name has a character that reorders",
+		`{"name":"\u200b\u3164"}`: "the name has nothing that can be seen",
+		`{"name":"سلمى\u200f"}`:   "سلمى",
 		`{"name":7}`:              "the body must be JSON",
 		`{"name":"` + strings.Repeat("é", 25) + `"}`: "the name has 25 characters; the most is 24",
 	} {

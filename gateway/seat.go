@@ -42,6 +42,8 @@ func (s *session) reach(ctx context.Context, id string, m control.Message) error
 	switch {
 	case err != nil:
 		return err
+	case room == nil && m.Resume: // it may be playing on, unknown to a Redis that has restarted
+		return errors.New("it is not in the directory")
 	case room == nil:
 		s.finish(ctx, store.Outcome{Reason: "the match is over"}.Message(id))
 		return nil

@@ -16,6 +16,7 @@ const requestTimeout = 8 * time.Second
 type session struct {
 	*gateway
 	*socket
+	id     string
 	player control.Player
 
 	wait *wait // nil unless the player is queued through this connection
@@ -104,10 +105,8 @@ func (s *session) close(ctx context.Context) {
 		s.finish(ctx, <-s.seat.stream.last)
 	}
 	s.dropSeat()
-	if w := s.wait; w != nil {
-		s.stopWaiting()
-		_, _ = s.Store.Cancel(ctx, w.ticket) // or it lapses
-	}
+	_, _ = s.withdraw(ctx) // or it lapses
+	s.stopWaiting()
 }
 
 // assignment describes the seat that a player holds. If its room is over, it

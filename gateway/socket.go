@@ -12,6 +12,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/token"
 	"github.com/tickyard/tickyard/internal/wire"
 )
 
@@ -68,7 +69,7 @@ func (g *gateway) connect(w http.ResponseWriter, r *http.Request) {
 	var wg sync.WaitGroup
 	wg.Go(func() { defer endSession(); defer hangUp(); s.read(open, hangUp) })
 	wg.Go(func() { defer hangUp(); s.write(open, ended) })
-	(&session{gateway: g, socket: s, player: player}).run(ctx)
+	(&session{gateway: g, socket: s, id: token.NewID(), player: player}).run(ctx)
 	close(ended)
 	defer time.AfterFunc(farewellTimeout, hangUp).Stop()
 	wg.Wait()

@@ -104,7 +104,22 @@ func (s *session) stopWaiting() {
 
 // renew keeps the player queued. If Redis is away, the next one will do, and
 // makes a new ticket if the old one lapsed.
-func (s *session) renew(ctx context.Context) { _ = s.enqueue(ctx, false) }
+func (s *session) renew(ctx context.Context) {
+	name := s.wait.ticket.Queue
+	v, _ := s.catalog.view(ctx)
+	if _, ok := v.queue(name); !ok && len(v.queues) > 0 {
+		if withdrawn, _ := s.withdraw(ctx); withdrawn {
+			s.endWait(control.Problemf(control.UnknownQueue, "the queue %s has been removed", name))
+			return
+		}
+	}
+	_ = s.enqueue(ctx, false)
+}
+
+func (s *session) endWait(why *control.Problem) {
+	s.stopWaiting()
+	s.outbox.message(refusal(control.Message{Type: control.Queue}, why))
+}
 
 // enqueue makes sure that the player holds a ticket or a seat, and tells them
 // what is new, or where they stand if they have just asked.
@@ -112,9 +127,13 @@ func (s *session) enqueue(ctx context.Context, asked bool) error {
 	for range 2 { // the first try may find only a seat in a room that is over
 		wanted := s.wait.ticket
 		wanted.ID = token.NewID()
-		held, err := s.Store.Enqueue(ctx, wanted)
+		held, err := s.Store.Enqueue(ctx, wanted, store.Asker{ID: s.id, New: asked})
 		if err != nil {
 			return err
+		}
+		if held.Asker != s.id {
+			s.endWait(control.Problemf(control.Replaced, "you have since queued from another window or device"))
+			return nil
 		}
 		if t := held.Ticket; t != nil {
 			if t.ID == wanted.ID {
@@ -138,17 +157,28 @@ func (s *session) enqueue(ctx context.Context, asked bool) error {
 	return errors.New("the player keeps being seated in rooms that are over")
 }
 
-func (s *session) cancel(ctx context.Context) *control.Problem {
-	if s.wait != nil {
-		cancelled, err := s.Store.Cancel(ctx, s.wait.ticket)
-		if err != nil {
-			return s.unavailable("cancel your ticket", err)
-		}
-		if !cancelled {
-			return control.Problemf(control.AlreadyMatched, "a match has already been found")
-		}
-		s.stopWaiting()
+// withdraw cancels the ticket, unless it is now another connection's. It
+// reports false if a match has already been found.
+func (s *session) withdraw(ctx context.Context) (bool, error) {
+	if s.wait == nil {
+		return true, nil
 	}
+	held, err := s.Store.Holding(ctx, s.player.ID)
+	if err != nil || held.Asker != s.id {
+		return err == nil, err
+	}
+	return s.Store.Cancel(ctx, s.wait.ticket)
+}
+
+func (s *session) cancel(ctx context.Context) *control.Problem {
+	withdrawn, err := s.withdraw(ctx)
+	if err != nil {
+		return s.unavailable("cancel your ticket", err)
+	}
+	if !withdrawn {
+		return control.Problemf(control.AlreadyMatched, "a match has already been found")
+	}
+	s.stopWaiting()
 	s.outbox.message(control.Message{Type: control.Cancelled})
 	return nil
 }

@@ -59,13 +59,13 @@ func TestPlayerDataAndCommandsReachTheGame(t *testing.T) {
 		t.Errorf("an unknown queue: %v", err)
 	}
 	m := must(player.Play(c.ctx(), "solo", client.PlayOptions{Data: testgame.Look{Skin: 7}}))
-	if err := errors.Join(m.Send(testgame.Say{Digit: 4}), m.Send(testgame.Say{Digit: 2})); err != nil {
+	if err := errors.Join(m.Command(testgame.Say{Digit: 4}), m.Command(testgame.Say{Digit: 2})); err != nil {
 		t.Fatal(err)
 	}
 	testenv.Await(t, "the commands", func() bool { s := confirmed(m); return s.Said[0] == 42 && s.Skins[0] == 7 })
 
 	var wrong int
-	if _, err := m.Predicted(&wrong); err == nil || m.SetInput(wrong) == nil || m.Send(wrong) == nil {
+	if _, err := m.Predicted(&wrong); err == nil || m.SetInput(wrong) == nil || m.Command(wrong) == nil {
 		t.Error("a value of the wrong type was taken")
 	}
 }

@@ -41,10 +41,16 @@ type Conn struct {
 	closing bool
 }
 
+// ErrSecret reports that a pod refused a gateway's credentials.
+var ErrSecret = errors.New("it refused this gateway; give both the same TICKYARD_SECRET")
+
 // Dial connects to a pod, with a header that authenticates the caller.
 func Dial(ctx context.Context, address string, header http.Header) (*Conn, error) {
-	ws, _, err := websocket.Dial(ctx, "ws://"+address+Path, //nolint:bodyclose // the library owns the body
+	ws, response, err := websocket.Dial(ctx, "ws://"+address+Path, //nolint:bodyclose // the library owns the body
 		&websocket.DialOptions{HTTPHeader: header, HTTPClient: Client})
+	if response != nil && response.StatusCode == http.StatusUnauthorized {
+		return nil, ErrSecret
+	}
 	if err != nil {
 		return nil, err
 	}

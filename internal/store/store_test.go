@@ -56,7 +56,7 @@ func ok(err error) {
 }
 
 func (f fixture) enqueue(player string) Holding {
-	return must(f.Enqueue(f.t.Context(), Ticket{ID: token.NewID(), Queue: "q", Player: control.Player{ID: player, Name: "이름"}}))
+	return must(f.Enqueue(f.t.Context(), Ticket{ID: token.NewID(), Queue: "q", Player: control.Player{ID: player, Name: "이름"}}, Asker{ID: "tab"}))
 }
 
 func (f fixture) waiting() []Ticket { return must(f.Waiting(f.t.Context(), "q", 100)) }

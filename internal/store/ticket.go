@@ -48,11 +48,11 @@ var enqueueScript = script(`
 
 // Enqueue queues t unless its player already has a ticket or a seat, renews
 // the lease of whichever ticket they have, and returns what they hold. The ID
-// of t must be new.
-func (s *Store) Enqueue(ctx context.Context, t Ticket) (Holding, error) {
+// of t must be new. It does nothing for an asker that another has replaced.
+func (s *Store) Enqueue(ctx context.Context, t Ticket, by Asker) (Holding, error) {
 	for range 3 {
-		h, err := s.hold(ctx, t)
-		if err != nil || h.Ticket == nil {
+		h, err := s.hold(ctx, t, by)
+		if err != nil || h.Ticket == nil || h.Asker != by.ID {
 			return h, err
 		}
 		held := *h.Ticket
