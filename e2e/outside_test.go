@@ -66,3 +66,15 @@ func TestAGameOutsideTheRepositoryBuildsItsServerAndItsBundles(t *testing.T) {
 		return finishLoadtest(t, in(elsewhere, server, "loadtest", "--url", "http://"+address, "--players", "4", "--duration", "4s", "--json")).MatchesFinished > 0
 	})
 }
+
+func TestRulesThatImportWhatTheirSourceLacksAreRefused(t *testing.T) {
+	module := outsideModule(t)
+	if err := os.WriteFile(filepath.Join(module, "race", "more.go"), []byte("package race\nimport _ \"example.com/outside/tag\"\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.Command("go", "run", ".", "bundle", t.TempDir())
+	cmd.Dir, cmd.Env = module, append(os.Environ(), "GOPROXY=off")
+	if p := start(t, cmd); p.wait(t) == 0 || !strings.Contains(p.stderr.String(), "import example.com/outside/tag, which Spec.Source does not hold") {
+		t.Error("the import was not named")
+	}
+}

@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -85,12 +87,15 @@ func compile(ctx context.Context, src Source) ([]byte, error) {
 
 	output := filepath.Join(dir, wasmFile)
 	cmd := exec.CommandContext(ctx, "go", "build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false",
+		"-gcflags=runtime=-l", // a smaller download, and the runtime is not where a tick's time goes
 		"-ldflags=-s -w", "-o", output, filepath.Join(dir, "main.go"))
 	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
 	advice := "run this within the game's module, or set Spec.Source"
 	if _, standalone := work["go.mod"]; standalone {
 		cmd.Dir, cmd.Env = dir, append(cmd.Env, "GOPROXY=off", "GOWORK=off", "GOFLAGS=-mod=mod")
 		advice = "Spec.Source must hold every file of " + rules + ", which must export a variable named Game"
+	} else if src.Game.Source != nil {
+		advice = "its rules import another module, so run this within the game's own, or pass --bundle"
 	}
 	if text, err := cmd.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("go build: %w (%s)\n%s", err, advice, strings.TrimSpace(string(text)))
@@ -110,8 +115,15 @@ func workspace(src Source, rules string) (Files, error) {
 		return nil, err
 	}
 	engine, err := ReadFiles(src.Engine)
-	if err != nil || !standsAlone(source, rules) {
-		return work, err
+	if err != nil {
+		return nil, err
+	}
+	outside := outsideImports(source, rules)
+	if i := slices.IndexFunc(outside, func(path string) bool { return sameModule(path, rules) }); i >= 0 {
+		return nil, fmt.Errorf("its rules import %s, which Spec.Source does not hold, so an edit there would not make a new build; move that package beneath %s and embed it", outside[i], rules)
+	}
+	if len(outside) > 0 {
+		return work, nil
 	}
 	const version = "\ngo 1.26\n"
 	mod := "module bundle" + version
@@ -139,28 +151,31 @@ func anyVersion(path string) string {
 	return "v0.0.0"
 }
 
-// standsAlone reports whether a game's source imports only the standard
+// outsideImports returns what a game's source imports beyond the standard
 // library, the engine and packages within itself.
-func standsAlone(source Files, rules string) bool {
+func outsideImports(source Files, rules string) (paths []string) {
 	module, _, _ := strings.Cut(rules, "/")
 	for name, text := range source {
 		if !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
 			continue
 		}
-		file, err := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)
-		if err != nil {
-			return false
-		}
+		file, _ := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly) // the compiler will say
 		for _, spec := range file.Imports {
 			path, _ := strconv.Unquote(spec.Path.Value)
 			first, _, _ := strings.Cut(path, "/")
 			standard := !strings.Contains(first, ".") && first != module
 			if !standard && !strings.HasPrefix(path, engineModule+"/pkg/") && !source.hasPackage(rules, path) {
-				return false
+				paths = append(paths, path)
 			}
 		}
 	}
-	return true
+	return paths
+}
+
+// sameModule reports whether two packages are both of this program's own module.
+func sameModule(a, b string) bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && strings.HasPrefix(a+"/", info.Main.Path+"/") && strings.HasPrefix(b+"/", info.Main.Path+"/")
 }
 
 func (files Files) hasPackage(root, path string) bool {
