@@ -44,7 +44,8 @@ type Game struct {
 // engine is the source of the packages that run in browsers, so that a program
 // can build its bundles away from any checkout.
 //
-//go:embed internal/bitio/*.go internal/netcode/*.go internal/sim/*.go internal/wire/*.go internal/words/*.go
+//go:embed internal/bitio/*.go internal/lab/*.go internal/netcode/*.go internal/netsim/*.go
+//go:embed internal/sim/*.go internal/wire/*.go internal/words/*.go
 //go:embed pkg/fixed/*.go pkg/game/*.go pkg/physics/*.go pkg/wasm/*.go
 var engine embed.FS
 

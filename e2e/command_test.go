@@ -84,6 +84,7 @@ func TestEachMistakeGetsOneClearLine(t *testing.T) {
 		{"dev --listen " + free + " --udp-listen " + busy, 1, "address already in use; choose another --udp-listen"},
 		{"dev --listen " + free + " --ops-listen " + busy, 1, "choose another --ops-listen"},
 		{"dev --listen " + free + " --redis redis://:hunter2@" + nobody, 1, "cannot reach Redis at redis://:xxxxx@" + nobody},
+		{"dev --listen " + free + " --max-players 4", 2, "the queue bumper needs 8 seats"},
 		{"dev --config " + config, 2, `bad.yaml: line 3: unknown field "tems"`},
 		{"dev --listen " + free + " --bundle nowhere", 2, "is not a usable bundle: there is no such folder"},
 		{"TICKYARD_BUNDLE= PATH= dev --listen " + free, 1, "the go command is not on PATH"},

@@ -39,7 +39,7 @@ func newSite(files bundle.Files, cacheControl string) *site {
 		sum := sha256.Sum256(content)
 		a := asset{plain: content, etag: fmt.Sprintf(`W/"%x"`, sum[:12])}
 		var packed bytes.Buffer
-		zw := gzip.NewWriter(&packed)
+		zw, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression) // the level is valid
 		_, _ = zw.Write(content) // a buffer does not fail
 		if _ = zw.Close(); packed.Len() < len(content)*9/10 {
 			a.gzipped = packed.Bytes()

@@ -48,7 +48,7 @@ func (c *crowd) played(m *client.Match, length time.Duration, finished bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.inMatch += length
-	c.totals.Inputs += stats.Inputs
+	c.totals.Issued += stats.Issued
 	c.totals.Snapshots += stats.Snapshots
 	c.totals.SnapshotBytes += stats.SnapshotBytes
 	c.counts.Desyncs += stats.Desyncs
@@ -84,7 +84,7 @@ func (c *crowd) report() report {
 	defer c.mu.Unlock()
 	r := c.counts
 	r.Players, r.Failed, r.MatchesFinished = c.settings.Players, c.settings.Players-r.Joined, len(c.finished)
-	r.InputsPerSecond = ratio(c.totals.Inputs, c.inMatch.Seconds())
+	r.InputsPerSecond = ratio(c.totals.Issued, c.inMatch.Seconds())
 	r.SnapshotsPerSecond = ratio(c.totals.Snapshots, c.inMatch.Seconds())
 	r.SnapshotBytes = ratio(c.totals.SnapshotBytes, float64(c.totals.Snapshots))
 	r.JoinMS = c.joins.percentiles()

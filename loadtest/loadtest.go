@@ -82,7 +82,9 @@ func (b *bot) play(ctx context.Context, delay time.Duration) {
 		b.abort(refusal)
 	}
 	if errors.Is(err, context.Canceled) {
-		err = nil
+		if err = nil; b.match == nil {
+			err = errors.New("it was still queued when the run ended")
+		}
 	}
 	b.retire(b.match, err)
 }

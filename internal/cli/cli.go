@@ -29,6 +29,7 @@ type commands struct {
 	Matchmaker matchmakerCommand `cmd:"" help:"Form matches and place their rooms on pods."`
 	Roomd      roomdCommand      `cmd:"" help:"Run rooms, as one pod."`
 	Loadtest   loadtestCommand   `cmd:"" help:"Play bots against a cluster, and report what they saw."`
+	Lab        labCommand        `cmd:"" help:"Play bots over a simulated network, and report how the netcode did."`
 	Bundle     bundleCommand     `cmd:"" help:"Write the games' client files, for a roomd that runs where there is no Go."`
 }
 

@@ -61,6 +61,11 @@ func (c *devCommand) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
+	for _, q := range queues {
+		if q.Seats() > c.MaxPlayers {
+			return usagef("--max-players is %d, and a match of the queue %s needs %d seats", c.MaxPlayers, q.Name, q.Seats())
+		}
+	}
 	flags := serviceFlags{c.Redis, c.NATS, c.LogLevel, c.opsFlag}
 	for url, start := range map[*string]func() (string, func(), error){&flags.Redis: embedded.Redis, &flags.NATS: embedded.NATS} {
 		if *url == "" {
@@ -135,7 +140,8 @@ func (c *devCommand) banner(bound netip.AddrPort) string {
 		local = netip.AddrFrom4([4]byte{127, 0, 0, 1})
 	}
 	var b strings.Builder
-	fmt.Fprintf(&b, "\nTickyard is running. Play at\n\n    %s\n\nOpen it in a second window for a second player.\n", at(local))
+	fmt.Fprintf(&b, "\nTickyard is running. Play at\n\n    %s\n\n", at(local))
+	b.WriteString("For a second player, open it in a second window. Press Play in both before bots take the seats.\n")
 	if bound.Addr().IsLoopback() {
 		fmt.Fprintf(&b, "To let a phone on your network join, add --listen 0.0.0.0:%d\n", bound.Port())
 		b.WriteString("(Firefox needs that too for WebRTC, and uses the WebSocket without it).\n")

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"net/url"
+	"slices"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/bundle"
 	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/loadtest"
@@ -33,6 +35,8 @@ func (c *loadtestCommand) Run(in *invocation) error {
 		return usagef("--players is %d; it must be from 1 to %d", c.Players, maxBots)
 	case c.Duration <= 0 || c.Ramp < 0:
 		return usagef("--duration must be above 0, and --ramp 0 or more")
+	case !slices.ContainsFunc(in.Games, func(g bundle.Source) bool { return g.Game.HasBot }):
+		return usagef("a load test is played by a game's Bot, and no game in this program has one")
 	}
 	settings := service.Loadtest{
 		URL: c.URL, Queue: cmp.Or(c.Queue, in.Games[0].Game.Name), Players: c.Players, Ramp: c.Ramp, Duration: c.Duration,

@@ -29,3 +29,14 @@ func (c *Cadence) Next() Time {
 	rate := int64(c.rate)
 	return Time(((c.done+1)*int64(Second) + rate - 1) / rate)
 }
+
+// SnapshotRate returns the usual number of snapshots a second for a tick rate:
+// the most up to 30 that divides it, unless that would be too few to draw from.
+func SnapshotRate(tickRate int) int {
+	for rate := 30; rate >= 10; rate-- {
+		if tickRate%rate == 0 {
+			return rate
+		}
+	}
+	return tickRate
+}

@@ -88,6 +88,17 @@ func (p *Predictor) Command(m sim.Message) bool {
 	return true
 }
 
+// Autoplay lets a bot give the input, from what is predicted.
+func (p *Predictor) Autoplay(b *sim.Bot) {
+	if !p.Ready() {
+		return
+	}
+	input, command := b.Think(p.Present())
+	if p.SetInput(input); command.Kind != 0 {
+		p.Command(command)
+	}
+}
+
 // Notices returns what has happened since the last call. The result is valid
 // until the next call of any method.
 func (p *Predictor) Notices() []Notice {
@@ -127,11 +138,13 @@ func (p *Predictor) Receive(now Time, via Links, packet []byte) error {
 	if err == ErrDesync { //nolint:errorlint // drops are never wrapped
 		p.stats.Desyncs++
 	}
+	if ok || header.Kind == wire.KindPiece {
+		p.stats.SnapshotBytes += len(packet)
+	}
 	if !ok {
 		return err
 	}
 	p.stats.Snapshots++
-	p.stats.SnapshotBytes += len(packet)
 	p.receiver.takenAt = now
 	p.playback.observe(p.Confirmed().Tick(), now)
 	if first {
@@ -235,24 +248,30 @@ func (p *Predictor) Update(now Time) ([]byte, Links) {
 // reconcile compares the room's newest frame with what was predicted for that
 // same tick. If they differ, it goes back there and replays the inputs since.
 func (p *Predictor) reconcile() {
-	confirmed, until := p.Confirmed(), p.present
-	tick := confirmed.Tick()
-	if tick == p.basis {
-		return
-	}
-	if until.Sub(tick) >= 0 && p.Predicted(tick).Equal(confirmed) {
+	confirmed := p.Confirmed()
+	switch tick := confirmed.Tick(); {
+	case tick == p.basis:
+	case p.present.Sub(tick) >= 0 && p.Predicted(tick).Equal(confirmed):
 		p.basis = tick
-		return
+	default:
+		p.Replay()
 	}
+}
+
+// Replay predicts the present again from the newest snapshot, and returns how
+// many ticks that took. Update does so when it is needed.
+func (p *Predictor) Replay() int {
+	confirmed, until := p.Confirmed(), p.present
 	p.stats.Replays++
 	p.view.remember()
 	p.herald.rewind()
-	p.basis, p.present = tick, tick
+	p.basis, p.present = confirmed.Tick(), confirmed.Tick()
 	p.Present().Set(confirmed)
 	for until.Sub(p.present) > 0 {
 		p.step()
 	}
 	p.view.absorb(until)
+	return p.present.Sub(p.basis)
 }
 
 // predictUntil steps up to a tick, as far as the history allows, and returns

@@ -11,6 +11,7 @@ type Stats struct {
 	Issued, Applied, Missed int      // inputs, and the room's answers to them
 	Acknowledged            sim.Tick // of the newest input that was applied
 	Snapshots               int
+	SnapshotTick            sim.Tick // of the newest
 	SnapshotBytes           int
 	Replays                 int // rewinds after a snapshot that differed from the prediction
 
@@ -36,6 +37,9 @@ func (p *Predictor) Stats() Stats {
 	s.Traffic, s.Desync = p.meter.Traffic, p.receiver.suspicion.difference
 	s.RTT, s.Jitter, s.Margin = p.clock.rtt, p.clock.deviation.time(rate), p.clock.margin().time(rate)
 	s.Delay = p.playback.delay().time(rate)
+	if p.Ready() {
+		s.SnapshotTick = p.Confirmed().Tick()
+	}
 	return s
 }
 

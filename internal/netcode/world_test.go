@@ -139,10 +139,10 @@ func (w *world) until(what string, limit netcode.Time, done func() bool) {
 
 func (w *world) tick() {
 	for _, c := range w.clients {
-		for packet := range c.direct.up.Arrivals(w.now) {
+		for _, packet := range c.direct.up.Arrivals(w.now) {
 			w.drops[w.room.Receive(c.seat, netcode.Direct, packet)]++
 		}
-		for packet := range c.relay.up.Arrivals(w.now) {
+		for _, packet := range c.relay.up.Arrivals(w.now) {
 			w.drops[w.room.Receive(c.seat, netcode.Relay, packet)]++
 		}
 	}
@@ -156,10 +156,10 @@ func (w *world) tick() {
 func (c *client) clock(now netcode.Time) netcode.Time { return now + now*c.drift/second }
 
 func (w *world) serve(c *client) {
-	for packet := range c.direct.down.Arrivals(w.now) {
+	for _, packet := range c.direct.down.Arrivals(w.now) {
 		w.deliver(c, netcode.Direct, packet)
 	}
-	for packet := range c.relay.down.Arrivals(w.now) {
+	for _, packet := range c.relay.down.Arrivals(w.now) {
 		w.deliver(c, netcode.Relay, packet)
 	}
 	if w.now < c.nextFrame {
@@ -205,15 +205,8 @@ func (c *client) press(in testgame.Input) { c.SetInput(sim.Bytes(&in)) }
 
 // autoplay has the game's bot give a client's input.
 func (w *world) autoplay(c *client) {
-	runner, input, rand := w.game.NewRunner(), w.game.Input.New(), uint64(c.seat)
-	c.onFrame = func() {
-		var command sim.Message
-		runner.Think(c.Present(), c.seat, &rand, input, &command)
-		c.SetInput(input)
-		if command.Kind != 0 {
-			c.Command(command)
-		}
-	}
+	bot := w.game.NewBot(c.seat, uint64(c.seat))
+	c.onFrame = func() { c.Autoplay(bot) }
 }
 
 // age returns how many ticks old the client's newest snapshot is.

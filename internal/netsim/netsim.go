@@ -37,12 +37,14 @@ type Path struct {
 
 	rand     *rand.Rand
 	idleFrom netcode.Time // when the queue will have emptied
-	flying   []packet     // by arrival
+	flying   []Packet     // by arrival
 }
 
-type packet struct {
-	arrival netcode.Time
-	data    []byte
+// A Packet is on a path.
+type Packet struct {
+	Sent, Arrival netcode.Time
+	Data          []byte
+	Lost          bool // it will not arrive
 }
 
 // NewPath returns a path with nothing on it.
@@ -53,46 +55,57 @@ func NewPath(seed uint64, c Conditions) *Path {
 // Send puts a copy of a packet on the path.
 func (p *Path) Send(now netcode.Time, data []byte) {
 	p.Sent++
+	leaves := now
 	if p.Bandwidth > 0 {
 		if p.idleFrom-now > maxQueue {
 			return
 		}
 		p.idleFrom = max(p.idleFrom, now) + netcode.Time(len(data))*netcode.Second/netcode.Time(p.Bandwidth)
-		now = p.idleFrom
+		leaves = p.idleFrom
 	}
-	if p.rand.Float64() < p.Loss {
+	packet := Packet{Sent: now, Arrival: leaves + p.Delay, Data: bytes.Clone(data), Lost: p.rand.Float64() < p.Loss}
+	if packet.Lost {
+		p.insert(packet)
 		return
 	}
-	data = bytes.Clone(data)
-	p.launch(now, data)
+	p.insert(p.disturb(packet))
 	if p.rand.Float64() < p.Duplicate {
-		p.launch(now, data)
+		p.insert(p.disturb(packet))
 	}
 }
 
-func (p *Path) launch(now netcode.Time, data []byte) {
-	delay := p.Delay - p.Jitter + p.upTo(2*p.Jitter)
+func (p *Path) disturb(packet Packet) Packet {
+	extra := p.upTo(2*p.Jitter) - p.Jitter
 	if p.rand.Float64() < p.Reorder {
-		delay += p.upTo(maxHeld)
+		extra += p.upTo(maxHeld)
 	}
-	arrival, i := now+max(0, delay), len(p.flying)
-	for !p.Ordered && i > 0 && p.flying[i-1].arrival > arrival {
+	packet.Arrival += max(extra, -p.Delay)
+	return packet
+}
+
+func (p *Path) insert(packet Packet) {
+	i := len(p.flying)
+	for !p.Ordered && i > 0 && p.flying[i-1].Arrival > packet.Arrival {
 		i--
 	}
-	p.flying = slices.Insert(p.flying, i, packet{arrival, data})
+	p.flying = slices.Insert(p.flying, i, packet)
 }
 
 func (p *Path) upTo(limit netcode.Time) netcode.Time {
 	return netcode.Time(p.rand.Int64N(int64(limit) + 1))
 }
 
-// Arrivals takes the packets that have arrived by now off the path.
-func (p *Path) Arrivals(now netcode.Time) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		for len(p.flying) > 0 && p.flying[0].arrival <= now {
-			data := p.flying[0].data
+// Flying returns what is on the path, until the next call of another method.
+func (p *Path) Flying() []Packet { return p.flying }
+
+// Arrivals takes the packets that have arrived by now off the path, and yields
+// each with the time at which it did.
+func (p *Path) Arrivals(now netcode.Time) iter.Seq2[netcode.Time, []byte] {
+	return func(yield func(netcode.Time, []byte) bool) {
+		for len(p.flying) > 0 && p.flying[0].Arrival <= now {
+			packet := p.flying[0]
 			p.flying = p.flying[1:]
-			if !yield(data) {
+			if !packet.Lost && !yield(packet.Arrival, packet.Data) {
 				return
 			}
 		}

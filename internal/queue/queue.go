@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/netcode"
 	"github.com/tickyard/tickyard/internal/sim"
 )
 
@@ -59,12 +60,8 @@ func (q Queue) Check(r Rules) error {
 // Default returns a queue named after a game, in which each plays for
 // themselves. It also gives the values of keys that a configuration leaves out.
 func Default(r Rules) Queue {
-	q := Queue{Name: r.Game, Game: r.Game, Teams: r.Seats, TeamSize: 1, MinPlayers: 1, Wait: 5 * time.Second, Bots: r.HasBot}
-	for q.SnapshotRate = 30; r.TickRate%q.SnapshotRate != 0; {
-		q.SnapshotRate--
+	return Queue{
+		Name: r.Game, Game: r.Game, Teams: r.Seats, TeamSize: 1, MinPlayers: 1, Wait: 5 * time.Second, Bots: r.HasBot,
+		SnapshotRate: netcode.SnapshotRate(r.TickRate),
 	}
-	if q.SnapshotRate < sim.MinTickRate {
-		q.SnapshotRate = r.TickRate
-	}
-	return q
 }

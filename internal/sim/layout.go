@@ -2,6 +2,7 @@ package sim
 
 import (
 	"io"
+	"reflect"
 	"strings"
 	"unicode"
 
@@ -23,6 +24,17 @@ func (g *Game) Layout() string {
 	b.WriteString(`,"commands":`)
 	writeLayouts(&b, g.Commands.roots())
 	b.WriteString("}")
+	return b.String()
+}
+
+// LayoutOf is like [Game.Layout] for one plain type of the engine's own.
+func LayoutOf[T any]() string {
+	root, err := describe(reflect.TypeFor[T](), nil, "", "")
+	if err != nil {
+		panic(err)
+	}
+	var b strings.Builder
+	root.writeLayout(&b, scriptName(reflect.TypeFor[T]().Name()), 0)
 	return b.String()
 }
 

@@ -220,12 +220,23 @@ func (c *Client) handle(m control.Message) {
 	switch {
 	case c.match != nil:
 		c.match.handle(m)
+	case m.Type == control.Assigned && m.Assignment != nil && c.request == nil: // the cancel came too late
+		c.decline(*m.Assignment)
 	case c.request == nil:
 	case m.Type == control.Failed && m.About == control.Queue:
 		c.settle(nil, asError(m.Problem))
 	case m.Type == control.Assigned && m.Assignment != nil:
-		c.settle(c.take(*m.Assignment, c.request.options))
+		match, err := c.take(*m.Assignment, c.request.options)
+		if c.settle(match, err); err != nil {
+			c.decline(*m.Assignment)
+		}
 	}
+}
+
+// decline gives a seat back, so that the others do not wait for its player.
+func (c *Client) decline(a control.Assignment) {
+	c.conn.tell(control.Message{Type: control.Join, Token: a.Token, Build: a.Build, Session: "declined"})
+	c.conn.tell(control.Message{Type: control.Leave})
 }
 
 // take starts to play an assignment.

@@ -33,9 +33,9 @@ type Standing struct {
 type Stats struct {
 	WebRTC bool // play is on the data channel, not the WebSocket
 	RTT    time.Duration
-	// Inputs is how many the client has issued, and Missed how many of them the
+	// Issued is how many inputs the client has issued, and Missed how many of them the
 	// room went without.
-	Inputs, Missed           int
+	Issued, Missed           int
 	Snapshots, SnapshotBytes int
 	Desyncs                  int // snapshots whose hash was wrong
 }
@@ -71,8 +71,8 @@ func (m *Match) SetInput(input any) error {
 	return nil
 }
 
-// Send sends a value of one of the game's command types.
-func (m *Match) Send(command any) error {
+// Command sends a value of one of the game's command types.
+func (m *Match) Command(command any) error {
 	message := sim.Message{Kind: m.game.Commands.Kind(reflect.TypeOf(command))}
 	if message.Kind == 0 {
 		return fmt.Errorf("%T is not one of %s's commands", command, m.game.Name)
@@ -122,7 +122,7 @@ func (m *Match) Stats() Stats {
 	s := m.predictor.Stats()
 	return Stats{
 		WebRTC: m.predictor.Link(m.updatedAt) == netcode.Direct, RTT: time.Duration(s.RTT) * time.Microsecond,
-		Inputs: s.Issued, Missed: s.Missed, Snapshots: s.Snapshots, SnapshotBytes: s.SnapshotBytes, Desyncs: s.Desyncs,
+		Issued: s.Issued, Missed: s.Missed, Snapshots: s.Snapshots, SnapshotBytes: s.SnapshotBytes, Desyncs: s.Desyncs,
 	}
 }
 

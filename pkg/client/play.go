@@ -36,7 +36,7 @@ type Match struct {
 	rejoins   backoff
 	leaving   bool
 	channel   *channel // the latest attempt at one, or nil
-	bot       *bot
+	bot       *sim.Bot // or nil
 	roster    []control.Occupant
 	result    *control.Result
 
@@ -48,7 +48,7 @@ func newMatch(c *Client, g *sim.Game, a control.Assignment, o PlayOptions) *Matc
 	m := &Match{client: c, game: g, assignment: a, options: o, session: rand.Text(), origin: time.Now(), playing: make(chan struct{})}
 	m.life, m.end = context.WithCancelCause(c.life)
 	if o.Bot {
-		m.bot = &bot{runner: g.NewRunner(), frame: g.NewFrame(), input: g.Input.New(), rand: mathrand.Uint64()}
+		m.bot = g.NewBot(a.Seat, mathrand.Uint64())
 	}
 	m.join()
 	c.running.Go(m.run)
@@ -170,8 +170,8 @@ func (m *Match) update() {
 	if m.predictor == nil {
 		return
 	}
-	if m.bot != nil && m.predictor.Ready() {
-		m.bot.play(m.predictor, m.assignment.Seat)
+	if m.bot != nil {
+		m.predictor.Autoplay(m.bot)
 	}
 	packet, via := m.predictor.Update(now)
 	if m.updatedAt = now; via&netcode.Direct != 0 && m.channel != nil {
@@ -179,23 +179,5 @@ func (m *Match) update() {
 	}
 	if via&netcode.Relay != 0 && m.attached {
 		m.client.conn.send(packet)
-	}
-}
-
-// A bot gives the input, from what a player would see.
-type bot struct {
-	runner *sim.Runner
-	frame  sim.Frame
-	input  []byte
-	rand   uint64
-}
-
-func (b *bot) play(p *netcode.Predictor, seat int) {
-	var command sim.Message
-	b.frame.Set(p.Present())
-	b.runner.Think(b.frame, seat, &b.rand, b.input, &command)
-	p.SetInput(b.input)
-	if command.Kind != 0 {
-		p.Command(command)
 	}
 }

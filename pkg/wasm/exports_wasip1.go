@@ -13,13 +13,13 @@ import (
 
 // JavaScript holds pointers into these, so they live as long as the module.
 var (
-	predictor  *netcode.Predictor
-	layoutText []byte
-	buffer     [wire.MaxPacket]byte
-	sendOn     netcode.Links
-	notices    []netcode.Notice
-	figures    [10]float64
-	notice     struct {
+	predictor *netcode.Predictor
+	lastText  []byte
+	buffer    [wire.MaxPacket]byte
+	sendOn    netcode.Links
+	notices   []netcode.Notice
+	figures   [19]float64
+	notice    struct {
 		id, tick            uint32
 		status, first, kind uint8
 		_                   [5]byte
@@ -31,14 +31,17 @@ func clock(milliseconds float64) netcode.Time {
 	return netcode.Time(milliseconds * float64(netcode.Millisecond))
 }
 
+// text returns a copy that ends in a zero byte, and lasts until the next.
+func text(s string) unsafe.Pointer {
+	lastText = append([]byte(s), 0)
+	return unsafe.Pointer(&lastText[0])
+}
+
 //go:wasmexport abi
 func abi() int32 { return 1 }
 
 //go:wasmexport layout
-func layout() unsafe.Pointer {
-	layoutText = append([]byte(registered.Layout()), 0)
-	return unsafe.Pointer(&layoutText[0])
-}
+func layout() unsafe.Pointer { return text(registered.Layout()) }
 
 //go:wasmexport buffer
 func bufferAddress() unsafe.Pointer { return unsafe.Pointer(&buffer) }
@@ -108,11 +111,16 @@ func nextNotice() unsafe.Pointer {
 //go:wasmexport stats
 func stats(now float64) unsafe.Pointer {
 	s := predictor.Stats()
+	ms := func(t netcode.Time) float64 { return float64(t) / float64(netcode.Millisecond) }
 	figures = [...]float64{
-		float64(predictor.Link(clock(now))),
-		float64(s.RTT) / float64(netcode.Millisecond), float64(s.Margin) / float64(netcode.Millisecond),
+		float64(predictor.Link(clock(now))), ms(s.RTT), ms(s.Margin),
 		float64(s.Issued), float64(s.Applied), float64(s.Missed),
 		float64(s.Snapshots), float64(s.SnapshotBytes), float64(s.Replays), float64(s.Desyncs),
+		ms(s.Jitter), float64(s.SnapshotTick), float64(s.Acknowledged), float64(s.Corrections), float64(s.Snaps),
+		float64(s.SentBytes), float64(s.ReceivedBytes), float64(s.Received), float64(s.Gaps),
 	}
 	return unsafe.Pointer(&figures)
 }
+
+//go:wasmexport desync
+func desync() unsafe.Pointer { return text(predictor.Stats().Desync) }
