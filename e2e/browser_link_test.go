@@ -62,8 +62,8 @@ func TestBrowsersPlayOnWebRTC(t *testing.T) {
 		s.udp.Set(testenv.Conditions{Delay: 20 * time.Millisecond, Jitter: 5 * time.Millisecond, Loss: 0.02})
 		for _, b := range playPair(t, s.url+"/?queue=pair", "WebRTC") {
 			expectPlayOnChannel(t, b.traffic)
-			// The ping is the channel's, since the WebSocket has no delay.
-			b.await(`parseInt(document.getElementById("ping").innerText) >= 30`)
+			// The round trip is the channel's, since the WebSocket has no delay.
+			b.await(`parseInt(document.getElementById("rtt").innerText) >= 30`)
 		}
 	})
 }
@@ -127,7 +127,7 @@ func TestBrowserShowsOwnMovementBeforeTheRoomConfirmsIt(t *testing.T) {
 		s.udp.Set(testenv.Conditions{Delay: 125 * time.Millisecond})
 		b := openTab(t, s.url+"/?queue=solo")
 		seat := b.awaitPlay("WebRTC")
-		b.await("probe.match.stats().ping > 200")
+		b.await("probe.match.stats().rtt > 200")
 
 		// The microtask runs right after the update that takes the input, before any
 		// packet can come. Drawing takes the input again, which must not queue another.

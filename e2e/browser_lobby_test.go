@@ -27,8 +27,11 @@ func TestBrowserGoesFromTheLobbyToAResult(t *testing.T) {
 		if own := eval[string](b, `document.querySelector("#standings .own bdi").innerText`); own != name {
 			t.Errorf("the result names the player %q, want %q", own, name)
 		}
-		if rows := eval[int](b, `document.querySelectorAll("#standings tbody tr").length`); rows != 8 {
+		if rows := eval[int](b, `document.querySelectorAll("#standings .name").length`); rows != 8 {
 			t.Errorf("the result has %d rows, want one for each of 8 seats", rows)
+		}
+		if teams := eval[string](b, `[...document.querySelectorAll("#standings .team")].map((row) => row.innerText.trim()).sort().join()`); teams != "The other team\t0,Your team\t0" {
+			t.Errorf("the result's teams are %q, want both, with no goals", teams)
 		}
 
 		b.click("#again")

@@ -1,6 +1,8 @@
 // The lobby: it shows the screen that fits the client's status, for any game.
 
 import { Client } from "../sdk/tickyard.js";
+import { readImpairment } from "./impair.js";
+import { offerOverlay } from "./overlay.js";
 import { byId, showProblem, showScreen } from "./page.js";
 import { listQueues } from "./queues.js";
 import { showResult } from "./result.js";
@@ -12,7 +14,8 @@ const NAME_KEY = "tickyard.name";
 const MAX_NAME = 24;
 
 const address = new URL(location.href);
-const client = new Client({ url: new URL(".", address), webrtc: address.searchParams.get("webrtc") !== "0" });
+const { impair, notice } = readImpairment(address.searchParams);
+const client = new Client({ url: new URL(".", address), webrtc: address.searchParams.get("webrtc") !== "0", impair });
 const nameField = /** @type {HTMLInputElement} */ (byId("name"));
 /** @type {Queue[]} */
 let queues = [];
@@ -95,6 +98,8 @@ for (const [id, stop] of Object.entries({
   });
 }
 
+byId("impaired").textContent = notice;
+offerOverlay(address.searchParams.get("overlay") === "1");
 nameField.value = savedName();
 showStatus(client.status);
 const wanted = address.searchParams.get("queue");

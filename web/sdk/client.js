@@ -3,6 +3,7 @@ import { Connection } from "./connection.js";
 import { Emitter } from "./emitter.js";
 import { TickyardError } from "./error.js";
 import { Guest } from "./guest.js";
+import { Impairment, checkConditions } from "./impairment.js";
 import { Match } from "./match.js";
 import { WEBSOCKET } from "./predictor.js";
 import { ANSWER_WITHIN, GIVE_UP_AFTER, PASSING } from "./protocol.js";
@@ -10,6 +11,7 @@ import { request } from "./request.js";
 import { Retry } from "./retry.js";
 import { Seat } from "./seat.js";
 
+/** @import { Conditions } from "./impairment.js" */
 /** @import { Assignment, Message, Player, Queue, Result } from "./protocol.js" */
 
 /** @typedef {"idle" | "connecting" | "queued" | "joining" | "playing" | "cut-off"} Status */
@@ -27,6 +29,7 @@ export class Client {
   #gateway;
   #guest;
   #connection;
+  #impairment;
   /** @type {Emitter<ClientEvents>} */
   #events = new Emitter();
   #retry = new Retry(500, 4000);
@@ -49,8 +52,11 @@ export class Client {
    * @param {object} [options]
    * @param {string | URL} [options.url] The gateway; by default, the page's origin.
    * @param {boolean} [options.webrtc] False keeps play on the WebSocket.
+   * @param {Partial<Conditions>} [options.impair] Lag, jitter and loss to add to game packets.
+   * @throws {RangeError} If `impair` is out of range.
    */
-  constructor({ url = location.origin, webrtc = true } = {}) {
+  constructor({ url = location.origin, webrtc = true, impair = {} } = {}) {
+    this.#impairment = new Impairment(checkConditions(impair));
     this.#gateway = new URL(String(url).replace(/\/?$/, "/"));
     this.#guest = new Guest(this.#gateway);
     const capabilities = webrtc && typeof RTCPeerConnection === "function" ? ["webrtc"] : [];
@@ -197,7 +203,7 @@ export class Client {
     const { room, at } = this.#finished;
     if (assignment.room === room && performance.now() - at < ANSWER_WITHIN) return this.#askLater();
     this.#ticket = this.#match = null;
-    const seat = new Seat({ ...assignment, bundle: this.#locate(assignment.bundle) }, this.#connection, {
+    const seat = new Seat({ ...assignment, bundle: this.#locate(assignment.bundle) }, this.#connection, this.#impairment, {
       began: (predictor) => this.#events.emit("match", (this.#match = new Match(seat, predictor))),
       changed: () => this.#settle(),
       released: ({ result, error }) => {

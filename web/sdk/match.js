@@ -35,6 +35,7 @@ export class Match {
   /** @readonly The URL of the game's files, which ends in a slash. */ bundle;
   /** @readonly The player's index in a frame's arrays. */ seat;
   /** @readonly */ tickRate;
+  /** @readonly Snapshots a second, as the room declares it. */ snapshotRate;
 
   #seat;
   /** @type {Frame<State>} */
@@ -55,6 +56,7 @@ export class Match {
     this.bundle = assignment.bundle;
     this.seat = assignment.seat;
     this.tickRate = predictor.game.tickRate;
+    this.snapshotRate = seat.snapshotRate;
     this.#seat = seat;
     this.#drawn = this.#confirmed = predictor.confirmed();
     this.#stats = predictor.stats(performance.now());

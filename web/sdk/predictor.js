@@ -1,12 +1,10 @@
-import { compile } from "./bundle.js";
 import { TickyardError } from "./error.js";
 import { Input } from "./input.js";
 import { flatten, named, read, store } from "./layout.js";
-import { instantiate } from "./wasi.js";
+import { Library } from "./library.js";
 
 /** @import { Layout } from "./layout.js" */
 
-const ABI = 1;
 const MAX_PACKET = 1100;
 const STATUSES = /** @type {const} */ (["predicted", "confirmed", "cancelled"]);
 
@@ -28,18 +26,38 @@ export const WEBRTC = 2;
 /**
  * @typedef {object} Stats
  * @property {"webrtc" | "websocket"} link The one that play relies on.
- * @property {number} ping The round trip to the room, in ms.
+ * @property {number} rtt The round trip to the room, in ms.
+ * @property {number} jitter The mean deviation of a packet's time to the room, in ms.
  * @property {number} margin How early inputs are meant to arrive, in ms.
  * @property {number} issued Inputs so far.
  * @property {number} applied
  * @property {number} missed
+ * @property {number} acknowledged The tick of the newest input that the room applied.
  * @property {number} snapshots
+ * @property {number} snapshotTick Of the newest.
  * @property {number} snapshotBytes
  * @property {number} replays
+ * @property {number} corrections Replays that moved the player's own body.
+ * @property {number} snaps Corrections that were drawn as a jump.
+ * @property {number} sentBytes
+ * @property {number} receivedBytes
+ * @property {number} received Packets from the room.
+ * @property {number} gaps Packets from the room that have not come.
  * @property {number} desyncs
+ * @property {string} desync The first field that differed, once that is known.
  */
 
-/** @typedef {{build: string, tickRate: number, frame: Layout, input: Layout, events: Layout[], commands: Layout[]}} Game */
+/**
+ * @typedef {object} Game
+ * @property {string} game Its name.
+ * @property {string} build
+ * @property {number} tickRate
+ * @property {number} seats
+ * @property {Layout} frame
+ * @property {Layout} input
+ * @property {Layout[]} events
+ * @property {Layout[]} commands
+ */
 
 /**
  * The Go predictor in a bundle's WebAssembly. Any method throws a
@@ -50,10 +68,8 @@ export class Predictor {
   game;
   input;
 
-  #exports;
-  #output;
+  #library;
   #buffer;
-  #view = new DataView(new ArrayBuffer(0));
   #issued = 0;
 
   /**
@@ -61,7 +77,7 @@ export class Predictor {
    * @param {string} build The room's build id.
    */
   static async load(bundle, build) {
-    const predictor = new Predictor(await instantiate(await compile(bundle)));
+    const predictor = new Predictor(await Library.load(bundle));
     if (predictor.game.build === build) return predictor;
     throw new TickyardError(
       "wrong_build",
@@ -69,20 +85,12 @@ export class Predictor {
     );
   }
 
-  /** @param {Awaited<ReturnType<typeof instantiate>>} instance */
-  constructor({ exports, output }) {
-    this.#exports = exports;
-    this.#output = output;
-    this.#call("_initialize");
-    const abi = this.#call("abi");
-    if (abi !== ABI) {
-      throw new TickyardError("wrong_build", `The game needs version ${abi} of the SDK's interface, not ${ABI}. Reload the page.`);
-    }
-    const at = this.#call("layout");
-    const rest = new Uint8Array(this.#memory.buffer, at);
-    this.game = JSON.parse(new TextDecoder().decode(rest.subarray(0, rest.indexOf(0))));
+  /** @param {Library} library */
+  constructor(library) {
+    this.#library = library;
+    this.game = JSON.parse(library.text("layout"));
     this.input = new Input(this.game.input);
-    this.#buffer = this.#call("buffer");
+    this.#buffer = this.#library.call("buffer");
   }
 
   /**
@@ -90,7 +98,7 @@ export class Predictor {
    * @param {number} epoch
    */
   start(seat, epoch) {
-    this.#call("start", seat, epoch);
+    this.#library.call("start", seat, epoch);
   }
 
   /**
@@ -101,7 +109,7 @@ export class Predictor {
   receive(now, link, packet) {
     if (packet.byteLength > MAX_PACKET) return;
     this.#bytes(packet.byteLength).set(new Uint8Array(packet));
-    this.#call("receive", now, link, packet.byteLength);
+    this.#library.call("receive", now, link, packet.byteLength);
   }
 
   /**
@@ -109,16 +117,24 @@ export class Predictor {
    * @param {number} now
    */
   update(now) {
+    const length = this.withInput(now, () => this.#library.call("update", now));
+    return length ? { packet: this.#bytes(length).slice(), links: this.#library.call("links") } : null;
+  }
+
+  /**
+   * Hands over the input, and then makes a call that may issue it.
+   * @param {number} now
+   * @param {() => number} advance
+   */
+  withInput(now, advance) {
     this.#bytes(MAX_PACKET).fill(0);
-    this.input.write(this.#memory, this.#buffer);
-    this.#call("set_input");
-    const length = this.#call("update", now);
-    if (length === 0) return null;
-    const packet = this.#bytes(length).slice();
+    this.input.write(this.#library.memory, this.#buffer);
+    this.#library.call("set_input");
+    const result = advance();
     const { issued } = this.stats(now);
     if (issued !== this.#issued) this.input.issued();
     this.#issued = issued;
-    return { packet, links: this.#call("links") };
+    return result;
   }
 
   /**
@@ -128,25 +144,25 @@ export class Predictor {
   command(type, fields) {
     const layout = named(this.game.commands, type, "command of this game");
     this.#bytes(MAX_PACKET).fill(0);
-    flatten(layout, fields, ({ size }, at, value) => store(this.#memory, this.#buffer + at, size, value));
-    return this.#call("command", this.game.commands.indexOf(layout) + 1) !== 0;
+    flatten(layout, fields, ({ size }, at, value) => store(this.#library.memory, this.#buffer + at, size, value));
+    return this.#library.call("command", this.game.commands.indexOf(layout) + 1) !== 0;
   }
 
   /** @param {number} now */
   draw(now) {
-    return this.#frame(this.#call("draw", now));
+    return this.#frame(this.#library.call("draw", now));
   }
 
   confirmed() {
-    return this.#frame(this.#call("confirmed"));
+    return this.#frame(this.#library.call("confirmed"));
   }
 
   /** Returns what has happened since the last call. */
   events() {
     /** @type {GameEvent[]} */
     const events = [];
-    for (let at; (at = this.#call("next_notice")); ) {
-      const memory = this.#memory;
+    for (let at; (at = this.#library.call("next_notice")); ) {
+      const { memory } = this.#library;
       const layout = this.game.events[memory.getUint8(at + 10) - 1];
       events.push({
         type: layout.name,
@@ -165,48 +181,26 @@ export class Predictor {
    * @returns {Stats}
    */
   stats(now) {
-    const at = this.#call("stats", now);
-    const [link, ping, margin, issued, applied, missed, snapshots, snapshotBytes, replays, desyncs] =
-      new Float64Array(this.#memory.buffer, at, 10);
+    const at = this.#library.call("stats", now);
+    const [
+      link, rtt, margin, issued, applied, missed, snapshots, snapshotBytes, replays, desyncs,
+      jitter, snapshotTick, acknowledged, corrections, snaps, sentBytes, receivedBytes, received, gaps,
+    ] = new Float64Array(this.#library.memory.buffer, at, 19);
     return {
       link: link === WEBRTC ? "webrtc" : "websocket",
-      ping, margin, issued, applied, missed, snapshots, snapshotBytes, replays, desyncs,
+      rtt, jitter, margin, issued, applied, missed, acknowledged, snapshots, snapshotTick, snapshotBytes,
+      replays, corrections, snaps, sentBytes, receivedBytes, received, gaps, desyncs,
+      desync: desyncs ? this.#library.text("desync") : "",
     };
   }
 
   /** @param {number} at */
   #frame(at) {
-    return at ? read(this.game.frame, this.#memory, at) : null;
-  }
-
-  /** Memory may grow during any call, which empties the views made before. */
-  get #memory() {
-    const { buffer } = this.#exports.memory;
-    if (this.#view.buffer !== buffer) this.#view = new DataView(buffer);
-    return this.#view;
+    return at ? read(this.game.frame, this.#library.memory, at) : null;
   }
 
   /** @param {number} length */
   #bytes(length) {
-    return new Uint8Array(this.#memory.buffer, this.#buffer, length);
-  }
-
-  /**
-   * @param {string} name
-   * @param {number[]} args
-   * @returns {number}
-   */
-  #call(name, ...args) {
-    let result;
-    try {
-      result = this.#exports[name](...args);
-    } catch (error) {
-      const output = this.#output();
-      const reason = output.match(/^(?:panic|fatal error): .*/m)?.[0] ?? error;
-      throw new TickyardError("crashed", `The game crashed: ${reason}`, output || error);
-    }
-    const printed = this.#output();
-    if (printed) console.log(printed.trimEnd()); // an author's println
-    return result;
+    return this.#library.bytes(this.#buffer, length);
   }
 }

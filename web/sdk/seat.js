@@ -7,6 +7,7 @@ import { Retry } from "./retry.js";
 import { Silence } from "./silence.js";
 
 /** @import { Connection } from "./connection.js" */
+/** @import { Impairment } from "./impairment.js" */
 /** @import { MatchEvents } from "./match.js" */
 /** @import { Assignment, Message, Occupant, Result } from "./protocol.js" */
 
@@ -30,8 +31,10 @@ export class Seat {
   /** @type {"joining" | "playing" | "cut-off" | "leaving" | "released"} */
   status = "joining";
   assignment;
+  snapshotRate = 0;
 
   #connection;
+  #impairment;
   #listener;
   #channel;
   #retry = new Retry(500, 4000);
@@ -50,11 +53,13 @@ export class Seat {
   /**
    * @param {Assignment} assignment With its bundle as a whole URL.
    * @param {Connection} connection
+   * @param {Impairment} impairment
    * @param {Listener} listener
    */
-  constructor(assignment, connection, listener) {
+  constructor(assignment, connection, impairment, listener) {
     this.assignment = assignment;
     this.#connection = connection;
+    this.#impairment = impairment;
     this.#listener = listener;
     this.#channel = new Channel(
       { ready: () => this.#attached && connection.webrtc, offer: (id, sdp) => connection.send({ type: "offer", id, sdp }) },
@@ -76,6 +81,7 @@ export class Seat {
         if (message.assignment?.room === this.assignment.room) this.assignment.token = message.assignment.token;
         return this.#join();
       case "joined":
+        this.snapshotRate = message.snapshot_rate;
         this.#setRoster(message.roster);
         return this.#joined(message.epoch ?? 0);
       case "roster":
@@ -106,13 +112,7 @@ export class Seat {
    * @param {ArrayBuffer} packet
    */
   receive(link, packet) {
-    if (!this.#started) return;
-    const now = performance.now();
-    this.use((predictor) => {
-      predictor.receive(now, link, packet);
-      // A hidden tab's timers slow to one a second, but its packets keep coming.
-      if (now - this.#steppedAt > 2000 / predictor.game.tickRate) this.step(now);
-    });
+    if (this.#started && this.live) this.#impairment.carry(() => this.#take(link, packet));
   }
 
   /**
@@ -167,13 +167,31 @@ export class Seat {
   }
 
   /**
+   * @param {number} link
+   * @param {ArrayBuffer} packet
+   */
+  #take(link, packet) {
+    const now = performance.now();
+    this.use((predictor) => {
+      predictor.receive(now, link, packet);
+      // A hidden tab's timers slow to one a second, but its packets keep coming.
+      if (now - this.#steppedAt > 2000 / predictor.game.tickRate) this.step(now);
+    });
+  }
+
+  /** @param {NonNullable<ReturnType<Predictor["update"]>>} out */
+  #send({ packet, links }) {
+    if (links & WEBRTC) this.#channel.send(packet);
+    if (links & WEBSOCKET && this.#attached) this.#connection.sendPacket(packet);
+  }
+
+  /**
    * @param {Predictor} predictor
    * @param {number} now
    */
   #advance(predictor, now) {
     const out = predictor.update(now);
-    if (out && out.links & WEBRTC) this.#channel.send(out.packet);
-    if (out && out.links & WEBSOCKET && this.#attached) this.#connection.sendPacket(out.packet);
+    if (out) this.#impairment.carry(() => this.#send(out));
     const { link, snapshots } = predictor.stats(now);
     const events = predictor.events();
     this.#channel.tend(now, link === "webrtc");
@@ -253,6 +271,7 @@ export class Seat {
     const wasLive = this.live;
     this.status = status;
     clearInterval(this.#ticker);
+    this.#impairment.clear();
     this.#channel.close();
     if (wasLive) this.events.emit("end", undefined);
   }

@@ -24,7 +24,14 @@ export { TickyardError } from "./error.js";
  * @template [State=any]
  * @typedef {object} Stage
  * @property {Match<State>} match
- * @property {HTMLElement} element Empty, and as large as the window.
+ * @property {HTMLElement} element Empty. In the lobby it is as large as the window.
  * @property {typeof import("./controls.js").Controls} Controls
  * @property {AbortSignal} signal Aborts when the lobby takes the element back.
+ */
+
+/**
+ * What `start` may return.
+ * @typedef {object} View
+ * @property {(point: {x: number, y: number}) => {x: number, y: number}} [project] Where a point of
+ *   the world was last drawn, in CSS pixels from the element's top left. The lab draws over the game with it.
  */

@@ -1,0 +1,33 @@
+// What a result means, whatever the game.
+
+/** @import { Result } from "../sdk/tickyard.js" */
+
+/** @typedef {Result["standings"]} Standings */
+
+/**
+ * Returns the teams, best first, or none if everybody played for themselves. A
+ * team's points are those that its members share, or their sum if they differ.
+ * @param {Standings} standings Best first.
+ */
+export function teamsOf(standings) {
+  const teams = [...new Set(standings.map(({ team }) => team))].map((team) => standings.filter((standing) => standing.team === team));
+  if (teams.length < 2 || teams.length === standings.length) return [];
+  const shared = teams.every((members) => members.every(({ points }) => points === members[0].points));
+  return teams.map((members) => ({
+    team: members[0].team,
+    members,
+    points: shared ? members[0].points : members.reduce((sum, { points }) => sum + points, 0),
+  }));
+}
+
+/**
+ * @param {Standings} standings Best first.
+ * @param {Standings[number] | undefined} own
+ */
+export function verdict(standings, own) {
+  if (!own) return "Match over";
+  const teams = new Set(standings.map(({ team }) => team));
+  const winners = new Set(standings.filter(({ rank }) => rank === standings[0].rank).map(({ team }) => team));
+  if (own.rank === standings[0].rank) return winners.size > 1 ? "A draw" : "You win!";
+  return teams.size === 2 ? "You lose" : `You placed #${own.rank}`;
+}
