@@ -2,17 +2,20 @@ package gateway
 
 import (
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"crypto/sha256"
 	"fmt"
 	"net/http"
+	"net/url"
 	"path"
 	"strings"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/bundle"
 )
+
+// index is the page of the folder that it is in.
+const index = "index.html"
 
 // A site serves files that never change, each compressed once. It takes the
 // file's name from the route's {file} wildcard.
@@ -50,10 +53,13 @@ func newSite(files bundle.Files, cacheControl string) *site {
 }
 
 func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	name := cmp.Or(r.PathValue("file"), "index.html")
+	name := r.PathValue("file")
+	if name == "" || strings.HasSuffix(name, "/") {
+		name += index
+	}
 	a, ok := s.assets[name]
 	if !ok {
-		http.NotFound(w, r)
+		s.serveMissing(w, r, name)
 		return
 	}
 	h, content := w.Header(), a.plain
@@ -68,4 +74,16 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		content = a.gzipped
 	}
 	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
+}
+
+// serveMissing sends a folder's name on to the same with a slash, which its page's
+// links depend on. The location is relative, since a proxy may have added a prefix.
+func (s *site) serveMissing(w http.ResponseWriter, r *http.Request, name string) {
+	if _, ok := s.assets[name+"/"+index]; !ok {
+		http.NotFound(w, r)
+		return
+	}
+	location := url.URL{Path: path.Base(name) + "/", RawQuery: r.URL.RawQuery}
+	w.Header().Set("Location", location.String())
+	w.WriteHeader(http.StatusMovedPermanently)
 }
