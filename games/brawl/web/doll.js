@@ -18,6 +18,7 @@ import { CLOTHS, FULL_HEALTH, STANDING } from "./state.js";
  */
 
 const EDGE = 0.05;
+const TAG = 1.32; // how far over a doll its health is
 const SACKING = "#f3d3a5";
 const HEAD = -0.33; // from the body's centre
 
@@ -82,10 +83,10 @@ export function drawArm(pen, camera, { seat, body, doll, swing }) {
 }
 
 /**
- * Draws a doll's name and health over it, or an arrow to it if it is out of sight.
- * @type {(pen: Pen, camera: Camera, figure: Figure, name: string, own: boolean) => void}
+ * Draws a doll's health over it, or an arrow to it if it is out of sight.
+ * @type {(pen: Pen, camera: Camera, figure: Figure, own: boolean) => void}
  */
-export function drawTag(pen, camera, { seat, body, doll }, name, own) {
+export function drawTag(pen, camera, { seat, body, doll }, own) {
   const { main } = CLOTHS[seat];
   const edge = camera.width / camera.scale / 2;
   const side = Math.sign(body.pos.x - camera.x);
@@ -95,21 +96,41 @@ export function drawTag(pen, camera, { seat, body, doll }, name, own) {
     return;
   }
 
-  const above = { x: body.pos.x, y: body.pos.y + 1.32 };
-  camera.place(pen, above);
+  camera.place(pen, { x: body.pos.x, y: body.pos.y + TAG });
   if (doll.ghost === 0) {
     slab(pen, [-0.52, -0.09, 1.04, 0.18, 0.09], INK);
     slab(pen, [-0.48, -0.05, (0.96 * doll.health) / FULL_HEALTH, 0.1, 0.05], doll.health > 3 ? main : "#ff3355");
   }
-  const size = Math.max(10, camera.scale * 0.3);
-  const lift = 0.16 + size / camera.scale;
+  const lift = 0.16 + typeSize(camera) / camera.scale;
   if (own) polygon(pen, [0, -lift - 0.08, -0.24, -lift - 0.4, 0.24, -lift - 0.4], GOLD, EDGE);
+}
 
-  camera.place(pen, above, 1); // browsers set very small type badly, whatever the transform
+/**
+ * Writes names over the dolls, leaving out any that would run into one before it.
+ * @type {(pen: Pen, camera: Camera, names: {body: Figure["body"], name: string, own: boolean}[]) => void}
+ */
+export function drawNames(pen, camera, names) {
+  const size = typeSize(camera);
   Object.assign(pen, { font: `700 ${size}px ui-rounded, system-ui, sans-serif`, textAlign: "center", lineWidth: 3, strokeStyle: INK });
-  pen.fillStyle = own ? GOLD : CREAM;
-  pen.strokeText(name, 0, -0.2 * camera.scale, 9 * size);
-  pen.fillText(name, 0, -0.2 * camera.scale, 9 * size);
+  /** @type {{x: number, y: number, width: number}[]} */
+  const written = [];
+  for (const { body, name, own } of names) {
+    const above = { x: body.pos.x, y: body.pos.y + TAG + 0.2 };
+    const { x, y } = camera.project(above);
+    const width = Math.min(pen.measureText(name).width, 9 * size);
+    if (x < 0 || x > camera.width) continue;
+    if (written.some((other) => Math.abs(other.x - x) < (other.width + width + size) / 2 && Math.abs(other.y - y) < size)) continue;
+    written.push({ x, y, width });
+    camera.place(pen, above, 1); // browsers set very small type badly, whatever the transform
+    pen.fillStyle = own ? GOLD : CREAM;
+    pen.strokeText(name, 0, 0, 9 * size);
+    pen.fillText(name, 0, 0, 9 * size);
+  }
+}
+
+/** @param {Camera} camera */
+function typeSize({ scale }) {
+  return Math.max(10, scale * 0.3);
 }
 
 /** @type {(pen: Pen, points: number[], width: number, colour: string) => void} */

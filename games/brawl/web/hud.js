@@ -81,7 +81,7 @@ export class Hud {
       element.classList.toggle("leads", certain.dolls[seat].score === best);
     });
     write(this.#hint, within(this.#firstTick, HINT_SECONDS) ? HINTS[device] : "");
-    if (write(this.#mute, this.#sound.muted ? "🔇" : "🔊")) this.#mute.ariaPressed = String(this.#sound.muted);
+    if (this.#mute.ariaPressed !== String(this.#sound.muted)) this.#mute.ariaPressed = String(this.#sound.muted);
 
     let [title, caption] = ["", within(this.#news.tick, NEWS_SECONDS) ? this.#news.text : ""];
     if (certain.winner) title = certain.winner - 1 === own ? "You win!" : `${nameOf(this.#match, certain.winner - 1)} wins!`;

@@ -1,5 +1,5 @@
 import { Camera } from "./camera.js";
-import { drawArm, drawDoll, drawTag } from "./doll.js";
+import { drawArm, drawDoll, drawNames, drawTag } from "./doll.js";
 import { Effects } from "./effects.js";
 import { CREAM, GOLD, oval } from "./paint.js";
 import { CLOTHS, dollsOf, nameOf } from "./state.js";
@@ -78,7 +78,8 @@ export class Scene {
     state.items.forEach((item, i) => drawToy(pen, camera, state.itemBodies[i], item, tick));
     for (const figure of figures) drawArm(pen, camera, figure);
     this.#effects.draw(pen, camera, tick);
-    for (const figure of figures) drawTag(pen, camera, figure, nameOf(this.#match, figure.seat), figure.seat === own);
+    for (const figure of figures) drawTag(pen, camera, figure, figure.seat === own);
+    drawNames(pen, camera, figures.map(({ seat, body }) => ({ body, name: nameOf(this.#match, seat), own: seat === own })).reverse());
   }
 
   /**

@@ -1,9 +1,10 @@
 // Bumper in the browser. The lobby calls start when a match begins.
 
 import { Hud } from "./hud.js";
+import { MOODS } from "./icons.js";
 import { Scene } from "./scene.js";
 import { Sound } from "./sound.js";
-import { FULL_STICK, MOODS, sideOf } from "./state.js";
+import { FULL_STICK, sideOf } from "./state.js";
 
 /** @import { Stage } from "../../../web/sdk/tickyard.js" */
 /** @import { State, Vec } from "./state.js" */

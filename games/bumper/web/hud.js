@@ -1,4 +1,5 @@
-import { CELEBRATION, KICKOFF, MOODS, PLAY, TEAMS, sideOf } from "./state.js";
+import { MOODS, iconOf } from "./icons.js";
+import { CELEBRATION, KICKOFF, PLAY, TEAMS, sideOf } from "./state.js";
 
 /** @import { Frame, Match } from "../../../web/sdk/tickyard.js" */
 /** @import { Sound } from "./sound.js" */
@@ -45,8 +46,9 @@ export class Hud {
     this.#banner.setAttribute("role", "status");
 
     const cheers = part(this.#root, "div", "cheers");
-    MOODS.forEach((face, mood) => {
-      const button = Object.assign(part(cheers, "button", "cheer"), { textContent: face, title: `Cheer (${mood + 1})` });
+    MOODS.forEach(({ name }, mood) => {
+      const button = Object.assign(part(cheers, "button", "cheer"), { title: `${name} (${mood + 1})`, ariaLabel: name });
+      button.append(iconOf(mood));
       button.addEventListener("click", () => match.command("cheer", { mood }));
     });
     this.#mute = Object.assign(part(this.#root, "button", "mute"), { title: "Mute (M)", ariaLabel: "Mute" });
@@ -75,7 +77,7 @@ export class Hud {
     this.#clock.classList.toggle("late", seconds <= 10);
     this.#scores.forEach((score, team) => write(score, String(certain.score[team])));
     write(this.#hint, now - this.#startedAt < HINT_SECONDS ? HINTS[device] : "");
-    if (write(this.#mute, this.#sound.muted ? "🔇" : "🔊")) this.#mute.ariaPressed = String(this.#sound.muted);
+    if (this.#mute.ariaPressed !== String(this.#sound.muted)) this.#mute.ariaPressed = String(this.#sound.muted);
     this.#root.classList.toggle("touch", device === "touch");
     this.#root.classList.toggle("celebrating", state.phase === CELEBRATION);
 

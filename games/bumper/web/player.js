@@ -1,6 +1,7 @@
 import { drawBody, drawFace } from "./character.js";
+import { MOODS } from "./icons.js";
 import { FONT, GOLD, INK, TURN, disc, oval, ring, sheet, stroke } from "./paint.js";
-import { MOODS, PLAY, TEAMS, sideOf } from "./state.js";
+import { PLAY, TEAMS, sideOf } from "./state.js";
 
 /** @import { Frame } from "../../../web/sdk/tickyard.js" */
 /** @import { Camera } from "./camera.js" */
@@ -135,7 +136,7 @@ export class Player {
     const age = now - this.#cheer.at;
     if (age < CHEER_SECONDS) {
       const size = Math.max(radius, 15) * (this.#calm.matches ? 1 : Math.min(1, 0.3 + age * 7, (CHEER_SECONDS - age) * 8));
-      drawBubble(pen, x, y - radius * 1.3, size, MOODS[this.#cheer.mood]);
+      drawBubble(pen, x, y - radius * 1.3, size, this.#cheer.mood);
     } else if (this.#own) {
       const bob = this.#calm.matches || state.phase === PLAY ? 0 : Math.abs(Math.sin(now * 5)) * radius * 0.6;
       drawPointer(pen, x, y - radius * 1.65 - bob, Math.max(radius * 0.42, 6));
@@ -198,8 +199,8 @@ const drawPointer = (pen, x, y, size) => {
   stroke(pen, size * 0.22, INK);
 };
 
-/** @type {(pen: Pen, x: number, y: number, size: number, text: string) => void} */
-const drawBubble = (pen, x, y, size, text) => {
+/** @type {(pen: Pen, x: number, y: number, size: number, mood: number) => void} */
+const drawBubble = (pen, x, y, size, mood) => {
   pen.save();
   pen.translate(x, y);
   pen.scale(size / 20, size / 20);
@@ -208,7 +209,8 @@ const drawBubble = (pen, x, y, size, text) => {
   pen.lineTo(0, 0);
   pen.fillStyle = "white";
   pen.fill();
-  Object.assign(pen, { font: `23px ${FONT}`, fillStyle: INK, textAlign: "center", textBaseline: "middle" });
-  pen.fillText(text, 0, -25);
+  pen.translate(0, -27);
+  pen.scale(1.2, 1.2);
+  MOODS[mood].draw(pen);
   pen.restore();
 };

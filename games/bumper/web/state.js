@@ -26,9 +26,6 @@ export const WALL = 9;
 
 export const FULL_STICK = 7;
 
-/** The moods of a cheer. */
-export const MOODS = ["👏", "😂", "😱", "🔥"];
-
 export const TEAMS = [
   { name: "Blue", light: "#b5ecff", main: "#2fb4ff", dark: "#1160c4" },
   { name: "Red", light: "#ffc9b8", main: "#ff5f66", dark: "#b81f4b" },
