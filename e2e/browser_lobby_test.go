@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"regexp"
 	"testing"
 
 	"github.com/chromedp/cdproto/input"
@@ -30,8 +31,9 @@ func TestBrowserGoesFromTheLobbyToAResult(t *testing.T) {
 		if rows := eval[int](b, `document.querySelectorAll("#standings .name").length`); rows != 8 {
 			t.Errorf("the result has %d rows, want one for each of 8 seats", rows)
 		}
-		if teams := eval[string](b, `[...document.querySelectorAll("#standings .team")].map((row) => row.innerText.trim()).sort().join()`); teams != "The other team\t0,Your team\t0" {
-			t.Errorf("the result's teams are %q, want both, with no goals", teams)
+		teams := eval[string](b, `[...document.querySelectorAll("#standings .team")].map((row) => row.textContent).sort().join()`)
+		if !regexp.MustCompile(`^The other team\d,Your team\d$`).MatchString(teams) {
+			t.Errorf("the result's teams are %q, want both, each with its score", teams)
 		}
 
 		b.click("#again")

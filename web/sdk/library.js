@@ -41,6 +41,11 @@ export class Library {
     return new Uint8Array(this.memory.buffer, at, length);
   }
 
+  /** @param {string} name Of an export. */
+  has(name) {
+    return name in this.#exports;
+  }
+
   /**
    * @param {string} name
    * @param {number[]} args

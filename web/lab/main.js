@@ -1,0 +1,149 @@
+// The lab's page: it opens a game in a worker, and shows its run frame by frame.
+
+import { byId } from "../lobby/page.js";
+import { refusal } from "../lobby/query.js";
+import { explain } from "../sdk/error.js";
+import { request } from "../sdk/request.js";
+import { offerSettings, showSettings } from "./form.js";
+import { Instruments, write } from "./instruments.js";
+import { Remote } from "./remote.js";
+import { Run } from "./run.js";
+import { fromQuery } from "./settings.js";
+import { share } from "./share.js";
+import { Sheet } from "./sheet.js";
+import { Stage } from "./stage.js";
+
+/** @import { Settings } from "./settings.js" */
+
+const gateway = new URL("..", location.href);
+const instruments = new Instruments();
+const pawns = new Sheet(byId("pawns"));
+/** @type {Map<string, string>} The cluster's bundles, by game. */
+const bundles = new Map();
+let { settings, problems } = fromQuery(new URLSearchParams(location.search));
+/** @type {Run | null} None while a game loads, or after a failure. */
+let run = null;
+let opened = new AbortController();
+
+/**
+ * @param {string} text Empty for none.
+ * @param {string} [trace]
+ */
+function showProblem(text, trace = "") {
+  write("problem-text", text);
+  write("problem-trace", trace);
+  byId("problem").hidden = !text;
+}
+
+async function listGames() {
+  const { items } = await request(new URL("v1/queues", gateway));
+  for (const { game, bundle } of items ?? []) if (bundle) bundles.set(game, new URL(bundle.replace(/^\//, ""), gateway).href);
+  const games = [...bundles.keys()];
+  if (games.length === 0) throw new Error("no server is running a game right now");
+  if (settings.game && !bundles.has(settings.game)) problems.push(refusal("game", settings.game, `one of ${games.join(", ")}`).message);
+  if (!bundles.has(settings.game)) settings.game = games[0];
+  offerSettings(games, {
+    changed: change,
+    preset(preset) {
+      change(preset);
+      run?.restart();
+    },
+  });
+}
+
+/** Plays the chosen game in a new worker, until another is opened or it fails. */
+async function open() {
+  opened.abort();
+  const { signal } = (opened = new AbortController());
+  const bundle = /** @type {string} */ (bundles.get(settings.game));
+  run = null;
+  document.body.dataset.state = "loading";
+  try {
+    const remote = new Remote();
+    signal.addEventListener("abort", () => remote.close());
+    const [loaded, { start }] = await Promise.all([remote.ask("load", bundle), import(`${bundle}game.js`)]);
+    if (signal.aborted) return;
+    if (typeof start !== "function") throw new Error("its game.js exports no function named start");
+    seat(loaded.game);
+    run = new Run(remote, loaded, settings);
+    const stage = new Stage(run, { bundle, start }, pawns);
+    signal.addEventListener("abort", () => stage.close());
+    await play(run, stage, signal);
+  } catch (thrown) {
+    if (signal.aborted) return;
+    opened.abort();
+    fail(explain(thrown, "crashed", "The game did not run"), "Restart to try again.");
+  }
+}
+
+/**
+ * Fits the settings to a game that has loaded, and says what was wrong with them.
+ * @param {{game: string, seats: number}} game
+ */
+function seat({ game, seats }) {
+  if (settings.players > seats) {
+    problems.push(`players is ${settings.players}; ${game} seats at most ${seats}.`);
+    settings.players = seats;
+  }
+  showSettings(settings, seats);
+  showProblem(problems.length ? `Some settings could not be used. ${problems.join(" ")}` : "");
+  problems = [];
+}
+
+/** @type {(playing: Run, stage: Stage, signal: AbortSignal) => Promise<void>} */
+async function play(playing, stage, signal) {
+  for (let before = performance.now(); !signal.aborted; ) {
+    const now = await new Promise(requestAnimationFrame);
+    await playing.advance(Math.max(0, now - before));
+    before = now;
+    const { moment, history, frozen } = playing;
+    if (signal.aborted) return;
+    document.body.dataset.state = frozen ? "frozen" : "playing";
+    write("freeze", frozen ? "Resume" : "Freeze");
+    byId("stage").classList.toggle("empty", !moment?.ready);
+    share(playing);
+    if (!moment) continue;
+    instruments.show(moment, history);
+    await stage.show(moment);
+  }
+}
+
+/** @type {(error: Error, advice: string) => void} */
+function fail(error, advice) {
+  console.error(error, error.cause ?? "");
+  run = null;
+  document.body.dataset.state = "failed";
+  showProblem(`${error.message.replace(/\.?$/, ".")} ${advice}`, typeof error.cause === "string" ? error.cause : "");
+}
+
+/** @param {Partial<Settings>} changes */
+function change(changes) {
+  settings = { ...settings, ...changes, ticks: 0 };
+  if (changes.game || opened.signal.aborted) return void open();
+  if (!run) return; // it is loading, and will start with these
+  run.change(settings);
+  showSettings(settings, run.game.seats);
+  showProblem("");
+}
+
+byId("freeze").addEventListener("click", () => (run?.frozen ? run.resume() : run?.freeze()));
+byId("step").addEventListener("click", () => run?.step());
+byId("restart").addEventListener("click", () => {
+  if (bundles.size === 0) return location.reload();
+  change({});
+  run?.restart();
+});
+byId("timeline").addEventListener("pointerdown", () => run?.freeze());
+byId("timeline").addEventListener("input", ({ target }) => run?.seek(/** @type {HTMLInputElement} */ (target).valueAsNumber));
+byId("drive").addEventListener("click", ({ detail }) => detail > 0 && setTimeout(() => byId("stage").focus()));
+
+// A game's Controls take the arrows and Space from the whole window. Here they get them only from the stage.
+document.addEventListener("keydown", (event) => {
+  if (settings.driver === "bot" || !byId("stage").contains(/** @type {Node} */ (event.target))) event.stopPropagation();
+});
+if (settings.driver !== "bot") byId("stage").focus({ preventScroll: true });
+
+// For the browser's console, and for tests.
+Object.defineProperty(globalThis, "lab", { get: () => run });
+
+listGames().then(open, (error) => fail(explain(error, "unavailable", "The lab has nothing to play"), "Reload the page to try again."));

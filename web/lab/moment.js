@@ -1,0 +1,78 @@
+// What the lab shows at one tick. internal/lab/scene.go is the truth.
+
+import { read } from "../sdk/layout.js";
+
+/** @import { Layout } from "../sdk/layout.js" */
+/** @import { Frame, GameEvent, Stats } from "../sdk/tickyard.js" */
+
+/** @typedef {{x: number, y: number}} Vec */
+/** @typedef {{pos: Vec, size: Vec, radius: number}} Pawn With no radius and no size it is absent. */
+/** @typedef {{tick: number, fate: number, replays: number, changed: boolean}} Key */
+/** @typedef {{progress: number, bytes: number, up: boolean, lost: boolean}} Packet */
+
+/**
+ * @typedef {Record<"ticks" | "hash" | "issued" | "acked" | "missed" | "misconfirmed" | "corrections" | "snaps" | "replays"
+ *   | "desyncs" | "inputDelay" | "margin" | "snapshotBytes" | "roomTick" | "clientTick" | "snapshotTick" | "inFlight", number>
+ *   & {divergence: {now: number, avg: number, peak: number}, shown: Pawn, server: Pawn, ghost: Pawn}} Summary
+ */
+/** @typedef {Summary & {keys: Key[], packets: Packet[], packetCount: number}} Scene */
+
+/**
+ * A moment as the worker sends it, with the Go values still as bytes. There are no frames before a match's first snapshot.
+ * @typedef {{scene: ArrayBuffer, drawn: ArrayBuffer | null, confirmed: ArrayBuffer | null, events: GameEvent[], stats: Stats}} Capture
+ */
+
+/** A key's fate, by its number. */
+export const FATES = /** @type {const} */ (["unissued", "in-flight", "acked", "missed", "misconfirmed"]);
+
+/** One tick of a run. Thousands are kept, so it holds the bulky parts as bytes and decodes them on demand. */
+export class Moment {
+  /** @type {Summary} */
+  summary;
+  /** @type {number} Counts the run's matches, from 0. */
+  match;
+  events;
+  stats;
+
+  #capture;
+  #layouts;
+
+  /**
+   * @param {Capture} capture
+   * @param {{scene: Layout, frame: Layout}} layouts
+   * @param {Moment} [previous]
+   */
+  constructor(capture, layouts, previous) {
+    this.#capture = capture;
+    this.#layouts = layouts;
+    this.events = capture.events;
+    this.stats = capture.stats;
+    const { scene } = layouts;
+    const brief = scene.kind === "struct" ? { ...scene, fields: scene.fields.filter(({ kind }) => kind !== "array") } : scene;
+    this.summary = decode(brief, capture.scene);
+    this.match = previous ? previous.match + Number(this.summary.roomTick <= previous.summary.roomTick) : 0;
+  }
+
+  /** Whether it has frames. */
+  get ready() {
+    return this.#capture.drawn !== null;
+  }
+
+  /** @returns {Scene} */
+  scene() {
+    return decode(this.#layouts.scene, this.#capture.scene);
+  }
+
+  /** @returns {Frame} */
+  drawn() {
+    return decode(this.#layouts.frame, this.#capture.drawn);
+  }
+
+  /** @returns {Frame} */
+  confirmed() {
+    return decode(this.#layouts.frame, this.#capture.confirmed);
+  }
+}
+
+/** @type {(layout: Layout, bytes: ArrayBuffer | null) => any} */
+const decode = (layout, bytes) => bytes && read(layout, new DataView(bytes), 0);

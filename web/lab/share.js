@@ -1,0 +1,38 @@
+// The run as a URL and as a command, kept up to date.
+
+import { write } from "./instruments.js";
+import { RANGES, toCommand, toQuery } from "./settings.js";
+
+/** @import { Run } from "./run.js" */
+
+// Safari throws at a page that replaces its URL more than 100 times in 30 s.
+const REPLACE_AFTER = 350;
+
+let query = "";
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let timer;
+
+/**
+ * A frozen run that can be played again is shared with its tick, so that it opens at the same moment.
+ * @param {Run} run
+ */
+export function share(run) {
+  const tick = run.moment?.summary.ticks ?? 0;
+  const exact = run.frozen && run.repeatable && tick <= (RANGES.ticks?.max ?? 0);
+  const settings = { ...run.settings, ticks: exact ? tick : 0 };
+  write("command", toCommand(settings));
+  write("command-note", note(run, exact));
+
+  const wanted = `?${toQuery(settings)}`;
+  if (wanted === query) return;
+  query = wanted;
+  clearTimeout(timer);
+  timer = setTimeout(() => history.replaceState(null, "", query), REPLACE_AFTER);
+}
+
+/** @type {(run: Run, exact: boolean) => string} */
+function note({ settings, repeatable }, exact) {
+  if (settings.driver !== "bot") return "The command plays this network with the bot in your place.";
+  if (!repeatable) return "Settings changed in mid-run. Restart to see the run that the command and this page's URL give.";
+  return exact ? "The command prints these figures and this hash, and this page's URL opens at this moment." : "The command and this page's URL give this same run.";
+}

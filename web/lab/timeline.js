@@ -1,0 +1,34 @@
+// The divergence through the moments that are kept, behind the slider that scrubs them.
+
+import { colour, fill, label, line, stroke } from "./sheet.js";
+
+/** @import { History } from "./history.js" */
+/** @import { Sheet } from "./sheet.js" */
+
+const LEAST_PEAK = 0.5; // so that a calm run looks calm
+
+/**
+ * @param {Sheet} sheet
+ * @param {History} history
+ */
+export function drawTimeline(sheet, history) {
+  const pen = sheet.clear();
+  const { width, height } = sheet;
+  const { first, last } = history;
+  const summaries = Array.from({ length: last - first + 1 }, (_, i) => history.at(first + i)?.summary ?? []).flat();
+  const peak = Math.max(LEAST_PEAK, ...summaries.map(({ divergence }) => divergence.now));
+  const pitch = width / Math.max(1, last - first);
+  const floor = height - 6;
+
+  line(pen, [0, floor]);
+  summaries.forEach(({ divergence }, i) => pen.lineTo(i * pitch, floor - (divergence.now / peak) * (floor - 4)));
+  pen.lineTo(width, floor);
+  pen.globalAlpha = 0.25;
+  fill(pen, "in-flight");
+  pen.globalAlpha = 1;
+  stroke(pen, "in-flight", 1);
+
+  pen.fillStyle = colour("misconfirmed");
+  summaries.forEach(({ misconfirmed }, i) => i > 0 && misconfirmed > summaries[i - 1].misconfirmed && pen.fillRect(i * pitch, floor + 2, 1, 4));
+  label(pen, `divergence, 0 to ${peak.toFixed(1)}`, 8, 10, "quiet", "left");
+}

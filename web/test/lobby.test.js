@@ -1,0 +1,31 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { teamsOf } from "../lobby/outcome.js";
+import { Rates } from "../lobby/rates.js";
+
+test("rates are of the last few seconds", () => {
+  const rates = new Rates();
+  const totals = { snapshotTick: 500, snapshots: 0, sentBytes: 0, receivedBytes: 0, received: 0, gaps: 0 };
+  let now = 0;
+  const pass = (seconds, each) => {
+    let last;
+    for (let i = 0; i < seconds; i++) {
+      for (const [name, gain] of Object.entries(each)) totals[name] += gain;
+      last = rates.measure({ ...totals }, (now += 1000));
+    }
+    return last;
+  };
+  assert.ok(Number.isNaN(pass(1, {}).ticks));
+  const lossy = { snapshotTick: 60, snapshots: 27, sentBytes: 900, receivedBytes: 800, received: 27, gaps: 3 };
+  assert.deepEqual(pass(10, lossy), { ticks: 60, snapshots: 27, up: 900, down: 800, loss: 0.1 });
+  assert.equal(pass(3, { received: 30, gaps: -1 }).loss, 0);
+});
+
+test("a team has the points that its members share, or else their sum", () => {
+  const scores = (...players) => teamsOf(players.map(([team, points]) => ({ team, points }))).map(({ team, points }) => [team, points]);
+  assert.deepEqual(scores([1, 3], [1, 3], [0, 2]), [[1, 3], [0, 2]]);
+  assert.deepEqual(scores([1, 3], [0, 2], [0, 2], [1, 0]), [[1, 3], [0, 4]]);
+  assert.deepEqual(scores([0, 3], [1, 2], [2, 2]), []);
+  assert.deepEqual(scores([0, 3], [0, 2]), []);
+});
