@@ -20,7 +20,7 @@ queues:
     bots: true
     options:
       seconds: 150
-      score: 10
+      score: 20
 
   - name: duel
     game: bumper

@@ -26,7 +26,7 @@ var Game = game.Define(game.Spec[State, Input]{
 	Bot:      play,
 	Show:     show,
 	Standing: standing,
-	Options:  options{Seconds: 150, Score: 10},
+	Options:  options{Seconds: 150, Score: 20},
 	Events:   []any{grabbed{}, thrown{}, bounced{}, hit{}, knockedOut{}},
 	Source:   source,
 })
@@ -71,6 +71,8 @@ type State struct {
 // Doll is all that there is to a player besides the body.
 type Doll struct {
 	Hand   fixed.Vec // from the body's centre
+	Pace   fixed.Num // the part of its speed that is from running
+	Reel   fixed.Num // the part of its speed that is from being hit
 	Facing int8      // -1 or 1
 	Holds  uint8     // the item in the hand, plus one
 	Ledge  uint8     // the one it last stood on
@@ -164,12 +166,15 @@ func step(t *game.Tick[Input], s *State) {
 
 // move runs and jumps. Nothing that another player does takes the keys away,
 // not even a knock-out: news of it comes late, and would pull the doll back.
+// For the same reason a hit moves a doll by a set, short way, whatever its keys.
 func move(body *physics.Body, d *Doll, in Input) {
 	grip := airGrip
 	if d.Footing == grace {
 		grip = groundGrip
 	}
-	body.Vel.X += (fixed.Num(in.X)*runSpeed - body.Vel.X).Clamp(-grip, grip)
+	d.Pace += (fixed.Num(in.X)*runSpeed - d.Pace).Clamp(-grip, grip)
+	d.Reel = d.Reel * 3 / 4
+	body.Vel.X = d.Pace + d.Reel
 	if in.X != 0 {
 		d.Facing = in.X
 	}
@@ -212,11 +217,7 @@ func strike(t *game.Tick[Input], s *State, seat, i int, at fixed.Vec) {
 	toy := &toys[item.Kind]
 	d.Attacker, item.Thrower = item.Thrower, 0
 	d.Health -= min(d.Health, toy.damage)
-	if at.X < body.Pos.X {
-		body.Vel.X += toy.shove
-	} else {
-		body.Vel.X -= toy.shove
-	}
+	d.Reel += toy.shove * fixed.Num(toward(body.Pos.X-at.X))
 	game.Emit(t, hit{uint8(seat), d.Attacker - 1, uint8(i), at})
 	if d.Health == 0 {
 		knockOut(t, s, seat)

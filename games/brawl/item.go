@@ -22,10 +22,10 @@ const (
 )
 
 var toys = [...]toy{
-	block:  {solid(physics.Box(percent(70), percent(70)), 100, 30), 18 * perSecond, percent(22), 9 * perSecond, 3},
-	ball:   {solid(physics.Circle(percent(36)), 50, 75), 21 * perSecond, percent(30), 8 * perSecond, 2},
-	book:   {solid(physics.Box(percent(95), percent(36)), 80, 15), 20 * perSecond, percent(34), 8 * perSecond, 2},
-	marble: {solid(physics.Circle(percent(42)), 250, 25), 15 * perSecond, percent(12), 11 * perSecond, 4},
+	block:  {solid(physics.Box(percent(70), percent(70)), 100, 30), 18 * perSecond, percent(22), 7 * perSecond, 3},
+	ball:   {solid(physics.Circle(percent(36)), 50, 75), 21 * perSecond, percent(30), 5 * perSecond, 2},
+	book:   {solid(physics.Box(percent(95), percent(36)), 80, 15), 20 * perSecond, percent(34), 5 * perSecond, 2},
+	marble: {solid(physics.Circle(percent(42)), 250, 25), 15 * perSecond, percent(12), 8 * perSecond, 4},
 }
 
 // solid gives a shape its mass and its bounce, both in percent.

@@ -26,9 +26,11 @@ var thePitch = pitch{
 	KickReach:     fixed.Ratio(2, 5),
 }
 
+// A player's drag stops a bump within a width, so one that a client did not
+// foresee is never a large correction.
 var (
 	player = physics.Body{
-		Radius: fixed.Half, Mass: fixed.One, Restitution: fixed.Ratio(9, 10), Drag: fixed.Ratio(1, 11), Upright: true,
+		Radius: fixed.Half, Mass: fixed.One, Restitution: fixed.Ratio(7, 10), Drag: fixed.Ratio(1, 6), Upright: true,
 	}
 	ball = physics.Body{
 		Radius: fixed.Ratio(7, 20), Mass: fixed.Ratio(2, 5), Restitution: fixed.Ratio(4, 5), Drag: fixed.Ratio(1, 55), Upright: true,

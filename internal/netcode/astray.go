@@ -1,6 +1,9 @@
 package netcode
 
-import "github.com/tickyard/tickyard/internal/sim"
+import (
+	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/pkg/physics"
+)
 
 // A body that is astray follows the game's own physics, from the pose that was
 // drawn and not the true one. The view steps a copy of each predicted frame
@@ -45,6 +48,16 @@ func (v *view) stepAstray(from sim.Frame) {
 	}
 	v.predictor.foresee(v.scratch)
 	for i := range v.bodies {
-		v.bodies[i].ownNext = *bodyIn(v.scratch, v.bodies[i].at)
+		b := &v.bodies[i]
+		if b.ownNext = *bodyIn(v.scratch, b.at); b.astray && placed(&b.own, &b.ownNext) {
+			truth := bodyIn(from, b.at)
+			b.astray, b.offset, b.turn = false, b.offset.Add(b.own.Pos.Sub(truth.Pos)), shortWay(b.turn+b.own.Angle-truth.Angle)
+		}
 	}
+}
+
+// placed reports whether the rules, and not its speed, took a body to its next
+// pose, as when a hand takes it. That ends its flight.
+func placed(from, to *physics.Body) bool {
+	return continuous(from, to) && from.Pos.Dist(to.Pos) > max(from.Vel.Len(), to.Vel.Len())+width(to)/8
 }

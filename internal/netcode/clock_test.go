@@ -141,7 +141,7 @@ func TestEveryCounterWraps(t *testing.T) {
 	w := newWorld(t, testgame.Game)
 	header := w.room.Frame().Header()
 	header.Tick, header.Events = math.MaxUint32-200, math.MaxUint32-5
-	c := w.join(rough)
+	c, idle := w.join(rough), w.join(rtt(50*ms))
 	w.run(second)
 	c.frame = second / 240
 	const taps = 300 // past the wrap of press counters, command numbers and snapshot counts
@@ -154,4 +154,6 @@ func TestEveryCounterWraps(t *testing.T) {
 	if s.Issued < math.MaxUint16 || w.state().Taps[0] != taps || w.room.Frame().Seats()[0].Commands != taps%256 || s.Missed*100 > s.Issued {
 		t.Errorf("%d taps, %d commands, %+v", w.state().Taps[0], w.room.Frame().Seats()[0].Commands, s)
 	}
+	idle.press(testgame.Input{X: 1})
+	w.until("a pawn that was idle throughout moves", second, func() bool { return state(c.Confirmed()).Pawns[1].Pos.X > 0 })
 }

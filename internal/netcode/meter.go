@@ -58,7 +58,7 @@ func (r *Room) Read(seat int) (Reading, bool) {
 	if p == nil {
 		return Reading{}, false
 	}
-	reading := Reading{p.meter.Traffic, p.inUse(), p.baseline, p.rtts}
+	reading := Reading{p.meter.Traffic, p.sampled, p.baseline, p.rtts}
 	p.rtts = p.rtts[:0]
 	return reading, true
 }

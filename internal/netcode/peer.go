@@ -29,9 +29,10 @@ type peer struct {
 	transfer transfer
 	desync   inquiry
 
-	serial uint8 // of the next packet
-	meter  meter
-	rtts   []Time // at most maxSamples
+	serial  uint8 // of the next packet
+	meter   meter
+	rtts    []Time // at most maxSamples
+	sampled Links  // the link that they were measured on
 }
 
 const quiet = wire.MaxWaited + 1
@@ -79,6 +80,9 @@ func (p *peer) hear(packet *wire.Input, size int, via Links, now sim.Tick) {
 		return
 	}
 	p.newest, p.sinceNewest = packet.Seq, 0
+	if link := p.inUse(); link != p.sampled {
+		p.sampled, p.rtts = link, p.rtts[:0]
+	}
 	if p.hasBaseline = packet.HasBaseline; p.hasBaseline {
 		if packet.Baseline != p.baseline && via == p.inUse() {
 			p.sample(packet, now)

@@ -33,27 +33,6 @@ func TestAloneAt250msEveryInputShowsAtOnceAndIsNeverCorrected(t *testing.T) {
 	}
 }
 
-func TestEightBotsPlayBumperOnARoughNetwork(t *testing.T) {
-	w := newWorld(t, bumper.Game)
-	for range 8 {
-		w.autoplay(w.join(rough))
-	}
-	w.run(40 * second)
-	for _, c := range w.clients {
-		s := c.Stats()
-		t.Logf("seat %d: %+v", c.seat, s)
-		if s.Desyncs > 0 || c.drops[netcode.ErrNoBaseline] > 0 {
-			t.Errorf("seat %d: %d desyncs, drops %v", c.seat, s.Desyncs, c.drops)
-		}
-		if s.Applied < 2300 || s.Missed*100 >= s.Issued {
-			t.Errorf("seat %d: of %d inputs, %d were applied and %d missed", c.seat, s.Issued, s.Applied, s.Missed)
-		}
-		if s.Margin > 6*second/60 || s.Snapshots < 850 {
-			t.Errorf("seat %d: a margin of %d ms and %d snapshots", c.seat, s.Margin/ms, s.Snapshots)
-		}
-	}
-}
-
 func TestTheSameSeedGivesTheSameMatch(t *testing.T) {
 	play := func() uint32 {
 		w := newWorld(t, bumper.Game)
@@ -220,38 +199,5 @@ func TestANewEpochStartsTheClientAfresh(t *testing.T) {
 	w.until("inputs land in the new room", second, c.landing())
 	if taps := w.state().Taps[0]; taps != 0 || w.age(c) > 4 || w.age(c) < 0 || w.drops[netcode.ErrEpoch] == 0 {
 		t.Errorf("%d taps, a snapshot %d ticks old, drops %v", taps, w.age(c), w.drops)
-	}
-}
-
-func TestCorrectionsAreSmoothedAndLargeOnesSnap(t *testing.T) {
-	w := newWorld(t, testgame.Game)
-	c := w.join(rtt(100 * ms))
-	var drawn, longestStep fixed.Num
-	c.onFrame = func() {
-		x := state(c.Draw(w.now)).Pawns[0].Pos.X
-		drawn, longestStep = x, max(longestStep, (x-drawn).Abs())
-	}
-	w.run(second)
-
-	w.state().Pawns[0].Pos.X += fixed.One // a shove that the client could not foresee
-	w.until("the correction", 200*ms, func() bool { return state(c.Present()).Pawns[0].Pos.X == fixed.One })
-	w.run(400 * ms)
-	if drawn < fixed.Ratio(9, 10) || longestStep > fixed.One/5 {
-		t.Errorf("a small error: drawn at %v after 400 ms, in steps of up to %v", drawn, longestStep)
-	}
-	w.run(2 * second)
-	if drawn != fixed.One {
-		t.Errorf("the offset never went: drawn at %v", drawn)
-	}
-
-	w.state().Pawns[0].Pos.X += fixed.Int(10)
-	w.run(150 * ms)
-	if drawn != fixed.Int(11) {
-		t.Errorf("a large error: drawn at %v", drawn)
-	}
-	w.state().Pawns[0].Teleport(fixed.V(fixed.Int(12), 0))
-	w.run(150 * ms)
-	if drawn != fixed.Int(12) {
-		t.Errorf("a teleport: drawn at %v", drawn)
 	}
 }

@@ -29,7 +29,7 @@ const (
 	stillBelow = fixed.One / 256
 )
 
-func width(b *physics.Body) fixed.Num { return max(2*b.Radius, b.Size.X, b.Size.Y) }
+func width(b *physics.Body) fixed.Num { return max(2*b.Radius, b.Size.X) }
 
 func moving(b *physics.Body) bool { return max(b.Vel.X.Abs(), b.Vel.Y.Abs()) > stillBelow }
 
@@ -78,7 +78,9 @@ func (v *view) mend(b *shownBody, s *sim.Showing, now span) {
 	if restyled || (free && (moving(was) || moving(&is) || b.lag > 0)) {
 		return
 	}
-	if b.offset.Len() > distance && !miss.IsZero() {
+	// The pawn must stay near its true place. Another body may still be gliding
+	// off a change of manner, which is no error.
+	if !miss.IsZero() && b.offset.Len() > distance && (s.Pawn || miss.Len() > distance) {
 		if b.offset = (fixed.Vec{}); s.Pawn {
 			stats.Snaps++
 		}
@@ -131,6 +133,14 @@ func (d decay) apply(b *shownBody, width fixed.Num) {
 		b.offset = b.offset.Sub(loss.Limit(d.glide.Mul(width)))
 	}
 	b.turn -= (b.turn - d.fade(b.turn)).Clamp(-d.glide, d.glide)
+}
+
+// pace holds a body to twice its speed and a glide since it was last drawn,
+// whatever has happened to it, and leaves the rest of the way as an offset.
+func (d decay) pace(b *shownBody, next *physics.Body, width fixed.Num) {
+	step := next.Pos.Add(b.offset).Sub(b.place)
+	most := max(b.plainly.Vel.Len(), next.Vel.Len()).Mul(2*fixed.Num(d.elapsed)) + d.glide.Mul(width)
+	b.offset = b.offset.Sub(step.Sub(step.Limit(most)))
 }
 
 // fade rounds toward zero, so that it gets there.

@@ -29,11 +29,13 @@ type view struct {
 type shownBody struct {
 	at      int // in the frame
 	manner  sim.Manner
+	loose   bool // it is free, or has been
 	lag     span // behind the present, unless it is interpolated
 	offset  fixed.Vec
 	turn    fixed.Num
 	before  physics.Body // its pose before a change, without the offset
 	plainly physics.Body // as last drawn, without the offset
+	place   fixed.Vec    // and with it
 
 	// A free body is astray while it flies on from a prediction that proved a
 	// little wrong.
@@ -155,16 +157,19 @@ func (v *view) draw(at span, now Time) {
 
 	for i := range v.bodies {
 		b, showing := &v.bodies[i], &v.showings[i]
-		decay.apply(b, max(v.reach, width(&b.plainly)))
+		size := max(v.reach, width(&b.plainly))
+		decay.apply(b, size)
 		if b.astray || b.manner != showing.Manner {
 			b.before = v.pose(b, at)
 			v.mend(b, showing, at)
 		}
 		body := v.pose(b, at)
-		if !continuous(&b.plainly, &body) {
+		if b.loose = b.loose || b.manner == sim.Free; !continuous(&b.plainly, &body) {
 			b.offset, b.turn = fixed.Vec{}, 0
+		} else if b.loose && (moving(&b.plainly) || moving(&body)) {
+			decay.pace(b, &body, size)
 		}
-		b.plainly = body
+		b.plainly, b.place = body, body.Pos.Add(b.offset)
 
 		if showing.Manner != sim.Predicted {
 			from := v.momentOf(b, at).to
@@ -172,7 +177,7 @@ func (v *view) draw(at span, now Time) {
 				copy(v.drawn.Bytes[d.Start:d.End], from.Bytes[d.Start:d.End])
 			}
 		}
-		body.Pos, body.Angle = body.Pos.Add(b.offset), shortWay(body.Angle+b.turn)
+		body.Pos, body.Angle = b.place, shortWay(body.Angle+b.turn)
 		*bodyIn(v.drawn, b.at) = body
 	}
 }

@@ -2,6 +2,7 @@ package netcode_test
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
 	"github.com/tickyard/tickyard/internal/netcode"
@@ -9,6 +10,7 @@ import (
 	"github.com/tickyard/tickyard/internal/sim"
 	"github.com/tickyard/tickyard/internal/testgame"
 	"github.com/tickyard/tickyard/internal/wire"
+	"github.com/tickyard/tickyard/pkg/fixed"
 	"github.com/tickyard/tickyard/pkg/game"
 )
 
@@ -36,6 +38,9 @@ type world struct {
 	drops   map[error]int       // by the room
 	hashes  map[sim.Tick]uint32 // of the room's frames
 	onTick  func()
+	options map[string]any
+	seed    uint64 // of the paths
+	desyncs []netcode.Desync
 }
 
 // A link is both directions of one way to the room.
@@ -53,6 +58,7 @@ type client struct {
 	copies  int          // of each packet sent
 	frozen  bool
 	onFrame func()
+	onDraw  func(drawn sim.Frame)
 
 	nextFrame  netcode.Time
 	notices    []netcode.Notice
@@ -61,17 +67,21 @@ type client struct {
 	drops      map[error]int
 }
 
-func newWorld(t testing.TB, g *game.Game) *world {
-	w := &world{t: t, game: testgame.Sim(g), drops: map[error]int{}}
+func newWorld(t testing.TB, g *game.Game, options ...map[string]any) *world {
+	w := &world{t: t, game: testgame.Sim(g), drops: map[error]int{}, options: append(options, nil)[0]}
 	w.startRoom(1)
 	return w
 }
 
 func (w *world) startRoom(epoch wire.Epoch) {
-	options, _ := w.game.ResolveOptions(nil)
+	options, err := w.game.ResolveOptions(w.options)
+	if err != nil {
+		w.t.Fatal(err)
+	}
 	w.cadence, w.hashes = netcode.NewCadence(w.game.TickRate, w.now), map[sim.Tick]uint32{}
 	w.room = netcode.NewRoom(netcode.RoomConfig{
 		Game: w.game, Seed: 7, Options: options, Epoch: epoch, SnapshotEvery: 2,
+		Desynced: func(_ int, d netcode.Desync) { w.desyncs = append(w.desyncs, d) },
 		Send: func(seat int, via netcode.Links, packet []byte) {
 			if len(packet) > wire.MaxPacket {
 				w.t.Fatalf("the room sent %d bytes", len(packet))
@@ -90,7 +100,7 @@ func (w *world) startRoom(epoch wire.Epoch) {
 // carries nothing.
 func (w *world) join(conditions netsim.Conditions) *client {
 	seat := len(w.clients)
-	path := func(n int, c netsim.Conditions) *netsim.Path { return netsim.NewPath(uint64(4*seat+n), c) }
+	path := func(n int, c netsim.Conditions) *netsim.Path { return netsim.NewPath(w.seed<<16+uint64(4*seat+n), c) }
 	c := &client{
 		seat: seat, direct: link{path(0, conditions), path(1, conditions)}, relay: link{path(2, dead), path(3, dead)},
 		frame: second / 60, copies: 1, nextFrame: w.now + netcode.Time(seat)*2*ms, drops: map[error]int{},
@@ -176,6 +186,9 @@ func (w *world) serve(c *client) {
 		}
 	}
 	c.notices = append(c.notices, c.Notices()...)
+	if c.onDraw != nil && c.Ready() {
+		c.onDraw(c.Draw(c.clock(w.now)))
+	}
 	if c.onFrame != nil && c.Ready() {
 		c.onFrame()
 	}
@@ -205,7 +218,7 @@ func (c *client) press(in testgame.Input) { c.SetInput(sim.Bytes(&in)) }
 
 // autoplay has the game's bot give a client's input.
 func (w *world) autoplay(c *client) {
-	bot := w.game.NewBot(c.seat, uint64(c.seat))
+	bot := w.game.NewBot(c.seat, w.seed<<16+uint64(c.seat))
 	c.onFrame = func() { c.Autoplay(bot) }
 }
 
@@ -221,3 +234,23 @@ func (c *client) landing() func() bool {
 func state(f sim.Frame) *testgame.State { return sim.As[testgame.State](f.State()) }
 
 func (w *world) state() *testgame.State { return state(w.room.Frame()) }
+
+// heard lists the statuses of a client's notices of one kind of event.
+func (c *client) heard(kind uint8) (statuses []netcode.Status) {
+	for _, n := range c.notices {
+		if n.Event.Kind == kind {
+			statuses = append(statuses, n.Status)
+		}
+	}
+	return statuses
+}
+
+func (c *client) shove(other *client, by fixed.Num) {
+	m := sim.Message{Kind: 2}
+	copy(m.Data[:], sim.Bytes(&testgame.Shove{Seat: uint8(other.seat), By: by}))
+	c.Command(m)
+}
+
+func quantile(samples []float64, q float64) float64 {
+	return slices.Sorted(slices.Values(samples))[int(q*float64(len(samples)-1))]
+}

@@ -35,6 +35,7 @@ type field struct {
 	name     string
 	kind     kind
 	typ      reflect.Type // nil for the parts of a frame that no Go type describes
+	index    int          // among the parent's Go fields
 	offset   int          // from the start of the parent
 	size     int
 	hidden   bool // unexported: simulated and sent, but not shown or set
@@ -96,7 +97,7 @@ func (f *field) describeFields(press reflect.Type, path, limits string) error {
 		if err != nil {
 			return err
 		}
-		child.name, child.offset = sf.Name, int(sf.Offset)
+		child.name, child.index, child.offset = sf.Name, sf.Index[0], int(sf.Offset)
 		child.embedded = sf.Anonymous && child.kind == kindStruct
 		child.hidden = !sf.IsExported() && !child.embedded
 		f.fields = append(f.fields, child)
@@ -122,8 +123,10 @@ func (f *field) narrow(limits string) bool {
 	var ends [2]int64
 	low, high, _ := strings.Cut(limits, "..")
 	for i, text := range []string{low, high} {
-		v, err := strconv.ParseFloat(text, 64)
-		end, ok := f.fromNumber(v)
+		// ParseFloat would add 1% to every player's download.
+		whole, fraction, _ := strings.Cut(text, ".")
+		digits, err := strconv.ParseInt(whole+fraction, 10, 64)
+		end, ok := f.fromNumber(float64(digits) / math.Pow10(len(fraction)))
 		if err != nil || !ok {
 			return false
 		}
@@ -182,6 +185,27 @@ func (f *field) load(p []byte) int64 {
 		return f.wrap(int64(v))
 	}
 	return int64(v)
+}
+
+// copyFrom writes v at the start of p. It only reads through reflect, whose
+// code for writing is large.
+func (f *field) copyFrom(p []byte, v reflect.Value) {
+	switch {
+	case f.kind == kindArray:
+		for i := range f.length {
+			f.elem.copyFrom(p[i*f.elem.size:], v.Index(i))
+		}
+	case f.kind == kindStruct:
+		for _, child := range f.fields {
+			child.copyFrom(p[child.offset:], v.Field(child.index))
+		}
+	case v.CanInt():
+		f.store(p, v.Int())
+	case v.CanUint():
+		f.store(p, int64(v.Uint()))
+	case v.Bool():
+		p[0] = 1
+	}
 }
 
 // wrap reads the low bytes of v, as many as the scalar has, as a signed number.

@@ -139,7 +139,7 @@ func compileDefaults(defaults any, name string) (*Plan, []byte, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	value := BytesOf(defaults)
+	value := plan.BytesOf(defaults)
 	if err := plan.checkRanges(value); err != nil {
 		return nil, nil, words.Error("the default of %v", err)
 	}

@@ -83,11 +83,11 @@ func As[T any](value []byte) *T { return (*T)(unsafe.Pointer(unsafe.SliceData(va
 // Bytes views *v as the bytes that a plan of T works on.
 func Bytes[T any](v *T) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v)) }
 
-// BytesOf returns a copy of the bytes of v, whose type has a plan.
-func BytesOf(v any) []byte {
-	held := reflect.New(reflect.TypeOf(v))
-	held.Elem().Set(reflect.ValueOf(v))
-	return BytesAt(held)
+// BytesOf returns a copy of v, a value of the plan's type.
+func (p *Plan) BytesOf(v any) []byte {
+	value := p.New()
+	p.root.copyFrom(value, reflect.ValueOf(v))
+	return value
 }
 
 // BytesAt is like Bytes for a pointer that is known only by reflection.

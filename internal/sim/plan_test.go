@@ -175,3 +175,18 @@ func FuzzReadDelta(f *testing.F) {
 		}
 	})
 }
+
+func FuzzFill(f *testing.F) {
+	p := mustCompile(f)
+	schema := p.Schema()
+	f.Add([]byte(`{"on": true, "aim": {"y": -0.25}, "items": [null, {"b": 7}]}`))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		var settings any
+		if json.Unmarshal(text, &settings) != nil {
+			return
+		}
+		if filled, checked := p.Fill(p.New(), settings), schema.Check(settings); (filled == nil) != (checked == nil) {
+			t.Errorf("Fill says %v, and Check says %v", filled, checked)
+		}
+	})
+}

@@ -9,7 +9,7 @@ import (
 	"github.com/tickyard/tickyard/pkg/physics"
 )
 
-// Seats is the size of both games.
+// Seats is the size of all but [Arena].
 const Seats = 8
 
 // Speed is how far a held key moves a pawn in a tick.
@@ -31,17 +31,27 @@ type Input struct {
 	Tap game.Press
 }
 
-// Options make a match end or break at a tick, unless that is 0.
-type Options struct{ EndAt, PanicAt uint32 }
+// Options make a match end or break at a tick, unless that is 0, and choose how
+// other players' pawns are shown.
+type Options struct {
+	EndAt, PanicAt uint32
+	Interpolate    bool
+}
 
 // Look is the player data.
 type Look struct {
 	Skin uint8 `net:"0..9"`
 }
 
-// Say is the command.
+// Say is a command.
 type Say struct {
 	Digit uint8 `net:"0..9"`
+}
+
+// Shove is a command that moves another's pawn, as its client cannot foresee.
+type Shove struct {
+	Seat uint8 `net:"0..7"`
+	By   fixed.Num
 }
 
 // Tapped is the event.
@@ -52,14 +62,14 @@ type Tapped struct {
 
 // Game is the small game. The most taps win.
 var Game = game.Define(game.Spec[State, Input]{
-	Name: "tally", TickRate: 60, Seats: Seats, Step: step,
+	Name: "tally", TickRate: 60, Seats: Seats, Step: step, Show: show,
 	Bot: func(b *game.Bot, _ *State) Input {
 		return Input{X: int8((int(b.Now())/20+b.Seat())%3 - 1), Tap: b.Rand().IntN(60) == 0}
 	},
 	Standing: func(_ *game.Match, s *State, seat int) game.Standing {
 		return game.Standing{Points: int(s.Taps[seat]), Figures: map[string]int{"skin": int(s.Skins[seat])}}
 	},
-	Options: Options{}, PlayerData: Look{Skin: 1}, Events: []any{Tapped{}}, Commands: []any{Say{}},
+	Options: Options{}, PlayerData: Look{Skin: 1}, Events: []any{Tapped{}}, Commands: []any{Say{}, Shove{}},
 })
 
 func step(t *game.Tick[Input], s *State) {
@@ -72,6 +82,9 @@ func step(t *game.Tick[Input], s *State) {
 	}
 	for seat, say := range game.Commands[Say](t) {
 		s.Said[seat] = 10*s.Said[seat] + uint32(say.Digit)
+	}
+	for _, shove := range game.Commands[Shove](t) {
+		s.Pawns[shove.Seat].Pos.X += shove.By
 	}
 	for seat, in := range t.Inputs() {
 		s.Pawns[seat].Pos.X += Speed * fixed.Num(in.X)
@@ -86,6 +99,16 @@ func step(t *game.Tick[Input], s *State) {
 		t.End()
 	case o.PanicAt != 0 && t.Now() == o.PanicAt:
 		panic("as the options asked")
+	}
+}
+
+func show(v *game.View, s *State) {
+	for seat := range s.Pawns {
+		if seat == v.Seat() {
+			v.Pawn(&s.Pawns[seat])
+		} else if game.Options[Options](v).Interpolate {
+			v.Interpolated(&s.Pawns[seat])
+		}
 	}
 }
 
@@ -107,7 +130,7 @@ var Big = game.Define(game.Spec[BigState, Input]{
 		step(t, &s.State)
 		s.Noise[t.Rand().IntN(len(s.Noise))]++
 	},
-	Options: Options{}, PlayerData: Look{}, Events: []any{Tapped{}}, Commands: []any{Say{}},
+	Options: Options{}, PlayerData: Look{}, Events: []any{Tapped{}}, Commands: []any{Say{}, Shove{}},
 })
 
 // Sim returns the engine's side of a game.

@@ -66,7 +66,7 @@ func (m *Match) SetInput(input any) error {
 	m.client.mu.Lock()
 	defer m.client.mu.Unlock()
 	if m.predictor != nil {
-		m.predictor.SetInput(sim.BytesOf(input))
+		m.predictor.SetInput(m.game.Input.BytesOf(input))
 	}
 	return nil
 }
@@ -77,7 +77,7 @@ func (m *Match) Command(command any) error {
 	if message.Kind == 0 {
 		return fmt.Errorf("%T is not one of %s's commands", command, m.game.Name)
 	}
-	copy(message.Data[:], sim.BytesOf(command))
+	copy(message.Data[:], m.game.Commands.Plan(message.Kind).BytesOf(command))
 	m.client.mu.Lock()
 	defer m.client.mu.Unlock()
 	if !m.ready() || !m.predictor.Command(message) {
