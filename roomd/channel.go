@@ -2,6 +2,7 @@ package roomd
 
 import (
 	"context"
+	"time"
 
 	"github.com/tickyard/tickyard/internal/bus"
 	"github.com/tickyard/tickyard/internal/control"
@@ -11,14 +12,16 @@ import (
 
 // A channel is one client's WebRTC link. It belongs to its room's loop.
 type channel struct {
-	link rtc.Link
-	open bool
-	seat *seat // nil unless the channel plays it
+	link      rtc.Link
+	open      bool
+	offeredAt netcode.Time
+	seat      *seat // nil unless the channel plays it
 }
 
 // Opened implements [rtc.Handler].
 func (c *channel) Opened() {
 	if c.open = true; c.seat != nil {
+		c.seat.diary.channelOpened(c.seat.room.loop.now - c.offeredAt)
 		c.seat.linksChanged()
 	}
 }
@@ -43,6 +46,7 @@ func (c *channel) Closed(cause error) {
 // comes with the seat's token and names a DTLS fingerprint, and the link opens
 // for that fingerprint alone, which ties the one to the other.
 func (p *pod) answerOffer(ctx context.Context, offer bus.SignalRequest) bus.SignalReply {
+	offered := time.Now()
 	claim, err := p.Keys.CheckSeat(offer.Token)
 	if err != nil {
 		return bus.SignalReply{Problem: control.Problemf(control.BadToken, "%v", err)}
@@ -59,7 +63,7 @@ func (p *pod) answerOffer(ctx context.Context, offer bus.SignalRequest) bus.Sign
 		return notPlaying
 	}
 
-	c := &channel{}
+	c := &channel{offeredAt: r.loop.clock(offered)}
 	answer, link, err := r.loop.endpoint.Answer(ctx, offer.SDP, c)
 	if err != nil {
 		return bus.SignalReply{Problem: control.Problemf(control.BadRequest, "cannot answer the offer: %v", err)}

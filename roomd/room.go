@@ -57,6 +57,7 @@ func (r *room) setUp() error {
 		Game: r.game, Seed: r.record.Seed, Options: options, Epoch: wire.Epoch(r.record.Epoch),
 		SnapshotEvery: r.game.TickRate / q.SnapshotRate,
 		Send:          func(seat int, via netcode.Links, packet []byte) { r.seats[seat].send(via, packet) },
+		Desynced:      r.desynced,
 	})
 	r.seats = make([]seat, len(r.record.Seats))
 	for i, planned := range r.record.Seats {
@@ -68,6 +69,14 @@ func (r *room) setUp() error {
 		}
 	}
 	return nil
+}
+
+// desynced reports a client that computed another frame than the room did. It is
+// only the client's word, and the match goes on.
+func (r *room) desynced(seat int, d netcode.Desync) {
+	r.pod.metrics.desyncs.Inc()
+	r.log.Warn("a client computed a different state, so Step may not be deterministic",
+		"game", r.game.Name, "player", r.seats[seat].Player, "tick", d.Tick, "field", d.Field)
 }
 
 // playerData resolves a ticket's data. The gateway checked it, but perhaps
@@ -100,6 +109,7 @@ func (r *room) advance() {
 	}
 	for i := range r.seats {
 		r.seats[i].checkHold()
+		r.seats[i].diary.tend()
 	}
 	for ; step > 0 && r.outcome == nil; step-- {
 		if r.core.Tick(); r.core.Frame().Header().Ended {

@@ -21,16 +21,18 @@ import (
 	"github.com/tickyard/tickyard/internal/queue"
 	"github.com/tickyard/tickyard/internal/relay"
 	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/statslog"
 	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/internal/token"
 )
 
 type pod struct {
 	service.Env
-	self    store.Pod
-	games   map[string]service.Game
-	loops   []*loop
-	metrics metrics
+	self     store.Pod
+	games    map[string]service.Game
+	loops    []*loop
+	metrics  metrics
+	statsLog *statslog.Writer // or nil
 
 	// afterlife outlasts the pod's own context by a moment, so that the last
 	// outcomes are recorded and the players told.
@@ -47,6 +49,7 @@ type metrics struct {
 	drop         func(reason string)
 	rooms        prometheus.Gauge
 	skippedTicks prometheus.Counter
+	desyncs      prometheus.Counter
 }
 
 // Run serves until ctx ends, and then closes its rooms.
@@ -74,12 +77,13 @@ func Run(ctx context.Context, env service.Env, settings service.Roomd) error {
 func newPod(afterlife context.Context, env service.Env, settings service.Roomd) *pod {
 	env.Log = env.Log.With("pod", settings.ID)
 	p := &pod{
-		Env: env, afterlife: afterlife, games: map[string]service.Game{}, rooms: map[string]*room{},
+		Env: env, afterlife: afterlife, statsLog: settings.StatsLog, games: map[string]service.Game{}, rooms: map[string]*room{},
 		self: store.Pod{ID: settings.ID, Instance: token.NewID(), Address: relayAddress(settings, env.Bus), MaxSeats: settings.MaxSeats},
 		metrics: metrics{
 			drop:         env.DropCounter("roomd"),
 			rooms:        env.Gauge("roomd_rooms", "Rooms running."),
 			skippedTicks: env.Counter("roomd_skipped_ticks_total", "Ticks that rooms gave up after a stall."),
+			desyncs:      env.Counter("roomd_desyncs_total", "Clients that reported computing a different state."),
 		},
 	}
 	p.chores.closing = make(chan struct{})

@@ -1,6 +1,8 @@
 package roomd
 
 import (
+	"cmp"
+
 	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/netcode"
 )
@@ -22,6 +24,7 @@ type seat struct {
 	stream    *stream      // its relay link, or nil
 	channel   *channel     // its WebRTC link, open or opening, or nil
 	heldUntil netcode.Time // 0 while there is a link
+	diary     *diary
 }
 
 func (s *seat) holdFor(p control.Player, data []byte) {
@@ -48,6 +51,7 @@ func (s *seat) attach(st *stream, session string, resume bool) {
 		s.dismiss(replaced)
 		s.session = session
 		s.room.core.Attach(s.Seat)
+		s.diary = newDiary(s)
 	case s.stream != nil:
 		s.stream.end(control.Message{Type: control.Detached, Room: s.room.record.Room})
 	}
@@ -69,6 +73,8 @@ func (s *seat) dismiss(last control.Message) {
 		s.stream.end(last)
 	}
 	s.setChannel(nil)
+	s.diary.end(cmp.Or(string(last.Code), string(last.Type)))
+	s.diary = nil
 }
 
 func (s *seat) setChannel(c *channel) {

@@ -30,6 +30,7 @@ type commands struct {
 	Roomd      roomdCommand      `cmd:"" help:"Run rooms, as one pod."`
 	Loadtest   loadtestCommand   `cmd:"" help:"Play bots against a cluster, and report what they saw."`
 	Lab        labCommand        `cmd:"" help:"Play bots over a simulated network, and report how the netcode did."`
+	Stats      statsCommand      `cmd:"" help:"Set the links in stats logs side by side."`
 	Bundle     bundleCommand     `cmd:"" help:"Write the games' client files, for a roomd that runs where there is no Go."`
 }
 

@@ -85,7 +85,9 @@ func (c *devCommand) Run(in *invocation) error {
 		if notice.Stop(); err != nil {
 			return err
 		}
-		return c.runCluster(ctx, env, queues, pod, front, func() { fmt.Fprint(in.Stdout, c.banner(service.Bound(front))) })
+		return c.withStatsLog(env, &pod, func() error {
+			return c.runCluster(ctx, env, queues, pod, front, func() { fmt.Fprint(in.Stdout, c.banner(service.Bound(front))) })
+		})
 	})
 }
 

@@ -25,6 +25,7 @@ type podFlags struct {
 	MaxPlayers int          `default:"1000" placeholder:"N" help:"The seats of one pod, those of bots included (${default})."`
 	WebRTC     string       `name:"webrtc" default:"fast" enum:"fast,pion" placeholder:"fast|pion" help:"The WebRTC stack (${default})."`
 	Bundle     string       `placeholder:"DIR" help:"Serve the client files that the bundle command wrote here, in place of building them with Go."`
+	StatsLog   string       `placeholder:"FILE" help:"Append each player's link figures to this file, a line a second. The stats command sums it up."`
 }
 
 // settings checks the flags for a pod whose first UDP address is udp, which
@@ -120,7 +121,7 @@ func (c *roomdCommand) Run(in *invocation) error {
 		if settings.Games, err = c.games(ctx, in.Program); err != nil {
 			return err
 		}
-		return roomd.Run(ctx, env, settings)
+		return c.withStatsLog(env, &settings, func() error { return roomd.Run(ctx, env, settings) })
 	})
 }
 

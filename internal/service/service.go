@@ -16,6 +16,7 @@ import (
 	"github.com/tickyard/tickyard/internal/bundle"
 	"github.com/tickyard/tickyard/internal/bus"
 	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/statslog"
 	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/internal/token"
 	"github.com/tickyard/tickyard/pkg/game"
@@ -51,6 +52,7 @@ type Roomd struct {
 	Loops     int
 	MaxSeats  int
 	Games     []Game
+	StatsLog  *statslog.Writer // or nil
 }
 
 // A Game is a game with its client files.

@@ -1,0 +1,47 @@
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tickyard/tickyard/internal/statslog"
+	"github.com/tickyard/tickyard/internal/testenv"
+)
+
+func TestTheStatsLogSetsTheTwoLinksSideBySide(t *testing.T) {
+	address, log := testenv.FreeAddress(t), filepath.Join(t.TempDir(), "stats.jsonl")
+	if err := os.WriteFile(log, []byte(`{"v":1,"event":"sta`), 0o644); err != nil { // as a crash would leave it
+		t.Fatal(err)
+	}
+	dev := startDev(t, address, "--stats-log", log)
+	direct := startLoadtest(t, address, 1, "--queue", "duel", "--duration", "6s")
+	finishLoadtest(t, startLoadtest(t, address, 1, "--queue", "duel", "--duration", "6s", "--transport", "websocket"))
+	finishLoadtest(t, direct)
+	interrupt(t, dev)
+	dev.wait(t)
+
+	text := string(must(os.ReadFile(log)))
+	for event, want := range map[string]int{"session_start": 2, "webrtc_ready": 1, "session_end": 2} {
+		if got := strings.Count(text, `"event":"`+event+`"`); got != want {
+			t.Errorf("%d lines of %s, not %d:\n%s", got, event, want, text)
+		}
+	}
+	var report struct{ Items []statslog.Summary }
+	p := start(t, tickyard("stats", "--json", log))
+	if p.wait(t) != 0 || json.Unmarshal([]byte(p.stdout.String()), &report) != nil || len(report.Items) != 2 ||
+		report.Items[0].Negotiation == nil || !strings.Contains(p.stderr.String(), "passed over 1 line") {
+		t.Fatalf("it printed %s", p.stdout.String())
+	}
+	for _, s := range report.Items {
+		if s.Sent.Bytes == 0 || s.Received.Packets == 0 || s.Cadence == 0 || s.RTT.P99 == 0 {
+			t.Errorf("%+v", s)
+		}
+	}
+	if p = start(t, tickyard("stats", log, log)); p.wait(t) != 0 || strings.Count(p.stdout.String(), "websocket") != 2 {
+		t.Errorf("it printed %s", p.stdout.String())
+	}
+	t.Log(p.stdout.String())
+}
