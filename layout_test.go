@@ -58,7 +58,7 @@ func TestImportsPointOneWay(t *testing.T) {
 				rule = "the engine works on games with their types erased"
 			case under(from, "games") && under(to, "internal"):
 				rule = "games use only what any author can"
-			case under(to, "internal/testenv", "internal/testgame") && !under(from, "internal/testenv") && !slices.Contains(targets, "testing"):
+			case under(to, "internal/testenv", "internal/testgame", "internal/lab/golden") && !under(from, "internal/testenv") && !slices.Contains(targets, "testing"):
 				rule = "that is for tests"
 			}
 			if rule != "" {
@@ -69,7 +69,7 @@ func TestImportsPointOneWay(t *testing.T) {
 }
 
 func TestTheEmbeddedEngineIsAllThatABrowserNeeds(t *testing.T) {
-	for name, targets := range imports(t, []string{"GOOS=wasip1", "GOARCH=wasm"}, "-deps", "./pkg/wasm", "./pkg/physics") {
+	for name, targets := range imports(t, []string{"GOOS=wasip1", "GOARCH=wasm"}, "-tags", "tickyard_lab", "-deps", "./pkg/wasm", "./pkg/physics") {
 		if _, err := fs.Stat(engine, name); err != nil {
 			t.Errorf("%s is not embedded", name)
 		}

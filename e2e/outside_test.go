@@ -48,7 +48,7 @@ func TestAGameOutsideTheRepositoryBuildsItsServerAndItsBundles(t *testing.T) {
 		t.Fatal("it does not build")
 	}
 	for _, name := range []string{"race", "tag"} {
-		lib := loadLibrary(t, filepath.Join(elsewhere, name))
+		lib := loadLibrary(t, filepath.Join(elsewhere, name, "game.wasm"))
 		if manifest := must(os.ReadFile(filepath.Join(elsewhere, name, "bundle.json"))); lib.game != name || !strings.Contains(string(manifest), lib.build) {
 			t.Errorf("the WebAssembly is build %s of %s, and the server wrote %s", lib.build, lib.game, manifest)
 		}

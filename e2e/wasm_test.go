@@ -24,11 +24,11 @@ type library struct {
 	game, build string
 }
 
-func loadLibrary(t *testing.T, bundle string) *library {
-	runtime := wazero.NewRuntimeWithConfig(t.Context(), wazero.NewRuntimeConfigInterpreter())
+func loadLibrary(t *testing.T, file string) *library {
+	runtime := wazero.NewRuntime(t.Context())
 	t.Cleanup(func() { _ = runtime.Close(t.Context()) })
 	wasi_snapshot_preview1.MustInstantiate(t.Context(), runtime)
-	l := &library{t: t, module: must(runtime.InstantiateWithConfig(t.Context(), must(os.ReadFile(filepath.Join(bundle, "game.wasm"))),
+	l := &library{t: t, module: must(runtime.InstantiateWithConfig(t.Context(), must(os.ReadFile(file)),
 		wazero.NewModuleConfig().WithStartFunctions("_initialize").WithStderr(t.Output())))}
 
 	at := l.call("layout")
@@ -53,7 +53,7 @@ func (l *library) memory(at, size uint64) []byte {
 // With nobody else moving, a prediction can be wrong only if the two platforms
 // compute differently.
 func TestTheWebAssemblySimulatesExactlyAsTheServerDoes(t *testing.T) {
-	lib, g := loadLibrary(t, filepath.Join(bundles(), "bumper")), testgame.Sim(bumper.Game)
+	lib, g := loadLibrary(t, filepath.Join(bundles(), "bumper", "game.wasm")), testgame.Sim(bumper.Game)
 	if lib.build != g.Build {
 		t.Fatalf("the bundle is build %s, and the server %s", lib.build, g.Build)
 	}

@@ -7,6 +7,7 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,8 +46,11 @@ func build(ctx context.Context, src Source) (*Bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	if files[wasmFile], err = compile(ctx, src); err != nil {
-		return nil, err
+	// The lab is a second file, so that players do not download it.
+	for name, tags := range map[string]string{wasmFile: "", labFile: "tickyard_lab"} {
+		if files[name], err = compile(ctx, src, tags); err != nil {
+			return nil, err
+		}
 	}
 	return New(src.Game, files)
 }
@@ -64,7 +68,7 @@ func init() { wasm.Register(rules.Game) }
 func main() {}
 `
 
-func compile(ctx context.Context, src Source) ([]byte, error) {
+func compile(ctx context.Context, src Source, tags string) ([]byte, error) {
 	rules := src.Game.State.Type().PkgPath()
 	if rules == "" || rules == "main" {
 		return nil, errors.New("its State must be a named type in an importable package, beside a variable named Game")
@@ -87,8 +91,9 @@ func compile(ctx context.Context, src Source) ([]byte, error) {
 
 	output := filepath.Join(dir, wasmFile)
 	cmd := exec.CommandContext(ctx, "go", "build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false",
-		"-gcflags=runtime=-l", // a smaller download, and the runtime is not where a tick's time goes
-		"-ldflags=-s -w", "-o", output, filepath.Join(dir, "main.go"))
+		// Without inlining the download is smaller, and these are not where a tick's time goes.
+		"-gcflags=runtime=-l", "-gcflags="+engineModule+"/internal/...=-l",
+		"-tags="+tags, "-ldflags=-s -w", "-o", output, filepath.Join(dir, "main.go"))
 	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
 	advice := "run this within the game's module, or set Spec.Source"
 	if _, standalone := work["go.mod"]; standalone {
@@ -114,6 +119,7 @@ func workspace(src Source, rules string) (Files, error) {
 	if err != nil {
 		return nil, err
 	}
+	maps.DeleteFunc(source, func(name string, _ []byte) bool { return strings.HasSuffix(name, "_test.go") })
 	engine, err := ReadFiles(src.Engine)
 	if err != nil {
 		return nil, err
@@ -156,7 +162,7 @@ func anyVersion(path string) string {
 func outsideImports(source Files, rules string) (paths []string) {
 	module, _, _ := strings.Cut(rules, "/")
 	for name, text := range source {
-		if !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+		if !strings.HasSuffix(name, ".go") {
 			continue
 		}
 		file, _ := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly) // the compiler will say

@@ -24,6 +24,7 @@ import (
 const (
 	manifestFile = "bundle.json"
 	wasmFile     = "game.wasm"
+	labFile      = "lab.wasm"
 	entryFile    = "game.js"
 )
 

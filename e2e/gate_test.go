@@ -1,0 +1,84 @@
+package e2e
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/lab"
+	"github.com/tickyard/tickyard/internal/lab/golden"
+	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/testenv"
+)
+
+// figuresFrom reads the start of a scene in the WebAssembly's memory.
+func figuresFrom(scene []byte) (f lab.Figures) {
+	copy(sim.Bytes(&f), scene)
+	return f
+}
+
+func TestTheGateAsWebAssembly(t *testing.T) {
+	libraries := map[string]*library{}
+	for _, s := range golden.Scenarios(t) {
+		if libraries[s.Game] == nil {
+			libraries[s.Game] = loadLibrary(t, filepath.Join(bundles(), s.Game, "lab.wasm"))
+		}
+		lib, settings := libraries[s.Game], sim.Bytes(&s.Settings)
+		copy(lib.memory(lib.call("lab_settings"), uint64(len(settings))), settings)
+		lib.call("lab_start")
+		lib.call("lab_step", uint64(s.Ticks))
+		s.Check(t, figuresFrom(lib.memory(lib.call("lab_scene"), 256)))
+	}
+}
+
+func TestTheLabCommandGivesTheGoldenRun(t *testing.T) {
+	p := start(t, tickyard(strings.Fields("lab --json --game brawl --players 6 --ticks 900 --seed 10 --rtt 400ms --jitter 60ms"+
+		" --loss 20% --reorder 0.2 --duplicate 0.2 --bandwidth 80 --redundancy 4 --mode real --acks per-key")...))
+	var got struct {
+		Hash string
+		lab.Figures
+		Divergence struct{ Avg, Peak float64 }
+	}
+	if p.wait(t) != 0 || json.Unmarshal([]byte(p.stdout.String()), &got) != nil || got.Divergence.Peak == 0 {
+		t.Fatalf("it printed %s", p.stdout.String())
+	}
+	must(fmt.Sscanf(got.Hash, "%x", &got.Figures.Hash))
+	scenarios := golden.Scenarios(t)
+	scenarios[slices.IndexFunc(scenarios, func(s golden.Scenario) bool { return s.Name == "brawl/everything" })].Check(t, got.Figures)
+}
+
+func download(t *testing.T, url string) (http.Header, []byte) {
+	request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil))
+	request.Header.Set("Accept-Encoding", "gzip")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	return response.Header, must(io.ReadAll(response.Body))
+}
+
+func TestAPlayerDownloadsAtMost900kBOfWebAssemblyOnce(t *testing.T) {
+	address := testenv.FreeAddress(t)
+	startDev(t, address)
+	var queues control.QueueList
+	if _, body := download(t, "http://"+address+"/v1/queues"); json.Unmarshal(body, &queues) != nil || len(queues.Items) < 2 {
+		t.Fatalf("queues: %s", body)
+	}
+	for _, q := range queues.Items {
+		header, body := download(t, "http://"+address+q.Bundle+"game.wasm")
+		t.Logf("%s: %d bytes", q.Game, len(body))
+		plain := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(body)))))
+		if len(body) > 900_000 || !bytes.HasPrefix(plain, []byte("\x00asm")) || !strings.Contains(header.Get("Cache-Control"), "immutable") {
+			t.Errorf("with the header %v", header)
+		}
+	}
+}
