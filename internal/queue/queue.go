@@ -9,22 +9,47 @@ import (
 	"github.com/tickyard/tickyard/internal/sim"
 )
 
+// A Config is all that the configuration file says.
+type Config struct {
+	Queues []Queue `json:"queues"`
+	// Spread puts each room on the emptiest pod. Otherwise it goes on the fullest
+	// that has room, so that the others empty out.
+	Spread      bool          `json:"spread,omitzero"`
+	KeepResults time.Duration `json:"keep_results_ns"`
+	Webhook     string        `json:"webhook,omitzero"` // the URL that results are posted to
+}
+
 // A Queue is one kind of match that players can ask for.
 type Queue struct {
 	Name     string `json:"name"`
 	Game     string `json:"game"`
 	Teams    int    `json:"teams"`
 	TeamSize int    `json:"team_size"`
-	// A match starts when it is full, or when it has MinPlayers and one of
-	// them has waited for Wait.
+	// A match starts when it has MaxPlayers people, or when it has MinPlayers and
+	// one of them has waited for Wait.
 	MinPlayers   int            `json:"min_players"`
+	MaxPlayers   int            `json:"max_players"`
 	Wait         time.Duration  `json:"wait_ns"`
 	Bots         bool           `json:"bots"` // fill the seats that people do not
 	SnapshotRate int            `json:"snapshot_rate"`
 	Options      map[string]any `json:"options,omitzero"`
+
+	// In a rated queue, a ticket takes others whose skill is within SkillWindow of
+	// its own, and SkillWiden more for each second that it has waited.
+	Rated       bool    `json:"rated,omitzero"`
+	SkillWindow float64 `json:"skill_window,omitzero"`
+	SkillWiden  float64 `json:"skill_widen,omitzero"`
+
+	// With Backfill, people join running matches: for BackfillUntil after the
+	// start, or at any time if that is 0.
+	Backfill      bool          `json:"backfill,omitzero"`
+	BackfillUntil time.Duration `json:"backfill_until_ns,omitzero"`
+	// An Arena starts with one player and always backfills. Each player who
+	// leaves gets a result of their own.
+	Arena bool `json:"arena,omitzero"`
 }
 
-// Seats returns the size of a full match.
+// Seats returns the size of a full match. Seat n is on team n % Teams.
 func (q Queue) Seats() int { return q.Teams * q.TeamSize }
 
 // Rules are what the services need to know of one build of a game. Pods
@@ -61,7 +86,7 @@ func (q Queue) Check(r Rules) error {
 // themselves. It also gives the values of keys that a configuration leaves out.
 func Default(r Rules) Queue {
 	return Queue{
-		Name: r.Game, Game: r.Game, Teams: r.Seats, TeamSize: 1, MinPlayers: 1, Wait: 5 * time.Second, Bots: r.HasBot,
+		Name: r.Game, Game: r.Game, Teams: r.Seats, TeamSize: 1, MinPlayers: 1, MaxPlayers: r.Seats, Wait: 5 * time.Second, Bots: r.HasBot,
 		SnapshotRate: netcode.SnapshotRate(r.TickRate),
 	}
 }

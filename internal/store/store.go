@@ -12,12 +12,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"strconv"
 	"time"
 
 	"github.com/redis/go-redis/v9"
-	"github.com/redis/go-redis/v9/logging"
 
 	"github.com/tickyard/tickyard/internal/queue"
 )
@@ -28,36 +26,10 @@ const format = 1
 const (
 	prefix    = "tickyard:"
 	configKey = prefix + "config"
-	timeout   = 2 * time.Second
 )
 
 // A Store is a connection to Redis. It is safe for concurrent use.
-type Store struct{ redis *redis.Client }
-
-// ErrURL reports a URL that names no Redis.
-var ErrURL = errors.New("not a Redis URL; write redis://[:PASSWORD@]HOST:PORT[/DB]")
-
-func init() { logging.Disable() } // each failure comes back as an error as well
-
-// Open connects to the Redis at a URL.
-func Open(ctx context.Context, rawURL string) (*Store, error) {
-	options, err := redis.ParseURL(rawURL)
-	if err != nil {
-		return nil, ErrURL // err would repeat the password
-	}
-	options.DialTimeout, options.ReadTimeout, options.ContextTimeoutEnabled = timeout, timeout, true
-	options.DialerRetries = 1
-	s := &Store{redis.NewClient(options)}
-	if err := s.redis.Ping(ctx).Err(); err != nil {
-		s.Close()
-		where, _ := url.Parse(rawURL)
-		return nil, fmt.Errorf("cannot reach Redis at %s: %w", where.Redacted(), err)
-	}
-	return s, nil
-}
-
-// Close ends the connection.
-func (s *Store) Close() { _ = s.redis.Close() }
+type Store struct{ redis redis.UniversalClient }
 
 // script makes a Lua script in which now() is Redis's time in milliseconds.
 func script(body string) *redis.Script {
