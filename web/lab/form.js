@@ -9,7 +9,7 @@ import { PRESETS, RANGES, parseSetting } from "./settings.js";
 
 /** @type {Record<string, string>} */
 const NOTES = {
-  "real": "Predicts at once. When a snapshot differs, it rewinds to the ghost and replays its inputs.",
+  "real": "Predicts at once, and reconciles: it rewinds to the ghost and replays its inputs.",
   "no-reconcile": "Predicts, and never corrects its pawn, which drifts from the server's.",
   "no-predict": "Draws the newest snapshot, so each input shows a round trip late.",
   "per-key": "The server answers for each input by itself.",

@@ -69,7 +69,7 @@ export const PRESETS = {
   "Across the world": { ...CLEAN, rtt: 250 },
   "Rough": ROUGH,
   "Bad Wi-Fi": { ...CLEAN, jitter: 45, loss: 0.2, reorder: 0.1, duplicate: 0.05 },
-  "Drift": { ...ROUGH, mode: "no-reconcile" },
+  "Drift": { ...ROUGH, loss: 0.25, redundancy: 1, mode: "no-reconcile" },
   "Lag": { ...ROUGH, mode: "no-predict" },
   "Mis-confirm": { ...CLEAN, rtt: 250, loss: 0.1, redundancy: 1, acks: "high-water" },
 };

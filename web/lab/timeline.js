@@ -6,6 +6,7 @@ import { colour, fill, label, line, stroke } from "./sheet.js";
 /** @import { Sheet } from "./sheet.js" */
 
 const LEAST_PEAK = 0.5; // so that a calm run looks calm
+const CAPTION = 16; // pixels above the curve
 
 /**
  * @param {Sheet} sheet
@@ -21,7 +22,7 @@ export function drawTimeline(sheet, history) {
   const floor = height - 6;
 
   line(pen, [0, floor]);
-  summaries.forEach(({ divergence }, i) => pen.lineTo(i * pitch, floor - (divergence.now / peak) * (floor - 4)));
+  summaries.forEach(({ divergence }, i) => pen.lineTo(i * pitch, floor - (divergence.now / peak) * (floor - CAPTION)));
   pen.lineTo(width, floor);
   pen.globalAlpha = 0.25;
   fill(pen, "in-flight");
@@ -30,5 +31,5 @@ export function drawTimeline(sheet, history) {
 
   pen.fillStyle = colour("misconfirmed");
   summaries.forEach(({ misconfirmed }, i) => i > 0 && misconfirmed > summaries[i - 1].misconfirmed && pen.fillRect(i * pitch, floor + 2, 1, 4));
-  label(pen, `divergence, 0 to ${peak.toFixed(1)}`, 8, 10, "quiet", "left");
+  label(pen, `divergence, 0 to ${peak.toFixed(1)}`, 8, CAPTION / 2, "quiet", "left");
 }
