@@ -136,7 +136,7 @@ func TestBrowserLabShowsHighWaterMisconfirming(t *testing.T) {
 		b.click("#restart")
 		b.awaitText("give this same run")
 		b.await(`%s >= 30`, figure("missed"))
-		if n := eval[int](b, figure("misconfirmed")); n != 0 {
+		if n := eval[int](b, "%s", figure("misconfirmed")); n != 0 {
 			t.Errorf("per-key mis-confirmed %d inputs", n)
 		}
 	})
@@ -153,7 +153,7 @@ func TestBrowserLabFreezesAndScrubs(t *testing.T) {
 		}
 		b.click("#freeze")
 		b.await(`location.search.includes("ticks=" + %s)`, figure("ticks"))
-		tick, before := eval[int](b, figure("ticks")), eval[string](b, picture)
+		tick, before := eval[int](b, "%s", figure("ticks")), eval[string](b, picture)
 
 		b.do(chromedp.Focus(chromedp.CSS("#timeline")))
 		press := func(key string, code int64) {

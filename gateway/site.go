@@ -43,7 +43,7 @@ func newSite(files bundle.Files, cacheControl string) *site {
 		a := asset{plain: content, etag: fmt.Sprintf(`W/"%x"`, sum[:12])}
 		var packed bytes.Buffer
 		zw, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression) // the level is valid
-		_, _ = zw.Write(content) // a buffer does not fail
+		_, _ = zw.Write(content)                                    // a buffer does not fail
 		if _ = zw.Close(); packed.Len() < len(content)*9/10 {
 			a.gzipped = packed.Bytes()
 		}
