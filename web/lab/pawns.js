@@ -70,7 +70,7 @@ function recent(history, { match, summary }, ticks) {
 
 /** @type {(pen: Pen, sheet: Sheet, past: Summary[]) => Project} */
 function drawInset(pen, { width, height }, past) {
-  const box = { x: width * 0.55 - 8, y: height * 0.5 - 8, width: width * 0.45, height: height * 0.5 };
+  const box = { x: width * 0.7 - 8, y: height * 0.6 - 8, width: width * 0.3, height: height * 0.4 };
   pen.beginPath();
   pen.roundRect(box.x, box.y, box.width, box.height, 10);
   fill(pen, "night");
