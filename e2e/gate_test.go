@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -37,6 +38,27 @@ func TestTheGateAsWebAssembly(t *testing.T) {
 		lib.call("lab_step", uint64(s.Ticks))
 		s.Check(t, figuresFrom(lib.memory(lib.call("lab_scene"), 256)))
 	}
+}
+
+const gateInBrowser = `(async (bundle, settings, ticks) => {
+	const { Library } = await import("/sdk/library.js");
+	const library = await Library.load(new URL(bundle, location).href, "lab.wasm");
+	library.bytes(library.call("lab_settings")).set(Uint8Array.fromBase64(settings));
+	library.call("lab_start");
+	library.call("lab_step", ticks);
+	return library.bytes(library.call("lab_scene"), 256).toBase64();
+})(%q, %q, %d)`
+
+func TestTheGateInABrowser(t *testing.T) {
+	testenv.Isolate(t, func() {
+		site := startSite(t, "fast")
+		tab := openTab(t, site.url+"/lobby/icon.svg")
+		for _, s := range golden.Scenarios(t) {
+			settings := base64.StdEncoding.EncodeToString(sim.Bytes(&s.Settings))
+			scene := eval[string](tab, gateInBrowser, site.bundleOf(t, s.Game), settings, s.Ticks)
+			s.Check(t, figuresFrom(must(base64.StdEncoding.DecodeString(scene))))
+		}
+	})
 }
 
 func TestTheLabCommandGivesTheGoldenRun(t *testing.T) {

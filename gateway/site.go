@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/bundle"
@@ -25,8 +26,9 @@ type site struct {
 }
 
 type asset struct {
-	plain, gzipped []byte // gzipped is nil if it would gain little
-	etag           string
+	plain   []byte
+	gzipped func() []byte
+	etag    string
 }
 
 // Browsers insist on these types, and an operating system's own table can have
@@ -40,16 +42,20 @@ func newSite(files bundle.Files, cacheControl string) *site {
 	s := &site{map[string]asset{}, cacheControl}
 	for name, content := range files {
 		sum := sha256.Sum256(content)
-		a := asset{plain: content, etag: fmt.Sprintf(`W/"%x"`, sum[:12])}
-		var packed bytes.Buffer
-		zw, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression) // the level is valid
-		_, _ = zw.Write(content)                                    // a buffer does not fail
-		if _ = zw.Close(); packed.Len() < len(content)*9/10 {
-			a.gzipped = packed.Bytes()
-		}
-		s.assets[name] = a
+		s.assets[name] = asset{content, sync.OnceValue(func() []byte { return compress(content) }), fmt.Sprintf(`W/"%x"`, sum[:12])}
 	}
 	return s
+}
+
+// compress returns nil if it would gain little.
+func compress(content []byte) []byte {
+	var packed bytes.Buffer
+	zw, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression) // the level is valid
+	_, _ = zw.Write(content)                                    // a buffer does not fail
+	if _ = zw.Close(); packed.Len() < len(content)*9/10 {
+		return packed.Bytes()
+	}
+	return nil
 }
 
 func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -69,9 +75,9 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if t, ok := contentTypes[path.Ext(name)]; ok {
 		h.Set("Content-Type", t)
 	}
-	if a.gzipped != nil && r.Header.Get("Range") == "" && strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
+	if r.Header.Get("Range") == "" && strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") && a.gzipped() != nil {
 		h.Set("Content-Encoding", "gzip")
-		content = a.gzipped
+		content = a.gzipped()
 	}
 	http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
 }

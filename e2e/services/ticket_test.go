@@ -26,7 +26,7 @@ func TestAnOlderConnectionCannotQueueAPlayerWhoHasCancelled(t *testing.T) {
 	c, gateway, _ := startCluster(t)
 	older := c.socket(gateway, "")
 	newer := c.socket(c.gateway(""), older.token)
-	older.queue("pair")
+	older.queue("short")
 	newer.queue("pair")
 	newer.send(control.Message{Type: control.Cancel})
 	newer.expect(control.Cancelled)

@@ -92,7 +92,8 @@ func compile(ctx context.Context, src Source, tags string) ([]byte, error) {
 	output := filepath.Join(dir, wasmFile)
 	cmd := exec.CommandContext(ctx, "go", "build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false",
 		// Without inlining the download is smaller, and these are not where a tick's time goes.
-		"-gcflags=runtime=-l", "-gcflags="+engineModule+"/internal/...=-l",
+		// The runtime also does without checking its own indexes; the game's are checked.
+		"-gcflags=runtime=-l -B", "-gcflags="+engineModule+"/internal/...=-l",
 		"-tags="+tags, "-ldflags=-s -w", "-o", output, filepath.Join(dir, "main.go"))
 	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
 	advice := "run this within the game's module, or set Spec.Source"

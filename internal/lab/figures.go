@@ -1,6 +1,9 @@
 package lab
 
-import "github.com/tickyard/tickyard/pkg/fixed"
+import (
+	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/pkg/fixed"
+)
 
 // Figures are a run's results so far, for its first player. They are a plain
 // type, which JavaScript reads in place.
@@ -26,38 +29,32 @@ type Figures struct {
 // Figures returns the results so far.
 func (l *Lab) Figures() Figures {
 	t := &l.totals
-	c := t.past.plus(l.match.watch.counts())
-	f := Figures{
-		Ticks: t.ticks, Hash: t.hash,
-		Issued: uint32(c.issued), Acked: t.acked, Missed: t.missed, Misconfirmed: t.misconfirmed,
-		Corrections: uint32(c.corrections), Snaps: uint32(c.snaps), Replays: uint32(c.replays), Desyncs: uint32(c.desyncs),
-		InputDelay: t.inputDelay.mean(), Margin: t.margin.mean(),
-		SnapshotBytes: series{count: int64(c.snapshots), sum: c.snapshotBytes * int64(fixed.One)}.mean(),
-	}
+	f := t.Figures
+	f.InputDelay, f.Margin, f.SnapshotBytes = t.inputDelay.mean(), t.margin.mean(), t.snapshots.mean()
 	f.Divergence.Now, f.Divergence.Avg, f.Divergence.Peak = t.divergence.last, t.divergence.mean(), t.divergence.peak
 	return f
 }
 
 type totals struct {
-	ticks, hash                    uint32
-	acked, missed, misconfirmed    uint32
-	divergence, inputDelay, margin series
-	past                           counts // of the matches that are over
+	Figures                                   // all but the means
+	divergence, inputDelay, margin, snapshots series
 }
 
 // mix is a step of FNV-1a. Each is one to one, so no later frame can undo a
 // difference except by chance.
-func (t *totals) mix(hash uint32) { t.hash = (t.hash ^ hash) * 16777619 }
+func (t *totals) mix(hash uint32) { t.Hash = (t.Hash ^ hash) * 16777619 }
 
-type counts struct {
-	issued, corrections, snaps, replays, desyncs, snapshots int
-	snapshotBytes                                           int64
-}
-
-func (c counts) plus(d counts) counts {
-	return counts{
-		c.issued + d.issued, c.corrections + d.corrections, c.snaps + d.snaps, c.replays + d.replays,
-		c.desyncs + d.desyncs, c.snapshots + d.snapshots, c.snapshotBytes + d.snapshotBytes,
+// count adds what a predictor has done between two readings. The naive modes
+// have no use for its replays, so those are not theirs.
+func (t *totals) count(was, is *netcode.Stats, mode Mode) {
+	t.Issued += uint32(is.Issued - was.Issued)
+	t.Desyncs += uint32(is.Desyncs - was.Desyncs)
+	t.snapshots.count += int64(is.Snapshots - was.Snapshots)
+	t.snapshots.sum += int64(is.SnapshotBytes-was.SnapshotBytes) * int64(fixed.One)
+	if mode == Real {
+		t.Corrections += uint32(is.Corrections - was.Corrections)
+		t.Snaps += uint32(is.Snaps - was.Snaps)
+		t.Replays += uint32(is.Replays - was.Replays)
 	}
 }
 

@@ -78,12 +78,11 @@ func (l *Lab) Tune(s Settings) {
 // Step lets one tick pass: each client draws a frame, and then the room steps.
 func (l *Lab) Step() {
 	if l.match.room.Frame().Header().Ended {
-		l.totals.past = l.totals.past.plus(l.match.watch.counts())
 		l.match = newMatch(l)
 	}
-	l.totals.ticks++
+	l.totals.Ticks++
 	from := l.now
-	l.now = netcode.Time(l.totals.ticks) * netcode.Second / netcode.Time(l.game.TickRate)
+	l.now = netcode.Time(l.totals.Ticks) * netcode.Second / netcode.Time(l.game.TickRate)
 	l.match.step(from)
 }
 

@@ -24,9 +24,9 @@ type watch struct {
 	reader    wire.InputReader
 
 	entries [kept]entry
-	present sim.Tick // the newest with an entry
-	replays int      // as of the last look
-	input   []byte   // the newest that was issued
+	present sim.Tick      // the newest with an entry
+	seen    netcode.Stats // as of the last look
+	input   []byte        // the newest that was issued
 }
 
 // An entry is the story of one tick's input.
@@ -54,14 +54,15 @@ func (w *watch) find(tick sim.Tick) *entry {
 // look draws the client's frame, and notes all that is new in it.
 func (w *watch) look(now netcode.Time) {
 	p, mode, totals := w.predictor, w.lab.settings.Mode, &w.lab.totals
-	stats, confirmed := p.Stats(), p.Confirmed().Tick()
-	replayed := stats.Replays != w.replays && mode == Real
-	for tick := confirmed.Add(1); replayed && w.present.Sub(tick) >= 0; tick++ {
+	confirmed := p.Confirmed().Tick()
+	w.screen.draw(now, mode)
+	stats := p.Stats()
+	totals.count(&w.seen, &stats, mode)
+	for tick := confirmed.Add(1); stats.Replays != w.seen.Replays && mode == Real && w.present.Sub(tick) >= 0; tick++ {
 		w.entries[tick%kept].Replays++
 	}
-	w.replays = stats.Replays
+	w.seen = stats
 
-	w.screen.draw(now, mode)
 	if w.present.Sub(confirmed) < 0 {
 		w.present = confirmed
 	}
@@ -107,10 +108,10 @@ func (w *watch) judge(e *entry, highest sim.Tick) {
 	switch {
 	case believed && e.applied:
 		e.Fate = Acked
-		w.lab.totals.acked++
+		w.lab.totals.Acked++
 	case believed:
 		e.Fate = Misconfirmed
-		w.lab.totals.misconfirmed++
+		w.lab.totals.Misconfirmed++
 	case state != netcode.Pending:
 		e.Fate = Missed
 	}
@@ -137,7 +138,7 @@ func (w *watch) ticked() {
 		return
 	}
 	if e.applied = w.room.Applied(0); !e.applied {
-		totals.missed++
+		totals.Missed++
 	}
 	// A respawn that the client has yet to hear of is no distance travelled.
 	if pawn := w.screen.pawn(frame); pawn.Present() && pawn.Teleports == e.pawn.Teleports {
@@ -147,15 +148,4 @@ func (w *watch) ticked() {
 
 func (w *watch) ticks(t netcode.Time) fixed.Num {
 	return fixed.Num(t * netcode.Time(w.lab.game.TickRate) * netcode.Time(fixed.One) / netcode.Second)
-}
-
-// counts returns the predictor's own figures. The naive modes have no use for
-// its replays, so those are not theirs.
-func (w *watch) counts() counts {
-	s := w.predictor.Stats()
-	c := counts{issued: s.Issued, desyncs: s.Desyncs, snapshots: s.Snapshots, snapshotBytes: int64(s.SnapshotBytes)}
-	if w.lab.settings.Mode == Real {
-		c.corrections, c.snaps, c.replays = s.Corrections, s.Snaps, s.Replays
-	}
-	return c
 }

@@ -31,6 +31,9 @@ func buildNetwork(ip string) error {
 		"link add near type veth peer name far",
 		"address add " + ServerIP.String() + "/24 dev near",
 		"address add " + ProxyIP.String() + "/24 dev near",
+		// An IPv6 address that appears a second later makes Chromium abort its requests.
+		"link set near addrgenmode none",
+		"link set far addrgenmode none",
 		"link set far up",
 		"link set near up",
 		"route add default via 10.77.0.254",

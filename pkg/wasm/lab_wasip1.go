@@ -1,3 +1,5 @@
+//go:build tickyard_lab
+
 package wasm
 
 // The lab plays in place of a room. While it runs, the predictor that the other

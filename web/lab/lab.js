@@ -1,4 +1,3 @@
-import { TickyardError } from "../sdk/error.js";
 import { flatten, read, store } from "../sdk/layout.js";
 import { Library } from "../sdk/library.js";
 import { Predictor } from "../sdk/predictor.js";
@@ -24,14 +23,13 @@ export class Lab {
 
   /** @param {string} bundle Its whole URL, which ends in a slash. */
   static async load(bundle) {
-    return new Lab(await Library.load(bundle));
+    return new Lab(await Library.load(bundle, "lab.wasm"));
   }
 
   /** @param {Library} library */
   constructor(library) {
     this.#library = library;
     this.predictor = new Predictor(library);
-    if (!library.has("lab_layout")) throw new TickyardError("wrong_build", "This build of the game has no lab. Bundle it again.");
     this.layouts = JSON.parse(library.text("lab_layout"));
   }
 

@@ -9,15 +9,17 @@ const cache = new Map();
 /**
  * Returns a bundle's compiled WebAssembly, fetching it at most once.
  * @param {string} bundle Its URL, which ends in a slash.
+ * @param {string} [file]
  */
-export function compile(bundle) {
-  let module = cache.get(bundle);
+export function compile(bundle, file = "game.wasm") {
+  const url = new URL(file, bundle);
+  let module = cache.get(url.href);
   if (!module) {
-    module = download(new URL("game.wasm", bundle)).catch((error) => {
-      cache.delete(bundle);
+    module = download(url).catch((error) => {
+      cache.delete(url.href);
       throw explain(error, "load_failed", "The game did not load");
     });
-    cache.set(bundle, module);
+    cache.set(url.href, module);
     if (cache.size > MAX_CACHED) cache.delete([...cache.keys()][0]);
   }
   return module;

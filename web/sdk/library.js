@@ -10,9 +10,12 @@ export class Library {
   #output;
   #view = new DataView(new ArrayBuffer(0));
 
-  /** @param {string} bundle Its URL, which ends in a slash. */
-  static async load(bundle) {
-    return new Library(await instantiate(await compile(bundle)));
+  /**
+   * @param {string} bundle Its URL, which ends in a slash.
+   * @param {string} [file]
+   */
+  static async load(bundle, file) {
+    return new Library(await instantiate(await compile(bundle, file)));
   }
 
   /** @param {Awaited<ReturnType<typeof instantiate>>} instance */
@@ -39,11 +42,6 @@ export class Library {
    */
   bytes(at, length) {
     return new Uint8Array(this.memory.buffer, at, length);
-  }
-
-  /** @param {string} name Of an export. */
-  has(name) {
-    return name in this.#exports;
   }
 
   /**
