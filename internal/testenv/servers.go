@@ -58,9 +58,14 @@ func runServer(tb testing.TB, name string, args ...string) (address string) {
 		tb.Fatal(err)
 	}
 	tb.Cleanup(func() { _ = cmd.Process.Kill(); _ = cmd.Wait() })
+	awaitListener(tb, name, address)
+	return address
+}
+
+func awaitListener(tb testing.TB, name, address string) {
+	tb.Helper()
 	Await(tb, name+" to listen", func() bool {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	})
-	return address
 }
