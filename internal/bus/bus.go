@@ -6,12 +6,8 @@ package bus
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"log/slog"
 	"net/netip"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -21,35 +17,6 @@ const prefix = "tickyard.v1."
 
 // A Bus is a connection to NATS. It is safe for concurrent use.
 type Bus struct{ nats *nats.Conn }
-
-// ErrURL reports a URL that names no NATS.
-var ErrURL = errors.New("not a NATS URL; write nats://[USER:PASSWORD@]HOST:PORT")
-
-// Open connects to NATS, given one URL or several with commas between, and
-// keeps reconnecting for as long as it is open.
-func Open(urls string, log *slog.Logger) (*Bus, error) {
-	var hosts []string
-	for raw := range strings.SplitSeq(urls, ",") {
-		u, err := url.Parse(strings.TrimSpace(raw))
-		if err != nil || u.Host == "" {
-			return nil, ErrURL
-		}
-		hosts = append(hosts, u.Host)
-	}
-	conn, err := nats.Connect(urls,
-		nats.Name("tickyard"), nats.MaxReconnects(-1), nats.ReconnectWait(500*time.Millisecond),
-		nats.PingInterval(5*time.Second), nats.MaxPingsOutstanding(3),
-		nats.ReconnectBufSize(-1), // a hint that comes late is no use
-		nats.NoCallbacksAfterClientClose(),
-		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { log.Warn("lost NATS", "error", err) }),
-		nats.ReconnectHandler(func(*nats.Conn) { log.Info("NATS is back") }),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS", "error", err) }),
-	)
-	if err != nil {
-		return nil, fmt.Errorf("cannot reach NATS at %s: %w", strings.Join(hosts, ", "), err)
-	}
-	return &Bus{conn}, nil
-}
 
 // Close ends the connection.
 func (b *Bus) Close() { b.nats.Close() }
