@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"net"
 	"os"
 	"os/exec"
@@ -54,6 +55,26 @@ func TestDevBuildsItsOwnBundleSaysWhereToPlayAndStopsCleanly(t *testing.T) {
 	}
 }
 
+func TestConfigCheckShowsTheQueuesAsResolved(t *testing.T) {
+	check := func(args ...string) string {
+		p := start(t, tickyard(append([]string{"config", "check"}, args...)...))
+		if status := p.wait(t); status != 0 || p.stderr.String() != "" {
+			t.Fatalf("%v: exit status %d and %q", args, status, p.stderr.String())
+		}
+		return p.stdout.String()
+	}
+	const sample = "../examples/tickyard.yaml"
+	table, resolved := check(sample), check("--json", sample)
+	for _, row := range []string{"bumper bumper 2 of 4 1 to 8 5s 30/s bots, backfill for 1m", "duel bumper 2 of 1 2 to 2 5s 30/s rated"} {
+		if !strings.Contains(strings.Join(strings.Fields(table), " "), row) {
+			t.Errorf("there is no row %q in:\n%s", row, table)
+		}
+	}
+	if !json.Valid([]byte(resolved)) || !strings.Contains(resolved, `"max_players": 8`) {
+		t.Errorf("--json printed:\n%s", resolved)
+	}
+}
+
 func TestEachMistakeGetsOneClearLine(t *testing.T) {
 	redis, stopRedis, err := embedded.Redis()
 	if err != nil {
@@ -85,7 +106,10 @@ func TestEachMistakeGetsOneClearLine(t *testing.T) {
 		{"dev --listen " + free + " --ops-listen " + busy, 1, "choose another --ops-listen"},
 		{"dev --listen " + free + " --redis redis://:hunter2@" + nobody, 1, "cannot reach Redis at redis://:xxxxx@" + nobody},
 		{"dev --listen " + free + " --max-players 4", 2, "the queue bumper needs 8 seats"},
-		{"dev --config " + config, 2, `bad.yaml: line 3: unknown field "tems"`},
+		{"dev --config " + config, 2, `bad.yaml: line 3: unknown key "tems"; did you mean "teams"?`},
+		{"config check " + config, 2, `bad.yaml: line 3: unknown key "tems"; did you mean "teams"?`},
+		{"config check --json nowhere.yaml", 2, "cannot read the configuration: open nowhere.yaml"},
+		{"config check", 2, `expected "<file>"`},
 		{"dev --listen " + free + " --bundle nowhere", 2, "is not a usable bundle: there is no such folder"},
 		{"TICKYARD_BUNDLE= PATH= dev --listen " + free, 1, "the go command is not on PATH"},
 		{"TICKYARD_SECRET=short matchmaker", 2, "TICKYARD_SECRET has 5 bytes and needs 32"},

@@ -129,7 +129,7 @@ func (c *cluster) gateway(address string) *running {
 }
 
 func testQueues() []queue.Queue {
-	return must(queue.Parse([]byte(config), []queue.Rules{queue.RulesOf(testgame.Sim(games[0])), queue.RulesOf(testgame.Sim(games[1]))}))
+	return must(queue.Parse([]byte(config), []queue.Rules{queue.RulesOf(testgame.Sim(games[0])), queue.RulesOf(testgame.Sim(games[1]))})).Queues
 }
 
 func (c *cluster) matchmaker() *running {

@@ -28,6 +28,7 @@ type commands struct {
 	Gateway    gatewayCommand    `cmd:"" help:"Serve the lobby, sign players in and connect them to their rooms."`
 	Matchmaker matchmakerCommand `cmd:"" help:"Form matches and place their rooms on pods."`
 	Roomd      roomdCommand      `cmd:"" help:"Run rooms, as one pod."`
+	Config     configCommand     `cmd:"" help:"Work with configuration files."`
 	Loadtest   loadtestCommand   `cmd:"" help:"Play bots against a cluster, and report what they saw."`
 	Lab        labCommand        `cmd:"" help:"Play bots over a simulated network, and report how the netcode did."`
 	Stats      statsCommand      `cmd:"" help:"Set the links in stats logs side by side."`

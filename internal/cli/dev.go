@@ -44,7 +44,7 @@ func (c *devCommand) Run(in *invocation) error {
 	if c.Roomds < 1 || c.Roomds > maxRoomds {
 		return usagef("--roomds is %d; it must be from 1 to %d", c.Roomds, maxRoomds)
 	}
-	queues, err := c.queues(in.Program)
+	config, err := c.read(in.Program)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (c *devCommand) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	for _, q := range queues {
+	for _, q := range config.Queues {
 		if q.Seats() > c.MaxPlayers {
 			return usagef("--max-players is %d, and a match of the queue %s needs %d seats", c.MaxPlayers, q.Name, q.Seats())
 		}
@@ -86,7 +86,7 @@ func (c *devCommand) Run(in *invocation) error {
 			return err
 		}
 		return c.withStatsLog(env, &pod, func() error {
-			return c.runCluster(ctx, env, queues, pod, front, func() { fmt.Fprint(in.Stdout, c.banner(service.Bound(front))) })
+			return c.runCluster(ctx, env, config.Queues, pod, front, func() { fmt.Fprint(in.Stdout, c.banner(service.Bound(front))) })
 		})
 	})
 }

@@ -2,11 +2,9 @@ package cli
 
 import (
 	"context"
-	"io"
 	"os"
 
 	"github.com/tickyard/tickyard/gateway"
-	"github.com/tickyard/tickyard/internal/queue"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/matchmaker"
 )
@@ -33,46 +31,11 @@ type matchmakerCommand struct {
 }
 
 func (c *matchmakerCommand) Run(in *invocation) error {
-	queues, err := c.queues(in.Program)
+	config, err := c.read(in.Program)
 	if err != nil {
 		return err
 	}
 	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env service.Env) error {
-		return matchmaker.Run(ctx, env, queues)
+		return matchmaker.Run(ctx, env, config.Queues)
 	})
-}
-
-type configFlag struct {
-	Config string `placeholder:"FILE" help:"Read the queues from this YAML file, in place of the program's own."`
-}
-
-func (f configFlag) queues(p Program) ([]queue.Queue, error) {
-	var games []queue.Rules
-	var queues []queue.Queue
-	for _, g := range p.Games {
-		rules := queue.RulesOf(g.Game)
-		games, queues = append(games, rules), append(queues, queue.Default(rules))
-	}
-	name, text, err := "the program's own configuration", []byte(p.Config), error(nil)
-	if f.Config != "" {
-		name = f.Config
-		if text, err = readUpTo(name, queue.MaxConfig+1); err != nil {
-			return nil, usagef("--config: %w", err)
-		}
-	} else if p.Config == "" {
-		return queues, nil
-	}
-	if queues, err = queue.Parse(text, games); err != nil {
-		return nil, usagef("%s: %w", name, err)
-	}
-	return queues, nil
-}
-
-func readUpTo(path string, limit int64) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, limit))
 }

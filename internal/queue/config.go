@@ -1,116 +1,133 @@
 package queue
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"fmt"
+	"cmp"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/goccy/go-yaml"
-
-	"github.com/tickyard/tickyard/internal/sim"
+	"go.yaml.in/yaml/v3"
 )
 
-// MaxConfig is the largest configuration, in bytes.
-const MaxConfig = 1 << 20
+const (
+	maxQueues = 256
 
-// entry is a queue as it is written. A nil field was left out.
-type entry struct {
-	Name         string         `yaml:"name"`
-	Game         *string        `yaml:"game"`
-	Teams        *int           `yaml:"teams"`
-	TeamSize     *int           `yaml:"team_size"`
-	MinPlayers   *int           `yaml:"min_players"`
-	Wait         *string        `yaml:"wait"`
-	Bots         *bool          `yaml:"bots"`
-	SnapshotRate *int           `yaml:"snapshot_rate"`
-	Options      map[string]any `yaml:"options"`
+	// How long results stay readable.
+	defaultKeep = 24 * time.Hour
+	minKeep     = time.Minute
+	maxKeep     = 720 * time.Hour
+)
+
+var (
+	topKeys     = []string{"queues", "placement", "results"}
+	resultsKeys = []string{"keep", "webhook"}
+	placements  = []string{"packed", "spread"}
+)
+
+// DefaultConfig returns the configuration of a program that has none: the
+// [Default] queue of each game's first build.
+func DefaultConfig(games []Rules) Config {
+	c := Config{KeepResults: defaultKeep}
+	for _, name := range gameNames(games) {
+		c.Queues = append(c.Queues, Default(buildsOf(games, name)[0]))
+	}
+	return c
 }
 
-// Parse reads a YAML configuration, and checks it against the games.
-func Parse(text []byte, games []Rules) ([]Queue, error) {
-	if len(text) > MaxConfig {
-		return nil, fmt.Errorf("it is larger than %d bytes", MaxConfig)
+// Parse reads a YAML configuration. An error is one line that gives the line at
+// fault, the cause and the likely fix.
+//
+// games may list several builds of a game. A queue takes its defaults from the
+// first that it fits. If it fits none, the error is about the first.
+func Parse(text []byte, games []Rules) (Config, error) {
+	root, err := parseYAML(text)
+	if err != nil {
+		return Config{}, err
 	}
-	var file struct {
-		Queues []entry `yaml:"queues"`
+	if root.Kind == yaml.SequenceNode {
+		return Config{}, errorAt(root.Line, `the file starts with a list; put "queues:" above it`)
 	}
-	text = bytes.ReplaceAll(bytes.TrimPrefix(text, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
-	if err := yaml.UnmarshalWithOptions(text, &file, yaml.Strict()); err != nil {
-		if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
-			return nil, fmt.Errorf("line %d: %s", located.GetToken().Position.Line, located.GetMessage())
-		}
-		return nil, err
+	settings, err := settingsOf(root, "the configuration")
+	if err != nil {
+		return Config{}, err
 	}
-	if len(file.Queues) == 0 {
-		return nil, errors.New("it lists nothing under the key queues")
+	settings = slices.DeleteFunc(settings, func(s setting) bool { return strings.HasPrefix(s.key, "x-") })
+	top := newSection(root.Line, settings, topKeys)
+
+	var c Config
+	placement := strings.ToLower(top.text("placement", "packed"))
+	if !slices.Contains(placements, placement) {
+		top.reject("placement", "%s", suggest(placement, placements))
+	}
+	c.Spread = placement == "spread"
+	resultsErr := c.readResults(top.settings["results"].value)
+	c.Queues, err = readQueues(&top, games)
+	if err := cmp.Or(top.err, resultsErr, err); err != nil {
+		return Config{}, err
+	}
+	return c, nil
+}
+
+func (c *Config) readResults(n *yaml.Node) error {
+	var s section
+	if n != nil {
+		s = readSection(n, "results", resultsKeys)
+	}
+	c.KeepResults = s.duration("keep", defaultKeep, "h")
+	if c.KeepResults < minKeep || c.KeepResults > maxKeep {
+		s.reject("keep", "it must be from %s to %s", Spell(minKeep), Spell(maxKeep))
+	}
+	c.Webhook = s.text("webhook", "")
+	if c.Webhook != "" && !isWebURL(c.Webhook) {
+		// Errors are logged, and the value may hold a secret.
+		s.fail("webhook", "webhook is not an http or https URL; write it as https://HOST/PATH")
+	}
+	return s.err
+}
+
+func isWebURL(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "" && !strings.ContainsAny(text, " \ufffd")
+}
+
+func readQueues(top *section, games []Rules) ([]Queue, error) {
+	switch list := top.settings["queues"].value; {
+	case list != nil && list.Kind != yaml.SequenceNode:
+		top.reject("queues", `make it a list, in which each queue starts with "- name: NAME"`)
+	case list == nil || len(list.Content) == 0:
+		top.fail("queues", `there are no queues; list one under "queues:", as "- name: NAME"`)
+	case len(list.Content) > maxQueues:
+		top.fail("queues", "there are %d queues; list at most %d", len(list.Content), maxQueues)
+	}
+	if top.err != nil {
+		return nil, top.err
 	}
 	var queues []Queue
-	for _, e := range file.Queues {
-		q, err := e.resolve(games)
-		if err == nil && slices.ContainsFunc(queues, func(other Queue) bool { return other.Name == q.Name }) {
-			err = errors.New("another queue has the same name")
-		}
+	lines := map[string]int{}
+	for _, n := range top.settings["queues"].value.Content {
+		q, err := readQueue(n, games)
 		if err != nil {
-			return nil, fmt.Errorf("queue %q: %w", e.Name, err)
+			return nil, err
 		}
-		queues = append(queues, q)
+		if line := lines[q.Name]; line != 0 {
+			return nil, errorAt(n.Line, "the queue on line %d is also named %s; rename one of them", line, q.Name)
+		}
+		queues, lines[q.Name] = append(queues, q), n.Line
 	}
 	return queues, nil
 }
 
-func (e entry) resolve(games []Rules) (Queue, error) {
-	if !sim.ValidName(e.Name) {
-		return Queue{}, fmt.Errorf("name must be %s", sim.NameRule)
-	}
-	rules, err := findGame(games, or(e.Game, e.Name))
-	if err != nil {
-		return Queue{}, err
-	}
-	q := Default(rules)
-	q.Name = e.Name
-	q.TeamSize = or(e.TeamSize, q.TeamSize)
-	q.Teams = or(e.Teams, max(1, rules.Seats/max(1, q.TeamSize)))
-	q.MinPlayers = or(e.MinPlayers, q.MinPlayers)
-	q.Bots = or(e.Bots, q.Bots)
-	q.SnapshotRate = or(e.SnapshotRate, q.SnapshotRate)
-	if q.Wait, err = time.ParseDuration(or(e.Wait, q.Wait.String())); err != nil || q.Wait < 0 {
-		return q, fmt.Errorf("wait is %q; write a length of time such as 5s", *e.Wait)
-	}
-	if min(q.Teams, q.TeamSize) < 1 || max(q.Teams, q.TeamSize) > sim.MaxSeats {
-		return q, fmt.Errorf("teams is %d and team_size is %d; each must be from 1 to %d", q.Teams, q.TeamSize, sim.MaxSeats)
-	}
-	if q.MinPlayers < 1 || q.MinPlayers > q.Seats() {
-		return q, fmt.Errorf("min_players is %d; it must be from 1 to the %d of a full match", q.MinPlayers, q.Seats())
-	}
-	// Options reach the pods as JSON, so check them as they will arrive.
-	options, err := json.Marshal(e.Options)
-	if err == nil {
-		err = json.Unmarshal(options, &q.Options)
-	}
-	if err != nil {
-		return q, fmt.Errorf("options: %w", err)
-	}
-	return q, q.Check(rules)
-}
-
-func findGame(games []Rules, name string) (Rules, error) {
+func gameNames(games []Rules) []string {
 	var names []string
 	for _, r := range games {
-		if r.Game == name {
-			return r, nil
+		if !slices.Contains(names, r.Game) {
+			names = append(names, r.Game)
 		}
-		names = append(names, r.Game)
 	}
-	return Rules{}, fmt.Errorf("there is no game %q; set game to one of: %s", name, strings.Join(names, ", "))
+	return names
 }
 
-func or[T any](given *T, otherwise T) T {
-	if given != nil {
-		return *given
-	}
-	return otherwise
+func buildsOf(games []Rules, name string) []Rules {
+	return slices.DeleteFunc(slices.Clone(games), func(r Rules) bool { return r.Game != name })
 }

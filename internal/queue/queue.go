@@ -71,15 +71,29 @@ func RulesOf(g *sim.Game) Rules {
 
 // Check reports why a build of the queue's game cannot run its matches.
 func (q Queue) Check(r Rules) error {
-	switch {
-	case q.Seats() > r.Seats:
-		return fmt.Errorf("%d teams of %d need %d seats, and %s has %d", q.Teams, q.TeamSize, q.Seats(), r.Game, r.Seats)
-	case q.Bots && !r.HasBot:
-		return fmt.Errorf("%s has no Bot, so set bots: false", r.Game)
-	case q.SnapshotRate < 1 || r.TickRate%q.SnapshotRate != 0:
-		return fmt.Errorf("snapshot_rate is %d, which does not divide %s's tick rate of %d", q.SnapshotRate, r.Game, r.TickRate)
+	if _, err := q.misfit(r); err != nil {
+		return err
 	}
 	return r.Options.Check(q.Options)
+}
+
+// misfit is Check without the options, and names the key at fault.
+func (q Queue) misfit(r Rules) (key string, err error) {
+	switch {
+	case q.Seats() > r.Seats:
+		return "teams", fmt.Errorf("teams × team_size is %d × %d = %d seats, and %s has %d; lower one of them",
+			q.Teams, q.TeamSize, q.Seats(), r.Game, r.Seats)
+	case q.Bots && !r.HasBot:
+		return "bots", fmt.Errorf("%s has no Bot, so set bots: false", r.Game)
+	case q.SnapshotRate < 1 || r.TickRate%q.SnapshotRate != 0:
+		below := max(1, min(q.SnapshotRate, r.TickRate))
+		for r.TickRate%below != 0 {
+			below--
+		}
+		return "snapshot_rate", fmt.Errorf("snapshot_rate is %d, which does not divide %s's tick rate of %d; try %d",
+			q.SnapshotRate, r.Game, r.TickRate, below)
+	}
+	return "", nil
 }
 
 // Default returns a queue named after a game, in which each plays for

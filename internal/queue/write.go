@@ -1,0 +1,73 @@
+package queue
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+)
+
+// The configuration in the file's own terms. Keys that do not apply to a queue
+// are left out, since Parse would refuse them.
+type (
+	writtenConfig struct {
+		Placement string         `json:"placement"`
+		Results   writtenResults `json:"results"`
+		Queues    []writtenQueue `json:"queues"`
+	}
+	writtenResults struct {
+		Keep    string `json:"keep"`
+		Webhook string `json:"webhook,omitzero"`
+	}
+	writtenQueue struct {
+		Name          string         `json:"name"`
+		Game          string         `json:"game"`
+		Teams         int            `json:"teams"`
+		TeamSize      int            `json:"team_size"`
+		MinPlayers    int            `json:"min_players"`
+		MaxPlayers    int            `json:"max_players"`
+		Wait          string         `json:"wait"`
+		Bots          bool           `json:"bots"`
+		SnapshotRate  int            `json:"snapshot_rate"`
+		Rated         bool           `json:"rated"`
+		SkillWindow   *float64       `json:"skill_window,omitzero"`
+		SkillWiden    float64        `json:"skill_widen,omitzero"`
+		Backfill      bool           `json:"backfill"`
+		BackfillUntil string         `json:"backfill_until,omitzero"`
+		Arena         bool           `json:"arena"`
+		Options       map[string]any `json:"options,omitzero"`
+	}
+)
+
+// File returns the configuration as a file with every default filled in. It is
+// JSON, which [Parse] reads as it does any other YAML.
+func (c Config) File() ([]byte, error) {
+	file := writtenConfig{Placement: c.Placement(), Results: writtenResults{Spell(c.KeepResults), c.Webhook}}
+	for _, q := range c.Queues {
+		w := writtenQueue{
+			Name: q.Name, Game: q.Game, Teams: q.Teams, TeamSize: q.TeamSize, MinPlayers: q.MinPlayers, MaxPlayers: q.MaxPlayers,
+			Wait: Spell(q.Wait), Bots: q.Bots, SnapshotRate: q.SnapshotRate, Rated: q.Rated, Backfill: q.Backfill, Arena: q.Arena,
+			Options: q.Options,
+		}
+		if q.Rated {
+			w.SkillWindow, w.SkillWiden = &q.SkillWindow, q.SkillWiden
+		}
+		if q.BackfillUntil > 0 {
+			w.BackfillUntil = Spell(q.BackfillUntil)
+		}
+		file.Queues = append(file.Queues, w)
+	}
+	return json.MarshalIndent(file, "", "  ")
+}
+
+// Placement returns the file's word for Spread.
+func (c Config) Placement() string {
+	if c.Spread {
+		return "spread"
+	}
+	return "packed"
+}
+
+// Spell writes a duration as a person would: 24h, not 24h0m0s.
+func Spell(d time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
+}
