@@ -8,7 +8,7 @@ import (
 
 func TestCleanName(t *testing.T) {
 	for name, want := range map[string]string{
-		" Ada ":                 "Ada <nil>",
+		"\tAda\n":               "Ada <nil>",
 		"שלום\u200f":            "שלום\u200f <nil>",
 		"\t":                    "Guest ",
 		strings.Repeat("名", 25): "has 25 characters",

@@ -37,6 +37,8 @@ type devCommand struct {
 	LogLevel  slog.Level `default:"warn" placeholder:"LEVEL" help:"debug, info, warn or error (${default})."`
 	configFlag
 	podFlags
+	accountFlags
+	connectFlags
 	opsFlag
 }
 
@@ -48,11 +50,16 @@ func (c *devCommand) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
+	verifier, err := c.open(in.ctx, in.logger(c.LogLevel))
+	if err != nil {
+		return err
+	}
 	front, err := listen("--listen", c.Listen)
 	if err != nil {
 		return err
 	}
 	defer front.Close()
+	gate := service.Gateway{Listener: front, Accounts: verifier, NoGuests: c.NoGuests}
 	udp, err := udpAddress(c.UDPListen, netip.AddrPortFrom(service.Bound(front).Addr(), 0))
 	if err != nil {
 		return err
@@ -66,7 +73,7 @@ func (c *devCommand) Run(in *invocation) error {
 			return usagef("--max-players is %d, and a match of the queue %s needs %d seats", c.MaxPlayers, q.Name, q.Seats())
 		}
 	}
-	flags := serviceFlags{c.Redis, c.NATS, c.LogLevel, c.opsFlag}
+	flags := serviceFlags{c.Redis, c.NATS, c.LogLevel, c.connectFlags, c.opsFlag}
 	for url, start := range map[*string]func() (string, func(), error){&flags.Redis: embedded.Redis, &flags.NATS: embedded.NATS} {
 		if *url == "" {
 			var stop func()
@@ -86,14 +93,14 @@ func (c *devCommand) Run(in *invocation) error {
 			return err
 		}
 		return c.withStatsLog(env, &pod, func() error {
-			return c.runCluster(ctx, env, config.Queues, pod, front, func() { fmt.Fprint(in.Stdout, c.banner(service.Bound(front))) })
+			return c.runCluster(ctx, env, config.Queues, pod, gate, func() { fmt.Fprint(in.Stdout, c.banner(service.Bound(front))) })
 		})
 	})
 }
 
 // runCluster starts the services one after another, and calls ready once a
 // player can join. The gateway stops last, to pass on the pods' goodbyes.
-func (c *devCommand) runCluster(ctx context.Context, env service.Env, queues []queue.Queue, pod service.Roomd, front net.Listener, ready func()) error {
+func (c *devCommand) runCluster(ctx context.Context, env service.Env, queues []queue.Queue, pod service.Roomd, gate service.Gateway, ready func()) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var backEnd sync.WaitGroup
 	start := func(name string, run func(service.Env) error) {
@@ -127,7 +134,7 @@ func (c *devCommand) runCluster(ctx context.Context, env service.Env, queues []q
 	last, stopGateway := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopGateway()
 	go func() { backEnd.Wait(); stopGateway() }()
-	start("gateway", func(env service.Env) error { return gateway.Run(last, env, service.Gateway{Listener: front}) })
+	start("gateway", func(env service.Env) error { return gateway.Run(last, env, gate) })
 	if ctx.Err() == nil {
 		env.Ready()
 		ready()

@@ -29,6 +29,7 @@ type serviceFlags struct {
 	Redis    string     `default:"redis://127.0.0.1:6379" placeholder:"URL" help:"Redis, which holds the cluster's state (${default})."`
 	NATS     string     `name:"nats" default:"nats://127.0.0.1:4222" placeholder:"URL" help:"NATS, which carries control events (${default})."`
 	LogLevel slog.Level `default:"info" placeholder:"LEVEL" help:"debug, info, warn or error (${default})."`
+	connectFlags
 	opsFlag
 }
 
@@ -43,6 +44,10 @@ func (in *invocation) serve(flags serviceFlags, secret string, run func(context.
 	if env.Keys, err = token.NewKeys(secret); err != nil {
 		return usageError{err}
 	}
+	forStore, forBus, err := flags.connectOptions()
+	if err != nil {
+		return err
+	}
 	var ops net.Listener
 	if flags.OpsListen != "" {
 		if ops, err = listen("--ops-listen", flags.OpsListen); err != nil {
@@ -50,11 +55,11 @@ func (in *invocation) serve(flags serviceFlags, secret string, run func(context.
 		}
 		defer ops.Close()
 	}
-	if env.Store, err = store.Open(in.ctx, flags.Redis); err != nil {
+	if env.Store, err = store.Open(in.ctx, flags.Redis, forStore...); err != nil {
 		return blame("--redis", err, store.ErrURL)
 	}
 	defer env.Store.Close()
-	if env.Bus, err = bus.Open(flags.NATS, env.Log); err != nil {
+	if env.Bus, err = bus.Open(flags.NATS, env.Log, forBus...); err != nil {
 		return blame("--nats", err, bus.ErrURL)
 	}
 	defer env.Bus.Close()

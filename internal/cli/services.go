@@ -11,17 +11,22 @@ import (
 
 type gatewayCommand struct {
 	Listen string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Serve players here (${default})."`
+	accountFlags
 	serviceFlags
 }
 
 func (c *gatewayCommand) Run(in *invocation) error {
+	verifier, err := c.open(in.ctx, in.logger(c.LogLevel))
+	if err != nil {
+		return err
+	}
 	l, err := listen("--listen", c.Listen)
 	if err != nil {
 		return err
 	}
 	defer l.Close()
 	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env service.Env) error {
-		return gateway.Run(ctx, env, service.Gateway{Listener: l})
+		return gateway.Run(ctx, env, service.Gateway{Listener: l, Accounts: verifier, NoGuests: c.NoGuests})
 	})
 }
 

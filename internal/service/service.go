@@ -13,6 +13,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/tickyard/tickyard/internal/accounts"
 	"github.com/tickyard/tickyard/internal/bundle"
 	"github.com/tickyard/tickyard/internal/bus"
 	"github.com/tickyard/tickyard/internal/sim"
@@ -36,6 +37,9 @@ type Env struct {
 // Gateway is a gateway's settings.
 type Gateway struct {
 	Listener net.Listener
+	// Accounts checks the tokens of a studio's own players. It is nil if there are only guests.
+	Accounts *accounts.Verifier
+	NoGuests bool
 }
 
 // Roomd is a pod's settings.
