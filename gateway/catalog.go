@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"github.com/tickyard/tickyard/internal/queue"
 	"github.com/tickyard/tickyard/internal/store"
 )
 
@@ -28,14 +27,15 @@ type catalog struct {
 }
 
 type view struct {
-	queues []queue.Queue
-	pods   []store.Pod
-	readAt time.Time
+	store.Config
+	statuses []store.Status // of each queue
+	pods     []store.Pod
+	readAt   time.Time
 }
 
 // view returns a recent view, or an empty one and an error.
 func (c *catalog) view(ctx context.Context) (view, error) {
-	return c.viewWith(ctx, func(v view) bool { return len(v.queues) > 0 && len(v.pods) > 0 })
+	return c.viewWith(ctx, func(v view) bool { return len(v.Queues) > 0 && len(v.pods) > 0 })
 }
 
 // viewWith returns a recent view, and reads again if it does not satisfy has.
@@ -48,7 +48,10 @@ func (c *catalog) viewWith(ctx context.Context, has func(view) bool) (view, erro
 	v, err, _ := c.reading.Do("", func() (_ any, err error) {
 		ctx := context.WithoutCancel(ctx) // others may be waiting too; the store has timeouts
 		v := view{readAt: time.Now()}
-		if v.queues, err = c.store.Queues(ctx); err != nil {
+		if v.Config, err = c.store.Config(ctx); err != nil {
+			return view{}, err
+		}
+		if v.statuses, err = c.store.Statuses(ctx, v.names()); err != nil {
 			return view{}, err
 		}
 		if v.pods, err = c.store.Pods(ctx); err != nil {
@@ -69,19 +72,27 @@ func (c *catalog) pod(ctx context.Context, match func(store.Pod) bool) (store.Po
 	return store.Pod{}, false, err
 }
 
-func (v view) queue(name string) (queue.Queue, bool) {
-	if i := slices.IndexFunc(v.queues, func(q queue.Queue) bool { return q.Name == name }); i >= 0 {
-		return v.queues[i], true
+func (v view) names() (names []string) {
+	for _, q := range v.Queues {
+		names = append(names, q.Name)
 	}
-	return queue.Queue{}, false
+	return names
 }
 
-// build returns a live pod's build of a game.
-func (v view) build(game string) (store.Build, bool) {
+func (v view) status(queue string) store.Status {
+	if i := slices.Index(v.names(), queue); i >= 0 {
+		return v.statuses[i]
+	}
+	return store.Status{}
+}
+
+// build returns the build of a game on the live pod that started last.
+func (v view) build(game string) (newest store.Build, found bool) {
+	var age time.Duration
 	for _, pod := range v.pods {
-		if build, ok := pod.Build(game); ok && pod.Live() {
-			return build, true
+		if build, ok := pod.Build(game); ok && pod.Live() && (!found || pod.Age < age) {
+			newest, found, age = build, true, pod.Age
 		}
 	}
-	return store.Build{}, false
+	return newest, found
 }

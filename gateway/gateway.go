@@ -22,6 +22,7 @@ import (
 
 type gateway struct {
 	service.Env
+	settings    service.Gateway
 	catalog     *catalog
 	bundles     *bundleCache
 	relays      *relays
@@ -43,7 +44,7 @@ func Run(ctx context.Context, env service.Env, settings service.Gateway) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	g := &gateway{
-		Env: env, life: ctx, catalog: &catalog{store: env.Store},
+		Env: env, settings: settings, life: ctx, catalog: &catalog{store: env.Store},
 		warnings:    rate.NewLimiter(1, 10),
 		drop:        env.DropCounter("gateway"),
 		connections: env.Gauge("gateway_connections", "Open WebSockets."),
@@ -54,6 +55,8 @@ func Run(ctx context.Context, env service.Env, settings service.Gateway) error {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/guests", g.signIn)
 	mux.HandleFunc("GET /v1/queues", g.listQueues)
+	mux.HandleFunc("GET /v1/queues/{queue}/leaderboard", g.serveLeaderboard)
+	mux.HandleFunc("GET /v1/results/{id}", g.serveResult)
 	mux.HandleFunc("GET /v1/connect", g.connect)
 	mux.HandleFunc("GET /readyz", g.serveReady)
 	mux.HandleFunc("GET "+bundlesPath+"{hash}/{file...}", g.serveBundle)
@@ -101,27 +104,10 @@ func (g *gateway) unavailable(doing string, err error) *control.Problem {
 	return control.Problemf(control.Unavailable, "the server could not %s just now; try again", doing)
 }
 
-func (g *gateway) listQueues(w http.ResponseWriter, r *http.Request) {
-	view, err := g.catalog.view(r.Context())
-	if err != nil {
-		reply(w, http.StatusServiceUnavailable, g.unavailable("list the queues", err))
-		return
-	}
-	list := control.QueueList{Items: []control.QueueInfo{}}
-	for _, q := range view.queues {
-		info := control.QueueInfo{Name: q.Name, Game: q.Game, Teams: q.Teams, TeamSize: q.TeamSize, Bots: q.Bots}
-		if build, ok := view.build(q.Game); ok {
-			info.Bundle = bundlePath(build.Bundle)
-		}
-		list.Items = append(list.Items, info)
-	}
-	reply(w, http.StatusOK, list)
-}
-
 // serveReady says whether a player could join a match.
 func (g *gateway) serveReady(w http.ResponseWriter, r *http.Request) {
 	view, _ := g.catalog.view(r.Context()) // without it there are no queues
-	for _, q := range view.queues {
+	for _, q := range view.Queues {
 		if _, ok := view.build(q.Game); ok {
 			fmt.Fprintln(w, "ready")
 			return

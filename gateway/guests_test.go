@@ -34,7 +34,7 @@ func FuzzReadName(f *testing.F) {
 	f.Add([]byte(`{"name":"Ada \ud83d"}`))
 	f.Fuzz(func(t *testing.T, body []byte) {
 		name, err := readName(bytes.NewReader(body))
-		if err == nil && (name == "" || !utf8.ValidString(name) || utf8.RuneCountInString(name) > maxName || strings.ContainsAny(name, "\n\x1b\x00")) {
+		if err == nil && (name == "" || !utf8.ValidString(name) || utf8.RuneCountInString(name) > 24 || strings.ContainsAny(name, "\n\x1b\x00")) {
 			t.Errorf("accepted %q", name)
 		}
 	})

@@ -3,12 +3,17 @@ package gateway
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/tickyard/tickyard/internal/bus"
 	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/token"
 )
 
 // A seat is what a session needs to play through a pod.
@@ -24,20 +29,21 @@ func (s *session) join(ctx context.Context, m control.Message) *control.Problem 
 	switch {
 	case err != nil:
 		return control.Problemf(control.BadToken, "%v", err)
-	case claim.Player != s.player.ID:
+	case claim.Player != s.member.ID:
 		return control.Problemf(control.BadToken, "that seat is another player's")
 	case m.Session == "" || len(m.Session) > control.MaxSession:
 		return control.Problemf(control.BadRequest, "session must be a random string of 1 to %d bytes", control.MaxSession)
 	}
 	s.dropSeat()
-	if err := s.reach(ctx, claim.Room, m); err != nil {
+	if err := s.reach(ctx, claim, m); err != nil {
 		_ = s.unavailable("reach a room", err)
 		s.outbox.message(control.Message{Type: control.Detached, Room: claim.Room})
 	}
 	return nil
 }
 
-func (s *session) reach(ctx context.Context, id string, m control.Message) error {
+func (s *session) reach(ctx context.Context, claim token.Seat, m control.Message) error {
+	id := claim.Room
 	room, err := s.Store.Room(ctx, id)
 	switch {
 	case err != nil:
@@ -47,9 +53,18 @@ func (s *session) reach(ctx context.Context, id string, m control.Message) error
 	case room == nil:
 		s.finish(ctx, store.Outcome{Reason: "the match is over"}.Message(id))
 		return nil
+	case room.Missed(claim.Player) && !m.Resume:
+		s.finish(ctx, control.TooLateFor(id))
+		return nil
 	case room.State == store.Ended:
 		s.finish(ctx, room.Outcome.Message(id))
 		return nil
+	}
+	join := control.Message{Type: control.Join, Room: id, Token: m.Token, Build: m.Build, Session: m.Session, Resume: m.Resume}
+	if room.Queue.Backfill && !m.Resume {
+		if join.Data, err = s.latecomer(ctx, claim); err != nil {
+			return err
+		}
 	}
 	pod, ok, err := s.catalog.pod(ctx, func(p store.Pod) bool { return p.ID == room.Pod })
 	if !ok {
@@ -59,10 +74,20 @@ func (s *session) reach(ctx context.Context, id string, m control.Message) error
 	if err != nil {
 		return fmt.Errorf("pod %s: %w", pod.ID, err)
 	}
-	st.tell(control.Message{Type: control.Join, Room: id, Token: m.Token, Build: m.Build, Session: m.Session, Resume: m.Resume})
+	st.tell(join)
 	s.seat = &seat{pod.ID, m.Token, m.Session, st}
 	s.stream.Store(st)
 	return nil
+}
+
+// latecomer returns what a pod needs to know of a player whose seat was set aside
+// in mid-match, or nil for any other.
+func (s *session) latecomer(ctx context.Context, claim token.Seat) (json.RawMessage, error) {
+	late, err := s.Store.Latecomer(ctx, claim.Room, claim.Index)
+	if late == nil || late.ID != claim.Player {
+		return nil, err
+	}
+	return json.Marshal(late.Member)
 }
 
 // finish passes on the last word of a stream. If the seat is gone it frees the
@@ -73,7 +98,8 @@ func (s *session) finish(ctx context.Context, last control.Message) {
 	case control.Replaced, control.WrongBuild, control.BadToken:
 	default:
 		if last.Type != control.Detached {
-			_ = s.Store.Unseat(ctx, s.player.ID, last.Room) // the pod does it too
+			_ = s.Store.Unseat(ctx, last.Room, s.member.ID) // the pod does it too
+			s.offered, s.lastRoom = "", last.Room
 		}
 	}
 	s.outbox.message(last)
@@ -108,5 +134,20 @@ func (s *session) leave() *control.Problem {
 		return errNotJoined
 	}
 	s.seat.stream.tell(control.Message{Type: control.Leave})
+	return nil
+}
+
+// say passes a chat message to the room, which limits their rate.
+func (s *session) say(m control.Message) *control.Problem {
+	text := strings.TrimSpace(m.Text)
+	switch length := utf8.RuneCountInString(text); {
+	case s.seat == nil:
+		return errNotJoined
+	case length < 1 || length > control.MaxSaid:
+		return control.Problemf(control.BadRequest, "the message has %d characters; it must have from 1 to %d", length, control.MaxSaid)
+	case strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) }):
+		return control.Problemf(control.BadRequest, "the message has a line break or another control character")
+	}
+	s.seat.stream.tell(control.Message{Type: control.Say, ID: m.ID, Text: text})
 	return nil
 }

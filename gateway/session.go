@@ -4,50 +4,88 @@ import (
 	"context"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/bus"
 	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/internal/token"
 )
 
-// requestTimeout bounds the work for one request.
-const requestTimeout = 8 * time.Second
+const (
+	// requestTimeout bounds the work for one request.
+	requestTimeout = 8 * time.Second
+	// followEvery is how often a ticket and a place in a party are renewed, which is
+	// also how a player hears of a change if its hint is lost.
+	followEvery = store.TicketLease / 5
+)
 
 // A session serves one signed-in connection's requests, one at a time.
 type session struct {
 	*gateway
 	*socket
 	id     string
-	player control.Player
+	member store.Member
 
-	wait *wait // nil unless the player is queued through this connection
-	seat *seat // nil unless they play through it
+	party  store.Party     // or zero
+	ticket *store.Ticket   // nil unless the player asked for a match through this connection
+	told   control.Message // the last word that they are queued, or zero if they are not
+	seat   *seat           // nil unless they play through it
+
+	offered  string // the last room that they were given a seat in
+	lastRoom string // and the last that they finished with
+
+	hinted        chan struct{}
+	stopListening func() // nil until there is something to hear of
 }
 
 func (s *session) run(ctx context.Context) {
-	s.welcome(ctx)
+	s.bounded(ctx, s.welcome)
+	follow := time.NewTicker(followEvery)
+	defer follow.Stop()
 	for {
 		var hinted <-chan struct{}
-		var renew <-chan time.Time
+		var due <-chan time.Time
 		var last <-chan control.Message
-		if s.wait != nil {
-			hinted, renew = s.wait.hinted, s.wait.renew.C
+		if s.ticket != nil || s.party.Code != "" || s.told.Type != "" {
+			hinted, due = s.hinted, follow.C
 		}
 		if s.seat != nil {
 			last = s.seat.stream.last
 		}
 		select {
 		case m := <-s.requests:
-			s.bounded(ctx, func(ctx context.Context) { s.serve(ctx, m) })
+			if s.bounded(ctx, func(ctx context.Context) { s.serve(ctx, m) }); due == nil {
+				follow.Reset(followEvery)
+			}
 		case <-hinted:
-			s.bounded(ctx, s.renew)
-		case <-renew:
-			s.bounded(ctx, s.renew)
+			s.bounded(ctx, s.follow)
+		case <-due:
+			s.bounded(ctx, s.follow)
 		case m := <-last:
 			s.bounded(ctx, func(ctx context.Context) { s.finish(ctx, m) })
 		case <-ctx.Done():
 			s.close(ctx)
 			return
 		}
+	}
+}
+
+// listen starts to take the player's hints.
+func (s *session) listen() (err error) {
+	if s.stopListening == nil {
+		s.hinted = make(chan struct{}, 1)
+		s.stopListening, err = s.Bus.Watch(bus.Player(s.member.ID), s.hinted)
+	}
+	return err
+}
+
+// follow brings the client up to date with its party, its ticket and its seat.
+func (s *session) follow(ctx context.Context) {
+	switch {
+	case s.party.Code != "" && s.readParty(ctx) != nil:
+	case s.ticket != nil:
+		s.renew(ctx)
+	default:
+		s.followLeader(ctx)
 	}
 }
 
@@ -60,11 +98,15 @@ func (*session) bounded(ctx context.Context, work func(context.Context)) {
 func (s *session) welcome(ctx context.Context) {
 	m := control.Message{
 		Type: control.Welcome, Protocol: control.Protocol, Capabilities: []string{control.CapabilityWebRTC},
-		Player: &s.player, HeartbeatMS: int(control.Heartbeat.Milliseconds()),
+		Player: &s.member.Player, HeartbeatMS: int(control.Heartbeat.Milliseconds()),
 	}
 	// Without Redis a player is still welcome, and hears of the seat on queueing.
-	if held, err := s.Store.Holding(ctx, s.player.ID); err == nil && held.Room != "" {
+	if held, err := s.Store.Holding(ctx, s.member.ID); err == nil && held.Room != "" {
 		m.Assignment, _ = s.assignment(ctx, held, false)
+	}
+	if p, err := s.Store.PartyOf(ctx, s.member.ID); err == nil && s.listen() == nil {
+		s.party, m.Party = p, public(p)
+		s.Bus.Hint(bus.Player(s.member.ID)) // the party may be queued
 	}
 	s.outbox.message(m)
 }
@@ -83,6 +125,14 @@ func (s *session) serve(ctx context.Context, m control.Message) {
 		problem = s.offer(ctx, m)
 	case control.Leave:
 		problem = s.leave()
+	case control.Say:
+		problem = s.say(m)
+	case control.PartyCreate:
+		problem = s.createParty(ctx, m)
+	case control.PartyJoin:
+		problem = s.joinParty(ctx, m)
+	case control.PartyLeave:
+		problem = s.leaveParty(ctx, m)
 	default:
 		problem = control.Problemf(control.BadRequest, "there is no request of type %.32q", m.Type)
 	}
@@ -91,22 +141,28 @@ func (s *session) serve(ctx context.Context, m control.Message) {
 	}
 }
 
-// close gives up the ticket, so that nobody is matched with a closed tab. The
-// seat is kept for the player's return, unless they asked to leave just before.
+// close gives up the player's own ticket, so that nobody is matched with a closed
+// tab; but if it is the gateway that is stopping, they will be back for it. The
+// seat and the party are kept for their return, unless they asked to leave just
+// before.
 func (s *session) close(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
 	defer cancel()
 	for len(s.requests) > 0 {
-		if m := <-s.requests; m.Type == control.Leave {
-			_ = s.leave()
+		if m := <-s.requests; m.Type == control.Leave || m.Type == control.PartyLeave {
+			s.serve(ctx, m)
 		}
 	}
 	if s.seat != nil && len(s.seat.stream.last) > 0 {
 		s.finish(ctx, <-s.seat.stream.last)
 	}
 	s.dropSeat()
-	_, _ = s.withdraw(ctx) // or it lapses
-	s.stopWaiting()
+	if s.ticket != nil && s.life.Err() == nil {
+		_, _ = s.withdraw(ctx) // or it lapses
+	}
+	if s.stopListening != nil {
+		s.stopListening()
+	}
 }
 
 // assignment describes the seat that a player holds. If its room is over, it
@@ -117,12 +173,13 @@ func (s *session) assignment(ctx context.Context, held store.Holding, news bool)
 	if err != nil {
 		return nil, err
 	}
-	if room == nil || (room.State == store.Ended && !news) {
-		return nil, s.Store.Unseat(ctx, s.player.ID, held.Room)
+	if room == nil || (room.State == store.Ended && !news) || room.Missed(s.member.ID) {
+		return nil, s.Store.Unseat(ctx, held.Room, s.member.ID)
 	}
+	s.offered = room.Room
 	return &control.Assignment{
 		Room: room.Room, Seat: held.Seat, Queue: room.Queue.Name, Game: room.Queue.Game,
 		Build: room.Build, Bundle: bundlePath(room.Bundle),
-		Token: s.Keys.SignSeat(token.Seat{Player: s.player.ID, Room: room.Room, Index: held.Seat}),
+		Token: s.Keys.SignSeat(token.Seat{Player: s.member.ID, Room: room.Room, Index: held.Seat}),
 	}, nil
 }

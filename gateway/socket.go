@@ -12,6 +12,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/internal/token"
 	"github.com/tickyard/tickyard/internal/wire"
 )
@@ -51,7 +52,7 @@ func (g *gateway) connect(w http.ResponseWriter, r *http.Request) {
 	defer g.connections.Dec()
 	ws.SetReadLimit(control.MaxMessage)
 
-	player, ok := g.greet(g.life, ws)
+	member, ok := g.greet(g.life, ws)
 	if !ok {
 		return
 	}
@@ -69,37 +70,36 @@ func (g *gateway) connect(w http.ResponseWriter, r *http.Request) {
 	var wg sync.WaitGroup
 	wg.Go(func() { defer endSession(); defer hangUp(); s.read(open, hangUp) })
 	wg.Go(func() { defer hangUp(); s.write(open, ended) })
-	(&session{gateway: g, socket: s, id: token.NewID(), player: player}).run(ctx)
+	(&session{gateway: g, socket: s, id: token.NewID(), member: member}).run(ctx)
 	close(ended)
 	defer time.AfterFunc(farewellTimeout, hangUp).Stop()
 	wg.Wait()
 }
 
 // greet reads the hello, and refuses the connection unless all is well.
-func (g *gateway) greet(ctx context.Context, ws *websocket.Conn) (control.Player, bool) {
+func (g *gateway) greet(ctx context.Context, ws *websocket.Conn) (store.Member, bool) {
 	ctx, cancel := context.WithTimeout(ctx, helloTimeout)
 	defer cancel()
 	_, frame, err := ws.Read(ctx)
 	if err != nil {
-		return control.Player{}, false
+		return store.Member{}, false
 	}
 	var problem *control.Problem
-	hello, _ := control.Decode(frame)
-	player, err := g.Keys.CheckPlayer(hello.Token)
-	switch {
+	switch hello, _ := control.Decode(frame); {
 	case hello.Type != control.Hello:
 		problem = control.Problemf(control.BadRequest, "the first message must be a hello")
 	case hello.Protocol != control.Protocol:
 		problem = control.Problemf(control.BadProtocol, "the client speaks protocol %d and this server speaks %d", hello.Protocol, control.Protocol)
-	case err != nil:
-		problem = control.Problemf(control.BadToken, "%v; sign in again", err)
 	default:
-		return player, true
+		var member store.Member
+		if member, problem = g.identify(ctx, hello.Token); problem == nil {
+			return member, true
+		}
 	}
 	g.drop("bad_hello")
 	_ = ws.Write(ctx, websocket.MessageText, refusal(control.Message{Type: control.Hello}, problem).Encode())
 	_ = ws.Close(websocket.StatusPolicyViolation, string(problem.Code))
-	return control.Player{}, false
+	return store.Member{}, false
 }
 
 func refusal(request control.Message, p *control.Problem) control.Message {

@@ -2,183 +2,162 @@ package gateway
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/bus"
 	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/store"
-	"github.com/tickyard/tickyard/internal/token"
 )
 
-// renewEvery is how often a waiting player's ticket is renewed, which is also
-// how they hear of a seat if the hint is lost.
-const renewEvery = store.TicketLease / 5
-
-// A wait is a player's time in a queue.
-type wait struct {
-	ticket store.Ticket
-	hinted chan struct{}
-	renew  *time.Ticker
-	stop   func()
-}
-
 func (s *session) queue(ctx context.Context, m control.Message) *control.Problem {
-	if problem := s.checkRequest(ctx, m); problem != nil {
+	if err := errors.Join(s.listen(), s.readParty(ctx)); err != nil {
+		return s.unavailable("queue you", err)
+	}
+	t, problem := s.draft(ctx, m)
+	if problem != nil {
 		return problem
 	}
-	// A ticket for something else gives way, unless it is already matched.
-	held, err := s.Store.Holding(ctx, s.player.ID)
-	if t := held.Ticket; err == nil && t != nil && (t.Queue != m.Queue || !sameJSON(t.Data, m.Data)) {
-		_, err = s.Store.Cancel(ctx, *t)
+	s.ticket, s.told = &t, control.Message{}
+	if problem = s.enqueue(ctx, true); problem != nil {
+		s.ticket = nil
 	}
-	if err == nil {
-		err = s.startWaiting(store.Ticket{Queue: m.Queue, Player: s.player, Data: m.Data})
-	}
-	if err == nil {
-		err = s.enqueue(ctx, true)
-	}
-	if err != nil {
-		s.stopWaiting()
-		return s.unavailable("queue you", err)
-	}
-	return nil
+	return problem
 }
 
-func sameJSON(a, b json.RawMessage) bool {
-	compactA, _ := json.Marshal(a)
-	compactB, _ := json.Marshal(b)
-	return string(compactA) == string(compactB)
-}
-
-func (s *session) checkRequest(ctx context.Context, m control.Message) *control.Problem {
-	v, err := s.catalog.viewWith(ctx, func(v view) bool { _, ok := v.queue(m.Queue); return ok })
-	if err == nil && len(v.queues) == 0 {
-		err = errors.New("no matchmaker has stored any queues")
-	}
-	if err != nil {
-		return s.unavailable("queue you", err)
-	}
-	q, ok := v.queue(m.Queue)
-	if !ok {
-		var names []string
-		for _, q := range v.queues {
-			names = append(names, q.Name)
-		}
-		return control.Problemf(control.UnknownQueue, "there is no queue %.40q; there is %s", m.Queue, strings.Join(names, ", "))
-	}
-	if len(m.Data) > control.MaxData {
-		return control.Problemf(control.BadData, "the player data takes %d bytes; the most is %d", len(m.Data), control.MaxData)
-	}
-	if build, ok := v.build(q.Game); ok && m.Data != nil {
-		var settings any
-		if err = json.Unmarshal(m.Data, &settings); err == nil {
-			err = build.PlayerData.Check(settings)
-		}
-	}
-	if err != nil {
-		return control.Problemf(control.BadData, "%v", err)
-	}
-	return nil
-}
-
-func (s *session) startWaiting(t store.Ticket) error {
-	s.stopWaiting()
-	hinted := make(chan struct{}, 1)
-	stop, err := s.Bus.Watch(bus.Seated(s.player.ID), hinted)
-	if err == nil {
-		s.wait = &wait{t, hinted, time.NewTicker(renewEvery), stop}
-	}
-	return err
-}
-
-func (s *session) stopWaiting() {
-	if s.wait != nil {
-		s.wait.renew.Stop()
-		s.wait.stop()
-		s.wait = nil
-	}
-}
-
-// renew keeps the player queued. If Redis is away, the next one will do, and
-// makes a new ticket if the old one lapsed.
+// renew keeps the player's own ticket in its queue while it still makes sense.
+// If Redis is away, the next renewal will do, and puts it back if it lapsed.
 func (s *session) renew(ctx context.Context) {
-	name := s.wait.ticket.Queue
-	v, _ := s.catalog.view(ctx)
-	if _, ok := v.queue(name); !ok && len(v.queues) > 0 {
-		if withdrawn, _ := s.withdraw(ctx); withdrawn {
-			s.endWait(control.Problemf(control.UnknownQueue, "the queue %s has been removed", name))
-			return
-		}
+	_, q, problem := s.findQueue(ctx, s.ticket.Queue)
+	var members []store.Member
+	if problem == nil {
+		members, problem = s.companions(q)
 	}
-	_ = s.enqueue(ctx, false)
+	switch {
+	case problem != nil && problem.Code == control.Unavailable:
+	case problem != nil && problem.Code == control.UnknownQueue:
+		s.giveUp(ctx, refusal(control.Message{Type: control.Queue}, control.Problemf(control.UnknownQueue, "the queue %s has been removed", s.ticket.Queue)))
+	case problem != nil && slices.Equal(s.ticket.Players(), store.Ticket{Members: s.party.Members}.Players()):
+		s.giveUp(ctx, refusal(control.Message{Type: control.Queue}, problem))
+	case !slices.Equal(s.ticket.Players(), store.Ticket{Members: members}.Players()):
+		s.giveUp(ctx, cancelled("the party has changed"))
+	}
+	if s.ticket == nil {
+		return
+	}
+	if problem = s.enqueue(ctx, false); problem != nil && problem.Code != control.Unavailable {
+		s.ticket = nil
+		s.outbox.message(refusal(control.Message{Type: control.Queue}, problem))
+	}
 }
 
-func (s *session) endWait(why *control.Problem) {
-	s.stopWaiting()
-	s.outbox.message(refusal(control.Message{Type: control.Queue}, why))
+// cancelled tells a client that it is no longer queued, though it did not cancel.
+func cancelled(why string) control.Message {
+	return control.Message{Type: control.Cancelled, Problem: control.Problem{Code: control.PartyChanged, Message: why}}
 }
 
-// enqueue makes sure that the player holds a ticket or a seat, and tells them
-// what is new, or where they stand if they have just asked.
-func (s *session) enqueue(ctx context.Context, asked bool) error {
+// giveUp ends the wait with a word to the client, unless a match has been found.
+func (s *session) giveUp(ctx context.Context, last control.Message) {
+	if withdrawn, _ := s.withdraw(ctx); withdrawn {
+		s.stopWaiting(last)
+	}
+}
+
+func (s *session) stopWaiting(last control.Message) {
+	s.ticket, s.told = nil, control.Message{}
+	s.outbox.message(last)
+}
+
+// enqueue makes sure that the player holds their ticket or a seat, and tells them
+// what is new.
+func (s *session) enqueue(ctx context.Context, asked bool) *control.Problem {
 	for range 2 { // the first try may find only a seat in a room that is over
-		wanted := s.wait.ticket
-		wanted.ID = token.NewID()
-		held, err := s.Store.Enqueue(ctx, wanted, store.Asker{ID: s.id, New: asked})
-		if err != nil {
-			return err
+		held, err := s.Store.Enqueue(ctx, *s.ticket, store.Asker{ID: s.id, New: asked})
+		if busy, ok := errors.AsType[store.BusyError](err); ok {
+			return control.Problemf(control.Busy, "%v", busy)
 		}
-		if held.Asker != s.id {
-			s.endWait(control.Problemf(control.Replaced, "you have since queued from another window or device"))
+		switch {
+		case errors.Is(err, store.ErrReplaced):
+			return control.Problemf(control.Replaced, "you have since queued from another window or device")
+		case errors.Is(err, store.ErrCancelled):
+			s.stopWaiting(cancelled("somebody in your party has cancelled or left"))
 			return nil
-		}
-		if t := held.Ticket; t != nil {
-			if t.ID == wanted.ID {
+		case err != nil:
+			return s.unavailable("queue you", err)
+		case held.Ticket != "":
+			if s.ticket.ID = held.Ticket; s.told.Type == "" {
 				s.Bus.Hint(bus.NewTickets)
+				s.hint(s.ticket.Members[1:])
 			}
-			if s.wait.ticket = *t; asked || t.Queue != wanted.Queue {
-				s.outbox.message(control.Message{Type: control.Queued, Queue: t.Queue})
-			}
+			s.tellQueued(ctx, held)
 			return nil
 		}
 		assignment, err := s.assignment(ctx, held, !asked)
 		if err != nil {
-			return err
+			return s.unavailable("queue you", err)
 		}
 		if assignment != nil {
-			s.stopWaiting()
-			s.outbox.message(control.Message{Type: control.Assigned, Assignment: assignment})
+			s.stopWaiting(control.Message{Type: control.Assigned, Assignment: assignment})
 			return nil
 		}
+		s.ticket.ID, s.told = s.ticket.ID.Terms().NewID(), control.Message{}
 	}
-	return errors.New("the player keeps being seated in rooms that are over")
+	return s.unavailable("queue you", errors.New("the player keeps being seated in rooms that are over"))
 }
 
-// withdraw cancels the ticket, unless it is now another connection's. It
-// reports false if a match has already been found.
+// tellQueued says how a player's queue stands, if that is news.
+func (s *session) tellQueued(ctx context.Context, held store.Holding) {
+	v, _ := s.catalog.view(ctx) // without it there are no figures
+	q, _ := v.Queue(held.Queue)
+	terms, status := held.Ticket.Terms(), v.status(held.Queue)
+	estimate := status.Usual
+	switch {
+	case status.Unmet > 0 || terms.Group != "":
+		estimate = 0
+	case terms.Size >= q.MinPlayers && (estimate == 0 || estimate > q.Wait):
+		estimate = q.Wait
+	}
+	m := control.Message{
+		Type: control.Queued, Queue: held.Queue, Waiting: max(status.Waiting, terms.Size),
+		EstimateMS: int((estimate + time.Second - 1).Truncate(time.Second).Milliseconds()),
+	}
+	if m.Queue != s.told.Queue || m.Waiting != s.told.Waiting || m.EstimateMS != s.told.EstimateMS {
+		s.told = m
+		s.outbox.message(m)
+	}
+}
+
+// withdraw cancels the ticket that the player is on, unless another connection
+// has taken it over. It reports false if a match has already been found.
 func (s *session) withdraw(ctx context.Context) (bool, error) {
-	if s.wait == nil {
+	held, err := s.Store.Holding(ctx, s.member.ID)
+	switch {
+	case err != nil:
+		return false, err
+	case s.ticket != nil && held.Asker != s.id:
 		return true, nil
+	case held.Ticket == "":
+		return held.Room == "" || s.told.Type == "", nil
 	}
-	held, err := s.Store.Holding(ctx, s.player.ID)
-	if err != nil || held.Asker != s.id {
-		return err == nil, err
+	freed, err := s.Store.Cancel(ctx, s.member.ID, held)
+	for _, player := range freed {
+		s.Bus.Hint(bus.Player(player))
 	}
-	return s.Store.Cancel(ctx, s.wait.ticket)
+	return freed != nil, err
 }
 
 func (s *session) cancel(ctx context.Context) *control.Problem {
-	withdrawn, err := s.withdraw(ctx)
+	withdrawn, err := s.told.Type == "", error(nil)
+	if !withdrawn {
+		withdrawn, err = s.withdraw(ctx)
+	}
 	if err != nil {
 		return s.unavailable("cancel your ticket", err)
 	}
 	if !withdrawn {
 		return control.Problemf(control.AlreadyMatched, "a match has already been found")
 	}
-	s.stopWaiting()
-	s.outbox.message(control.Message{Type: control.Cancelled})
+	s.stopWaiting(control.Message{Type: control.Cancelled})
 	return nil
 }

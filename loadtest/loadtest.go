@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/pkg/client"
 )
@@ -78,7 +77,7 @@ func (b *bot) play(ctx context.Context, delay time.Duration) {
 	for err == nil && ctx.Err() == nil {
 		err = b.playMatch(ctx)
 	}
-	if refusal, ok := errors.AsType[*client.Error](err); ok && hopeless(control.Code(refusal.Code)) {
+	if refusal, ok := errors.AsType[*client.Error](err); ok && hopeless(refusal.Code) {
 		b.abort(refusal)
 	}
 	if errors.Is(err, context.Canceled) {
@@ -90,8 +89,8 @@ func (b *bot) play(ctx context.Context, delay time.Duration) {
 }
 
 // hopeless reports whether a refusal means that the test itself is wrong.
-func hopeless(code control.Code) bool {
-	return code == control.UnknownQueue || code == control.WrongBuild
+func hopeless(code string) bool {
+	return code == client.CodeUnknownQueue || code == client.CodeWrongBuild
 }
 
 func (b *bot) playMatch(ctx context.Context) error {

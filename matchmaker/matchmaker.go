@@ -1,13 +1,13 @@
-// Package matchmaker turns tickets into running rooms. It holds nothing: every
-// step is written to Redis and is safe to repeat, so any number of matchmakers
-// can share the queues, and each finishes what another left half done.
+// Package matchmaker turns tickets into running rooms, and results into ratings
+// and events. It holds nothing: every step is written to Redis and is safe to
+// repeat, so any number of matchmakers can share the work, and each finishes
+// what another left half done.
 package matchmaker
 
 import (
 	"context"
 	"errors"
-	"fmt"
-	"math/rand/v2"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -25,34 +25,40 @@ const (
 	// no hint it comes after maxRest.
 	minRest = 20 * time.Millisecond
 	maxRest = 250 * time.Millisecond
-	// What one pass takes on for one queue.
-	maxTickets  = 512
-	maxReclaims = 32
 	// maxLaunches bounds the matches being started at once.
-	maxLaunches = 64
+	maxLaunches = 1024
 )
 
 type matchmaker struct {
 	service.Env
-	configured []queue.Queue
-	matches    prometheus.Counter
-	launches   errgroup.Group
+	id       string
+	config   *configuration
+	matches  prometheus.Counter
+	unmet    prometheus.Gauge
+	launches errgroup.Group
 
 	// Only the passes touch these.
 	inTouchSince time.Time // since when Redis has answered without fail
 	stalled      map[string]*service.Trouble
 }
 
-// Run stores queues as the cluster's configuration, and matches players until
-// ctx ends.
-func Run(ctx context.Context, env service.Env, queues []queue.Queue) error {
+func newMatchmaker(env service.Env, settings service.Matchmaker) *matchmaker {
 	m := &matchmaker{
-		Env: env, configured: queues, inTouchSince: time.Now(), stalled: map[string]*service.Trouble{},
+		Env: env, id: token.NewID(), config: &configuration{Env: env, settings: settings},
+		inTouchSince: time.Now(), stalled: map[string]*service.Trouble{},
 		matches: env.Counter("matchmaker_matches_total", "Matches formed."),
+		unmet:   env.Gauge("matchmaker_unmet_seats", "Seats of the matches that no pod had room for."),
 	}
 	m.launches.SetLimit(maxLaunches)
-	if err := env.Store.SetQueues(ctx, queues); err != nil {
-		return fmt.Errorf("storing the queues in Redis: %w", err)
+	return m
+}
+
+// Run stores its configuration as the cluster's, and matches players until ctx
+// ends.
+func Run(ctx context.Context, env service.Env, settings service.Matchmaker) error {
+	m := newMatchmaker(env, settings)
+	if err := m.config.start(ctx); err != nil {
+		return err
 	}
 	wake := make(chan struct{}, 1)
 	stop, err := env.Bus.Watch(bus.NewTickets, wake)
@@ -60,17 +66,26 @@ func Run(ctx context.Context, env service.Env, queues []queue.Queue) error {
 		return err
 	}
 	defer stop()
-	env.Log.Info("matchmaker is ready", "queues", len(queues))
+	var others sync.WaitGroup
+	defer others.Wait()
+	results := newResults(env, settings.Webhook)
+	others.Go(func() { m.config.watch(ctx) })
+	others.Go(func() { results.keepRecording(ctx) })
+	others.Go(func() { results.keepDelivering(ctx) })
+	env.Log.Info("matchmaker is ready")
 	env.Ready()
 
 	trouble := service.Trouble{Log: env.Log, What: "matchmaking"}
-	for service.Sleep(ctx, minRest) {
+	for rest := time.Duration(0); service.Sleep(ctx, rest); {
+		began := time.Now()
 		if !trouble.Note(ctx, m.pass(ctx)) {
 			m.inTouchSince = time.Now()
 		}
+		// A long queue with nowhere to go must not keep Redis busy all the time.
+		rest = min(max(minRest, time.Since(began)/2), maxRest)
 		select {
 		case <-wake:
-		case <-time.After(maxRest):
+		case <-time.After(maxRest - rest):
 		case <-ctx.Done():
 		}
 	}
@@ -79,10 +94,7 @@ func Run(ctx context.Context, env service.Env, queues []queue.Queue) error {
 
 // pass goes once through the fleet and the queues.
 func (m *matchmaker) pass(ctx context.Context) error {
-	queues, err := m.Store.Queues(ctx)
-	if err == nil && queues == nil { // Redis has restarted empty
-		queues, err = m.configured, m.Store.SetQueues(ctx, m.configured)
-	}
+	config, err := m.config.stored(ctx)
 	if err != nil {
 		return err
 	}
@@ -91,54 +103,22 @@ func (m *matchmaker) pass(ctx context.Context) error {
 		return err
 	}
 	err = m.sweep(ctx, pods)
-	for _, q := range queues {
-		err = errors.Join(err, m.work(ctx, q, pods))
+	f, unmet := newFleet(pods, config.Spread), 0
+	for _, q := range config.Queues {
+		status, failure := m.work(ctx, q, f)
+		unmet, err = unmet+status.Unmet, errors.Join(err, failure)
 	}
+	for _, name := range config.Retired {
+		_, failure := m.work(ctx, queue.Queue{Name: name}, f)
+		err = errors.Join(err, failure)
+	}
+	m.unmet.Set(float64(unmet))
 	return err
 }
 
-// work starts the matches that a queue can make.
-func (m *matchmaker) work(ctx context.Context, q queue.Queue, pods []store.Pod) error {
-	abandoned, err := m.Store.Reclaim(ctx, q.Name, maxReclaims)
-	if err != nil {
-		return err
-	}
-	for _, match := range abandoned {
-		m.launch(ctx, match, nil)
-	}
-	tickets, err := m.Store.Waiting(ctx, q.Name, maxTickets)
-	if err != nil {
-		return err
-	}
-	if len(tickets) == maxTickets { // more wait behind them, so make only full matches
-		tickets = tickets[:maxTickets-maxTickets%q.Seats()]
-	}
-	for _, seats := range form(q, tickets) {
-		// Seats come before the claim, so that with none free the tickets keep their place.
-		match := store.Match{Room: token.NewID(), Queue: q, Seed: rand.Uint64(), Seats: seats}
-		pod, err := m.reserve(ctx, match, pods)
-		if !m.stall(q.Name).Note(ctx, err) {
-			return nil
-		}
-		claimed, err := m.Store.Claim(ctx, match)
-		if err != nil {
-			return err
-		}
-		if !claimed { // a ticket was cancelled, or another matchmaker is ahead
-			return m.Store.Release(ctx, pod.ID, match.Room)
-		}
-		m.matches.Inc()
-		m.launch(ctx, match, &pod)
-	}
-	return nil
-}
-
-func (m *matchmaker) stall(queue string) *service.Trouble {
-	if m.stalled[queue] == nil {
-		m.stalled[queue] = &service.Trouble{Log: m.Log.With("queue", queue), What: "finding seats for a match"}
-	}
-	return m.stalled[queue]
-}
+// presumedDead is how long after its lease lapses a pod's rooms are closed. A
+// pod gets no new rooms at once, but closing one cannot be undone.
+const presumedDead = 2 * store.PodLease
 
 // sweep closes the rooms of pods whose leases have lapsed. After an outage it
 // waits, since the pods could not renew them either.
@@ -163,7 +143,3 @@ func (m *matchmaker) sweep(ctx context.Context, pods []store.Pod) error {
 	}
 	return nil
 }
-
-// presumedDead is how long after its lease lapses a pod's rooms are closed. A
-// pod gets no new rooms at once, but closing one cannot be undone.
-const presumedDead = 2 * store.PodLease

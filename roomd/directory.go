@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/store"
 )
@@ -121,12 +122,7 @@ func (p *pod) room(id string) *room {
 // the room.
 func (p *pod) record(r *room, outcome store.Outcome) {
 	p.chores.do(func() {
-		trouble := service.Trouble{Log: r.log, What: "recording the outcome"}
-		for !trouble.Note(p.afterlife, p.Store.End(p.afterlife, r.record, outcome)) {
-			if !service.Sleep(p.afterlife, time.Second) {
-				return
-			}
-		}
+		p.persist(r, "recording the outcome", func() error { return p.Store.End(p.afterlife, r.record, outcome) })
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		delete(p.rooms, r.record.Room)
@@ -134,8 +130,25 @@ func (p *pod) record(r *room, outcome store.Outcome) {
 	})
 }
 
+// report hands on the result of a player who has left an arena.
+func (p *pod) report(r *room, result *control.Result) {
+	p.chores.do(func() {
+		p.persist(r, "reporting a result", func() error { return p.Store.Report(p.afterlife, result) })
+	})
+}
+
+// persist tries a write until it works, or the pod has stopped.
+func (p *pod) persist(r *room, what string, write func() error) {
+	trouble := service.Trouble{Log: r.log, What: what}
+	for !trouble.Note(p.afterlife, write()) {
+		if !service.Sleep(p.afterlife, time.Second) {
+			return
+		}
+	}
+}
+
 // unseat frees a player to queue again. If it fails, the gateway does it when
 // the player is next refused the seat.
 func (p *pod) unseat(player, room string) {
-	p.chores.do(func() { _ = p.Store.Unseat(p.afterlife, player, room) })
+	p.chores.do(func() { _ = p.Store.Unseat(p.afterlife, room, player) })
 }

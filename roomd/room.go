@@ -22,11 +22,18 @@ type room struct {
 	log    *slog.Logger
 
 	// Only the loop touches these.
-	game    *sim.Game
-	core    *netcode.Room
-	cadence netcode.Cadence
-	seats   []seat
-	outcome *store.Outcome // nil until the room ends
+	game       *sim.Game
+	core       *netcode.Room
+	cadence    netcode.Cadence
+	seats      []seat
+	began      netcode.Time
+	attended   bool               // somebody has joined
+	departures int                // so far
+	leavers    []control.Standing // of a rated match
+	changes    int                // counts the changes of who has a seat
+	outcome    *store.Outcome     // nil until the room ends
+
+	settled int // the changes that Redis has; the pod's keepOffers owns it
 }
 
 // begin starts the match. Its people count as away until they join.
@@ -37,6 +44,7 @@ func (r *room) begin() {
 		r.end(store.Outcome{Reason: "the match could not start: " + err.Error()})
 		return
 	}
+	r.began = r.loop.now
 	r.cadence = netcode.NewCadence(r.game.TickRate, r.loop.now)
 	r.loop.rooms = append(r.loop.rooms, r)
 	r.log.Info("room started", "queue", r.record.Queue.Name, "seats", len(r.seats))
@@ -59,13 +67,16 @@ func (r *room) setUp() error {
 		Send:          func(seat int, via netcode.Links, packet []byte) { r.seats[seat].send(via, packet) },
 		Desynced:      r.desynced,
 	})
-	r.seats = make([]seat, len(r.record.Seats))
-	for i, planned := range r.record.Seats {
-		r.seats[i] = seat{room: r, Occupant: control.Occupant{Seat: i, Team: planned.Team}}
-		if planned.Ticket == nil {
+	r.seats = make([]seat, q.Seats())
+	for i := range r.seats {
+		r.seats[i] = seat{room: r, Occupant: control.Occupant{Seat: i, Team: i % q.Teams}}
+	}
+	for _, planned := range r.record.Seats {
+		r.seats[planned.Seat].holdFor(planned.Member)
+	}
+	for i := range r.seats {
+		if q.Bots && r.seats[i].Player == "" {
 			r.seats[i].giveToBot()
-		} else {
-			r.seats[i].holdFor(planned.Ticket.Player, r.playerData(planned.Ticket.Data))
 		}
 	}
 	return nil
@@ -79,15 +90,19 @@ func (r *room) desynced(seat int, d netcode.Desync) {
 		"game", r.game.Name, "player", r.seats[seat].Player, "tick", d.Tick, "field", d.Field)
 }
 
-// playerData resolves a ticket's data. The gateway checked it, but perhaps
-// against another build; the defaults are better than no match.
-func (r *room) playerData(text json.RawMessage) []byte {
-	var settings any
-	_ = json.Unmarshal(text, &settings) // a ticket without data leaves it nil
-	data, err := r.game.ResolvePlayerData(settings)
-	if err != nil {
-		r.log.Warn("a player's data does not fit this build", "error", err)
-		data, _ = r.game.ResolvePlayerData(nil)
+// playerData resolves what a player joins with. The gateway checked it, but
+// perhaps against another build; to go without some is better than no match.
+func (r *room) playerData(m store.Member) []byte {
+	data, _ := r.game.ResolvePlayerData(nil)
+	for _, text := range []json.RawMessage{m.Data, m.Granted} {
+		var settings any
+		_ = json.Unmarshal(text, &settings) // no text leaves it nil
+		filled := slices.Clone(data)
+		if err := r.game.PlayerData.Fill(filled, settings); err != nil {
+			r.log.Warn("a player's data does not fit this build", "player", m.ID, "error", err)
+		} else {
+			data = filled
+		}
 	}
 	return data
 }
@@ -113,18 +128,9 @@ func (r *room) advance() {
 	}
 	for ; step > 0 && r.outcome == nil; step-- {
 		if r.core.Tick(); r.core.Frame().Header().Ended {
-			r.end(store.Outcome{Result: r.result()})
+			r.end(store.Outcome{Result: r.result(r.record.Room, r.standings())})
 		}
 	}
-}
-
-func (r *room) result() *control.Result {
-	result := &control.Result{Ticks: int(r.core.Frame().Tick())}
-	for _, s := range r.core.Standings() {
-		result.Standings = append(result.Standings,
-			control.Standing{Occupant: r.seats[s.Seat].Occupant, Rank: s.Rank, Points: s.Points, Figures: s.Figures})
-	}
-	return result
 }
 
 // end tells the players and the directory. The loop drops the room after its
@@ -160,9 +166,11 @@ func (r *room) roster() []control.Occupant {
 // rosterChanged tells the players, or closes the room if none is left.
 func (r *room) rosterChanged() {
 	if !slices.ContainsFunc(r.seats, func(s seat) bool { return s.Player != "" }) {
-		r.end(store.Outcome{Reason: "everybody left"})
+		r.end(r.deserted())
 		return
 	}
+	r.changes++
+	r.pod.offersChanged(r)
 	news := control.Message{Type: control.Roster, Room: r.record.Room, Roster: r.roster()}
 	for _, s := range r.seats {
 		if s.stream != nil {

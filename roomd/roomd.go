@@ -39,6 +39,7 @@ type pod struct {
 	afterlife context.Context
 	chores    chores
 	starting  singleflight.Group
+	offerNow  chan struct{}
 
 	mu sync.Mutex
 	// rooms holds a room from its start until its outcome is in Redis.
@@ -78,7 +79,8 @@ func newPod(afterlife context.Context, env service.Env, settings service.Roomd) 
 	env.Log = env.Log.With("pod", settings.ID)
 	p := &pod{
 		Env: env, afterlife: afterlife, statsLog: settings.StatsLog, games: map[string]service.Game{}, rooms: map[string]*room{},
-		self: store.Pod{ID: settings.ID, Instance: token.NewID(), Address: relayAddress(settings, env.Bus), MaxSeats: settings.MaxSeats},
+		offerNow: make(chan struct{}, 1),
+		self:     store.Pod{ID: settings.ID, Instance: token.NewID(), Address: relayAddress(settings, env.Bus), MaxSeats: settings.MaxSeats},
 		metrics: metrics{
 			drop:         env.DropCounter("roomd"),
 			rooms:        env.Gauge("roomd_rooms", "Rooms running."),
@@ -121,6 +123,7 @@ func (p *pod) serve(ctx context.Context, settings service.Roomd) error {
 		return service.ServeHTTP(ctx, settings.Listener, service.OnlyServices(p.Keys, mux), p.Log)
 	})
 	group.Go(func() error { return p.keepLease(ctx) })
+	group.Go(func() error { return p.keepOffers(ctx) })
 	p.Log.Info("roomd is ready", "relay", p.self.Address, "udp", p.loops[0].endpoint.Addr(), "loops", len(p.loops), "webrtc", settings.WebRTC)
 	p.Ready()
 	return group.Wait()

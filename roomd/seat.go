@@ -2,15 +2,25 @@ package roomd
 
 import (
 	"cmp"
+	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/internal/store"
 )
 
 // How long a seat is held for a player who has no link.
 const (
 	holdUnclaimed = 30 * netcode.Second // enough to load the game on a slow phone
 	holdAway      = 90 * netcode.Second
+)
+
+// How much a player may chat.
+const (
+	saidPerSecond = 1
+	saidBurst     = 5
 )
 
 var botNames = []string{"Bolt", "Cog", "Dynamo", "Flux", "Gizmo", "Pixel", "Rivet", "Widget"}
@@ -24,19 +34,21 @@ type seat struct {
 	stream    *stream      // its relay link, or nil
 	channel   *channel     // its WebRTC link, open or opening, or nil
 	heldUntil netcode.Time // 0 while there is a link
+	chat      *rate.Limiter
+	late      bool // its player joined in mid-match
 	diary     *diary
 }
 
-func (s *seat) holdFor(p control.Player, data []byte) {
-	s.Player, s.Name = p.ID, p.Name
-	s.room.core.Join(s.Seat, netcode.Player{Team: uint8(s.Team), Data: data})
+func (s *seat) holdFor(m store.Member) {
+	s.Player, s.Name, s.Bot, s.chat = m.ID, m.Name, false, rate.NewLimiter(saidPerSecond, saidBurst)
+	s.room.core.Join(s.Seat, netcode.Player{Team: uint8(s.Team), Data: s.room.playerData(m)})
 	s.room.core.SetAway(s.Seat, true)
 	s.heldUntil = s.room.loop.now + holdUnclaimed
 }
 
 func (s *seat) giveToBot() {
 	s.Bot, s.Name = true, botNames[s.Seat%len(botNames)]
-	s.room.core.Join(s.Seat, netcode.Player{Team: uint8(s.Team), Bot: true, Data: s.room.playerData(nil)})
+	s.room.core.Join(s.Seat, netcode.Player{Team: uint8(s.Team), Bot: true, Data: s.room.playerData(store.Member{})})
 }
 
 // attach gives the seat to a stream. The newest connection always wins, since
@@ -49,7 +61,7 @@ func (s *seat) attach(st *stream, session string, resume bool) {
 		return
 	case !resume && session != s.session:
 		s.dismiss(replaced)
-		s.session = session
+		s.session, s.room.attended = session, true
 		s.room.core.Attach(s.Seat)
 		s.diary = newDiary(s)
 	case s.stream != nil:
@@ -111,6 +123,9 @@ func seatLost(room string) control.Message {
 // vacate takes the seat from its player for good.
 func (s *seat) vacate(last control.Message) {
 	r := s.room
+	if result := r.depart(s); result != nil {
+		last = store.Outcome{Result: result}.Message(r.record.Room)
+	}
 	s.dismiss(last)
 	r.pod.unseat(s.Player, r.record.Room)
 	*s = seat{room: r, Occupant: control.Occupant{Seat: s.Seat, Team: s.Team}}
@@ -120,6 +135,25 @@ func (s *seat) vacate(last control.Message) {
 		r.core.Leave(s.Seat)
 	}
 	r.rosterChanged()
+}
+
+// say passes a chat message to everybody in the room, and reports whether the
+// player is within their allowance.
+func (s *seat) say(m control.Message) bool {
+	r := s.room
+	if !s.chat.AllowN(r.loop.origin.Add(time.Duration(r.loop.now)*time.Microsecond), 1) {
+		return false
+	}
+	for _, other := range r.seats {
+		said := control.Message{Type: control.Said, Room: r.record.Room, From: &s.Occupant, Text: m.Text}
+		if other.Seat == s.Seat {
+			said.ID = m.ID
+		}
+		if other.stream != nil {
+			other.stream.tell(said)
+		}
+	}
+	return true
 }
 
 func (s *seat) receive(via netcode.Links, packet []byte) {

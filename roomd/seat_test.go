@@ -42,8 +42,8 @@ func benchRoom(t *testing.T) (r *room, passTo func(time.Duration)) {
 	t.Cleanup(func() { l.stop(); p.chores.finish(func() {}); env.Store.Close() })
 
 	match := store.Match{Room: "r", Queue: queue.Default(queue.RulesOf(g))}
-	for _, id := range []string{"ada", "bo"} {
-		match.Seats = append(match.Seats, store.MatchSeat{Ticket: &store.Ticket{Player: control.Player{ID: id}}})
+	for i, id := range []string{"ada", "bo"} {
+		match.Seats = append(match.Seats, store.MatchSeat{Seat: i, Member: store.Member{Player: control.Player{ID: id}}})
 	}
 	r = &room{pod: p, loop: l, record: &store.Room{Match: match}, log: env.Log}
 	r.begin()

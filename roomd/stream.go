@@ -1,12 +1,14 @@
 package roomd
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 
 	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/netcode"
 	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/internal/wire"
 )
 
@@ -46,6 +48,13 @@ func (st *stream) lost() {
 func (st *stream) leave() {
 	if s := st.seat; s != nil {
 		s.vacate(left(s.room.record.Room, control.SeatLeft, "you left the match"))
+	}
+}
+
+func (st *stream) say(m control.Message) {
+	if st.seat != nil && !st.seat.say(m) {
+		st.seat.room.pod.metrics.drop("too_much_chat")
+		st.tell(control.Message{Type: control.Failed, About: control.Say, ID: m.ID, Problem: *control.Problemf(control.TooFast, "you are sending messages too fast")})
 	}
 }
 
@@ -104,13 +113,16 @@ func (g *gateway) handleMessage(f relay.Frame, st *stream) {
 		g.join(&stream{conn: g.conn, id: f.Stream}, m)
 	case err == nil && m.Type == control.Leave && st != nil:
 		st.loop.do(st.leave)
+	case err == nil && m.Type == control.Say && st != nil:
+		st.loop.do(func() { st.say(m) })
 	default:
 		g.pod.metrics.drop("malformed_message")
 	}
 }
 
 // join seats a stream. The pod checks the token itself: no gateway's word is
-// enough to play a seat.
+// enough to play a seat. For a seat that a matchmaker set aside in mid-match, the
+// message's data says who the player is.
 func (g *gateway) join(st *stream, m control.Message) {
 	claim, err := g.pod.Keys.CheckSeat(m.Token)
 	if err != nil || m.Session == "" {
@@ -121,17 +133,26 @@ func (g *gateway) join(st *stream, m control.Message) {
 	if r != nil {
 		st.loop, g.streams[st.id] = r.loop, st
 	}
+	var latecomer store.Member
+	late := json.Unmarshal(m.Data, &latecomer) == nil && latecomer.ID == claim.Player
 	attach := func() {
-		switch s := r.seatOf(claim.Player, claim.Index); {
+		s := r.seatOf(claim.Player, claim.Index)
+		if s == nil && late && r.core != nil && m.Build == r.game.Build {
+			if s = r.admit(latecomer, claim.Index); s == nil {
+				st.tell(control.TooLateFor(claim.Room))
+				return
+			}
+		}
+		switch {
 		case r.outcome != nil:
 			st.tell(r.outcome.Message(claim.Room))
 		case r.core == nil: // about to begin
 			st.tell(control.Message{Type: control.Detached, Room: claim.Room})
-		case s == nil:
-			st.tell(seatLost(claim.Room))
 		case m.Build != r.game.Build:
 			st.tell(left(claim.Room, control.WrongBuild,
 				fmt.Sprintf("this match runs build %s of %s, and the client has build %.32q", r.game.Build, r.game.Name, m.Build)))
+		case s == nil:
+			st.tell(seatLost(claim.Room))
 		default:
 			s.attach(st, m.Session, m.Resume)
 		}

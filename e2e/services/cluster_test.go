@@ -10,10 +10,12 @@ import (
 	"net/netip"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/redis/go-redis/v9"
 	"go.uber.org/goleak"
 
 	"github.com/tickyard/tickyard/gateway"
@@ -26,6 +28,7 @@ import (
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testgame"
 	"github.com/tickyard/tickyard/internal/token"
+	"github.com/tickyard/tickyard/internal/webhook"
 	"github.com/tickyard/tickyard/matchmaker"
 	"github.com/tickyard/tickyard/pkg/client"
 	"github.com/tickyard/tickyard/pkg/game"
@@ -42,6 +45,10 @@ queues:
   - {name: short, game: tally, teams: 2, min_players: 2, options: {end_at: 240}}
   - {name: broken, game: tally, teams: 1, options: {panic_at: 30}}
   - {name: big, teams: 1}
+  - {name: sides, game: tally, teams: 2, team_size: 2, min_players: 4, bots: false}
+  - {name: rated, game: tally, teams: 2, rated: true, skill_window: 50, options: {end_at: 120}}
+  - {name: open, game: tally, teams: 2, team_size: 2, max_players: 3, wait: 0s, backfill: true}
+  - {name: arena, game: tally, teams: 3, arena: true}
 `
 
 var games = []*game.Game{testgame.Game, testgame.Big}
@@ -52,6 +59,9 @@ type cluster struct {
 	stopNATS    func()
 	keys        *token.Keys
 	store       *store.Store
+	direct      *redis.Client
+	reads       atomic.Int32
+	config      atomic.Value // the text that its matchmakers read
 }
 
 func must[T any](v T, err error) T {
@@ -64,7 +74,7 @@ func must[T any](v T, err error) T {
 // newCluster starts Redis and NATS, and no service.
 func newCluster(t *testing.T) *cluster {
 	t.Parallel()
-	redis, stopRedis, err := embedded.Redis()
+	url, stopRedis, err := embedded.Redis()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,8 +84,12 @@ func newCluster(t *testing.T) *cluster {
 		t.Fatal(err)
 	}
 	t.Cleanup(stopNATS)
-	c := &cluster{t, redis, nats, stopNATS, must(token.NewKeys(strings.Repeat("s", 32))), must(store.Open(t.Context(), redis))}
-	t.Cleanup(c.store.Close)
+	c := &cluster{
+		t: t, redis: url, nats: nats, stopNATS: stopNATS, keys: must(token.NewKeys(strings.Repeat("s", 32))),
+		store: must(store.Open(t.Context(), url)), direct: redis.NewClient(must(redis.ParseURL(url))),
+	}
+	c.config.Store(config)
+	t.Cleanup(func() { c.store.Close(); _ = c.direct.Close() })
 	return c
 }
 
@@ -118,22 +132,38 @@ func (c *cluster) run(address string, serve func(context.Context, service.Env) e
 }
 
 // gateway starts one at an address, or at a free one.
-func (c *cluster) gateway(address string) *running {
+func (c *cluster) gateway(address string, changes ...func(*service.Gateway)) *running {
 	if address == "" {
 		address = testenv.FreeAddress(c.t)
 	}
 	l := must(net.Listen("tcp", address))
-	return c.run(l.Addr().String(), func(ctx context.Context, env service.Env) error {
-		return gateway.Run(ctx, env, service.Gateway{Listener: l})
-	})
+	settings := service.Gateway{Listener: l}
+	for _, change := range changes {
+		change(&settings)
+	}
+	return c.run(l.Addr().String(), func(ctx context.Context, env service.Env) error { return gateway.Run(ctx, env, settings) })
 }
 
-func testQueues() []queue.Queue {
-	return must(queue.Parse([]byte(config), []queue.Rules{queue.RulesOf(testgame.Sim(games[0])), queue.RulesOf(testgame.Sim(games[1]))})).Queues
-}
+var rules = []queue.Rules{queue.RulesOf(testgame.Sim(games[0])), queue.RulesOf(testgame.Sim(games[1]))}
+
+const webhookSecret = "a-secret-for-signing-webhooks"
 
 func (c *cluster) matchmaker() *running {
-	return c.run("", func(ctx context.Context, env service.Env) error { return matchmaker.Run(ctx, env, testQueues()) })
+	settings := service.Matchmaker{
+		ReadConfig: func() ([]byte, error) { c.reads.Add(1); return []byte(c.config.Load().(string)), nil },
+		Games:      rules, Webhook: must(webhook.NewSender(webhookSecret)),
+	}
+	return c.run("", func(ctx context.Context, env service.Env) error { return matchmaker.Run(ctx, env, settings) })
+}
+
+// waiting returns a queue's tickets.
+func (c *cluster) waiting(queue string) []string {
+	return must(c.direct.ZRange(c.t.Context(), "tickyard:{queue:"+queue+"}:waiting", 0, -1).Result())
+}
+
+func (c *cluster) awaitWaiting(queue string, tickets int) {
+	c.t.Helper()
+	testenv.Await(c.t, "the queue's tickets", func() bool { return len(c.waiting(queue)) == tickets })
 }
 
 func (c *cluster) pod(change func(*service.Roomd)) *running {

@@ -4,10 +4,8 @@ import (
 	"testing"
 
 	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/queue"
 	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/internal/testenv"
-	"github.com/tickyard/tickyard/internal/testgame"
 	"github.com/tickyard/tickyard/internal/token"
 	"github.com/tickyard/tickyard/pkg/client"
 )
@@ -57,7 +55,7 @@ func TestAStoppedPodTellsItsPlayersAndLeavesTheFleet(t *testing.T) {
 func (c *cluster) ghostPod() store.Pod {
 	p := store.Pod{
 		ID: "ghost", Instance: "gone", Address: testenv.FreeAddress(c.t), MaxSeats: 1000,
-		Builds: []store.Build{{Rules: queue.RulesOf(testgame.Sim(testgame.Game))}},
+		Builds: []store.Build{{Rules: rules[0]}},
 	}
 	must(c.store.Heartbeat(c.t.Context(), p))
 	return p
@@ -65,10 +63,14 @@ func (c *cluster) ghostPod() store.Pod {
 
 // claimTicket takes the one waiting ticket as a matchmaker would, and does no more.
 func (c *cluster) claimTicket() store.Match {
-	var waiting []store.Ticket
-	testenv.Await(c.t, "a ticket", func() bool { waiting = must(c.store.Waiting(c.t.Context(), "solo", 1)); return len(waiting) == 1 })
-	match := store.Match{Room: token.NewID(), Queue: testQueues()[0], Seats: []store.MatchSeat{{Ticket: &waiting[0]}}}
-	must(c.store.Claim(c.t.Context(), match))
+	c.awaitWaiting("solo", 1)
+	ctx, id, room := c.t.Context(), store.TicketID(c.waiting("solo")[0]), token.NewID()
+	turn := must(c.store.TakeTurn(ctx, "solo", "test"))
+	match := store.Match{
+		ID: room, Room: room, Queue: must(c.store.Config(ctx)).Queues[0],
+		Seats: []store.MatchSeat{{Ticket: id, Member: must(turn.Tickets(ctx, []store.TicketID{id}))[id].Members[0]}},
+	}
+	must(c.store.Claim(ctx, match))
 	return match
 }
 
@@ -83,7 +85,7 @@ func (c *cluster) queueWithNoMatchmaker() (*socket, store.Match) {
 func TestAMatchThatItsMatchmakerAndItsPodDroppedIsCarriedThrough(t *testing.T) {
 	c := newCluster(t)
 	player, match := c.queueWithNoMatchmaker()
-	first := must(c.store.Place(t.Context(), match, store.Owner{}, c.ghostPod()))
+	first := must(c.store.Place(t.Context(), store.Placement{Match: match, Pod: c.ghostPod()}))[0]
 	player.send(control.Message{Type: control.Cancel})
 	if m := player.expect(control.Failed); m.Code != control.AlreadyMatched {
 		t.Errorf("a late cancel: %+v", m)
@@ -101,9 +103,9 @@ func TestAMatchThatItsMatchmakerAndItsPodDroppedIsCarriedThrough(t *testing.T) {
 func TestTheRoomsOfALostPodAreClosedAndItsPlayersFreed(t *testing.T) {
 	c := newCluster(t)
 	player, match := c.queueWithNoMatchmaker()
-	ghost := c.ghostPod()
-	must(c.store.Reserve(t.Context(), ghost, match.Room, 1))
-	must(c.store.Start(t.Context(), match.Room, must(c.store.Place(t.Context(), match, store.Owner{}, ghost)).Owner))
+	onGhost := store.Placement{Match: match, Pod: c.ghostPod()}
+	must(c.store.Reserve(t.Context(), onGhost))
+	must(c.store.Start(t.Context(), match.Room, must(c.store.Place(t.Context(), onGhost))[0].Owner))
 	c.matchmaker()
 
 	a := player.expect(control.Assigned).Assignment

@@ -24,10 +24,7 @@ func TestTwoPlayersOnTwoGatewaysPlayToAResultAndQueueAgain(t *testing.T) {
 			m := c.play("short", ada, bob)
 			c.tap(m[0], m[1])
 			for _, match := range m {
-				standings, err := match.Result()
-				if err != nil || len(standings) != 2 {
-					t.Fatalf("%v, %v", standings, err)
-				}
+				standings := must(match.Result()).Standings
 				winner, loser := standings[m[0].Seat()], standings[m[1].Seat()]
 				if winner.Name != "Ada" || winner.ID != ada.ID() || winner.Rank != 1 || winner.Points != 1 || loser.Rank != 2 || loser.Team == winner.Team {
 					t.Errorf("standings: %+v", standings)
@@ -114,7 +111,7 @@ func TestAPanicClosesItsRoomAlone(t *testing.T) {
 	c.play("solo", player)
 }
 
-func TestRoomsSpreadOverPodsAndLoopsAndWaitWhenAllAreFull(t *testing.T) {
+func TestRoomsFillPodsAndLoopsAndWaitWhenAllAreFull(t *testing.T) {
 	c := newCluster(t)
 	c.matchmaker()
 	c.matchmaker()
@@ -135,10 +132,7 @@ func TestRoomsSpreadOverPodsAndLoopsAndWaitWhenAllAreFull(t *testing.T) {
 
 	result := make(chan error)
 	go func() { _, err := clients[4].Play(t.Context(), "solo", client.PlayOptions{}); result <- err }()
-	testenv.Await(t, "the fifth to have waited", func() bool {
-		waiting := must(c.store.Waiting(t.Context(), "solo", 9))
-		return len(waiting) == 1 && waiting[0].Waited.Seconds() > 0.6
-	})
+	testenv.Await(t, "the demand to be published", func() bool { return must(c.store.Statuses(t.Context(), []string{"solo"}))[0].Unmet == 1 })
 	matches[0].Leave()
 	if err := <-result; err != nil {
 		t.Error(err)
@@ -147,14 +141,11 @@ func TestRoomsSpreadOverPodsAndLoopsAndWaitWhenAllAreFull(t *testing.T) {
 
 func TestACancelledOrClosedTicketIsNotMatched(t *testing.T) {
 	c, gateway, _ := startCluster(t)
-	waiting := func(n int) func() bool {
-		return func() bool { return len(must(c.store.Waiting(t.Context(), "pair", 9))) == n }
-	}
 	for _, closes := range []bool{false, true} {
 		player, result := c.dial(gateway, client.Options{}), make(chan error)
 		ctx, cancel := context.WithCancel(t.Context())
 		go func() { _, err := player.Play(ctx, "pair", client.PlayOptions{}); result <- err }()
-		testenv.Await(t, "the ticket", waiting(1))
+		c.awaitWaiting("pair", 1)
 		if closes {
 			player.Close()
 		}
@@ -162,6 +153,6 @@ func TestACancelledOrClosedTicketIsNotMatched(t *testing.T) {
 		if err := <-result; err == nil {
 			t.Error("it was matched alone")
 		}
-		testenv.Await(t, "the ticket to go", waiting(0))
+		c.awaitWaiting("pair", 0)
 	}
 }

@@ -2,9 +2,8 @@ package services
 
 import (
 	"context"
+	"slices"
 	"testing"
-
-	"github.com/redis/go-redis/v9"
 
 	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/testenv"
@@ -18,10 +17,6 @@ func (s *socket) queue(name string) {
 	s.expect(control.Queued)
 }
 
-func (c *cluster) waiting(queue string) int {
-	return len(must(c.store.Waiting(c.t.Context(), queue, 99)))
-}
-
 func TestAnOlderConnectionCannotQueueAPlayerWhoHasCancelled(t *testing.T) {
 	c, gateway, _ := startCluster(t)
 	older := c.socket(gateway, "")
@@ -30,7 +25,7 @@ func TestAnOlderConnectionCannotQueueAPlayerWhoHasCancelled(t *testing.T) {
 	newer.queue("pair")
 	newer.send(control.Message{Type: control.Cancel})
 	newer.expect(control.Cancelled)
-	if older.expectError(control.Replaced, "another window"); c.waiting("pair") != 0 {
+	if older.expectError(control.Replaced, "another window"); len(c.waiting("pair")) != 0 {
 		t.Error("the player is queued again")
 	}
 }
@@ -44,20 +39,84 @@ func TestAnOlderConnectionsCloseLeavesTheTicketItsPlace(t *testing.T) {
 	before := must(c.store.Holding(t.Context(), newer.id)).Ticket
 	_ = older.ws.CloseNow()
 	testenv.Await(t, "the close", func() bool { return gateway.metric("gateway_connections") == 0 })
-	if after := must(c.store.Holding(t.Context(), newer.id)).Ticket; after == nil || after.ID != before.ID || c.waiting("pair") != 1 {
+	if after := must(c.store.Holding(t.Context(), newer.id)).Ticket; after != before || len(c.waiting("pair")) != 1 {
 		t.Errorf("the ticket was %+v and is %+v", before, after)
 	}
 }
 
-func TestAPlayerInAQueueThatIsRemovedIsTold(t *testing.T) {
-	c := newCluster(t)
-	c.matchmaker().stop()
-	player := c.socket(c.gateway(""), "")
-	player.queue("pair")
-	if err := c.store.SetQueues(t.Context(), testQueues()[:1]); err != nil {
-		t.Fatal(err)
+func TestANewConfigurationLosesNoTicketAndABadOneChangesNothing(t *testing.T) {
+	c, gateway, _ := startCluster(t)
+	kept, dropped := c.socket(gateway, ""), c.socket(gateway, "")
+	kept.queue("pair")
+	dropped.queue("sides")
+	ticket := c.waiting("pair")[0]
+
+	reads := func() int { return len(must(c.store.Config(t.Context())).Queues) }
+	before, read := reads(), c.reads.Load()
+	c.config.Store("queues: [{name: pair, game: tally, tems: 2}]")
+	testenv.Await(t, "the bad file to be read", func() bool { return c.reads.Load() > read+3 })
+	if reads() != before || len(c.waiting("sides")) != 1 {
+		t.Fatal("the bad file took effect")
 	}
-	player.expectError(control.UnknownQueue, "pair has been removed")
+
+	c.config.Store("queues: [{name: pair, game: tally, teams: 2, wait: 0s}]")
+	if room := must(c.store.Room(t.Context(), kept.expect(control.Assigned).Assignment.Room)); string(room.Seats[0].Ticket) != ticket || !room.Queue.Bots {
+		t.Errorf("the room is %+v", room)
+	}
+	dropped.expectError(control.UnknownQueue, "sides has been removed")
+	testenv.Await(t, "the removed queue's keys to go", func() bool { return len(must(c.direct.Keys(t.Context(), "*{queue:sides}*").Result())) <= 1 })
+}
+
+func TestFindingAMatchTwiceThroughTwoGatewaysGivesOneSeat(t *testing.T) {
+	c, gateway, _ := startCluster(t)
+	first := c.socket(gateway, "")
+	second := c.socket(c.gateway(""), first.token)
+	first.queue("pair")
+	second.queue("pair")
+	m := c.play("pair", c.dial(gateway, client.Options{}))[0]
+	if a := second.expect(control.Assigned).Assignment; a.Room != m.Room() || m.Players()[a.Seat].ID != first.id || a.Seat == m.Seat() || len(c.waiting("pair")) != 0 {
+		t.Errorf("%+v among %+v", a, m.Players())
+	}
+}
+
+func TestAWaitingPlayerHearsTheQueuesSizeAndAnEstimate(t *testing.T) {
+	c, gateway, _ := startCluster(t)
+	c.play("pair", c.dial(gateway, client.Options{}), c.dial(gateway, client.Options{}))
+	first := c.socket(gateway, "")
+	first.send(control.Message{Type: control.Queue, Queue: "pair"})
+	for first.expect(control.Queued).EstimateMS == 0 { // until the gateway has heard of that match
+	}
+	first.queue("sides")
+	c.socket(gateway, "").queue("sides")
+	for first.expect(control.Queued).Waiting != 2 {
+	}
+}
+
+func TestTheTicketsOfADeadGatewayLapseAndLeaveNoKeys(t *testing.T) {
+	c := newCluster(t)
+	c.matchmaker()
+	keys := func() int64 { return must(c.direct.DBSize(t.Context()).Result()) }
+	idle := int64(1 + len(must(c.store.Config(t.Context())).Queues))
+	testenv.Await(t, "a first pass", func() bool { return keys() == idle })
+	gateway := c.gateway("")
+	for range 3 {
+		c.socket(gateway, "").queue("sides")
+	}
+	if gateway.stop(); len(c.waiting("sides")) != 3 {
+		t.Fatal("a stopping gateway gave up its players' places")
+	}
+	testenv.Await(t, "the keys to go", func() bool { return keys() == idle })
+}
+
+func TestAWaitingPlayerKeepsTheirPlaceThroughAnotherGateway(t *testing.T) {
+	c, gateway, _ := startCluster(t)
+	player := c.socket(gateway, "")
+	player.queue("pair")
+	ticket := c.waiting("pair")[0]
+	gateway.stop()
+	if c.socket(c.gateway(""), player.token).queue("pair"); !slices.Equal(c.waiting("pair"), []string{ticket}) {
+		t.Errorf("the ticket was %s, and there is now %v", ticket, c.waiting("pair"))
+	}
 }
 
 func TestASeatThatTheClientCannotPlayIsGivenBack(t *testing.T) {
@@ -93,9 +152,7 @@ func TestASeatFoundJustBeforeACancelIsGivenBack(t *testing.T) {
 func TestAMatchThatRedisHasForgottenIsNotCalledOver(t *testing.T) {
 	c, gateway, _ := startCluster(t)
 	player, a := c.seatedSocket(gateway)
-	direct := redis.NewClient(must(redis.ParseURL(c.redis)))
-	defer direct.Close()
-	must(direct.FlushAll(t.Context()).Result())
+	must(c.direct.FlushAll(t.Context()).Result())
 	player.send(control.Message{Type: control.Join, Token: a.Token, Build: a.Build, Session: "session", Resume: true})
 	player.expect(control.Detached)
 }

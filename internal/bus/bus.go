@@ -5,6 +5,7 @@ package bus
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/netip"
@@ -34,8 +35,26 @@ type Topic string
 // NewTickets is hinted when a queue has grown.
 const NewTickets Topic = prefix + "tickets"
 
-// Seated is hinted when a player has been given a seat.
-func Seated(player string) Topic { return Topic(prefix + "player." + player) }
+// Player is hinted when a player's ticket, seat or party has changed. A studio's
+// ids can have any character, so they are encoded.
+func Player(id string) Topic {
+	return Topic(prefix + "player." + base64.RawURLEncoding.EncodeToString([]byte(id)))
+}
+
+// An Event is news for a studio's own services. Its subject is tickyard.v1.events
+// followed by its type.
+type Event struct {
+	Type string    `json:"type"`
+	Time time.Time `json:"timestamp"`
+	Data any       `json:"data"`
+}
+
+// Announce publishes an event, if it can.
+func (b *Bus) Announce(e Event) {
+	if data, err := json.Marshal(e); err == nil {
+		_ = b.nats.Publish(prefix+"events."+e.Type, data)
+	}
+}
 
 // Hint wakes whoever watches a topic, if it can.
 func (b *Bus) Hint(t Topic) { _ = b.nats.Publish(string(t), nil) }

@@ -14,6 +14,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/tickyard/tickyard/internal/bundle"
+	"github.com/tickyard/tickyard/internal/service"
 )
 
 // A Program is the command line for a set of games.
@@ -61,7 +62,7 @@ func (p Program) Run(ctx context.Context, args []string) int {
 		return done
 	}
 	fmt.Fprintln(p.Stderr, "tickyard:", err)
-	if _, ok := errors.AsType[usageError](err); ok {
+	if errors.As(err, &usageError{}) || errors.As(err, &service.ConfigError{}) {
 		return wrongUsage
 	}
 	return failed

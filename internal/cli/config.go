@@ -7,38 +7,59 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"text/tabwriter"
 
 	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/webhook"
 )
 
 type configFlag struct {
 	Config string `placeholder:"FILE" help:"Read the queues from this YAML file, in place of the program's own."`
 }
 
-// read returns the configuration, checked against the program's games.
-func (f configFlag) read(p Program) (queue.Config, error) {
-	if f.Config == "" && p.Config == "" {
-		return queue.DefaultConfig(p.rules()), nil
+// matchmaker returns the settings of one that follows the file.
+func (f configFlag) matchmaker(p Program) (service.Matchmaker, error) {
+	s := service.Matchmaker{ConfigName: cmp.Or(f.Config, "the program's own configuration"), Games: p.rules()}
+	s.ReadConfig = func() ([]byte, error) {
+		if f.Config == "" && p.Config == "" {
+			return nil, nil
+		} else if f.Config == "" {
+			return []byte(p.Config), nil
+		}
+		text, err := readUpTo(f.Config, queue.MaxConfig+1) // enough of a huge one for Parse to refuse it
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the configuration: %w", err)
+		}
+		return text, nil
 	}
-	text, err := f.text(p)
-	if err != nil {
-		return queue.Config{}, usagef("cannot read the configuration: %w", err)
+	if info, err := os.Stat(f.Config); err == nil && !info.Mode().IsRegular() { // a pipe can be read only once
+		s.ReadConfig = sync.OnceValues(s.ReadConfig)
 	}
-	config, err := queue.Parse(text, p.rules())
-	if err != nil {
-		return queue.Config{}, usagef("%s: %w", cmp.Or(f.Config, "the program's own configuration"), err)
+	var err error
+	if secret := os.Getenv("TICKYARD_WEBHOOK_SECRET"); secret != "" {
+		if s.Webhook, err = webhook.NewSender(secret); err != nil {
+			return s, usageError{err}
+		}
 	}
-	return config, nil
+	return s, nil
 }
 
-// text returns what the file holds now, or the program's own configuration if
-// there is no file. It reads only enough of a huge one for Parse to refuse it.
-func (f configFlag) text(p Program) ([]byte, error) {
-	if f.Config == "" {
-		return []byte(p.Config), nil
+// parse returns the configuration, checked against the program's own games.
+func parse(s service.Matchmaker) (queue.Config, error) {
+	text, err := s.ReadConfig()
+	if err != nil {
+		return queue.Config{}, usageError{err}
 	}
-	return readUpTo(f.Config, queue.MaxConfig+1)
+	if text == nil {
+		return queue.DefaultConfig(s.Games), nil
+	}
+	config, err := queue.Parse(text, s.Games)
+	if err != nil {
+		return config, usagef("%s: %w", s.ConfigName, err)
+	}
+	return config, nil
 }
 
 func readUpTo(path string, limit int64) ([]byte, error) {
@@ -71,7 +92,11 @@ func (c *configCheckCommand) Run(in *invocation) error {
 	if c.File == "" {
 		return usagef("the file's name is empty; name the configuration to check")
 	}
-	config, err := configFlag{c.File}.read(in.Program)
+	settings, err := configFlag{c.File}.matchmaker(in.Program)
+	if err != nil {
+		return err
+	}
+	config, err := parse(settings)
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,6 @@ import (
 
 	"github.com/tickyard/tickyard/gateway"
 	"github.com/tickyard/tickyard/internal/embedded"
-	"github.com/tickyard/tickyard/internal/queue"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/token"
 	"github.com/tickyard/tickyard/matchmaker"
@@ -46,7 +45,11 @@ func (c *devCommand) Run(in *invocation) error {
 	if c.Roomds < 1 || c.Roomds > maxRoomds {
 		return usagef("--roomds is %d; it must be from 1 to %d", c.Roomds, maxRoomds)
 	}
-	config, err := c.read(in.Program)
+	matching, err := c.matchmaker(in.Program)
+	if err != nil {
+		return err
+	}
+	config, err := parse(matching)
 	if err != nil {
 		return err
 	}
@@ -93,14 +96,14 @@ func (c *devCommand) Run(in *invocation) error {
 			return err
 		}
 		return c.withStatsLog(env, &pod, func() error {
-			return c.runCluster(ctx, env, config.Queues, pod, gate, func() { fmt.Fprint(in.Stdout, c.banner(service.Bound(front))) })
+			return c.runCluster(ctx, env, matching, pod, gate, func() { fmt.Fprint(in.Stdout, c.banner(service.Bound(front))) })
 		})
 	})
 }
 
 // runCluster starts the services one after another, and calls ready once a
 // player can join. The gateway stops last, to pass on the pods' goodbyes.
-func (c *devCommand) runCluster(ctx context.Context, env service.Env, queues []queue.Queue, pod service.Roomd, gate service.Gateway, ready func()) error {
+func (c *devCommand) runCluster(ctx context.Context, env service.Env, matching service.Matchmaker, pod service.Roomd, gate service.Gateway, ready func()) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var backEnd sync.WaitGroup
 	start := func(name string, run func(service.Env) error) {
@@ -114,7 +117,7 @@ func (c *devCommand) runCluster(ctx context.Context, env service.Env, queues []q
 		}
 	}
 	backEnd.Add(1)
-	start("matchmaker", func(env service.Env) error { defer backEnd.Done(); return matchmaker.Run(ctx, env, queues) })
+	start("matchmaker", func(env service.Env) error { defer backEnd.Done(); return matchmaker.Run(ctx, env, matching) })
 	for i := range c.Roomds {
 		pod := pod
 		pod.ID = "dev-" + strconv.Itoa(i+1) + "-" + token.NewID()[:4]

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/bundle"
-	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/loadtest"
 	"github.com/tickyard/tickyard/pkg/client"
@@ -46,7 +45,7 @@ func (c *loadtestCommand) Run(in *invocation) error {
 		settings.Games = append(settings.Games, (*game.Game)(g.Game.Handle()))
 	}
 	err := loadtest.Run(in.ctx, settings)
-	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Code == string(control.UnknownQueue) {
+	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Code == client.CodeUnknownQueue {
 		return usagef("--queue: %w", err)
 	}
 	return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"os"
 
@@ -36,11 +37,16 @@ type matchmakerCommand struct {
 }
 
 func (c *matchmakerCommand) Run(in *invocation) error {
-	config, err := c.read(in.Program)
+	settings, err := c.matchmaker(in.Program)
 	if err != nil {
 		return err
 	}
-	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env service.Env) error {
-		return matchmaker.Run(ctx, env, config.Queues)
+	// The file may be for games that only the pods have. But if they cannot be
+	// asked, what is wrong with it here is the likelier news.
+	_, unfit := parse(settings)
+	err = in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env service.Env) error {
+		unfit = nil
+		return matchmaker.Run(ctx, env, settings)
 	})
+	return cmp.Or(unfit, err)
 }

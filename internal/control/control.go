@@ -20,6 +20,8 @@ const (
 	MaxMessage = 24 << 10 // bytes from a client: an SDP offer, escaped
 	MaxData    = 1 << 10  // bytes of player data
 	MaxSession = 64       // bytes
+	MaxSaid    = 200      // characters of one chat message
+	MaxParty   = 16       // players, unless it is a private room
 	// The gateway pings every Heartbeat, and either side gives up on a
 	// connection that is silent for Patience.
 	Heartbeat = 5 * time.Second
@@ -37,7 +39,12 @@ const (
 	Join   Type = "join"
 	Offer  Type = "offer"
 	Leave  Type = "leave"
+	Say    Type = "say"
 	Pong   Type = "pong"
+
+	PartyCreate Type = "party_create"
+	PartyJoin   Type = "party_join"
+	PartyLeave  Type = "party_leave"
 )
 
 // What gateways send.
@@ -48,6 +55,8 @@ const (
 	Assigned  Type = "assigned"
 	Joined    Type = "joined"
 	Roster    Type = "roster"
+	Said      Type = "said"
+	InParty   Type = "party"
 	Answer    Type = "answer"
 	Detached  Type = "detached"
 	Ended     Type = "ended"
@@ -69,7 +78,14 @@ type Message struct {
 
 	Queue      string          `json:"queue,omitzero"`
 	Data       json.RawMessage `json:"data,omitzero"`
+	Rematch    string          `json:"rematch,omitzero"` // the room of the match to play again
+	Waiting    int             `json:"waiting,omitzero"`
+	EstimateMS int             `json:"estimate_ms,omitzero"`
 	Assignment *Assignment     `json:"assignment,omitzero"`
+
+	PartyCode string `json:"party_code,omitzero"`
+	Team      *int   `json:"team,omitzero"`
+	Party     *Party `json:"party,omitzero"`
 
 	Room         string     `json:"room,omitzero"`
 	Build        string     `json:"build,omitzero"`
@@ -81,7 +97,10 @@ type Message struct {
 	Roster       []Occupant `json:"roster,omitzero"`
 	Result       *Result    `json:"result,omitzero"`
 
-	ID  int    `json:"id,omitzero"` // pairs an offer with its answer or error
+	From *Occupant `json:"from,omitzero"`
+	Text string    `json:"text,omitzero"`
+
+	ID  int    `json:"id,omitzero"` // pairs a request with its answer or error
 	SDP string `json:"sdp,omitzero"`
 
 	About Type `json:"about,omitzero"` // the request that an error answers
@@ -108,70 +127,4 @@ func (m Message) Encode() []byte {
 		panic(err)
 	}
 	return frame
-}
-
-// A Player is who a token says its holder is.
-type Player struct {
-	ID   string `json:"id"`
-	Name string `json:"name"`
-}
-
-// An Assignment is a seat that is waiting for its player.
-type Assignment struct {
-	Room   string `json:"room"`
-	Seat   int    `json:"seat"`
-	Queue  string `json:"queue"`
-	Game   string `json:"game"`
-	Build  string `json:"build"`
-	Bundle string `json:"bundle"` // the path under which the game's files are served
-	Token  string `json:"token"`
-}
-
-// An Occupant is who has a seat.
-type Occupant struct {
-	Seat   int    `json:"seat"`
-	Team   int    `json:"team"`
-	Player string `json:"player,omitzero"` // empty for a bot
-	Name   string `json:"name"`
-	Bot    bool   `json:"bot"`
-}
-
-// A Result is how a match ended.
-type Result struct {
-	Ticks     int        `json:"ticks"`
-	Standings []Standing `json:"standings"`
-}
-
-// A Standing is how one player did.
-type Standing struct {
-	Occupant
-	Rank    int            `json:"rank"`
-	Points  int            `json:"points"`
-	Figures map[string]int `json:"figures,omitempty"`
-}
-
-// SignIn is the body of a guest's sign-in.
-type SignIn struct {
-	Name string `json:"name"`
-}
-
-// SignedIn answers a sign-in.
-type SignedIn struct {
-	Token  string `json:"token"`
-	Player Player `json:"player"`
-}
-
-// QueueList answers a request for the queues.
-type QueueList struct {
-	Items []QueueInfo `json:"items"`
-}
-
-// QueueInfo is what a lobby shows of a queue.
-type QueueInfo struct {
-	Name     string `json:"name"`
-	Game     string `json:"game"`
-	Teams    int    `json:"teams"`
-	TeamSize int    `json:"team_size"`
-	Bots     bool   `json:"bots"`
-	Bundle   string `json:"bundle,omitzero"` // empty while no pod runs the game
 }

@@ -13,6 +13,14 @@ const (
 	BadData        Code = "bad_data"
 	UnknownQueue   Code = "unknown_queue"
 	AlreadyMatched Code = "already_matched"
+	NoGuests       Code = "no_guests"
+	NotFound       Code = "not_found"
+	NoParty        Code = "no_party"
+	PartyFull      Code = "party_full"
+	PartyUnfit     Code = "party_unfit"
+	NotLeader      Code = "not_leader"
+	PartyChanged   Code = "party_changed"
+	Busy           Code = "busy"
 	TooFast        Code = "too_fast"
 	Unavailable    Code = "unavailable"
 )
@@ -21,6 +29,7 @@ const (
 const (
 	SeatLeft   Code = "left"
 	SeatLost   Code = "seat_lost"
+	TooLate    Code = "too_late"
 	Replaced   Code = "replaced"
 	WrongBuild Code = "wrong_build"
 	RoomClosed Code = "room_closed"
@@ -38,3 +47,8 @@ func Problemf(code Code, format string, args ...any) *Problem {
 }
 
 func (p *Problem) Error() string { return p.Message }
+
+// TooLateFor tells a client that the running match it was sent to cannot take it.
+func TooLateFor(room string) Message {
+	return Message{Type: Left, Room: room, Problem: Problem{TooLate, "the match ended or filled up before you reached it"}}
+}

@@ -16,10 +16,12 @@ import (
 	"github.com/tickyard/tickyard/internal/accounts"
 	"github.com/tickyard/tickyard/internal/bundle"
 	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/queue"
 	"github.com/tickyard/tickyard/internal/sim"
 	"github.com/tickyard/tickyard/internal/statslog"
 	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/internal/token"
+	"github.com/tickyard/tickyard/internal/webhook"
 	"github.com/tickyard/tickyard/pkg/game"
 )
 
@@ -41,6 +43,21 @@ type Gateway struct {
 	Accounts *accounts.Verifier
 	NoGuests bool
 }
+
+// Matchmaker is a matchmaker's settings.
+type Matchmaker struct {
+	// ReadConfig returns the configuration's text as it is now, or nil for a queue
+	// named after each of Games.
+	ReadConfig func() ([]byte, error)
+	ConfigName string
+	Games      []queue.Rules   // the program's own
+	Webhook    *webhook.Sender // nil without a secret
+}
+
+// A ConfigError is the fault of the configuration.
+type ConfigError struct{ Err error }
+
+func (e ConfigError) Error() string { return e.Err.Error() }
 
 // Roomd is a pod's settings.
 type Roomd struct {

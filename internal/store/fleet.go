@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/queue"
@@ -22,8 +21,9 @@ const fleetTag = prefix + "{fleet}:"
 //	3 leases     sorted  pod by deadline
 //	4 used       hash    pod → the sum of its ledger
 //	5 ledger     hash    room → seats, for one pod
+//	6 starts     hash    pod → when its process first reported
 func fleetKeys(pod string) []string {
-	return []string{fleetTag + "pods", fleetTag + "instances", fleetTag + "leases", fleetTag + "used", fleetTag + "ledger:" + pod}
+	return []string{fleetTag + "pods", fleetTag + "instances", fleetTag + "leases", fleetTag + "used", fleetTag + "ledger:" + pod, fleetTag + "starts"}
 }
 
 // A Pod is one roomd as it describes itself.
@@ -35,6 +35,7 @@ type Pod struct {
 	Builds   []Build `json:"builds"`
 
 	Used   int           `json:"-"` // seats reserved
+	Age    time.Duration `json:"-"` // of its process
 	Lapsed time.Duration `json:"-"` // since its lease ended; negative while it lasts
 }
 
@@ -65,6 +66,7 @@ var heartbeatScript = script(`
 	if deadline and tonumber(deadline) > now() and redis.call('HGET', KEYS[2], pod) ~= instance then
 		return {'taken'}
 	end
+	if redis.call('HGET', KEYS[2], pod) ~= instance then redis.call('HSET', KEYS[6], pod, string.format('%d', now())) end
 	redis.call('HSET', KEYS[1], pod, ARGV[3])
 	redis.call('HSET', KEYS[2], pod, instance)
 	redis.call('ZADD', KEYS[3], now() + ARGV[4], pod)
@@ -105,6 +107,7 @@ var podsScript = script(`
 			table.insert(reply, record)
 			table.insert(reply, redis.call('HGET', KEYS[4], leases[i]) or '0')
 			table.insert(reply, string.format('%d', time - leases[i + 1]))
+			table.insert(reply, string.format('%d', time - redis.call('HGET', KEYS[6], leases[i])))
 		end
 	end
 	return reply`)
@@ -116,13 +119,12 @@ func (s *Store) Pods(ctx context.Context) ([]Pod, error) {
 		return nil, err
 	}
 	var pods []Pod
-	for row := range slices.Chunk(reply, 3) {
+	for row := range slices.Chunk(reply, 4) {
 		p, err := decode[Pod](row[0])
 		if err != nil {
 			return nil, err
 		}
-		p.Used, _ = strconv.Atoi(row[1])
-		p.Lapsed = milliseconds(row[2])
+		p.Used, p.Lapsed, p.Age = number(row[1]), milliseconds(row[2]), milliseconds(row[3])
 		pods = append(pods, p)
 	}
 	return pods, nil
@@ -138,10 +140,12 @@ var reserveScript = script(`
 	redis.call('HINCRBY', KEYS[4], pod, seats)
 	return 1`)
 
-// Reserve sets a room's seats aside on a pod, and reports whether the pod is
-// live and had them free.
-func (s *Store) Reserve(ctx context.Context, p Pod, room string, seats int) (bool, error) {
-	return reserveScript.Run(ctx, s.redis, fleetKeys(p.ID), p.ID, p.Instance, room, seats, p.MaxSeats).Bool()
+// Reserve sets rooms' seats aside on their pods, and reports for each whether
+// the pod is live and had them free.
+func (s *Store) Reserve(ctx context.Context, placements ...Placement) ([]bool, error) {
+	return bools(each(ctx, s, reserveScript, placements, func(p Placement) call {
+		return call{fleetKeys(p.Pod.ID), []any{p.Pod.ID, p.Pod.Instance, p.Room, p.Queue.Seats(), p.Pod.MaxSeats}}
+	}))
 }
 
 var releaseScript = script(`
@@ -167,6 +171,7 @@ var forgetScript = script(`
 	if deadline and tonumber(deadline) <= now() and redis.call('EXISTS', KEYS[5]) == 0 then
 		redis.call('HDEL', KEYS[1], ARGV[1])
 		redis.call('HDEL', KEYS[2], ARGV[1])
+		redis.call('HDEL', KEYS[6], ARGV[1])
 		redis.call('ZREM', KEYS[3], ARGV[1])
 	end
 	return 0`)

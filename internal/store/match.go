@@ -13,56 +13,57 @@ const ClaimLease = 2 * time.Second
 
 // A Match is who plays what. It is all that a pod needs to start a room.
 type Match struct {
+	ID    string      `json:"id"` // the room's, unless it is Late
 	Room  string      `json:"room"`
-	Queue queue.Queue `json:"queue"` // as it was when the match formed
+	Late  bool        `json:"late,omitzero"` // its players join a room that is running
+	Queue queue.Queue `json:"queue"`         // as it was when the match formed
 	Seed  uint64      `json:"seed,string"`
-	Seats []MatchSeat `json:"seats"`
+	Seats []MatchSeat `json:"seats"` // of its people
 }
 
-// A MatchSeat is a seat that a match starts with.
+// A MatchSeat is a seat that has been found for a player.
 type MatchSeat struct {
-	Team   int     `json:"team"`
-	Ticket *Ticket `json:"ticket,omitzero"` // nil for a bot
+	Seat   int      `json:"seat"`
+	Ticket TicketID `json:"ticket"`
+	Member
 }
 
-// scriptArgs returns first, followed by the ids of the match's tickets.
+// scriptArgs returns first, followed by the ids of the match's tickets. A party's
+// is repeated, which does no harm.
 func (m Match) scriptArgs(first ...any) []any {
 	for _, seat := range m.Seats {
-		if seat.Ticket != nil {
-			first = append(first, seat.Ticket.ID)
-		}
+		first = append(first, string(seat.Ticket))
 	}
 	return first
 }
 
 var claimScript = script(`
-	local room = ARGV[1]
-	if redis.call('HEXISTS', KEYS[5], room) == 1 then return 1 end
-	for i = 4, #ARGV do
-		if redis.call('HEXISTS', KEYS[1], ARGV[i]) == 0 then return 0 end
+	local match, tickets = ARGV[1], {unpack(ARGV, 5)}
+	if redis.call('HEXISTS', KEYS[5], match) == 1 then return 1 end
+	for _, ticket in ipairs(tickets) do
+		if redis.call('HEXISTS', KEYS[1], ticket) == 0 then return 0 end
 	end
-	for i = 4, #ARGV do
-		redis.call('HDEL', KEYS[1], ARGV[i])
-		redis.call('ZREM', KEYS[2], ARGV[i])
-		redis.call('ZREM', KEYS[3], ARGV[i])
-		redis.call('HSET', KEYS[4], ARGV[i], room)
-	end
-	redis.call('HSET', KEYS[5], room, ARGV[2])
-	redis.call('ZADD', KEYS[6], now() + ARGV[3], room)
+	redis.call('HDEL', KEYS[1], unpack(tickets))
+	redis.call('ZREM', KEYS[2], unpack(tickets))
+	redis.call('ZREM', KEYS[3], unpack(tickets))
+	for _, ticket in ipairs(tickets) do redis.call('HSET', KEYS[4], ticket, ARGV[2]) end
+	redis.call('HSET', KEYS[5], match, ARGV[3])
+	redis.call('ZADD', KEYS[6], now() + ARGV[4], match)
 	return 1`)
 
 // Claim takes all of a match's tickets out of their queue, or, if any is no
-// longer waiting, none. It reports which.
-func (s *Store) Claim(ctx context.Context, m Match) (bool, error) {
-	args := m.scriptArgs(m.Room, encode(m), ClaimLease.Milliseconds())
-	return claimScript.Run(ctx, s.redis, queueKeys(m.Queue.Name), args...).Bool()
+// longer waiting, none. It reports which, for each match.
+func (s *Store) Claim(ctx context.Context, matches ...Match) ([]bool, error) {
+	return bools(each(ctx, s, claimScript, matches, func(m Match) call {
+		return call{queueKeys(m.Queue.Name), m.scriptArgs(m.ID, m.Room, encode(m), ClaimLease.Milliseconds())}
+	}))
 }
 
 var reclaimScript = script(`
 	local reply, time = {}, now()
-	for _, room in ipairs(redis.call('ZRANGEBYSCORE', KEYS[6], '-inf', time, 'LIMIT', 0, ARGV[1])) do
-		redis.call('ZADD', KEYS[6], time + ARGV[2], room)
-		table.insert(reply, redis.call('HGET', KEYS[5], room))
+	for _, match in ipairs(redis.call('ZRANGEBYSCORE', KEYS[6], '-inf', time, 'LIMIT', 0, ARGV[1])) do
+		redis.call('ZADD', KEYS[6], time + ARGV[2], match)
+		table.insert(reply, redis.call('HGET', KEYS[5], match))
 	end
 	return reply`)
 
@@ -78,10 +79,11 @@ func (s *Store) Reclaim(ctx context.Context, queue string, limit int) ([]Match, 
 var completeScript = script(`
 	if redis.call('HDEL', KEYS[5], ARGV[1]) == 0 then return 0 end
 	redis.call('ZREM', KEYS[6], ARGV[1])
-	for i = 3, #ARGV do redis.call('ZADD', KEYS[3], now() + ARGV[2], ARGV[i]) end
+	local deadline = now() + ARGV[2]
+	for i = 3, #ARGV do redis.call('ZADD', KEYS[3], deadline, ARGV[i]) end
 	return 0`)
 
 // Complete ends the queue's part in a match whose players have their seats.
 func (s *Store) Complete(ctx context.Context, m Match) error {
-	return completeScript.Run(ctx, s.redis, queueKeys(m.Queue.Name), m.scriptArgs(m.Room, TicketLease.Milliseconds())...).Err()
+	return completeScript.Run(ctx, s.redis, queueKeys(m.Queue.Name), m.scriptArgs(m.ID, TicketLease.Milliseconds())...).Err()
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"time"
 
@@ -12,10 +13,11 @@ import (
 
 // outcomeLife is how long an ended room's record stays. While it does, nothing
 // late can bring the room back.
-const outcomeLife = 24 * time.Hour
+const outcomeLife = 10 * time.Minute
 
 // A room's key is a hash: state, epoch, token, pod, instance, match, build,
-// bundle and outcome.
+// bundle and outcome, its shape (seats, teams, people), and holder:N for each
+// seat that a person has. backfill.go adds more.
 func roomKeys(id string) []string { return []string{prefix + "{room:" + id + "}"} }
 
 // A RoomState is a stage in a room's life, which only moves forward.
@@ -53,11 +55,20 @@ func (o Outcome) Message(room string) control.Message {
 // A Room is a match's entry in the directory.
 type Room struct {
 	Match
-	Owner
-	State         RoomState
-	Pod, Instance string
+	Site
+	Instance      string
 	Build, Bundle string
 	Outcome       Outcome
+}
+
+// Missed reports whether a room has ended without a player who was to join it in
+// mid-match.
+func (r *Room) Missed(player string) bool {
+	played := slices.ContainsFunc(r.Seats, func(s MatchSeat) bool { return s.ID == player })
+	if result := r.Outcome.Result; result != nil {
+		played = played || slices.ContainsFunc(result.Standings, func(s control.Standing) bool { return s.Player == player })
+	}
+	return r.State == Ended && !played
 }
 
 func readRoom(fields map[string]string, err error) (*Room, error) {
@@ -65,11 +76,9 @@ func readRoom(fields map[string]string, err error) (*Room, error) {
 		return nil, err
 	}
 	r := &Room{
-		State: RoomState(fields["state"]), Pod: fields["pod"], Instance: fields["instance"],
-		Build: fields["build"], Bundle: fields["bundle"],
+		Site:     Site{Owner{number(fields["epoch"]), fields["token"]}, RoomState(fields["state"]), fields["pod"]},
+		Instance: fields["instance"], Build: fields["build"], Bundle: fields["bundle"],
 	}
-	r.Token = fields["token"]
-	r.Epoch, _ = strconv.Atoi(fields["epoch"])
 	if r.Match, err = decode[Match](fields["match"]); err == nil && r.State == Ended {
 		r.Outcome, err = decode[Outcome](fields["outcome"])
 	}
@@ -84,19 +93,46 @@ func (s *Store) Room(ctx context.Context, id string) (*Room, error) {
 var placeScript = script(`
 	local room = redis.call('HMGET', KEYS[1], 'state', 'token')
 	if (not room[1] and ARGV[2] == '') or (room[1] == 'placed' and room[2] == ARGV[2]) then
-		redis.call('HSET', KEYS[1], 'v', ARGV[1], 'state', 'placed', 'token', ARGV[3],
-			'pod', ARGV[4], 'instance', ARGV[5], 'match', ARGV[6], 'build', ARGV[7], 'bundle', ARGV[8])
+		redis.call('HSET', KEYS[1], 'v', ARGV[1], 'state', 'placed', unpack(ARGV, 3))
 		redis.call('HINCRBY', KEYS[1], 'epoch', 1)
 	end
-	return redis.call('HGETALL', KEYS[1])`)
+	return redis.call('HMGET', KEYS[1], 'state', 'epoch', 'token', 'pod')`)
 
-// Place gives a match's room to a pod, if the room is new (from is zero) or
-// its owner from has not started it. It returns the room as it then is, which
-// may be another matchmaker's doing.
-func (s *Store) Place(ctx context.Context, m Match, from Owner, p Pod) (*Room, error) {
-	build, _ := p.Build(m.Queue.Game)
-	return readRoom(hash(placeScript.Run(ctx, s.redis, roomKeys(m.Room),
-		format, from.Token, token.NewID(), p.ID, p.Instance, encode(m), build.Build, build.Bundle)))
+// A Placement is a match's room on a pod.
+type Placement struct {
+	Match
+	Pod  Pod
+	From Owner // who has the room now, or zero if it is new
+}
+
+// A Site is where a room is.
+type Site struct {
+	Owner
+	State RoomState // empty if there is no such room
+	Pod   string
+}
+
+// Place gives rooms to pods, if they are new or their owners have not started
+// them. It returns where each then is, which may be another matchmaker's doing.
+func (s *Store) Place(ctx context.Context, placements ...Placement) ([]Site, error) {
+	replies, err := each(ctx, s, placeScript, placements, func(p Placement) call {
+		build, _ := p.Pod.Build(p.Queue.Game)
+		args := []any{
+			format, p.From.Token, "token", token.NewID(), "pod", p.Pod.ID, "instance", p.Pod.Instance, "match", encode(p.Match),
+			"build", build.Build, "bundle", build.Bundle, "seats", p.Queue.Seats(), "teams", p.Queue.Teams, "people", p.Queue.MaxPlayers,
+		}
+		for _, seat := range p.Seats {
+			args = append(args, "holder:"+strconv.Itoa(seat.Seat), seat.ID)
+		}
+		return call{roomKeys(p.Room), args}
+	})
+	sites := make([]Site, len(replies))
+	for i, reply := range replies {
+		if fields, err := reply.StringSlice(); err == nil { // or they are nil
+			sites[i] = Site{Owner{number(fields[1]), fields[2]}, RoomState(fields[0]), fields[3]}
+		}
+	}
+	return sites, err
 }
 
 // ifOwned starts a script that only the owner in ARGV[1] and ARGV[2] may run.
@@ -119,18 +155,25 @@ var endScript = script(ifOwned + `
 		redis.call('HSET', KEYS[1], 'state', 'ended', 'outcome', ARGV[3])
 		redis.call('PEXPIRE', KEYS[1], ARGV[4])
 	end
-	return 1`)
+	local reply = {redis.call('HGET', KEYS[1], 'outcome')}
+	for seat = 0, redis.call('HGET', KEYS[1], 'seats') - 1 do
+		local player = redis.call('HGET', KEYS[1], 'holder:' .. seat)
+		if player then table.insert(reply, player) end
+	end
+	return reply`)
 
-// End records a room's outcome, unless it has one, and frees its players and
-// its seats. If r's owner has lost the room, only the seats on r's pod are
-// freed. They go last, because the ledger is what brings somebody back to
-// finish a job that was cut short.
+// End records a room's outcome, unless it has one, passes on its result, and
+// frees its players and its seats. If r's owner has lost the room, only the
+// seats on r's pod are freed. They go last, because the ledger is what brings
+// somebody back to finish a job that was cut short.
 func (s *Store) End(ctx context.Context, r *Room, o Outcome) error {
-	owned, err := endScript.Run(ctx, s.redis, roomKeys(r.Room), r.Epoch, r.Token, encode(o), outcomeLife.Milliseconds()).Bool()
-	for _, seat := range r.Seats {
-		if owned && seat.Ticket != nil {
-			err = errors.Join(err, s.Unseat(ctx, seat.Ticket.Player.ID, r.Room))
+	reply := endScript.Run(ctx, s.redis, roomKeys(r.Room), r.Epoch, r.Token, encode(o), outcomeLife.Milliseconds())
+	err := reply.Err()
+	if fields, _ := reply.StringSlice(); len(fields) > 0 {
+		if o, err = decode[Outcome](fields[0]); err == nil && o.Result != nil {
+			err = s.Report(ctx, o.Result)
 		}
+		err = errors.Join(err, s.Unseat(ctx, r.Room, fields[1:]...))
 	}
 	if err != nil {
 		return err

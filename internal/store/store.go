@@ -1,32 +1,27 @@
 // Package store keeps the cluster's state in Redis.
 //
-// Keys fall into four groups, each under its own hash tag: the fleet, a queue,
-// a player and a room. A script touches one group only, so the layout suits
-// Redis Cluster, and flows that span groups are steps that are each safe to
-// repeat. They must be anyway: the client runs a script again after a timeout.
-// Every deadline is read from Redis's clock, never from a service's.
+// Keys fall into groups, each under its own hash tag: the fleet, a queue, a
+// player, a party, a room, a ladder and the results. A script touches one group
+// only, so the layout suits Redis Cluster, and flows that span groups are steps
+// that are each safe to repeat. They must be anyway: the client runs a script
+// again after a timeout. Every deadline is read from Redis's clock, never from a
+// service's, and every script's work is bounded.
 package store
 
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strconv"
 	"time"
 
 	"github.com/redis/go-redis/v9"
-
-	"github.com/tickyard/tickyard/internal/queue"
 )
 
 // format is the version that every record carries.
 const format = 1
 
-const (
-	prefix    = "tickyard:"
-	configKey = prefix + "config"
-)
+const prefix = "tickyard:"
 
 // A Store is a connection to Redis. It is safe for concurrent use.
 type Store struct{ redis redis.UniversalClient }
@@ -39,6 +34,46 @@ func script(body string) *redis.Script {
 			return t[1] * 1000 + math.floor(t[2] / 1000)
 		end
 	` + body)
+}
+
+// A call is one run of a script.
+type call struct {
+	keys []string
+	args []any
+}
+
+// each runs a script once for each of some items, in one round trip, and returns
+// the replies in order.
+func each[T any](ctx context.Context, s *Store, script *redis.Script, items []T, describe func(T) call) ([]*redis.Cmd, error) {
+	pipe, calls, replies := s.redis.Pipeline(), make([]call, len(items)), make([]*redis.Cmd, len(items))
+	for i, item := range items {
+		calls[i] = describe(item)
+		replies[i] = script.EvalSha(ctx, pipe, calls[i].keys, calls[i].args...)
+	}
+	_, _ = pipe.Exec(ctx) // each reply has its own error
+	for i, c := range calls {
+		if redis.HasErrorPrefix(replies[i].Err(), "NOSCRIPT") {
+			replies[i] = script.Run(ctx, s.redis, c.keys, c.args...)
+		}
+		if err := replies[i].Err(); err != nil {
+			return nil, err
+		}
+	}
+	return replies, nil
+}
+
+// bools reads the replies of scripts that answer 1 or 0.
+func bools(replies []*redis.Cmd, err error) ([]bool, error) {
+	answers := make([]bool, len(replies))
+	for i, reply := range replies {
+		answers[i], _ = reply.Bool()
+	}
+	return answers, err
+}
+
+func number(text string) int {
+	n, _ := strconv.Atoi(text) // a missing field is 0
+	return n
 }
 
 // milliseconds reads a length of time that a script worked out.
@@ -97,21 +132,4 @@ func hash(reply *redis.Cmd) (map[string]string, error) {
 		fields[pairs[i]] = pairs[i+1]
 	}
 	return fields, checkFormat(fields["v"])
-}
-
-// SetQueues stores the queue configuration.
-func (s *Store) SetQueues(ctx context.Context, queues []queue.Queue) error {
-	return s.redis.Set(ctx, configKey, encode(queues), 0).Err()
-}
-
-// Queues returns the queue configuration, or nil if there is none.
-func (s *Store) Queues(ctx context.Context) ([]queue.Queue, error) {
-	text, err := s.redis.Get(ctx, configKey).Result()
-	if errors.Is(err, redis.Nil) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	return decode[[]queue.Queue](text)
 }

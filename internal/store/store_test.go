@@ -1,18 +1,15 @@
 package store
 
 import (
-	"errors"
-	"strconv"
+	"context"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/embedded"
 	"github.com/tickyard/tickyard/internal/queue"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/token"
@@ -23,25 +20,13 @@ type fixture struct {
 	t *testing.T
 }
 
-// onEachRedis runs a test on the embedded Redis and on a real one.
-func onEachRedis(t *testing.T, test func(*testing.T, fixture)) {
-	for name, start := range map[string]func(*testing.T) string{
-		"real": func(t *testing.T) string { return testenv.RealRedis(t) },
-		"embedded": func(t *testing.T) string {
-			url, stop, err := embedded.Redis()
-			if err != nil {
-				t.Fatal(err)
-			}
-			t.Cleanup(stop)
-			return url
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := must(Open(t.Context(), start(t)))
-			defer s.Close()
-			test(t, fixture{s, t})
-		})
-	}
+// onEachRedis runs a test on the embedded Redis, a real one, Sentinel and Cluster.
+func onEachRedis(t *testing.T, test func(context.Context, *testing.T, fixture)) {
+	testenv.OnEachRedis(t, func(t *testing.T, url string) {
+		s := must(Open(t.Context(), url))
+		defer s.Close()
+		test(t.Context(), t, fixture{s, t})
+	})
 }
 
 func must[T any](v T, err error) T {
@@ -55,11 +40,36 @@ func ok(err error) {
 	}
 }
 
-func (f fixture) enqueue(player string) Holding {
-	return must(f.Enqueue(f.t.Context(), Ticket{ID: token.NewID(), Queue: "q", Player: control.Player{ID: player, Name: "이름"}}, Asker{ID: "tab"}))
+func member(id string) Member { return Member{Player: control.Player{ID: id, Name: "이름 " + id}} }
+
+func ticketOf(players ...string) Ticket {
+	t := Ticket{ID: Terms{Size: len(players)}.NewID(), Queue: "q"}
+	for _, id := range players {
+		t.Members = append(t.Members, member(id))
+	}
+	return t
 }
 
-func (f fixture) waiting() []Ticket { return must(f.Waiting(f.t.Context(), "q", 100)) }
+var asking, renewing = Asker{"tab", true}, Asker{"tab", false}
+
+// enqueue asks for a match, and returns the ticket that the players then hold.
+func (f fixture) enqueue(players ...string) Ticket {
+	t := ticketOf(players...)
+	t.ID = must(f.Enqueue(f.t.Context(), t, asking)).Ticket
+	return t
+}
+
+func (f fixture) holding(player string) Holding { return must(f.Holding(f.t.Context(), player)) }
+
+func (f fixture) cancel(player string) []string {
+	return must(f.Cancel(f.t.Context(), player, f.holding(player)))
+}
+
+func (f fixture) claim(m Match) bool { return must(f.Claim(f.t.Context(), m))[0] }
+
+func (f fixture) turn() *Turn { return must(f.TakeTurn(f.t.Context(), "q", "test")) }
+
+func (f fixture) waiting() []Waiter { return must(f.turn().Waiters(f.t.Context(), 10_000)) }
 
 // lapse brings every deadline in a sorted set into the past.
 func (f fixture) lapse(key string) {
@@ -70,10 +80,21 @@ func (f fixture) lapse(key string) {
 
 // lasting returns the keys that will never expire by themselves.
 func (f fixture) lasting() (keys []string) {
-	for _, key := range must(f.redis.Keys(f.t.Context(), "*").Result()) {
-		if must(f.redis.PTTL(f.t.Context(), key).Result()) < 0 {
-			keys = append(keys, key)
+	var mu sync.Mutex
+	list := func(ctx context.Context, node *redis.Client) error {
+		mu.Lock()
+		defer mu.Unlock()
+		for _, key := range must(node.Keys(ctx, "*").Result()) {
+			if must(node.PTTL(ctx, key).Result()) < 0 {
+				keys = append(keys, key)
+			}
 		}
+		return nil
+	}
+	if cluster, isCluster := f.redis.(*redis.ClusterClient); isCluster {
+		ok(cluster.ForEachMaster(f.t.Context(), list))
+	} else {
+		ok(list(f.t.Context(), f.redis.(*redis.Client)))
 	}
 	return keys
 }
@@ -84,10 +105,15 @@ func (f fixture) pod(id string, seats int) Pod {
 	return p
 }
 
-func matchOf(tickets ...*Ticket) Match {
-	m := Match{Room: token.NewID(), Queue: queue.Queue{Name: "q"}, Seed: 1<<64 - 1, Seats: []MatchSeat{{Team: 1}}}
+var twoASide = queue.Queue{Name: "q", Teams: 2, TeamSize: 2, MaxPlayers: 3}
+
+func matchOf(tickets ...Ticket) Match {
+	m := Match{ID: token.NewID(), Queue: twoASide, Seed: 1<<64 - 1}
+	m.Room = m.ID
 	for _, t := range tickets {
-		m.Seats = append(m.Seats, MatchSeat{Ticket: t})
+		for _, member := range t.Members {
+			m.Seats = append(m.Seats, MatchSeat{len(m.Seats), t.ID, member})
+		}
 	}
 	return m
 }
@@ -107,136 +133,21 @@ func race(n int, f func(i int) bool) int {
 	return int(wins.Load())
 }
 
-func TestAskingManyTimesAtOnceGivesOneTicket(t *testing.T) {
-	onEachRedis(t, func(t *testing.T, f fixture) {
-		var ids [16]string
-		race(len(ids), func(i int) bool { ids[i] = f.enqueue("ada").Ticket.ID; return true })
-		waiting := f.waiting()
-		if len(waiting) != 1 || strings.Count(strings.Join(ids[:], " "), waiting[0].ID) != len(ids) || waiting[0].Player.Name != "이름" {
-			t.Errorf("told of %v; waiting: %+v", ids, waiting)
+func TestAConfigurationRemembersTheQueuesThatItRemoved(t *testing.T) {
+	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+		for _, name := range []string{"a", "b", "c", "a"} {
+			ok(f.SetConfig(ctx, queue.Config{Queues: []queue.Queue{{Name: name}}}))
 		}
-	})
-}
-
-func TestATicketIsClaimedOnceAndNeverComesBack(t *testing.T) {
-	onEachRedis(t, func(t *testing.T, f fixture) {
-		ctx, ada := t.Context(), f.enqueue("ada").Ticket
-		if wins := race(16, func(int) bool { return must(f.Claim(ctx, matchOf(ada))) }); wins != 1 {
-			t.Fatalf("%d claims won", wins)
-		}
-		if must(f.Cancel(ctx, *ada)) || f.enqueue("ada").Ticket.ID != ada.ID || len(f.waiting()) != 0 {
-			t.Error("a matched ticket was cancelled, replaced or queued again")
-		}
-	})
-}
-
-func TestACancelBeforeTheClaimLeavesTheOthersTheirPlaces(t *testing.T) {
-	onEachRedis(t, func(t *testing.T, f fixture) {
-		ctx, ada, bob := t.Context(), f.enqueue("ada").Ticket, f.enqueue("bob").Ticket
-		testenv.Await(t, "ada to have waited", func() bool { return f.waiting()[0].Waited > 20*time.Millisecond })
-		if !must(f.Cancel(ctx, *bob)) || must(f.Claim(ctx, matchOf(ada, bob))) {
-			t.Fatal("the cancel lost, or the claim won as well")
-		}
-		again := f.enqueue("bob").Ticket
-		f.enqueue("ada")
-		if w := f.waiting(); len(w) != 2 || w[0].ID != ada.ID || w[1].ID != again.ID || again.ID == bob.ID {
-			t.Errorf("waiting: %+v", w)
-		}
-	})
-}
-
-func TestTicketsThatNobodyRenewsLeaveNothingBehind(t *testing.T) {
-	onEachRedis(t, func(t *testing.T, f fixture) {
-		f.enqueue("ada")
-		must(f.Cancel(t.Context(), *f.enqueue("bob").Ticket))
-		f.lapse(queueKeys("q")[2])
-		if w := f.waiting(); len(w) != 0 || len(f.lasting()) != 0 {
-			t.Errorf("waiting %v, keys %v", w, f.lasting())
-		}
-	})
-}
-
-func TestABurstFillsAPodExactly(t *testing.T) {
-	onEachRedis(t, func(t *testing.T, f fixture) {
-		ctx, pod := t.Context(), f.pod("a", 40)
-		wins := race(30, func(i int) bool { return must(f.Reserve(ctx, pod, strconv.Itoa(i), 8)) })
-		ledger := must(f.Heartbeat(ctx, pod))
-		if wins != 5 || len(ledger) != 5 || !must(f.Reserve(ctx, pod, ledger[0], 8)) {
-			t.Fatalf("%d reservations, ledger %v, or repeating one failed", wins, ledger)
-		}
-		ok(f.Release(ctx, "a", ledger[0]))
-		ok(f.Release(ctx, "a", ledger[0]))
-		if pods := must(f.Pods(ctx)); pods[0].Used != 32 || !pods[0].Live() {
-			t.Errorf("%+v", pods)
-		}
-		f.lapse(fleetKeys("")[2])
-		if must(f.Reserve(ctx, pod, "late", 1)) || must(f.Pods(ctx))[0].Live() {
-			t.Error("a pod without a lease is live")
-		}
-	})
-}
-
-func TestAPodsIDIsItsOwnUntilItsLeaseEnds(t *testing.T) {
-	onEachRedis(t, func(t *testing.T, f fixture) {
-		first, second := f.pod("a", 8), Pod{ID: "a", Instance: "second"}
-		ok(f.Resign(t.Context(), second))
-		ok(f.Forget(t.Context(), "a"))
-		if _, err := f.Heartbeat(t.Context(), second); !errors.Is(err, ErrPodTaken) {
-			t.Fatalf("a twin got %v", err)
-		}
-		ok(f.Resign(t.Context(), first))
-		must(f.Heartbeat(t.Context(), second))
-	})
-}
-
-func TestOnlyARoomsOwnerStartsOrEndsItAndItStaysEnded(t *testing.T) {
-	onEachRedis(t, func(t *testing.T, f fixture) {
-		ctx, ada := t.Context(), f.enqueue("ada").Ticket
-		a, b, m := f.pod("a", 8), f.pod("b", 8), matchOf(ada)
-		must(f.Claim(ctx, m))
-		must(f.Reserve(ctx, a, m.Room, 2))
-		old := must(f.Place(ctx, m, Owner{}, a))
-
-		// The first pod is slow, and another matchmaker takes over.
-		f.lapse(queueKeys("q")[5])
-		if taken := must(f.Reclaim(ctx, "q", 9)); len(taken) != 1 || taken[0].Seed != m.Seed || len(must(f.Reclaim(ctx, "q", 9))) != 0 {
-			t.Fatalf("reclaimed %+v, or did so twice", taken)
-		}
-		must(f.Reserve(ctx, b, m.Room, 2))
-		room := must(f.Place(ctx, m, old.Owner, b))
-		if room.Epoch != 2 || must(f.Start(ctx, m.Room, old.Owner)) || !must(f.Start(ctx, m.Room, room.Owner)) {
-			t.Fatalf("the wrong owner started %+v", room)
-		}
-		ok(f.Seat(ctx, *ada, m.Room, 1))
-		ok(f.Complete(ctx, m))
-		ok(f.End(ctx, old, Outcome{Reason: "from the old owner"}))
-		if got := must(f.Place(ctx, m, room.Owner, a)); got.State != Running || got.Pod != "b" || f.enqueue("ada").Room != m.Room {
-			t.Fatalf("a running room was disturbed: %+v", got)
-		}
-
-		ok(f.End(ctx, room, Outcome{Result: &control.Result{Ticks: 5}}))
-		ok(f.Abandon(ctx, "b", m.Room, "a second outcome"))
-		got := must(f.Place(ctx, m, Owner{}, a))
-		if got.State != Ended || got.Outcome.Result.Ticks != 5 || must(f.Start(ctx, m.Room, room.Owner)) {
-			t.Errorf("the room came back, or its outcome changed: %+v", got)
-		}
-
-		f.lapse(queueKeys("q")[2])
-		f.waiting()
-		for _, p := range []Pod{a, b} {
-			ok(f.Resign(ctx, p))
-			ok(f.Forget(ctx, p.ID))
-		}
-		if keys := f.lasting(); len(keys) != 0 {
-			t.Errorf("left behind: %v", keys)
+		if got := strings.Join(must(f.Config(ctx)).Retired, ""); got != "bc" {
+			t.Errorf("retired: %s", got)
 		}
 	})
 }
 
 func TestARecordOfALaterFormatIsRefusedByName(t *testing.T) {
-	onEachRedis(t, func(t *testing.T, f fixture) {
-		ok(f.redis.Set(t.Context(), configKey, `{"v":2,"value":[]}`, 0).Err())
-		if _, err := f.Queues(t.Context()); err == nil || !strings.Contains(err.Error(), `has format "2"`) {
+	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+		ok(f.redis.Set(ctx, configKey, `{"v":2,"value":{}}`, 0).Err())
+		if _, err := f.Config(ctx); err == nil || !strings.Contains(err.Error(), `has format "2"`) {
 			t.Errorf("got %v", err)
 		}
 	})

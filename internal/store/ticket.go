@@ -2,12 +2,17 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"slices"
+	"fmt"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/token"
 )
 
 // TicketLease is how long a ticket keeps its place without being renewed. It is
@@ -15,28 +20,83 @@ import (
 // bring it back.
 const TicketLease = 10 * time.Second
 
-// queueKeys are the KEYS of every queue script:
-//
-//	1 tickets  hash    ticket → Ticket, while it waits
-//	2 waiting  sorted  ticket by when it came
-//	3 leases   sorted  ticket by deadline, waiting or spent
-//	4 spent    hash    ticket → "cancelled", or the room it was matched into
-//	5 matches  hash    room → Match, until its players are seated
-//	6 claims   sorted  room by the deadline of the matchmaker that has it
-func queueKeys(name string) []string {
-	tag := prefix + "{queue:" + name + "}:"
-	return []string{tag + "tickets", tag + "waiting", tag + "leases", tag + "spent", tag + "matches", tag + "claims"}
-}
-
-// A Ticket is one player's request for a match.
+// A Ticket is a request for a match, by one player or by a party's leader.
 type Ticket struct {
-	ID     string          `json:"id"`
-	Queue  string          `json:"queue"`
-	Player control.Player  `json:"player"`
-	Data   json.RawMessage `json:"data,omitzero"`
-
-	Waited time.Duration `json:"-"`
+	ID      TicketID `json:"id"`
+	Queue   string   `json:"queue"`
+	Members []Member `json:"members"` // the one who asked comes first
 }
+
+// A Member is a player on a ticket or in a party.
+type Member struct {
+	control.Player
+	Data    json.RawMessage `json:"data,omitzero"`    // player data from their client
+	Granted json.RawMessage `json:"granted,omitzero"` // and from their signed token, which overrides it
+	Team    *int            `json:"team,omitzero"`    // in a private room or a rematch
+}
+
+// Players returns the ids of the ticket's members.
+func (t Ticket) Players() []string {
+	ids := make([]string, len(t.Members))
+	for i, m := range t.Members {
+		ids[i] = m.ID
+	}
+	return ids
+}
+
+// A TicketID is a random word followed by the ticket's [Terms], so that a
+// matchmaker can go through a whole queue without reading a ticket.
+type TicketID string
+
+// Terms are all that matching needs to know of a ticket.
+type Terms struct {
+	Size   int
+	Skill  float64
+	Group  string // tickets that play only each other, or empty
+	Expect int    // players in that group
+}
+
+// PrivateGroup returns the group of a private room's ticket. A rematch's is the
+// id of the room before.
+func PrivateGroup(code string) string { return "party:" + code }
+
+// Private reports whether the ticket is a private room's.
+func (t Terms) Private() bool { return strings.HasPrefix(t.Group, PrivateGroup("")) }
+
+// NewID returns an id for a ticket with these terms.
+func (t Terms) NewID() TicketID {
+	return TicketID(fmt.Sprintf("%s,%d,%.2f,%d,%s", token.NewID(), t.Size, t.Skill, t.Expect, t.Group))
+}
+
+// Terms reads the terms in an id.
+func (id TicketID) Terms() Terms {
+	var parts [4]string
+	rest := string(id)
+	for i := range parts {
+		parts[i], rest, _ = strings.Cut(rest, ",")
+	}
+	skill, _ := strconv.ParseFloat(parts[2], 64)
+	return Terms{max(number(parts[1]), 1), skill, rest, number(parts[3])}
+}
+
+// ask is equal for two tickets that want the same thing.
+func (t Ticket) ask() string {
+	terms := t.ID.Terms()
+	t.ID = TicketID(terms.Group)
+	sum := sha256.Sum256([]byte(encode(t)))
+	return hex.EncodeToString(sum[:8])
+}
+
+// Why a ticket is not in its queue.
+var (
+	ErrCancelled = errors.New("the ticket has been cancelled")
+	ErrReplaced  = errors.New("another connection has asked since")
+)
+
+// A BusyError names a member of a party who cannot be queued with it.
+type BusyError struct{ control.Player }
+
+func (e BusyError) Error() string { return e.Name + " is in another match or queue" }
 
 var enqueueScript = script(`
 	local ticket = ARGV[1]
@@ -46,78 +106,110 @@ var enqueueScript = script(`
 	redis.call('ZADD', KEYS[3], now() + ARGV[3], ticket)
 	return 'waiting'`)
 
-// Enqueue queues t unless its player already has a ticket or a seat, renews
-// the lease of whichever ticket they have, and returns what they hold. The ID
-// of t must be new. It does nothing for an asker that another has replaced.
+// Enqueue queues a ticket or renews its lease, and returns what its first member
+// then holds. That may be a seat, or the ticket of an earlier request for the
+// same thing, which keeps its place. If they have just asked, its members' other
+// tickets give way.
 func (s *Store) Enqueue(ctx context.Context, t Ticket, by Asker) (Holding, error) {
-	for range 3 {
-		h, err := s.hold(ctx, t, by)
-		if err != nil || h.Ticket == nil || h.Asker != by.ID {
-			return h, err
+	h, err := s.enqueue(ctx, t, by)
+	if errors.Is(err, ErrCancelled) && by.New { // the earlier request's ticket, which is now out of the way
+		return s.enqueue(ctx, t, by)
+	}
+	return h, err
+}
+
+func (s *Store) enqueue(ctx context.Context, t Ticket, by Asker) (Holding, error) {
+	ask := t.ask()
+	held, err := s.holdAll(ctx, t, t.Members[:1], ask, by, by.New)
+	if err != nil {
+		return Holding{}, err
+	}
+	h := held[0]
+	switch {
+	case h.Asker != by.ID || (h.Ticket != "" && h.ask != ask && !by.New):
+		return h, ErrReplaced
+	case h.Ticket == "" || h.ask != ask: // seated, or about to be
+		return h, nil
+	}
+	t.ID = h.Ticket
+	if err := s.holdParty(ctx, t, ask, by.New); err != nil {
+		return h, err
+	}
+
+	fate, err := enqueueScript.Run(ctx, s.redis, queueKeys(t.Queue), string(t.ID), encode(t), TicketLease.Milliseconds()).Text()
+	switch {
+	case err != nil || fate == "waiting":
+		return h, err
+	case fate == "cancelled":
+		return h, errors.Join(ErrCancelled, s.drop(ctx, "ticket", string(t.ID), t.Players()))
+	case h.fresh: // its match came and went between two renewals
+		return Holding{Room: fate}, s.drop(ctx, "ticket", string(t.ID), t.Players())
+	}
+	return h, nil
+}
+
+// holdAll gives a ticket to those of some members who are free, and returns what
+// each holds. With force, it first cancels their tickets for other things.
+func (s *Store) holdAll(ctx context.Context, t Ticket, members []Member, ask string, by Asker, force bool) ([]Holding, error) {
+	replies, err := each(ctx, s, holdScript, members, func(m Member) call { return t.hold(m.ID, ask, by) })
+	if err != nil {
+		return nil, err
+	}
+	held, again := make([]Holding, len(members)), false
+	for i, reply := range replies {
+		h, err := readHolding(hash(reply))
+		if other := h.ask != ask || (by.ID == "" && h.Ticket != t.ID); err == nil && force && h.Ticket != "" && other {
+			again = true
+			_, err = s.Cancel(ctx, members[i].ID, h)
 		}
-		held := *h.Ticket
-		fate, err := enqueueScript.Run(ctx, s.redis, queueKeys(held.Queue), held.ID, encode(held), TicketLease.Milliseconds()).Text()
-		if err != nil || fate != "cancelled" {
-			return h, err
-		}
-		// Another gateway is halfway through cancelling it, or died there.
-		if err := s.dropTicket(ctx, held); err != nil {
-			return h, err
+		if held[i] = h; err != nil {
+			return nil, err
 		}
 	}
-	return Holding{}, errors.New("the player's ticket keeps being cancelled")
+	if again {
+		return s.holdAll(ctx, t, members, ask, by, false)
+	}
+	return held, nil
+}
+
+// holdParty gives the ticket to the leader's companions too, or withdraws it.
+func (s *Store) holdParty(ctx context.Context, t Ticket, ask string, force bool) error {
+	others := t.Members[1:]
+	held, err := s.holdAll(ctx, t, others, ask, Asker{}, force)
+	for i, h := range held {
+		if h.Ticket == t.ID {
+			continue
+		}
+		freed, err := s.Cancel(ctx, t.Members[0].ID, Holding{Ticket: t.ID, Queue: t.Queue})
+		if err != nil || freed == nil { // it has been matched, and they are being seated
+			return err
+		}
+		return errors.Join(BusyError{others[i].Player}, s.drop(ctx, "ticket", string(t.ID), t.Players()))
+	}
+	return err
 }
 
 var cancelScript = script(`
 	local ticket = ARGV[1]
 	local fate = redis.call('HGET', KEYS[4], ticket)
-	if fate then return fate == 'cancelled' and 1 or 0 end
+	if fate then return fate == 'cancelled' and '' or 'matched' end
+	local body = redis.call('HGET', KEYS[1], ticket)
 	redis.call('HDEL', KEYS[1], ticket)
 	redis.call('ZREM', KEYS[2], ticket)
 	redis.call('HSET', KEYS[4], ticket, 'cancelled')
 	redis.call('ZADD', KEYS[3], now() + ARGV[2], ticket)
-	return 1`)
+	return body or ''`)
 
-// Cancel withdraws a ticket. It reports false if the ticket is already matched.
-func (s *Store) Cancel(ctx context.Context, t Ticket) (bool, error) {
-	cancelled, err := cancelScript.Run(ctx, s.redis, queueKeys(t.Queue), t.ID, TicketLease.Milliseconds()).Bool()
-	if err != nil || !cancelled {
-		return false, err
-	}
-	return true, s.dropTicket(ctx, t)
-}
-
-var waitingScript = script(`
-	local time, limit = now(), tonumber(ARGV[1])
-	for _, ticket in ipairs(redis.call('ZRANGEBYSCORE', KEYS[3], '-inf', time, 'LIMIT', 0, limit)) do
-		redis.call('HDEL', KEYS[1], ticket)
-		redis.call('ZREM', KEYS[2], ticket)
-		redis.call('ZREM', KEYS[3], ticket)
-		redis.call('HDEL', KEYS[4], ticket)
-	end
-	local reply = {}
-	local oldest = redis.call('ZRANGE', KEYS[2], 0, limit - 1, 'WITHSCORES')
-	for i = 1, #oldest, 2 do
-		table.insert(reply, redis.call('HGET', KEYS[1], oldest[i]))
-		table.insert(reply, string.format('%d', time - oldest[i + 1]))
-	end
-	return reply`)
-
-// Waiting removes lapsed tickets from a queue, and returns up to limit of the
-// rest, oldest first.
-func (s *Store) Waiting(ctx context.Context, queue string, limit int) ([]Ticket, error) {
-	reply, err := waitingScript.Run(ctx, s.redis, queueKeys(queue), limit).StringSlice()
-	if err != nil {
+// Cancel withdraws the ticket that a player holds, and returns the players who
+// are free again. It returns nil if the ticket is already matched.
+func (s *Store) Cancel(ctx context.Context, player string, h Holding) (freed []string, err error) {
+	body, err := cancelScript.Run(ctx, s.redis, queueKeys(h.Queue), string(h.Ticket), TicketLease.Milliseconds()).Text()
+	if err != nil || body == "matched" {
 		return nil, err
 	}
-	var tickets []Ticket
-	for row := range slices.Chunk(reply, 2) {
-		t, err := decode[Ticket](row[0])
-		if err != nil {
-			return nil, err
-		}
-		t.Waited = milliseconds(row[1])
-		tickets = append(tickets, t)
+	freed = []string{player}
+	if t, err := decode[Ticket](body); err == nil {
+		freed = t.Players()
 	}
-	return tickets, nil
+	return freed, s.drop(ctx, "ticket", string(h.Ticket), freed)
 }

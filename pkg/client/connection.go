@@ -43,39 +43,45 @@ func (g gateway) onLoopback() bool {
 }
 
 func (g gateway) signIn(ctx context.Context, name string) (token string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
-	defer cancel()
+	var answer control.SignedIn
 	body, _ := json.Marshal(control.SignIn{Name: name}) // a string always encodes
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, g.url.JoinPath("v1/guests").String(), bytes.NewReader(body))
-	if err != nil {
-		return "", err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	request.Close = true // there will be no other request
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
+	if err := g.fetch(ctx, http.MethodPost, g.url.JoinPath("v1/guests"), body, &answer); err != nil {
 		return "", fmt.Errorf("signing in: %w", err)
 	}
+	return answer.Token, nil
+}
+
+// fetch makes one HTTP request, and reads its JSON into answer.
+func (g gateway) fetch(ctx context.Context, method string, u *url.URL, body []byte, answer any) error {
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, method, u.String(), bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Close = true // they are too rare to keep a connection for
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
 	defer response.Body.Close()
-	var answer struct {
-		control.SignedIn
-		control.Problem
+	var problem control.Problem
+	switch decoder := json.NewDecoder(io.LimitReader(response.Body, maxFrame)); {
+	case response.StatusCode == http.StatusOK && decoder.Decode(answer) == nil:
+		return nil
+	case decoder.Decode(&problem) == nil && problem.Code != "":
+		return asError(problem)
 	}
-	switch err := json.NewDecoder(io.LimitReader(response.Body, maxFrame)).Decode(&answer); {
-	case err == nil && answer.Token != "":
-		return answer.Token, nil
-	case err == nil && answer.Code != "":
-		return "", asError(answer.Problem)
-	}
-	return "", fmt.Errorf("signing in: %s answered %s, and does not look like a gateway", g.url.Redacted(), response.Status)
+	return fmt.Errorf("%s answered %s, and does not look like a gateway", g.url.Redacted(), response.Status)
 }
 
 // A connection is one WebSocket that has been welcomed. A nil one discards
 // what it is given.
 type connection struct {
-	ws     *websocket.Conn
-	player control.Player
-	frames chan frame
+	ws      *websocket.Conn
+	welcome control.Message
+	frames  chan frame
 }
 
 type frame struct {
@@ -86,20 +92,26 @@ type frame struct {
 func (g gateway) connect(ctx context.Context, o Options) (*connection, error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
+	if o.FreshToken != nil {
+		var err error
+		if o.Token, err = o.FreshToken(ctx); err != nil {
+			return nil, fmt.Errorf("getting a token: %w", err)
+		}
+	}
 	ws, _, err := websocket.Dial(ctx, g.url.JoinPath("v1/connect").String(), nil) //nolint:bodyclose // the library owns the body
 	if err != nil {
 		return nil, fmt.Errorf("connecting: %w", err)
 	}
 	ws.SetReadLimit(maxFrame)
-	player, err := greet(ctx, ws, o)
+	welcome, err := greet(ctx, ws, o)
 	if err != nil {
 		_ = ws.CloseNow()
 		return nil, err
 	}
-	return &connection{ws, player, make(chan frame, maxBacklog)}, nil
+	return &connection{ws, welcome, make(chan frame, maxBacklog)}, nil
 }
 
-func greet(ctx context.Context, ws *websocket.Conn, o Options) (control.Player, error) {
+func greet(ctx context.Context, ws *websocket.Conn, o Options) (control.Message, error) {
 	hello := control.Message{Type: control.Hello, Protocol: control.Protocol, Token: o.Token}
 	if !o.NoWebRTC {
 		hello.Capabilities = []string{control.CapabilityWebRTC}
@@ -107,15 +119,15 @@ func greet(ctx context.Context, ws *websocket.Conn, o Options) (control.Player, 
 	_ = ws.Write(ctx, websocket.MessageText, hello.Encode()) // the read fails too
 	_, text, err := ws.Read(ctx)
 	if err != nil {
-		return control.Player{}, fmt.Errorf("connecting: %w", err)
+		return control.Message{}, fmt.Errorf("connecting: %w", err)
 	}
 	switch m, _ := control.Decode(text); {
 	case m.Type == control.Failed:
-		return control.Player{}, asError(m.Problem)
+		return control.Message{}, asError(m.Problem)
 	case m.Type != control.Welcome || m.Player == nil:
-		return control.Player{}, fmt.Errorf("connecting: the gateway said %.80q in place of a welcome", text)
+		return control.Message{}, fmt.Errorf("connecting: the gateway said %.80q in place of a welcome", text)
 	default:
-		return *m.Player, nil
+		return m, nil
 	}
 }
 

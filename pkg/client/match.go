@@ -22,13 +22,6 @@ type Player struct {
 
 func asPlayer(o control.Occupant) Player { return Player{o.Seat, o.Team, o.Player, o.Name, o.Bot} }
 
-// A Standing is how one player did in a match.
-type Standing struct {
-	Player
-	Rank, Points int
-	Figures      map[string]int
-}
-
 // Stats are a match's figures so far.
 type Stats struct {
 	WebRTC bool // play is on the data channel, not the WebSocket
@@ -129,20 +122,23 @@ func (m *Match) Stats() Stats {
 // Done is closed when the match is over for this client.
 func (m *Match) Done() <-chan struct{} { return m.life.Done() }
 
-// Result waits for the match to be over, and returns its standings in seat
-// order, or why this client did not see it through.
-func (m *Match) Result() ([]Standing, error) {
+// Result waits for the match to be over, and returns its result, or why this
+// client did not see it through. Leaving an arena gives a result too.
+func (m *Match) Result() (*Result, error) {
 	<-m.life.Done()
 	m.client.mu.Lock()
 	defer m.client.mu.Unlock()
 	if m.result == nil {
 		return nil, context.Cause(m.life)
 	}
-	standings := make([]Standing, len(m.result.Standings))
-	for i, s := range m.result.Standings {
-		standings[i] = Standing{asPlayer(s.Occupant), s.Rank, s.Points, s.Figures}
-	}
-	return standings, nil
+	return asResult(m.result), nil
+}
+
+// Say sends a chat message of up to 200 characters to everybody in the room. It
+// is no part of the game's state.
+func (m *Match) Say(ctx context.Context, text string) error {
+	_, err := m.client.call(ctx, control.Message{Type: control.Say, Text: text})
+	return err
 }
 
 // leaveTimeout is how long Leave waits to hear that the seat is free.
@@ -160,6 +156,6 @@ func (m *Match) Leave() {
 	case <-time.After(leaveTimeout):
 		m.client.mu.Lock()
 		defer m.client.mu.Unlock()
-		m.finish(&Error{string(control.SeatLeft), "you left the match"})
+		m.finish(&Error{CodeLeft, "you left the match"})
 	}
 }

@@ -73,16 +73,16 @@ func (m *Match) finish(cause error) {
 	}
 }
 
-func (m *Match) handle(message control.Message) {
+func (m *Match) handle(message control.Message) (callback func()) {
 	if message.Room != "" && message.Room != m.assignment.Room {
-		return
+		return nil
 	}
 	switch refused := message.Type == control.Failed; {
 	case message.Type == control.Joined:
 		m.joined(message)
 	case message.Type == control.Roster:
 		m.roster = message.Roster
-	case message.Type == control.Detached, refused && message.About == control.Join && message.Code == control.TooFast:
+	case message.Type == control.Detached, refused && message.About == control.Join && passing(message.Code):
 		m.attached, m.rejoinAt = false, m.now()+netcode.Time(m.rejoins.next().Microseconds())
 	case message.Type == control.Ended && message.Result != nil:
 		m.result = message.Result
@@ -91,7 +91,10 @@ func (m *Match) handle(message control.Message) {
 		m.finish(asError(message.Problem))
 	case message.Type == control.Answer, refused && message.About == control.Offer:
 		m.channel.answer(message)
+	case message.Type == control.Said && message.From != nil && m.options.OnSaid != nil:
+		return func() { m.options.OnSaid(asPlayer(*message.From), message.Text) }
 	}
+	return nil
 }
 
 func (m *Match) joined(message control.Message) {

@@ -1,0 +1,125 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/store"
+)
+
+func (g *gateway) findQueue(ctx context.Context, name string) (view, queue.Queue, *control.Problem) {
+	v, err := g.catalog.viewWith(ctx, func(v view) bool { _, ok := v.Queue(name); return ok })
+	if err == nil && len(v.Queues) == 0 {
+		err = errors.New("no matchmaker has stored any queues")
+	}
+	if err != nil {
+		return v, queue.Queue{}, g.unavailable("find the queue", err)
+	}
+	q, ok := v.Queue(name)
+	if !ok {
+		return v, q, control.Problemf(control.UnknownQueue, "there is no queue %.40q; there is %s", name, strings.Join(v.names(), ", "))
+	}
+	return v, q, nil
+}
+
+// draft checks a request for a match, and returns its ticket.
+func (s *session) draft(ctx context.Context, m control.Message) (store.Ticket, *control.Problem) {
+	v, q, problem := s.findQueue(ctx, m.Queue)
+	if problem != nil {
+		return store.Ticket{}, problem
+	}
+	members, problem := s.companions(q)
+	if problem != nil {
+		return store.Ticket{}, problem
+	}
+	if m.Data != nil {
+		members[0].Data = m.Data
+	}
+	if problem := checkData(v, q.Game, members[0]); problem != nil {
+		return store.Ticket{}, problem
+	}
+	t, terms := store.Ticket{Queue: q.Name, Members: members}, store.Terms{Size: len(members)}
+	if s.party.Queue != "" {
+		terms.Group, terms.Expect = store.PrivateGroup(s.party.Code), len(members)
+	} else if m.Rematch != "" {
+		problem = s.planRematch(ctx, m.Rematch, q, t, &terms)
+	}
+	if problem == nil && q.Rated {
+		contenders, err := s.Store.Contenders(ctx, q.Name, t.Players()...)
+		for _, c := range contenders {
+			terms.Skill += c.Mu / float64(len(contenders))
+		}
+		if err != nil {
+			problem = s.unavailable("read your rating", err)
+		}
+	}
+	t.ID = terms.NewID()
+	return t, problem
+}
+
+// companions returns who would be on the player's ticket, if they fit a queue.
+func (s *session) companions(q queue.Queue) ([]store.Member, *control.Problem) {
+	p, size := s.party, len(s.party.Members)
+	switch {
+	case p.Code == "":
+		return []store.Member{s.member}, nil
+	case p.Members[0].ID != s.member.ID:
+		return nil, control.Problemf(control.NotLeader, "only %s can start; leave the party to play alone", p.Members[0].Name)
+	case p.Queue != "" && p.Queue != q.Name:
+		return nil, control.Problemf(control.PartyUnfit, "this private room plays %s; leave it to play %s", p.Queue, q.Name)
+	case p.Queue == "" && size > q.TeamSize:
+		return nil, control.Problemf(control.PartyUnfit, "a team in %s has room for %d, and your party has %d; make a private room instead", q.Name, q.TeamSize, size)
+	case size > q.MaxPlayers:
+		return nil, control.Problemf(control.PartyUnfit, "a match of %s has room for %d, and you are %d", q.Name, q.MaxPlayers, size)
+	case p.Queue != "" && size < q.MinPlayers && !q.Bots:
+		return nil, control.Problemf(control.PartyUnfit, "a match of %s needs %d players, and you are %d", q.Name, q.MinPlayers, size)
+	}
+	return slices.Clone(p.Members), nil
+}
+
+// checkData refuses player data that a game would not take. A game of "" takes any.
+func checkData(v view, game string, m store.Member) *control.Problem {
+	if len(m.Data) > control.MaxData {
+		return control.Problemf(control.BadData, "the player data takes %d bytes; the most is %d", len(m.Data), control.MaxData)
+	}
+	build, known := v.build(game)
+	for where, text := range map[string]json.RawMessage{"": m.Data, "in your token, ": m.Granted} {
+		var settings any
+		if !known || json.Unmarshal(text, &settings) != nil {
+			continue
+		}
+		if err := build.PlayerData.Check(settings); err != nil {
+			return control.Problemf(control.BadData, "%s%v", where, err)
+		}
+	}
+	return nil
+}
+
+// planRematch makes a ticket one of a finished match's group, on the same teams.
+func (s *session) planRematch(ctx context.Context, id string, q queue.Queue, t store.Ticket, terms *store.Terms) *control.Problem {
+	room, err := s.Store.Room(ctx, id)
+	if err != nil {
+		return s.unavailable("find that match", err)
+	}
+	if room != nil && room.State != store.Ended && s.lastRoom == id {
+		return s.unavailable("find that match", errors.New("its pod has yet to record the result"))
+	}
+	var stayed []control.Standing
+	if room != nil && room.Outcome.Result != nil && room.Queue.Name == q.Name {
+		stayed = slices.DeleteFunc(room.Outcome.Result.Standings, func(s control.Standing) bool { return s.Bot || s.Left })
+	}
+	for i, m := range t.Members {
+		if at := slices.IndexFunc(stayed, func(s control.Standing) bool { return s.Player == m.ID }); at >= 0 {
+			t.Members[i].Team = &stayed[at].Team
+		} else if i == 0 {
+			return control.Problemf(control.NotFound, "you did not finish a match of %s in that room", q.Name)
+		}
+	}
+	terms.Group, terms.Expect = id, max(len(stayed), q.MinPlayers)
+	return nil
+}

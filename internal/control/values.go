@@ -1,0 +1,127 @@
+package control
+
+import "time"
+
+// A Player is who a token says its holder is.
+type Player struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
+// An Assignment is a seat that is waiting for its player.
+type Assignment struct {
+	Room   string `json:"room"`
+	Seat   int    `json:"seat"`
+	Queue  string `json:"queue"`
+	Game   string `json:"game"`
+	Build  string `json:"build"`
+	Bundle string `json:"bundle"` // the path under which the game's files are served
+	Token  string `json:"token"`
+}
+
+// An Occupant is who has a seat.
+type Occupant struct {
+	Seat   int    `json:"seat"`
+	Team   int    `json:"team"`
+	Player string `json:"player,omitzero"` // empty for a bot
+	Name   string `json:"name"`
+	Bot    bool   `json:"bot"`
+}
+
+// A Party is players who queue together. The first of them leads it.
+type Party struct {
+	Code string `json:"code"`
+	// Queue is set for a private room, whose members play that queue's game
+	// against each other.
+	Queue   string        `json:"queue,omitzero"`
+	Members []PartyMember `json:"members"`
+}
+
+// A PartyMember is a player in a party.
+type PartyMember struct {
+	Player
+	Team *int `json:"team,omitzero"` // the one they chose, in a private room
+}
+
+// A Result is how a match ended, or one player's time in an arena. Players,
+// webhooks and NATS all get this same value.
+type Result struct {
+	ID        string     `json:"id"`
+	Room      string     `json:"room"`
+	Queue     string     `json:"queue"`
+	Game      string     `json:"game"`
+	Rated     bool       `json:"rated"`
+	EndedAt   time.Time  `json:"ended_at"`
+	Ticks     int        `json:"ticks"`
+	Standings []Standing `json:"standings"`
+}
+
+// A Standing is how one player did.
+type Standing struct {
+	Occupant
+	Rank    int            `json:"rank"`
+	Points  int            `json:"points"`
+	Figures map[string]int `json:"figures,omitempty"`
+	Left    bool           `json:"left,omitzero"`   // before the end
+	Rating  *RatingChange  `json:"rating,omitzero"` // once a rated result has been recorded
+}
+
+// A RatingChange is what a match did to a player's rating.
+type RatingChange struct {
+	Before Rating `json:"before"`
+	After  Rating `json:"after"`
+}
+
+// A Rating is a player's skill in one queue.
+type Rating struct {
+	Mu    float64 `json:"mu"`
+	Sigma float64 `json:"sigma"`
+	Score float64 `json:"score"` // what the leaderboard goes by: mu - 3 sigma
+}
+
+// A Leaderboard is a page of a rated queue's best players.
+type Leaderboard struct {
+	Items  []Ranked `json:"items"`
+	Total  int      `json:"total"`
+	Player *Ranked  `json:"player,omitzero"` // the one that was asked about, if they have played
+}
+
+// Ranked is a player's place on a leaderboard.
+type Ranked struct {
+	Rank int `json:"rank"`
+	Player
+	Rating
+	Matches int `json:"matches"`
+}
+
+// SignIn is the body of a guest's sign-in.
+type SignIn struct {
+	Name string `json:"name"`
+}
+
+// SignedIn answers a sign-in.
+type SignedIn struct {
+	Token  string `json:"token"`
+	Player Player `json:"player"`
+}
+
+// QueueList answers a request for the queues.
+type QueueList struct {
+	Items  []QueueInfo `json:"items"`
+	Guests bool        `json:"guests"` // whether they may sign in
+}
+
+// QueueInfo is what a lobby shows of a queue.
+type QueueInfo struct {
+	Name       string `json:"name"`
+	Game       string `json:"game"`
+	Teams      int    `json:"teams"`
+	TeamSize   int    `json:"team_size"`
+	MinPlayers int    `json:"min_players"`
+	MaxPlayers int    `json:"max_players"`
+	Bots       bool   `json:"bots"`
+	Rated      bool   `json:"rated"`
+	Arena      bool   `json:"arena"`
+	Waiting    int    `json:"waiting"`         // players
+	Bundle     string `json:"bundle,omitzero"` // empty while no pod runs the game
+}

@@ -1,0 +1,176 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// A person joins a running room in three steps. A matchmaker sets a seat aside in
+// the room's key (holder:N, late:N for who they are, and due:N for how long). The
+// pod reads that when the player arrives. Then the pod writes who is in its seats,
+// which settles it. A seat that is not claimed is free again when it falls due.
+
+const (
+	// LateHold is how long a seat in a running room waits for its player.
+	LateHold = 30 * time.Second
+	// OfferLease is how long a room counts as taking people after its pod said so.
+	OfferLease = 6 * time.Second
+)
+
+// freeSeats defines a function that lists a room's free seats, and says how many
+// more people it allows.
+const freeSeats = `
+	local function free(key)
+		local room, seats, time = redis.call('HMGET', key, 'state', 'seats', 'people'), {}, now()
+		if not room[1] or room[1] == 'ended' then return seats, 0 end
+		for seat = 0, room[2] - 1 do
+			local held = redis.call('HMGET', key, 'holder:' .. seat, 'due:' .. seat)
+			if not held[1] or (held[2] and tonumber(held[2]) <= time) then table.insert(seats, seat) end
+		end
+		return seats, room[3] - (room[2] - #seats)
+	end`
+
+var offerScript = script(`
+	local deadline = now() + ARGV[1]
+	for i = 2, #ARGV do redis.call('ZADD', KEYS[7], deadline, ARGV[i]) end
+	return 0`)
+
+// Offer tells the matchmakers that some of a queue's rooms take people.
+func (s *Store) Offer(ctx context.Context, queue string, rooms ...string) error {
+	_, err := each(ctx, s, offerScript, slices.Collect(slices.Chunk(rooms, sweepBatch)), func(rooms []string) call {
+		args := []any{OfferLease.Milliseconds()}
+		for _, room := range rooms {
+			args = append(args, room)
+		}
+		return call{queueKeys(queue), args}
+	})
+	return err
+}
+
+// Withdraw says that a room no longer does.
+func (s *Store) Withdraw(ctx context.Context, queue, room string) error {
+	return s.redis.ZRem(ctx, queueKeys(queue)[6], room).Err()
+}
+
+// An Opening is a running room that takes people.
+type Opening struct {
+	Room   string
+	Teams  int
+	Seats  []int // that are free
+	Allows int   // how many more people
+}
+
+var openingScript = script(freeSeats + `
+	local seats, allows = free(KEYS[1])
+	return {allows, tonumber(redis.call('HGET', KEYS[1], 'teams') or 0), unpack(seats)}`)
+
+// Openings returns up to limit of the queue's rooms that take people.
+func (t *Turn) Openings(ctx context.Context, limit int) ([]Opening, error) {
+	s := t.store
+	rooms, err := s.redis.ZRevRange(ctx, queueKeys(t.Queue)[6], 0, int64(limit-1)).Result()
+	if err != nil {
+		return nil, err
+	}
+	replies, err := each(ctx, s, openingScript, rooms, func(room string) call { return call{keys: roomKeys(room)} })
+	var openings []Opening
+	for i, reply := range replies {
+		numbers, _ := reply.Int64Slice()
+		if numbers[0] <= 0 { // its pod offers it again if that changes
+			err = errors.Join(err, s.Withdraw(ctx, t.Queue, rooms[i]))
+			continue
+		}
+		o := Opening{Room: rooms[i], Allows: int(numbers[0]), Teams: int(numbers[1])}
+		for _, seat := range numbers[2:] {
+			o.Seats = append(o.Seats, int(seat))
+		}
+		openings = append(openings, o)
+	}
+	return openings, err
+}
+
+var setAsideScript = script(freeSeats + `
+	if redis.call('HGET', KEYS[1], 'late:' .. ARGV[2]) == ARGV[4] then return 1 end
+	local seats, allows = free(KEYS[1])
+	local open = {}
+	for _, seat in ipairs(seats) do open[tostring(seat)] = true end
+	for i = 2, #ARGV, 3 do
+		allows = allows - 1
+		if not open[ARGV[i]] or allows < 0 then return 0 end
+	end
+	local due = string.format('%d', now() + ARGV[1])
+	for i = 2, #ARGV, 3 do
+		redis.call('HSET', KEYS[1], 'holder:' .. ARGV[i], ARGV[i + 1], 'late:' .. ARGV[i], ARGV[i + 2], 'due:' .. ARGV[i], due)
+	end
+	return 1`)
+
+// SetAside holds all of a late match's seats in its room, or, if any is taken or
+// the room has ended, none. It reports which, for each match.
+func (s *Store) SetAside(ctx context.Context, matches ...Match) ([]bool, error) {
+	return bools(each(ctx, s, setAsideScript, matches, func(m Match) call {
+		args := []any{LateHold.Milliseconds()}
+		for _, seat := range m.Seats {
+			args = append(args, seat.Seat, seat.ID, encode(seat))
+		}
+		return call{roomKeys(m.Room), args}
+	}))
+}
+
+var giveBackScript = script(`
+	if redis.call('HGET', KEYS[1], 'late:' .. ARGV[1]) == ARGV[2] then
+		redis.call('HDEL', KEYS[1], 'holder:' .. ARGV[1], 'late:' .. ARGV[1], 'due:' .. ARGV[1])
+	end
+	return 0`)
+
+// GiveBack undoes [Store.SetAside].
+func (s *Store) GiveBack(ctx context.Context, room string, seats ...MatchSeat) error {
+	_, err := each(ctx, s, giveBackScript, seats, func(seat MatchSeat) call { return call{roomKeys(room), []any{seat.Seat, encode(seat)}} })
+	return err
+}
+
+var lateScript = script(`
+	local held = redis.call('HMGET', KEYS[1], 'late:' .. ARGV[1], 'due:' .. ARGV[1])
+	return held[1] and tonumber(held[2]) > now() and held[1]`)
+
+// Latecomer returns who a seat of a running room is set aside for, or nil.
+func (s *Store) Latecomer(ctx context.Context, room string, seat int) (*MatchSeat, error) {
+	text, err := lateScript.Run(ctx, s.redis, roomKeys(room), seat).Text()
+	if errors.Is(err, redis.Nil) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	late, err := decode[MatchSeat](text)
+	return &late, err
+}
+
+var settleScript = script(ifOwned + `
+	if room[1] == 'ended' then return 0 end
+	for i = 3, #ARGV do
+		local seat = i - 3
+		if ARGV[i] ~= '' then
+			redis.call('HSET', KEYS[1], 'holder:' .. seat, ARGV[i])
+			redis.call('HDEL', KEYS[1], 'late:' .. seat, 'due:' .. seat)
+		elseif redis.call('HEXISTS', KEYS[1], 'due:' .. seat) == 0 then
+			redis.call('HDEL', KEYS[1], 'holder:' .. seat)
+		end
+	end
+	return 1`)
+
+// Settle records who is in each of a room's seats, with "" for no person. Those
+// in arrived came late, and keep their seats from now on.
+func (s *Store) Settle(ctx context.Context, r *Room, holders, arrived []string) error {
+	args := []any{r.Epoch, r.Token}
+	for _, player := range holders {
+		args = append(args, player)
+	}
+	owned, err := settleScript.Run(ctx, s.redis, roomKeys(r.Room), args...).Bool()
+	if owned {
+		_, err = each(ctx, s, keepScript, arrived, func(player string) call { return call{playerKeys(player), []any{r.Room}} })
+	}
+	return err
+}

@@ -1,0 +1,58 @@
+// Package standin has a pod that runs no game, for tests and benchmarks of
+// matchmaking alone.
+package standin
+
+import (
+	"context"
+	"sync"
+	"testing"
+
+	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/token"
+)
+
+// Pod keeps a pod in the fleet until the test ends. It starts rooms in the
+// directory as a real one does, and hands each to started, once.
+func Pod(tb testing.TB, s *store.Store, b *bus.Bus, game queue.Rules, seats int, started func(*store.Room)) {
+	self := store.Pod{ID: token.NewID(), Instance: token.NewID(), MaxSeats: seats, Builds: []store.Build{{Rules: game}}}
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.Map
+	start := func(ctx context.Context, id string) bool {
+		room, err := s.Room(ctx, id)
+		if err != nil || room == nil || room.Instance != self.Instance {
+			return false
+		}
+		owned, _ := s.Start(ctx, id, room.Owner)
+		if owned {
+			if _, again := running.LoadOrStore(id, true); !again {
+				started(room)
+			}
+		}
+		return owned
+	}
+	stop, err := bus.StartRoom.Serve(ctx, b, self.ID, func(ctx context.Context, r bus.StartRequest) bool { return start(ctx, r.Room) })
+	if err == nil {
+		_, err = s.Heartbeat(ctx, self)
+	}
+	if err != nil {
+		tb.Fatal(err)
+	}
+	var beating sync.WaitGroup
+	beating.Go(func() {
+		const strayAfter = 7 // heartbeats
+		for strays := map[string]int{}; service.Sleep(ctx, store.PodLease/4); {
+			ledger, _ := s.Heartbeat(ctx, self)
+			for _, id := range ledger {
+				if _, known := running.Load(id); !known && !start(ctx, id) {
+					if strays[id]++; strays[id] > strayAfter {
+						_ = s.Abandon(ctx, self.ID, id, "a stray")
+					}
+				}
+			}
+		}
+	})
+	tb.Cleanup(func() { cancel(); stop(); beating.Wait() })
+}

@@ -1,0 +1,101 @@
+package matchmaker
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/store"
+)
+
+// rereadEvery is how often the file is read. A change counts once it has been
+// read twice, so that a file caught half saved removes no queue.
+const rereadEvery = 400 * time.Millisecond
+
+// A configuration keeps the one in Redis in step with this matchmaker's file.
+// It writes only when the file changes or Redis has none, so matchmakers with
+// different files, as in a rollout, do not fight.
+type configuration struct {
+	service.Env
+	settings service.Matchmaker
+	text     []byte // the last that was good
+	good     atomic.Pointer[queue.Config]
+}
+
+func (c *configuration) start(ctx context.Context) error {
+	text, err := c.settings.ReadConfig()
+	if err != nil {
+		return service.ConfigError{Err: err}
+	}
+	return c.apply(ctx, text)
+}
+
+// apply checks a text against this program's games and those on the pods, and
+// stores it.
+func (c *configuration) apply(ctx context.Context, text []byte) error {
+	pods, err := c.Store.Pods(ctx)
+	if err != nil {
+		return fmt.Errorf("reading the fleet from Redis: %w", err)
+	}
+	games := slices.Clone(c.settings.Games)
+	for _, pod := range pods {
+		for _, b := range pod.Builds {
+			if pod.Live() && !slices.ContainsFunc(games, func(r queue.Rules) bool { return r.Build == b.Build }) {
+				games = append(games, b.Rules)
+			}
+		}
+	}
+	config := queue.DefaultConfig(c.settings.Games)
+	if text != nil {
+		config, err = queue.Parse(text, games)
+	}
+	if err == nil && config.Webhook != "" && c.settings.Webhook == nil {
+		err = errors.New("results.webhook is set, so TICKYARD_WEBHOOK_SECRET must be too")
+	}
+	if err != nil {
+		return service.ConfigError{Err: fmt.Errorf("%s: %w", c.settings.ConfigName, err)}
+	}
+	if err := c.Store.SetConfig(ctx, config); err != nil {
+		return fmt.Errorf("storing the queues in Redis: %w", err)
+	}
+	c.text = text
+	c.good.Store(&config)
+	return nil
+}
+
+// watch applies each change to the file. One that is refused is tried again,
+// since the pods that it needs may yet come.
+func (c *configuration) watch(ctx context.Context) {
+	last, complaint := c.text, ""
+	for service.Sleep(ctx, rereadEvery) {
+		text, err := c.settings.ReadConfig()
+		if err == nil && bytes.Equal(text, last) && !bytes.Equal(text, c.text) {
+			if err = c.apply(ctx, text); err == nil {
+				c.Log.Info("the configuration has changed", "queues", len(c.good.Load().Queues))
+			}
+		}
+		if last = text; err == nil {
+			complaint = ""
+		} else if err.Error() != complaint && ctx.Err() == nil {
+			complaint = err.Error()
+			c.Log.Error("keeping the old configuration", "error", err)
+		}
+	}
+}
+
+// stored returns the cluster's configuration, and puts this one back if Redis
+// has restarted empty.
+func (c *configuration) stored(ctx context.Context) (store.Config, error) {
+	config, err := c.Store.Config(ctx)
+	if err == nil && config.Queues == nil {
+		config.Config = *c.good.Load()
+		err = c.Store.SetConfig(ctx, config.Config)
+	}
+	return config, err
+}

@@ -1,0 +1,113 @@
+package matchmaker
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/webhook"
+)
+
+const (
+	resultsAtOnce = 32
+	// How long a matchmaker has a result to itself at each stage.
+	recordLease  = 3 * time.Second
+	deliverLease = 15 * time.Second // longer than a webhook may take
+	// A webhook is tried again after half the result's age, within these bounds.
+	minRetry = time.Second
+	maxRetry = 5 * time.Minute
+)
+
+// results takes what pods report through to ratings, events and webhooks.
+type results struct {
+	service.Env
+	sender           *webhook.Sender // or nil
+	recorded, failed prometheus.Counter
+}
+
+func newResults(env service.Env, sender *webhook.Sender) *results {
+	return &results{
+		env, sender,
+		env.Counter("matchmaker_results_total", "Results recorded."),
+		env.Counter("matchmaker_webhook_failures_total", "Tries at the webhook that failed."),
+	}
+}
+
+// keep does one stage's work until ctx ends.
+func (r *results) keep(ctx context.Context, st store.Stage, lease time.Duration, work func(store.Config, control.Result) error) {
+	trouble := service.Trouble{Log: r.Log, What: "handling " + string(st) + " results"}
+	for rest := time.Duration(0); service.Sleep(ctx, rest); {
+		rest = maxRest
+		config, err := r.Store.Config(ctx)
+		if err != nil || config.Queues == nil {
+			continue // the passes report that, and mend it
+		}
+		due, err := r.Store.TakeResults(ctx, st, resultsAtOnce, lease)
+		var group errgroup.Group
+		for _, result := range due {
+			group.Go(func() error { return work(config, result) })
+		}
+		if err = errors.Join(err, group.Wait()); st == store.Unrecorded {
+			err = errors.Join(err, r.Store.PruneResults(ctx, config.KeepResults))
+		}
+		if trouble.Note(ctx, err) && len(due) == resultsAtOnce {
+			rest = 0
+		}
+	}
+}
+
+func eventOf(r control.Result) bus.Event {
+	return bus.Event{Type: "match.result", Time: r.EndedAt, Data: r}
+}
+
+func (r *results) keepRecording(ctx context.Context) {
+	r.keep(ctx, store.Unrecorded, recordLease, func(config store.Config, result control.Result) (err error) {
+		if result.Rated {
+			if result, err = r.Store.Rate(ctx, result, rate); err != nil {
+				return err
+			}
+		}
+		first, err := r.Store.Record(ctx, result, config.KeepResults, config.Webhook != "")
+		if first {
+			r.recorded.Inc()
+			r.Bus.Announce(eventOf(result))
+		}
+		return err
+	})
+}
+
+func (r *results) keepDelivering(ctx context.Context) {
+	if r.sender == nil {
+		return // if there is a webhook, the matchmaker that stored it can sign
+	}
+	var mu sync.Mutex
+	trouble := service.Trouble{Log: r.Log, What: "the webhook"}
+	r.keep(ctx, store.Undelivered, deliverLease, func(config store.Config, result control.Result) error {
+		age := time.Since(result.EndedAt)
+		if config.Webhook == "" || age > config.KeepResults {
+			r.Log.Warn("gave up delivering a result", "result", result.ID)
+			return r.Store.Redeliver(ctx, result.ID, 0)
+		}
+		body, err := json.Marshal(eventOf(result))
+		if err == nil {
+			err = r.sender.Send(ctx, config.Webhook, result.ID, body)
+		}
+		mu.Lock()
+		delivered := trouble.Note(ctx, err)
+		mu.Unlock()
+		if delivered {
+			return r.Store.Redeliver(ctx, result.ID, 0)
+		}
+		r.failed.Inc()
+		return r.Store.Redeliver(ctx, result.ID, min(max(age/2, minRetry), maxRetry))
+	})
+}

@@ -1,0 +1,62 @@
+package matchmaker
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/token"
+)
+
+// newMatch returns a match for a new room. teams has one for each ticket, or is
+// nil for a group.
+func newMatch(q queue.Queue, tickets []store.Ticket, teams []int) store.Match {
+	seats := make([]int, q.Seats())
+	for i := range seats {
+		seats[i] = i
+	}
+	if teams == nil {
+		// Players who choose their opponents could trade wins.
+		q.Rated = false
+		q.Backfill = q.Backfill && !tickets[0].ID.Terms().Private()
+	}
+	id := token.NewID()
+	return store.Match{ID: id, Room: id, Queue: q, Seed: rand.Uint64(), Seats: seatPlayers(seats, q.Teams, tickets, teams)}
+}
+
+// lateMatch returns a match that joins a running room.
+func lateMatch(q queue.Queue, o store.Opening, tickets []store.Ticket, teams []int) store.Match {
+	return store.Match{ID: token.NewID(), Room: o.Room, Late: true, Queue: q, Seats: seatPlayers(o.Seats, o.Teams, tickets, teams)}
+}
+
+// seatPlayers gives each player one of some free seats. A player in a group gets
+// the team they asked for while it has room, and otherwise the emptiest.
+func seatPlayers(seats []int, teamCount int, tickets []store.Ticket, teams []int) (seated []store.MatchSeat) {
+	free := make([][]int, teamCount)
+	for _, seat := range seats {
+		free[seat%teamCount] = append(free[seat%teamCount], seat)
+	}
+	give := func(s store.MatchSeat, team int) {
+		s.Seat, free[team] = free[team][0], free[team][1:]
+		seated = append(seated, s)
+	}
+	var undecided []store.MatchSeat
+	for n, t := range tickets {
+		for _, m := range t.Members {
+			switch s := (store.MatchSeat{Ticket: t.ID, Member: m}); {
+			case teams != nil:
+				give(s, teams[n])
+			case m.Team != nil && *m.Team >= 0 && *m.Team < teamCount && len(free[*m.Team]) > 0:
+				give(s, *m.Team)
+			default:
+				undecided = append(undecided, s)
+			}
+		}
+	}
+	for _, s := range undecided {
+		most := len(slices.MaxFunc(free, func(a, b []int) int { return len(a) - len(b) }))
+		give(s, slices.IndexFunc(free, func(seats []int) bool { return len(seats) == most }))
+	}
+	return seated
+}

@@ -1,0 +1,212 @@
+package matchmaker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/matchmaker/internal/rules"
+)
+
+// What one turn takes on.
+const (
+	maxTickets  = 200_000
+	maxOpenings = 64
+	maxMatches  = 512
+	maxReclaims = 128
+)
+
+// A turn is one go at one queue.
+type turn struct {
+	*matchmaker
+	*store.Turn
+	queue   queue.Queue
+	waiters []store.Waiter
+	open    map[string]store.Opening
+}
+
+// work starts the matches that a queue can make, unless another matchmaker is at
+// it. A queue that has been removed has only its name, and makes none.
+func (m *matchmaker) work(ctx context.Context, q queue.Queue, f *fleet) (store.Status, error) {
+	taken, err := m.Store.TakeTurn(ctx, q.Name, m.id)
+	if taken == nil {
+		return store.Status{}, err
+	}
+	abandoned, err := m.Store.Reclaim(ctx, q.Name, maxReclaims)
+	for _, match := range abandoned {
+		m.launch(ctx, match, nil, f.spread)
+	}
+	if taken.Waiting, taken.Unmet = 0, 0; err == nil && q.Game != "" {
+		err = (&turn{matchmaker: m, Turn: taken, queue: q}).run(ctx, f)
+	}
+	return taken.Status, errors.Join(err, taken.End(ctx))
+}
+
+func (t *turn) run(ctx context.Context, f *fleet) error {
+	formed, err := t.form(ctx)
+	if err != nil || len(formed) == 0 {
+		return err
+	}
+	formed, pods := t.findPods(ctx, formed, f.hostsOf(t.queue))
+	fresh, late, err := t.fill(ctx, formed, pods)
+	if err != nil {
+		return err
+	}
+	return errors.Join(t.commitLate(ctx, late), t.commitFresh(ctx, fresh))
+}
+
+// form reads the queue, and applies the rules.
+func (t *turn) form(ctx context.Context) (formed []rules.Match, err error) {
+	if t.waiters, err = t.Waiters(ctx, maxTickets); len(t.waiters) == 0 {
+		return nil, err
+	}
+	tickets := make([]rules.Ticket, len(t.waiters))
+	for i, w := range t.waiters {
+		terms := w.ID.Terms()
+		tickets[i] = rules.Ticket{Size: terms.Size, Skill: terms.Skill, Waited: w.Waited, Group: terms.Group, Expect: terms.Expect}
+		t.Waiting += terms.Size
+	}
+	var openings []*rules.Opening
+	if t.queue.Backfill {
+		open, err := t.Openings(ctx, maxOpenings)
+		if err != nil {
+			return nil, err
+		}
+		t.open = map[string]store.Opening{}
+		for _, o := range open {
+			free := make([]int, o.Teams)
+			for _, seat := range o.Seats {
+				free[seat%o.Teams]++
+			}
+			t.open[o.Room], openings = o, append(openings, &rules.Opening{Room: o.Room, Free: free, Allows: o.Allows})
+		}
+	}
+	return rules.Form(t.queue, tickets, openings), nil
+}
+
+// findPods returns the matches that can start in this turn, with a pod for each
+// that needs one. The rest keep their places, and those with no pod count as
+// demand.
+func (t *turn) findPods(ctx context.Context, formed []rules.Match, h *hosts) (starting []rules.Match, pods []store.Pod) {
+	var full error
+	for _, m := range formed {
+		var pod store.Pod
+		if m.Opening == nil && full == nil && len(starting) < maxMatches {
+			pod, full = h.choose()
+		}
+		if m.Opening == nil && full != nil {
+			t.Unmet += t.queue.Seats()
+		} else if len(starting) < maxMatches {
+			starting, pods = append(starting, m), append(pods, pod)
+		}
+	}
+	if t.stalled[t.Queue] == nil {
+		t.stalled[t.Queue] = &service.Trouble{Log: t.Log.With("queue", t.Queue), What: "finding seats for a match"}
+	}
+	t.stalled[t.Queue].Note(ctx, full)
+	return starting, pods
+}
+
+// fill reads the chosen tickets, and gives their players seats.
+func (t *turn) fill(ctx context.Context, formed []rules.Match, pods []store.Pod) (fresh []store.Placement, late []store.Match, err error) {
+	var ids []store.TicketID
+	for _, m := range formed {
+		for _, i := range m.Tickets {
+			ids = append(ids, t.waiters[i].ID)
+		}
+	}
+	bodies, err := t.Tickets(ctx, ids)
+	if err != nil {
+		return nil, nil, err
+	}
+	for n, m := range formed {
+		var tickets []store.Ticket
+		for _, i := range m.Tickets {
+			if ticket, waiting := bodies[t.waiters[i].ID]; waiting {
+				tickets = append(tickets, ticket)
+			}
+		}
+		switch {
+		case len(tickets) < len(m.Tickets): // one has been cancelled
+			continue
+		case m.Opening != nil:
+			late = append(late, lateMatch(t.queue, t.open[m.Opening.Room], tickets, m.Teams))
+		default:
+			fresh = append(fresh, store.Placement{Match: newMatch(t.queue, tickets, m.Teams), Pod: pods[n]})
+		}
+		t.noteWaits(m)
+	}
+	return fresh, late, nil
+}
+
+// noteWaits keeps the queue's figures up with a match that is about to start.
+func (t *turn) noteWaits(m rules.Match) {
+	const weight = 8 // roughly how many tickets the usual wait looks back over
+	for _, i := range m.Tickets {
+		w := t.waiters[i]
+		if t.Waiting -= w.ID.Terms().Size; m.Teams != nil {
+			t.Usual = max((cmp.Or(t.Usual, w.Waited)*(weight-1)+w.Waited)/weight, time.Millisecond)
+		}
+	}
+}
+
+// commitFresh starts new rooms. Seats come before the claim, so that if there
+// turn out to be none the tickets keep their place.
+func (t *turn) commitFresh(ctx context.Context, placements []store.Placement) error {
+	reserved, err := t.Store.Reserve(ctx, placements...)
+	placements, _ = sift(placements, reserved)
+	matches := make([]store.Match, len(placements))
+	for i, p := range placements {
+		matches[i] = p.Match
+	}
+	claimed, failure := t.Store.Claim(ctx, matches...)
+	if err = errors.Join(err, failure); err != nil {
+		return err // the pods free what is left reserved, and claims lapse
+	}
+	placements, lost := sift(placements, claimed)
+	for _, p := range lost { // a ticket was cancelled, or another matchmaker is ahead
+		err = errors.Join(err, t.Store.Release(ctx, p.Pod.ID, p.Room))
+	}
+	t.matches.Add(float64(len(placements)))
+
+	sites, failure := t.Store.Place(ctx, placements...)
+	var open []string
+	for i, site := range sites {
+		if t.launch(ctx, placements[i].Match, &site, false); placements[i].Queue.Backfill {
+			open = append(open, placements[i].Room)
+		}
+	}
+	// Offered at once, so that the next ticket does not start a room of its own.
+	return errors.Join(err, failure, t.Store.Offer(ctx, t.Queue, open...))
+}
+
+// commitLate adds players to running rooms, in the same order.
+func (t *turn) commitLate(ctx context.Context, matches []store.Match) error {
+	setAside, err := t.Store.SetAside(ctx, matches...)
+	matches, _ = sift(matches, setAside)
+	claimed, failure := t.Store.Claim(ctx, matches...)
+	matches, lost := sift(matches, claimed)
+	for _, m := range lost {
+		err = errors.Join(err, t.Store.GiveBack(ctx, m.Room, m.Seats...))
+	}
+	for _, m := range matches {
+		t.launch(ctx, m, nil, false)
+	}
+	return errors.Join(err, failure)
+}
+
+// sift parts items by their answers. One with no answer is in neither part.
+func sift[T any](items []T, answers []bool) (yes, no []T) {
+	for i, answer := range answers {
+		if answer {
+			yes = append(yes, items[i])
+		} else {
+			no = append(no, items[i])
+		}
+	}
+	return yes, no
+}
