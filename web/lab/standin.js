@@ -71,6 +71,11 @@ export class StandIn {
     return { ...this.moment.stats };
   }
 
+  /** @param {string} text */
+  async say(text) {
+    this.#events.emit("said", { from: this.roster[0], text });
+  }
+
   leave() {
     this.#run.restart();
   }

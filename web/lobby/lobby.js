@@ -1,79 +1,101 @@
 // The lobby: it shows the screen that fits the client's status, for any game.
 
 import { Client } from "../sdk/tickyard.js";
+import { dropFromAddress, forgetToken, takeToken, tokenInAddress } from "./address.js";
+import { offerBoard, showBoard } from "./board.js";
+import { offerChat } from "./chat.js";
+import { joinFriends, leads, offerFriends, showFriends } from "./friends.js";
+import { chosenName, offerName, showIdentity } from "./identity.js";
 import { readImpairment } from "./impair.js";
+import { offerLeave } from "./leave.js";
 import { offerOverlay } from "./overlay.js";
 import { byId, showProblem, showScreen } from "./page.js";
-import { listQueues } from "./queues.js";
-import { showResult } from "./result.js";
+import { showQueues, watchQueues } from "./queues.js";
+import { showResult, showSequels } from "./result.js";
 import { play } from "./stage.js";
+import { showWaiting, stopWaiting } from "./waiting.js";
 
-/** @import { Queue, Status } from "../sdk/tickyard.js" */
+/** @import { Queue, Result } from "../sdk/tickyard.js" */
 
-const NAME_KEY = "tickyard.name";
-const MAX_NAME = 24;
+const query = new URLSearchParams(location.search);
+const token = takeToken();
+const { impair, notice } = readImpairment(query);
+const client = new Client({ url: new URL(".", location.href), token, remember: true, webrtc: query.get("webrtc") !== "0", impair });
 
-const address = new URL(location.href);
-const { impair, notice } = readImpairment(address.searchParams);
-const client = new Client({ url: new URL(".", address), webrtc: address.searchParams.get("webrtc") !== "0", impair });
-const nameField = /** @type {HTMLInputElement} */ (byId("name"));
-/** @type {Queue[]} */
-let queues = [];
-let chosen = "";
+/** @type {{queues: Queue[], guests: boolean}} */
+let listed = { queues: [], guests: true };
+/** What the player last waited for. */
+let chosen = { queue: "", rematch: false };
+/** @type {Result | null} The last, until the player moves on. */
+let result = null;
 
-/** @param {string} queue */
-function join(queue) {
-  // maxlength would count UTF-16 units, and could cut an emoji in half.
-  const name = [...nameField.value.trim()].slice(0, MAX_NAME).join("");
-  try {
-    localStorage.setItem(NAME_KEY, name);
-  } catch {
-    // Without storage the name is only not remembered.
-  }
-  chosen = queue;
+/** @param {string} name */
+const queueNamed = (name) => listed.queues.find((queue) => queue.name === name);
+
+/**
+ * @param {string} queue
+ * @param {string} [rematch] A room.
+ */
+function join(queue, rematch) {
+  chosen = { queue, rematch: rematch !== undefined };
   showProblem("");
-  client.queue(queue, { name });
+  client.queue(queue, { name: chosenName(), rematch });
 }
 
-function savedName() {
-  try {
-    return localStorage.getItem(NAME_KEY) ?? "";
-  } catch {
-    return "";
-  }
+/** Brings every screen up to date, without changing which is shown. */
+function refresh() {
+  const { queues, guests } = listed;
+  const { party, status } = client;
+  const admitted = guests || token !== undefined;
+  showIdentity(client, { token: token !== undefined, guests, rated: queues.some(({ rated }) => rated) });
+  showQueues(queues.filter(({ name }) => !party?.queue || name === party.queue), {
+    size: party && !party.queue ? party.members.length : 1,
+    allowed: admitted && leads(client),
+  });
+  showFriends(client, queues, admitted);
+  byId("home").classList.toggle("private", Boolean(party?.queue));
+  if (result) showSequels(client, result, { arena: Boolean(queueNamed(result.queue)?.arena), leads: leads(client) });
+  if (["connecting", "queued", "joining"].includes(status)) showWaiting(client, queueNamed(chosen.queue), chosen.rematch);
+  else stopWaiting();
 }
 
-/** @param {Status} status */
-function showStatus(status) {
+function showStatus() {
+  const { status } = client;
   document.body.dataset.status = status;
   byId("cut-off").hidden = status !== "cut-off";
-  if (status === "idle") return showScreen("home");
-  if (status === "playing" || status === "cut-off") return showScreen("match");
-  const bots = queues.find(({ name }) => name === chosen)?.bots;
-  const [title, detail] = {
-    connecting: ["Connecting…", "Waiting for the server to answer."],
-    queued: ["Looking for players…", `You are in the ${chosen} queue. ${bots ? "Bots will fill any empty seats." : ""}`],
-    joining: ["Match found", "Taking your seat…"],
-  }[status];
-  byId("waiting-title").textContent = title;
-  byId("waiting-detail").textContent = detail;
-  showScreen("waiting");
+  if (status === "queued" || status === "joining") showProblem("");
+  if (status === "playing" || status === "cut-off") showScreen("match");
+  if (status === "idle") goHome();
+  refresh();
 }
 
-/** Keeps a reload from queueing a player who has chosen to stop. */
-function forgetQueue() {
-  address.searchParams.delete("queue");
-  history.replaceState(null, "", address);
+function goHome() {
+  result = null;
+  chosen.rematch = false;
+  showScreen("home");
 }
 
 client.on("status", showStatus);
+client.on("party", refresh);
+client.on("queued", ({ queue }) => {
+  chosen.queue = queue; // the leader may have chosen it
+  refresh();
+});
 client.on("error", (error) => {
   console.error(error, error.cause ?? "");
-  showProblem(error.message);
+  if (error.code === "no_guests" && !token) return; // the page says so already
+  if (error.code !== "bad_token" || !token) return showProblem(error.message);
+  forgetToken();
+  showProblem(`Your sign-in was refused: ${error.message}. Go back to where you signed in, and try again.`);
 });
-client.on("result", (result) => showResult(result, client.player?.id));
+client.on("result", (ended) => {
+  if (client.status !== "idle") return; // the next match is already on its way
+  result = ended;
+  refresh();
+  showResult(client, ended, Boolean(queueNamed(ended.queue)?.arena));
+});
 client.on("match", (match) => {
-  chosen = match.queue;
+  chosen = { queue: match.queue, rematch: false };
   play(match).catch((error) => {
     console.error(error);
     client.close();
@@ -86,28 +108,46 @@ byId("choice").addEventListener("submit", (event) => {
   const queue = /** @type {HTMLButtonElement | null} */ (event.submitter)?.value;
   if (queue) join(queue);
 });
-byId("again").addEventListener("click", () => (chosen ? join(chosen) : showScreen("home")));
-for (const [id, stop] of Object.entries({
-  cancel: () => client.cancel(),
-  leave: () => client.match?.leave(),
-  back: () => showScreen("home"),
+byId("queues").addEventListener("click", ({ target }) => {
+  const { queue } = /** @type {HTMLElement} */ (target).dataset;
+  if (queue) showBoard(client, queue);
+});
+for (const [id, act] of Object.entries({
+  start: () => client.party?.queue && join(client.party.queue),
+  again: () => result && join(result.queue),
+  rematch: () => result && join(result.queue, result.room),
+  "result-board": () => result && showBoard(client, result.queue),
+  "board-back": () => showScreen(result ? "result" : "home"),
+  cancel() {
+    dropFromAddress("queue");
+    client.cancel();
+  },
+  back() {
+    dropFromAddress("queue");
+    goHome();
+  },
 })) {
-  byId(id).addEventListener("click", () => {
-    forgetQueue();
-    stop();
-  });
+  byId(id).addEventListener("click", act);
 }
+byId("name").addEventListener("input", refresh);
+addEventListener("hashchange", () => tokenInAddress() && location.reload());
 
 byId("impaired").textContent = notice;
-offerOverlay(address.searchParams.get("overlay") === "1");
-nameField.value = savedName();
-showStatus(client.status);
-const wanted = address.searchParams.get("queue");
-if (wanted) join(wanted);
-listQueues(client, (listed) => {
-  queues = listed;
-  if (client.status === "queued") showStatus("queued");
+offerName(client);
+offerFriends(client);
+offerBoard(client);
+offerChat(client);
+offerOverlay(query.get("overlay") === "1");
+offerLeave(client, { rated: () => Boolean(queueNamed(chosen.queue)?.rated), left: () => dropFromAddress("queue") });
+showStatus();
+watchQueues(client, (list) => {
+  listed = list;
+  refresh();
 });
+
+const [code, wanted] = [query.get("party"), query.get("queue")];
+if (code) joinFriends(client, code).then(() => dropFromAddress("party"));
+else if (wanted) join(wanted);
 
 // For the browser's console, and for tests.
 Object.assign(globalThis, { tickyard: client });

@@ -1,71 +1,82 @@
-import { byId } from "./page.js";
+// The queues' cards.
+
+import { byId, make, pause } from "./page.js";
+import { describeQueue } from "./wording.js";
 
 /** @import { Client, Queue } from "../sdk/tickyard.js" */
 
-const RETRY_AFTER = 2000;
-const MAX_TRIES = 150;
+const ASK_EVERY = 2500;
 const MAX_PRELOADED = 2;
 
 /**
- * Shows a card for each queue and preloads their games. It asks again while
- * the server does not answer or a game has no pod.
+ * Lists the queues, and again every few seconds while somebody is looking at them.
  * @param {Client} client
- * @param {(queues: Queue[]) => void} listed
+ * @param {(list: {queues: Queue[], guests: boolean}) => void} listed
  */
-export async function listQueues(client, listed) {
-  let shown = "";
-  for (let tries = 1; tries <= MAX_TRIES; tries++) {
-    const queues = await client.queues().catch(() => null);
-    const text = JSON.stringify(queues);
-    if (text !== shown) show(client, queues); // else a button would be replaced under the pointer
-    shown = text;
-    if (queues) listed(queues);
-    if (queues?.length && queues.every(({ bundle }) => bundle)) return;
-    await new Promise((resolve) => setTimeout(resolve, RETRY_AFTER * (1 + Math.random())));
+export async function watchQueues(client, listed) {
+  for (let known = false; ; await pause(ASK_EVERY * (1 + Math.random()))) {
+    if (known && (document.hidden || byId("home").hidden)) continue;
+    const list = await client.queues().catch(() => null);
+    byId("queues-note").textContent = !list ? "Cannot reach the server. Trying again…" : list.queues.length ? "" : "This server has no queues yet.";
+    if (!list) continue;
+    known = true;
+    preload(client, list.queues);
+    listed(list);
+  }
+}
+
+/** @type {Set<string>} */
+const preloaded = new Set();
+
+/**
+ * @param {Client} client
+ * @param {Queue[]} queues
+ */
+function preload(client, queues) {
+  for (const queue of queues) {
+    if (!queue.bundle || preloaded.has(queue.bundle) || preloaded.size >= MAX_PRELOADED) continue;
+    preloaded.add(queue.bundle);
+    client.preload(queue);
+    import(`${queue.bundle}game.js`).catch(() => {}); // the match reports it
   }
 }
 
 /**
- * @param {Client} client
- * @param {Queue[] | null} queues
+ * Brings the cards up to date in place, so that no button is replaced under the pointer or the focus.
+ * @param {Queue[]} queues
+ * @param {{size: number, allowed: boolean}} party How many would be queued, and whether this player may do it.
  */
-function show(client, queues) {
-  if (!queues?.length) {
-    byId("queues").textContent = queues ? "This server has no queues yet." : "Cannot reach the server. Trying again…";
-    return;
-  }
-  const main = queues.find(({ bundle }) => bundle);
-  byId("queues").replaceChildren(...queues.map((queue) => card(queue, queue === main)));
+export function showQueues(queues, { size, allowed }) {
+  const list = byId("queues");
+  const template = /** @type {HTMLTemplateElement} */ (byId("queue-card"));
+  while (list.children.length > queues.length) list.lastElementChild?.remove();
+  while (list.children.length < queues.length) list.append(template.content.children[0].cloneNode(true));
 
-  const games = new Map(queues.flatMap((queue) => (queue.bundle ? [[queue.bundle, queue]] : [])));
-  for (const [bundle, queue] of [...games].slice(0, MAX_PRELOADED)) {
-    client.preload(queue);
-    import(`${bundle}game.js`).catch(() => {}); // the match reports it
-  }
+  const main = queues.find(({ bundle }) => bundle);
+  queues.forEach((queue, i) => {
+    const card = list.children[i];
+    const part = (/** @type {string} */ selector) => /** @type {HTMLButtonElement} */ (card.querySelector(selector));
+    const obstacle = obstacleTo(queue, size);
+    part("h2").textContent = queue.name;
+    part(".rules").textContent = obstacle || describeQueue(queue);
+    part(".tags").replaceChildren(...tagsOf(queue));
+    Object.assign(part(".play"), { value: queue.name, disabled: !allowed || obstacle !== "", ariaLabel: `Play ${queue.name}` });
+    Object.assign(part(".ranks"), { hidden: !queue.rated, ariaLabel: `Leaderboard of ${queue.name}` }).dataset.queue = queue.name;
+    for (const element of [card, part(".play")]) element.classList.toggle("main", queue === main);
+  });
 }
 
 /**
  * @param {Queue} queue
- * @param {boolean} main
+ * @param {number} size
  */
-function card(queue, main) {
-  const template = /** @type {HTMLTemplateElement} */ (byId("queue-card"));
-  const article = /** @type {HTMLElement} */ (template.content.children[0].cloneNode(true));
-  const [title, detail] = article.children[0].children;
-  const button = /** @type {HTMLButtonElement} */ (article.children[1]);
-  title.textContent = queue.name;
-  detail.textContent = queue.bundle ? describe(queue) : "No server is running this game right now";
-  button.value = queue.name;
-  button.disabled = !queue.bundle;
-  button.setAttribute("aria-label", `Play ${queue.name}`);
-  for (const element of [article, button]) element.classList.toggle("main", main);
-  return article;
+function obstacleTo({ bundle, teamSize }, size) {
+  if (!bundle) return "No server is running this game right now";
+  return size > teamSize ? `A party of ${size} does not fit on one team here. A private room would do` : "";
 }
 
 /** @param {Queue} queue */
-function describe({ name, game, teams, teamSize, bots }) {
-  let size = `${teams} teams of ${teamSize}`;
-  if (teams === 2) size = `${teamSize} against ${teamSize}`;
-  else if (teams === 1 || teamSize === 1) size = `Up to ${teams * teamSize} players`;
-  return [game !== name && game, size, bots ? "bots fill empty seats" : "people only"].filter(Boolean).join(" · ");
+function tagsOf({ rated, arena, waiting }) {
+  return Object.entries({ rated: rated && "Rated", arena: arena && "Arena", waiting: waiting > 0 && `${waiting} waiting` })
+    .flatMap(([className, text]) => (text ? [make("span", { className }, text)] : []));
 }

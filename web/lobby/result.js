@@ -1,68 +1,111 @@
-import { teamsOf, verdict } from "./outcome.js";
-import { byId, showScreen } from "./page.js";
+// The screen after a match.
 
-/** @import { Result } from "../sdk/tickyard.js" */
+import { teamsOf, verdict } from "./outcome.js";
+import { byId, make, nameWith, pause, showScreen } from "./page.js";
+import { rating, ratingChange } from "./wording.js";
+
+/** @import { Client, Result } from "../sdk/tickyard.js" */
 /** @import { Standings } from "./outcome.js" */
 
+/** The waits before each look for a result's rating changes, in ms. */
+const LOOK_AFTER = [150, 350, 500, 1000, 2000, 4000];
+
+let shownID = "";
+
 /**
- * Shows how a match ended, team by team if it had teams, with a column for each of the game's own figures.
+ * Shows how a match ended, and then what it did to the ratings.
+ * @param {Client} client
+ * @param {Result} result
+ * @param {boolean} arena
+ */
+export async function showResult(client, result, arena) {
+  const player = client.player?.id;
+  shownID = result.id;
+  draw(result, player, arena);
+  byId("rating").textContent = result.rated ? "Working out your rating…" : "";
+  showScreen("result");
+  if (!result.rated) return;
+
+  const recorded = await awaitRecord(client, result.id);
+  if (shownID !== result.id) return;
+  if (recorded) draw(recorded, player, arena);
+  const change = recorded?.standings.find((standing) => standing.player === player)?.rating;
+  if (!change) return byId("rating").replaceChildren("Your new rating will be on the leaderboard shortly.");
+  const [before, after] = [change.before.score, change.after.score];
+  byId("rating").replaceChildren(`Your rating: ${rating(before)} → `, make("b", {}, rating(after)), " ", changeOf(change));
+}
+
+/**
+ * @param {Client} client
+ * @param {string} id
+ */
+async function awaitRecord(client, id) {
+  for (const wait of LOOK_AFTER) {
+    await pause(wait);
+    const recorded = await client.recorded(id).catch(() => null);
+    if (recorded || shownID !== id) return recorded;
+  }
+  return null;
+}
+
+/** @param {NonNullable<Standings[number]["rating"]>} change */
+function changeOf({ before, after }) {
+  return make("span", { className: after.score < before.score ? "fall" : "rise" }, ratingChange(before.score, after.score));
+}
+
+/**
+ * Draws the standings, team by team if there were teams, with a column for each of the game's own figures.
  * @param {Result} result
  * @param {string | undefined} player Our id.
+ * @param {boolean} arena
  */
-export function showResult(result, player) {
-  const standings = [...(result.standings ?? [])].sort((a, b) => a.rank - b.rank || a.team - b.team || a.seat - b.seat);
+function draw(result, player, arena) {
+  const standings = [...result.standings].sort((a, b) => a.rank - b.rank || a.team - b.team || a.seat - b.seat);
   const figures = [...new Set(standings.flatMap((standing) => Object.keys(standing.figures ?? {})))];
   const own = standings.find((standing) => player && standing.player === player);
   const teams = teamsOf(standings);
 
-  const table = /** @type {HTMLTableElement} */ (byId("standings"));
-  table.replaceChildren();
-  const head = table.createTHead().insertRow();
-  for (const title of ["Rank", "Player", "Points", ...figures]) {
-    head.appendChild(document.createElement("th")).textContent = title;
-  }
-  /** @type {(body: HTMLTableSectionElement, members: Standings) => void} */
-  const list = (body, members) => {
-    for (const standing of members) {
-      const row = addPlayer(body, standing, figures, standing === own);
-      row.classList.toggle("first", standing.rank === standings[0].rank);
-    }
-  };
-  for (const { team, points, members } of teams) {
-    const body = table.createTBody();
-    const row = Object.assign(body.insertRow(), { className: "team" });
-    const name = team === own?.team ? "Your team" : teams.length === 2 && own ? "The other team" : `Team ${team + 1}`;
-    row.appendChild(Object.assign(document.createElement("th"), { colSpan: 2, scope: "rowgroup", textContent: name }));
-    row.insertCell().textContent = String(points);
-    if (figures.length) row.insertCell().colSpan = figures.length;
-    list(body, members);
-  }
-  if (teams.length === 0) list(table.createTBody(), standings);
+  /** @param {Standings[number]} standing */
+  const playerRow = (standing) => make(
+    "tr", { className: `${standing === own ? "own" : ""} ${standing.rank === standings[0].rank && !arena ? "first" : ""}` },
+    make("td", {}, String(standing.rank)),
+    make(
+      "td", { className: "name" },
+      ...nameWith(standing.name, standing.bot && "bot", standing === own && "you", standing.left && !arena && "left"),
+      standing.rating ? make("small", {}, changeOf(standing.rating)) : "",
+    ),
+    ...[standing.points, ...figures.map((name) => standing.figures?.[name] ?? 0)].map((figure) => make("td", {}, String(figure))),
+  );
+  /** @param {(typeof teams)[number]} team */
+  const teamRow = ({ team, points }) => make(
+    "tr", { className: "team" },
+    make("th", { colSpan: 2, scope: "rowgroup" }, team === own?.team ? "Your team" : teams.length === 2 && own ? "The other team" : `Team ${team + 1}`),
+    make("td", {}, String(points)),
+    ...(figures.length ? [make("td", { colSpan: figures.length })] : []),
+  );
+  byId("standings").replaceChildren(
+    make("thead", {}, make("tr", {}, ...["Rank", "Player", "Points", ...figures].map((title) => make("th", {}, title)))),
+    ...teams.map((team) => make("tbody", {}, teamRow(team), ...team.members.map(playerRow))),
+    ...(teams.length ? [] : [make("tbody", {}, ...standings.map(playerRow))]),
+  );
 
-  byId("verdict").textContent = verdict(standings, own);
+  byId("verdict").textContent = arena ? "Your time in the arena" : verdict(standings, own);
   const oursFirst = [...teams].sort((a, b) => Number(b.team === own?.team) - Number(a.team === own?.team));
   byId("score").textContent = teams.length === 2 ? oursFirst.map(({ points }) => points).join(" – ") : "";
-  showScreen("result");
-  // Not the button: a player still hammering Space would skip the result.
-  byId("verdict").focus();
 }
 
 /**
- * @param {HTMLTableSectionElement} body
- * @param {Standings[number]} standing
- * @param {string[]} figures
- * @param {boolean} own
+ * Offers what can come next, which changes with the party.
+ * @param {Client} client
+ * @param {Result} result
+ * @param {{arena: boolean, leads: boolean}} standing
  */
-function addPlayer(body, standing, figures, own) {
-  const row = body.insertRow();
-  row.classList.toggle("own", own);
-  row.insertCell().textContent = String(standing.rank);
-  const who = Object.assign(row.insertCell(), { className: "name" });
-  // bdi keeps a right-to-left name from rearranging what is around it.
-  who.appendChild(document.createElement("bdi")).textContent = standing.name;
-  if (standing.bot || own) who.appendChild(document.createElement("small")).textContent = standing.bot ? "bot" : "you";
-  for (const figure of [standing.points, ...figures.map((name) => standing.figures?.[name] ?? 0)]) {
-    row.insertCell().textContent = String(figure);
-  }
-  return row;
+export function showSequels({ party, player }, result, { arena, leads }) {
+  const stayed = result.standings.filter(({ bot, left }) => !bot && !left);
+  const queues = leads && !party?.queue;
+  byId("rematch").hidden = !queues || arena || stayed.length < 2 || !stayed.some((standing) => standing.player === player?.id);
+  byId("again").hidden = !queues;
+  byId("result-board").hidden = !result.rated;
+  byId("back").textContent = party?.queue ? "Back to the room" : party ? "Back to the party" : "Lobby";
+  byId("back").classList.toggle("main", !queues);
 }

@@ -1,8 +1,12 @@
 import { Controls } from "../sdk/tickyard.js";
+import { watchChat } from "./chat.js";
 import { watchLink } from "./overlay.js";
 import { byId } from "./page.js";
 
 /** @import { Match, Stage } from "../sdk/tickyard.js" */
+
+// A clicked button would keep the focus, and with it the Enter that opens the chat.
+byId("match").addEventListener("click", ({ target, detail }) => detail > 0 && /** @type {Element} */ (target).closest("button")?.blur());
 
 /**
  * Lends the stage to the game's own game.js until the match ends.
@@ -12,6 +16,7 @@ export async function play(match) {
   const element = document.createElement("div");
   const over = new AbortController();
   watchLink(match);
+  watchChat(match);
   byId("stage").replaceChildren(element);
   match.on("end", () => {
     over.abort();

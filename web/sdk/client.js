@@ -1,87 +1,72 @@
+import { Account } from "./account.js";
 import { compile } from "./bundle.js";
-import { Connection } from "./connection.js";
-import { Emitter } from "./emitter.js";
-import { TickyardError } from "./error.js";
 import { Guest } from "./guest.js";
-import { Impairment, checkConditions } from "./impairment.js";
-import { Match } from "./match.js";
-import { WEBSOCKET } from "./predictor.js";
-import { ANSWER_WITHIN, GIVE_UP_AFTER, PASSING } from "./protocol.js";
-import { request } from "./request.js";
-import { Retry } from "./retry.js";
-import { Seat } from "./seat.js";
+import { checkConditions } from "./impairment.js";
+import { fetchLeaderboard, fetchQueues, fetchResult } from "./lookup.js";
+import { Presence } from "./presence.js";
 
+/** @import { Token } from "./account.js" */
 /** @import { Conditions } from "./impairment.js" */
-/** @import { Assignment, Message, Player, Queue, Result } from "./protocol.js" */
-
-/** @typedef {"idle" | "connecting" | "queued" | "joining" | "playing" | "cut-off"} Status */
+/** @import { ClientEvents } from "./presence.js" */
+/** @import { Party, Queue } from "./protocol.js" */
 
 /**
- * @typedef {object} ClientEvents
- * @property {Status} status
- * @property {Match} match A match has begun, or is back after a reload.
- * @property {Result} result
- * @property {TickyardError} error The ticket or the seat is lost.
+ * What a player brings to a party.
+ * @typedef {object} PartyOptions
+ * @property {string} [name] As for `queue`.
+ * @property {object} [data] Their player data, for the matches that the leader finds.
+ * @property {number} [team] The one they want in a private room. Without it they even the teams out.
  */
 
-/** One player's way into matches. It is connected only while it has a ticket or a seat. */
+/** One player's way into matches. It is connected only while it has a party, a ticket or a seat. */
 export class Client {
   #gateway;
-  #guest;
-  #connection;
-  #impairment;
-  /** @type {Emitter<ClientEvents>} */
-  #events = new Emitter();
-  #retry = new Retry(500, 4000);
-  /** @type {Status} */
-  #status = "idle";
-  /** @type {Player | null} */
-  #player = null;
-  /** @type {{queue: string, name?: string, data?: object, queued: boolean, cancelled: boolean} | null} */
-  #ticket = null;
-  /** @type {Seat | null} */
-  #seat = null;
-  /** @type {Match | null} */
-  #match = null;
-  #returning; // the page was reloaded, and we have yet to learn whether it had a seat
-  #finished = { room: "", at: 0 };
-  /** @type {ReturnType<typeof setTimeout> | undefined} */
-  #deadline;
+  #identity;
+  #presence;
 
   /**
    * @param {object} [options]
    * @param {string | URL} [options.url] The gateway; by default, the page's origin.
+   * @param {Token} [options.token] The studio's word on who plays. Without it, a guest does.
+   * @param {boolean} [options.remember] True keeps guests, and so their ratings, beyond the tab.
    * @param {boolean} [options.webrtc] False keeps play on the WebSocket.
    * @param {Partial<Conditions>} [options.impair] Lag, jitter and loss to add to game packets.
    * @throws {RangeError} If `impair` is out of range.
    */
-  constructor({ url = location.origin, webrtc = true, impair = {} } = {}) {
-    this.#impairment = new Impairment(checkConditions(impair));
+  constructor({ url = location.origin, token, remember = false, webrtc = true, impair = {} } = {}) {
+    const conditions = checkConditions(impair);
     this.#gateway = new URL(String(url).replace(/\/?$/, "/"));
-    this.#guest = new Guest(this.#gateway);
-    const capabilities = webrtc && typeof RTCPeerConnection === "function" ? ["webrtc"] : [];
-    this.#connection = new Connection(this.#gateway, this.#guest, capabilities, {
-      message: (message) => this.#handle(message),
-      packet: (packet) => this.#seat?.receive(WEBSOCKET, packet),
-      broke: () => this.#broke(),
-      refused: (error) => this.#fail(error),
-    });
-    this.#returning = this.#guest.signedIn;
-    this.#settle();
+    this.#identity = token === undefined ? new Guest(this.#gateway, remember) : new Account(token);
+    this.#presence = new Presence(this.#gateway, this.#identity, { webrtc, conditions });
   }
 
   get status() {
-    return this.#status;
+    return this.#presence.status;
   }
 
   /** Who the gateway last said we are. */
   get player() {
-    return this.#player;
+    return this.#presence.player;
+  }
+
+  /** The guest who is signed in: the name they asked for, and whether they outlast the tab. */
+  get guest() {
+    return this.#identity instanceof Guest ? this.#identity.describe() : null;
+  }
+
+  /** The player's party or private room. */
+  get party() {
+    return this.#presence.party;
+  }
+
+  /** How the queue stands, while the player is in one. */
+  get queued() {
+    return this.#presence.queued;
   }
 
   /** The match being played. */
   get match() {
-    return this.#seat?.live ? this.#match : null;
+    return this.#presence.match;
   }
 
   /**
@@ -91,15 +76,31 @@ export class Client {
    * @returns {() => void} Removes the listener.
    */
   on(type, listener) {
-    return this.#events.on(type, listener);
+    return this.#presence.events.on(type, listener);
   }
 
-  /** @returns {Promise<Queue[]>} */
-  async queues() {
-    const { items } = await request(new URL("v1/queues", this.#gateway));
-    return (items ?? []).map((/** @type {any} */ { name, game, teams, team_size, bots, bundle }) => ({
-      name, game, teams, teamSize: team_size, bots, bundle: bundle && this.#locate(bundle),
-    }));
+  /** Lists the queues, and says whether guests may play. */
+  queues() {
+    return fetchQueues(this.#gateway);
+  }
+
+  /**
+   * Returns a page of a rated queue's best players, and the player's own row.
+   * @param {string} queue
+   * @param {{offset?: number, limit?: number}} [page] The limit is at most 100.
+   */
+  async leaderboard(queue, { offset = 0, limit = 20 } = {}) {
+    await this.#presence.returned();
+    return fetchLeaderboard(this.#gateway, queue, { offset, limit, player: this.player?.id ?? "" });
+  }
+
+  /**
+   * Returns a result as the cluster keeps it, with its rating changes. For a moment
+   * after its match, and once it is no longer kept, it rejects with `not_found`.
+   * @param {string} id
+   */
+  recorded(id) {
+    return fetchResult(this.#gateway, id);
   }
 
   /**
@@ -111,157 +112,66 @@ export class Client {
   }
 
   /**
-   * Asks for a match. It does nothing during one, and a player who turns out
-   * to hold a seat goes back to it instead.
+   * Asks for a match. A party's leader queues all of it, and a private room's host
+   * starts it. It does nothing during a match, and a player who turns out to hold a
+   * seat goes back to it instead.
    * @param {string} queue
    * @param {object} [options]
-   * @param {string} [options.name] The guest's name. Another name is another player.
+   * @param {string} [options.name] The guest's name. Another name is another player, so it is ignored in a party.
    * @param {object} [options.data] Fields of the game's player data.
+   * @param {string} [options.rematch] The room of a match just finished, whose players to wait for before any others.
    */
-  queue(queue, { name, data } = {}) {
-    if (this.#seat?.live) return;
-    if (this.#ticket?.cancelled) this.#connection.close(); // its answer must not be taken for this one's
-    this.#ticket = { queue, name, data, queued: false, cancelled: false };
-    this.#ask();
-    this.#settle();
+  queue(queue, { name, data, rematch } = {}) {
+    this.#presence.queue({ queue, data, rematch }, name);
   }
 
-  /** Stops waiting for a match. If one was found just before, it still begins. */
+  /** Stops waiting for a match, for the whole party. If one was found just before, it still begins. */
   cancel() {
-    this.#returning = false;
-    if (this.#seat?.status === "joining") this.#seat.leave();
-    if (this.#ticket?.queued) {
-      this.#ticket.cancelled = true;
-      this.#connection.send({ type: "cancel" });
-      this.#retry.after(ANSWER_WITHIN, () => this.#dropTicket());
-    } else {
-      this.#dropTicket();
-    }
+    this.#presence.cancel();
   }
 
-  /** Disconnects. A seat stays the player's for a while, as after closing the page. */
+  /**
+   * Makes a party that the player leads, in place of any they are in.
+   * @param {PartyOptions} [options]
+   */
+  createParty(options = {}) {
+    return this.#enter({ type: "party_create" }, options);
+  }
+
+  /**
+   * Makes a party whose members play a queue's game against each other, when the player calls `queue`.
+   * @param {string} queue
+   * @param {PartyOptions} [options]
+   */
+  createPrivateRoom(queue, options = {}) {
+    return this.#enter({ type: "party_create", queue }, options);
+  }
+
+  /**
+   * Joins a party or a private room. Joining again changes the player's data and team.
+   * @param {string} code
+   * @param {PartyOptions} [options]
+   */
+  joinParty(code, options = {}) {
+    return this.#enter({ type: "party_join", party_code: code }, options);
+  }
+
+  /** Leaves the player's party or private room, if they have one. */
+  async leaveParty() {
+    if (this.#identity.signedIn) await this.#presence.call({ type: "party_leave" });
+  }
+
+  /** Disconnects. A seat and a place in a party stay the player's for a while, as after closing the page. */
   close() {
-    this.#returning = false;
-    this.#ticket = null;
-    this.#seat?.release({});
-    this.#settle();
+    this.#presence.close();
   }
 
-  /** @param {Message} message */
-  #handle(message) {
-    this.#seat?.handle(message);
-    switch (message.type) {
-      case "welcome":
-        this.#player = message.player;
-        this.#returning = false;
-        if (message.assignment) this.#take(message.assignment);
-        else this.#ask();
-        break;
-      case "queued":
-        if (!this.#ticket || this.#ticket.cancelled) break;
-        this.#ticket.queued = true;
-        this.#retry.reset();
-        break;
-      case "cancelled":
-        if (this.#ticket?.cancelled) this.#ticket = null;
-        break;
-      case "assigned":
-        this.#take(message.assignment);
-        break;
-      case "error":
-        if (message.about !== "queue" || !this.#ticket) break;
-        if (PASSING.includes(message.code)) this.#askLater();
-        else this.#fail(new TickyardError(message.code, message.message));
-    }
-    this.#settle();
-  }
-
-  /** Sends the ticket, until the gateway answers. It waits for an old seat to be settled first. */
-  #ask() {
-    const ticket = this.#ticket;
-    if (!ticket || ticket.cancelled || this.#seat || this.#returning) return;
-    if (ticket.name !== undefined && this.#guest.rename(ticket.name)) this.#connection.close();
-    this.#connection.send({ type: "queue", queue: ticket.queue, data: ticket.data });
-    this.#retry.after(ANSWER_WITHIN, () => this.#ask());
-  }
-
-  #askLater() {
-    if (!this.#ticket || this.#ticket.cancelled) return;
-    this.#ticket.queued = false;
-    this.#retry.backOff(() => this.#ask());
-  }
-
-  #dropTicket() {
-    this.#ticket = null;
-    this.#settle();
-  }
-
-  /** @param {Assignment} assignment */
-  #take(assignment) {
-    if (this.#seat) return;
-    // The directory can name a seat for a moment after its room has let it go.
-    const { room, at } = this.#finished;
-    if (assignment.room === room && performance.now() - at < ANSWER_WITHIN) return this.#askLater();
-    this.#ticket = this.#match = null;
-    const seat = new Seat({ ...assignment, bundle: this.#locate(assignment.bundle) }, this.#connection, this.#impairment, {
-      began: (predictor) => this.#events.emit("match", (this.#match = new Match(seat, predictor))),
-      changed: () => this.#settle(),
-      released: ({ result, error }) => {
-        this.#seat = null;
-        if (!error) this.#finished = { room: assignment.room, at: performance.now() };
-        this.#ask();
-        this.#settle();
-        if (result) this.#events.emit("result", result);
-        if (error) this.#events.emit("error", error);
-      },
-    });
-    this.#seat = seat;
-  }
-
-  #broke() {
-    this.#seat?.disconnected();
-    // The gateway withdraws the ticket of a connection that closes.
-    if (this.#ticket?.cancelled) this.#ticket = null;
-    if (this.#ticket) this.#ticket.queued = false;
-    this.#settle();
-  }
-
-  /** @param {TickyardError} error */
-  #fail(error) {
-    const asked = this.#ticket !== null;
-    this.#ticket = null;
-    this.#returning = false;
-    this.#seat?.release({ error });
-    this.#settle();
-    if (asked) this.#events.emit("error", error);
-  }
-
-  /** Brings the connection, the timers and the status in line with the ticket and the seat. */
-  #settle() {
-    if (this.#ticket || this.#seat || this.#returning) this.#connection.open();
-    else this.#connection.close();
-    if (!this.#ticket) this.#retry.reset();
-
-    const status = this.#currentStatus();
-    if (status === this.#status) return;
-    clearTimeout(this.#deadline);
-    if (status === "connecting") {
-      const message = `No answer from ${this.#gateway.host} for ${GIVE_UP_AFTER / 1000} seconds. Check your connection.`;
-      this.#deadline = setTimeout(() => this.#fail(new TickyardError("unreachable", message)), GIVE_UP_AFTER);
-    }
-    this.#events.emit("status", (this.#status = status));
-  }
-
-  /** @returns {Status} */
-  #currentStatus() {
-    const seated = this.#seat?.status;
-    if (seated && seated !== "leaving" && seated !== "released") return seated;
-    if (this.#ticket?.queued) return "queued";
-    return this.#ticket || this.#returning ? "connecting" : "idle";
-  }
-
-  /** @param {string} path From the gateway's root, which may itself be under a path. */
-  #locate(path) {
-    return new URL(path.replace(/^\//, ""), this.#gateway).href;
+  /**
+   * @param {{type: string} & Record<string, unknown>} request
+   * @param {PartyOptions} options
+   */
+  async #enter(request, { name, data, team }) {
+    const answer = await this.#presence.call({ ...request, data, team }, name);
+    return /** @type {{party: Party}} */ (answer).party;
   }
 }

@@ -2,10 +2,12 @@ import { TickyardError, explain } from "./error.js";
 import { BACKLOG, PASSING, PROTOCOL } from "./protocol.js";
 import { Retry } from "./retry.js";
 
+/** @import { Account } from "./account.js" */
 /** @import { Guest } from "./guest.js" */
 /** @import { Message } from "./protocol.js" */
 
 const WELCOME_WITHIN = 10_000;
+const TOKEN_WITHIN = 15_000;
 const MISSED_HEARTBEATS = 3;
 // A gateway that drops us sooner than this after its welcome earns no quick retry.
 const STEADY_AFTER = 5000;
@@ -26,7 +28,7 @@ export class Connection {
   webrtc = false;
 
   #url;
-  #guest;
+  #identity;
   #capabilities;
   #listener;
   #retry = new Retry(500, 5000);
@@ -35,16 +37,18 @@ export class Connection {
   #heardAt = 0;
   #welcomedAt = 0;
   #allowedSilence = WELCOME_WITHIN;
+  #welcomed = false; // since it was opened
+  #refused = false; // a token has been, since the last welcome
 
   /**
    * @param {URL} gateway
-   * @param {Guest} guest
+   * @param {Guest | Account} identity
    * @param {string[]} capabilities
    * @param {Listener} listener
    */
-  constructor(gateway, guest, capabilities, listener) {
+  constructor(gateway, identity, capabilities, listener) {
     this.#url = new URL("v1/connect", gateway).href.replace(/^http/, "ws");
-    this.#guest = guest;
+    this.#identity = identity;
     this.#capabilities = capabilities;
     this.#listener = listener;
   }
@@ -56,6 +60,7 @@ export class Connection {
   close() {
     this.#hangUp();
     this.#attempt = null;
+    this.#welcomed = this.#refused = false;
     this.#retry.reset();
   }
 
@@ -82,8 +87,9 @@ export class Connection {
   async #dial() {
     /** @type {{socket?: WebSocket}} */
     const attempt = (this.#attempt = {});
+    this.#retry.after(TOKEN_WITHIN, () => this.#redial());
     try {
-      const token = await this.#guest.token();
+      const token = await this.#identity.token();
       if (attempt === this.#attempt) attempt.socket = this.#connect(token);
     } catch (error) {
       if (attempt === this.#attempt) this.#fail(explain(error, "unreachable", `Cannot connect to ${this.#url}`));
@@ -117,13 +123,10 @@ export class Connection {
   /** @param {Message} message */
   #receive(message) {
     if (message.type === "ping") return this.send({ type: "pong" });
-    if (message.type === "error" && message.about === "hello") {
-      if (message.code !== "bad_token") return this.#fail(new TickyardError(message.code, message.message));
-      this.#guest.signOut();
-      return this.#redial();
-    }
+    if (message.type === "error" && message.about === "hello") return this.#fail(new TickyardError(message.code, message.message));
     if (message.type === "welcome") {
-      this.ready = true;
+      this.ready = this.#welcomed = true;
+      this.#refused = false;
       this.webrtc = this.#capabilities.includes("webrtc") && (message.capabilities ?? []).includes("webrtc");
       this.#welcomedAt = performance.now();
       this.#allowedSilence = MISSED_HEARTBEATS * message.heartbeat_ms;
@@ -134,9 +137,19 @@ export class Connection {
 
   /** @param {TickyardError} error */
   #fail(error) {
-    if (PASSING.includes(error.code)) return this.#redial();
+    if (this.#mayPass(error)) return this.#redial();
     this.close();
     this.#listener.refused(error);
+  }
+
+  /** @param {TickyardError} error */
+  #mayPass({ code }) {
+    if (code === "no_token") return this.#welcomed; // the outage that broke the socket may hide the studio too
+    if (code !== "bad_token") return PASSING.includes(code);
+    // The first refusal may be of a stale token. A second is of a fresh one.
+    const first = !this.#refused;
+    this.#refused = true;
+    return this.#identity.discard() && first;
   }
 
   #redial() {

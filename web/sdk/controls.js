@@ -54,6 +54,7 @@ export class Controls {
     // The page never hears of a release that happens while it has lost the focus.
     addEventListener("blur", () => this.#release(), { signal });
     document.addEventListener("visibilitychange", () => this.#release(), { signal });
+    addEventListener("focusin", (event) => typing(event) && this.#release(), { signal });
   }
 
   /** What the player used last, for showing the right hints. */
@@ -91,9 +92,7 @@ export class Controls {
 
   /** @param {KeyboardEvent} event */
   #keyDown(event) {
-    const target = /** @type {HTMLElement} */ (event.target);
-    const typing = target.isContentEditable || ["INPUT", "TEXTAREA", "SELECT"].includes(target.tagName);
-    if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (typing(event) || event.ctrlKey || event.metaKey || event.altKey) return;
     for (const [name, { keys }] of this.#buttons) {
       if (!keys?.includes(event.code)) continue;
       event.preventDefault();
@@ -143,6 +142,12 @@ export class Controls {
     this.#taps.clear();
     this.#touchscreen.release();
   }
+}
+
+/** @param {Event} event */
+function typing(event) {
+  const target = /** @type {HTMLElement} */ (event.target);
+  return target.isContentEditable || ["INPUT", "TEXTAREA", "SELECT"].includes(target.tagName);
 }
 
 function gamepads() {

@@ -1,3 +1,4 @@
+import { Keyring } from "./keyring.js";
 import { request } from "./request.js";
 
 /**
@@ -6,36 +7,44 @@ import { request } from "./request.js";
  */
 export class Guest {
   #url;
-  #key;
+  #item;
+  #keyring;
   #name = "";
   /** @type {string | null} */
   #token = null;
 
-  /** @param {URL} gateway */
-  constructor(gateway) {
+  /**
+   * @param {URL} gateway
+   * @param {boolean} remember Whether guests outlast the tab.
+   */
+  constructor(gateway, remember) {
     this.#url = new URL("v1/guests", gateway);
-    this.#key = `tickyard.guest ${gateway}`;
-    try {
-      const { name, token } = JSON.parse(sessionStorage.getItem(this.#key) ?? "{}");
-      if (typeof name === "string" && typeof token === "string") [this.#name, this.#token] = [name, token];
-    } catch {
-      // Without storage, as in a sandboxed frame, the token lasts as long as the page.
-    }
+    this.#item = `tickyard.guest ${gateway}`;
+    this.#keyring = remember ? new Keyring(gateway) : null;
+    const key = this.#recall() ?? this.#keyring?.free();
+    if (!key) return;
+    this.#name = key.name;
+    this.#keep(key.token);
   }
 
   get signedIn() {
     return this.#token !== null;
   }
 
+  /** The name that was asked for, and whether the guest will outlast the tab. Null until signed in. */
+  describe() {
+    return this.#token === null ? null : { name: this.#name, remembered: this.#keyring?.has(this.#token) ?? false };
+  }
+
   /**
-   * Sets the name to sign in with. A token fixes its name, so a new name is a new player.
+   * Sets the name to sign in with. A token fixes its name, so another name is another player.
    * @param {string} name
    * @returns {boolean} Whether it differs from the last.
    */
   rename(name) {
     if (name === this.#name) return false;
     this.#name = name;
-    this.signOut();
+    this.#keep(null);
     return true;
   }
 
@@ -43,22 +52,35 @@ export class Guest {
   async token() {
     if (this.#token !== null) return this.#token;
     const name = this.#name;
-    const { token } = await request(this.#url, { name });
+    const { token } = this.#keyring?.free(name) ?? (await request(this.#url, { name }));
     if (name === this.#name) this.#keep(token);
     return token;
   }
 
-  signOut() {
+  /** Drops a token that was refused. The next will differ. */
+  discard() {
+    if (this.#token !== null) this.#keyring?.forget(this.#token);
     this.#keep(null);
+    return true;
+  }
+
+  #recall() {
+    try {
+      const { name, token } = JSON.parse(sessionStorage.getItem(this.#item) ?? "{}");
+      return typeof name === "string" && typeof token === "string" ? { name, token } : null;
+    } catch {
+      return null; // without storage, as in a sandboxed frame, the token lasts as long as the page
+    }
   }
 
   /** @param {string | null} token */
   #keep(token) {
     this.#token = token;
+    this.#keyring?.hold(token === null ? null : { name: this.#name, token });
     try {
-      sessionStorage.setItem(this.#key, JSON.stringify({ name: this.#name, token }));
+      sessionStorage.setItem(this.#item, JSON.stringify({ name: this.#name, token }));
     } catch {
-      // As in the constructor.
+      // As in #recall.
     }
   }
 }

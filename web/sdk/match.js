@@ -1,5 +1,5 @@
 /** @import { GameEvent, Predictor, Stats } from "./predictor.js" */
-/** @import { Occupant } from "./protocol.js" */
+/** @import { Occupant, Said } from "./protocol.js" */
 /** @import { Seat } from "./seat.js" */
 
 /**
@@ -20,6 +20,7 @@
  * @property {undefined} input The input is about to be taken: the time to read the controls.
  * @property {GameEvent} event
  * @property {Occupant[]} roster
+ * @property {Said} said A chat message, which may be the player's own.
  * @property {undefined} end Play has stopped, for whatever reason.
  */
 
@@ -38,6 +39,7 @@ export class Match {
   /** @readonly Snapshots a second, as the room declares it. */ snapshotRate;
 
   #seat;
+  #say;
   /** @type {Frame<State>} */
   #drawn;
   /** @type {Frame<State>} */
@@ -47,8 +49,9 @@ export class Match {
   /**
    * @param {Seat} seat
    * @param {Predictor} predictor One that has had a snapshot.
+   * @param {(text: string) => Promise<void>} say
    */
-  constructor(seat, predictor) {
+  constructor(seat, predictor, say) {
     const { assignment } = seat;
     this.room = assignment.room;
     this.queue = assignment.queue;
@@ -58,6 +61,7 @@ export class Match {
     this.tickRate = predictor.game.tickRate;
     this.snapshotRate = seat.snapshotRate;
     this.#seat = seat;
+    this.#say = say;
     this.#drawn = this.#confirmed = predictor.confirmed();
     this.#stats = predictor.stats(performance.now());
   }
@@ -121,7 +125,15 @@ export class Match {
     return (this.#stats = this.#seat.use((predictor) => predictor.stats(performance.now())) ?? this.#stats);
   }
 
-  /** Gives up the seat for good. */
+  /**
+   * Sends a chat message of 1 to 200 characters, and resolves once the room has passed it on.
+   * @param {string} text
+   */
+  say(text) {
+    return this.#say(text);
+  }
+
+  /** Gives up the seat for good. In an arena, the client then emits the player's result. */
   leave() {
     this.#seat.leave();
   }

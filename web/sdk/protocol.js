@@ -15,22 +15,38 @@ export const GIVE_UP_AFTER = 30_000;
 export const BACKLOG = 1024;
 
 /** @typedef {{id: string, name: string}} Player */
-/** @typedef {{name: string, game: string, teams: number, teamSize: number, bots: boolean, bundle?: string}} Queue */
+/**
+ * @typedef {{name: string, game: string, teams: number, teamSize: number, minPlayers: number, maxPlayers: number,
+ *   bots: boolean, rated: boolean, arena: boolean, waiting: number, bundle?: string}} Queue
+ */
+/** @typedef {{queue: string, waiting: number, estimate?: number}} Queued The estimate is the usual whole wait, in ms. */
+/** @typedef {{code: string, queue?: string, members: (Player & {team?: number})[]}} Party The first member leads. A private room has a queue. */
 /** @typedef {{room: string, seat: number, queue: string, game: string, build: string, bundle: string, token: string}} Assignment */
 /** @typedef {{seat: number, team: number, player?: string, name: string, bot: boolean}} Occupant */
-/** @typedef {Occupant & {rank: number, points: number, figures?: Record<string, number>}} Standing */
-/** @typedef {{ticks: number, standings: Standing[]}} Result */
+/** @typedef {{from: Occupant, text: string}} Said */
+/** @typedef {{mu: number, sigma: number, score: number}} Rating */
+/**
+ * @typedef {Occupant & {rank: number, points: number, figures?: Record<string, number>, left?: boolean,
+ *   rating?: {before: Rating, after: Rating}}} Standing
+ */
+/** @typedef {{id: string, room: string, queue: string, game: string, rated: boolean, endedAt: string, ticks: number, standings: Standing[]}} Result */
+/** @typedef {Player & Rating & {rank: number, matches: number}} Ranked */
+/** @typedef {{players: Ranked[], total: number, own: Ranked | null}} Leaderboard */
 
 /**
  * A control message from the gateway.
- * @typedef {{type: "welcome", player: Player, capabilities?: string[], heartbeat_ms: number, assignment?: Assignment}
- *   | {type: "queued" | "cancelled" | "ping"}
+ * @typedef {{type: "welcome", player: Player, capabilities?: string[], heartbeat_ms: number, assignment?: Assignment, party?: Party}
+ *   | {type: "ping"}
+ *   | {type: "queued", queue: string, waiting?: number, estimate_ms?: number}
+ *   | {type: "cancelled", code?: string, message?: string}
+ *   | {type: "party", id?: number, party?: Party}
+ *   | {type: "said", room: string, id?: number, from: Occupant, text: string}
  *   | {type: "assigned", assignment: Assignment}
  *   | {type: "joined", room: string, epoch?: number, snapshot_rate: number, roster?: Occupant[]}
  *   | {type: "roster", room: string, roster?: Occupant[]}
  *   | {type: "answer", id: number, sdp: string}
  *   | {type: "detached", room: string}
- *   | {type: "ended", room: string, result: Result}
+ *   | {type: "ended", room: string, result: object}
  *   | {type: "left", room: string, code: string, message: string}
  *   | {type: "error", about?: string, id?: number, code: string, message: string}} Message
  */

@@ -1,6 +1,7 @@
 import { Channel } from "./channel.js";
 import { Emitter } from "./emitter.js";
 import { TickyardError, explain } from "./error.js";
+import { asResult } from "./lookup.js";
 import { Predictor, WEBRTC, WEBSOCKET } from "./predictor.js";
 import { ANSWER_WITHIN, GIVE_UP_AFTER, PASSING } from "./protocol.js";
 import { Retry } from "./retry.js";
@@ -44,6 +45,7 @@ export class Seat {
   #predictor = null;
   #started = false; // a join has been answered
   #attached = false; // on this connection, and not detached since
+  #began = false; // a snapshot has come
   #stepping = false;
   #steppedAt = 0;
   #timer = setInterval(() => this.#watch(), WATCH_EVERY);
@@ -86,12 +88,14 @@ export class Seat {
         return this.#joined(message.epoch ?? 0);
       case "roster":
         return this.#setRoster(message.roster);
+      case "said":
+        return this.events.emit("said", { from: message.from, text: message.text });
       case "answer":
         return this.#channel.answered(message.id, message.sdp);
       case "detached":
         return this.#joinLater();
       case "ended":
-        return this.release({ result: message.result });
+        return this.release({ result: asResult(message.result) });
       case "left":
         return this.release({ error: new TickyardError(message.code, message.message) });
       case "error":
@@ -163,7 +167,8 @@ export class Seat {
     clearInterval(this.#timer);
     this.#retry.reset();
     this.#stop("released");
-    this.#listener.released(wanted ? outcome : {});
+    // Leaving is no error, but an arena answers it with the result of what was played.
+    this.#listener.released(wanted ? outcome : { result: this.#began ? outcome.result : undefined });
   }
 
   /**
@@ -249,6 +254,7 @@ export class Seat {
     const before = this.status;
     if (before === "playing") return;
     this.status = "playing";
+    this.#began = true;
     if (before === "joining") this.#listener.began(predictor);
     this.#listener.changed();
   }

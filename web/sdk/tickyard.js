@@ -12,12 +12,17 @@ export { TickyardError } from "./error.js";
  * @template [State=any]
  * @typedef {import("./match.js").Frame<State>} Frame
  */
-/** @typedef {import("./client.js").Status} Status */
+/** @typedef {import("./presence.js").Status} Status */
 /** @typedef {import("./predictor.js").GameEvent} GameEvent */
 /** @typedef {import("./predictor.js").Stats} Stats */
+/** @typedef {import("./protocol.js").Leaderboard} Leaderboard */
 /** @typedef {import("./protocol.js").Occupant} Occupant */
+/** @typedef {import("./protocol.js").Party} Party */
 /** @typedef {import("./protocol.js").Queue} Queue */
+/** @typedef {import("./protocol.js").Queued} Queued */
+/** @typedef {import("./protocol.js").Ranked} Ranked */
 /** @typedef {import("./protocol.js").Result} Result */
+/** @typedef {import("./protocol.js").Said} Said */
 
 /**
  * What the lobby hands to the `start` of a bundle's game.js.

@@ -125,6 +125,12 @@ export class World {
   signIns = [];
   downloads = 0;
   storage = new Map();
+  /** What outlasts a tab. */
+  lasting = new Map();
+  /** The window's events. */
+  page = new EventTarget();
+  /** What the gateway answers to a GET, by path and query. */
+  pages = new Map();
   /** Answers to give the next sign-ins, in place of a token. */
   refusals = [];
   /** What the clients have emitted. */
@@ -155,6 +161,8 @@ export class World {
       WebSocket: listed(this.sockets, FakeSocket),
       RTCPeerConnection: listed(this.peers, FakePeer),
       sessionStorage: { getItem: (key) => this.storage.get(key) ?? null, setItem: (key, value) => this.storage.set(key, value) },
+      localStorage: { getItem: (key) => this.lasting.get(key) ?? null, setItem: (key, value) => this.lasting.set(key, value) },
+      addEventListener: (type, listener) => this.page.addEventListener(type, listener),
       reportError: (error) => this.log.push(`reported ${error.message}`),
       fetch: async (url, { body }) => this.#answer(url, body),
     });
@@ -226,6 +234,7 @@ export class World {
   #answer(url, body) {
     const reply = (status, json) => ({ ok: status === 200, status, headers: new Map(), json: async () => json, arrayBuffer() {} });
     if (url.pathname.endsWith("game.wasm")) return reply(200, this.downloads++);
+    if (!body) return reply(200, this.pages.get(url.pathname + url.search));
     this.signIns.push(JSON.parse(body).name);
     if (this.refusals.length) return reply(400, this.refusals.shift());
     return reply(200, { token: `token${this.signIns.length}` });

@@ -3,6 +3,7 @@ import { test } from "node:test";
 
 import { teamsOf } from "../lobby/outcome.js";
 import { Rates } from "../lobby/rates.js";
+import { clock, rating, ratingChange } from "../lobby/wording.js";
 
 test("rates are of the last few seconds", () => {
   const rates = new Rates();
@@ -28,4 +29,10 @@ test("a team has the points that its members share, or else their sum", () => {
   assert.deepEqual(scores([1, 3], [0, 2], [0, 2], [1, 0]), [[1, 3], [0, 4]]);
   assert.deepEqual(scores([0, 3], [1, 2], [2, 2]), []);
   assert.deepEqual(scores([0, 3], [0, 2]), []);
+});
+
+test("a rating's change is the difference of the figures shown, and zero has no minus", () => {
+  assert.deepEqual([rating(1.04), rating(2.16), ratingChange(1.04, 2.16)], ["1.0", "2.2", "+1.2"]);
+  assert.deepEqual([rating(-0.01), rating(-1.26), ratingChange(0, -1.26)], ["0.0", "−1.3", "−1.3"]);
+  assert.equal(clock(65_900), "1:05");
 });

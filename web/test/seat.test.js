@@ -135,3 +135,37 @@ test("a panic ends the match with Go's own message", async (t) => {
   assert.equal(world.error.message, "The game crashed: panic: index out of range");
   assert.match(world.error.cause, /goroutine 1/);
 });
+
+test("a match that filled before the player came is queued for again, without a word", async (t) => {
+  const world = new World(t);
+  await world.assigned();
+  world.socket.say({ type: "left", room: "r1", code: "too_late" });
+  assert.equal(world.socket.all("queue").length, 2);
+  assert.deepEqual(world.log, ["connecting", "queued", "joining", "connecting"]);
+});
+
+test("leaving an arena gives a result, and the same room can be entered again at once", async (t) => {
+  const world = new World(t);
+  const client = await world.playing();
+  client.match.leave();
+  world.socket.say({ type: "ended", room: "r1", result: {} });
+  client.queue("q");
+  await world.welcome();
+  world.socket.say({ type: "assigned", assignment: world.assignment });
+  assert.deepEqual(world.log, ["idle", "result", "connecting", "joining"]);
+});
+
+test("a message resolves when the room passes it on, and rejects when it does not", async (t) => {
+  const world = new World(t);
+  const { match } = await world.playing();
+  const heard = [];
+  match.on("said", ({ from, text }) => heard.push(`${from.name}: ${text}`));
+  const [first, second] = [match.say("hi"), match.say("ho")];
+  world.socket.say({ type: "said", room: "r1", id: 1, from: { name: "Ada" }, text: "hi" });
+  world.socket.say({ type: "error", about: "say", id: 2, code: "too_fast" });
+  await first;
+  await assert.rejects(second, { code: "too_fast" });
+  world.socket.onclose();
+  await assert.rejects(match.say("anybody?"), { code: "unavailable" });
+  assert.deepEqual(heard, ["Ada: hi"]);
+});

@@ -171,11 +171,12 @@ function paintLabel(name, size, own) {
   const font = `700 ${size}px ${FONT}`;
   const ruler = sheet(1, 1);
   ruler.font = font;
-  const letters = [...name];
+  // Cutting between code points would split a flag, or part a letter from its accents.
+  const letters = Intl.Segmenter ? Array.from(new Intl.Segmenter().segment(name), ({ segment }) => segment) : [...name];
   let text = name;
   while (letters.length > 1 && ruler.measureText(text).width > 9 * size) {
     letters.pop();
-    text = `${letters.join("")}…`;
+    text = `\u2068${letters.join("")}…\u2069`; // isolated, so that the dots end a right-to-left name too
   }
   const pen = sheet(ruler.measureText(text).width + size, size * 1.5);
   const { width, height } = pen.canvas;

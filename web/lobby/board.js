@@ -1,0 +1,61 @@
+// A rated queue's leaderboard.
+
+import { byId, field, make, nameWith, showScreen } from "./page.js";
+import { rating } from "./wording.js";
+
+/** @import { Client, Ranked } from "../sdk/tickyard.js" */
+
+const PAGE = 10;
+
+let shown = { queue: "", offset: 0 };
+
+/** @param {Client} client */
+export function offerBoard(client) {
+  byId("board-previous").addEventListener("click", () => turnTo(client, { ...shown, offset: Math.max(0, shown.offset - PAGE) }));
+  byId("board-next").addEventListener("click", () => turnTo(client, { ...shown, offset: shown.offset + PAGE }));
+}
+
+/**
+ * @param {Client} client
+ * @param {string} queue
+ */
+export function showBoard(client, queue) {
+  byId("board-title").textContent = `Leaderboard · ${queue}`;
+  byId("board-note").textContent = "Loading…";
+  byId("board-table").hidden = byId("board-previous").hidden = byId("board-next").hidden = true;
+  showScreen("board");
+  return turnTo(client, { queue, offset: 0 });
+}
+
+/**
+ * @param {Client} client
+ * @param {typeof shown} page
+ */
+async function turnTo(client, page) {
+  shown = page;
+  try {
+    const { players, total, own } = await client.leaderboard(page.queue, { offset: page.offset, limit: PAGE });
+    if (shown !== page) return;
+    const rows = own && !players.some(({ id }) => id === own.id) ? [...players, own].sort((a, b) => a.rank - b.rank) : players;
+    byId("board-rows").replaceChildren(...rows.map((ranked) => row(ranked, ranked.id === own?.id)));
+    byId("board-table").hidden = rows.length === 0;
+    byId("board-note").textContent = total ? `${total} rated ${total === 1 ? "player" : "players"}` : "Nobody has a rating yet. Be the first!";
+    byId("board-previous").hidden = byId("board-next").hidden = total <= PAGE;
+    field("board-previous").disabled = page.offset === 0;
+    field("board-next").disabled = page.offset + PAGE >= total;
+  } catch (error) {
+    if (shown === page) byId("board-note").textContent = `The leaderboard did not load: ${/** @type {Error} */ (error).message}`;
+  }
+}
+
+/**
+ * @param {Ranked} ranked
+ * @param {boolean} own
+ */
+function row({ rank, name, score, matches }, own) {
+  return make(
+    "tr", { className: `${own ? "own" : ""} ${rank === 1 ? "first" : ""}` },
+    make("td", {}, String(rank)), make("td", { className: "name" }, ...nameWith(name, own && "you")),
+    make("td", {}, rating(score)), make("td", {}, String(matches)),
+  );
+}

@@ -1,0 +1,96 @@
+// Chat during a match.
+
+import { byId, field, isolated, make } from "./page.js";
+import { recall, save } from "./saved.js";
+
+/** @import { Client, Match } from "../sdk/tickyard.js" */
+
+const MAX_LINES = 30;
+const MAX_TEXT = 200;
+const FRESH_FOR = 8000;
+
+let muted = recall("localStorage", "muted") === "1";
+
+/** @param {Client} client */
+export function offerChat(client) {
+  addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.repeat || event.target !== document.body || !client.match) return;
+    event.preventDefault();
+    setOpen(true);
+  });
+  byId("chat-open").addEventListener("click", () => setOpen(byId("chat-form").hidden !== false));
+  byId("stage").addEventListener("pointerdown", () => setOpen(false));
+  byId("chat").addEventListener("keydown", (event) => {
+    if (byId("chat-form").hidden) return;
+    event.stopPropagation(); // these keys are neither the game's nor the overlay's
+    if (event.key === "Escape" && !event.isComposing) setOpen(false);
+  });
+  byId("chat-form").addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (client.match) send(client.match);
+  });
+  byId("chat-mute").addEventListener("click", () => {
+    setMuted(!muted);
+    save("localStorage", "muted", muted ? "1" : "");
+    setOpen(false);
+  });
+  setMuted(muted);
+}
+
+/**
+ * Shows what is said until the match ends.
+ * @param {Match} match
+ */
+export function watchChat(match) {
+  byId("chat-log").replaceChildren();
+  field("chat-text").value = "";
+  match.on("said", ({ from, text }) => {
+    const own = from.seat === match.seat;
+    const ally = from.team === match.roster.find(({ seat }) => seat === match.seat)?.team;
+    if (own || !muted) addLine(own ? "own" : ally ? "ally" : "rival", make("b", {}, isolated(from.name)), " ", isolated(text));
+  });
+  match.on("end", () => setOpen(false));
+}
+
+/** @param {Match} match */
+function send(match) {
+  const input = field("chat-text");
+  const text = [...input.value.replace(/\s+/g, " ").trim()].slice(0, MAX_TEXT).join("");
+  input.value = "";
+  setOpen(false);
+  if (!text) return;
+  match.say(text).catch((error) => {
+    input.value ||= text; // for another try
+    addLine("notice", error.code === "too_fast" ? "Not sent: wait a moment between messages." : `Not sent: ${error.message}`);
+  });
+}
+
+/**
+ * @param {string} className
+ * @param {...(Node | string)} parts
+ */
+function addLine(className, ...parts) {
+  const log = byId("chat-log");
+  const line = log.appendChild(make("p", { className }, ...parts));
+  if (log.children.length > MAX_LINES) log.firstElementChild?.remove();
+  log.scrollTop = log.scrollHeight;
+  setTimeout(() => line.classList.add("old"), FRESH_FOR);
+}
+
+/** @param {boolean} open */
+function setOpen(open) {
+  byId("chat-form").hidden = !open;
+  byId("chat").classList.toggle("open", open);
+  byId("chat-open").ariaExpanded = String(open);
+  byId("chat-log").scrollTop = byId("chat-log").scrollHeight;
+  if (open) byId("chat-text").focus();
+  else if (byId("chat").contains(document.activeElement)) /** @type {HTMLElement} */ (document.activeElement).blur();
+}
+
+/** @param {boolean} on */
+function setMuted(on) {
+  muted = on;
+  byId("chat").classList.toggle("muted", on);
+  byId("chat-mute").textContent = on ? "Unmute" : "Mute";
+  if (on) byId("chat-log").replaceChildren();
+}

@@ -1,0 +1,138 @@
+// Playing with friends: making or joining a party or a private room, and being in one.
+
+import { partyLink } from "./address.js";
+import { chosenName } from "./identity.js";
+import { byId, field, isolated, make, nameWith, showProblem } from "./page.js";
+
+/** @import { Client, Party, Queue } from "../sdk/tickyard.js" */
+
+const COPIED_FOR = 2000;
+
+/**
+ * Whether the player is the one to press Play: alone, or a party's leader.
+ * @param {Client} client
+ */
+export function leads({ party, player }) {
+  return !party || party.members[0].id === player?.id;
+}
+
+/**
+ * @param {Client} client
+ * @param {string} code
+ */
+export function joinFriends(client, code) {
+  // People paste the whole link as readily as the code.
+  return attempt(client.joinParty(code.match(/[?&]party=([^&#]*)/)?.[1] ?? code, { name: chosenName() }));
+}
+
+/** @param {Client} client */
+export function offerFriends(client) {
+  byId("create-party").addEventListener("click", () => attempt(client.createParty({ name: chosenName() })));
+  byId("create-room").addEventListener("click", () => attempt(client.createPrivateRoom(field("room-queue").value, { name: chosenName() })));
+  byId("join").addEventListener("submit", (event) => {
+    event.preventDefault();
+    joinFriends(client, field("join-code").value);
+  });
+  byId("leave-party").addEventListener("click", () => attempt(client.leaveParty()));
+  byId("copy").addEventListener("click", copyLink);
+  byId("teams").addEventListener("change", ({ target }) => {
+    const { value } = /** @type {HTMLInputElement} */ (target);
+    if (client.party) attempt(client.joinParty(client.party.code, { team: value ? Number(value) : undefined }));
+  });
+  byId("name").addEventListener("change", () => {
+    const { party, guest } = client;
+    if (party && guest?.name !== chosenName()) attempt(client.leaveParty().then(() => joinFriends(client, party.code)));
+  });
+}
+
+/** @param {Promise<unknown>} change */
+async function attempt(change) {
+  showProblem("");
+  byId("friends").ariaBusy = "true";
+  await change.catch((error) => showProblem(error.message));
+  byId("friends").ariaBusy = "false";
+}
+
+async function copyLink() {
+  const link = field("party-link");
+  link.select();
+  // A page on plain HTTP has no navigator.clipboard, but may still copy its selection.
+  const copied = document.execCommand("copy") || (await navigator.clipboard?.writeText(link.value).then(() => true, () => false));
+  byId("copy").textContent = copied ? "Copied" : "Copy it by hand";
+  if (copied) byId("copy").focus();
+  setTimeout(() => (byId("copy").textContent = "Copy link"), COPIED_FOR);
+}
+
+/**
+ * @param {Client} client
+ * @param {Queue[]} queues
+ * @param {boolean} admitted Whether the player may sign in.
+ */
+export function showFriends(client, queues, admitted) {
+  const { party } = client;
+  const entered = party && byId("party").hidden;
+  byId("friends").hidden = party !== null || !admitted;
+  byId("party").hidden = !party;
+  if (party) showParty(client, party, queues.find(({ name }) => name === party.queue));
+  if (entered) byId("party-title").focus();
+
+  const menu = /** @type {HTMLSelectElement} */ (byId("room-queue"));
+  const names = queues.filter(({ bundle }) => bundle).map(({ name }) => name);
+  if (names.join() !== Array.from(menu.options, ({ value }) => value).join()) menu.replaceChildren(...names.map((name) => new Option(name)));
+  field("create-room").disabled = names.length === 0;
+}
+
+/**
+ * @param {Client} client
+ * @param {Party} party
+ * @param {Queue | undefined} queue A private room's.
+ */
+function showParty(client, party, queue) {
+  const { code, members } = party;
+  const ownID = client.player?.id;
+  byId("party-title").textContent = party.queue ? `Private room · ${party.queue}` : "Your party";
+  byId("party-code").textContent = code;
+  if (field("party-link").value !== partyLink(code)) field("party-link").value = partyLink(code);
+  byId("members").replaceChildren(...members.map(({ id, name, team }, i) => make(
+    "li", { className: i === 0 ? "leader" : "" },
+    make("span", {}, ...nameWith(name, i === 0 && (party.queue ? "host" : "leader"), id === ownID && "you")),
+    party.queue && team !== undefined ? make("b", {}, `Team ${team + 1}`) : "",
+  )));
+  showTeams(party, queue, ownID);
+
+  const missing = queue && !queue.bots ? queue.minPlayers - members.length : 0;
+  byId("start").hidden = !party.queue || !leads(client);
+  field("start").disabled = missing > 0;
+  let note = /** @type {(string | Node)[]} */ (["Pick a game when everybody is here. You will be on one team."]);
+  if (missing > 0) note = [`Waiting for ${missing} more ${missing === 1 ? "player" : "players"}.`];
+  else if (!leads(client)) note = ["Waiting for ", isolated(members[0].name), party.queue ? " to start." : " to pick a game."];
+  else if (party.queue) note = [`Start when everybody is here. ${queue?.bots ? "Bots will fill any empty seats." : ""}`];
+  byId("party-note").replaceChildren(...note);
+}
+
+/**
+ * @param {Party} party
+ * @param {Queue | undefined} queue
+ * @param {string | undefined} ownID
+ */
+function showTeams({ members }, queue, ownID) {
+  byId("teams").hidden = !queue || queue.teams < 2 || queue.teamSize < 2;
+  if (!queue) return;
+  const choices = [undefined, ...Array(queue.teams).keys()];
+  const list = byId("team-choices");
+  if (list.children.length !== choices.length) {
+    list.replaceChildren(...choices.map(teamChoice));
+  }
+  const own = members.find(({ id }) => id === ownID)?.team;
+  list.querySelectorAll("input").forEach((input, i) => {
+    const team = choices[i];
+    input.checked = team === own;
+    input.disabled = team !== undefined && team !== own && members.filter((member) => member.team === team).length >= queue.teamSize;
+  });
+}
+
+/** @param {number | undefined} team */
+function teamChoice(team) {
+  const radio = Object.assign(document.createElement("input"), { type: "radio", name: "team", value: String(team ?? "") });
+  return make("label", {}, radio, team === undefined ? "Any" : `Team ${team + 1}`);
+}

@@ -1,0 +1,22 @@
+import { byId } from "./page.js";
+
+/** @import { Client } from "../sdk/tickyard.js" */
+
+/**
+ * Makes the Leave button work. It asks first if leaving would be a loss.
+ * @param {Client} client
+ * @param {{rated: () => boolean, left: () => void}} match
+ */
+export function offerLeave(client, { rated, left }) {
+  const dialog = /** @type {HTMLDialogElement} */ (byId("forfeit"));
+  const leave = () => {
+    left();
+    client.match?.leave();
+  };
+  byId("leave").addEventListener("click", () => (rated() ? dialog.showModal() : leave()));
+  byId("forfeit-leave").addEventListener("click", leave);
+  byId("forfeit-stay").addEventListener("click", () => dialog.close());
+  dialog.addEventListener("keydown", (event) => event.stopPropagation()); // or the game would take Space
+  dialog.addEventListener("close", () => byId("leave").blur());
+  client.on("match", (match) => match.on("end", () => dialog.close()));
+}

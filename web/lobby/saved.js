@@ -1,0 +1,28 @@
+// What the lobby keeps in the browser. Where storage is forbidden, it is only not remembered.
+
+/** @typedef {"localStorage" | "sessionStorage"} Place */
+
+/**
+ * @param {Place} place
+ * @param {string} name
+ */
+export function recall(place, name) {
+  try {
+    return globalThis[place].getItem(`tickyard.${name}`) ?? "";
+  } catch {
+    return "";
+  }
+}
+
+/**
+ * @param {Place} place
+ * @param {string} name
+ * @param {string} value
+ */
+export function save(place, name, value) {
+  try {
+    globalThis[place].setItem(`tickyard.${name}`, value);
+  } catch {
+    // See above.
+  }
+}

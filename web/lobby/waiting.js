@@ -1,0 +1,57 @@
+// The screen between Play and the match.
+
+import { byId, showScreen } from "./page.js";
+import { clock } from "./wording.js";
+
+/** @import { Client, Queue } from "../sdk/tickyard.js" */
+
+let since = 0;
+/** @type {ReturnType<typeof setInterval> | undefined} */
+let timer;
+
+/**
+ * @param {Client} client
+ * @param {Queue | undefined} queue The one being waited in, if it is known.
+ * @param {boolean} rematch
+ */
+export function showWaiting(client, queue, rematch) {
+  const { status, queued, party } = client;
+  if (timer === undefined) {
+    since = performance.now();
+    timer = setInterval(showTime, 250);
+  }
+  const [title, detail] = headline(client, queue, rematch);
+  byId("waiting-title").textContent = title;
+  byId("waiting-detail").textContent = detail;
+  byId("waiting-figures").hidden = !queued || Boolean(party?.queue);
+  byId("waiting-size").textContent = String(queued?.waiting ?? "");
+  byId("waiting-estimate").textContent = queued?.estimate ? clock(queued.estimate) : "–";
+  // Giving up a rated seat is a loss, which a click meant for the queue should not cost.
+  byId("cancel").hidden = status === "joining" && Boolean(queue?.rated);
+  byId("cancel").textContent = party && queued ? "Cancel for everyone" : "Cancel";
+  showTime();
+  showScreen("waiting");
+}
+
+export function stopWaiting() {
+  clearInterval(timer);
+  timer = undefined;
+}
+
+function showTime() {
+  byId("waiting-time").textContent = clock(performance.now() - since);
+}
+
+/**
+ * @param {Client} client
+ * @param {Queue | undefined} queue
+ * @param {boolean} rematch
+ */
+function headline({ status, queued, party }, queue, rematch) {
+  if (status === "joining") return ["Match found", "Taking your seat…"];
+  if (!queued) return ["Connecting…", "Waiting for the server to answer."];
+  if (party?.queue) return ["Starting…", "Finding a server for your room."];
+  if (rematch) return ["Waiting for a rematch…", "If the others do not want one, you will meet somebody new."];
+  const rule = queue?.rated ? "Rivals are chosen by skill." : queue?.bots ? "Bots will fill any empty seats." : "";
+  return ["Looking for players…", `${party ? "Your party is" : "You are"} in the ${queued.queue} queue. ${rule}`];
+}

@@ -1,0 +1,33 @@
+// Figures as the lobby says them.
+
+/** @import { Queue } from "../sdk/tickyard.js" */
+
+/** @param {Queue} queue */
+export function describeQueue({ name, game, teams, teamSize, maxPlayers, bots, arena }) {
+  let size = `${teams} teams of ${teamSize}`;
+  if (teams === 2) size = `${teamSize} against ${teamSize}`;
+  else if (teams === 1 || teamSize === 1) size = `Up to ${maxPlayers} players`;
+  const company = arena ? "come and go as you like" : bots ? "bots fill empty seats" : "people only";
+  return [game !== name && game, size, company].filter(Boolean).join(" · ");
+}
+
+/** @param {number} length In ms. */
+export function clock(length) {
+  const seconds = Math.floor(length / 1000);
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+}
+
+/** @param {number} score */
+export function rating(score) {
+  return (Math.round(score * 10) / 10).toFixed(1).replace("-", "−");
+}
+
+/**
+ * The change between two scores as they are shown, so that the three figures add up.
+ * @param {number} before
+ * @param {number} after
+ */
+export function ratingChange(before, after) {
+  const tenths = Math.round(after * 10) - Math.round(before * 10);
+  return `${tenths < 0 ? "" : "+"}${rating(tenths / 10)}`;
+}

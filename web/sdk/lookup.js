@@ -1,0 +1,53 @@
+// What anybody may read from a gateway without signing in.
+
+import { request } from "./request.js";
+
+/** @import { Leaderboard, Queue, Result } from "./protocol.js" */
+
+/**
+ * @param {URL} gateway
+ * @param {string} path From the gateway's root, which may itself be under a path.
+ */
+export function locate(gateway, path) {
+  return new URL(path.replace(/^\//, ""), gateway).href;
+}
+
+/**
+ * @param {URL} gateway
+ * @returns {Promise<{queues: Queue[], guests: boolean}>}
+ */
+export async function fetchQueues(gateway) {
+  const { items, guests } = await request(new URL("v1/queues", gateway));
+  const queues = (items ?? []).map((/** @type {any} */ { team_size, min_players, max_players, bundle, ...alike }) => ({
+    ...alike, teamSize: team_size, minPlayers: min_players, maxPlayers: max_players, bundle: bundle && locate(gateway, bundle),
+  }));
+  return { queues, guests };
+}
+
+/**
+ * @param {URL} gateway
+ * @param {string} queue
+ * @param {{offset: number, limit: number, player: string}} page
+ * @returns {Promise<Leaderboard>}
+ */
+export async function fetchLeaderboard(gateway, queue, { offset, limit, player }) {
+  const query = new URLSearchParams({ offset: String(offset), limit: String(limit), player });
+  const page = await request(new URL(`v1/queues/${encodeURIComponent(queue)}/leaderboard?${query}`, gateway));
+  return { players: page.items ?? [], total: page.total, own: page.player ?? null };
+}
+
+/**
+ * @param {URL} gateway
+ * @param {string} id
+ */
+export async function fetchResult(gateway, id) {
+  return asResult(await request(new URL(`v1/results/${encodeURIComponent(id)}`, gateway)));
+}
+
+/**
+ * @param {any} sent A result as the gateway sends it.
+ * @returns {Result}
+ */
+export function asResult({ ended_at, standings, ...alike }) {
+  return { ...alike, endedAt: ended_at, standings: standings ?? [] };
+}
