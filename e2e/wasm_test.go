@@ -11,10 +11,12 @@ import (
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
+	"github.com/tickyard/tickyard/games/brawl"
 	"github.com/tickyard/tickyard/games/bumper"
 	"github.com/tickyard/tickyard/internal/netcode"
-	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/netsim"
 	"github.com/tickyard/tickyard/internal/testgame"
+	"github.com/tickyard/tickyard/pkg/game"
 )
 
 // A library is a bundle's WebAssembly, running.
@@ -50,52 +52,58 @@ func (l *library) memory(at, size uint64) []byte {
 	return view
 }
 
-// With nobody else moving, a prediction can be wrong only if the two platforms
-// compute differently.
-func TestTheWebAssemblySimulatesExactlyAsTheServerDoes(t *testing.T) {
-	lib, g := loadLibrary(t, filepath.Join(bundles(), "bumper", "game.wasm")), testgame.Sim(bumper.Game)
-	if lib.build != g.Build {
-		t.Fatalf("the bundle is build %s, and the server %s", lib.build, g.Build)
-	}
-	lib.call("start", 0, 0)
-	var now uint64
-	buffer := lib.call("buffer")
-	room := netcode.NewRoom(netcode.RoomConfig{
-		Game: g, Options: must(g.ResolveOptions(nil)), SnapshotEvery: 2,
-		Send: func(_ int, _ netcode.Links, packet []byte) {
-			copy(lib.memory(buffer, uint64(len(packet))), packet)
-			if lib.call("receive", now, uint64(netcode.Direct), uint64(len(packet))) == 0 {
-				t.Fatal("a snapshot was refused")
-			}
-		},
-	})
-	for seat := range g.Seats {
-		room.Join(seat, netcode.Player{Team: uint8(seat % 2)})
-	}
-	room.Attach(0)
+// The gate runs lab.wasm. This holds the file that players download to the same
+// standard: given what a native predictor is given, it must send the same packets
+// and draw the same frames, through every rewind on a rough network.
+func TestThePlayersWebAssemblyPredictsExactlyAsGoDoes(t *testing.T) {
+	for _, handle := range []*game.Game{bumper.Game, brawl.Game} {
+		g := testgame.Sim(handle)
+		lib := loadLibrary(t, filepath.Join(bundles(), g.Name, "game.wasm"))
+		native, bot, drawn, buffer := netcode.NewPredictor(netcode.PredictorConfig{Game: g}), g.NewBot(0, 1), g.NewFrame(), lib.call("buffer")
+		lib.call("start", 0, 0)
+		put := func(data []byte) uint64 { return uint64(copy(lib.memory(buffer, uint64(len(data))), data)) }
 
-	// Seat 0 plays as the bot would, and barges through the seven who stand still.
-	runner, input, rand := g.NewRunner(), g.Input.New(), uint64(1)
-	stat := func(i uint64) float64 {
-		v, _ := lib.module.Memory().ReadFloat64Le(uint32(lib.call("stats", now) + 8*i))
-		return v
-	}
-	const applied, replays, desyncs = 4, 8, 9
-	var settled float64
-	for tick := range 1500 {
-		now = api.EncodeF64(float64(tick) * 1000 / 60)
-		if length := lib.call("update", now); length > 0 {
-			_ = room.Receive(0, netcode.Direct, lib.memory(buffer, length))
+		var now netcode.Time
+		rough := netsim.Conditions{Delay: 125 * netcode.Millisecond, Jitter: 30 * netcode.Millisecond, Loss: 0.1, Reorder: 0.1, Duplicate: 0.1}
+		up, down := netsim.NewPath(1, rough), netsim.NewPath(2, rough)
+		room := netcode.NewRoom(netcode.RoomConfig{
+			Game: g, Options: must(g.ResolveOptions(nil)), SnapshotEvery: 2,
+			Send: func(_ int, _ netcode.Links, packet []byte) { down.Send(now, packet) },
+		})
+		for seat := range g.Seats {
+			room.Join(seat, netcode.Player{Team: uint8(seat), Bot: seat > 0})
 		}
-		room.Tick()
-		runner.Think(room.Frame(), 0, &rand, input, &sim.Message{})
-		copy(lib.memory(buffer, uint64(len(input))), input)
-		if lib.call("set_input"); tick == 60 {
-			settled = stat(replays)
+		room.Attach(0)
+
+		for tick := range 1800 {
+			now += netcode.Second / 60
+			clock := api.EncodeF64((float64(now) + 0.5) / 1000)
+			for _, packet := range down.Arrivals(now) {
+				_ = native.Receive(now, netcode.Direct, packet)
+				lib.call("receive", clock, uint64(netcode.Direct), put(packet))
+			}
+			packet, _ := native.Update(now)
+			if sent := lib.memory(buffer, lib.call("update", clock)); !bytes.Equal(sent, packet) {
+				t.Fatalf("%s, tick %d: it sent %x, and Go %x", g.Name, tick, sent, packet)
+			} else if packet != nil {
+				up.Send(now, packet)
+			}
+			if native.Ready() {
+				if copy(drawn.Bytes, lib.memory(lib.call("draw", clock), uint64(len(drawn.Bytes)))); !drawn.Equal(native.Draw(now)) {
+					t.Fatalf("%s, tick %d: %s", g.Name, tick, g.Frame.Difference(native.Draw(now).Bytes, drawn.Bytes))
+				}
+				input, _ := bot.Think(drawn)
+				native.SetInput(input)
+				put(input)
+				lib.call("set_input")
+			}
+			for _, packet := range up.Arrivals(now) {
+				_ = room.Receive(0, netcode.Direct, packet)
+			}
+			room.Tick()
 		}
-	}
-	if stat(replays) != settled || stat(desyncs) != 0 || stat(applied) < 1400 || room.Frame().Header().Events < 10 {
-		t.Errorf("%v predictions were wrong, with %v desyncs, over %v inputs and %d events",
-			stat(replays)-settled, stat(desyncs), stat(applied), room.Frame().Header().Events)
+		if s := native.Stats(); lib.build != g.Build || s.Replays < 100 || s.Applied < 1700 {
+			t.Errorf("%s, as build %s: %+v", g.Name, lib.build, s)
+		}
 	}
 }

@@ -13,7 +13,7 @@ func play(b *game.Bot, s *State) Input {
 	seat := b.Seat()
 	d, me := &s.Dolls[seat], s.Bodies[seat].Pos
 	if (int(b.Now())+seat)%reaction != 0 {
-		return Input{X: d.Run, Y: d.Aim, Jump: d.Jump}
+		return game.Held[Input](b)
 	}
 
 	var in Input

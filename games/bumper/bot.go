@@ -20,18 +20,22 @@ func play(b *game.Bot, s *State) Input {
 	ball := facing(team, s.Ball.Pos.Add(s.Ball.Vel.Scale(fixed.Int(8)))) // where it is going
 	shot := farCorner(ball).Sub(ball).Unit()
 
-	var target fixed.Vec
+	target, reaction := fixed.Vec{}, 4 // ticks for which it leaves its stick alone
 	switch attacker, keeper := roles(&b.Match, s, team); seat {
 	case attacker:
 		target = approach(me, ball, shot)
 	case keeper:
+		reaction = 24 // or it would never be beaten
 		target = fixed.V(fixed.One-thePitch.Half.X, (ball.Y/3).Clamp(-thePitch.GoalHalfWidth, thePitch.GoalHalfWidth))
 	default:
 		lane := facing(team, kickOffSpot(&b.Match, seat)).Y
 		target = fixed.V(ball.X/2+fixed.Int(2), lane*2/3+ball.Y/3)
 	}
 
-	in := steer(facing(team, target.Sub(me)))
+	in := game.Held[Input](b)
+	if (int(b.Now())+seat)%reaction == 0 {
+		in = steer(facing(team, target.Sub(me)))
+	}
 	// It shoots when lined up, clears from its own half, and is a little slow to.
 	aim := facing(team, s.Ball.Pos).Sub(me).Unit().Dot(shot)
 	worthIt := aim > fixed.Ratio(9, 10) || (ball.X < 0 && aim > fixed.Ratio(1, 4))

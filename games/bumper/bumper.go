@@ -37,7 +37,7 @@ const (
 	second = 60
 	seats  = 8
 
-	acceleration = fixed.One / 64 // with the players' drag, a top speed of about 6 a second
+	acceleration = fixed.One / 54 // with the players' drag, a top speed of 5.5 a second
 	kickSpeed    = 24 * fixed.One / second
 	kickRecharge = second / 3
 	hardBump     = fixed.One / 25 // the least impulse that is worth a sound

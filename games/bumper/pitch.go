@@ -30,7 +30,7 @@ var thePitch = pitch{
 // foresee is never a large correction.
 var (
 	player = physics.Body{
-		Radius: fixed.Half, Mass: fixed.One, Restitution: fixed.Ratio(7, 10), Drag: fixed.Ratio(1, 6), Upright: true,
+		Radius: fixed.Half, Mass: fixed.One, Restitution: fixed.Ratio(3, 5), Drag: fixed.Ratio(1, 5), Upright: true,
 	}
 	ball = physics.Body{
 		Radius: fixed.Ratio(7, 20), Mass: fixed.Ratio(2, 5), Restitution: fixed.Ratio(4, 5), Drag: fixed.Ratio(1, 55), Upright: true,

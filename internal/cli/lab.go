@@ -54,6 +54,9 @@ func (c *labCommand) Run(in *invocation) error {
 		}
 		l.Step()
 	}
+	if f := l.Figures(); int(f.Issued)+2*g.TickRate < int(f.Ticks)*9/10 {
+		fmt.Fprintf(in.Stderr, "The client could play only %d of %d ticks, and waited for snapshots in the rest. The figures leave those out.\n", f.Issued, f.Ticks)
+	}
 	if c.JSON {
 		return json.NewEncoder(in.Stdout).Encode(labJSON(l.Figures()))
 	}

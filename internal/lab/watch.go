@@ -75,10 +75,11 @@ func (w *watch) look(now netcode.Time) {
 	}
 	totals.mix(w.screen.drawn.Hash())
 
+	shown := w.screen.drawn.Tick().Add(-int(w.screen.pawn(w.screen.drawn).Behind))
 	for i := range w.entries {
 		if e := &w.entries[i]; e.Fate != Unissued {
 			w.judge(e, stats.Acknowledged)
-			if !e.shown && w.screen.drawn.Tick().Sub(sim.Tick(e.Tick)) >= 0 {
+			if !e.shown && shown.Sub(sim.Tick(e.Tick)) >= 0 {
 				e.shown = true
 				totals.inputDelay.add(w.ticks(now - e.issuedAt))
 			}

@@ -1,6 +1,7 @@
 package netcode_test
 
 import (
+	"cmp"
 	"slices"
 	"testing"
 
@@ -39,6 +40,12 @@ func TestAloneInBrawlAt250msNothingIsEverCorrected(t *testing.T) {
 		s := bench(drawn)
 		if d := s.Dolls[0]; d.Run != given.X || d.Aim != given.Y || d.Jump != given.Jump {
 			t.Fatalf("tick %d: the keys are %+v, and the doll is drawn as %+v", drawn.Tick(), given, d)
+		}
+		// The body is part of the way into the tick that those keys make.
+		body, present := s.Bodies[0], bench(c.Present()).Bodies[0]
+		if step := body.Pos.X - present.Pos.X; body.Teleports == present.Teleports &&
+			(body.Vel.X-s.Dolls[0].Pace).Abs()+(step-step.Clamp(min(body.Vel.X, 0), max(body.Vel.X, 0))).Abs() > fixed.One/100 {
+			t.Fatalf("tick %d: the doll is at %v with a pace of %v, and its body is drawn as %+v", drawn.Tick(), present.Pos, s.Dolls[0].Pace, body)
 		}
 		input, _ := bot.Think(drawn)
 		next := *sim.As[brawl.Input](input)
@@ -100,6 +107,65 @@ func TestNoItemJumpsInFlightOnARoughNetwork(t *testing.T) {
 	// An item that is catching up goes at under twice its speed. Anything more is
 	// an offset fading, by about a fifth of a doll's width in a frame.
 	if t.Logf("in %d frames of flight, a step was at most %.2f beyond twice the speed", flights, beyond); flights < 10_000 || beyond > 0.25 {
+		t.Fail()
+	}
+}
+
+// hitWatch measures, on one screen, how far a hit's item is drawn from its doll
+// when the view plays the hit: as game.js does, once the item is drawn at its tick.
+type hitWatch struct {
+	waiting []netcode.Notice
+	gaps    map[string][]float64
+	adrift  []float64 // from each held item to its hand
+}
+
+func (h *hitWatch) look(c *client, drawn sim.Frame) {
+	const hit = 4 // the event's kind; it starts with the seat, the thrower and the item
+	s := bench(drawn)
+	for _, n := range c.notices {
+		if n.Event.Kind == hit && n.First {
+			h.waiting = append(h.waiting, n)
+		} else if n.Status == netcode.Cancelled {
+			h.waiting = slices.DeleteFunc(h.waiting, func(other netcode.Notice) bool { return other.ID == n.ID })
+		}
+	}
+	c.notices = nil
+	h.waiting = slices.DeleteFunc(h.waiting, func(n netcode.Notice) bool {
+		seat, by, item := int(n.Event.Data[0]), int(n.Event.Data[1]), s.ItemBodies[n.Event.Data[2]]
+		if drawn.Tick().Sub(n.Event.Tick) < int(item.Behind) {
+			return false
+		}
+		way, role := item.Pos.Sub(s.Bodies[seat].Pos), map[int]string{seat: "victim", by: "thrower"}[c.seat]
+		gap := fixed.V(max(way.X.Abs()-fixed.Half, 0), max(way.Y.Abs()-fixed.Ratio(3, 4), 0)).Len() - max(item.Radius, item.Size.X/2)
+		h.gaps[cmp.Or(role, "onlooker")] = append(h.gaps[cmp.Or(role, "onlooker")], max(gap, 0).Float())
+		return true
+	})
+	for i, item := range s.Items {
+		if item.Holder != 0 {
+			h.adrift = append(h.adrift, s.ItemBodies[i].Pos.Dist(s.Bodies[item.Holder-1].Pos.Add(s.Dolls[item.Holder-1].Hand)).Float())
+		}
+	}
+}
+
+func TestItemsAreDrawnInTheirHandsAndAtTheDollsTheyHit(t *testing.T) {
+	w, gaps := newWorld(t, brawl.Game, map[string]any{"score": 99.0}), map[string][]float64{}
+	var adrift []float64
+	watches := make([]hitWatch, 8)
+	for i := range watches {
+		c := w.join(rtt(250 * ms))
+		w.autoplay(c)
+		watches[i].gaps, c.onDraw = gaps, func(drawn sim.Frame) { watches[i].look(c, drawn) }
+	}
+	w.run(60 * second)
+	for role, g := range gaps {
+		if t.Logf("%d hits seen as %s: gap p50 %.2f, p95 %.2f", len(g), role, quantile(g, 0.5), quantile(g, 0.95)); quantile(g, 0.5) > 1 {
+			t.Fail()
+		}
+	}
+	for _, h := range watches {
+		adrift = append(adrift, h.adrift...)
+	}
+	if t.Logf("held items: p95 %.2f, p99 %.2f from the hand", quantile(adrift, 0.95), quantile(adrift, 0.99)); len(gaps) != 3 || quantile(adrift, 0.95) > 0.5 {
 		t.Fail()
 	}
 }

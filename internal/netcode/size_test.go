@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tickyard/tickyard/games/bumper"
 	"github.com/tickyard/tickyard/internal/netcode"
@@ -77,17 +78,33 @@ func TestAnArenaPlaysAt250msAndTakesLateJoiners(t *testing.T) {
 	}
 }
 
+// BenchmarkArena has a client in every seat, each 250 ms away.
 func BenchmarkArena(b *testing.B) {
-	w := fullArena(b)
+	w := newWorld(b, testgame.Arena)
+	for range testgame.ArenaSeats {
+		w.autoplay(w.join(rtt(250 * ms)))
+	}
+	w.run(3 * second)
 	b.Run(fmt.Sprintf("replay of %d ticks", w.clients[0].Replay()), func(b *testing.B) {
 		for b.Loop() {
 			w.clients[0].Replay()
 		}
 	})
 	b.Run("room tick", func(b *testing.B) {
+		var inRoom time.Duration
+		before := w.clients[0].Stats()
 		for b.Loop() {
-			w.room.Tick()
+			w.now += second / 60
+			began := time.Now()
+			w.tick()
+			inRoom += time.Since(began)
+			for _, c := range w.clients {
+				w.serve(c)
+			}
 		}
+		s := w.clients[0].Stats()
+		b.ReportMetric(float64(inRoom)/float64(b.N), "ns/op")
+		b.ReportMetric(float64(s.ReceivedBytes-before.ReceivedBytes)/float64(s.Snapshots-before.Snapshots), "bytes/snapshot")
 	})
 }
 

@@ -96,11 +96,12 @@ func (v *view) mend(b *shownBody, s *sim.Showing, now span) {
 func (v *view) rejoin(b *shownBody, is *physics.Body, now span) {
 	drawn := is.Pos.Add(b.offset)
 	oldest := (now - v.delayed).wrapped()
-	for lag := b.lag + oneTick; lag <= min(oldest, history*oneTick); lag += oneTick {
+	for lag, next := b.lag+oneTick, *is; lag <= min(oldest, history*oneTick); lag += oneTick {
 		then := v.moment(now - lag).body(b.at)
-		if !continuous(&then, is) {
+		if !continuous(&then, is) || (!b.loose && placed(&then, &next)) {
 			return
 		}
+		next = then
 		if offset := drawn.Sub(then.Pos); offset.Len() < b.offset.Len() {
 			b.lag, b.offset = lag, offset
 		}

@@ -63,16 +63,16 @@ func (v *view) declare(f sim.Frame) {
 	v.scratch.Set(f)
 	p.runner.Show(v.scratch, p.config.Seat, v.showings)
 	for i := range v.showings {
-		if v.showings[i].Manner != sim.Free {
+		if v.showings[i].Manner != sim.Free && (i >= len(v.bodies) || !v.bodies[i].loose) {
 			continue
 		}
 		if !askedPast {
-			v.scratch.Set(v.moment(v.delayed).from)
+			v.scratch.Set(v.moment(v.delayed).to)
 			p.runner.Show(v.scratch, p.config.Seat, v.past)
 			askedPast = true
 		}
 		// On screen, it has not been let go yet.
-		if v.past[i].Manner == sim.Interpolated {
+		if v.past[i].Manner == sim.Interpolated && v.showings[i].Manner == sim.Free {
 			v.showings[i].Manner = sim.Interpolated
 		}
 	}
@@ -158,7 +158,11 @@ func (v *view) draw(at span, now Time) {
 	for i := range v.bodies {
 		b, showing := &v.bodies[i], &v.showings[i]
 		size := max(v.reach, width(&b.plainly))
-		decay.apply(b, size)
+		carried := v.carried(i)
+		if decay.apply(b, size); carried { // a hand is quick, and an item that trails it looks wrong
+			decay.apply(b, 2*size)
+			decay.apply(b, 2*size)
+		}
 		if b.astray || b.manner != showing.Manner {
 			b.before = v.pose(b, at)
 			v.mend(b, showing, at)
@@ -166,13 +170,14 @@ func (v *view) draw(at span, now Time) {
 		body := v.pose(b, at)
 		if b.loose = b.loose || b.manner == sim.Free; !continuous(&b.plainly, &body) {
 			b.offset, b.turn = fixed.Vec{}, 0
-		} else if b.loose && (moving(&b.plainly) || moving(&body)) {
+		} else if b.loose && !carried && (moving(&b.plainly) || moving(&body)) {
 			decay.pace(b, &body, size)
 		}
 		b.plainly, b.place = body, body.Pos.Add(b.offset)
 
+		from := v.momentOf(b, at).to
+		body.Behind = int32(present.Tick().Sub(from.Tick()))
 		if showing.Manner != sim.Predicted {
-			from := v.momentOf(b, at).to
 			for _, d := range showing.Details {
 				copy(v.drawn.Bytes[d.Start:d.End], from.Bytes[d.Start:d.End])
 			}
@@ -180,6 +185,12 @@ func (v *view) draw(at span, now Time) {
 		body.Pos, body.Angle = b.place, shortWay(body.Angle+b.turn)
 		*bodyIn(v.drawn, b.at) = body
 	}
+}
+
+// carried reports whether a body that has been free is no longer so, on screen.
+func (v *view) carried(i int) bool {
+	manner := v.showings[i].Manner
+	return v.bodies[i].loose && (manner == sim.Predicted || (manner == sim.Interpolated && v.past[i].Manner != sim.Free))
 }
 
 // Pawn returns the player's own body within a frame, and how far it is drawn

@@ -44,25 +44,31 @@ func (p *pawnWatch) look(c *client, drawn sim.Frame, now netcode.Time) {
 	}
 }
 
+func (all *pawnWatch) addRoughMatch(t *testing.T, g *game.Game, options map[string]any, seed uint64) {
+	w, watches := newWorld(t, g, options), make([]pawnWatch, 8)
+	w.seed = seed
+	for i := range watches {
+		c := w.join(rough)
+		w.autoplay(c)
+		c.onDraw = func(drawn sim.Frame) { watches[i].look(c, drawn, w.now) }
+	}
+	w.run(60 * second)
+	for i, c := range w.clients {
+		s, p := c.Stats(), watches[i]
+		if s.Desyncs+s.Snaps+c.drops[netcode.ErrNoBaseline] > 0 || s.Applied < 3500 || s.Missed*100 >= s.Issued {
+			t.Errorf("seed %d, seat %d: %+v, drops %v", seed, i, s, c.drops)
+		}
+		all.corrections, all.settled = append(all.corrections, p.corrections...), all.settled+p.settled
+		all.longestStep, all.lingering = max(all.longestStep, p.longestStep), max(all.lingering, p.lingering)
+	}
+}
+
 func TestEightPlayersOnARoughNetworkNeverSeeTheirPawnJump(t *testing.T) {
 	for g, endless := range map[*game.Game]map[string]any{bumper.Game: {"goals": 99.0}, brawl.Game: {"score": 99.0}} {
 		t.Run(testgame.Sim(g).Name, func(t *testing.T) {
-			w, watches := newWorld(t, g, endless), make([]pawnWatch, 8)
-			for i := range watches {
-				c := w.join(rough)
-				w.autoplay(c)
-				c.onDraw = func(drawn sim.Frame) { watches[i].look(c, drawn, w.now) }
-			}
-			w.run(100 * second)
-
 			var all pawnWatch
-			for i, c := range w.clients {
-				s, p := c.Stats(), watches[i]
-				if s.Desyncs+s.Snaps+c.drops[netcode.ErrNoBaseline] > 0 || s.Applied < 5900 || s.Missed*100 >= s.Issued {
-					t.Errorf("seat %d: %+v, drops %v", i, s, c.drops)
-				}
-				all.corrections, all.settled = append(all.corrections, p.corrections...), all.settled+p.settled
-				all.longestStep, all.lingering = max(all.longestStep, p.longestStep), max(all.lingering, p.lingering)
+			for seed := range uint64(3) {
+				all.addRoughMatch(t, g, endless, seed)
 			}
 			p99 := quantile(all.corrections, 0.99)
 			t.Logf("%d corrections, p50 %.3f, p99 %.3f, largest %.3f; longest step %.3f; of %d offsets, at most %.3f left",

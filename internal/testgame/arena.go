@@ -14,7 +14,6 @@ const ArenaSeats = 64
 // ArenaState is a match of [Arena].
 type ArenaState struct {
 	Players [ArenaSeats]physics.Body
-	Sticks  [ArenaSeats]Stick
 	Eaten   [ArenaSeats]uint32
 	Pellets [2000]Pellet
 }
@@ -51,14 +50,13 @@ var Arena = game.Define(game.Spec[ArenaState, Stick]{
 			s.Players[seat] = physics.Body{Radius: fixed.One, Mass: fixed.One, Drag: fixed.Ratio(1, 11), Upright: true, Pos: anywhere(&t.Match)}
 		}
 		for seat, in := range t.Inputs() {
-			s.Sticks[seat] = in
 			s.Players[seat].Vel = s.Players[seat].Vel.Add(in.vec().Scale(fixed.Ratio(1, 60)))
 		}
 		arenaWorld.Step(nil, s.Players[:])
 		eat(&t.Match, s)
 		sow(&t.Match, s)
 	},
-	Bot:  func(b *game.Bot, s *ArenaState) Stick { return wander(b, s.Sticks[b.Seat()]) },
+	Bot:  wander[ArenaState],
 	Show: func(v *game.View, s *ArenaState) { v.Pawn(&s.Players[v.Seat()]) },
 })
 

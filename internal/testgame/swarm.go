@@ -9,7 +9,6 @@ import (
 // SwarmState is a match of [Swarm].
 type SwarmState struct {
 	Players [Seats]physics.Body
-	Sticks  [Seats]Stick
 	Motes   [300]physics.Body
 }
 
@@ -21,9 +20,9 @@ type Stick struct {
 func (s Stick) vec() fixed.Vec { return fixed.V(fixed.Ratio(int(s.X), 7), fixed.Ratio(int(s.Y), 7)) }
 
 // wander holds a direction for a third of a second on average, as a person might.
-func wander(b *game.Bot, last Stick) Stick {
+func wander[S any](b *game.Bot, _ *S) Stick {
 	if b.Rand().IntN(20) > 0 {
-		return last
+		return game.Held[Stick](b)
 	}
 	return Stick{int8(b.Rand().IntN(15) - 7), int8(b.Rand().IntN(15) - 7)}
 }
@@ -53,7 +52,6 @@ var Swarm = game.Define(game.Spec[SwarmState, Stick]{
 			s.Players[seat] = physics.Body{Radius: fixed.Half, Mass: fixed.One, Drag: fixed.Ratio(1, 11), Pos: fixed.V(fixed.Int(2*seat), fixed.Int(-16))}
 		}
 		for seat, in := range t.Inputs() {
-			s.Sticks[seat] = in
 			s.Players[seat].Vel = s.Players[seat].Vel.Add(in.vec().Scale(fixed.Ratio(1, 100)))
 		}
 		for i := range s.Motes {
@@ -61,6 +59,6 @@ var Swarm = game.Define(game.Spec[SwarmState, Stick]{
 		}
 		swarmWorld.Step(nil, s.Players[:], s.Motes[:])
 	},
-	Bot:  func(b *game.Bot, s *SwarmState) Stick { return wander(b, s.Sticks[b.Seat()]) },
+	Bot:  wander[SwarmState],
 	Show: func(v *game.View, s *SwarmState) { v.Pawn(&s.Players[v.Seat()]) },
 })

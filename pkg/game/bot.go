@@ -17,6 +17,15 @@ func (b *Bot) Seat() int { return b.seat }
 // generator alone.
 func (b *Bot) Rand() *Rand { return (*Rand)(b.rand) }
 
+// Held returns the input that the bot's seat had in the last tick, without its
+// presses. A bot that returns it keeps its keys as they are, as a person does for
+// a while; that also keeps snapshots small. I is the game's input type.
+func Held[I any](b *Bot) I {
+	input := read[I]("Held", b.run.Game.Input, b.run.Frame.Input(b.seat))
+	b.run.Game.ClearPresses(sim.Bytes(&input))
+	return input
+}
+
 // Send sends a command along with the bot's input, in place of any other that
 // it sent in the same call. C must be listed in [Spec].Commands.
 func Send[C any](b *Bot, command C) {

@@ -70,7 +70,7 @@ func TestUndeclaredTypesAreNamed(t *testing.T) {
 				t.End()
 			}
 		},
-		"game.Options asks for a int8, but Spec.Options is a struct {}": func(t *tick) { game.Options[int8](t) },
+		"game.Options asks for a int8, but the Spec has a struct {}": func(t *tick) { game.Options[int8](t) },
 	} {
 		g := define(func(s *game.Spec[empty, empty]) { s.Step = func(t *tick, _ *empty) { step(t) } })
 		if got := panicOf(func() { g.NewRunner().Step(g.NewFrame(), g.NewRecord()) }); !strings.Contains(got, want) {

@@ -63,7 +63,7 @@ func PlayerData[D any](c Context, seat int) D {
 
 func read[T any](what string, plan *sim.Plan, value []byte) T {
 	if t := reflect.TypeFor[T](); t != plan.Type() {
-		panic(words.Format("game.%v asks for a %v, but Spec.%v is a %v", what, t, what, plan.Type()))
+		panic(words.Format("game.%v asks for a %v, but the Spec has a %v", what, t, plan.Type()))
 	}
 	return *sim.As[T](value)
 }

@@ -60,6 +60,10 @@ type Body struct {
 	// Calm and Support are how a step knows that a body is resting, and on what.
 	Calm    uint8
 	Support uint16
+
+	// Behind is 0 in the simulation. In a frame that is drawn, it says how many
+	// ticks before the frame's own the body is shown.
+	Behind int32
 }
 
 // Circle returns a circle of mass One at the origin, with no bounce, friction

@@ -59,7 +59,7 @@ func hashMixedScene(ticks int) uint64 {
 // A change to this hash changes how games play out: recorded matches no longer
 // replay, and a server no longer agrees with an older client.
 func TestGoldenHash(t *testing.T) {
-	const golden uint64 = 0xdf88d326c55a6f82
+	const golden uint64 = 0x125a789ab6b76be2
 	if got := hashMixedScene(600); got != golden {
 		t.Errorf("got %#x, want %#x", got, golden)
 	}
@@ -149,8 +149,8 @@ func TestNothingAllocates(t *testing.T) {
 }
 
 func TestBodyHasNoPadding(t *testing.T) {
-	if packed, size := binary.Size(physics.Body{}), unsafe.Sizeof(physics.Body{}); packed != 64 || size != 64 {
-		t.Errorf("a body has %d bytes of fields in %d bytes, want 64", packed, size)
+	if packed, size := binary.Size(physics.Body{}), unsafe.Sizeof(physics.Body{}); packed != 68 || size != 68 {
+		t.Errorf("a body has %d bytes of fields in %d bytes, want 68", packed, size)
 	}
 }
 

@@ -1,11 +1,12 @@
 // Brawl in the browser. The lobby calls start when a match begins.
 
+import { Cues } from "./cues.js";
 import { footwork } from "./footwork.js";
 import { Hud } from "./hud.js";
 import { Scene } from "./scene.js";
 import { Sound } from "./sound.js";
 
-/** @import { GameEvent, Stage } from "../../../web/sdk/tickyard.js" */
+/** @import { Stage } from "../../../web/sdk/tickyard.js" */
 /** @import { State, Vec } from "./state.js" */
 
 const BUTTONS = {
@@ -42,28 +43,18 @@ export function start({ match, element, Controls, signal }) {
     scene.show(event, frame);
     sound.play(event, frame.state, match.seat);
   }
-  match.on("event", (event) => isDue(event, match.seat) && present(event));
+  const cues = new Cues();
+  match.on("event", (event) => cues.hear(event));
 
   requestAnimationFrame(function draw() {
     if (signal.aborted) return;
     requestAnimationFrame(draw);
     const before = frame;
     frame = match.frame();
-    for (const event of footwork(before, frame)) present(event);
+    for (const event of [...cues.due(frame), ...footwork(before, frame)]) present(event);
     scene.draw(frame);
     hud.draw(frame, match.confirmed().state, controls.device);
   });
 
   return { project: (/** @type {Vec} */ point) => scene.camera.project(point) };
-}
-
-/**
- * Reports whether this is the moment to show an event. Items and the player's own doll are drawn
- * as predicted. The other dolls are drawn in the past, and a knock-out is too big to take back.
- * @param {GameEvent} event
- * @param {number} seat Ours.
- */
-function isDue({ type, data, status, first }, seat) {
-  const predicted = type === "bounced" || (data.seat === seat && type !== "knockedOut");
-  return predicted ? first : status === "confirmed";
 }

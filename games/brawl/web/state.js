@@ -1,7 +1,7 @@
 // What the view knows of the rules. The Go files are the truth.
 
 /** @typedef {{x: number, y: number}} Vec In the world, y points up. */
-/** @typedef {{pos: Vec, vel: Vec, angle: number, radius: number, size: Vec}} Body */
+/** @typedef {{pos: Vec, vel: Vec, angle: number, radius: number, size: Vec, behind: number}} Body */
 /** @typedef {{left: number, right: number, top: number, depth: number}} Ledge */
 /** @typedef {{kind: number, holder: number, thrower: number}} Item Seats here count from 1, and 0 is nobody. */
 
