@@ -56,13 +56,16 @@ func (b backing) service(tb testing.TB, args ...string) (*process, string) {
 }
 
 func TestTwoHundredBotsPlayOnSeparateProcesses(t *testing.T) {
-	b := startBacking(t)
+	b, config := startBacking(t), filepath.Join(t.TempDir(), "queues.yaml")
+	if err := os.WriteFile(config, []byte("placement: spread\nqueues: [{name: bumper, teams: 2, team_size: 4}]"), 0o644); err != nil {
+		t.Fatal(err)
+	}
 	var processes []*process
 	var gateways, pods []string
 	for range 2 {
 		address := testenv.FreeAddress(t)
 		gateway, _ := b.service(t, "gateway", "--listen", address)
-		matchmaker, _ := b.service(t, "matchmaker")
+		matchmaker, _ := b.service(t, "matchmaker", "--config", config)
 		pod, ops := b.service(t, "roomd", "--listen", testenv.FreeAddress(t))
 		processes, gateways, pods = append(processes, gateway, matchmaker, pod), append(gateways, address), append(pods, ops)
 	}

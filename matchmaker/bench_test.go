@@ -131,7 +131,7 @@ func BenchmarkPass(b *testing.B) {
 	const players = 100_000
 	s := newBench(b)
 	s.enqueue(players, func(int) {})
-	must(s.redis.Del(b.Context(), "tickyard:{queue:tally}:leases").Result()) // so that none lapses
+	must(s.redis.Unlink(b.Context(), "tickyard:{queue:tally}:leases").Result()) // so that none lapses
 	m := newMatchmaker(s.Env, s.settings)
 	if err := m.config.start(b.Context()); err != nil {
 		b.Fatal(err)

@@ -78,7 +78,9 @@ func (p *pod) keepOffers(ctx context.Context) error {
 
 // makeOffers takes and returns the rooms that are on offer.
 func (p *pod) makeOffers(ctx context.Context, before map[*room]bool) (offered map[*room]bool, err error) {
-	var offers []offer
+	p.mu.Lock()
+	offers := make([]offer, 0, len(p.rooms)) // made here, to spare the loops
+	p.mu.Unlock()
 	for _, l := range p.loops {
 		l.do(func() {
 			for _, r := range l.rooms {

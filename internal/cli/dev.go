@@ -153,7 +153,7 @@ func (c *devCommand) banner(bound netip.AddrPort) string {
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "\nTickyard is running. Play at\n\n    %s\n\n", at(local))
-	b.WriteString("For a second player, open it in a second window. Press Play in both before bots take the seats.\n")
+	b.WriteString("Open it in a second window for a second player.\n")
 	if bound.Addr().IsLoopback() {
 		fmt.Fprintf(&b, "To let a phone on your network join, add --listen 0.0.0.0:%d\n", bound.Port())
 		b.WriteString("(Firefox needs that too for WebRTC, and uses the WebSocket without it).\n")
