@@ -100,7 +100,8 @@ async function play(playing, stage, signal) {
     if (signal.aborted) return;
     document.body.dataset.state = frozen ? "frozen" : "playing";
     write("freeze", frozen ? "Resume" : "Freeze");
-    byId("stage").classList.toggle("empty", !moment?.ready);
+    // One snapshot gives a picture, but play begins only with one that answers the client.
+    byId("stage").classList.toggle("empty", !moment?.ready || moment.stats.issued === 0);
     share(playing);
     if (!moment) continue;
     instruments.show(moment, history);

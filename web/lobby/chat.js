@@ -14,7 +14,8 @@ let muted = recall("localStorage", "muted") === "1";
 /** @param {Client} client */
 export function offerChat(client) {
   addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.repeat || event.target !== document.body || !client.match) return;
+    const onControl = event.target instanceof Element && event.target.closest("#match :is(button, input, a)");
+    if (event.key !== "Enter" || event.repeat || onControl || !client.match) return;
     event.preventDefault();
     setOpen(true);
   });
@@ -47,7 +48,7 @@ export function watchChat(match) {
   match.on("said", ({ from, text }) => {
     const own = from.seat === match.seat;
     const ally = from.team === match.roster.find(({ seat }) => seat === match.seat)?.team;
-    if (own || !muted) addLine(own ? "own" : ally ? "ally" : "rival", make("b", {}, isolated(from.name)), " ", isolated(text));
+    if (own || !muted) addLine(own ? "own" : ally ? "ally" : "rival", make("b", {}, isolated(from.name), ":"), " ", isolated(text));
   });
   match.on("end", () => setOpen(false));
 }

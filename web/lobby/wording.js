@@ -7,7 +7,7 @@ export function describeQueue({ name, game, teams, teamSize, maxPlayers, bots, a
   let size = `${teams} teams of ${teamSize}`;
   if (teams === 2) size = `${teamSize} against ${teamSize}`;
   else if (teams === 1 || teamSize === 1) size = `Up to ${maxPlayers} players`;
-  const company = arena ? "come and go as you like" : bots ? "bots fill empty seats" : "people only";
+  const company = arena ? "drop in and out" : bots ? "bots fill empty seats" : "people only";
   return [game !== name && game, size, company].filter(Boolean).join(" · ");
 }
 
