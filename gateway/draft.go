@@ -88,13 +88,13 @@ func checkData(v view, game string, m store.Member) *control.Problem {
 		return control.Problemf(control.BadData, "the player data takes %d bytes; the most is %d", len(m.Data), control.MaxData)
 	}
 	build, known := v.build(game)
-	for where, text := range map[string]json.RawMessage{"": m.Data, "in your token, ": m.Granted} {
+	for i, text := range []json.RawMessage{m.Data, m.Granted} {
 		var settings any
 		if !known || json.Unmarshal(text, &settings) != nil {
 			continue
 		}
 		if err := build.PlayerData.Check(settings); err != nil {
-			return control.Problemf(control.BadData, "%s%v", where, err)
+			return control.Problemf(control.BadData, "%s%v", [...]string{"", "in your token, "}[i], err)
 		}
 	}
 	return nil

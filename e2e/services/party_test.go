@@ -142,7 +142,8 @@ func TestChatIsTextForTheWholeRoomAndIsLimited(t *testing.T) {
 		}
 	}
 	said := 1
-	for ; m.Say(c.ctx(), "spam") == nil; said++ {
+	for m.Say(c.ctx(), "spam") == nil {
+		said++
 	}
 	if said < 5 || said > 15 {
 		t.Errorf("%d messages passed", said)

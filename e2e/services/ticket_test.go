@@ -84,12 +84,10 @@ func TestAWaitingPlayerHearsTheQueuesSizeAndAnEstimate(t *testing.T) {
 	c.play("pair", c.dial(gateway, client.Options{}), c.dial(gateway, client.Options{}))
 	first := c.socket(gateway, "")
 	first.send(control.Message{Type: control.Queue, Queue: "pair"})
-	for first.expect(control.Queued).EstimateMS == 0 { // until the gateway has heard of that match
-	}
+	testenv.Await(t, "an estimate", func() bool { return first.expect(control.Queued).EstimateMS > 0 })
 	first.queue("sides")
 	c.socket(gateway, "").queue("sides")
-	for first.expect(control.Queued).Waiting != 2 {
-	}
+	testenv.Await(t, "word of the second", func() bool { return first.expect(control.Queued).Waiting == 2 })
 }
 
 func TestTheTicketsOfADeadGatewayLapseAndLeaveNoKeys(t *testing.T) {

@@ -20,7 +20,8 @@ func play(b *game.Bot, s *State) Input {
 	ball := facing(team, s.Ball.Pos.Add(s.Ball.Vel.Scale(fixed.Int(8)))) // where it is going
 	shot := farCorner(ball).Sub(ball).Unit()
 
-	target, reaction := fixed.Vec{}, 4 // ticks for which it leaves its stick alone
+	var target fixed.Vec
+	reaction := 4 // ticks for which it leaves its stick alone
 	switch attacker, keeper := roles(&b.Match, s, team); seat {
 	case attacker:
 		target = approach(me, ball, shot)

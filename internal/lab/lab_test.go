@@ -47,9 +47,9 @@ func TestWithoutReconcilingItDriftsAndWithoutPredictingItLags(t *testing.T) {
 	in := func(mode Mode) Figures {
 		return start(bumper.Game, Settings{Players: 8, RTT: fixed.Int(250), Mode: mode}).run(3600)
 	}
-	real, drifting, lagging := in(Real), in(NoReconcile), in(NoPredict)
-	if real.Corrections == 0 || drifting.Corrections > 0 || drifting.InputDelay > 0 || drifting.Divergence.Avg < 10*real.Divergence.Avg {
-		t.Errorf("%+v, and without reconciling %+v", real, drifting)
+	honest, drifting, lagging := in(Real), in(NoReconcile), in(NoPredict)
+	if honest.Corrections == 0 || drifting.Corrections > 0 || drifting.InputDelay > 0 || drifting.Divergence.Avg < 10*honest.Divergence.Avg {
+		t.Errorf("%+v, and without reconciling %+v", honest, drifting)
 	}
 	if lagging.InputDelay < fixed.Int(15) || lagging.InputDelay > fixed.Int(20) {
 		t.Errorf("without predicting, %+v", lagging)

@@ -48,7 +48,7 @@ func FuzzReadRecords(f *testing.F) {
 	f.Add([]byte{0b0101_0001, 0xff, 0x13, 0x77, 0x01})
 	f.Fuzz(func(t *testing.T, coded []byte) {
 		runner, frame, record, r := g.NewRunner(), g.NewFrame(), g.NewRecord(), bitio.NewReader(coded)
-		for ticks := 0; ticks < 16; ticks++ {
+		for range 16 {
 			if record.ReadChanges(&r); r.Err() != nil {
 				return
 			}

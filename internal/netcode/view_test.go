@@ -44,7 +44,7 @@ func (p *pawnWatch) look(c *client, drawn sim.Frame, now netcode.Time) {
 	}
 }
 
-func (all *pawnWatch) addRoughMatch(t *testing.T, g *game.Game, options map[string]any, seed uint64) {
+func (p *pawnWatch) addRoughMatch(t *testing.T, g *game.Game, options map[string]any, seed uint64) {
 	w, watches := newWorld(t, g, options), make([]pawnWatch, 8)
 	w.seed = seed
 	for i := range watches {
@@ -54,12 +54,12 @@ func (all *pawnWatch) addRoughMatch(t *testing.T, g *game.Game, options map[stri
 	}
 	w.run(60 * second)
 	for i, c := range w.clients {
-		s, p := c.Stats(), watches[i]
+		s, one := c.Stats(), watches[i]
 		if s.Desyncs+s.Snaps+c.drops[netcode.ErrNoBaseline] > 0 || s.Applied < 3500 || s.Missed*100 >= s.Issued {
 			t.Errorf("seed %d, seat %d: %+v, drops %v", seed, i, s, c.drops)
 		}
-		all.corrections, all.settled = append(all.corrections, p.corrections...), all.settled+p.settled
-		all.longestStep, all.lingering = max(all.longestStep, p.longestStep), max(all.lingering, p.lingering)
+		p.corrections, p.settled = append(p.corrections, one.corrections...), p.settled+one.settled
+		p.longestStep, p.lingering = max(p.longestStep, one.longestStep), max(p.lingering, one.lingering)
 	}
 }
 
