@@ -5,15 +5,19 @@ import { byId } from "./page.js";
 /**
  * Makes the Leave button work. It asks first if leaving would be a loss.
  * @param {Client} client
- * @param {{rated: () => boolean, left: () => void}} match
+ * @param {{cost: () => string, left: () => void}} match The cost of leaving is empty if there is none.
  */
-export function offerLeave(client, { rated, left }) {
+export function offerLeave(client, { cost, left }) {
   const dialog = /** @type {HTMLDialogElement} */ (byId("forfeit"));
   const leave = () => {
     left();
     client.match?.leave();
   };
-  byId("leave").addEventListener("click", () => (rated() ? dialog.showModal() : leave()));
+  byId("leave").addEventListener("click", () => {
+    byId("forfeit-cost").textContent = cost();
+    if (cost()) dialog.showModal();
+    else leave();
+  });
   byId("forfeit-leave").addEventListener("click", leave);
   byId("forfeit-stay").addEventListener("click", () => dialog.close());
   dialog.addEventListener("keydown", (event) => event.stopPropagation()); // or the game would take Space

@@ -48,13 +48,14 @@ function refresh() {
   const { party, status } = client;
   const admitted = guests || token !== undefined;
   showIdentity(client, { token: token !== undefined, guests, rated: queues.some(({ rated }) => rated) });
-  showQueues(queues.filter(({ name }) => !party?.queue || name === party.queue), {
+  const room = queues.filter(({ name }) => name === party?.queue).map((queue) => ({ ...queue, rated: false, waiting: 0 }));
+  showQueues(party?.queue ? room : queues, {
     size: party && !party.queue ? party.members.length : 1,
     allowed: admitted && leads(client),
   });
   showFriends(client, queues, admitted);
   byId("home").classList.toggle("private", Boolean(party?.queue));
-  if (result) showSequels(client, result, { arena: Boolean(queueNamed(result.queue)?.arena), leads: leads(client) });
+  if (result) showSequels(client, result, queueNamed(result.queue));
   if (["connecting", "queued", "joining"].includes(status)) showWaiting(client, queueNamed(chosen.queue), chosen.rematch);
   else stopWaiting();
 }
@@ -67,6 +68,13 @@ function showStatus() {
   if (status === "playing" || status === "cut-off") showScreen("match");
   if (status === "idle") goHome();
   refresh();
+}
+
+function costOfLeaving() {
+  if (!queueNamed(chosen.queue)?.rated || client.party?.queue) return "";
+  // A wait for a rematch can end in an ordinary match, and an assignment does not say which it is.
+  if (chosen.rematch) return "A rematch is not rated. But if this match came from the queue instead, leaving counts as a loss.";
+  return "It is rated, so leaving counts as a loss.";
 }
 
 function goHome() {
@@ -86,16 +94,16 @@ client.on("error", (error) => {
   if (error.code === "no_guests" && !token) return; // the page says so already
   if (error.code !== "bad_token" || !token) return showProblem(error.message);
   forgetToken();
-  showProblem(`Your sign-in was refused: ${error.message}. Go back to where you signed in, and try again.`);
+  showProblem(`Your sign-in was refused: ${error.message}`);
 });
 client.on("result", (ended) => {
   if (client.status !== "idle") return; // the next match is already on its way
   result = ended;
   refresh();
-  showResult(client, ended, Boolean(queueNamed(ended.queue)?.arena));
+  showResult(client, ended, queueNamed(ended.queue));
 });
 client.on("match", (match) => {
-  chosen = { queue: match.queue, rematch: false };
+  chosen.queue = match.queue;
   play(match).catch((error) => {
     console.error(error);
     client.close();
@@ -138,7 +146,7 @@ offerFriends(client);
 offerBoard(client);
 offerChat(client);
 offerOverlay(query.get("overlay") === "1");
-offerLeave(client, { rated: () => Boolean(queueNamed(chosen.queue)?.rated), left: () => dropFromAddress("queue") });
+offerLeave(client, { cost: costOfLeaving, left: () => dropFromAddress("queue") });
 showStatus();
 watchQueues(client, (list) => {
   listed = list;

@@ -1,10 +1,11 @@
 // The screen after a match.
 
+import { leads } from "./friends.js";
 import { teamsOf, verdict } from "./outcome.js";
 import { byId, make, nameWith, pause, showScreen } from "./page.js";
 import { rating, ratingChange } from "./wording.js";
 
-/** @import { Client, Result } from "../sdk/tickyard.js" */
+/** @import { Client, Queue, Result } from "../sdk/tickyard.js" */
 /** @import { Standings } from "./outcome.js" */
 
 /** The waits before each look for a result's rating changes, in ms. */
@@ -16,13 +17,14 @@ let shownID = "";
  * Shows how a match ended, and then what it did to the ratings.
  * @param {Client} client
  * @param {Result} result
- * @param {boolean} arena
+ * @param {Queue | undefined} queue The result's, if it is known.
  */
-export async function showResult(client, result, arena) {
+export async function showResult(client, result, queue) {
+  const arena = queue?.arena ?? false;
   const player = client.player?.id;
   shownID = result.id;
   draw(result, player, arena);
-  byId("rating").textContent = result.rated ? "Working out your rating…" : "";
+  byId("rating").textContent = result.rated ? "Working out your rating…" : queue?.rated ? "A match against rivals you chose is not rated." : "";
   showScreen("result");
   if (!result.rated) return;
 
@@ -98,14 +100,15 @@ function draw(result, player, arena) {
  * Offers what can come next, which changes with the party.
  * @param {Client} client
  * @param {Result} result
- * @param {{arena: boolean, leads: boolean}} standing
+ * @param {Queue | undefined} queue
  */
-export function showSequels({ party, player }, result, { arena, leads }) {
+export function showSequels(client, result, queue) {
+  const { party, player } = client;
   const stayed = result.standings.filter(({ bot, left }) => !bot && !left);
-  const queues = leads && !party?.queue;
-  byId("rematch").hidden = !queues || arena || stayed.length < 2 || !stayed.some((standing) => standing.player === player?.id);
+  const queues = leads(client) && !party?.queue;
+  byId("rematch").hidden = !queues || queue?.arena || stayed.length < 2 || !stayed.some((standing) => standing.player === player?.id);
   byId("again").hidden = !queues;
-  byId("result-board").hidden = !result.rated;
+  byId("result-board").hidden = !queue?.rated;
   byId("back").textContent = party?.queue ? "Back to the room" : party ? "Back to the party" : "Lobby";
   byId("back").classList.toggle("main", !queues);
 }

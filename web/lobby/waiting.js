@@ -27,7 +27,8 @@ export function showWaiting(client, queue, rematch) {
   byId("waiting-size").textContent = String(queued?.waiting ?? "");
   byId("waiting-estimate").textContent = queued?.estimate ? clock(queued.estimate) : "–";
   // Giving up a rated seat is a loss, which a click meant for the queue should not cost.
-  byId("cancel").hidden = status === "joining" && Boolean(queue?.rated);
+  const costly = status === "joining" && Boolean(queue?.rated);
+  byId("cancel").hidden = costly || (status === "connecting" && party !== null);
   byId("cancel").textContent = party && queued ? "Cancel for everyone" : "Cancel";
   showTime();
   showScreen("waiting");
@@ -51,7 +52,7 @@ function headline({ status, queued, party }, queue, rematch) {
   if (status === "joining") return ["Match found", "Taking your seat…"];
   if (!queued) return ["Connecting…", "Waiting for the server to answer."];
   if (party?.queue) return ["Starting…", "Finding a server for your room."];
-  if (rematch) return ["Waiting for a rematch…", "If the others do not want one, you will meet somebody new."];
+  if (rematch) return ["Waiting for a rematch…", `${queue?.rated ? "It is not rated. " : ""}If nobody wants one, you join the queue.`];
   const rule = queue?.rated ? "Rivals are chosen by skill." : queue?.bots ? "Bots will fill any empty seats." : "";
   return ["Looking for players…", `${party ? "Your party is" : "You are"} in the ${queued.queue} queue. ${rule}`];
 }
