@@ -63,6 +63,16 @@ func (s site) bundleOf(t *testing.T, game string) string {
 	return ""
 }
 
+func TestBrowserLabFitsALaptopAndSaysWhenItWaitsForSnapshots(t *testing.T) {
+	testenv.Isolate(t, func() {
+		b := openTab(t, startSite(t, "fast").url+"/lab/?game=brawl&players=8&rtt=250&bandwidth=10&ticks=120")
+		b.do(chromedp.EmulateViewport(1280, 800))
+		b.awaitFrozen(120)
+		b.awaitText("Waiting for the first snapshots")
+		b.await(`document.getElementById("ribbon").getBoundingClientRect().bottom <= innerHeight`)
+	})
+}
+
 func TestBrowserLabPlaysTheRunOfTheCommandThatItShows(t *testing.T) {
 	testenv.Isolate(t, func() {
 		const query = "players=4&seed=7&rtt=250&jitter=30&loss=10%25&reorder=0.05&duplicate=0.05&bandwidth=200&redundancy=4&ticks=600"

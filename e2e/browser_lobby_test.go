@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	"github.com/tickyard/tickyard/internal/testenv"
@@ -17,8 +16,7 @@ func TestBrowserGoesFromTheLobbyToAResult(t *testing.T) {
 		b := openTab(t, startSite(t, "fast").strictly(t, nil)+"/?queue=nonesuch")
 		b.await(`document.getElementById("problem").innerText.includes("nonesuch")`)
 
-		b.click("#name")
-		devtools(b, input.InsertText, input.InsertTextParams{Text: name})
+		b.fill("#name", name)
 		b.click("button[value=pair]")
 		b.awaitText("Looking for players")
 		b.click("#cancel")

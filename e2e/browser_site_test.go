@@ -24,11 +24,13 @@ type site struct {
 }
 
 // startSite must run inside [testenv.Isolate], where every port is free.
-func startSite(t *testing.T, stack string) site {
+func startSite(t *testing.T, stack string, flags ...string) site {
 	t.Helper()
 	web, udp := netip.AddrPortFrom(testenv.ServerIP, 8080), netip.AddrPortFrom(testenv.ServerIP, 7000)
-	server := startDev(t, web.String(), "--config", "testdata/browser/queues.yaml", "--roomds", "1",
-		"--webrtc", stack, "--udp-listen", udp.String(), "--public-ip", testenv.ProxyIP.String())
+	server := startDev(t, web.String(), append([]string{
+		"--config", "testdata/browser/queues.yaml", "--roomds", "1",
+		"--webrtc", stack, "--udp-listen", udp.String(), "--public-ip", testenv.ProxyIP.String(),
+	}, flags...)...)
 	return site{"http://" + web.String(), testenv.NewProxy(t, testenv.ProxyIP, udp, 1), server}
 }
 

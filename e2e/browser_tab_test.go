@@ -106,6 +106,26 @@ func (b *tab) hold(code string) (release func()) {
 	return func() { devtools(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyUp", Code: code}) }
 }
 
+// fill types into a field, after what it holds.
+func (b *tab) fill(selector, text string) {
+	b.t.Helper()
+	b.click(selector)
+	devtools(b, input.InsertText, input.InsertTextParams{Text: text})
+}
+
+// enter presses Enter, with the text that makes a form submit.
+func (b *tab) enter() {
+	b.t.Helper()
+	devtools(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Code: "Enter", Key: "Enter", Text: "\r"})
+	devtools(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyUp", Code: "Enter", Key: "Enter"})
+}
+
+// texts returns what the elements that match a selector hold.
+func (b *tab) texts(selector string) []string {
+	b.t.Helper()
+	return eval[[]string](b, "Array.from(document.querySelectorAll(%q), (element) => element.textContent)", selector)
+}
+
 // A point is on the pitch, or on the screen.
 type point struct{ X, Y float64 }
 

@@ -1,0 +1,89 @@
+package e2e
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/tickyard/tickyard/internal/testenv"
+)
+
+// hostileName would be markup, and would turn its line around, if it were let.
+const hostileName = "<script>x</script> שלום"
+
+// awaitResult waits for the result screen, and returns the names on the player's own team.
+func (b *tab) awaitResult() []string {
+	b.t.Helper()
+	b.await(`document.getElementById("result").checkVisibility()`)
+	return b.texts("#standings tbody:has(.own) bdi")
+}
+
+func (b *tab) awaitMembers(n int) {
+	b.t.Helper()
+	b.await(`document.getElementById("party").checkVisibility() && document.querySelectorAll("#members li").length === %d`, n)
+}
+
+func TestBrowsersFormAPartyByLinkAndPlayOnOneTeam(t *testing.T) {
+	testenv.Isolate(t, func() {
+		leader := openTab(t, startSite(t, "fast").strictly(t, nil))
+		leader.fill("#name", hostileName)
+		leader.click("#create-party")
+		leader.awaitMembers(1)
+		eval[bool](leader, `addEventListener("copy", () => (probe.copied = String(getSelection()))), true`)
+		leader.click("#copy")
+		leader.awaitText("Copied")
+
+		friend := openTab(t, eval[string](leader, "probe.copied"))
+		friend.awaitMembers(2)
+		friend.fill("#name", "Bo")
+		friend.enter()
+		leader.await(`tickyard.party.members[1]?.name === "Bo"`)
+		friend.do(chromedp.Reload())
+		friend.awaitMembers(2)
+		if got := friend.texts("#members .leader bdi"); !slices.Equal(got, []string{hostileName}) {
+			t.Errorf("the friend sees %q as the leader, want %q", got, hostileName)
+		}
+
+		leader.click("button[value=doubles]")
+		if team := friend.awaitResult(); !slices.Contains(team, hostileName) || len(team) != 2 {
+			t.Errorf("the friend's team was %q, want the party", team)
+		}
+		friend.click("#back")
+		friend.click("#leave-party")
+		leader.click("#back")
+		leader.awaitMembers(1)
+	})
+}
+
+func TestBrowsersPlayInAPrivateRoomThatItsHostStarts(t *testing.T) {
+	testenv.Isolate(t, func() {
+		url := startSite(t, "fast").strictly(t, nil)
+		host, friend := openTab(t, url), openTab(t, url)
+		host.fill("#name", "Ada")
+		host.await(`Object.assign(document.getElementById("room-queue"), { value: "doubles" }).value`)
+		host.click("#create-room")
+		host.awaitMembers(1)
+
+		friend.fill("#join-code", "no")
+		friend.enter()
+		friend.awaitText("has that code")
+		eval[string](friend, `document.getElementById("join-code").value = ""`)
+		friend.fill("#join-code", host.texts("#party-code")[0])
+		friend.enter()
+		friend.awaitText("to start")
+
+		// Left to themselves, they would be put on opposite teams.
+		for _, b := range []*tab{host, friend} {
+			b.click(`#teams label:has([value="1"])`)
+		}
+		host.await("tickyard.party.members.every(({ team }) => team === 1)")
+		host.click("#start")
+		if team := friend.awaitResult(); !slices.Contains(team, "Ada") {
+			t.Errorf("the friend's team was %q, want the host on it", team)
+		}
+		host.awaitText("Back to the room")
+		host.click("#back")
+		host.awaitMembers(2)
+	})
+}
