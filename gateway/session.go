@@ -178,7 +178,7 @@ func (s *session) assignment(ctx context.Context, held store.Holding, news bool)
 	}
 	s.offered = room.Room
 	return &control.Assignment{
-		Room: room.Room, Seat: held.Seat, Queue: room.Queue.Name, Game: room.Queue.Game,
+		Room: room.Room, Seat: held.Seat, Queue: room.Queue.Name, Game: room.Queue.Game, Rated: room.Queue.Rated,
 		Build: room.Build, Bundle: bundlePath(room.Bundle),
 		Token: s.Keys.SignSeat(token.Seat{Player: s.member.ID, Room: room.Room, Index: held.Seat}),
 	}, nil

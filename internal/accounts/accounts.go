@@ -109,7 +109,7 @@ func (v *Verifier) explain(err error, claims jwt.MapClaims) error {
 	case !errors.Is(err, jwt.ErrTokenInvalidClaims):
 		return errors.New("the token's signature does not match the key that this server has")
 	case errors.Is(err, jwt.ErrTokenExpired):
-		return errors.New("the token has expired; sign in again")
+		return errors.New("the token has expired")
 	case errors.Is(err, jwt.ErrTokenNotValidYet):
 		return errors.New("the token is not valid yet (nbf)")
 	case claims["iss"] != v.issuer:

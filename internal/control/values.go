@@ -14,6 +14,7 @@ type Assignment struct {
 	Seat   int    `json:"seat"`
 	Queue  string `json:"queue"`
 	Game   string `json:"game"`
+	Rated  bool   `json:"rated"`
 	Build  string `json:"build"`
 	Bundle string `json:"bundle"` // the path under which the game's files are served
 	Token  string `json:"token"`

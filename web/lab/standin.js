@@ -9,6 +9,7 @@ export class StandIn {
   seat = 0;
   room = "lab";
   queue = "lab";
+  rated = false;
   game;
   bundle;
   tickRate;

@@ -71,10 +71,7 @@ function showStatus() {
 }
 
 function costOfLeaving() {
-  if (!queueNamed(chosen.queue)?.rated || client.party?.queue) return "";
-  // A wait for a rematch can end in an ordinary match, and an assignment does not say which it is.
-  if (chosen.rematch) return "A rematch is not rated. But if this match came from the queue instead, leaving counts as a loss.";
-  return "It is rated, so leaving counts as a loss.";
+  return client.match?.rated ? "It is rated, so leaving counts as a loss." : "";
 }
 
 function goHome() {

@@ -32,6 +32,7 @@
 export class Match {
   /** @readonly */ room;
   /** @readonly */ queue;
+  /** @readonly Whether leaving it counts as a loss. */ rated;
   /** @readonly */ game;
   /** @readonly The URL of the game's files, which ends in a slash. */ bundle;
   /** @readonly The player's index in a frame's arrays. */ seat;
@@ -55,6 +56,7 @@ export class Match {
     const { assignment } = seat;
     this.room = assignment.room;
     this.queue = assignment.queue;
+    this.rated = assignment.rated;
     this.game = assignment.game;
     this.bundle = assignment.bundle;
     this.seat = assignment.seat;

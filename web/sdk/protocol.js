@@ -21,7 +21,7 @@ export const BACKLOG = 1024;
  */
 /** @typedef {{queue: string, waiting: number, estimate?: number}} Queued The estimate is the usual whole wait, in ms. */
 /** @typedef {{code: string, queue?: string, members: (Player & {team?: number})[]}} Party The first member leads. A private room has a queue. */
-/** @typedef {{room: string, seat: number, queue: string, game: string, build: string, bundle: string, token: string}} Assignment */
+/** @typedef {{room: string, seat: number, queue: string, game: string, rated: boolean, build: string, bundle: string, token: string}} Assignment */
 /** @typedef {{seat: number, team: number, player?: string, name: string, bot: boolean}} Occupant */
 /** @typedef {{from: Occupant, text: string}} Said */
 /** @typedef {{mu: number, sigma: number, score: number}} Rating */

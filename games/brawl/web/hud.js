@@ -57,8 +57,16 @@ export class Hud {
   knockedOut({ seat, by, fell }, tick) {
     const match = this.#match;
     if (seat === match.seat && by === seat) this.#news = { text: fell ? "You fell off" : "Knocked out", tick };
-    else if (seat === match.seat) this.#news = { text: `Knocked out by ${nameOf(match, by)}`, tick };
-    else if (by === match.seat) this.#news = { text: `You knocked out ${nameOf(match, seat)}`, tick };
+    else if (seat === match.seat) this.#news = { text: `Knocked out by ${this.#name(by)}`, tick };
+    else if (by === match.seat) this.#news = { text: `You knocked out ${this.#name(seat)}`, tick };
+  }
+
+  /**
+   * Returns a name to put in a sentence, which one from right to left must not turn around.
+   * @param {number} seat
+   */
+  #name(seat) {
+    return `\u2068${nameOf(this.#match, seat)}\u2069`;
   }
 
   /**
@@ -84,7 +92,7 @@ export class Hud {
     if (this.#mute.ariaPressed !== String(this.#sound.muted)) this.#mute.ariaPressed = String(this.#sound.muted);
 
     let [title, caption] = ["", within(this.#news.tick, NEWS_SECONDS) ? this.#news.text : ""];
-    if (certain.winner) title = certain.winner - 1 === own ? "You win!" : `${nameOf(this.#match, certain.winner - 1)} wins!`;
+    if (certain.winner) title = certain.winner - 1 === own ? "You win!" : `${this.#name(certain.winner - 1)} wins!`;
     else if (within(0, OPENING_SECONDS)) [title, caption] = ["Brawl!", `First to ${state.target} wins`];
     write(this.#title, title);
     write(this.#caption, caption);
