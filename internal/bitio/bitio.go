@@ -32,6 +32,12 @@ func (w *Writer) Append(other *Writer) {
 	w.Uint(other.pending, other.count)
 }
 
+// Nest writes all of another writer's bits, so that [Reader.Nested] can find their end.
+func (w *Writer) Nest(other *Writer) {
+	w.Count(8*len(other.buf) + other.count)
+	w.Append(other)
+}
+
 // Reset empties the writer.
 func (w *Writer) Reset() { *w = Writer{buf: w.buf[:0]} }
 
@@ -156,4 +162,11 @@ func (r *Reader) End() error {
 		r.Fail()
 	}
 	return r.Err()
+}
+
+// Nested copies what [Writer.Nest] wrote, of at most limit bits, to w.
+func (r *Reader) Nested(w *Writer, limit int) {
+	for n := r.Count(limit); n > 0 && !r.failed; n -= 32 {
+		w.Uint(r.Uint(min(n, 32)), min(n, 32))
+	}
 }

@@ -25,12 +25,13 @@ func newJournal(g *sim.Game) journal {
 	return j
 }
 
-// add takes the record of the tick after f.
-func (j *journal) add(record *sim.Record, f sim.Frame) {
+// add takes the record of the tick after f, and returns it coded.
+func (j *journal) add(record *sim.Record, f sim.Frame) *bitio.Writer {
 	w := &j.records[j.count%len(j.records)]
 	w.Reset()
 	record.WriteChanges(w, f)
 	j.count++
+	return w
 }
 
 // write appends the last n records, and reports whether it has that many.

@@ -1,6 +1,7 @@
 package netcode
 
 import (
+	"github.com/tickyard/tickyard/internal/bitio"
 	"github.com/tickyard/tickyard/internal/sim"
 	"github.com/tickyard/tickyard/internal/wire"
 )
@@ -17,6 +18,8 @@ type RoomConfig struct {
 	Send func(seat int, via Links, packet []byte)
 	// Desynced, if it is set, hears of a client's first desync.
 	Desynced func(seat int, d Desync)
+	// Recorded, if it is set, is given each tick's record as it is coded.
+	Recorded func(*bitio.Writer)
 }
 
 // A Player is who takes a seat.
@@ -39,6 +42,7 @@ type Room struct {
 	botView  sim.Frame // bots get a copy, so that a careless one cannot desync the match
 	botRand  uint64
 	desynced func(seat int, d Desync)
+	recorded func(*bitio.Writer)
 }
 
 type seat struct {
@@ -49,13 +53,34 @@ type seat struct {
 
 // NewRoom starts a match with no players. It runs the game's Init.
 func NewRoom(c RoomConfig) *Room {
-	g := c.Game
-	r := &Room{
-		game: g, runner: g.NewRunner(), frame: g.NewFrame(), record: g.NewRecord(),
-		seats: make([]seat, g.Seats), sender: newSender(c), botView: g.NewFrame(), botRand: ^c.Seed, desynced: c.Desynced,
-	}
+	r := emptyRoom(c)
 	r.runner.Init(r.frame, c.Seed, c.Options)
 	return r
+}
+
+// Restore goes on with a match from one of its frames, and nothing else. Its
+// clients must start afresh, so c needs a later epoch than they know.
+func Restore(c RoomConfig, f sim.Frame) *Room {
+	r := emptyRoom(c)
+	r.frame.Set(f)
+	r.record.Repeat(f)
+	for i, s := range f.Seats() {
+		if s.Taken {
+			r.seats[i] = seat{taken: true, bot: s.Bot, inbox: newInbox(c.Game)}
+			copy(r.seats[i].inbox.held, f.Input(i)) // for its press counters
+			r.seats[i].inbox.forget()
+		}
+	}
+	return r
+}
+
+func emptyRoom(c RoomConfig) *Room {
+	g := c.Game
+	return &Room{
+		game: g, runner: g.NewRunner(), frame: g.NewFrame(), record: g.NewRecord(),
+		seats: make([]seat, g.Seats), sender: newSender(c), botView: g.NewFrame(), botRand: ^c.Seed,
+		desynced: c.Desynced, recorded: c.Recorded,
+	}
 }
 
 // Frame returns the match as of the last tick. The caller must not change it.
@@ -122,7 +147,9 @@ func (r *Room) Receive(i int, via Links, packet []byte) error {
 // game's Bot and Step, and passes on their panics.
 func (r *Room) Tick() {
 	r.gatherInputs()
-	r.sender.coder.journal.add(r.record, r.frame)
+	if coded := r.sender.coder.journal.add(r.record, r.frame); r.recorded != nil {
+		r.recorded(coded)
+	}
 	ended := r.frame.Header().Ended
 	events := r.runner.Step(r.frame, r.record)
 	for i, change := range r.record.Seats {

@@ -33,6 +33,7 @@ type world struct {
 	game    *sim.Game
 	now     netcode.Time
 	room    *netcode.Room
+	config  netcode.RoomConfig
 	cadence netcode.Cadence
 	clients []*client
 	drops   map[error]int       // by the room
@@ -79,7 +80,7 @@ func (w *world) startRoom(epoch wire.Epoch) {
 		w.t.Fatal(err)
 	}
 	w.cadence, w.hashes = netcode.NewCadence(w.game.TickRate, w.now), map[sim.Tick]uint32{}
-	w.room = netcode.NewRoom(netcode.RoomConfig{
+	w.config = netcode.RoomConfig{
 		Game: w.game, Seed: 7, Options: options, Epoch: epoch, SnapshotEvery: 2,
 		Desynced: func(_ int, d netcode.Desync) { w.desyncs = append(w.desyncs, d) },
 		Send: func(seat int, via netcode.Links, packet []byte) {
@@ -93,7 +94,8 @@ func (w *world) startRoom(epoch wire.Epoch) {
 				c.relay.down.Send(w.now, packet)
 			}
 		},
-	})
+	}
+	w.room = netcode.NewRoom(w.config)
 }
 
 // join adds a client whose data channel has some conditions, and whose relay
