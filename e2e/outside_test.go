@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"errors"
 	"os"
 	"os/exec"
@@ -8,8 +9,13 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/coder/websocket"
+
+	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/internal/token"
 )
 
 func must[T any](v T, err error) T {
@@ -77,4 +83,70 @@ func TestRulesThatImportWhatTheirSourceLacksAreRefused(t *testing.T) {
 	if p := start(t, cmd); p.wait(t) == 0 || !strings.Contains(p.stderr.String(), "import example.com/outside/tag, which Spec.Source does not hold") {
 		t.Error("the import was not named")
 	}
+}
+
+func TestAStepThatHogsOrHangsEndsItsOwnRoomAlone(t *testing.T) {
+	module, dir, b, address := outsideModule(t), t.TempDir(), startBacking(t), testenv.FreeAddress(t)
+	server, config := filepath.Join(dir, "outside.exe"), filepath.Join(dir, "queues.yaml")
+	run := func(args ...string) *process {
+		cmd := exec.Command(args[0], args[1:]...)
+		cmd.Dir, cmd.Env = module, append(os.Environ(), "GOPROXY=off", "TICKYARD_SECRET="+secret, "TICKYARD_REDIS="+b.redis, "TICKYARD_NATS="+b.nats)
+		return start(t, cmd)
+	}
+	const queues = `queues:
+  - {name: tag, wait: 0s}
+  - {name: hog, game: race, wait: 0s, bots: false, options: {hog: true}}
+  - {name: hang, game: race, wait: 0s, bots: false, options: {hang: true}}`
+	if run("go", "build", "-o", server, ".").wait(t) != 0 || run(server, "bundle", dir).wait(t) != 0 || os.WriteFile(config, []byte(queues), 0o644) != nil {
+		t.Fatal("it does not build")
+	}
+	run(server, "matchmaker", "--config", config)
+	first := run(server, "roomd", "--bundle", dir, "--listen", testenv.FreeAddress(t))
+	run(server, "gateway", "--listen", address).awaitReady(t, address)
+
+	// play joins by hand, since this process does not have the games.
+	play := func(queue string) (next func(control.Type) control.Message, join func(silent bool)) {
+		ws, _, err := websocket.Dial(t.Context(), "ws://"+address+"/v1/connect", nil) //nolint:bodyclose // the library owns the body
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = ws.CloseNow() })
+		send := func(m control.Message) { _ = ws.Write(t.Context(), websocket.MessageText, m.Encode()) }
+		next = func(want control.Type) (m control.Message) {
+			ctx, cancel := context.WithTimeout(t.Context(), testenv.Patience)
+			defer cancel()
+			for m.Type != want && m.Type != control.Detached {
+				_, frame, err := ws.Read(ctx)
+				if m, _ = control.Decode(frame); err != nil {
+					t.Fatalf("waiting for %s: %v", want, err)
+				} else if m.Type == control.Ping {
+					send(control.Message{Type: control.Pong})
+				}
+			}
+			return m
+		}
+		send(control.Message{Type: control.Hello, Protocol: control.Protocol, Token: must(token.NewKeys(secret)).SignPlayer(control.Player{ID: queue})})
+		send(control.Message{Type: control.Queue, Queue: queue})
+		a := next(control.Assigned).Assignment
+		join = func(silent bool) {
+			send(control.Message{Type: control.Join, Token: a.Token, Build: a.Build, Session: "s", Resume: silent, Silent: silent})
+		}
+		join(false)
+		return next, join
+	}
+	neighbour, rejoin := play("tag")
+	if hog, _ := play("hog"); !strings.Contains(hog(control.Left).Message, "too slow") {
+		t.Error("the hog was not closed for that")
+	}
+	hung, askAgain := play("hang")
+	if first.wait(t) != 1 || !strings.Contains(first.stderr.String(), "the code of race has not returned") {
+		t.Fatal("the pod did not exit for that")
+	}
+	run(server, "roomd", "--bundle", dir, "--listen", testenv.FreeAddress(t))
+	testenv.Await(t, "the reason", func() bool { askAgain(true); return strings.Contains(hung(control.Left).Message, "hung") })
+	testenv.Await(t, "the neighbour to be restored", func() bool {
+		rejoin(true)
+		time.Sleep(100 * time.Millisecond) // within the gateway's limit on messages
+		return neighbour(control.Joined).Epoch == 2
+	})
 }

@@ -89,11 +89,12 @@ func (c *bundleCache) touch(hash string, s *site) *site {
 }
 
 func (c *bundleCache) fetch(ctx context.Context, hash string) (*bundle.Bundle, error) {
-	pod, ok, err := c.catalog.pod(ctx, func(p store.Pod) bool {
-		return p.Live() && slices.ContainsFunc(p.Builds, func(b store.Build) bool { return b.Bundle == hash })
-	})
-	if err != nil {
-		return nil, err
+	has := func(p store.Pod) bool {
+		return slices.ContainsFunc(p.Builds, func(b store.Build) bool { return b.Bundle == hash })
+	}
+	pod, ok := c.catalog.pod(ctx, func(p store.Pod) bool { return p.Live() && has(p) })
+	if !ok { // one that has lost Redis may still serve it
+		pod, ok = c.catalog.pod(ctx, has)
 	}
 	if !ok {
 		return nil, errNoBundle

@@ -8,11 +8,12 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/store"
 )
 
-// A view is used for viewLife. One that lacks what a caller is looking for is
-// used only for viewRetry, as the thing may be new.
+// A view is used for viewLife. A caller who misses something in it, which may be
+// new, has it read again once it is as old as viewRetry.
 const (
 	viewLife  = time.Second
 	viewRetry = 50 * time.Millisecond
@@ -33,6 +34,14 @@ type view struct {
 	readAt   time.Time
 }
 
+// keepFresh reads now and then even with no request, so that the pods are known if
+// Redis goes away.
+func (c *catalog) keepFresh(ctx context.Context) {
+	for rest := time.Duration(0); service.Sleep(ctx, rest); rest = 2 * viewLife {
+		_, _ = c.view(ctx)
+	}
+}
+
 // view returns a recent view, or an empty one and an error.
 func (c *catalog) view(ctx context.Context) (view, error) {
 	return c.viewWith(ctx, func(v view) bool { return len(v.Queues) > 0 && len(v.pods) > 0 })
@@ -41,11 +50,13 @@ func (c *catalog) view(ctx context.Context) (view, error) {
 // viewWith returns a recent view, and reads again if it does not satisfy has.
 func (c *catalog) viewWith(ctx context.Context, has func(view) bool) (view, error) {
 	if v := c.latest.Load(); v != nil {
-		if age := time.Since(v.readAt); age < viewRetry || (age < viewLife && has(*v)) {
+		age := time.Since(v.readAt)
+		if age < viewLife && has(*v) {
 			return *v, nil
 		}
+		service.Sleep(ctx, viewRetry-age)
 	}
-	v, err, _ := c.reading.Do("", func() (_ any, err error) {
+	read := c.reading.DoChan("", func() (_ any, err error) {
 		ctx := context.WithoutCancel(ctx) // others may be waiting too; the store has timeouts
 		v := view{readAt: time.Now()}
 		if v.Config, err = c.store.Config(ctx); err != nil {
@@ -60,16 +71,28 @@ func (c *catalog) viewWith(ctx context.Context, has func(view) bool) (view, erro
 		c.latest.Store(&v)
 		return v, nil
 	})
-	return v.(view), err
+	select {
+	case result := <-read:
+		return result.Val.(view), result.Err
+	case <-ctx.Done():
+		return view{}, ctx.Err()
+	}
 }
 
-// pod returns the first pod that satisfies match, and whether there is one.
-func (c *catalog) pod(ctx context.Context, match func(store.Pod) bool) (store.Pod, bool, error) {
-	v, err := c.viewWith(ctx, func(v view) bool { return slices.ContainsFunc(v.pods, match) })
-	if i := slices.IndexFunc(v.pods, match); i >= 0 {
-		return v.pods[i], true, nil
+// pod returns the first pod that satisfies match, and whether there is one. Pods
+// stay where they are, so one that is known is found without Redis.
+func (c *catalog) pod(ctx context.Context, match func(store.Pod) bool) (store.Pod, bool) {
+	has, v := func(v view) bool { return slices.ContainsFunc(v.pods, match) }, c.latest.Load()
+	if v == nil || !has(*v) {
+		ctx, cancel := context.WithTimeout(ctx, directoryPatience)
+		defer cancel()
+		fresh, _ := c.viewWith(ctx, has)
+		v = &fresh
 	}
-	return store.Pod{}, false, err
+	if i := slices.IndexFunc(v.pods, match); i >= 0 {
+		return v.pods[i], true
+	}
+	return store.Pod{}, false
 }
 
 func (v view) names() (names []string) {

@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -13,7 +12,11 @@ import (
 )
 
 func (g *gateway) findQueue(ctx context.Context, name string) (view, queue.Queue, *control.Problem) {
-	v, err := g.catalog.viewWith(ctx, func(v view) bool { _, ok := v.Queue(name); return ok })
+	v, err := g.catalog.viewWith(ctx, func(v view) bool {
+		q, _ := v.Queue(name)
+		_, runs := v.build(q.Game)
+		return runs
+	})
 	if err == nil && len(v.Queues) == 0 {
 		err = errors.New("no matchmaker has stored any queues")
 	}
@@ -78,6 +81,12 @@ func (s *session) companions(q queue.Queue) ([]store.Member, *control.Problem) {
 		return nil, control.Problemf(control.PartyUnfit, "a match of %s has room for %d, and you are %d", q.Name, q.MaxPlayers, size)
 	case p.Queue != "" && size < q.MinPlayers && !q.Bots:
 		return nil, control.Problemf(control.PartyUnfit, "a match of %s needs %d players, and you are %d", q.Name, q.MinPlayers, size)
+	case p.Queue == "" && size == q.MaxPlayers && q.NeedsOpponents():
+		return nil, control.Problemf(control.PartyUnfit, "your party would fill a match of %s, with nobody to play; make a private room instead", q.Name)
+	}
+	// A private room's host can see who is there, and nothing is at stake.
+	if i := slices.IndexFunc(p.Members, func(m store.Member) bool { return m.Away }); i >= 0 && p.Queue == "" {
+		return nil, control.Problemf(control.Busy, "%s has lost their connection", p.Members[i].Name)
 	}
 	return slices.Clone(p.Members), nil
 }
@@ -88,12 +97,8 @@ func checkData(v view, game string, m store.Member) *control.Problem {
 		return control.Problemf(control.BadData, "the player data takes %d bytes; the most is %d", len(m.Data), control.MaxData)
 	}
 	build, known := v.build(game)
-	for i, text := range []json.RawMessage{m.Data, m.Granted} {
-		var settings any
-		if !known || json.Unmarshal(text, &settings) != nil {
-			continue
-		}
-		if err := build.PlayerData.Check(settings); err != nil {
+	for i, settings := range m.Settings(build.PlayerData) {
+		if err := build.PlayerData.Check(settings); known && err != nil {
 			return control.Problemf(control.BadData, "%s%v", [...]string{"", "in your token, "}[i], err)
 		}
 	}
@@ -113,11 +118,16 @@ func (s *session) planRematch(ctx context.Context, id string, q queue.Queue, t s
 	if room != nil && room.Outcome.Result != nil && room.Queue.Name == q.Name {
 		stayed = slices.DeleteFunc(room.Outcome.Result.Standings, func(s control.Standing) bool { return s.Bot || s.Left })
 	}
+	var team *int
 	for i, m := range t.Members {
-		if at := slices.IndexFunc(stayed, func(s control.Standing) bool { return s.Player == m.ID }); at >= 0 {
-			t.Members[i].Team = &stayed[at].Team
-		} else if i == 0 {
+		switch at := slices.IndexFunc(stayed, func(s control.Standing) bool { return s.Player == m.ID }); {
+		case at < 0 && i == 0:
 			return control.Problemf(control.NotFound, "you did not finish a match of %s in that room", q.Name)
+		case at < 0 || (i > 0 && stayed[at].Team != *team):
+			return nil // a party that was not one team then queues as usual, and so stays whole
+		default:
+			team = &stayed[at].Team
+			t.Members[i].Team = team
 		}
 	}
 	terms.Group, terms.Expect = id, max(len(stayed), q.MinPlayers)

@@ -62,6 +62,7 @@ func Run(ctx context.Context, env service.Env, settings service.Gateway) error {
 	mux.HandleFunc("GET "+bundlesPath+"{hash}/{file...}", g.serveBundle)
 	mux.Handle("GET /{file...}", newSite(lobby, "no-cache"))
 
+	g.sockets.Go(func() { g.catalog.keepFresh(ctx) })
 	env.Log.Info("gateway is ready", "listen", settings.Listener.Addr())
 	env.Ready()
 	err = service.ServeHTTP(ctx, settings.Listener, anyOrigin(mux), env.Log)

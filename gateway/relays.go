@@ -40,15 +40,17 @@ type podRelay struct {
 
 // A stream is one client's share of a relay.
 type stream struct {
-	relay  *podRelay
-	id     relay.Stream
-	room   string
-	outbox *outbox
-	last   chan control.Message // gets the message that ends the stream
+	relay   *podRelay
+	id      relay.Stream
+	room    string
+	outbox  *outbox
+	last    chan control.Message // gets the message that ends the stream
+	news    chan control.Message // and those about a move, which the session acts on
+	standby bool                 // it leads to the pod that the room is moving to
 }
 
 // open starts a stream to a room, whose packets and news go to outbox.
-func (r *relays) open(ctx context.Context, address, room string, outbox *outbox) (*stream, error) {
+func (r *relays) open(ctx context.Context, address, room string, outbox *outbox, standby bool) (*stream, error) {
 	found, err, _ := r.dialing.Do(address, func() (any, error) { return r.connect(address) })
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return nil, err
@@ -60,7 +62,7 @@ func (r *relays) open(ctx context.Context, address, room string, outbox *outbox)
 		return nil, errors.New("the relay has just closed")
 	}
 	p.lastID++
-	st := &stream{p, p.lastID, room, outbox, make(chan control.Message, 1)}
+	st := &stream{p, p.lastID, room, outbox, make(chan control.Message, 1), make(chan control.Message, 8), standby}
 	p.streams[st.id] = st
 	return st, nil
 }
@@ -112,6 +114,11 @@ func (p *podRelay) handle(f relay.Frame) {
 	case m.Type == control.Ended || m.Type == control.Left || m.Type == control.Detached:
 		delete(p.streams, st.id)
 		st.last <- m
+	case m.Type == control.Moving || m.Type == control.Moved || (m.Type == control.Joined && st.standby):
+		select {
+		case st.news <- m:
+		default: // the client finds its room silent, and joins again
+		}
 	default:
 		st.outbox.message(m)
 	}

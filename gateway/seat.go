@@ -1,27 +1,33 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/tickyard/tickyard/internal/bus"
 	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/internal/token"
 )
 
 // A seat is what a session needs to play through a pod.
 type seat struct {
-	pod            string
-	token, session string
-	stream         *stream
+	pod    store.Pod
+	join   control.Message // as the pod was sent it
+	stream *stream
 }
+
+// directoryPatience is how long a player who is coming back waits for Redis, before
+// their room is looked for where it last was.
+const directoryPatience = 500 * time.Millisecond
 
 // join opens a stream to the seat's room. The pod gives the answer.
 func (s *session) join(ctx context.Context, m control.Message) *control.Problem {
@@ -34,8 +40,8 @@ func (s *session) join(ctx context.Context, m control.Message) *control.Problem 
 	case m.Session == "" || len(m.Session) > control.MaxSession:
 		return control.Problemf(control.BadRequest, "session must be a random string of 1 to %d bytes", control.MaxSession)
 	}
-	s.dropSeat()
 	if err := s.reach(ctx, claim, m); err != nil {
+		s.dropSeat()
 		_ = s.unavailable("reach a room", err)
 		s.outbox.message(control.Message{Type: control.Detached, Room: claim.Room})
 	}
@@ -43,13 +49,12 @@ func (s *session) join(ctx context.Context, m control.Message) *control.Problem 
 }
 
 func (s *session) reach(ctx context.Context, claim token.Seat, m control.Message) error {
-	id := claim.Room
-	room, err := s.Store.Room(ctx, id)
-	switch {
-	case err != nil:
-		return err
-	case room == nil && m.Resume: // it may be playing on, unknown to a Redis that has restarted
-		return errors.New("it is not in the directory")
+	id, where := claim.Room, claim.Pod
+	join := control.Message{Type: control.Join, Room: id, Token: m.Token, Build: m.Build, Session: m.Session, Resume: m.Resume, Silent: m.Silent}
+	brief, cancel := context.WithTimeout(ctx, directoryPatience)
+	defer cancel()
+	switch room, err := s.Store.Room(brief, id); {
+	case err != nil || (room == nil && m.Resume): // it plays on without Redis, or unknown to one that has restarted
 	case room == nil:
 		s.finish(ctx, store.Outcome{Reason: "the match is over"}.Message(id))
 		return nil
@@ -59,25 +64,43 @@ func (s *session) reach(ctx context.Context, claim token.Seat, m control.Message
 	case room.State == store.Ended:
 		s.finish(ctx, room.Outcome.Message(id))
 		return nil
-	}
-	join := control.Message{Type: control.Join, Room: id, Token: m.Token, Build: m.Build, Session: m.Session, Resume: m.Resume}
-	if room.Queue.Backfill && !m.Resume {
-		if join.Data, err = s.latecomer(ctx, claim); err != nil {
-			return err
+	default:
+		if where = room.Pod; room.Heir != "" && (m.Silent || !m.Resume) && s.rouse(ctx, room) {
+			where = room.Heir
+		}
+		if room.Queue.Backfill {
+			if join.Data, err = s.latecomer(ctx, claim); err != nil {
+				return err
+			}
 		}
 	}
-	pod, ok, err := s.catalog.pod(ctx, func(p store.Pod) bool { return p.ID == room.Pod })
-	if !ok {
-		return fmt.Errorf("finding pod %s: %w", room.Pod, cmp.Or(err, errors.New("it is not in the fleet")))
-	}
-	st, err := s.relays.open(ctx, pod.Address, id, &s.outbox)
+	s.dropSeat() // only now, since it may have been working while Redis was asked
+	opened, err := s.open(ctx, func(p store.Pod) bool { return p.ID == where }, join, false)
 	if err != nil {
-		return fmt.Errorf("pod %s: %w", pod.ID, err)
+		return fmt.Errorf("pod %s: %w", where, err)
+	}
+	s.seat = opened
+	s.stream.Store(opened.stream)
+	return nil
+}
+
+// rouse asks a room's heir to restore it, and reports whether it has.
+func (s *session) rouse(ctx context.Context, room *store.Room) bool {
+	heir, ok := s.catalog.pod(ctx, func(p store.Pod) bool { return p.ID == room.Heir })
+	return ok && relay.Inherit.Ask(ctx, heir.Address, service.Credentials(s.Keys), room.Room) == nil
+}
+
+func (s *session) open(ctx context.Context, which func(store.Pod) bool, join control.Message, standby bool) (*seat, error) {
+	pod, ok := s.catalog.pod(ctx, which)
+	if !ok {
+		return nil, errors.New("it is not in the fleet")
+	}
+	st, err := s.relays.open(ctx, pod.Address, join.Room, &s.outbox, standby)
+	if err != nil {
+		return nil, err
 	}
 	st.tell(join)
-	s.seat = &seat{pod.ID, m.Token, m.Session, st}
-	s.stream.Store(st)
-	return nil
+	return &seat{pod, join, st}, nil
 }
 
 // latecomer returns what a pod needs to know of a player whose seat was set aside
@@ -106,7 +129,7 @@ func (s *session) finish(ctx context.Context, last control.Message) {
 }
 
 func (s *session) dropSeat() {
-	if s.seat != nil {
+	if s.dropNext(); s.seat != nil {
 		s.stream.Store(nil)
 		s.seat.stream.close()
 		s.seat = nil
@@ -119,7 +142,11 @@ func (s *session) offer(ctx context.Context, m control.Message) *control.Problem
 	if s.seat == nil {
 		return errNotJoined
 	}
-	reply, err := bus.Signal.Ask(ctx, s.Bus, s.seat.pod, bus.SignalRequest{Token: s.seat.token, Session: s.seat.session, SDP: m.SDP})
+	to := s.seat
+	if s.next != nil && m.Host == s.next.pod.Instance {
+		to = s.next
+	}
+	reply, err := bus.Signal.Ask(ctx, s.Bus, to.pod.ID, bus.SignalRequest{Token: to.join.Token, Session: to.join.Session, SDP: m.SDP})
 	if err != nil {
 		return s.unavailable("set up WebRTC", err)
 	}

@@ -29,6 +29,7 @@ type session struct {
 	ticket *store.Ticket   // nil unless the player asked for a match through this connection
 	told   control.Message // the last word that they are queued, or zero if they are not
 	seat   *seat           // nil unless they play through it
+	next   *seat           // nil unless their room is moving
 
 	offered  string // the last room that they were given a seat in
 	lastRoom string // and the last that they finished with
@@ -44,12 +45,10 @@ func (s *session) run(ctx context.Context) {
 	for {
 		var hinted <-chan struct{}
 		var due <-chan time.Time
-		var last <-chan control.Message
+		news, last := s.seat.channels()
+		nextNews, nextLast := s.next.channels()
 		if s.ticket != nil || s.party.Code != "" || s.told.Type != "" {
 			hinted, due = s.hinted, follow.C
-		}
-		if s.seat != nil {
-			last = s.seat.stream.last
 		}
 		select {
 		case m := <-s.requests:
@@ -61,7 +60,13 @@ func (s *session) run(ctx context.Context) {
 		case <-due:
 			s.bounded(ctx, s.follow)
 		case m := <-last:
-			s.bounded(ctx, func(ctx context.Context) { s.finish(ctx, m) })
+			s.bounded(ctx, func(ctx context.Context) { s.streamEnded(ctx, s.seat, m) })
+		case m := <-nextLast:
+			s.bounded(ctx, func(ctx context.Context) { s.streamEnded(ctx, s.next, m) })
+		case m := <-news:
+			s.bounded(ctx, func(ctx context.Context) { s.followMove(ctx, m) })
+		case m := <-nextNews:
+			s.bounded(ctx, func(ctx context.Context) { s.followMove(ctx, m) })
 		case <-ctx.Done():
 			s.close(ctx)
 			return
@@ -101,6 +106,8 @@ func (s *session) welcome(ctx context.Context) {
 		Player: &s.member.Player, HeartbeatMS: int(control.Heartbeat.Milliseconds()),
 	}
 	// Without Redis a player is still welcome, and hears of the seat on queueing.
+	ctx, cancel := context.WithTimeout(ctx, directoryPatience)
+	defer cancel()
 	if held, err := s.Store.Holding(ctx, s.member.ID); err == nil && held.Room != "" {
 		m.Assignment, _ = s.assignment(ctx, held, false)
 	}
@@ -160,6 +167,9 @@ func (s *session) close(ctx context.Context) {
 	if s.ticket != nil && s.life.Err() == nil {
 		_, _ = s.withdraw(ctx) // or it lapses
 	}
+	if s.party.Code != "" && s.life.Err() == nil && s.Store.StepAway(ctx, s.party.Code, s.member.ID) == nil {
+		s.hint(s.party.Members)
+	}
 	if s.stopListening != nil {
 		s.stopListening()
 	}
@@ -180,6 +190,6 @@ func (s *session) assignment(ctx context.Context, held store.Holding, news bool)
 	return &control.Assignment{
 		Room: room.Room, Seat: held.Seat, Queue: room.Queue.Name, Game: room.Queue.Game, Rated: room.Queue.Rated,
 		Build: room.Build, Bundle: bundlePath(room.Bundle),
-		Token: s.Keys.SignSeat(token.Seat{Player: s.member.ID, Room: room.Room, Index: held.Seat}),
+		Token: s.Keys.SignSeat(token.Seat{Player: s.member.ID, Room: room.Room, Index: held.Seat, Pod: room.Pod}),
 	}, nil
 }

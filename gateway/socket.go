@@ -37,6 +37,7 @@ type socket struct {
 	outbox   outbox
 	requests chan control.Message
 	stream   atomic.Pointer[stream] // where game packets go, or nil
+	standby  atomic.Pointer[stream] // and during a move, where else
 }
 
 func (g *gateway) connect(w http.ResponseWriter, r *http.Request) {
@@ -129,6 +130,10 @@ func (s *socket) read(ctx context.Context, giveUp func()) {
 			s.drop("no_seat")
 		case !st.send(frame):
 			s.drop("relay_backlog")
+		default:
+			if next := s.standby.Load(); next != nil {
+				next.send(frame)
+			}
 		}
 	}
 }

@@ -79,7 +79,7 @@ func (s *bench) reportScripts() {
 	var longest time.Duration
 	for _, entry := range must(s.redis.SlowLogGet(s.b.Context(), -1).Result()) {
 		if longest = max(longest, entry.Duration); entry.Duration > 10*time.Millisecond {
-			s.b.Logf("%v: %.80q", entry.Duration, strings.Join(entry.Args, " "))
+			s.b.Errorf("%v is over the target of 10 ms: %.80q", entry.Duration, strings.Join(entry.Args, " "))
 		}
 	}
 	s.b.ReportMetric(longest.Seconds()*1000, "longest-script-ms")
@@ -117,6 +117,9 @@ func BenchmarkAssignment(b *testing.B) {
 		b.ReportMetric(players/took.Seconds(), "tickets/s")
 		b.ReportMetric(waits[players/2].Seconds()*1000, "p50-ms")
 		b.ReportMetric(waits[players*99/100].Seconds()*1000, "p99-ms")
+		if waits[players*99/100] > 500*time.Millisecond {
+			b.Error("p99 is over its target of 500 ms")
+		}
 	case <-time.After(store.TicketLease):
 		b.Error("some tickets were never assigned")
 	}
@@ -141,8 +144,8 @@ func BenchmarkPass(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	if status := must(s.Store.Statuses(b.Context(), []string{"tally"}))[0]; status.Waiting != players || status.Unmet < players*99/100 {
-		b.Errorf("%+v", status)
+	if status := must(s.Store.Statuses(b.Context(), []string{"tally"}))[0]; status.Waiting != players || status.Unmet < players*99/100 || b.Elapsed() > time.Duration(b.N)*time.Second {
+		b.Errorf("%+v, or a pass took over its target of 1 s", status)
 	}
 	s.reportScripts()
 	began := time.Now()

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/placement"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/store"
 )
@@ -22,11 +23,11 @@ const (
 // launch takes a claimed match on to its players' seats, in the background. site
 // is where its room has just been placed, or nil. If launch fails, the claim
 // lapses and some matchmaker tries again.
-func (m *matchmaker) launch(ctx context.Context, match store.Match, site *store.Site, spread bool) {
+func (m *matchmaker) launch(ctx context.Context, match store.Match, site *store.Site) {
 	m.launches.Go(func() error {
 		var err error
 		if site == nil && !match.Late {
-			site, err = m.placeAgain(ctx, match, spread)
+			site, err = m.placeAgain(ctx, match)
 		}
 		if err == nil && !match.Late {
 			err = m.start(ctx, match.Room, *site)
@@ -44,7 +45,7 @@ func (m *matchmaker) launch(ctx context.Context, match store.Match, site *store.
 // placeAgain makes sure that an abandoned match has a room on some pod. A room
 // that is still not running moves to another, under a new owner, so that the
 // first pod cannot start it late.
-func (m *matchmaker) placeAgain(ctx context.Context, match store.Match, spread bool) (*store.Site, error) {
+func (m *matchmaker) placeAgain(ctx context.Context, match store.Match) (*store.Site, error) {
 	room, err := m.Store.Room(ctx, match.Room)
 	if err != nil {
 		return nil, err
@@ -56,36 +57,23 @@ func (m *matchmaker) placeAgain(ctx context.Context, match store.Match, spread b
 	if err != nil {
 		return nil, err
 	}
-	placement := store.Placement{Match: match}
+	p := store.Placement{Match: match}
 	if room != nil {
-		placement.From = room.Owner
+		p.From = room.Owner
 		pods = slices.DeleteFunc(pods, func(p store.Pod) bool { return p.Instance == room.Instance })
 	}
-	if err = m.reserve(ctx, &placement, newFleet(pods, spread).hostsOf(match.Queue)); err != nil {
+	if err = placement.NewFleet(pods, true).HostsOf(match.Queue, "").Reserve(ctx, m.Store, &p); err != nil {
 		if room != nil {
 			return &room.Site, nil // with nowhere else to go, ask the same pod again
 		}
 		return nil, err
 	}
 	// Whichever pod loses the room frees its seats when it finds them a stray.
-	sites, err := m.Store.Place(ctx, placement)
+	sites, err := m.Store.Place(ctx, p)
 	if err != nil {
 		return nil, err
 	}
 	return &sites[0], nil
-}
-
-// reserve finds a placement its pod. Each refusal counts as a room there, so the
-// hosts run out.
-func (m *matchmaker) reserve(ctx context.Context, p *store.Placement, h *hosts) (err error) {
-	for {
-		if p.Pod, err = h.choose(); err != nil {
-			return err
-		}
-		if reserved, err := m.Store.Reserve(ctx, *p); err != nil || reserved[0] {
-			return err
-		}
-	}
 }
 
 // start waits for a room's pod to start it.

@@ -5,8 +5,10 @@
 package matchmaker
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -14,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/placement"
 	"github.com/tickyard/tickyard/internal/queue"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/store"
@@ -38,14 +41,15 @@ type matchmaker struct {
 	launches errgroup.Group
 
 	// Only the passes touch these.
-	inTouchSince time.Time // since when Redis has answered without fail
+	inTouchSince time.Time            // since when Redis has answered without fail
+	swept        map[string]time.Time // when each silent pod last was
 	stalled      map[string]*service.Trouble
 }
 
 func newMatchmaker(env service.Env, settings service.Matchmaker) *matchmaker {
 	m := &matchmaker{
 		Env: env, id: token.NewID(), config: &configuration{Env: env, settings: settings},
-		inTouchSince: time.Now(), stalled: map[string]*service.Trouble{},
+		inTouchSince: time.Now(), swept: map[string]time.Time{}, stalled: map[string]*service.Trouble{},
 		matches: env.Counter("matchmaker_matches_total", "Matches formed."),
 		unmet:   env.Gauge("matchmaker_unmet_seats", "Seats of the matches that no pod had room for."),
 	}
@@ -72,6 +76,9 @@ func Run(ctx context.Context, env service.Env, settings service.Matchmaker) erro
 	others.Go(func() { m.config.watch(ctx) })
 	others.Go(func() { results.keepRecording(ctx) })
 	others.Go(func() { results.keepDelivering(ctx) })
+	if policy := env.Store.Memory(ctx).Evicts; policy != "" {
+		env.Log.Warn("when Redis is full it will delete ratings, results or running rooms; set its maxmemory-policy to noeviction", "policy", policy)
+	}
 	env.Log.Info("matchmaker is ready")
 	env.Ready()
 
@@ -102,44 +109,29 @@ func (m *matchmaker) pass(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	names := make([]string, len(config.Queues))
+	for i, q := range config.Queues {
+		names[i] = q.Name
+	}
+	before, err := m.Store.Statuses(ctx, names)
+	if err != nil {
+		return err
+	}
+	// The queue that has been without seats for longest goes first, and keeps a pod from
+	// the rest. Otherwise small rooms would take each seat before a large one had enough.
+	status := func(q queue.Queue) store.Status { return before[slices.Index(names, q.Name)] }
+	queues := slices.SortedStableFunc(slices.Values(config.Queues), func(a, b queue.Queue) int { return cmp.Compare(status(b).Starved, status(a).Starved) })
 	err = m.sweep(ctx, pods)
-	f, unmet := newFleet(pods, config.Spread), 0
-	for _, q := range config.Queues {
-		status, failure := m.work(ctx, q, f)
-		unmet, err = unmet+status.Unmet, errors.Join(err, failure)
+	f, unmet := placement.NewFleet(pods, config.Spread), 0
+	for _, q := range queues {
+		if err = errors.Join(err, m.work(ctx, q, f)); status(q).Unmet > 0 {
+			unmet += status(q).Unmet
+			f.HostsOf(q, "").Withhold()
+		}
 	}
 	for _, name := range config.Retired {
-		_, failure := m.work(ctx, queue.Queue{Name: name}, f)
-		err = errors.Join(err, failure)
+		err = errors.Join(err, m.work(ctx, queue.Queue{Name: name}, f))
 	}
 	m.unmet.Set(float64(unmet))
 	return err
-}
-
-// presumedDead is how long after its lease lapses a pod's rooms are closed. A
-// pod gets no new rooms at once, but closing one cannot be undone.
-const presumedDead = 2 * store.PodLease
-
-// sweep closes the rooms of pods whose leases have lapsed. After an outage it
-// waits, since the pods could not renew them either.
-func (m *matchmaker) sweep(ctx context.Context, pods []store.Pod) error {
-	for _, pod := range pods {
-		if pod.Lapsed < presumedDead || time.Since(m.inTouchSince) < presumedDead {
-			continue
-		}
-		rooms, err := m.Store.Ledger(ctx, pod.ID)
-		for _, room := range rooms {
-			err = errors.Join(err, m.Store.Abandon(ctx, pod.ID, room, "the match's server was lost"))
-		}
-		if err != nil {
-			return err
-		}
-		if len(rooms) > 0 {
-			m.Log.Warn("closed the rooms of a lost pod", "pod", pod.ID, "rooms", len(rooms))
-		}
-		if err := m.Store.Forget(ctx, pod.ID); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -27,7 +27,7 @@ func newMatch(q queue.Queue, tickets []store.Ticket, teams []int) store.Match {
 
 // lateMatch returns a match that joins a running room.
 func lateMatch(q queue.Queue, o store.Opening, tickets []store.Ticket, teams []int) store.Match {
-	return store.Match{ID: token.NewID(), Room: o.Room, Late: true, Queue: q, Seats: seatPlayers(o.Seats, o.Teams, tickets, teams)}
+	return store.Match{ID: token.NewID(), Room: o.Room, Late: true, Queue: q, Seats: seatPlayers(o.Seats, q.Teams, tickets, teams)}
 }
 
 // seatPlayers gives each player one of some free seats. A player in a group gets

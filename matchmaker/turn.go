@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/placement"
 	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/rating"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/matchmaker/internal/rules"
@@ -15,7 +18,6 @@ import (
 // What one turn takes on.
 const (
 	maxTickets  = 200_000
-	maxOpenings = 64
 	maxMatches  = 512
 	maxReclaims = 128
 )
@@ -31,27 +33,28 @@ type turn struct {
 
 // work starts the matches that a queue can make, unless another matchmaker is at
 // it. A queue that has been removed has only its name, and makes none.
-func (m *matchmaker) work(ctx context.Context, q queue.Queue, f *fleet) (store.Status, error) {
+func (m *matchmaker) work(ctx context.Context, q queue.Queue, f *placement.Fleet) error {
 	taken, err := m.Store.TakeTurn(ctx, q.Name, m.id)
 	if taken == nil {
-		return store.Status{}, err
+		return err
 	}
 	abandoned, err := m.Store.Reclaim(ctx, q.Name, maxReclaims)
 	for _, match := range abandoned {
-		m.launch(ctx, match, nil, f.spread)
+		m.launch(ctx, match, nil)
 	}
-	if taken.Waiting, taken.Unmet = 0, 0; err == nil && q.Game != "" {
+	if taken.Waiting, taken.Unmet, taken.Starved = 0, 0, 0; err == nil && q.Game != "" {
 		err = (&turn{matchmaker: m, Turn: taken, queue: q}).run(ctx, f)
 	}
-	return taken.Status, errors.Join(err, taken.End(ctx))
+	return errors.Join(err, taken.End(ctx))
 }
 
-func (t *turn) run(ctx context.Context, f *fleet) error {
-	formed, err := t.form(ctx)
+func (t *turn) run(ctx context.Context, f *placement.Fleet) error {
+	hosts := f.HostsOf(t.queue, "")
+	formed, err := t.form(ctx, hosts.Build())
 	if err != nil || len(formed) == 0 {
 		return err
 	}
-	formed, pods := t.findPods(ctx, formed, f.hostsOf(t.queue))
+	formed, pods := t.findPods(ctx, formed, hosts)
 	fresh, late, err := t.fill(ctx, formed, pods)
 	if err != nil {
 		return err
@@ -59,28 +62,30 @@ func (t *turn) run(ctx context.Context, f *fleet) error {
 	return errors.Join(t.commitLate(ctx, late), t.commitFresh(ctx, fresh))
 }
 
-// form reads the queue, and applies the rules.
-func (t *turn) form(ctx context.Context) (formed []rules.Match, err error) {
+// form reads the queue, and applies the rules. Running rooms are filled only if they
+// have the build that a new one would get, so that the others come to an end.
+func (t *turn) form(ctx context.Context, build string) (formed []rules.Match, err error) {
 	if t.waiters, err = t.Waiters(ctx, maxTickets); len(t.waiters) == 0 {
 		return nil, err
 	}
 	tickets := make([]rules.Ticket, len(t.waiters))
 	for i, w := range t.waiters {
 		terms := w.ID.Terms()
+		terms.Skill = cmp.Or(terms.Skill, rating.New().Mu) // it was queued before the queue was rated
 		tickets[i] = rules.Ticket{Size: terms.Size, Skill: terms.Skill, Waited: w.Waited, Group: terms.Group, Expect: terms.Expect}
 		t.Waiting += terms.Size
 	}
 	var openings []*rules.Opening
 	if t.queue.Backfill {
-		open, err := t.Openings(ctx, maxOpenings)
+		open, err := t.Openings(ctx, t.queue, build, t.Waiting)
 		if err != nil {
 			return nil, err
 		}
 		t.open = map[string]store.Opening{}
 		for _, o := range open {
-			free := make([]int, o.Teams)
+			free := make([]int, t.queue.Teams)
 			for _, seat := range o.Seats {
-				free[seat%o.Teams]++
+				free[seat%t.queue.Teams]++
 			}
 			t.open[o.Room], openings = o, append(openings, &rules.Opening{Room: o.Room, Free: free, Allows: o.Allows})
 		}
@@ -91,15 +96,15 @@ func (t *turn) form(ctx context.Context) (formed []rules.Match, err error) {
 // findPods returns the matches that can start in this turn, with a pod for each
 // that needs one. The rest keep their places, and those with no pod count as
 // demand.
-func (t *turn) findPods(ctx context.Context, formed []rules.Match, h *hosts) (starting []rules.Match, pods []store.Pod) {
+func (t *turn) findPods(ctx context.Context, formed []rules.Match, h *placement.Hosts) (starting []rules.Match, pods []store.Pod) {
 	var full error
 	for _, m := range formed {
 		var pod store.Pod
 		if m.Opening == nil && full == nil && len(starting) < maxMatches {
-			pod, full = h.choose()
+			pod, full = h.Choose()
 		}
 		if m.Opening == nil && full != nil {
-			t.Unmet += t.queue.Seats()
+			t.Unmet, t.Starved = t.Unmet+t.queue.Seats(), max(t.Starved, t.waiters[slices.Min(m.Tickets)].Waited)
 		} else if len(starting) < maxMatches {
 			starting, pods = append(starting, m), append(pods, pod)
 		}
@@ -176,7 +181,7 @@ func (t *turn) commitFresh(ctx context.Context, placements []store.Placement) er
 	sites, failure := t.Store.Place(ctx, placements...)
 	var open []string
 	for i, site := range sites {
-		if t.launch(ctx, placements[i].Match, &site, false); placements[i].Queue.Backfill {
+		if t.launch(ctx, placements[i].Match, &site); placements[i].Queue.Backfill {
 			open = append(open, placements[i].Room)
 		}
 	}
@@ -194,7 +199,7 @@ func (t *turn) commitLate(ctx context.Context, matches []store.Match) error {
 		err = errors.Join(err, t.Store.GiveBack(ctx, m.Room, m.Seats...))
 	}
 	for _, m := range matches {
-		t.launch(ctx, m, nil, false)
+		t.launch(ctx, m, nil)
 	}
 	return errors.Join(err, failure)
 }

@@ -45,7 +45,7 @@ func (r *room) offer() offer {
 			}
 		}
 	}
-	o.open = people < q.MaxPlayers && (q.BackfillUntil == 0 || r.loop.now-r.began < netcode.Time(q.BackfillUntil.Microseconds()))
+	o.open = !r.pod.draining() && people < q.MaxPlayers && (q.BackfillUntil == 0 || r.loop.now-r.began < netcode.Time(q.BackfillUntil.Microseconds()))
 	return o
 }
 
@@ -78,9 +78,7 @@ func (p *pod) keepOffers(ctx context.Context) error {
 
 // makeOffers takes and returns the rooms that are on offer.
 func (p *pod) makeOffers(ctx context.Context, before map[*room]bool) (offered map[*room]bool, err error) {
-	p.mu.Lock()
-	offers := make([]offer, 0, len(p.rooms)) // made here, to spare the loops
-	p.mu.Unlock()
+	offers := make([]offer, 0, p.count()) // made here, to spare the loops
 	for _, l := range p.loops {
 		l.do(func() {
 			for _, r := range l.rooms {
@@ -94,7 +92,7 @@ func (p *pod) makeOffers(ctx context.Context, before map[*room]bool) (offered ma
 	for _, o := range offers {
 		r := o.room
 		if o.holders != nil {
-			if err := p.Store.Settle(ctx, r.record, o.holders, o.arrived); err != nil {
+			if err := p.Store.Settle(ctx, r.listing.Load(), o.holders, o.arrived); err != nil {
 				return before, err
 			}
 			r.settled = o.changes

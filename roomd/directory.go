@@ -1,14 +1,19 @@
 package roomd
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/bus"
 	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/replay"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/store"
 )
@@ -36,16 +41,16 @@ func (p *pod) register(ctx context.Context) error {
 	}
 }
 
-// keepLease renews the pod's lease, and goes through its ledger. It carries on
-// through any outage, because the rooms do.
+// keepLease renews the pod's lease, and follows its orders. It carries on through
+// any outage, because the rooms do.
 func (p *pod) keepLease(ctx context.Context) error {
 	trouble := service.Trouble{Log: p.Log, What: "renewing the pod's lease"}
 	strays := map[string]time.Time{}
 	for service.Sleep(ctx, heartbeatEvery) {
-		ledger, err := p.Store.Heartbeat(ctx, p.self)
+		orders, err := p.heartbeat(ctx)
 		if err == nil {
 			work, cancel := context.WithTimeout(ctx, heartbeatEvery)
-			strays = p.reconcile(work, ledger, strays)
+			strays = p.reconcile(work, orders.Ledger, strays)
 			cancel()
 		}
 		trouble.Note(ctx, err)
@@ -53,63 +58,110 @@ func (p *pod) keepLease(ctx context.Context) error {
 	return nil
 }
 
-// reconcile starts the rooms in the ledger whose NATS command was lost, and
-// clears those that have long been strays. It takes and returns when each stray
-// was first seen. Whatever fails is met again after the next heartbeat.
+func (p *pod) heartbeat(ctx context.Context) (store.Orders, error) {
+	self := p.self
+	self.Draining, self.Overloaded = p.draining(), p.overloaded()
+	orders, err := p.Store.Heartbeat(ctx, self)
+	if err == nil && p.ordered.Swap(orders.Drain) != orders.Drain {
+		return p.heartbeat(ctx) // so that the matchmakers know at once
+	}
+	return orders, err
+}
+
+// reconcile starts the rooms in the ledger whose NATS command was lost, enters
+// those that Redis has lost, and clears those that have long been strays. It takes
+// and returns when each stray was first seen. Whatever fails is met again after the
+// next heartbeat.
 func (p *pod) reconcile(ctx context.Context, ledger []string, known map[string]time.Time) map[string]time.Time {
-	strays := map[string]time.Time{}
+	strays, listed := map[string]time.Time{}, map[string]bool{}
 	for _, id := range ledger {
-		if running, err := p.start(ctx, id, nil); running || err != nil {
+		if listed[id] = true; p.room(id) != nil {
 			continue
 		}
-		since, ok := known[id]
-		if !ok {
-			since = time.Now()
+		record, err := p.Store.Room(ctx, id)
+		if err != nil {
+			continue
 		}
-		if strays[id] = since; time.Since(since) > strayAfter {
-			_ = p.Store.Abandon(ctx, p.self.ID, id, "the match's server restarted")
+		patience := strayAfter
+		switch {
+		case record == nil:
+		case record.State == store.Placed && record.Instance == p.self.Instance:
+			_, _ = p.start(ctx, id, record.Owner)
+		case record.State == store.Running && record.Heir == p.self.ID:
+			continue
+		case record.State == store.Running && record.Pod == p.self.ID: // before a restart
+			patience = store.OrphanHold
+		}
+		if strays[id] = cmp.Or(known[id], time.Now()); time.Since(strays[id]) > patience {
+			_ = p.Store.Abandon(ctx, p.self.ID, id, store.ServerLost)
+		}
+	}
+	for _, r := range p.running() {
+		if !listed[r.record.Room] {
+			_ = p.Store.Enter(ctx, p.self.ID, r.record.Match)
 		}
 	}
 	return strays
 }
 
 func (p *pod) answerStart(ctx context.Context, request bus.StartRequest) bool {
-	running, _ := p.start(ctx, request.Room, &request.Owner) // the matchmaker tries again
+	running, _ := p.start(ctx, request.Room, request.Owner) // the matchmaker tries again
 	return running
 }
 
-// start runs a room if the directory gives it to this pod, under owner unless
-// that is nil. It reports whether the pod has the room, now or already.
-func (p *pod) start(ctx context.Context, id string, owner *store.Owner) (bool, error) {
-	running, err, _ := p.starting.Do(id, func() (any, error) {
-		if p.room(id) != nil {
-			return true, nil
-		}
+// start runs a room if the directory has placed it on this pod under an owner. It
+// reports whether the pod has the room, now or already.
+func (p *pod) start(ctx context.Context, id string, owner store.Owner) (bool, error) {
+	err := p.once(id, func() error {
 		record, err := p.Store.Room(ctx, id)
-		if err != nil || record == nil || record.Instance != p.self.Instance || (owner != nil && *owner != record.Owner) {
-			return false, err
+		if err != nil || record == nil || record.State != store.Placed || record.Instance != p.self.Instance || owner != record.Owner {
+			return err
 		}
-		owned, err := p.Store.Start(ctx, id, record.Owner)
+		owned, err := p.Store.Start(ctx, id, owner)
 		if owned {
-			p.open(record)
+			record.State = store.Running
+			p.open(record, (*room).begin)
 		}
-		return owned, err
+		return err
 	})
-	return running == true, err
+	return p.room(id) != nil, err
 }
 
-// open puts a room on the loop with the fewest.
-func (p *pod) open(record *store.Room) {
-	p.mu.Lock()
-	l := slices.MinFunc(p.loops, func(a, b *loop) int { return a.assigned - b.assigned })
-	l.assigned++
-	r := &room{pod: p, loop: l, record: record, log: p.Log.With("room", record.Room)}
-	p.rooms[record.Room] = r
-	p.mu.Unlock()
+// once calls acquire unless the pod has a room, or is already acquiring it.
+func (p *pod) once(id string, acquire func() error) error {
+	_, err, _ := p.acquiring.Do(id, func() (any, error) {
+		if p.room(id) != nil {
+			return nil, nil
+		}
+		return nil, acquire()
+	})
+	return err
+}
 
-	if !l.do(r.begin) {
+// open has a loop set up a room that the pod owns.
+func (p *pod) open(record *store.Room, setUp func(*room)) {
+	if r := p.add(record); !r.loop.do(func() { setUp(r) }) {
 		p.record(r, store.Outcome{Reason: stopping})
 	}
+}
+
+// add gives a room to the loop with the fewest.
+func (p *pod) add(record *store.Room) *room {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	l := slices.MinFunc(p.loops, func(a, b *loop) int { return a.assigned - b.assigned })
+	l.assigned++
+	r := &room{pod: p, loop: l, record: record, restores: record.Restores, log: p.Log.With("room", record.Room)}
+	r.listing.Store(record)
+	p.rooms[record.Room] = r
+	return r
+}
+
+func (p *pod) forget(r *room) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.rooms, r.record.Room)
+	r.loop.assigned--
 }
 
 func (p *pod) room(id string) *room {
@@ -118,22 +170,70 @@ func (p *pod) room(id string) *room {
 	return p.rooms[id]
 }
 
+// count includes the rooms that are moving, and those whose outcome is unwritten.
+func (p *pod) count() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.rooms)
+}
+
+// running returns the rooms that are ticking.
+func (p *pod) running() []*room { return p.gather(func(*room) bool { return true }) }
+
+// gather has each loop put its ticking rooms to a test.
+func (p *pod) gather(wanted func(*room) bool) []*room {
+	rooms := make([]*room, 0, p.count()) // made here, to spare the loops
+	for _, l := range p.loops {
+		l.do(func() {
+			for _, r := range l.rooms {
+				if r.ticking && wanted(r) {
+					rooms = append(rooms, r)
+				}
+			}
+		})
+	}
+	return rooms
+}
+
 // record writes a room's outcome, however long Redis is away, and then forgets
 // the room.
 func (p *pod) record(r *room, outcome store.Outcome) {
 	p.chores.do(func() {
-		p.persist(r, "recording the outcome", func() error { return p.Store.End(p.afterlife, r.record, outcome) })
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		delete(p.rooms, r.record.Room)
-		r.loop.assigned--
+		r.passing.Lock()
+		defer r.passing.Unlock()
+		listing := r.listing.Load()
+		p.persist(r, "recording the outcome", func() error {
+			if _, err := p.Store.Reassert(p.afterlife, listing, nil); err != nil { // Redis may have restarted empty
+				return err
+			}
+			return p.Store.End(p.afterlife, listing, outcome)
+		})
+		p.forget(r)
 	})
 }
 
 // report hands on the result of a player who has left an arena.
 func (p *pod) report(r *room, result *control.Result) {
+	p.whileOwner(r, "reporting a result", func() error { return p.Store.Report(p.afterlife, result) })
+}
+
+// unseat frees a player to queue again.
+func (p *pod) unseat(r *room, player string) {
+	p.whileOwner(r, "freeing a player", func() error { return p.Store.Unseat(p.afterlife, r.record.Room, player) })
+}
+
+// whileOwner makes a write in the background, unless the room has gone to a copy
+// elsewhere, for which the reason for it never happened.
+func (p *pod) whileOwner(r *room, what string, write func() error) {
+	restores := r.restores
 	p.chores.do(func() {
-		p.persist(r, "reporting a result", func() error { return p.Store.Report(p.afterlife, result) })
+		p.persist(r, what, func() error {
+			record, err := p.Store.Room(p.afterlife, r.record.Room)
+			if err != nil || (record != nil && record.Restores > restores) {
+				return err
+			}
+			return write()
+		})
 	})
 }
 
@@ -147,8 +247,12 @@ func (p *pod) persist(r *room, what string, write func() error) {
 	}
 }
 
-// unseat frees a player to queue again. If it fails, the gateway does it when
-// the player is next refused the seat.
-func (p *pod) unseat(player, room string) {
-	p.chores.do(func() { _ = p.Store.Unseat(p.afterlife, room, player) })
+// keepReplay writes a finished match's replay to the pod's folder.
+func (p *pod) keepReplay(r *room, file *replay.File) {
+	p.chores.do(func() {
+		text, _ := json.Marshal(file) // it holds only numbers and bytes
+		if err := os.WriteFile(filepath.Join(p.replayDir, r.record.Room+".replay"), text, 0o644); err != nil {
+			r.log.Error("could not write the replay", "error", err)
+		}
+	})
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/tickyard/tickyard/internal/netcode"
 	"github.com/tickyard/tickyard/internal/rtc"
-	"github.com/tickyard/tickyard/internal/store"
 )
 
 const (
@@ -27,6 +26,8 @@ type loop struct {
 	calls    chan func()
 	stopped  chan struct{}
 	origin   time.Time
+	watch    watch
+	load     load
 
 	assigned int // rooms; guarded by the pod's mutex
 
@@ -94,7 +95,7 @@ func (l *loop) turn(now time.Time) {
 func (l *loop) stop() {
 	close(l.stopped)
 	for _, r := range l.rooms {
-		r.end(store.Outcome{Reason: stopping})
+		r.evict()
 	}
 	l.endpoint.Flush(time.Now())
 	_ = l.endpoint.Close()

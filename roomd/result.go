@@ -1,11 +1,12 @@
 package roomd
 
 import (
+	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/netcode"
 	"github.com/tickyard/tickyard/internal/store"
 )
 
@@ -17,19 +18,32 @@ func (r *room) result(id string, standings []control.Standing) *control.Result {
 	}
 }
 
+// goneAfter is how long a player must have had no link, when a rated match ends, to
+// count as having left it.
+const goneAfter = 5 * netcode.Second
+
 // standings ranks those who are playing, and after them those who left a rated
 // match.
-func (r *room) standings() (standings []control.Standing) {
-	last := 1
-	for _, s := range r.core.Standings() {
-		if o := r.seats[s.Seat].Occupant; o.Bot || o.Player != "" {
-			standings = append(standings, control.Standing{Occupant: o, Rank: s.Rank, Points: s.Points, Figures: s.Figures})
-			last = max(last, s.Rank+1)
+func (r *room) standings() []control.Standing {
+	standings := slices.Clone(r.leavers)
+	var ranks []int
+	for _, ranked := range r.core.Standings() {
+		s := &r.seats[ranked.Seat]
+		if !s.Bot && s.Player == "" {
+			continue
+		}
+		left := r.record.Queue.Rated && s.heldUntil != 0 && s.heldUntil-r.loop.now <= holdAway-goneAfter
+		standings = append(standings, control.Standing{Occupant: s.Occupant, Rank: ranked.Rank, Points: ranked.Points, Figures: ranked.Figures, Left: left})
+		if !left {
+			ranks = append(ranks, ranked.Rank)
 		}
 	}
-	for _, s := range r.leavers {
-		s.Rank = last
-		standings = append(standings, s)
+	slices.Sort(ranks)
+	ranks = slices.Compact(ranks)
+	for i, s := range standings {
+		if standings[i].Rank = 1 + slices.Index(ranks, s.Rank); s.Left {
+			standings[i].Rank = 1 + len(ranks)
+		}
 	}
 	slices.SortFunc(standings, func(a, b control.Standing) int { return a.Seat - b.Seat })
 	return standings
@@ -38,6 +52,7 @@ func (r *room) standings() (standings []control.Standing) {
 // depart notes how a player who is leaving stands. In an arena that is their
 // result, which it reports and returns.
 func (r *room) depart(s *seat) *control.Result {
+	r.loop.watch.enter(r)
 	defer r.survivePanic()
 	q := r.record.Queue
 	if !q.Rated && (!q.Arena || s.session == "") {
@@ -52,19 +67,26 @@ func (r *room) depart(s *seat) *control.Result {
 		return nil
 	}
 	r.departures++
-	result := r.result(r.record.Room+"-"+strconv.Itoa(r.departures), []control.Standing{standing})
+	result := r.result(fmt.Sprintf("%s-%d-%d", r.record.Room, r.epoch(), r.departures), []control.Standing{standing})
 	r.pod.report(r, result)
 	return result
 }
 
-// deserted returns the outcome of a room that everybody has left. Leaving a rated
-// match is a loss even then, unless nobody ever came, which may be our fault.
-func (r *room) deserted() store.Outcome {
-	if !r.record.Queue.Rated || !r.attended {
-		return store.Outcome{Reason: "everybody left"}
+// endIfDeserted ends a room that has no people left, or a rated match that has only
+// one team's, who should not have to play on alone for their win. If nobody ever
+// came, which may be our fault, nobody loses.
+func (r *room) endIfDeserted() {
+	r.loop.watch.enter(r)
+	defer r.survivePanic()
+	var teams []int
+	for _, s := range r.seats {
+		if s.Player != "" && !slices.Contains(teams, s.Team) {
+			teams = append(teams, s.Team)
+		}
 	}
-	for i := range r.leavers {
-		r.leavers[i].Rank = 1
+	if r.record.Queue.Rated && r.attended && len(teams) <= 1 {
+		r.end(store.Outcome{Result: r.result(r.record.Room, r.standings())})
+	} else if len(teams) == 0 {
+		r.end(store.Outcome{Reason: "everybody left"})
 	}
-	return store.Outcome{Result: r.result(r.record.Room, r.leavers)}
 }

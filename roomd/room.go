@@ -1,14 +1,19 @@
 package roomd
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
 	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
 
+	"github.com/tickyard/tickyard/internal/bitio"
 	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/internal/replay"
 	"github.com/tickyard/tickyard/internal/sim"
 	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/internal/wire"
@@ -18,68 +23,110 @@ import (
 type room struct {
 	pod    *pod
 	loop   *loop
-	record *store.Room
+	record *store.Room // as it was when the room came here
 	log    *slog.Logger
+
+	// listing is the room under its present owner, which a move changes. A move
+	// holds passing throughout, so that nothing is written under the wrong one.
+	listing atomic.Pointer[store.Room]
+	passing sync.Mutex
 
 	// Only the loop touches these.
 	game       *sim.Game
 	core       *netcode.Room
+	tape       *replay.Tape // or nil
 	cadence    netcode.Cadence
 	seats      []seat
-	began      netcode.Time
+	expected   []savedSeat // on the pod that is about to hand it over
+	restores   int
+	ticking    bool               // it is neither waiting for a handover nor in one
+	began      netcode.Time       // of the match, which may have been elsewhere
+	arrived    netcode.Time       // on this pod
 	attended   bool               // somebody has joined
 	departures int                // so far
 	leavers    []control.Standing // of a rated match
 	changes    int                // counts the changes of who has a seat
-	outcome    *store.Outcome     // nil until the room ends
+	unticked   bool               // the frame does not show the last of them yet
+	saveAt     netcode.Time
+	strain     time.Duration  // how much longer than their share its ticks have taken
+	outcome    *store.Outcome // nil until the room ends, or is no longer this pod's
+	dropped    bool           // the latter
 
-	settled int // the changes that Redis has; the pod's keepOffers owns it
+	// Each of these belongs to one of the pod's goroutines.
+	settled  int       // keepOffers: the changes that Redis has
+	captured *capture  // keepSaving
+	closesAt time.Time // keepDraining: when an arena that has been warned ends
 }
 
 // begin starts the match. Its people count as away until they join.
 func (r *room) begin() {
-	r.pod.metrics.rooms.Inc()
+	r.loop.watch.enter(r)
 	defer r.survivePanic()
-	if err := r.setUp(); err != nil {
+	config, err := r.configure()
+	if err != nil {
 		r.end(store.Outcome{Reason: "the match could not start: " + err.Error()})
 		return
 	}
-	r.began = r.loop.now
-	r.cadence = netcode.NewCadence(r.game.TickRate, r.loop.now)
-	r.loop.rooms = append(r.loop.rooms, r)
-	r.log.Info("room started", "queue", r.record.Queue.Name, "seats", len(r.seats))
-}
-
-func (r *room) setUp() error {
-	q := r.record.Queue
-	build, _ := r.pod.self.Build(q.Game)
-	if err := q.Check(build.Rules); err != nil {
-		return err
-	}
-	r.game = r.pod.games[q.Game].Game
-	options, err := r.game.ResolveOptions(q.Options)
-	if err != nil {
-		return err
-	}
-	r.core = netcode.NewRoom(netcode.RoomConfig{
-		Game: r.game, Seed: r.record.Seed, Options: options, Epoch: wire.Epoch(r.record.Epoch),
-		SnapshotEvery: r.game.TickRate / q.SnapshotRate,
-		Send:          func(seat int, via netcode.Links, packet []byte) { r.seats[seat].send(via, packet) },
-		Desynced:      r.desynced,
-	})
-	r.seats = make([]seat, q.Seats())
-	for i := range r.seats {
-		r.seats[i] = seat{room: r, Occupant: control.Occupant{Seat: i, Team: i % q.Teams}}
-	}
+	r.core = netcode.NewRoom(config)
 	for _, planned := range r.record.Seats {
 		r.seats[planned.Seat].holdFor(planned.Member)
 	}
 	for i := range r.seats {
-		if q.Bots && r.seats[i].Player == "" {
+		if r.record.Queue.Bots && r.seats[i].Player == "" {
 			r.seats[i].giveToBot()
 		}
 	}
-	return nil
+	r.began = r.loop.now
+	r.run()
+	r.log.Info("room started", "queue", r.record.Queue.Name, "seats", len(r.seats))
+}
+
+// configure gives the room its game and its empty seats, and returns what its core
+// is made from.
+func (r *room) configure() (netcode.RoomConfig, error) {
+	q := r.record.Queue
+	build, _ := r.pod.self.Build(q.Game)
+	if err := q.Check(build.Rules); err != nil {
+		return netcode.RoomConfig{}, err
+	}
+	if r.game = r.pod.games[q.Game].Game; r.seats == nil {
+		r.seats, r.arrived = make([]seat, q.Seats()), r.loop.now
+		for i := range r.seats {
+			r.seats[i] = seat{room: r, Occupant: control.Occupant{Seat: i, Team: i % q.Teams}}
+		}
+	}
+	options, err := r.game.ResolveOptions(q.Options)
+	return netcode.RoomConfig{
+		Game: r.game, Seed: r.record.Seed, Options: options, Epoch: wire.Epoch(r.epoch()),
+		SnapshotEvery: r.game.TickRate / q.SnapshotRate,
+		Send:          func(seat int, via netcode.Links, packet []byte) { r.seats[seat].send(via, packet) },
+		Desynced:      r.desynced,
+		Recorded: func(record *bitio.Writer) {
+			if r.tape != nil {
+				r.tape.Add(record, r.core.Frame())
+			}
+		},
+	}, err
+}
+
+// epoch is what clients know the room by. Unlike its owner's, a move keeps it.
+func (r *room) epoch() int { return 1 + r.restores }
+
+// run has the loop step the room from now on.
+func (r *room) run() {
+	if r.tape == nil && r.pod.replayDir != "" {
+		r.tape = replay.NewTape(r.game, r.core.Frame())
+	}
+	r.ticking, r.cadence = true, netcode.NewCadence(r.game.TickRate, r.loop.now)
+	r.loop.rooms = append(r.loop.rooms, r)
+	r.pod.metrics.rooms.Inc()
+}
+
+func (r *room) pause() {
+	if r.ticking {
+		r.ticking, r.loop.rooms = false, slices.DeleteFunc(r.loop.rooms, func(other *room) bool { return other == r })
+		r.pod.metrics.rooms.Dec()
+	}
 }
 
 // desynced reports a client that computed another frame than the room did. It is
@@ -90,25 +137,25 @@ func (r *room) desynced(seat int, d netcode.Desync) {
 		"game", r.game.Name, "player", r.seats[seat].Player, "tick", d.Tick, "field", d.Field)
 }
 
-// playerData resolves what a player joins with. The gateway checked it, but
-// perhaps against another build; to go without some is better than no match.
+// playerData resolves what a player joins with: their client's data, and over it
+// their token's. The gateway checked both, but perhaps against another build; the
+// defaults are better than no match, and than a client's word against its token's.
 func (r *room) playerData(m store.Member) []byte {
-	data, _ := r.game.ResolvePlayerData(nil)
-	for _, text := range []json.RawMessage{m.Data, m.Granted} {
-		var settings any
-		_ = json.Unmarshal(text, &settings) // no text leaves it nil
-		filled := slices.Clone(data)
-		if err := r.game.PlayerData.Fill(filled, settings); err != nil {
-			r.log.Warn("a player's data does not fit this build", "player", m.ID, "error", err)
-		} else {
-			data = filled
-		}
+	build, _ := r.pod.self.Build(r.game.Name)
+	data, err := r.game.ResolvePlayerData(nil)
+	for _, settings := range m.Settings(build.PlayerData) {
+		err = errors.Join(err, r.game.PlayerData.Fill(data, settings))
+	}
+	if err != nil {
+		r.log.Warn("a player's data does not fit this build", "player", m.ID, "error", err)
+		data, _ = r.game.ResolvePlayerData(nil)
 	}
 	return data
 }
 
 // survivePanic ends the room, and nothing else, when the game's code panics.
 func (r *room) survivePanic() {
+	r.loop.watch.leave()
 	if cause := recover(); cause != nil {
 		r.log.Error("the game panicked", "panic", fmt.Sprint(cause), "stack", string(debug.Stack()))
 		r.end(store.Outcome{Reason: "the game's code failed on the server"})
@@ -119,6 +166,7 @@ func (r *room) survivePanic() {
 func (r *room) advance() {
 	defer r.survivePanic()
 	step, skipped := r.cadence.Due(r.loop.now)
+	r.loop.load.note(step + skipped)
 	if skipped > 0 {
 		r.pod.metrics.skippedTicks.Add(float64(skipped))
 	}
@@ -126,31 +174,59 @@ func (r *room) advance() {
 		r.seats[i].checkHold()
 		r.seats[i].diary.tend()
 	}
+	r.loop.watch.enter(r)
 	for ; step > 0 && r.outcome == nil; step-- {
-		if r.core.Tick(); r.core.Frame().Header().Ended {
+		began := time.Now()
+		r.core.Tick()
+		if r.unticked = false; r.core.Frame().Header().Ended {
 			r.end(store.Outcome{Result: r.result(r.record.Room, r.standings())})
+		} else if r.hogs(time.Since(began)) {
+			r.log.Error("the game's Step takes more than half of each tick")
+			r.end(store.Outcome{Reason: "the game's code was too slow for the server"})
 		}
 	}
 }
 
-// end tells the players and the directory. The loop drops the room after its
-// next turn.
+// end tells the players and the directory.
 func (r *room) end(outcome store.Outcome) {
 	if r.outcome != nil {
 		return
 	}
-	r.outcome = &outcome
-	last := outcome.Message(r.record.Room)
-	for i := range r.seats {
-		r.seats[i].dismiss(last)
-	}
-	r.pod.metrics.rooms.Dec()
+	r.close(outcome, outcome.Message(r.record.Room))
 	if outcome.Result != nil {
 		r.log.Info("match finished", "ticks", outcome.Result.Ticks)
 	} else {
 		r.log.Info("room closed", "reason", outcome.Reason)
 	}
+	if r.tape != nil {
+		r.pod.keepReplay(r, r.tape.File(r.core.Frame()))
+	}
 	r.pod.record(r, outcome)
+}
+
+// drop lets go of a room that is another pod's, and writes nothing about it.
+func (r *room) drop(last control.Message) {
+	if r.outcome == nil {
+		r.dropped = true
+		r.close(store.Outcome{}, last)
+		r.pod.forget(r)
+	}
+}
+
+func (r *room) close(outcome store.Outcome, last control.Message) {
+	r.outcome = &outcome
+	for i := range r.seats {
+		r.seats[i].dismiss(last)
+	}
+	if r.ticking { // the loop takes it off its list after the turn
+		r.ticking = false
+		r.pod.metrics.rooms.Dec()
+	}
+}
+
+// detached has a client look for its room again.
+func (r *room) detached() control.Message {
+	return control.Message{Type: control.Detached, Room: r.record.Room}
 }
 
 func (r *room) roster() []control.Occupant {
@@ -165,13 +241,15 @@ func (r *room) roster() []control.Occupant {
 
 // rosterChanged tells the players, or closes the room if none is left.
 func (r *room) rosterChanged() {
-	if !slices.ContainsFunc(r.seats, func(s seat) bool { return s.Player != "" }) {
-		r.end(r.deserted())
+	if r.endIfDeserted(); r.outcome != nil {
 		return
 	}
-	r.changes++
+	r.changes, r.saveAt = r.changes+1, 0
 	r.pod.offersChanged(r)
-	news := control.Message{Type: control.Roster, Room: r.record.Room, Roster: r.roster()}
+	r.tellAll(control.Message{Type: control.Roster, Room: r.record.Room, Roster: r.roster()})
+}
+
+func (r *room) tellAll(news control.Message) {
 	for _, s := range r.seats {
 		if s.stream != nil {
 			s.stream.tell(news)

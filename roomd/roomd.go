@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
@@ -38,8 +39,11 @@ type pod struct {
 	// outcomes are recorded and the players told.
 	afterlife context.Context
 	chores    chores
-	starting  singleflight.Group
-	offerNow  chan struct{}
+	replayDir string
+	// It drains once it is stopping, and while it is ordered to.
+	stopping, ordered atomic.Bool
+	acquiring         singleflight.Group
+	offerNow          chan struct{}
 
 	mu sync.Mutex
 	// rooms holds a room from its start until its outcome is in Redis.
@@ -47,13 +51,14 @@ type pod struct {
 }
 
 type metrics struct {
-	drop         func(reason string)
-	rooms        prometheus.Gauge
-	skippedTicks prometheus.Counter
-	desyncs      prometheus.Counter
+	drop            func(reason string)
+	rooms           prometheus.Gauge
+	skippedTicks    prometheus.Counter
+	moves, restores prometheus.Counter
+	desyncs         prometheus.Counter
 }
 
-// Run serves until ctx ends, and then closes its rooms.
+// Run serves until ctx ends, and then drains.
 func Run(ctx context.Context, env service.Env, settings service.Roomd) error {
 	afterlife, expire := context.WithCancel(context.WithoutCancel(ctx))
 	defer expire()
@@ -65,6 +70,7 @@ func Run(ctx context.Context, env service.Env, settings service.Roomd) error {
 	var running sync.WaitGroup
 	for _, l := range p.loops {
 		running.Go(func() { l.run(loops) })
+		running.Go(func() { p.keepWatch(loops, l, settings.Exit) })
 	}
 
 	err := p.serve(ctx, settings)
@@ -78,13 +84,15 @@ func Run(ctx context.Context, env service.Env, settings service.Roomd) error {
 func newPod(afterlife context.Context, env service.Env, settings service.Roomd) *pod {
 	env.Log = env.Log.With("pod", settings.ID)
 	p := &pod{
-		Env: env, afterlife: afterlife, statsLog: settings.StatsLog, games: map[string]service.Game{}, rooms: map[string]*room{},
+		Env: env, afterlife: afterlife, statsLog: settings.StatsLog, replayDir: settings.ReplayDir, games: map[string]service.Game{}, rooms: map[string]*room{},
 		offerNow: make(chan struct{}, 1),
 		self:     store.Pod{ID: settings.ID, Instance: token.NewID(), Address: relayAddress(settings, env.Bus), MaxSeats: settings.MaxSeats},
 		metrics: metrics{
 			drop:         env.DropCounter("roomd"),
 			rooms:        env.Gauge("roomd_rooms", "Rooms running."),
 			skippedTicks: env.Counter("roomd_skipped_ticks_total", "Ticks that rooms gave up after a stall."),
+			moves:        env.Counter("roomd_moves_total", "Rooms moved to another pod."),
+			restores:     env.Counter("roomd_restores_total", "Rooms restored from a checkpoint."),
 			desyncs:      env.Counter("roomd_desyncs_total", "Clients that reported computing a different state."),
 		},
 	}
@@ -96,11 +104,13 @@ func newPod(afterlife context.Context, env service.Env, settings service.Roomd) 
 	return p
 }
 
-// serve takes rooms and players until ctx ends.
-func (p *pod) serve(ctx context.Context, settings service.Roomd) error {
-	if err := p.register(ctx); err != nil {
+// serve takes rooms and players until it is stopped and has drained.
+func (p *pod) serve(stop context.Context, settings service.Roomd) error {
+	if err := p.register(stop); err != nil {
 		return err
 	}
+	ctx, drained := context.WithCancel(p.afterlife)
+	defer drained()
 	defer p.chores.do(func() { _ = p.Store.Resign(p.afterlife, p.self) }) // or the lease lapses
 
 	stopStarts, err := bus.StartRoom.Serve(ctx, p.Bus, p.self.ID, p.answerStart)
@@ -117,6 +127,11 @@ func (p *pod) serve(ctx context.Context, settings service.Roomd) error {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+relay.Path, p.serveRelay)
 	mux.HandleFunc("GET "+relay.BundlePath+"{hash}", p.serveBundle)
+	relay.Alive.Serve(mux, p.answerAlive)
+	relay.Inherit.Serve(mux, p.inherit)
+	callPrepare.Serve(mux, p.answerPrepare)
+	callGather.Serve(mux, p.answerGather)
+	callHandOver.Serve(mux, p.answerHandOver)
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
@@ -124,6 +139,8 @@ func (p *pod) serve(ctx context.Context, settings service.Roomd) error {
 	})
 	group.Go(func() error { return p.keepLease(ctx) })
 	group.Go(func() error { return p.keepOffers(ctx) })
+	group.Go(func() error { return p.keepSaving(ctx) })
+	group.Go(func() error { defer drained(); p.keepDraining(ctx, stop.Done(), settings.DrainFor); return nil })
 	p.Log.Info("roomd is ready", "relay", p.self.Address, "udp", p.loops[0].endpoint.Addr(), "loops", len(p.loops), "webrtc", settings.WebRTC)
 	p.Ready()
 	return group.Wait()

@@ -23,6 +23,8 @@ const (
 	saidBurst     = 5
 )
 
+func newChatLimit() *rate.Limiter { return rate.NewLimiter(saidPerSecond, saidBurst) }
+
 var botNames = []string{"Bolt", "Cog", "Dynamo", "Flux", "Gizmo", "Pixel", "Rivet", "Widget"}
 
 // A seat outlives its links. It belongs to its room's loop.
@@ -40,9 +42,10 @@ type seat struct {
 }
 
 func (s *seat) holdFor(m store.Member) {
-	s.Player, s.Name, s.Bot, s.chat = m.ID, m.Name, false, rate.NewLimiter(saidPerSecond, saidBurst)
+	s.Player, s.Name, s.Bot, s.chat = m.ID, m.Name, false, newChatLimit()
 	s.room.core.Join(s.Seat, netcode.Player{Team: uint8(s.Team), Data: s.room.playerData(m)})
 	s.room.core.SetAway(s.Seat, true)
+	s.room.unticked = true
 	s.heldUntil = s.room.loop.now + holdUnclaimed
 }
 
@@ -53,7 +56,8 @@ func (s *seat) giveToBot() {
 
 // attach gives the seat to a stream. The newest connection always wins, since
 // an older one can look alive long after its client has gone.
-func (s *seat) attach(st *stream, session string, resume bool) {
+func (s *seat) attach(st *stream, join control.Message, token string) {
+	session, resume := join.Session, join.Resume && s.session != "" // a restored room knows no sessions
 	replaced := left(s.room.record.Room, control.Replaced, "this seat is now played from another window or device")
 	switch {
 	case resume && session != s.session:
@@ -61,16 +65,16 @@ func (s *seat) attach(st *stream, session string, resume bool) {
 		return
 	case !resume && session != s.session:
 		s.dismiss(replaced)
-		s.session, s.room.attended = session, true
+		s.session, s.room.attended, s.room.saveAt = session, true, 0
 		s.room.core.Attach(s.Seat)
 		s.diary = newDiary(s)
 	case s.stream != nil:
-		s.stream.end(control.Message{Type: control.Detached, Room: s.room.record.Room})
+		s.stream.end(s.room.detached())
 	}
 	s.stream, st.seat = st, s
 	s.linksChanged()
 	st.tell(control.Message{
-		Type: control.Joined, Room: s.room.record.Room, Epoch: s.room.record.Epoch,
+		Type: control.Joined, Room: s.room.record.Room, Epoch: s.room.epoch(), Host: s.room.pod.self.Instance, Token: token,
 		TickRate: s.room.game.TickRate, SnapshotRate: s.room.record.Queue.SnapshotRate, Roster: s.room.roster(),
 	})
 }
@@ -127,7 +131,8 @@ func (s *seat) vacate(last control.Message) {
 		last = store.Outcome{Result: result}.Message(r.record.Room)
 	}
 	s.dismiss(last)
-	r.pod.unseat(s.Player, r.record.Room)
+	r.pod.unseat(r, s.Player)
+	r.unticked = true
 	*s = seat{room: r, Occupant: control.Occupant{Seat: s.Seat, Team: s.Team}}
 	if r.record.Queue.Bots {
 		s.giveToBot()
@@ -157,6 +162,9 @@ func (s *seat) say(m control.Message) bool {
 }
 
 func (s *seat) receive(via netcode.Links, packet []byte) {
+	if !s.room.ticking {
+		return // the client repeats what matters
+	}
 	if err := s.room.core.Receive(s.Seat, via, packet); err != nil {
 		s.room.pod.metrics.drop(err.Error())
 	}

@@ -45,7 +45,7 @@ func benchRoom(t *testing.T) (r *room, passTo func(time.Duration)) {
 	for i, id := range []string{"ada", "bo"} {
 		match.Seats = append(match.Seats, store.MatchSeat{Seat: i, Member: store.Member{Player: control.Player{ID: id}}})
 	}
-	r = &room{pod: p, loop: l, record: &store.Room{Match: match}, log: env.Log}
+	r = p.add(&store.Room{Match: match})
 	r.begin()
 	return r, func(d time.Duration) { l.turn(l.origin.Add(d)) }
 }
@@ -53,7 +53,7 @@ func benchRoom(t *testing.T) (r *room, passTo func(time.Duration)) {
 func TestASeatIsHeldForAWhileAndThenGoesToABot(t *testing.T) {
 	r, passTo := benchRoom(t)
 	ada, bo, link := &r.seats[0], &r.seats[1], &stream{conn: &relay.Conn{}}
-	ada.attach(link, "session", false)
+	ada.attach(link, control.Message{Session: "session"}, "")
 
 	if passTo(29 * time.Second); bo.Player == "" || !r.core.Frame().Seats()[1].Away {
 		t.Fatal("an unclaimed seat was not held")

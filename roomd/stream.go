@@ -9,6 +9,7 @@ import (
 	"github.com/tickyard/tickyard/internal/netcode"
 	"github.com/tickyard/tickyard/internal/relay"
 	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/token"
 	"github.com/tickyard/tickyard/internal/wire"
 )
 
@@ -46,7 +47,9 @@ func (st *stream) lost() {
 }
 
 func (st *stream) leave() {
-	if s := st.seat; s != nil {
+	if s := st.seat; s != nil && !s.room.ticking { // in a handover; the client asks again where it lands
+		st.end(s.room.detached())
+	} else if s != nil {
 		s.vacate(left(s.room.record.Room, control.SeatLeft, "you left the match"))
 	}
 }
@@ -130,35 +133,43 @@ func (g *gateway) join(st *stream, m control.Message) {
 		return
 	}
 	r := g.pod.room(claim.Room)
+	claim.Pod = g.pod.self.ID
 	if r != nil {
 		st.loop, g.streams[st.id] = r.loop, st
+		if renewed := g.pod.Keys.SignSeat(claim); r.loop.do(func() { r.join(st, claim, m, renewed) }) {
+			return
+		}
 	}
+	// The directory knows what became of it, and the next try asks there. It may
+	// be a room that this pod had before it restarted.
+	st.tell(control.Message{Type: control.Detached, Room: claim.Room})
+	if m.Silent || !m.Resume {
+		g.pod.chores.do(func() { _ = g.pod.inherit(g.pod.afterlife, claim.Room) })
+	}
+}
+
+func (r *room) join(st *stream, claim token.Seat, m control.Message, renewed string) {
 	var latecomer store.Member
-	late := json.Unmarshal(m.Data, &latecomer) == nil && latecomer.ID == claim.Player
-	attach := func() {
-		s := r.seatOf(claim.Player, claim.Index)
-		if s == nil && late && r.core != nil && m.Build == r.game.Build {
-			if s = r.admit(latecomer, claim.Index); s == nil {
-				st.tell(control.TooLateFor(claim.Room))
-				return
-			}
+	s := r.seatOf(claim.Player, claim.Index)
+	switch late := s == nil && m.Data != nil && json.Unmarshal(m.Data, &latecomer) == nil && latecomer.ID == claim.Player; {
+	case r.outcome != nil && !r.dropped && late:
+		st.tell(control.TooLateFor(claim.Room))
+	case r.outcome != nil && !r.dropped:
+		st.tell(r.outcome.Message(claim.Room))
+	case !r.ticking && (s == nil || !m.Resume || m.Session != s.session): // only those who are moving here
+		st.tell(r.detached())
+	case m.Build != r.game.Build:
+		st.tell(left(claim.Room, control.WrongBuild,
+			fmt.Sprintf("this match runs build %s of %s, and the client has build %.32q", r.game.Build, r.game.Name, m.Build)))
+	case late:
+		if s = r.admit(latecomer, claim.Index); s == nil {
+			st.tell(control.TooLateFor(claim.Room))
+		} else {
+			s.attach(st, m, renewed)
 		}
-		switch {
-		case r.outcome != nil:
-			st.tell(r.outcome.Message(claim.Room))
-		case r.core == nil: // about to begin
-			st.tell(control.Message{Type: control.Detached, Room: claim.Room})
-		case m.Build != r.game.Build:
-			st.tell(left(claim.Room, control.WrongBuild,
-				fmt.Sprintf("this match runs build %s of %s, and the client has build %.32q", r.game.Build, r.game.Name, m.Build)))
-		case s == nil:
-			st.tell(seatLost(claim.Room))
-		default:
-			s.attach(st, m.Session, m.Resume)
-		}
-	}
-	if r == nil || !r.loop.do(attach) {
-		// The directory knows what became of it, and the next try asks there.
-		st.tell(control.Message{Type: control.Detached, Room: claim.Room})
+	case s == nil:
+		st.tell(seatLost(claim.Room))
+	default:
+		s.attach(st, m, renewed)
 	}
 }

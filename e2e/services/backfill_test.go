@@ -91,3 +91,13 @@ func TestAJoinThatRacesTheRoomsEndIsRefusedAndTheRoomStaysGone(t *testing.T) {
 		t.Error("it was sent there again")
 	}
 }
+
+func TestAnArenaOfTheOldConfigurationIsLeftToEmpty(t *testing.T) {
+	c, gateway, _ := startCluster(t)
+	first := c.play("arena", c.dial(gateway, client.Options{}))[0]
+	c.config.Store("queues: [{name: arena, game: tally, teams: 3, arena: true, options: {interpolate: true}}]")
+	testenv.Await(t, "the change", func() bool { return len(must(c.store.Config(t.Context())).Queues) == 1 })
+	if c.play("arena", c.dial(gateway, client.Options{}))[0].Room() == first.Room() {
+		t.Error("a player was put in the old one")
+	}
+}

@@ -47,6 +47,7 @@ queues:
   - {name: big, teams: 1}
   - {name: sides, game: tally, teams: 2, team_size: 2, min_players: 4, bots: false}
   - {name: rated, game: tally, teams: 2, rated: true, skill_window: 50, options: {end_at: 120}}
+  - {name: long, game: tally, teams: 2, team_size: 2, max_players: 2, rated: true, options: {end_at: 480}}
   - {name: open, game: tally, teams: 2, team_size: 2, max_players: 3, wait: 0s, backfill: true}
   - {name: arena, game: tally, teams: 3, arena: true}
 `
@@ -170,6 +171,7 @@ func (c *cluster) pod(change func(*service.Roomd)) *running {
 	l := must(net.Listen("tcp", "127.0.0.1:0"))
 	settings := service.Roomd{
 		ID: token.NewID(), Listener: l, UDP: netip.MustParseAddrPort("127.0.0.1:0"), WebRTC: "fast", Loops: 1, MaxSeats: 100,
+		Exit: func(err error) { c.t.Error(err) },
 	}
 	for _, g := range games {
 		sim := testgame.Sim(g)

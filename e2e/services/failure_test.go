@@ -1,6 +1,7 @@
 package services
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/tickyard/tickyard/internal/control"
@@ -95,28 +96,87 @@ func TestAMatchThatItsMatchmakerAndItsPodDroppedIsCarriedThrough(t *testing.T) {
 	c.matchmaker()
 	a := player.expect(control.Assigned).Assignment
 	player.join(a, "session")
-	if joined := player.expect(control.Joined); a.Room != match.Room || joined.Epoch != 2 || must(c.store.Start(t.Context(), a.Room, first.Owner)) {
+	if joined := player.expect(control.Joined); a.Room != match.Room || must(c.store.Room(t.Context(), a.Room)).Epoch != 2 || must(c.store.Start(t.Context(), a.Room, first.Owner)) {
 		t.Errorf("room %s at epoch %d, or the first pod can still start it", a.Room, joined.Epoch)
 	}
 }
 
-func TestTheRoomsOfALostPodAreClosedAndItsPlayersFreed(t *testing.T) {
-	c := newCluster(t)
+// orphan returns a player whose room is listed as running on a pod that is not there.
+func (c *cluster) orphan(change func(*store.Room)) (*socket, *control.Assignment) {
 	player, match := c.queueWithNoMatchmaker()
-	onGhost := store.Placement{Match: match, Pod: c.ghostPod()}
-	must(c.store.Reserve(t.Context(), onGhost))
-	must(c.store.Start(t.Context(), match.Room, must(c.store.Place(t.Context(), onGhost))[0].Owner))
+	ctx, onGhost := c.t.Context(), store.Placement{Match: match, Pod: c.ghostPod()}
+	must(c.store.Reserve(ctx, onGhost))
+	must(c.store.Start(ctx, match.Room, must(c.store.Place(ctx, onGhost))[0].Owner))
+	change(must(c.store.Room(ctx, match.Room)))
 	c.matchmaker()
+	return player, player.expect(control.Assigned).Assignment
+}
 
-	a := player.expect(control.Assigned).Assignment
-	player.join(a, "session")
-	player.expect(control.Detached)
-	testenv.Await(t, "the pod to be forgotten", func() bool { return len(must(c.store.Pods(t.Context()))) == 0 })
-	player.join(a, "session")
-	if m := player.expect(control.Left); m.Message != "the match's server was lost" {
-		t.Errorf("the player heard %+v", m)
+func (c *cluster) awaitHeir(room string) {
+	c.t.Helper()
+	testenv.Await(c.t, "an heir", func() bool { return must(c.store.Room(c.t.Context(), room)).Heir != "" })
+}
+
+func TestALostPodsRoomStaysPausedUntilAPlayerComes(t *testing.T) {
+	c := newCluster(t)
+	player, a := c.orphan(func(*store.Room) {})
+	heir := c.pod(nil)
+	c.awaitHeir(a.Room)
+	player.send(control.Message{Type: control.Join, Token: a.Token, Build: a.Build, Session: "session", Resume: true})
+	if player.expect(control.Detached); heir.metric("roomd_rooms") != 0 {
+		t.Fatal("it was restored for a player who still hears from it")
 	}
-	if held := must(c.store.Holding(t.Context(), player.id)); held.Room != "" {
-		t.Errorf("the player still holds %+v", held)
+	if player.join(a, "session"); player.expect(control.Joined).Epoch != 2 {
+		t.Error("the epoch is the old one")
 	}
+	testenv.Await(t, "the pod to be forgotten", func() bool { return len(must(c.store.Pods(t.Context()))) == 1 })
+}
+
+func TestARoomIsGivenUpIfItKeepsCrashingOrItsCheckpointIsUseless(t *testing.T) {
+	for name, test := range map[string]struct {
+		crashes    int
+		checkpoint string
+		want       string
+	}{"crashing": {3, "{}", "given up"}, "shed": {0, "", "was lost"}, "later format": {0, `{"v":2}`, "was lost"}} {
+		t.Run(name, func(t *testing.T) {
+			c := newCluster(t)
+			player, a := c.orphan(func(r *store.Room) {
+				r.Crashes = test.crashes
+				must(c.store.Save(t.Context(), store.Checkpoint{Room: r, State: []byte(test.checkpoint)}))
+			})
+			c.pod(nil)
+			c.awaitHeir(a.Room)
+			player.join(a, "session")
+			c.awaitSeatsUsed(0)
+			if room := must(c.store.Room(t.Context(), a.Room)); !strings.Contains(room.Outcome.Reason, test.want) || must(c.store.Holding(t.Context(), player.id)).Room != "" {
+				t.Errorf("the outcome is %+v", room.Outcome)
+			}
+		})
+	}
+}
+
+func TestARoomCanBeClosedWithoutItsOwner(t *testing.T) {
+	c, gateway, _ := startCluster(t)
+	m := c.solo(gateway, client.Options{})
+	room := must(c.store.Room(t.Context(), m.Room()))
+	if err := c.store.Abandon(t.Context(), room.Pod, room.Room, "closed by hand"); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := m.Result(); err.Error() != "closed by hand" {
+		t.Errorf("the player heard %v", err)
+	}
+}
+
+func TestThePodsRebuildADirectoryThatIsEmptiedAndTheResultIsRecorded(t *testing.T) {
+	c, gateway, _ := startCluster(t)
+	ada := c.dial(gateway, client.Options{})
+	long, short := c.solo(gateway, client.Options{}), c.play("short", ada, c.dial(gateway, client.Options{}))[0]
+	must(c.direct.FlushAll(t.Context()).Result())
+	c.recorded(ada, must(short.Result()).ID)
+	c.awaitSeatsUsed(1)
+	testenv.Await(t, "the seat to be listed", func() bool { return must(c.store.Holding(t.Context(), long.Players()[0].ID)).Room == long.Room() })
+	if ttl := must(c.direct.TTL(t.Context(), "tickyard:{room:"+long.Room()+"}").Result()); ttl >= 0 {
+		t.Errorf("a running room would be swept after %v", ttl)
+	}
+	c.tap(long, long)
 }

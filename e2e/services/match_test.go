@@ -156,3 +156,20 @@ func TestACancelledOrClosedTicketIsNotMatched(t *testing.T) {
 		c.awaitWaiting("pair", 0)
 	}
 }
+
+func TestSmallRoomsDoNotKeepTakingTheSeatsThatALargeOneWaitsFor(t *testing.T) {
+	c := newCluster(t)
+	c.matchmaker()
+	c.pod(func(s *service.Roomd) { s.MaxSeats = 4 })
+	gateway := c.gateway("")
+	unmet := func(queue string) func() bool {
+		return func() bool { return must(c.store.Statuses(t.Context(), []string{queue}))[0].Unmet > 0 }
+	}
+	first, large := c.solo(gateway, client.Options{}), c.ask(c.dial(gateway, client.Options{}), "open", client.PlayOptions{})
+	testenv.Await(t, "the large one to lack seats", unmet("open"))
+	small := c.ask(c.dial(gateway, client.Options{}), "solo", client.PlayOptions{})
+	testenv.Await(t, "the small one to wait behind it", unmet("solo"))
+	first.Leave()
+	must(large()).Leave()
+	must(small())
+}

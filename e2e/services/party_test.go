@@ -149,3 +149,34 @@ func TestChatIsTextForTheWholeRoomAndIsLimited(t *testing.T) {
 		t.Errorf("%d messages passed", said)
 	}
 }
+
+func TestAPartyIsNotQueuedWithoutOpponentsOrWithAMemberWhoHasGone(t *testing.T) {
+	c, gateway, _ := startCluster(t)
+	ada, bob := c.dial(gateway, client.Options{}), c.dial(gateway, client.Options{})
+	must(bob.JoinParty(c.ctx(), must(ada.CreateParty(c.ctx(), client.PartyOptions{})).Code, client.PartyOptions{}))
+	if got := c.refusal(ada, "long"); got != client.CodePartyUnfit {
+		t.Errorf("as large as a match: %s", got)
+	}
+	waiting := c.ask(ada, "sides", client.PlayOptions{})
+	c.awaitWaiting("sides", 1)
+	bob.Close()
+	if _, err := waiting(); code(err) != client.CodeBusy || c.refusal(ada, "sides") != client.CodeBusy {
+		t.Errorf("with a member gone: %v", err)
+	}
+}
+
+func TestARematchDoesNotSplitAPartyThatIsNew(t *testing.T) {
+	c := newCluster(t)
+	c.config.Store("queues: [{name: tally, teams: 2, team_size: 2, min_players: 2, wait: 0s, options: {end_at: 60}}]")
+	c.matchmaker()
+	c.pod(nil)
+	gateway := c.gateway("")
+	ada, friend := c.dial(gateway, client.Options{}), c.dial(gateway, client.Options{})
+	m := c.play("tally", ada, c.dial(gateway, client.Options{}))[0]
+	must(m.Result())
+	must(friend.JoinParty(c.ctx(), must(ada.CreateParty(c.ctx(), client.PartyOptions{})).Code, client.PartyOptions{}))
+	following := c.follow(friend)
+	if again := must(ada.Play(c.ctx(), "tally", client.PlayOptions{Rematch: m.Room()})); team(again) != team(must(following())) {
+		t.Errorf("%+v", again.Players())
+	}
+}

@@ -111,7 +111,7 @@ func TestAStudiosAccountsPlayWithTheirSignedDataAndGuestsCanBeTurnedOff(t *testi
 	sign := func(audience string) string {
 		return must(jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.MapClaims{
 			"iss": "studio", "aud": audience, "exp": time.Now().Add(time.Hour).Unix(),
-			"sub": "auth|{a.b *>}", "name": "Ada", "player_data": map[string]int{"skin": 9},
+			"sub": "auth|{a.b *>}", "name": "Ada", "player_data": map[string]int{"skin": 9, "of_another_game": 1},
 		}).SignedString([]byte(studio.Key)))
 	}
 	for token, want := range map[string]string{"": "no_guests", c.dial(open, client.Options{}).Token(): "no_guests", sign("another"): "bad_token"} {
@@ -122,5 +122,16 @@ func TestAStudiosAccountsPlayWithTheirSignedDataAndGuestsCanBeTurnedOff(t *testi
 	m := must(c.dial(gateway, client.Options{Token: sign("game")}).Play(c.ctx(), "solo", client.PlayOptions{Data: map[string]int{"SKIN": 2}}))
 	if p := m.Players()[0]; p.ID != "auth|{a.b *>}" || p.Name != "Ada" || confirmed(m).Skins[0] != 9 {
 		t.Errorf("%+v with skin %d", p, confirmed(m).Skins[0])
+	}
+}
+
+func TestClosingTheWindowIsLeavingToo(t *testing.T) {
+	c, gateway, _ := startCluster(t)
+	ada, bob := c.dial(gateway, client.Options{}), c.dial(gateway, client.Options{NoWebRTC: true})
+	m := c.play("long", ada, bob)
+	c.tap(m[1], m[1])
+	bob.Close()
+	if s := must(m[0].Result()).Standings; !s[m[1].Seat()].Left || s[m[1].Seat()].Rank != 2 || s[m[0].Seat()].Rank != 1 {
+		t.Errorf("%+v", s)
 	}
 }

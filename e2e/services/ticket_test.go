@@ -152,5 +152,5 @@ func TestAMatchThatRedisHasForgottenIsNotCalledOver(t *testing.T) {
 	player, a := c.seatedSocket(gateway)
 	must(c.direct.FlushAll(t.Context()).Result())
 	player.send(control.Message{Type: control.Join, Token: a.Token, Build: a.Build, Session: "session", Resume: true})
-	player.expect(control.Detached)
+	player.expect(control.Joined)
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"os"
 	"slices"
 	"strings"
 
@@ -33,6 +34,7 @@ type commands struct {
 	Loadtest   loadtestCommand   `cmd:"" help:"Play bots against a cluster, and report what they saw."`
 	Lab        labCommand        `cmd:"" help:"Play bots over a simulated network, and report how the netcode did."`
 	Stats      statsCommand      `cmd:"" help:"Set the links in stats logs side by side."`
+	Replay     replayCommand     `cmd:"" help:"Work with recorded matches."`
 	Bundle     bundleCommand     `cmd:"" help:"Write the games' client files, for a roomd that runs where there is no Go."`
 }
 
@@ -66,6 +68,12 @@ func (p Program) Run(ctx context.Context, args []string) int {
 		return wrongUsage
 	}
 	return failed
+}
+
+// exit ends the process at once, for a failure that no command can return from.
+func (p Program) exit(err error) {
+	fmt.Fprintln(p.Stderr, "tickyard:", err)
+	os.Exit(failed)
 }
 
 func (p Program) run(ctx context.Context, args []string) error {

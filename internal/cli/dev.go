@@ -67,7 +67,7 @@ func (c *devCommand) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	pod, err := c.settings(udp, c.Roomds)
+	pod, err := c.settings(in.Program, udp, c.Roomds)
 	if err != nil {
 		return err
 	}

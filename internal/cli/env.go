@@ -70,10 +70,12 @@ func (in *invocation) serve(flags serviceFlags, secret string, run func(context.
 	env.Metrics, env.Ready = registry, func() { ready.Store(true) }
 
 	group, ctx := errgroup.WithContext(in.ctx)
+	running, stopped := context.WithCancel(context.WithoutCancel(ctx)) // a pod that is draining is still alive
+	defer stopped()
 	if ops != nil {
-		group.Go(func() error { return service.ServeHTTP(ctx, ops, opsHandler(registry, &ready), env.Log) })
+		group.Go(func() error { return service.ServeHTTP(running, ops, opsHandler(registry, &ready), env.Log) })
 	}
-	group.Go(func() error { return run(ctx, env) })
+	group.Go(func() error { defer stopped(); return run(ctx, env) })
 	return group.Wait()
 }
 

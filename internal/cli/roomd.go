@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"time"
 
 	"github.com/tickyard/tickyard/internal/bundle"
 	"github.com/tickyard/tickyard/internal/service"
@@ -25,12 +26,13 @@ type podFlags struct {
 	MaxPlayers int          `default:"1000" placeholder:"N" help:"The seats of one pod, those of bots included (${default})."`
 	WebRTC     string       `name:"webrtc" default:"fast" enum:"fast,pion" placeholder:"fast|pion" help:"The WebRTC stack (${default})."`
 	Bundle     string       `placeholder:"DIR" help:"Serve the client files that the bundle command wrote here, in place of building them with Go."`
+	ReplayDir  string       `placeholder:"DIR" help:"Write each match to this folder when it ends, for the replay command."`
 	StatsLog   string       `placeholder:"FILE" help:"Append each player's link figures to this file, a line a second. The stats command sums it up."`
 }
 
 // settings checks the flags for a pod whose first UDP address is udp, which
 // is the first of so many ports.
-func (f podFlags) settings(udp netip.AddrPort, ports int) (service.Roomd, error) {
+func (f podFlags) settings(p Program, udp netip.AddrPort, ports int) (service.Roomd, error) {
 	if f.MaxPlayers < 1 {
 		return service.Roomd{}, usagef("--max-players is %d; it must be 1 or more", f.MaxPlayers)
 	}
@@ -45,7 +47,14 @@ func (f podFlags) settings(udp netip.AddrPort, ports int) (service.Roomd, error)
 			return service.Roomd{}, usagef("--public-ip is %s, but UDP is bound to %s; set --udp-listen to 0.0.0.0:PORT", ip, udp.Addr())
 		}
 	}
-	return service.Roomd{UDP: udp, PublicIPs: f.PublicIP, WebRTC: f.WebRTC, MaxSeats: f.MaxPlayers, Loops: 1}, nil
+	if f.ReplayDir != "" {
+		if err := os.MkdirAll(f.ReplayDir, 0o755); err != nil {
+			return service.Roomd{}, usagef("--replay-dir: %w", err)
+		}
+	}
+	return service.Roomd{
+		Exit: p.exit, ReplayDir: f.ReplayDir, UDP: udp, PublicIPs: f.PublicIP, WebRTC: f.WebRTC, MaxSeats: f.MaxPlayers, Loops: 1,
+	}, nil
 }
 
 // games reads or builds the program's bundles.
@@ -81,11 +90,12 @@ func udpAddress(flag string, otherwise netip.AddrPort) (netip.AddrPort, error) {
 }
 
 type roomdCommand struct {
-	ID           string `name:"id" placeholder:"NAME" help:"The pod's name, which no other may have (made up)."`
-	Listen       string `default:"127.0.0.1:7000" placeholder:"ADDR" help:"Serve gateways here (${default})."`
-	RelayAddress string `placeholder:"ADDR" help:"Where gateways reach --listen, if not at that address."`
-	UDPListen    string `name:"udp-listen" placeholder:"ADDR" help:"Take players' WebRTC here (the same as --listen)."`
-	Loops        int    `default:"1" placeholder:"N" help:"Tick loops, each on its own UDP port, counting up (${default})."`
+	ID           string        `name:"id" placeholder:"NAME" help:"The pod's name, which no other may have (made up)."`
+	Listen       string        `default:"127.0.0.1:7000" placeholder:"ADDR" help:"Serve gateways here (${default})."`
+	RelayAddress string        `placeholder:"ADDR" help:"Where gateways reach --listen, if not at that address."`
+	UDPListen    string        `name:"udp-listen" placeholder:"ADDR" help:"Take players' WebRTC here (the same as --listen)."`
+	Loops        int           `default:"1" placeholder:"N" help:"Tick loops, each on its own UDP port, counting up (${default})."`
+	DrainFor     time.Duration `default:"5m" placeholder:"D" help:"When stopped, wait this long for matches that cannot be moved to finish (${default})."`
 	podFlags
 	serviceFlags
 }
@@ -100,6 +110,8 @@ func (c *roomdCommand) Run(in *invocation) error {
 		return usagef("--id is %q; it must be 1 to 63 letters, digits, - and _", id)
 	case c.Loops < 1 || c.Loops > maxLoops:
 		return usagef("--loops is %d; it must be from 1 to %d", c.Loops, maxLoops)
+	case c.DrainFor < 0:
+		return usagef("--drain-for is %s; it must be 0 or more", c.DrainFor)
 	case c.RelayAddress != "" && err != nil:
 		return usagef("--relay-address is %q; write HOST:PORT", c.RelayAddress)
 	}
@@ -112,10 +124,11 @@ func (c *roomdCommand) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	settings, err := c.settings(udp, c.Loops)
+	settings, err := c.settings(in.Program, udp, c.Loops)
 	if err != nil {
 		return err
 	}
+	settings.DrainFor = c.DrainFor
 	settings.ID, settings.Listener, settings.Address, settings.Loops = id, l, c.RelayAddress, c.Loops
 	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env service.Env) error {
 		if settings.Games, err = c.games(ctx, in.Program); err != nil {

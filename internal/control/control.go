@@ -58,6 +58,9 @@ const (
 	Said      Type = "said"
 	InParty   Type = "party"
 	Answer    Type = "answer"
+	Moving    Type = "moving"
+	Moved     Type = "moved"
+	Closing   Type = "closing"
 	Detached  Type = "detached"
 	Ended     Type = "ended"
 	Left      Type = "left"
@@ -91,6 +94,10 @@ type Message struct {
 	Build        string     `json:"build,omitzero"`
 	Session      string     `json:"session,omitzero"`
 	Resume       bool       `json:"resume,omitzero"`
+	Silent       bool       `json:"silent,omitzero"` // the client has stopped hearing from its room
+	Host         string     `json:"host,omitzero"`   // stands for the process that runs a room
+	Again        bool       `json:"again,omitzero"`  // the player should queue again
+	InMS         int        `json:"in_ms,omitzero"`
 	Epoch        int        `json:"epoch,omitzero"`
 	TickRate     int        `json:"tick_rate,omitzero"`
 	SnapshotRate int        `json:"snapshot_rate,omitzero"`

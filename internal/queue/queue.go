@@ -2,7 +2,10 @@
 package queue
 
 import (
+	"encoding/json"
 	"fmt"
+	"hash/crc32"
+	"strconv"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/netcode"
@@ -51,6 +54,16 @@ type Queue struct {
 
 // Seats returns the size of a full match. Seat n is on team n % Teams.
 func (q Queue) Seats() int { return q.Teams * q.TeamSize }
+
+// NeedsOpponents reports whether one party alone cannot make a match, even if it
+// makes up the numbers.
+func (q Queue) NeedsOpponents() bool { return q.Teams > 1 && !q.Bots && q.MinPlayers > 1 }
+
+// Shape is equal for two queues whose matches a player could not tell apart.
+func (q Queue) Shape() string {
+	text, _ := json.Marshal([]any{q.Game, q.Teams, q.TeamSize, q.MaxPlayers, q.Bots, q.SnapshotRate, q.Arena, q.Options}) // they came from JSON
+	return strconv.FormatUint(uint64(crc32.ChecksumIEEE(text)), 36)
+}
 
 // Rules are what the services need to know of one build of a game. Pods
 // publish them, since no other service has game code.

@@ -73,7 +73,12 @@ type Roomd struct {
 	Loops     int
 	MaxSeats  int
 	Games     []Game
-	StatsLog  *statslog.Writer // or nil
+	// Exit ends the process, when a game's code will not return.
+	Exit      func(error)
+	ReplayDir string
+	// DrainFor is how long a stopping pod has to move or finish its matches.
+	DrainFor time.Duration
+	StatsLog *statslog.Writer // or nil
 }
 
 // A Game is a game with its client files.

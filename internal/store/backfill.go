@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/tickyard/tickyard/internal/queue"
 )
 
 // A person joins a running room in three steps. A matchmaker sets a seat aside in
@@ -59,35 +61,39 @@ func (s *Store) Withdraw(ctx context.Context, queue, room string) error {
 // An Opening is a running room that takes people.
 type Opening struct {
 	Room   string
-	Teams  int
 	Seats  []int // that are free
 	Allows int   // how many more people
 }
 
 var openingScript = script(freeSeats + `
 	local seats, allows = free(KEYS[1])
-	return {allows, tonumber(redis.call('HGET', KEYS[1], 'teams') or 0), unpack(seats)}`)
+	local room = redis.call('HMGET', KEYS[1], 'shape', 'build')
+	if room[1] ~= ARGV[1] or (ARGV[2] ~= '' and room[2] ~= ARGV[2]) then allows = 0 end
+	return {allows, unpack(seats)}`)
 
-// Openings returns up to limit of the queue's rooms that take people.
-func (t *Turn) Openings(ctx context.Context, limit int) ([]Opening, error) {
-	s := t.store
-	rooms, err := s.redis.ZRevRange(ctx, queueKeys(t.Queue)[6], 0, int64(limit-1)).Result()
-	if err != nil {
-		return nil, err
-	}
-	replies, err := each(ctx, s, openingScript, rooms, func(room string) call { return call{keys: roomKeys(room)} })
-	var openings []Opening
-	for i, reply := range replies {
-		numbers, _ := reply.Int64Slice()
-		if numbers[0] <= 0 { // its pod offers it again if that changes
-			err = errors.Join(err, s.Withdraw(ctx, t.Queue, rooms[i]))
-			continue
+// Openings returns the queue's rooms that take people, until they allow so many.
+// They are those that match q as it is now, and are of a build unless that is empty.
+func (t *Turn) Openings(ctx context.Context, q queue.Queue, build string, people int) (openings []Opening, err error) {
+	const atOnce, most = 64, 4096
+	s, shape := t.store, q.Shape()
+	rooms, err := s.redis.ZRevRange(ctx, queueKeys(t.Queue)[6], 0, int64(min(atOnce+16*people, most)-1)).Result()
+	for batch := range slices.Chunk(rooms, atOnce) {
+		replies, failure := each(ctx, s, openingScript, batch, func(room string) call { return call{roomKeys(room), []any{shape, build}} })
+		for i, reply := range replies {
+			numbers, _ := reply.Int64Slice()
+			if numbers[0] <= 0 { // its pod offers it again, in case that changes
+				failure = errors.Join(failure, s.Withdraw(ctx, t.Queue, batch[i]))
+				continue
+			}
+			o := Opening{Room: batch[i], Allows: int(numbers[0])}
+			for _, seat := range numbers[1:] {
+				o.Seats = append(o.Seats, int(seat))
+			}
+			openings, people = append(openings, o), people-o.Allows
 		}
-		o := Opening{Room: rooms[i], Allows: int(numbers[0]), Teams: int(numbers[1])}
-		for _, seat := range numbers[2:] {
-			o.Seats = append(o.Seats, int(seat))
+		if failure != nil || people <= 0 {
+			return openings, failure
 		}
-		openings = append(openings, o)
 	}
 	return openings, err
 }

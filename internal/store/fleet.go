@@ -22,8 +22,9 @@ const fleetTag = prefix + "{fleet}:"
 //	4 used       hash    pod → the sum of its ledger
 //	5 ledger     hash    room → seats, for one pod
 //	6 starts     hash    pod → when its process first reported
+//	7 drains     hash    pod → the process that was told to drain
 func fleetKeys(pod string) []string {
-	return []string{fleetTag + "pods", fleetTag + "instances", fleetTag + "leases", fleetTag + "used", fleetTag + "ledger:" + pod, fleetTag + "starts"}
+	return []string{fleetTag + "pods", fleetTag + "instances", fleetTag + "leases", fleetTag + "used", fleetTag + "ledger:" + pod, fleetTag + "starts", fleetTag + "drains"}
 }
 
 // A Pod is one roomd as it describes itself.
@@ -33,6 +34,9 @@ type Pod struct {
 	Address  string  `json:"address"`  // where gateways reach it
 	MaxSeats int     `json:"max_seats"`
 	Builds   []Build `json:"builds"`
+	// It takes no rooms while it is either of these.
+	Draining   bool `json:"draining,omitzero"`
+	Overloaded bool `json:"overloaded,omitzero"`
 
 	Used   int           `json:"-"` // seats reserved
 	Age    time.Duration `json:"-"` // of its process
@@ -71,20 +75,47 @@ var heartbeatScript = script(`
 	redis.call('HSET', KEYS[2], pod, instance)
 	redis.call('ZADD', KEYS[3], now() + ARGV[4], pod)
 	local reply = redis.call('HKEYS', KEYS[5])
-	table.insert(reply, 1, 'ok')
+	table.insert(reply, 1, redis.call('HGET', KEYS[7], pod) == instance and 'drain' or 'ok')
 	return reply`)
 
-// Heartbeat renews a pod's lease, and returns its ledger: the rooms that have
-// seats reserved on it. That is how a pod learns of a room without NATS.
-func (s *Store) Heartbeat(ctx context.Context, p Pod) ([]string, error) {
+// Orders are what a pod learns at each heartbeat, without NATS.
+type Orders struct {
+	Ledger []string // the rooms that have seats reserved on it
+	Drain  bool
+}
+
+// Heartbeat renews a pod's lease.
+func (s *Store) Heartbeat(ctx context.Context, p Pod) (Orders, error) {
 	reply, err := heartbeatScript.Run(ctx, s.redis, fleetKeys(p.ID), p.ID, p.Instance, encode(p), PodLease.Milliseconds()).StringSlice()
 	if err != nil {
-		return nil, err
+		return Orders{}, err
 	}
-	if reply[0] != "ok" {
-		return nil, ErrPodTaken
+	if reply[0] == "taken" {
+		return Orders{}, ErrPodTaken
 	}
-	return reply[1:], nil
+	return Orders{reply[1:], reply[0] == "drain"}, nil
+}
+
+var drainScript = script(`
+	local instance = redis.call('HGET', KEYS[2], ARGV[1])
+	if not instance then return 0 end
+	if ARGV[2] == '1' then redis.call('HSET', KEYS[7], ARGV[1], instance) else redis.call('HDEL', KEYS[7], ARGV[1]) end
+	return 1`)
+
+// Drain tells a pod to move its rooms away and take no more, or to stop doing so.
+// The order lasts as long as the pod's process. It reports whether there is such
+// a pod.
+func (s *Store) Drain(ctx context.Context, pod string, drain bool) (bool, error) {
+	return drainScript.Run(ctx, s.redis, fleetKeys(pod), pod, drain).Bool()
+}
+
+var enterScript = script(`
+	if redis.call('HSETNX', KEYS[5], ARGV[2], ARGV[3]) == 1 then redis.call('HINCRBY', KEYS[4], ARGV[1], ARGV[3]) end
+	return 0`)
+
+// Enter puts a room that a pod is running back in its ledger, room or no room.
+func (s *Store) Enter(ctx context.Context, pod string, m Match) error {
+	return enterScript.Run(ctx, s.redis, fleetKeys(pod), pod, m.Room, m.Queue.Seats()).Err()
 }
 
 var resignScript = script(`
@@ -172,6 +203,7 @@ var forgetScript = script(`
 		redis.call('HDEL', KEYS[1], ARGV[1])
 		redis.call('HDEL', KEYS[2], ARGV[1])
 		redis.call('HDEL', KEYS[6], ARGV[1])
+		redis.call('HDEL', KEYS[7], ARGV[1])
 		redis.call('ZREM', KEYS[3], ARGV[1])
 	end
 	return 0`)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -68,10 +69,17 @@ var partyScript = script(`
 		redis.call('HSET', KEYS[2], player, ARGV[4])
 		if not inside then redis.call('ZADD', KEYS[3], redis.call('HINCRBY', KEYS[1], 'count', 1), player) end
 	end
-	if verb ~= 'leave' then redis.call('ZADD', KEYS[4], time + ARGV[3], player) end
+	local awayBelow = time + ARGV[3] * 0.75 -- a connection renews its lease long before that
+	if verb == 'away' then
+		redis.call('ZADD', KEYS[4], 'XX', awayBelow, player)
+	elseif verb ~= 'leave' then
+		redis.call('ZADD', KEYS[4], time + ARGV[3], player)
+	end
 	for _, key in ipairs(KEYS) do redis.call('PEXPIRE', key, ARGV[3]) end
 	local members = redis.call('HMGET', KEYS[2], unpack(redis.call('ZRANGE', KEYS[3], 0, -1)))
-	return {'ok', redis.call('HGET', KEYS[1], 'queue'), unpack(members)}`)
+	local reply = {'ok', redis.call('HGET', KEYS[1], 'queue'), tostring(#members), unpack(members)}
+	for _, away in ipairs(redis.call('ZRANGEBYSCORE', KEYS[4], '-inf', awayBelow)) do table.insert(reply, away) end
+	return reply`)
 
 func (s *Store) onParty(ctx context.Context, code, verb, player string, more ...any) (Party, error) {
 	reply, err := partyScript.Run(ctx, s.redis, partyKeys(code), append([]any{verb, player, PartyLease.Milliseconds()}, more...)...).StringSlice()
@@ -83,7 +91,11 @@ func (s *Store) onParty(ctx context.Context, code, verb, player string, more ...
 	case reply[0] == "full":
 		return Party{}, ErrPartyFull
 	}
-	members, err := decodeAll[Member](reply[2:])
+	end := 3 + number(reply[2])
+	members, err := decodeAll[Member](reply[3:end])
+	for i, m := range members {
+		members[i].Away = slices.Contains(reply[end:], m.ID)
+	}
 	return Party{code, reply[1], members}, err
 }
 
@@ -147,6 +159,12 @@ func (s *Store) PartyOf(ctx context.Context, player string) (Party, error) {
 		return Party{}, err
 	}
 	return s.onParty(ctx, code, "renew", player)
+}
+
+// StepAway notes that a party's member has lost their connection.
+func (s *Store) StepAway(ctx context.Context, code, player string) error {
+	_, err := s.onParty(ctx, code, "away", player)
+	return ignore(err, ErrNoParty)
 }
 
 // LeaveParty takes a player out of their party, if they have one.

@@ -50,15 +50,16 @@ type Status struct {
 	Waiting int           // players
 	Usual   time.Duration // how long the latest tickets waited, or 0 if none has been matched
 	Unmet   int           // seats of the matches that no pod had room for
+	Starved time.Duration // how long the oldest ticket among those has waited
 }
 
 func readStatus(fields []string) Status {
-	return Status{number(fields[0]), milliseconds(fields[1]), number(fields[2])}
+	return Status{number(fields[0]), milliseconds(fields[1]), number(fields[2]), milliseconds(fields[3])}
 }
 
 const statusOf = `
 	local function status(key, reply)
-		for _, value in ipairs(redis.call('HMGET', key, 'waiting', 'usual', 'unmet')) do table.insert(reply, value or '') end
+		for _, value in ipairs(redis.call('HMGET', key, 'waiting', 'usual', 'unmet', 'starved')) do table.insert(reply, value or '') end
 		return reply
 	end`
 
@@ -97,13 +98,13 @@ func (s *Store) TakeTurn(ctx context.Context, queue, matchmaker string) (*Turn, 
 var endTurnScript = script(`
 	if redis.call('HGET', KEYS[8], 'turn') == ARGV[1] then
 		redis.call('HDEL', KEYS[8], 'turn', 'until')
-		redis.call('HSET', KEYS[8], 'waiting', ARGV[2], 'usual', ARGV[3], 'unmet', ARGV[4])
+		redis.call('HSET', KEYS[8], 'waiting', ARGV[2], 'usual', ARGV[3], 'unmet', ARGV[4], 'starved', ARGV[5])
 	end
 	return 0`)
 
 // End publishes the turn's Status, and lets others have a go.
 func (t *Turn) End(ctx context.Context) error {
-	return endTurnScript.Run(ctx, t.store.redis, queueKeys(t.Queue), t.holder, t.Waiting, t.Usual.Milliseconds(), t.Unmet).Err()
+	return endTurnScript.Run(ctx, t.store.redis, queueKeys(t.Queue), t.holder, t.Waiting, t.Usual.Milliseconds(), t.Unmet, t.Starved.Milliseconds()).Err()
 }
 
 var statusScript = script(statusOf + ` return status(KEYS[8], {})`)

@@ -16,9 +16,15 @@ import (
 const outcomeLife = 10 * time.Minute
 
 // A room's key is a hash: state, epoch, token, pod, instance, match, build,
-// bundle and outcome, its shape (seats, teams, people), and holder:N for each
-// seat that a person has. backfill.go adds more.
-func roomKeys(id string) []string { return []string{prefix + "{room:" + id + "}"} }
+// bundle and outcome, its size and kind (seats, people, shape), and holder:N for each
+// seat that a person has. backfill.go and owner.go add more. Its second key is
+// its checkpoint.
+func roomKeys(id string) []string {
+	key := prefix + "{room:" + id + "}"
+	return []string{key, key + ":checkpoint"}
+}
+
+func holderField(seat int) string { return "holder:" + strconv.Itoa(seat) }
 
 // A RoomState is a stage in a room's life, which only moves forward.
 type RoomState string
@@ -59,6 +65,10 @@ type Room struct {
 	Instance      string
 	Build, Bundle string
 	Outcome       Outcome
+	// Restores counts the times that it has been brought back, after each of which
+	// its clients start afresh. Crashes counts those that it did not long outlast.
+	Restores, Crashes int
+	Heir              string // the pod that will restore it if a player comes, or empty
 }
 
 // Missed reports whether a room has ended without a player who was to join it in
@@ -71,6 +81,14 @@ func (r *Room) Missed(player string) bool {
 	return r.State == Ended && !played
 }
 
+// fields returns those that a room is made with, and their values.
+func (r *Room) fields() []any {
+	return []any{
+		"token", r.Token, "pod", r.Pod, "instance", r.Instance, "match", encode(r.Match), "build", r.Build, "bundle", r.Bundle,
+		"seats", r.Queue.Seats(), "people", r.Queue.MaxPlayers, "shape", r.Queue.Shape(),
+	}
+}
+
 func readRoom(fields map[string]string, err error) (*Room, error) {
 	if err != nil || fields == nil {
 		return nil, err
@@ -78,6 +96,7 @@ func readRoom(fields map[string]string, err error) (*Room, error) {
 	r := &Room{
 		Site:     Site{Owner{number(fields["epoch"]), fields["token"]}, RoomState(fields["state"]), fields["pod"]},
 		Instance: fields["instance"], Build: fields["build"], Bundle: fields["bundle"],
+		Restores: number(fields["restores"]), Crashes: number(fields["crashes"]), Heir: fields["heir"],
 	}
 	if r.Match, err = decode[Match](fields["match"]); err == nil && r.State == Ended {
 		r.Outcome, err = decode[Outcome](fields["outcome"])
@@ -117,12 +136,10 @@ type Site struct {
 func (s *Store) Place(ctx context.Context, placements ...Placement) ([]Site, error) {
 	replies, err := each(ctx, s, placeScript, placements, func(p Placement) call {
 		build, _ := p.Pod.Build(p.Queue.Game)
-		args := []any{
-			format, p.From.Token, "token", token.NewID(), "pod", p.Pod.ID, "instance", p.Pod.Instance, "match", encode(p.Match),
-			"build", build.Build, "bundle", build.Bundle, "seats", p.Queue.Seats(), "teams", p.Queue.Teams, "people", p.Queue.MaxPlayers,
-		}
+		r := Room{Match: p.Match, Site: Site{Owner: Owner{Token: token.NewID()}, Pod: p.Pod.ID}, Instance: p.Pod.Instance, Build: build.Build, Bundle: build.Bundle}
+		args := append([]any{format, p.From.Token}, r.fields()...)
 		for _, seat := range p.Seats {
-			args = append(args, "holder:"+strconv.Itoa(seat.Seat), seat.ID)
+			args = append(args, holderField(seat.Seat), seat.ID)
 		}
 		return call{roomKeys(p.Room), args}
 	})
@@ -152,6 +169,7 @@ func (s *Store) Start(ctx context.Context, id string, o Owner) (bool, error) {
 
 var endScript = script(ifOwned + `
 	if room[1] ~= 'ended' then
+		redis.call('DEL', KEYS[2])
 		redis.call('HSET', KEYS[1], 'state', 'ended', 'outcome', ARGV[3])
 		redis.call('PEXPIRE', KEYS[1], ARGV[4])
 	end

@@ -26,7 +26,7 @@ func TestABurstFillsAPodExactly(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
 		pod := f.pod("a", 20)
 		wins := race(30, func(int) bool { return f.reserve(matchOf(), pod) })
-		ledger := must(f.Heartbeat(ctx, pod))
+		ledger := must(f.Heartbeat(ctx, pod)).Ledger
 		if wins != 5 || len(ledger) != 5 || !f.reserve(Match{Room: ledger[0]}, pod) {
 			t.Fatalf("%d reservations, ledger %v, or repeating one failed", wins, ledger)
 		}
@@ -113,7 +113,7 @@ func TestSeatsInARunningRoomAreSetAsideOnceAndReleasedIfNobodyComes(t *testing.T
 		}
 		free := func() (seats []int) {
 			ok(f.Offer(ctx, "q", room.Room))
-			for _, o := range must(f.turn().Openings(ctx, 9)) {
+			for _, o := range must(f.turn().Openings(ctx, twoASide, "", 9)) {
 				seats = append(seats, o.Seats...)
 			}
 			return seats

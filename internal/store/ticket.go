@@ -7,11 +7,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/sim"
 	"github.com/tickyard/tickyard/internal/token"
 )
 
@@ -33,6 +35,17 @@ type Member struct {
 	Data    json.RawMessage `json:"data,omitzero"`    // player data from their client
 	Granted json.RawMessage `json:"granted,omitzero"` // and from their signed token, which overrides it
 	Team    *int            `json:"team,omitzero"`    // in a private room or a rematch
+	Away    bool            `json:"-"`                // from their party: they have no connection
+}
+
+// Settings returns a member's Data and then their Granted, as a game takes them. One
+// token serves every game and every build, so its fields that a game lacks are left out.
+func (m Member) Settings(game sim.Schema) [2]any {
+	var data any
+	var granted map[string]any
+	_, _ = json.Unmarshal(m.Data, &data), json.Unmarshal(m.Granted, &granted) // no text leaves nil
+	maps.DeleteFunc(granted, func(name string, _ any) bool { return game.Check(map[string]any{name: nil}) != nil })
+	return [2]any{data, granted}
 }
 
 // Players returns the ids of the ticket's members.

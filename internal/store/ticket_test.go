@@ -107,6 +107,12 @@ func TestTicketsThatNobodyRenewsLeaveNothingBehind(t *testing.T) {
 	})
 }
 
+func TestADeadMatchmakersTicketsAreFreeWellWithinFiveSeconds(t *testing.T) {
+	if held := turnLease + ClaimLease; held > 4*time.Second {
+		t.Errorf("it can keep them for %v", held)
+	}
+}
+
 func TestMatchmakersTakeTurnsAndPassOnTheStatus(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
 		turn := f.turn()
@@ -114,7 +120,7 @@ func TestMatchmakersTakeTurnsAndPassOnTheStatus(t *testing.T) {
 		if must(f.TakeTurn(ctx, "q", "other")) != nil {
 			t.Error("two had a turn at once")
 		}
-		turn.Status = Status{3, time.Second, 8}
+		turn.Status = Status{3, time.Second, 8, time.Minute}
 		ok(turn.End(ctx))
 		if next := must(f.TakeTurn(ctx, "q", "other")); next.Status != turn.Status || !slices.Equal(must(f.Statuses(ctx, []string{"q", "new"})), []Status{turn.Status, {}}) {
 			t.Errorf("%+v", next)

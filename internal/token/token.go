@@ -49,6 +49,7 @@ type claims struct {
 	Name string `json:"name,omitzero"`
 	Room string `json:"room,omitzero"`
 	Seat int    `json:"seat,omitzero"`
+	Pod  string `json:"pod,omitzero"`
 }
 
 func (k *Keys) sign(p purpose, subject string, c claims) string {
@@ -89,17 +90,18 @@ func (k *Keys) CheckPlayer(signed string) (control.Player, error) {
 type Seat struct {
 	Player, Room string
 	Index        int
+	Pod          string // where the room was, for when Redis cannot say
 }
 
 // SignSeat returns a token whose holder may play a seat.
 func (k *Keys) SignSeat(s Seat) string {
-	return k.sign(forSeat, s.Player, claims{Room: s.Room, Seat: s.Index})
+	return k.sign(forSeat, s.Player, claims{Room: s.Room, Seat: s.Index, Pod: s.Pod})
 }
 
 // CheckSeat reads a seat's token.
 func (k *Keys) CheckSeat(signed string) (Seat, error) {
 	c, err := k.check(forSeat, signed)
-	return Seat{c.Subject, c.Room, c.Seat}, err
+	return Seat{c.Subject, c.Room, c.Seat, c.Pod}, err
 }
 
 // SignService returns a token with which one service calls another.

@@ -2,6 +2,8 @@ package client
 
 import (
 	"context"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/control"
@@ -13,43 +15,82 @@ import (
 // given up for a new one, which finds the way again after a change of network.
 const channelPatience = 15 * time.Second
 
+// A host is a pod that the match is on, or moving to, with the attempts at a data
+// channel to it.
+type host struct {
+	id      string
+	life    context.Context
+	forget  context.CancelFunc
+	channel *channel // the latest attempt, or nil
+}
+
 // A channel is one attempt at a data channel.
 type channel struct {
 	id      int
 	peer    *pion.Peer
+	open    atomic.Bool
 	answers chan control.Message
 }
 
-// answer passes on the reply to an offer. A nil channel does nothing.
-func (c *channel) answer(m control.Message) {
-	if c != nil && m.ID == c.id {
-		select {
-		case c.answers <- m:
-		default:
+// reach starts on a channel to a host. Unless the match is only moving there, it
+// gives up those to any other.
+func (m *Match) reach(id string, moving bool) {
+	m.hosts = slices.DeleteFunc(m.hosts, func(h *host) bool {
+		if h.id != id && !moving {
+			h.forget()
+		}
+		return h.life.Err() != nil
+	})
+	if !m.client.options.NoWebRTC && !slices.ContainsFunc(m.hosts, func(h *host) bool { return h.id == id }) {
+		h := &host{id: id}
+		h.life, h.forget = context.WithCancel(m.life)
+		m.hosts = append(m.hosts, h)
+		m.client.running.Go(func() { m.keepChannel(h) })
+	}
+}
+
+// sendDirect sends a packet on every open channel, and reports whether there is one.
+func (m *Match) sendDirect(packet []byte) (sent bool) {
+	for _, h := range m.hosts {
+		if h.channel != nil && h.channel.open.Load() {
+			h.channel.peer.Send(packet)
+			sent = true
+		}
+	}
+	return sent
+}
+
+// answer passes on the reply to an offer.
+func (m *Match) answer(message control.Message) {
+	for _, h := range m.hosts {
+		if h.channel != nil && h.channel.id == message.ID && len(h.channel.answers) == 0 {
+			h.channel.answers <- message
 		}
 	}
 }
 
-// keepChannel makes attempt after attempt for as long as the match lasts. Play
-// does not depend on any of them.
-func (m *Match) keepChannel() {
-	for id, wait := 1, (backoff{time.Second}); ; id++ {
-		if m.tryChannel(id) {
+// keepChannel makes attempt after attempt. Play does not depend on any of them.
+func (m *Match) keepChannel(h *host) {
+	for wait := (backoff{time.Second}); ; {
+		if m.tryChannel(h) {
 			wait = backoff{}
 		}
-		if !wait.sleep(m.life) {
+		if !wait.sleep(h.life) {
 			return
 		}
 	}
 }
 
 // tryChannel returns when an attempt is over, and reports whether play used it.
-func (m *Match) tryChannel(id int) (used bool) {
-	ctx, cancel := context.WithCancel(m.life)
+func (m *Match) tryChannel(h *host) (used bool) {
+	ctx, cancel := context.WithCancel(h.life)
 	defer cancel()
+	c := &channel{answers: make(chan control.Message, 1)}
+	defer c.open.Store(false)
 	peer, err := pion.NewPeer(pion.PeerConfig{
 		LoopbackOnly: m.client.gateway.onLoopback(),
 		OnMessage:    func(packet []byte) { m.receive(netcode.Direct, packet) },
+		OnOpen:       func() { c.open.Store(ctx.Err() == nil) },
 		OnClose:      func(error) { cancel() },
 	})
 	if err != nil {
@@ -57,8 +98,7 @@ func (m *Match) tryChannel(id int) (used bool) {
 	}
 	defer peer.Close()
 	offer, err := peer.Offer(ctx)
-	c := &channel{id, peer, make(chan control.Message, 1)}
-	if err != nil || !m.offer(c, offer) {
+	if c.peer = peer; err != nil || !m.offer(h, c, offer) {
 		return false
 	}
 
@@ -81,13 +121,14 @@ func (m *Match) tryChannel(id int) (used bool) {
 	return used
 }
 
-func (m *Match) offer(c *channel, sdp string) bool {
+func (m *Match) offer(h *host, c *channel, sdp string) bool {
 	m.client.mu.Lock()
 	defer m.client.mu.Unlock()
-	if !m.attached || m.life.Err() != nil {
+	if !m.attached || h.life.Err() != nil {
 		return false
 	}
-	m.channel = c
-	m.client.conn.tell(control.Message{Type: control.Offer, ID: c.id, SDP: sdp})
+	m.offers++
+	h.channel, c.id = c, m.offers
+	m.client.conn.tell(control.Message{Type: control.Offer, ID: c.id, Host: h.id, SDP: sdp})
 	return true
 }

@@ -131,7 +131,9 @@ func (m *Match) Result() (*Result, error) {
 	if m.result == nil {
 		return nil, context.Cause(m.life)
 	}
-	return asResult(m.result), nil
+	result := asResult(m.result)
+	result.Again = m.again
+	return result, nil
 }
 
 // Say sends a chat message of up to 200 characters to everybody in the room. It

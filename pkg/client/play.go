@@ -13,8 +13,12 @@ import (
 	"github.com/tickyard/tickyard/internal/wire"
 )
 
-// giveUpAfter is how long a match may go without a snapshot.
-const giveUpAfter = 30 * netcode.Second
+const (
+	// After silentAfter without a snapshot, the client asks where its room is, every
+	// quarter to half of that, or less often once it has been a while.
+	silentAfter = netcode.Second
+	giveUpAfter = 30 * netcode.Second
+)
 
 // A Match is a client's seat in a running match. It is safe for concurrent use.
 type Match struct {
@@ -35,17 +39,20 @@ type Match struct {
 	rejoinAt  netcode.Time       // or 0
 	rejoins   backoff
 	leaving   bool
-	channel   *channel // the latest attempt at one, or nil
+	hosts     []*host
+	offers    int    // so far
+	token     string // the seat's newest
+	again     bool
 	bot       *sim.Bot // or nil
 	roster    []control.Occupant
 	result    *control.Result
 
-	updatedAt, snapshotAt netcode.Time
+	updatedAt, snapshotAt, joinedAt netcode.Time
 }
 
 // newMatch joins a seat. The caller holds the client's mutex.
 func newMatch(c *Client, g *sim.Game, a control.Assignment, o PlayOptions) *Match {
-	m := &Match{client: c, game: g, assignment: a, options: o, session: rand.Text(), origin: time.Now(), playing: make(chan struct{})}
+	m := &Match{client: c, game: g, assignment: a, token: a.Token, options: o, session: rand.Text(), origin: time.Now(), playing: make(chan struct{})}
 	m.life, m.end = context.WithCancelCause(c.life)
 	if o.Bot {
 		m.bot = g.NewBot(a.Seat, mathrand.Uint64())
@@ -60,9 +67,10 @@ func (m *Match) now() netcode.Time { return netcode.Time(time.Since(m.origin).Mi
 func (m *Match) ready() bool { return m.predictor != nil && m.predictor.Ready() }
 
 func (m *Match) join() {
-	m.attached, m.rejoinAt = false, 0
+	m.attached, m.rejoinAt, m.joinedAt = false, 0, m.now()+mathrand.N(silentAfter/4)
 	m.client.conn.tell(control.Message{
-		Type: control.Join, Token: m.assignment.Token, Build: m.game.Build, Session: m.session, Resume: m.predictor != nil,
+		Type: control.Join, Token: m.token, Build: m.game.Build, Session: m.session,
+		Resume: m.predictor != nil, Silent: m.now()-m.snapshotAt > silentAfter,
 	})
 }
 
@@ -80,17 +88,24 @@ func (m *Match) handle(message control.Message) (callback func()) {
 	switch refused := message.Type == control.Failed; {
 	case message.Type == control.Joined:
 		m.joined(message)
+	case message.Type == control.Moving:
+		m.reach(message.Host, true)
+	case message.Type == control.Moved:
+		m.token = message.Token
+		m.reach(message.Host, false)
+	case message.Type == control.Closing && m.options.OnClosing != nil:
+		return func() { m.options.OnClosing(time.Duration(message.InMS) * time.Millisecond) }
 	case message.Type == control.Roster:
 		m.roster = message.Roster
 	case message.Type == control.Detached, refused && message.About == control.Join && passing(message.Code):
 		m.attached, m.rejoinAt = false, m.now()+netcode.Time(m.rejoins.next().Microseconds())
 	case message.Type == control.Ended && message.Result != nil:
-		m.result = message.Result
+		m.result, m.again = message.Result, message.Again
 		m.finish(nil)
 	case message.Type == control.Left, refused && message.About == control.Join:
 		m.finish(asError(message.Problem))
 	case message.Type == control.Answer, refused && message.About == control.Offer:
-		m.channel.answer(message)
+		m.answer(message)
 	case message.Type == control.Said && message.From != nil && m.options.OnSaid != nil:
 		return func() { m.options.OnSaid(asPlayer(*message.From), message.Text) }
 	}
@@ -102,13 +117,11 @@ func (m *Match) joined(message control.Message) {
 	if m.leaving {
 		m.client.conn.tell(control.Message{Type: control.Leave})
 	}
-	if m.predictor != nil {
+	m.token = message.Token
+	if m.reach(message.Host, false); m.predictor != nil {
 		return
 	}
 	m.predictor = netcode.NewPredictor(netcode.PredictorConfig{Game: m.game, Seat: m.assignment.Seat, Epoch: wire.Epoch(message.Epoch)})
-	if !m.client.options.NoWebRTC {
-		m.client.running.Go(m.keepChannel)
-	}
 }
 
 func (m *Match) receive(via netcode.Links, packet []byte) {
@@ -167,7 +180,8 @@ func (m *Match) update() {
 	case now-m.snapshotAt > giveUpAfter:
 		m.finish(fmt.Errorf("nothing has come from the match for %d s", giveUpAfter/netcode.Second))
 		return
-	case m.rejoinAt != 0 && now >= m.rejoinAt:
+	case m.rejoinAt != 0 && now >= m.rejoinAt,
+		now-m.snapshotAt > silentAfter && now-m.joinedAt > max(silentAfter/4, (now-m.snapshotAt-5*netcode.Second)/8):
 		m.join()
 	}
 	if m.predictor == nil {
@@ -177,8 +191,8 @@ func (m *Match) update() {
 		m.predictor.Autoplay(m.bot)
 	}
 	packet, via := m.predictor.Update(now)
-	if m.updatedAt = now; via&netcode.Direct != 0 && m.channel != nil {
-		m.channel.peer.Send(packet)
+	if m.updatedAt = now; via&netcode.Direct != 0 && !m.sendDirect(packet) {
+		via |= netcode.Relay
 	}
 	if via&netcode.Relay != 0 && m.attached {
 		m.client.conn.send(packet)

@@ -26,6 +26,8 @@ type PlayOptions struct {
 	OnQueued func(waiting int, estimate time.Duration)
 	// OnSnapshot, if set, is called after each newer snapshot.
 	OnSnapshot func()
+	// OnClosing, if set, is warned that an arena's server must stop in a while.
+	OnClosing func(in time.Duration)
 	// OnSaid, if set, is given each chat message, the player's own included.
 	OnSaid func(from Player, text string)
 }

@@ -14,6 +14,8 @@ type Result struct {
 	ID        string
 	Rated     bool
 	Standings []Standing // in seat order
+	// Again says that an arena was closed under the player, who should queue again.
+	Again bool
 }
 
 // A Standing is how one player did in a match.

@@ -50,6 +50,8 @@ export function watchChat(match) {
     const ally = from.team === match.roster.find(({ seat }) => seat === match.seat)?.team;
     if (own || !muted) addLine(own ? "own" : ally ? "ally" : "rival", make("b", {}, isolated(from.name), ":"), " ", isolated(text));
   });
+  match.on("restored", () => addLine("notice", "The server was lost, so the match has gone back a moment."));
+  match.on("closing", (ms) => addLine("notice", `This server stops in ${Math.round(ms / 1000)} s. You will be taken to another.`));
   match.on("end", () => setOpen(false));
 }
 

@@ -7,6 +7,8 @@ const FIRST_PATIENCE = 5000;
 const LONGEST_PATIENCE = 30_000;
 const STEADY_AFTER = 10_000;
 
+let offers = 0; // of every channel, since a match that is moving has two
+
 /**
  * @typedef {object} Signaler
  * @property {() => boolean} ready Whether an offer can reach the room now.
@@ -20,7 +22,7 @@ export class Channel {
   #retry = new Retry(1000, LONGEST_PATIENCE);
   /** @type {{id: number, peer: RTCPeerConnection, channel: RTCDataChannel} | null} */
   #current = null;
-  #offers = 0;
+  #offer = 0; // the one that counts
   #due = true;
   #patience = FIRST_PATIENCE;
   #usedAt = 0;
@@ -67,31 +69,35 @@ export class Channel {
 
   /** @param {number | undefined} id Of the offer that came to nothing. */
   failed(id) {
-    if (id !== this.#offers) return;
+    if (id !== this.#offer) return;
     this.#drop();
     this.#retry.backOff(() => (this.#due = true));
   }
 
-  /** @param {Uint8Array<ArrayBuffer>} packet */
+  /**
+   * @param {Uint8Array<ArrayBuffer>} packet
+   * @returns {boolean} Whether the channel is open.
+   */
   send(packet) {
     const channel = this.#current?.channel;
-    if (channel?.readyState !== "open" || channel.bufferedAmount > BACKLOG) return;
+    if (channel?.readyState !== "open") return false;
     try {
-      channel.send(packet);
+      if (channel.bufferedAmount <= BACKLOG) channel.send(packet);
     } catch {
-      this.failed(this.#offers);
+      this.failed(this.#offer);
     }
+    return true;
   }
 
   close() {
-    this.#offers++; // so that no pending step finds its offer current
+    this.#offer = -1; // so that no pending step finds its offer current
     this.#drop();
     this.#retry.reset();
   }
 
   async #negotiate() {
     this.#drop();
-    const id = ++this.#offers;
+    const id = (this.#offer = ++offers);
     try {
       // The room is ICE-lite and learns our address from our checks: no STUN, no trickle.
       const peer = new RTCPeerConnection({ iceServers: [] });
@@ -103,7 +109,7 @@ export class Channel {
       peer.onconnectionstatechange = () => peer.connectionState === "failed" && this.failed(id);
       const offer = await peer.createOffer();
       await peer.setLocalDescription(offer);
-      if (id === this.#offers) this.#signaler.offer(id, offer.sdp ?? "");
+      if (id === this.#offer) this.#signaler.offer(id, offer.sdp ?? "");
     } catch {
       this.failed(id); // play goes on over the WebSocket
     }

@@ -21,6 +21,8 @@
  * @property {GameEvent} event
  * @property {Occupant[]} roster
  * @property {Said} said A chat message, which may be the player's own.
+ * @property {undefined} restored The match has gone back a moment, after its server was lost.
+ * @property {number} closing An arena's server must stop in so many ms. The player is then queued again.
  * @property {undefined} end Play has stopped, for whatever reason.
  */
 

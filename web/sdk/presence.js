@@ -227,12 +227,12 @@ export class Presence {
   /**
    * @param {string} room
    * @param {Wish | null} wish What led to the seat, if the player asked for it here.
-   * @param {{result?: Result, error?: TickyardError}} outcome
+   * @param {{result?: Result, error?: TickyardError, again?: boolean}} outcome
    */
-  #released(room, wish, { result, error }) {
+  #released(room, wish, { result, error, again: evicted }) {
     this.#seat = null;
     if (!error) this.#finished = { room, at: performance.now() };
-    const again = wish && error?.code === "too_late";
+    const again = wish && (evicted || error?.code === "too_late");
     if (again) this.#wait(wish);
     if (this.#next) this.#take(this.#next);
     this.#ask();

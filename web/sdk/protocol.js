@@ -42,11 +42,13 @@ export const BACKLOG = 1024;
  *   | {type: "party", id?: number, party?: Party}
  *   | {type: "said", room: string, id?: number, from: Occupant, text: string}
  *   | {type: "assigned", assignment: Assignment}
- *   | {type: "joined", room: string, epoch?: number, snapshot_rate: number, roster?: Occupant[]}
+ *   | {type: "joined", room: string, host: string, token?: string, epoch?: number, snapshot_rate: number, roster?: Occupant[]}
+ *   | {type: "moving" | "moved", room: string, host: string, token?: string}
+ *   | {type: "closing", room: string, in_ms?: number}
  *   | {type: "roster", room: string, roster?: Occupant[]}
  *   | {type: "answer", id: number, sdp: string}
  *   | {type: "detached", room: string}
- *   | {type: "ended", room: string, result: object}
+ *   | {type: "ended", room: string, result: object, again?: boolean}
  *   | {type: "left", room: string, code: string, message: string}
  *   | {type: "error", about?: string, id?: number, code: string, message: string}} Message
  */

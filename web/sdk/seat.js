@@ -1,7 +1,7 @@
-import { Channel } from "./channel.js";
 import { Emitter } from "./emitter.js";
 import { TickyardError, explain } from "./error.js";
 import { asResult } from "./lookup.js";
+import { Hosts } from "./hosts.js";
 import { Predictor, WEBRTC, WEBSOCKET } from "./predictor.js";
 import { ANSWER_WITHIN, GIVE_UP_AFTER, PASSING } from "./protocol.js";
 import { Retry } from "./retry.js";
@@ -14,13 +14,14 @@ import { Silence } from "./silence.js";
 
 const CUT_OFF_AFTER = 1500;
 const DOUBT_SOCKET_AFTER = 3000;
+const ASK_WHERE_AFTER = 1000; // the room may have been restored on another pod
 const WATCH_EVERY = 250;
 
 /**
  * @typedef {object} Listener
  * @property {(predictor: Predictor) => void} began The first snapshot has come.
  * @property {() => void} changed The status may have.
- * @property {(outcome: {result?: Result, error?: TickyardError}) => void} released The seat is no longer ours.
+ * @property {(outcome: {result?: Result, error?: TickyardError, again?: boolean}) => void} released The seat is no longer ours.
  */
 
 /** A seat in a room, from its assignment until it is released. It outlives its links. */
@@ -37,7 +38,7 @@ export class Seat {
   #connection;
   #impairment;
   #listener;
-  #channel;
+  #hosts;
   #retry = new Retry(500, 4000);
   #silence = new Silence(performance.now());
   #session = crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -48,6 +49,8 @@ export class Seat {
   #began = false; // a snapshot has come
   #stepping = false;
   #steppedAt = 0;
+  #askedAt = 0; // in the present silence
+  #epoch = 0;
   #timer = setInterval(() => this.#watch(), WATCH_EVERY);
   /** @type {ReturnType<typeof setInterval> | undefined} */
   #ticker;
@@ -63,8 +66,9 @@ export class Seat {
     this.#connection = connection;
     this.#impairment = impairment;
     this.#listener = listener;
-    this.#channel = new Channel(
-      { ready: () => this.#attached && connection.webrtc, offer: (id, sdp) => connection.send({ type: "offer", id, sdp }) },
+    this.#hosts = new Hosts(
+      () => this.live && this.#attached && connection.webrtc,
+      (host, id, sdp) => connection.send({ type: "offer", host, id, sdp }),
       (packet) => this.receive(WEBRTC, packet),
     );
     this.#load();
@@ -85,21 +89,28 @@ export class Seat {
       case "joined":
         this.snapshotRate = message.snapshot_rate;
         this.#setRoster(message.roster);
+        this.#settleOn(message);
         return this.#joined(message.epoch ?? 0);
+      case "moving":
+        return this.#hosts.add(message.host);
+      case "moved":
+        return this.#settleOn(message);
+      case "closing":
+        return this.events.emit("closing", message.in_ms ?? 0);
       case "roster":
         return this.#setRoster(message.roster);
       case "said":
         return this.events.emit("said", { from: message.from, text: message.text });
       case "answer":
-        return this.#channel.answered(message.id, message.sdp);
+        return this.#hosts.each((channel) => channel.answered(message.id, message.sdp));
       case "detached":
         return this.#joinLater();
       case "ended":
-        return this.release({ result: asResult(message.result) });
+        return this.release({ result: asResult(message.result), again: message.again });
       case "left":
         return this.release({ error: new TickyardError(message.code, message.message) });
       case "error":
-        if (message.about === "offer") return this.#channel.failed(message.id);
+        if (message.about === "offer") return this.#hosts.each((channel) => channel.failed(message.id));
         if (message.about !== "join") return;
         if (PASSING.includes(message.code)) return this.#joinLater();
         return this.release({ error: new TickyardError(message.code, message.message) });
@@ -160,7 +171,7 @@ export class Seat {
     this.#listener.changed();
   }
 
-  /** @param {{result?: Result, error?: TickyardError}} outcome */
+  /** @param {{result?: Result, error?: TickyardError, again?: boolean}} outcome */
   release(outcome) {
     if (this.status === "released") return;
     const wanted = this.live;
@@ -186,8 +197,14 @@ export class Seat {
 
   /** @param {NonNullable<ReturnType<Predictor["update"]>>} out */
   #send({ packet, links }) {
-    if (links & WEBRTC) this.#channel.send(packet);
-    if (links & WEBSOCKET && this.#attached) this.#connection.sendPacket(packet);
+    const direct = links & WEBRTC && this.#hosts.send(packet);
+    if ((links & WEBSOCKET || !direct) && this.#attached) this.#connection.sendPacket(packet);
+  }
+
+  /** @param {{host: string, token?: string}} where The room is now. */
+  #settleOn({ host, token }) {
+    this.assignment.token = token ?? this.assignment.token;
+    this.#hosts.settle(host);
   }
 
   /**
@@ -199,7 +216,7 @@ export class Seat {
     if (out) this.#impairment.carry(() => this.#send(out));
     const { link, snapshots } = predictor.stats(now);
     const events = predictor.events();
-    this.#channel.tend(now, link === "webrtc");
+    this.#hosts.each((channel) => channel.tend(now, link === "webrtc"));
     if (this.#silence.count(snapshots, now)) this.#heard(predictor);
     for (const event of events) if (this.live) this.events.emit("event", event);
   }
@@ -220,8 +237,10 @@ export class Seat {
   #join() {
     if (!this.#predictor && this.live) return;
     const { token, build } = this.assignment;
+    const silent = this.#silence.length >= ASK_WHERE_AFTER || undefined;
+    this.#askedAt = this.#silence.length + Math.random() * WATCH_EVERY;
     if (this.#attached && !this.live) this.#connection.send({ type: "leave" });
-    else this.#connection.send({ type: "join", token, build, session: this.#session, resume: this.#started });
+    else this.#connection.send({ type: "join", token, build, session: this.#session, resume: this.#started, silent });
     this.#retry.after(ANSWER_WITHIN, () => this.#join());
   }
 
@@ -236,6 +255,8 @@ export class Seat {
     this.#started = this.#attached = true;
     this.#retry.reset();
     if (this.status === "leaving") return this.#join();
+    if (!first && epoch !== this.#epoch) this.events.emit("restored", undefined);
+    this.#epoch = epoch;
     if (!first) return;
     this.use((predictor) => {
       predictor.start(this.assignment.seat, epoch);
@@ -265,6 +286,9 @@ export class Seat {
       const message = `Nothing came from the match for ${GIVE_UP_AFTER / 1000} seconds. Check your connection.`;
       return this.release({ error: new TickyardError("cut_off", message) });
     }
+    // It asks less often as the silence goes on, since a whole pod's players are asking.
+    if (silent < ASK_WHERE_AFTER) this.#askedAt = 0;
+    else if (this.#connection.ready && silent - this.#askedAt >= Math.max(WATCH_EVERY, (silent - 5000) / 8)) this.#join();
     if (this.status === "cut-off" && this.#attached && silent >= DOUBT_SOCKET_AFTER) this.#connection.doubt(DOUBT_SOCKET_AFTER);
     if (this.status === "playing" && silent >= CUT_OFF_AFTER) {
       this.status = "cut-off";
@@ -278,7 +302,7 @@ export class Seat {
     this.status = status;
     clearInterval(this.#ticker);
     this.#impairment.clear();
-    this.#channel.close();
+    this.#hosts.each((channel) => channel.close());
     if (wasLive) this.events.emit("end", undefined);
   }
 }

@@ -44,8 +44,8 @@ func Pod(tb testing.TB, s *store.Store, b *bus.Bus, game queue.Rules, seats int,
 	beating.Go(func() {
 		const strayAfter = 7 // heartbeats
 		for strays := map[string]int{}; service.Sleep(ctx, store.PodLease/4); {
-			ledger, _ := s.Heartbeat(ctx, self)
-			for _, id := range ledger {
+			orders, _ := s.Heartbeat(ctx, self)
+			for _, id := range orders.Ledger {
 				if _, known := running.Load(id); !known && !start(ctx, id) {
 					if strays[id]++; strays[id] > strayAfter {
 						_ = s.Abandon(ctx, self.ID, id, "a stray")

@@ -4,6 +4,7 @@ package rules
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/queue"
@@ -34,8 +35,8 @@ type Match struct {
 	Opening *Opening
 }
 
-// Form returns the matches that can be made from a queue's tickets, which are
-// given oldest first. It uses up the openings.
+// Form returns the matches that can be made from a queue's tickets, both oldest
+// first. It uses up the openings.
 func Form(q queue.Queue, tickets []Ticket, openings []*Opening) []Match {
 	matches, public := formGroups(q, tickets)
 	backfilled, public := backfill(tickets, public, openings)
@@ -55,20 +56,15 @@ func Form(q queue.Queue, tickets []Ticket, openings []*Opening) []Match {
 			window = q.SkillWindow + q.SkillWiden*t.Waited.Seconds()
 		}
 		m, people := p.gather(anchor, window)
-		if ready := people == q.MaxPlayers || (people >= q.MinPlayers && t.Waited >= q.Wait); ready && contested(q, m) {
+		if ready := people == q.MaxPlayers || (people >= q.MinPlayers && t.Waited >= q.Wait); ready && (len(m.Tickets) > 1 || !q.NeedsOpponents()) {
 			p.take(m.Tickets)
 			matches = append(matches, balance(q, tickets, m))
 		} else if !q.Rated {
 			hopeless[t.Size] = true
 		}
 	}
+	slices.SortFunc(matches, func(a, b Match) int { return slices.Min(a.Tickets) - slices.Min(b.Tickets) })
 	return matches
-}
-
-// contested reports whether a match has opponents, in a queue that wants some: a
-// party alone makes up the numbers, but would have nobody to play.
-func contested(q queue.Queue, m Match) bool {
-	return len(m.Tickets) > 1 || q.Teams == 1 || q.Bots || q.MinPlayers == 1
 }
 
 // formGroups returns the groups that are complete, and the tickets that are

@@ -203,7 +203,7 @@ func TestAnAnchorTakesTheNearestInSkill(t *testing.T) {
 func TestRunningMatchesAreFilledFirstAndTheFullestFirst(t *testing.T) {
 	thin, full := &Opening{Free: []int{3, 4}, Allows: 7}, &Opening{Free: []int{0, 1}, Allows: 1}
 	got := Form(fours, []Ticket{{Size: 2}, {Size: 1}, {Size: 1}}, []*Opening{thin, full})
-	if len(got) != 2 || got[0].Opening != full || got[0].Tickets[0] != 1 || !slices.Equal(got[1].Teams, []int{1, 0}) {
+	if len(got) != 2 || got[1].Opening != full || got[1].Tickets[0] != 1 || !slices.Equal(got[0].Teams, []int{1, 0}) {
 		t.Errorf("%+v", got)
 	}
 }

@@ -15,8 +15,9 @@ type State struct{ Steps [2]uint8 }
 type Input struct{ Step game.Press }
 
 var Game = game.Define(game.Spec[State, Input]{
-	Name: "race", TickRate: 30, Seats: 2, Source: source,
+	Name: "race", TickRate: 30, Seats: 2, Source: source, Options: Trouble{},
 	Step: func(t *game.Tick[Input], s *State) {
+		misbehave(t)
 		for seat, in := range t.Inputs() {
 			if in.Step {
 				s.Steps[seat]++

@@ -1,0 +1,154 @@
+package services
+
+import (
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/replay"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/internal/testgame"
+	"github.com/tickyard/tickyard/pkg/client"
+)
+
+func named(id string, more ...func(*service.Roomd)) func(*service.Roomd) {
+	return func(s *service.Roomd) {
+		s.ID = id
+		for _, change := range more {
+			change(s)
+		}
+	}
+}
+
+func patient(s *service.Roomd) { s.DrainFor = testenv.Patience }
+
+func (c *cluster) drain(pod string, drain bool) {
+	c.t.Helper()
+	must(c.store.Drain(c.t.Context(), pod, drain))
+	testenv.Await(c.t, "the pod to take its order", func() bool {
+		for _, p := range must(c.store.Pods(c.t.Context())) {
+			if p.ID == pod {
+				return p.Draining == drain
+			}
+		}
+		return false
+	})
+}
+
+func TestADrainedPodHandsItsRoomOverWholeAndStaysUpEmpty(t *testing.T) {
+	for _, stack := range []string{"fast", "pion"} {
+		t.Run(stack, func(t *testing.T) {
+			c, dir := newCluster(t), t.TempDir()
+			recording := func(s *service.Roomd) { s.WebRTC, s.ReplayDir = stack, dir }
+			c.matchmaker()
+			gateway, a := c.gateway(""), c.pod(named("a", recording))
+			m := c.play("pair", c.dial(gateway, client.Options{}), c.dial(gateway, client.Options{NoWebRTC: true}))
+			c.awaitLink(m[0], true)
+			b := c.pod(named("b", recording))
+
+			for _, pod := range []*running{a, b} {
+				c.tap(m[0], m[1])
+				c.drain("a", pod == a)
+				c.drain("b", pod == b)
+				testenv.Await(t, "the move", func() bool { return pod.metric("roomd_moves_total") == 1 })
+				c.tap(m[1], m[0])
+				c.awaitLink(m[0], true)
+			}
+			c.solo(gateway, client.Options{})
+			if a.metric("roomd_rooms") != 2 || b.metric("roomd_rooms") != 0 || must(c.store.Room(t.Context(), m[0].Room())).Restores != 0 {
+				t.Errorf("%v and %v rooms, or the clients had to start afresh", a.metric("roomd_rooms"), b.metric("roomd_rooms"))
+			}
+
+			m[0].Leave()
+			m[1].Leave()
+			c.awaitSeatsUsed(1)
+			a.stop()
+			g, file := testgame.Sim(testgame.Game), must(replay.Parse(must(os.ReadFile(filepath.Join(dir, m[0].Room()+".replay")))))
+			if last := must(file.Verify(g)); int(last.Tick()) != file.Ticks || m[0].Stats().Desyncs+m[1].Stats().Desyncs > 0 {
+				t.Errorf("a replay of %d ticks ends at tick %d", file.Ticks, last.Tick())
+			}
+		})
+	}
+}
+
+func TestARoomStaysWhereItWasIfItsTargetFailsMidway(t *testing.T) {
+	for _, step := range []string{"prepare", "gather", "hand-over"} {
+		t.Run(step, func(t *testing.T) {
+			c := newCluster(t)
+			c.matchmaker()
+			gateway, a := c.gateway(""), c.pod(named("a"))
+			m := c.solo(gateway, client.Options{})
+			c.awaitLink(m, true)
+
+			// The target acts on the request, and its answer is lost.
+			var failures atomic.Int32
+			var mended atomic.Bool
+			c.pod(named("b", func(s *service.Roomd) {
+				proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: s.Listener.Addr().String()})
+				proxy.Transport = &http.Transport{DisableKeepAlives: true}
+				proxy.ModifyResponse = func(r *http.Response) error {
+					if strings.HasSuffix(r.Request.URL.Path, step) && !mended.Load() {
+						failures.Add(1)
+						r.StatusCode = http.StatusBadGateway
+					}
+					return nil
+				}
+				front := httptest.NewServer(proxy)
+				t.Cleanup(front.Close)
+				s.Address = front.Listener.Addr().(*net.TCPAddr).String()
+			}))
+			c.drain("a", true)
+			testenv.Await(t, "a move to fail", func() bool { return failures.Load() > 0 })
+			c.drain("a", false)
+			testenv.Await(t, "only the source to have it", func() bool {
+				return must(c.store.Room(t.Context(), m.Room())).Pod == "a" && a.metric("roomd_rooms") == 1
+			})
+			c.awaitSeatsUsed(1)
+			c.tap(m, m)
+
+			mended.Store(true)
+			c.drain("a", true)
+			testenv.Await(t, "the move", func() bool { return a.metric("roomd_moves_total") == 1 })
+			c.tap(m, m)
+		})
+	}
+}
+
+func TestAStoppedPodMovesItsRoomsAndOneThatRacedItsStop(t *testing.T) {
+	c := newCluster(t)
+	c.matchmaker()
+	gateway, a := c.gateway(""), c.pod(patient)
+	m := c.solo(gateway, client.Options{})
+	c.pod(nil)
+	racing := c.ask(c.dial(gateway, client.Options{}), "solo", client.PlayOptions{})
+	a.stop()
+	c.tap(m, m)
+	c.tap(must(racing()), must(racing()))
+}
+
+func TestWithNoPodOfItsBuildAMatchFinishesInPlaceAndAnArenaQueuesAgain(t *testing.T) {
+	c := newCluster(t)
+	c.matchmaker()
+	gateway, old := c.gateway(""), c.pod(func(s *service.Roomd) { s.DrainFor = 20 * time.Second })
+	warned := make(chan time.Duration, 1)
+	match := c.play("short", c.dial(gateway, client.Options{}), c.dial(gateway, client.Options{}))[0]
+	arena := must(c.dial(gateway, client.Options{}).Play(c.ctx(), "arena", client.PlayOptions{OnClosing: func(in time.Duration) { warned <- in }}))
+	endless := c.solo(gateway, client.Options{})
+	newer := c.pod(func(s *service.Roomd) {
+		g := *s.Games[0].Game
+		g.Build, s.Games[0].Game = "another", &g
+	})
+	old.stop()
+	if must(match.Result()).Again || !must(arena.Result()).Again || <-warned == 0 || c.awaitEnd(endless) != client.CodeRoomClosed || newer.metric("roomd_rooms") != 0 {
+		t.Errorf("the match gave %+v, and the arena %+v", must(match.Result()), must(arena.Result()))
+	}
+}

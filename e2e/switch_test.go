@@ -1,0 +1,64 @@
+package e2e
+
+import (
+	"io"
+	"net"
+	"net/netip"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/tickyard/tickyard/internal/testenv"
+)
+
+// A tcpSwitch passes connections to whichever of some addresses answers, in turn, as
+// a load balancer does. It can be cut.
+type tcpSwitch struct {
+	address string
+	turn    atomic.Int32
+
+	mu   sync.Mutex
+	cut  bool
+	open []net.Conn
+}
+
+func newSwitch(tb testing.TB, host netip.Addr, targets ...string) *tcpSwitch {
+	port := netip.MustParseAddrPort(testenv.FreeAddress(tb)).Port()
+	listener := must(net.Listen("tcp", netip.AddrPortFrom(host, port).String()))
+	s := &tcpSwitch{address: listener.Addr().String()}
+	tb.Cleanup(func() { _ = listener.Close(); s.set(true) })
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			go s.pass(conn, targets)
+		}
+	}()
+	return s
+}
+
+var loopback = netip.MustParseAddr("127.0.0.1")
+
+func (s *tcpSwitch) pass(conn net.Conn, targets []string) {
+	defer conn.Close()
+	s.mu.Lock()
+	cut := s.cut
+	s.open = append(s.open, conn)
+	s.mu.Unlock()
+	for i, first := 0, int(s.turn.Add(1)); i < len(targets) && !cut; i++ {
+		if target, err := net.Dial("tcp", targets[(first+i)%len(targets)]); err == nil {
+			go func() { _, _ = io.Copy(target, conn); _ = target.Close() }()
+			_, _ = io.Copy(conn, target)
+			return
+		}
+	}
+}
+
+// set cuts every connection and refuses more, or stops doing so.
+func (s *tcpSwitch) set(cut bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.cut = cut
+	for _, conn := range s.open {
+		_ = conn.Close()
+	}
+	s.open = nil
+}

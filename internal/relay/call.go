@@ -1,0 +1,70 @@
+package relay
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+)
+
+// maxCall bounds a request, which may hold a room with its replay.
+const maxCall = 32 << 20
+
+// A Call is a request of type Q to one pod, which succeeds or says why not. It goes
+// straight to the pod's own port, so it needs neither Redis nor NATS.
+type Call[Q any] struct {
+	Name    string
+	Timeout time.Duration
+}
+
+// Alive asks whether the process at an address is some instance of a pod.
+var Alive = Call[string]{"alive", 400 * time.Millisecond}
+
+// Inherit asks a room's heir to restore it, for a player who has come. It succeeds
+// if the room then runs there.
+var Inherit = Call[string]{"inherit", 3 * time.Second}
+
+// Ask makes the call, with a header that authenticates the caller.
+func (c Call[Q]) Ask(ctx context.Context, address string, header http.Header, q Q) error {
+	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+	defer cancel()
+	body, err := json.Marshal(q)
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+address+"/v1/"+c.Name, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header = header
+	response, err := Client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode == http.StatusNoContent {
+		return nil
+	}
+	why, _ := io.ReadAll(io.LimitReader(response.Body, 1<<10))
+	return fmt.Errorf("the pod refused: %s", strings.TrimSpace(string(why)))
+}
+
+// Serve has a pod answer the call.
+func (c Call[Q]) Serve(mux *http.ServeMux, answer func(context.Context, Q) error) {
+	mux.HandleFunc("POST /v1/"+c.Name, func(w http.ResponseWriter, r *http.Request) {
+		var q Q
+		err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxCall)).Decode(&q)
+		if err == nil {
+			err = answer(r.Context(), q)
+		}
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusConflict)
+			return
+		}
+		w.WriteHeader(http.StatusNoContent)
+	})
+}

@@ -1,0 +1,43 @@
+package store
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// Memory is how Redis stands for room.
+type Memory struct {
+	// Share is how much of its maxmemory the fullest node uses, or 0 with no limit.
+	Share float64
+	// Evicts names a policy by which a full node deletes keys, or is empty.
+	Evicts string
+}
+
+// Memory asks each of Redis's primaries. One that will not say has no limit.
+func (s *Store) Memory(ctx context.Context) (m Memory) {
+	var mu sync.Mutex
+	ask := func(ctx context.Context, node redis.Cmdable) {
+		info := map[string]string{}
+		for line := range strings.Lines(node.Info(ctx, "memory").Val()) {
+			name, value, _ := strings.Cut(strings.TrimSpace(line), ":")
+			info[name] = value
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		if limit := number(info["maxmemory"]); limit > 0 {
+			m.Share = max(m.Share, float64(number(info["used_memory"]))/float64(limit))
+			if policy := info["maxmemory_policy"]; policy != "noeviction" {
+				m.Evicts = policy
+			}
+		}
+	}
+	if cluster, ok := s.redis.(*redis.ClusterClient); ok {
+		_ = cluster.ForEachMaster(ctx, func(ctx context.Context, node *redis.Client) error { ask(ctx, node); return nil })
+	} else {
+		ask(ctx, s.redis)
+	}
+	return m
+}

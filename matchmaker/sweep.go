@@ -1,0 +1,68 @@
+package matchmaker
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/placement"
+	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/store"
+)
+
+// sweep looks after the rooms of pods whose leases have lapsed. After an outage it
+// waits a full lease, since the pods could not renew theirs either.
+func (m *matchmaker) sweep(ctx context.Context, pods []store.Pod) (err error) {
+	inTouch := time.Since(m.inTouchSince)
+	for _, pod := range pods {
+		if !pod.Live() && inTouch >= store.PodLease {
+			err = errors.Join(err, m.sweepPod(ctx, pod, pods, min(pod.Lapsed, inTouch) > store.OrphanHold))
+		}
+	}
+	return err
+}
+
+// sweepPod names an heir for each of a silent pod's rooms. That changes nothing
+// until a player comes to the heir, for the pod may only have lost Redis. When it
+// is overdue, and nobody has come and the pod does not answer, they are closed.
+func (m *matchmaker) sweepPod(ctx context.Context, pod store.Pod, pods []store.Pod, overdue bool) error {
+	if time.Since(m.swept[pod.Instance]) < sweepEvery {
+		return nil
+	}
+	maps.DeleteFunc(m.swept, func(_ string, at time.Time) bool { return time.Since(at) > sweepEvery })
+	m.swept[pod.Instance] = time.Now()
+	rooms, err := m.Store.Ledger(ctx, pod.ID)
+	lost := overdue && len(rooms) > 0 && relay.Alive.Ask(ctx, pod.Address, service.Credentials(m.Keys), pod.Instance) != nil
+	// Spread out, so that a room that kills pods takes as few others with it as can be.
+	fleet := placement.NewFleet(pods, true)
+	for _, id := range rooms {
+		room, failure := m.Store.Room(ctx, id)
+		switch {
+		case failure != nil:
+		case lost || room == nil || room.State != store.Running || room.Pod != pod.ID:
+			failure = m.Store.Abandon(ctx, pod.ID, id, store.ServerLost)
+		case !slices.ContainsFunc(pods, func(p store.Pod) bool { return p.ID == room.Heir && p.Live() }):
+			failure = m.nameHeir(ctx, room, fleet)
+		}
+		err = errors.Join(err, failure)
+	}
+	if lost {
+		m.Log.Warn("closed the rooms of a lost pod", "pod", pod.ID, "rooms", len(rooms))
+	}
+	return errors.Join(err, m.Store.Forget(ctx, pod.ID))
+}
+
+// sweepEvery is how often one silent pod's rooms are gone through.
+const sweepEvery = time.Second
+
+func (m *matchmaker) nameHeir(ctx context.Context, room *store.Room, fleet *placement.Fleet) error {
+	p := store.Placement{Match: room.Match}
+	if err := fleet.HostsOf(room.Queue, room.Build).Reserve(ctx, m.Store, &p); err != nil {
+		m.Log.Debug("a silent pod's room has nowhere to go", "room", room.Room, "error", err)
+		return nil
+	}
+	return m.Store.NameHeir(ctx, room, p.Pod.ID)
+}

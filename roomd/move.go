@@ -1,0 +1,164 @@
+package roomd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/internal/placement"
+	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/replay"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/store"
+)
+
+// A move has four steps, and the room plays on until the last:
+//
+//  1. prepare: the target makes a paused copy, which takes links.
+//  2. gather: the players open their links to it.
+//  3. The directory passes the room to the target.
+//  4. hand over: the room stops between two ticks, and goes on there.
+//
+// If any fails, the source takes the room back in the directory and plays on.
+var (
+	callPrepare  = relay.Call[arrival]{Name: "prepare", Timeout: 2 * time.Second}
+	callGather   = relay.Call[string]{Name: "gather", Timeout: gatherFor + time.Second}
+	callHandOver = relay.Call[arrival]{Name: "hand-over", Timeout: time.Second}
+)
+
+const (
+	// gatherFor is how long a move waits for the slowest player's links. Whoever has
+	// no channel by then plays through the relay until they do.
+	gatherFor = 3 * time.Second
+	// standbyFor is how long a paused copy waits for its room.
+	standbyFor = gatherFor + 3*time.Second
+	movePoll   = 5 * time.Millisecond
+)
+
+// An arrival is a room as one pod sends it to another.
+type arrival struct {
+	Room       *store.Room  `json:"room"` // under the target's ownership
+	Checkpoint checkpoint   `json:"checkpoint"`
+	Handover   []byte       `json:"handover,omitzero"`
+	Replay     *replay.File `json:"replay,omitzero"`
+}
+
+var (
+	errNowhere = errors.New("no other pod has room for it and the same build")
+	errOver    = errors.New("it has ended")
+)
+
+// move takes a room to one of some pods. Unless it is urgent, it does not while a
+// player who is on their channel alone could not be told.
+func (p *pod) move(ctx context.Context, r *room, pods []store.Pod, urgent bool) error {
+	r.passing.Lock()
+	defer r.passing.Unlock()
+	c, mine := r.newCapture(), r.listing.Load()
+	if err := r.betweenTicks(ctx, func() { r.copyTo(c) }); err != nil {
+		return err
+	}
+	if !urgent && slices.ContainsFunc(c.Seats, func(s savedSeat) bool { return s.Direct && !s.Relay }) {
+		return errors.New("one of its players has no gateway just now")
+	}
+	target := store.Placement{Match: mine.Match}
+	others := slices.DeleteFunc(slices.Clone(pods), func(other store.Pod) bool { return other.ID == p.self.ID })
+	if err := placement.NewFleet(others, true).HostsOf(mine.Queue, mine.Build).Reserve(ctx, p.Store, &target); err != nil {
+		return errors.Join(errNowhere, err)
+	}
+
+	next, address, credentials := mine.Next(target.Pod), target.Pod.Address, service.Credentials(p.Keys)
+	if err := callPrepare.Ask(ctx, address, credentials, arrival{Room: next, Checkpoint: c.code(r.game)}); err != nil {
+		return fmt.Errorf("pod %s: %w", target.Pod.ID, err) // it frees the seats when it finds them a stray
+	}
+	r.loop.do(func() { r.tellAll(r.hostedBy(control.Moving, next.Instance)) })
+	err := callGather.Ask(ctx, address, credentials, mine.Room)
+	if err == nil {
+		err = p.handOver(ctx, r, c, next, address)
+	}
+	if err != nil {
+		r.loop.do(func() { r.tellAll(r.hostedBy(control.Moved, p.self.Instance)) })
+		return fmt.Errorf("pod %s: %w", target.Pod.ID, err)
+	}
+	r.loop.do(func() { r.drop(r.hostedBy(control.Moved, next.Instance)) })
+	p.metrics.moves.Inc()
+	r.log.Info("room moved", "to", target.Pod.ID)
+	return p.Store.Release(ctx, p.self.ID, mine.Room)
+}
+
+func (r *room) hostedBy(t control.Type, instance string) control.Message {
+	return control.Message{Type: t, Room: r.record.Room, Host: instance}
+}
+
+// betweenTicks has the loop make a call once the room's frame shows its seats.
+func (r *room) betweenTicks(ctx context.Context, call func()) error {
+	for done, over := false, false; service.Sleep(ctx, 0); service.Sleep(ctx, movePoll) {
+		running := r.loop.do(func() {
+			if over = !r.ticking; !over && !r.unticked {
+				call()
+				done = true
+			}
+		})
+		if !running || over {
+			return errOver
+		}
+		if done {
+			return nil
+		}
+	}
+	return ctx.Err()
+}
+
+// handOver takes a move's last two steps, or undoes them.
+func (p *pod) handOver(ctx context.Context, r *room, c *capture, next *store.Room, address string) error {
+	mine, a := r.listing.Load(), arrival{Room: next}
+	passed, err := p.Store.Pass(ctx, next, mine.Owner)
+	if err == nil && !passed {
+		return errors.New("the directory does not list it as this pod's")
+	}
+	if err == nil {
+		err = r.betweenTicks(ctx, func() {
+			r.pause()
+			r.copyTo(c)
+			if a.Handover = r.core.Handover(); r.tape != nil {
+				a.Replay = r.tape.File(r.core.Frame())
+			}
+		})
+	}
+	if err == nil {
+		a.Checkpoint = c.code(r.game)
+		if err = callHandOver.Ask(ctx, address, service.Credentials(p.Keys), a); err == nil {
+			return nil
+		}
+	}
+
+	back := next.Next(p.self)
+	if a.Handover != nil {
+		// The target may have stepped it before it failed, and its ticks are not these.
+		back.Restores++
+		r.loop.do(func() { r.resumeAfresh(back.Restores) })
+	}
+	r.listing.Store(back)
+	p.persist(r, "taking a room back", func() error {
+		_, err := p.Store.Pass(p.afterlife, back, mine.Owner, next.Owner) // if not, its next checkpoint finds out why
+		return err
+	})
+	return err
+}
+
+// resumeAfresh goes on with a paused room in a new epoch.
+func (r *room) resumeAfresh(restores int) {
+	r.restores = restores
+	config, _ := r.configure() // it has worked before
+	r.core = netcode.Restore(config, r.core.Frame())
+	for i := range r.seats {
+		if s := &r.seats[i]; s.session != "" {
+			r.core.Attach(i)
+			s.linksChanged()
+		}
+	}
+	r.run()
+}

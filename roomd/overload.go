@@ -1,0 +1,85 @@
+package roomd
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/store"
+)
+
+// A load counts a loop's ticks, and those that were stepped after the next was due.
+type load struct{ ticks, late atomic.Int64 }
+
+// note takes how many of a room's ticks were due in one turn.
+func (l *load) note(due int) {
+	l.ticks.Add(int64(due))
+	l.late.Add(int64(max(due-1, 0)))
+}
+
+// overloaded reports whether a quarter of some loop's recent ticks were late. Each
+// call halves what it remembers.
+func (p *pod) overloaded() (yes bool) {
+	for _, l := range p.loops {
+		ticks, late := l.load.ticks.Load(), l.load.late.Load()
+		l.load.ticks.Add(-(ticks + 1) / 2)
+		l.load.late.Add(-(late + 1) / 2)
+		yes = yes || (ticks > 0 && 4*late > ticks)
+	}
+	return yes
+}
+
+// A room may take half of a tick's length to step it. It is closed when it has gone
+// over that by maxStrain in all, of which one tick counts for at most maxStall, since
+// the whole process may have been held up.
+const (
+	maxStrain = 2 * time.Second
+	maxStall  = 250 * time.Millisecond
+)
+
+// hogs takes how long a tick took, and reports whether the room is too slow to keep.
+func (r *room) hogs(took time.Duration) bool {
+	r.strain = max(0, r.strain+min(took, maxStall)-time.Second/time.Duration(2*r.game.TickRate))
+	return r.strain > maxStrain
+}
+
+// A watch says whose game code a loop is in.
+type watch struct {
+	room    atomic.Pointer[room]
+	entries atomic.Uint64
+}
+
+func (w *watch) enter(r *room) {
+	w.entries.Add(1)
+	w.room.Store(r)
+}
+
+func (w *watch) leave() { w.room.Store(nil) }
+
+// A loop is stuck when it is in the same call at so many looks in a row. Counting
+// looks, and not time, spares a process that was only frozen.
+const (
+	lookEvery  = 250 * time.Millisecond
+	stuckLooks = 8
+)
+
+// keepWatch ends the process if a game's code never returns, since nothing can
+// stop a goroutine. It closes that room first, and gives up the pod's lease, so
+// that the others are restored at once and it is not.
+func (p *pod) keepWatch(ctx context.Context, l *loop, exit func(error)) {
+	var entry uint64
+	for looks := 0; service.Sleep(ctx, lookEvery); {
+		r := l.watch.room.Load()
+		if now := l.watch.entries.Load(); r == nil || now != entry {
+			entry, looks = now, 0
+		} else if looks++; looks == stuckLooks {
+			ctx, cancel := context.WithTimeout(ctx, lastWords)
+			_ = p.Store.End(ctx, r.listing.Load(), store.Outcome{Reason: "the game's code hung on the server"}) // or it is given up after a few more
+			_ = p.Store.Resign(ctx, p.self)
+			cancel()
+			exit(fmt.Errorf("the code of %s has not returned for %s, in room %s", r.record.Queue.Game, stuckLooks*lookEvery, r.record.Room))
+		}
+	}
+}

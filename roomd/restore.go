@@ -1,0 +1,117 @@
+package roomd
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/store"
+)
+
+// maxCrashes is how many pods in a row a room may be found dead on, soon after it
+// came to each, before it is taken for the cause.
+const maxCrashes = 3
+
+func (p *pod) answerAlive(_ context.Context, instance string) error {
+	if instance != p.self.Instance {
+		return errors.New("this is another process")
+	}
+	return nil
+}
+
+// inherit restores a room for a player who has come to it, if the directory has it
+// waiting for this pod and its own does not answer. A pod that has only lost Redis
+// still does, so it keeps its rooms.
+func (p *pod) inherit(ctx context.Context, id string) error {
+	return p.once(id, func() error {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), relay.Inherit.Timeout) // others may be waiting too
+		defer cancel()
+		record, err := p.Store.Room(ctx, id)
+		if err != nil {
+			return err
+		}
+		if record == nil || record.State != store.Running || (record.Heir != p.self.ID && record.Pod != p.self.ID) {
+			return errors.New("the room is not waiting for this pod")
+		}
+		if build, _ := p.self.Build(record.Queue.Game); build.Build != record.Build {
+			return errors.New("this pod has another build of its game")
+		}
+		if err := p.checkSilent(ctx, record); err != nil {
+			return err
+		}
+		return p.takeFromCheckpoint(ctx, record)
+	})
+}
+
+func (p *pod) checkSilent(ctx context.Context, record *store.Room) error {
+	pods, err := p.Store.Pods(ctx)
+	i := slices.IndexFunc(pods, func(old store.Pod) bool { return old.Instance == record.Instance && old.ID != p.self.ID })
+	if i >= 0 && relay.Alive.Ask(ctx, pods[i].Address, service.Credentials(p.Keys), record.Instance) == nil {
+		return errors.New("the room's own pod is alive")
+	}
+	return err
+}
+
+func (p *pod) takeFromCheckpoint(ctx context.Context, record *store.Room) error {
+	next := record.Next(p.self)
+	next.Restores, next.Crashes = record.Restores+1, record.Crashes+1
+	// Loading first leaves nothing that can fail between owning and running.
+	state, err := p.Store.Load(ctx, record.Room)
+	gone := errors.Is(err, store.ErrNoCheckpoint)
+	if err != nil && !gone {
+		return err
+	}
+	if owned, err := p.Store.Pass(ctx, next, record.Owner); !owned {
+		return errors.Join(err, errors.New("the room has gone elsewhere"))
+	}
+	p.open(next, func(r *room) {
+		switch {
+		case gone:
+			r.end(store.Outcome{Reason: store.ServerLost})
+		case next.Crashes > maxCrashes:
+			r.end(store.Outcome{Reason: "the match was given up, since every server that ran it crashed"})
+		case len(state) == 0:
+			r.begin()
+		default:
+			r.restore(state)
+		}
+	})
+	return nil
+}
+
+// restore goes on from a checkpoint, with every player away until they come.
+func (r *room) restore(state []byte) {
+	var c checkpoint
+	err := json.Unmarshal(state, &c)
+	for i := range c.Seats {
+		c.Seats[i].Session = "" // it may have changed since
+	}
+	if err == nil {
+		err = r.load(&c)
+	}
+	if err != nil {
+		r.log.Error("could not restore a room", "error", err)
+		r.end(store.Outcome{Reason: store.ServerLost})
+		return
+	}
+	r.run()
+	r.pod.metrics.restores.Inc()
+	r.log.Warn("restored a room", "tick", r.core.Frame().Tick(), "restores", r.restores)
+}
+
+func (r *room) load(c *checkpoint) error {
+	config, err := r.configure()
+	if err != nil {
+		return err
+	}
+	frame, err := c.frame(r.game, len(r.seats))
+	if err == nil {
+		r.core = netcode.Restore(config, frame)
+		r.adopt(c)
+	}
+	return err
+}
