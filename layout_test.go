@@ -58,6 +58,8 @@ func TestImportsPointOneWay(t *testing.T) {
 				rule = "the engine works on games with their types erased"
 			case under(from, "games") && under(to, "internal"):
 				rule = "games use only what any author can"
+			case under(to, "k8s", "k8s.io", "sigs.k8s.io") && !under(from, "k8s/scaler", "cmd/tickyard-scaler"):
+				rule = "only the scaler may link Kubernetes"
 			case under(to, "internal/testenv", "internal/testgame", "internal/lab/golden") && !under(from, "internal/testenv") && !slices.Contains(targets, "testing"):
 				rule = "that is for tests"
 			}

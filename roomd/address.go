@@ -1,6 +1,8 @@
 package roomd
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"net/netip"
 
@@ -37,18 +39,36 @@ func (p *pod) openLoops(settings service.Roomd) error {
 	if len(config.Advertise) > 0 {
 		p.Log.Info("telling players to send UDP to", "addresses", config.Advertise)
 	}
-	for range settings.Loops {
-		endpoint, err := listen(config)
+	endpoints, err := bindPorts(listen, config, settings)
+	for _, endpoint := range endpoints {
 		if err != nil {
-			for _, l := range p.loops {
-				_ = l.endpoint.Close()
-			}
-			return fmt.Errorf("%w; choose another --udp-listen", err)
+			_ = endpoint.Close()
+		} else {
+			p.loops = append(p.loops, newLoop(endpoint, &p.metrics))
 		}
-		p.loops = append(p.loops, newLoop(endpoint, &p.metrics))
-		if port := config.Listen.Port(); port != 0 {
+	}
+	return err
+}
+
+// bindPorts counts up from the configured port. Within a range it passes over those
+// that are taken: binding is the only claim that two pods cannot both win. On
+// failure it returns what it has bound so far.
+func bindPorts(listen func(rtc.Config) (rtc.Endpoint, error), config rtc.Config, settings service.Roomd) (bound []rtc.Endpoint, _ error) {
+	for {
+		endpoint, err := listen(config)
+		if err == nil {
+			bound = append(bound, endpoint)
+		}
+		switch port, last := config.Listen.Port(), settings.LastUDPPort; {
+		case len(bound) == settings.Loops:
+			return bound, nil
+		case last == 0 && err != nil:
+			return bound, fmt.Errorf("%w; choose another --udp-listen", err)
+		case last != 0 && port == last:
+			return bound, fmt.Errorf("--udp-ports %d-%d has %d free ports, and the pod needs %d: %w",
+				settings.UDP.Port(), last, len(bound), settings.Loops, cmp.Or(err, errors.New("widen the range")))
+		case port != 0:
 			config.Listen = netip.AddrPortFrom(config.Listen.Addr(), port+1)
 		}
 	}
-	return nil
 }

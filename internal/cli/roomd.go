@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/bundle"
+	"github.com/tickyard/tickyard/internal/node"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/token"
 	"github.com/tickyard/tickyard/roomd"
@@ -93,9 +94,9 @@ type roomdCommand struct {
 	ID           string        `name:"id" placeholder:"NAME" help:"The pod's name, which no other may have (made up)."`
 	Listen       string        `default:"127.0.0.1:7000" placeholder:"ADDR" help:"Serve gateways here (${default})."`
 	RelayAddress string        `placeholder:"ADDR" help:"Where gateways reach --listen, if not at that address."`
-	UDPListen    string        `name:"udp-listen" placeholder:"ADDR" help:"Take players' WebRTC here (the same as --listen)."`
 	Loops        int           `default:"1" placeholder:"N" help:"Tick loops, each on its own UDP port, counting up (${default})."`
 	DrainFor     time.Duration `default:"5m" placeholder:"D" help:"When stopped, wait this long for matches that cannot be moved to finish (${default})."`
+	udpFlags
 	podFlags
 	serviceFlags
 }
@@ -120,7 +121,7 @@ func (c *roomdCommand) Run(in *invocation) error {
 		return err
 	}
 	defer l.Close()
-	udp, err := udpAddress(c.UDPListen, service.Bound(l))
+	udp, lastPort, err := c.udp(service.Bound(l), c.Loops)
 	if err != nil {
 		return err
 	}
@@ -128,7 +129,10 @@ func (c *roomdCommand) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	settings.DrainFor = c.DrainFor
+	if err := c.findNode(in.ctx, in.logger(c.LogLevel), node.ServiceAccount, &settings); err != nil {
+		return err
+	}
+	settings.DrainFor, settings.LastUDPPort = c.DrainFor, lastPort
 	settings.ID, settings.Listener, settings.Address, settings.Loops = id, l, c.RelayAddress, c.Loops
 	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env service.Env) error {
 		if settings.Games, err = c.games(ctx, in.Program); err != nil {

@@ -67,6 +67,8 @@ type Roomd struct {
 	Address string
 	// UDP is the first loop's address. The ports of the rest count up, unless it is 0.
 	UDP netip.AddrPort
+	// LastUDPPort, unless it is 0, has the loops pass over taken ports as far as this one.
+	LastUDPPort uint16
 	// PublicIPs are told to players in place of the addresses that UDP binds.
 	PublicIPs []netip.Addr
 	WebRTC    string // "fast" or "pion"
