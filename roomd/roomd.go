@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/singleflight"
 
@@ -127,6 +128,9 @@ func (p *pod) serve(stop context.Context, settings service.Roomd) error {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+relay.Path, p.serveRelay)
 	mux.HandleFunc("GET "+relay.BundlePath+"{hash}", p.serveBundle)
+	if metrics, ok := p.Metrics.(prometheus.Gatherer); ok { // unless it shares a process, and so a registry
+		mux.Handle("GET "+relay.MetricsPath, promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))
+	}
 	relay.Alive.Serve(mux, p.answerAlive)
 	relay.Inherit.Serve(mux, p.inherit)
 	callPrepare.Serve(mux, p.answerPrepare)

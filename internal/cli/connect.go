@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"io"
 	"os"
+	"time"
 
 	"github.com/tickyard/tickyard/internal/bus"
 	"github.com/tickyard/tickyard/internal/store"
@@ -22,6 +23,8 @@ type connectFlags struct {
 	NATSCA    string `name:"nats-ca" placeholder:"FILE" help:"Insist on TLS to NATS, and trust these authorities (PEM) in place of the system's."`
 	NATSCert  string `name:"nats-cert" placeholder:"FILE" help:"Show NATS this client certificate (PEM)."`
 	NATSKey   string `name:"nats-key" placeholder:"FILE" help:"The private key of --nats-cert."`
+
+	ConnectFor time.Duration `placeholder:"D" help:"At the start, keep trying Redis and NATS for this long before giving up."`
 }
 
 // connectOptions reads the files that the flags name.

@@ -34,7 +34,7 @@ type serviceFlags struct {
 }
 
 type opsFlag struct {
-	OpsListen string `placeholder:"ADDR" help:"Serve /healthz, /readyz and /metrics here."`
+	OpsListen string `placeholder:"ADDR" help:"Serve /healthz, /readyz and /metrics here: HOST:PORT, or unix:PATH."`
 }
 
 // serve opens what a service runs on, and runs it beside its ops port.
@@ -50,16 +50,18 @@ func (in *invocation) serve(flags serviceFlags, secret string, run func(context.
 	}
 	var ops net.Listener
 	if flags.OpsListen != "" {
-		if ops, err = listen("--ops-listen", flags.OpsListen); err != nil {
+		if ops, err = listenOps(flags.OpsListen); err != nil {
 			return err
 		}
 		defer ops.Close()
 	}
-	if env.Store, err = store.Open(in.ctx, flags.Redis, forStore...); err != nil {
+	openStore := func() (*store.Store, error) { return store.Open(in.ctx, flags.Redis, forStore...) }
+	if env.Store, err = service.OpenWithin(in.ctx, flags.ConnectFor, env.Log, store.ErrURL, openStore); err != nil {
 		return blame("--redis", err, store.ErrURL)
 	}
 	defer env.Store.Close()
-	if env.Bus, err = bus.Open(flags.NATS, env.Log, forBus...); err != nil {
+	openBus := func() (*bus.Bus, error) { return bus.Open(flags.NATS, env.Log, forBus...) }
+	if env.Bus, err = service.OpenWithin(in.ctx, flags.ConnectFor, env.Log, bus.ErrURL, openBus); err != nil {
 		return blame("--nats", err, bus.ErrURL)
 	}
 	defer env.Bus.Close()
@@ -73,7 +75,8 @@ func (in *invocation) serve(flags serviceFlags, secret string, run func(context.
 	running, stopped := context.WithCancel(context.WithoutCancel(ctx)) // a pod that is draining is still alive
 	defer stopped()
 	if ops != nil {
-		group.Go(func() error { return service.ServeHTTP(running, ops, opsHandler(registry, &ready), env.Log) })
+		handler := withPodMetrics(env, opsHandler(registry, &ready))
+		group.Go(func() error { return service.ServeHTTP(running, ops, handler, env.Log) })
 	}
 	group.Go(func() error { defer stopped(); return run(ctx, env) })
 	return group.Wait()

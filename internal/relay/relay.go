@@ -17,8 +17,9 @@ import (
 
 // What a pod serves to gateways.
 const (
-	Path       = "/v1/relay"
-	BundlePath = "/v1/bundles/" // and the bundle's hash
+	Path        = "/v1/relay"
+	BundlePath  = "/v1/bundles/" // and the bundle's hash
+	MetricsPath = "/v1/metrics"
 )
 
 const (

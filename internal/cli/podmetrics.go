@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/store"
+)
+
+const podMetricsTimeout = 5 * time.Second
+
+// withPodMetrics adds /pods/ID/metrics to an ops port. Prometheus can scrape a pod
+// that way when the pod's own ports are not known in advance.
+func withPodMetrics(env service.Env, ops http.Handler) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("/", ops)
+	mux.HandleFunc("GET /pods/{id}/metrics", func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), podMetricsTimeout)
+		defer cancel()
+		pods, err := env.Store.Pods(ctx)
+		if err != nil {
+			http.Error(w, "reading the fleet: "+err.Error(), http.StatusServiceUnavailable)
+			return
+		}
+		i := slices.IndexFunc(pods, func(p store.Pod) bool { return p.ID == r.PathValue("id") })
+		if i < 0 {
+			http.Error(w, fmt.Sprintf("there is no pod %q", r.PathValue("id")), http.StatusNotFound)
+			return
+		}
+		response, err := askForMetrics(ctx, env, pods[i])
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadGateway)
+			return
+		}
+		defer response.Body.Close()
+		w.Header().Set("Content-Type", response.Header.Get("Content-Type"))
+		w.WriteHeader(response.StatusCode)
+		_, _ = io.Copy(w, response.Body) // the scraper sees that it is cut short
+	})
+	return mux
+}
+
+func askForMetrics(ctx context.Context, env service.Env, pod store.Pod) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+pod.Address+relay.MetricsPath, nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Header = service.Credentials(env.Keys)
+	return relay.Client.Do(request)
+}
