@@ -36,6 +36,7 @@ type commands struct {
 	Stats      statsCommand      `cmd:"" help:"Set the links in stats logs side by side."`
 	Replay     replayCommand     `cmd:"" help:"Work with recorded matches."`
 	Bundle     bundleCommand     `cmd:"" help:"Write the games' client files, for a roomd that runs where there is no Go."`
+	Image      imageCommand      `cmd:"" help:"Build this program as a container image, without Docker, and push it."`
 	Probe      probeCommand      `cmd:"" help:"Ask a service on this machine whether it is ready."`
 }
 
