@@ -62,6 +62,9 @@ func (p *pod) heartbeat(ctx context.Context) (store.Orders, error) {
 	self := p.self
 	self.Draining, self.Overloaded = p.draining(), p.overloaded()
 	orders, err := p.Store.Heartbeat(ctx, self)
+	if err == nil {
+		p.insisted.Store(orders.Drain && !orders.Spare)
+	}
 	if err == nil && p.ordered.Swap(orders.Drain) != orders.Drain {
 		return p.heartbeat(ctx) // so that the matchmakers know at once
 	}

@@ -22,6 +22,10 @@ const (
 // draining reports whether the pod is stopping, or has been told to empty itself.
 func (p *pod) draining() bool { return p.stopping.Load() || p.ordered.Load() }
 
+// pressed reports whether the drain has a deadline. The scaler's has none: saving a pod
+// is not worth a match.
+func (p *pod) pressed() bool { return p.stopping.Load() || p.insisted.Load() }
+
 // keepDraining moves the rooms away whenever the pod is draining. Once stop is
 // closed, it returns as soon as the pod is empty or its time is up.
 func (p *pod) keepDraining(ctx context.Context, stop <-chan struct{}, limit time.Duration) {
@@ -45,8 +49,11 @@ func (p *pod) keepDraining(ctx context.Context, stop <-chan struct{}, limit time
 			since = time.Now()
 			p.Log.Info("draining", "rooms", p.count())
 		}
+		if !p.pressed() {
+			since = time.Now()
+		}
 		left := limit - time.Since(since)
-		if limit == 0 {
+		if limit == 0 || !p.pressed() {
 			left = time.Hour // only an order drains such a pod, and it is in no hurry
 		}
 		p.drainOnce(ctx, left, left < limit/2)
@@ -83,7 +90,7 @@ func (p *pod) drainOnce(ctx context.Context, left time.Duration, urgent bool) {
 				return nil
 			}
 			switch err := p.move(ctx, r, pods, urgent); {
-			case errors.Is(err, errNowhere) && r.record.Queue.Arena:
+			case errors.Is(err, errNowhere) && r.record.Queue.Arena && p.pressed():
 				r.warnOrEvict(min(arenaWarning, left/2))
 			case err != nil && !errors.Is(err, errNowhere) && !errors.Is(err, errOver):
 				r.log.Warn("could not move a room", "error", err)

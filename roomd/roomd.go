@@ -43,6 +43,7 @@ type pod struct {
 	replayDir string
 	// It drains once it is stopping, and while it is ordered to.
 	stopping, ordered atomic.Bool
+	insisted          atomic.Bool // the order is an operator's
 	acquiring         singleflight.Group
 	offerNow          chan struct{}
 

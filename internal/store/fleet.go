@@ -75,13 +75,15 @@ var heartbeatScript = script(`
 	redis.call('HSET', KEYS[2], pod, instance)
 	redis.call('ZADD', KEYS[3], now() + ARGV[4], pod)
 	local reply = redis.call('HKEYS', KEYS[5])
-	table.insert(reply, 1, redis.call('HGET', KEYS[7], pod) == instance and 'drain' or 'ok')
+	local drain = redis.call('HMGET', KEYS[7], pod, pod .. ' spare')
+	table.insert(reply, 1, drain[2] == instance and 'spare' or drain[1] == instance and 'drain' or 'ok')
 	return reply`)
 
 // Orders are what a pod learns at each heartbeat, without NATS.
 type Orders struct {
 	Ledger []string // the rooms that have seats reserved on it
 	Drain  bool
+	Spare  bool // the drain is the scaler's, and has no deadline
 }
 
 // Heartbeat renews a pod's lease.
@@ -93,12 +95,13 @@ func (s *Store) Heartbeat(ctx context.Context, p Pod) (Orders, error) {
 	if reply[0] == "taken" {
 		return Orders{}, ErrPodTaken
 	}
-	return Orders{reply[1:], reply[0] == "drain"}, nil
+	return Orders{reply[1:], reply[0] != "ok", reply[0] == "spare"}, nil
 }
 
 var drainScript = script(`
 	local instance = redis.call('HGET', KEYS[2], ARGV[1])
 	if not instance then return 0 end
+	redis.call('HDEL', KEYS[7], ARGV[1] .. ' spare')
 	if ARGV[2] == '1' then redis.call('HSET', KEYS[7], ARGV[1], instance) else redis.call('HDEL', KEYS[7], ARGV[1]) end
 	return 1`)
 
@@ -203,7 +206,7 @@ var forgetScript = script(`
 		redis.call('HDEL', KEYS[1], ARGV[1])
 		redis.call('HDEL', KEYS[2], ARGV[1])
 		redis.call('HDEL', KEYS[6], ARGV[1])
-		redis.call('HDEL', KEYS[7], ARGV[1])
+		redis.call('HDEL', KEYS[7], ARGV[1], ARGV[1] .. ' spare')
 		redis.call('ZREM', KEYS[3], ARGV[1])
 	end
 	return 0`)
