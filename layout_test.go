@@ -58,6 +58,10 @@ func TestImportsPointOneWay(t *testing.T) {
 				rule = "the engine works on games with their types erased"
 			case under(from, "games") && under(to, "internal"):
 				rule = "games use only what any author can"
+			case from == "k8s/scaler/internal/policy" && !slices.Contains([]string{"cmp", "fmt", "slices", "time"}, to):
+				rule = "the scaling policy does no I/O"
+			case to == "k8s.io/client-go/kubernetes" || under(to, "k8s.io/client-go/tools/leaderelection"):
+				rule = "the whole clientset takes minutes to compile"
 			case under(to, "k8s", "k8s.io", "sigs.k8s.io") && !under(from, "k8s/scaler", "cmd/tickyard-scaler"):
 				rule = "only the scaler may link Kubernetes"
 			case under(to, "internal/testenv", "internal/testgame", "internal/lab/golden") && !under(from, "internal/testenv") && !slices.Contains(targets, "testing"):

@@ -61,11 +61,15 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // Run carries out a command line, and returns its exit status. Ending ctx
 // stops a service cleanly.
 func (p Program) Run(ctx context.Context, args []string) int {
-	err := p.run(ctx, args)
+	return p.status(ctx, "tickyard", p.run(ctx, args))
+}
+
+// status words a command's failure, if it failed.
+func (p Program) status(ctx context.Context, name string, err error) int {
 	if err == nil || (ctx.Err() != nil && errors.Is(err, ctx.Err())) {
 		return done
 	}
-	fmt.Fprintln(p.Stderr, "tickyard:", err)
+	fmt.Fprintln(p.Stderr, name+":", err)
 	if errors.As(err, &usageError{}) || errors.As(err, &service.ConfigError{}) {
 		return wrongUsage
 	}
@@ -79,13 +83,28 @@ func (p Program) exit(err error) {
 }
 
 func (p Program) run(ctx context.Context, args []string) error {
+	if len(args) == 0 {
+		return usagef("name a command: dev to play, or --help for the rest")
+	}
+	command, err := p.parse("tickyard", "A cluster for real-time multiplayer browser games.", &commands{}, args)
+	if command == nil {
+		return err
+	}
+	if err := p.checkGames(); err != nil {
+		return err
+	}
+	return command.Run(&invocation{p, ctx})
+}
+
+// parse returns no command if it has printed help instead.
+func (p Program) parse(name, description string, grammar any, args []string) (*kong.Context, error) {
 	helped := false
-	parser, err := kong.New(&commands{},
-		kong.Name("tickyard"), kong.Description("A cluster for real-time multiplayer browser games."),
+	parser, err := kong.New(grammar,
+		kong.Name(name), kong.Description(description),
 		kong.DefaultEnvars("TICKYARD"), kong.Writers(p.Stdout, p.Stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Exit(func(int) { helped = true }))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if len(args) > 0 && args[0] == "help" {
 		args = append(slices.Clone(args[1:]), "--help")
@@ -93,16 +112,11 @@ func (p Program) run(ctx context.Context, args []string) error {
 	command, err := parser.Parse(args)
 	switch {
 	case helped:
-		return nil
-	case len(args) == 0:
-		return usagef("name a command: dev to play, or --help for the rest")
+		return nil, nil
 	case err != nil:
-		return usagef("%s (see --help)", strings.TrimSpace(err.Error()))
+		return nil, usagef("%s (see --help)", strings.TrimSpace(err.Error()))
 	}
-	if err := p.checkGames(); err != nil {
-		return err
-	}
-	return command.Run(&invocation{p, ctx})
+	return command, nil
 }
 
 func (p Program) checkGames() error {

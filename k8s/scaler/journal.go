@@ -1,0 +1,141 @@
+package scaler
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/k8s/scaler/internal/policy"
+)
+
+// A journal explains decisions: in the log, in Events, in metrics and in Redis.
+type journal struct {
+	service.Env
+	kube *kube
+	// unsaved are the decisions that Redis does not have yet, and last of all the
+	// one in force.
+	unsaved []store.Decision
+	// calm has the reasons for holding that were given since anything else happened.
+	// Demand that wavers goes back and forth between them, which is no news.
+	calm              []string
+	saving, reporting service.Trouble
+
+	decisions             *prometheus.CounterVec
+	failures              prometheus.Counter
+	leader, stale, capped prometheus.Gauge
+	replicas, wanted      prometheus.Gauge
+	seats, used, waiting  prometheus.Gauge
+}
+
+func newJournal(env service.Env, k *kube, limits policy.Limits) *journal {
+	env.Gauge("scaler_max_pods", "The most pods that the scaler may ask for.").Set(float64(limits.MaxPods))
+	return &journal{
+		Env: env, kube: k,
+		saving:    service.Trouble{Log: env.Log, What: "recording decisions in Redis"},
+		reporting: service.Trouble{Log: env.Log, What: "writing Events"},
+		decisions: promauto.With(env.Metrics).NewCounterVec(prometheus.CounterOpts{
+			Name: "tickyard_scaler_decisions_total", Help: "Decisions that differed from the one before.",
+		}, []string{"action", "reason"}),
+		failures: env.Counter("scaler_failures_total", "Steps that Kubernetes or Redis refused, or did not answer."),
+		leader:   env.Gauge("scaler_leader", "1 on the scaler that decides. The others report no figures."),
+		stale:    env.Gauge("scaler_stale", "1 while the scaler holds still because its data is stale."),
+		capped:   env.Gauge("scaler_at_maximum", "1 while more pods are needed than the maximum allows."),
+		replicas: env.Gauge("scaler_replicas", "Pods that the Deployment asks for."),
+		wanted:   env.Gauge("scaler_wanted_pods", "Pods that the demand calls for, within the limits."),
+		seats:    env.Gauge("scaler_seats", "Seats of the pods that take rooms."),
+		used:     env.Gauge("scaler_used_seats", "Seats reserved for rooms."),
+		waiting:  env.Gauge("scaler_waiting_seats", "Seats that the queues need."),
+	}
+}
+
+// lead begins or ends a term as the leader.
+func (j *journal) lead(leading bool) {
+	j.unsaved, j.calm = nil, nil
+	j.measure(store.Decision{})
+	j.leader.Set(oneIf(leading))
+}
+
+// note takes each step's decision, and how acting on it went. One that only repeats
+// the last brings its record up to date, and is no news. The Deployment is nil if it
+// could not be read.
+func (j *journal) note(ctx context.Context, now time.Time, deployment *appsv1.Deployment, f policy.Fleet, d policy.Decision, failure error) {
+	if errors.Is(ctx.Err(), context.Canceled) { // the step was cut short, and proves nothing
+		return
+	}
+	record := store.Decision{
+		Since: now, At: now, Action: string(d.Action), Reason: d.Reason, Message: d.Message, Pod: d.Pod,
+		Replicas: f.Replicas, Wanted: d.Wanted, Waiting: f.Waiting,
+	}
+	if record.Seats, record.Used = f.Seats(); failure != nil {
+		record.Error = failure.Error()
+		j.failures.Inc()
+	}
+	j.measure(record)
+	if last := len(j.unsaved) - 1; last >= 0 && (repeats(j.unsaved[last], record) || slices.Contains(j.calm, d.Reason) && d.Action == policy.Hold) {
+		record.Since = j.unsaved[last].Since
+		j.unsaved[last] = record
+	} else {
+		j.unsaved = append(j.unsaved[max(0, last+2-store.MaxDecisions):], record)
+		if j.calm = append(j.calm, d.Reason); d.Action != policy.Hold || d.Warning {
+			j.calm = nil
+		}
+		j.announce(ctx, deployment, record, d.Warning)
+	}
+	j.saving.Note(ctx, j.save(ctx))
+}
+
+func repeats(a, b store.Decision) bool {
+	return a.Action == b.Action && a.Reason == b.Reason && a.Pod == b.Pod && a.Replicas == b.Replicas && (a.Error == "") == (b.Error == "")
+}
+
+func (j *journal) announce(ctx context.Context, deployment *appsv1.Deployment, d store.Decision, warning bool) {
+	level, kind, message := slog.LevelInfo, corev1.EventTypeNormal, d.Message
+	if warning || d.Error != "" {
+		level, kind = slog.LevelWarn, corev1.EventTypeWarning
+	}
+	if d.Error != "" {
+		message += "; error: " + d.Error
+	}
+	j.decisions.WithLabelValues(d.Action, d.Reason).Inc()
+	j.Log.Log(ctx, level, message, "action", d.Action, "reason", d.Reason)
+	if deployment != nil {
+		j.reporting.Note(ctx, j.kube.announce(ctx, deployment, kind, d.Reason, message))
+	}
+}
+
+func (j *journal) save(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, redisTimeout)
+	defer cancel()
+	for {
+		if err := j.Store.RecordDecision(ctx, j.unsaved[0]); err != nil || len(j.unsaved) == 1 {
+			return err
+		}
+		j.unsaved = j.unsaved[1:]
+	}
+}
+
+func (j *journal) measure(d store.Decision) {
+	j.stale.Set(oneIf(d.Reason == policy.StaleData))
+	j.capped.Set(oneIf(d.Reason == policy.AtMaximum))
+	j.replicas.Set(float64(d.Replicas))
+	j.wanted.Set(float64(d.Wanted))
+	j.seats.Set(float64(d.Seats))
+	j.used.Set(float64(d.Used))
+	j.waiting.Set(float64(d.Waiting))
+}
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,113 @@
+package scaler
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/k8s/scaler/internal/policy"
+)
+
+const (
+	// redisTimeout leaves most of a step for saying that Redis is away.
+	redisTimeout = 2 * time.Second
+	// queuesStaleAfter is several times what a matchmaker's death costs.
+	queuesStaleAfter = 10 * time.Second
+)
+
+// observe joins what Kubernetes says of the pods with what they say of themselves.
+// Pods in Redis that are not the Deployment's are left out.
+func observe(ctx context.Context, s *store.Store, d *appsv1.Deployment, pods []corev1.Pod) policy.Fleet {
+	ctx, cancel := context.WithTimeout(ctx, redisTimeout)
+	defer cancel()
+	f := policy.Fleet{Replicas: int(*d.Spec.Replicas), Rolling: d.Status.UpdatedReplicas < d.Status.Replicas}
+	live, drainers, err := readPods(ctx, s)
+	var own []store.Pod
+	for _, pod := range pods {
+		if pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded {
+			continue // evicted, say, and already replaced
+		}
+		report, reports := live[pod.Name]
+		f.Pods = append(f.Pods, policy.Pod{
+			Name: pod.Name, State: stateOf(&pod, reports, drainers[pod.Name]), Marked: pod.Annotations[corev1.PodDeletionCost] == markedCost,
+			Seats: report.MaxSeats, Used: report.Used, Age: report.Age, Overloaded: report.Overloaded,
+		})
+		own = append(own, report)
+	}
+	if err == nil {
+		err = readQueues(ctx, s, own, &f)
+	}
+	if err != nil {
+		f.Stale = fmt.Sprint("cannot read Redis: ", err)
+	}
+	return f
+}
+
+func stateOf(pod *corev1.Pod, reports bool, drainer store.Drainer) policy.State {
+	ready := slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+	})
+	switch {
+	case pod.DeletionTimestamp != nil:
+		return policy.Stopping
+	case drainer == store.Scaler:
+		return policy.Spare
+	case drainer == store.Operator:
+		return policy.Held
+	case reports: // and so gets rooms, even before its probe has passed
+		return policy.Serving
+	case ready:
+		return policy.Silent
+	}
+	return policy.Starting
+}
+
+// readPods returns the live pods by name, and who has drained them.
+func readPods(ctx context.Context, s *store.Store) (map[string]store.Pod, map[string]store.Drainer, error) {
+	pods, err := s.Pods(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	pods = slices.DeleteFunc(pods, func(p store.Pod) bool { return !p.Live() })
+	live := map[string]store.Pod{}
+	for _, p := range pods {
+		live[p.ID] = p
+	}
+	drainers, err := s.Drainers(ctx, pods)
+	return live, drainers, err
+}
+
+// readQueues adds the demand of the queues. It passes over those that no number of
+// such pods could serve: for another game, or with rooms larger than a pod.
+func readQueues(ctx context.Context, s *store.Store, pods []store.Pod, f *policy.Fleet) error {
+	config, err := s.Config(ctx)
+	if err != nil {
+		return err
+	}
+	var served []string
+	unattended := time.Duration(math.MaxInt64)
+	for _, q := range config.Queues {
+		if slices.ContainsFunc(pods, func(p store.Pod) bool { _, runs := p.Build(q.Game); return runs && q.Seats() <= p.MaxSeats }) {
+			served, f.Room = append(served, q.Name), max(f.Room, q.Seats())
+		}
+		if unattended > queuesStaleAfter { // one fresh queue shows that a matchmaker is at work
+			if unattended, err = s.Unattended(ctx, q.Name); err != nil {
+				return err
+			}
+		}
+	}
+	if unattended > queuesStaleAfter {
+		f.Stale = "no matchmaker is working the queues"
+	}
+	statuses, err := s.Statuses(ctx, served)
+	for _, status := range statuses {
+		f.Waiting += max(status.Waiting, status.Unmet) // the second includes bots' seats
+	}
+	return err
+}
