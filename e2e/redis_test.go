@@ -1,0 +1,55 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/tickyard/tickyard/internal/testenv"
+)
+
+func TestBotsPlayThroughASentinelFailover(t *testing.T) {
+	sentinels := testenv.RedisSentinels(t, nil)
+	playMatchesAround(t, sentinels.URL, func() { sentinels.FailOver(t) })
+}
+
+func TestBotsPlayOnARedisCluster(t *testing.T) {
+	playMatchesAround(t, testenv.RedisCluster(t, nil), func() {})
+}
+
+// playMatchesAround has the same processes form, play and finish matches before and
+// after an event, while a long match goes on throughout and is then moved.
+func playMatchesAround(t *testing.T, redis string, event func()) {
+	b, address, config := backing{redis, testenv.RealNATS(t)}, testenv.FreeAddress(t), filepath.Join(t.TempDir(), "queues.yaml")
+	const queues = `queues:
+  - {name: quick, game: bumper, teams: 2, min_players: 2, options: {seconds: 1}}
+  - {name: long, game: bumper, teams: 2, min_players: 2, options: {seconds: 180, goals: 99}}`
+	if err := os.WriteFile(config, []byte(queues), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	_, matchmaker := b.service(t, "matchmaker", "--config", config)
+	b.service(t, "gateway", "--listen", address)
+	first, firstOps := b.service(t, "roomd", "--listen", "127.0.0.1:0")
+	long := startLoadtest(t, address, 2, "--queue", "long", "--duration", "10m")
+	testenv.Await(t, "the long match", func() bool { return metric(t, firstOps, "tickyard_roomd_rooms") == 1 })
+	quick := startLoadtest(t, address, 2, "--queue", "quick", "--duration", "10m")
+	awaitTwoMatches := func() {
+		const formed = "tickyard_matchmaker_matches_total"
+		before := metric(t, matchmaker, formed)
+		testenv.Await(t, "two more matches", func() bool { return metric(t, matchmaker, formed) >= before+2 })
+	}
+
+	awaitTwoMatches()
+	event()
+	awaitTwoMatches()
+
+	b.service(t, "roomd", "--listen", "127.0.0.1:0")
+	if interrupt(t, first); first.wait(t) != 0 {
+		t.Error("the first pod did not hand its rooms over")
+	}
+	interrupt(t, quick)
+	interrupt(t, long)
+	if q, l := finishLoadtest(t, quick), finishLoadtest(t, long); q.MatchesFinished < 2 || l.MatchesFinished != 0 {
+		t.Errorf("the quick matches gave %+v, and the long one %+v", q, l)
+	}
+}
