@@ -62,7 +62,7 @@ func (c *catalog) viewWith(ctx context.Context, has func(view) bool) (view, erro
 		if v.Config, err = c.store.Config(ctx); err != nil {
 			return view{}, err
 		}
-		if v.statuses, err = c.store.Statuses(ctx, v.names()); err != nil {
+		if v.statuses, err = c.store.Statuses(ctx, v.Names()); err != nil {
 			return view{}, err
 		}
 		if v.pods, err = c.store.Pods(ctx); err != nil {
@@ -95,27 +95,11 @@ func (c *catalog) pod(ctx context.Context, match func(store.Pod) bool) (store.Po
 	return store.Pod{}, false
 }
 
-func (v view) names() (names []string) {
-	for _, q := range v.Queues {
-		names = append(names, q.Name)
-	}
-	return names
-}
-
 func (v view) status(queue string) store.Status {
-	if i := slices.Index(v.names(), queue); i >= 0 {
+	if i := slices.Index(v.Names(), queue); i >= 0 {
 		return v.statuses[i]
 	}
 	return store.Status{}
 }
 
-// build returns the build of a game on the live pod that started last.
-func (v view) build(game string) (newest store.Build, found bool) {
-	var age time.Duration
-	for _, pod := range v.pods {
-		if build, ok := pod.Build(game); ok && pod.Live() && (!found || pod.Age < age) {
-			newest, found, age = build, true, pod.Age
-		}
-	}
-	return newest, found
-}
+func (v view) build(game string) (store.Build, bool) { return store.NewestBuild(v.pods, game) }

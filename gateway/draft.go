@@ -25,7 +25,7 @@ func (g *gateway) findQueue(ctx context.Context, name string) (view, queue.Queue
 	}
 	q, ok := v.Queue(name)
 	if !ok {
-		return v, q, control.Problemf(control.UnknownQueue, "there is no queue %.40q; there is %s", name, strings.Join(v.names(), ", "))
+		return v, q, control.Problemf(control.UnknownQueue, "there is no queue %.40q; there is %s", name, strings.Join(v.Names(), ", "))
 	}
 	return v, q, nil
 }

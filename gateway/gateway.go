@@ -5,6 +5,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -26,6 +27,8 @@ type gateway struct {
 	catalog     *catalog
 	bundles     *bundleCache
 	relays      *relays
+	limits      *limits
+	audience    *audience
 	drop        func(reason string)
 	connections prometheus.Gauge
 	warnings    *rate.Limiter // an outage fails every request, and a few lines say as much
@@ -43,7 +46,9 @@ func Run(ctx context.Context, env service.Env, settings service.Gateway) error {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	settings.MaxConnections = cmp.Or(settings.MaxConnections, service.DefaultMaxConnections)
 	g := &gateway{
+		limits: newLimits(cmp.Or(settings.MaxPerAddress, service.DefaultMaxPerAddress)), audience: newAudience(),
 		Env: env, settings: settings, life: ctx, catalog: &catalog{store: env.Store},
 		warnings:    rate.NewLimiter(1, 10),
 		drop:        env.DropCounter("gateway"),
@@ -53,39 +58,30 @@ func Run(ctx context.Context, env service.Env, settings service.Gateway) error {
 	g.relays = newRelays(ctx, env)
 
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/guests", g.signIn)
-	mux.HandleFunc("GET /v1/queues", g.listQueues)
-	mux.HandleFunc("GET /v1/queues/{queue}/leaderboard", g.serveLeaderboard)
-	mux.HandleFunc("GET /v1/results/{id}", g.serveResult)
-	mux.HandleFunc("GET /v1/connect", g.connect)
+	mux.HandleFunc("POST /v1/guests", g.allow(g.limits.signIns, g.signIn))
+	mux.HandleFunc("GET /v1/queues", g.allow(g.limits.requests, g.listQueues))
+	mux.HandleFunc("GET /v1/queues/{queue}/leaderboard", g.allow(g.limits.requests, g.serveLeaderboard))
+	mux.HandleFunc("GET /v1/results/{id}", g.allow(g.limits.requests, g.serveResult))
+	mux.HandleFunc("GET /v1/connect", g.allow(g.limits.requests, g.connect))
 	mux.HandleFunc("GET /readyz", g.serveReady)
 	mux.HandleFunc("GET "+bundlesPath+"{hash}/{file...}", g.serveBundle)
 	mux.Handle("GET /{file...}", newSite(lobby, "no-cache"))
 
 	g.sockets.Go(func() { g.catalog.keepFresh(ctx) })
+	followNotices := env.FollowNotices(ctx, g.audience.heed)
+	g.sockets.Go(func() {
+		if err := followNotices(); err != nil {
+			env.Log.Error("cannot follow bans and announcements", "error", err)
+		}
+	})
+	env.Gauge("gateway_max_connections", "The gateway's --max-connections.").Set(float64(settings.MaxConnections))
 	env.Log.Info("gateway is ready", "listen", settings.Listener.Addr())
 	env.Ready()
-	err = service.ServeHTTP(ctx, settings.Listener, anyOrigin(mux), env.Log)
+	err = service.ServeHTTP(ctx, service.Secured(&door{Listener: settings.Listener, gateway: g}, settings.TLS), g.checkOrigin(mux), env.Log)
 	stop()
 	g.sockets.Wait()
 	g.relays.running.Wait()
 	return err
-}
-
-// anyOrigin lets a game's page live anywhere. No request is authorised by a
-// cookie, so another origin gains nothing that its own server could not get.
-func anyOrigin(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Access-Control-Allow-Origin", "*")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		if r.Method != http.MethodOptions {
-			next.ServeHTTP(w, r)
-			return
-		}
-		w.Header().Set("Access-Control-Allow-Headers", "Content-Type")
-		w.Header().Set("Access-Control-Max-Age", "86400")
-		w.WriteHeader(http.StatusNoContent)
-	})
 }
 
 func reply(w http.ResponseWriter, status int, body any) {

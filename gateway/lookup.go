@@ -3,6 +3,7 @@ package gateway
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"github.com/tickyard/tickyard/internal/control"
@@ -26,7 +27,7 @@ func (g *gateway) listQueues(w http.ResponseWriter, r *http.Request) {
 	for i, q := range view.Queues {
 		info := control.QueueInfo{
 			Name: q.Name, Game: q.Game, Teams: q.Teams, TeamSize: q.TeamSize, MinPlayers: q.MinPlayers, MaxPlayers: q.MaxPlayers,
-			Bots: q.Bots, Rated: q.Rated, Arena: q.Arena, Waiting: view.statuses[i].Waiting,
+			Bots: q.Bots, Rated: q.Rated, Arena: q.Arena, Paused: slices.Contains(view.Paused, q.Name), Waiting: view.statuses[i].Waiting,
 		}
 		if build, ok := view.build(q.Game); ok {
 			info.Bundle = bundlePath(build.Bundle)

@@ -79,12 +79,21 @@ func (s *session) joinParty(ctx context.Context, m control.Message) *control.Pro
 	if problem := checkData(view{}, "", me); problem != nil {
 		return problem
 	}
-	return s.changeParty(ctx, m.ID, func() (store.Party, error) {
+	// Only wrong codes use up the allowance, but without any a right one must fail too.
+	guesses := s.limits.guesses.of(s.from)
+	if s.from.IsValid() && guesses.Tokens() < 1 && code != s.party.Code {
+		return s.exceeded(s.limits.guesses)
+	}
+	problem := s.changeParty(ctx, m.ID, func() (store.Party, error) {
 		if !store.ValidCode(code) {
 			return store.Party{}, store.ErrNoParty
 		}
 		return s.Store.JoinParty(ctx, code, me)
 	})
+	if problem != nil && problem.Code == control.NoParty {
+		guesses.Reserve()
+	}
+	return problem
 }
 
 func (s *session) leaveParty(ctx context.Context, m control.Message) *control.Problem {

@@ -142,6 +142,10 @@ func (s *session) offer(ctx context.Context, m control.Message) *control.Problem
 	if s.seat == nil {
 		return errNotJoined
 	}
+	if !s.offers.Allow() {
+		s.gateway.drop("too_many_offers")
+		return control.Problemf(control.TooFast, "more than %d offer a second", offersPerSecond)
+	}
 	to := s.seat
 	if s.next != nil && m.Host == s.next.pod.Instance {
 		to = s.next

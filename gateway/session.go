@@ -2,7 +2,10 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/tickyard/tickyard/internal/bus"
 	"github.com/tickyard/tickyard/internal/control"
@@ -24,6 +27,10 @@ type session struct {
 	*socket
 	id     string
 	member store.Member
+	from   source
+	offers *rate.Limiter
+	end    context.CancelCauseFunc // with a problem, for a ban
+	kicked chan *control.Problem
 
 	party  store.Party     // or zero
 	ticket *store.Ticket   // nil unless the player asked for a match through this connection
@@ -38,11 +45,13 @@ type session struct {
 	stopListening func() // nil until there is something to hear of
 }
 
-func (s *session) run(ctx context.Context) {
-	s.bounded(ctx, s.welcome)
+func (s *session) run(ctx context.Context, renewedToken string) {
+	defer s.audience.enter(s)() // before a ban is looked for, so that none falls between
+	defer s.close(ctx)
+	s.welcome(ctx, renewedToken)
 	follow := time.NewTicker(followEvery)
 	defer follow.Stop()
-	for {
+	for ctx.Err() == nil {
 		var hinted <-chan struct{}
 		var due <-chan time.Time
 		news, last := s.seat.channels()
@@ -67,9 +76,11 @@ func (s *session) run(ctx context.Context) {
 			s.bounded(ctx, func(ctx context.Context) { s.followMove(ctx, m) })
 		case m := <-nextNews:
 			s.bounded(ctx, func(ctx context.Context) { s.followMove(ctx, m) })
+		case why := <-s.kicked:
+			if s.told.Type != "" {
+				s.bounded(ctx, func(ctx context.Context) { s.giveUp(ctx, refusal(control.Message{Type: control.Queue}, why)) })
+			}
 		case <-ctx.Done():
-			s.close(ctx)
-			return
 		}
 	}
 }
@@ -100,14 +111,18 @@ func (*session) bounded(ctx context.Context, work func(context.Context)) {
 	work(ctx)
 }
 
-func (s *session) welcome(ctx context.Context) {
+func (s *session) welcome(ctx context.Context, renewedToken string) {
 	m := control.Message{
 		Type: control.Welcome, Protocol: control.Protocol, Capabilities: []string{control.CapabilityWebRTC},
-		Player: &s.member.Player, HeartbeatMS: int(control.Heartbeat.Milliseconds()),
+		Player: &s.member.Player, Token: renewedToken, HeartbeatMS: int(control.Heartbeat.Milliseconds()),
 	}
 	// Without Redis a player is still welcome, and hears of the seat on queueing.
 	ctx, cancel := context.WithTimeout(ctx, directoryPatience)
 	defer cancel()
+	if ban := s.banned(ctx, s.member.ID); ban != nil {
+		s.end(ban.Problem())
+		return
+	}
 	if held, err := s.Store.Holding(ctx, s.member.ID); err == nil && held.Room != "" {
 		m.Assignment, _ = s.assignment(ctx, held, false)
 	}
@@ -153,8 +168,12 @@ func (s *session) serve(ctx context.Context, m control.Message) {
 // seat and the party are kept for their return, unless they asked to leave just
 // before.
 func (s *session) close(ctx context.Context) {
+	ban, banned := errors.AsType[*control.Problem](context.Cause(ctx))
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
 	defer cancel()
+	if banned {
+		s.expel(ctx, ban)
+	}
 	for len(s.requests) > 0 {
 		if m := <-s.requests; m.Type == control.Leave || m.Type == control.PartyLeave {
 			s.serve(ctx, m)

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"sync"
@@ -24,6 +25,8 @@ const (
 	messagesPerSecond = 20
 	messageBurst      = 40
 	packetsPerSecond  = 500
+	offersPerSecond   = 1 // each costs a pod a handshake
+	offerBurst        = 10
 )
 
 // farewellTimeout is how long a closing socket waits for its client.
@@ -43,8 +46,14 @@ type socket struct {
 func (g *gateway) connect(w http.ResponseWriter, r *http.Request) {
 	g.sockets.Add(1)
 	defer g.sockets.Done()
-	// Any origin may connect: it is the token in the hello that authorises.
-	ws, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	from := g.sourceOf(r)
+	if !g.limits.sockets.take(from) {
+		g.drop("too_many_connections")
+		reply(w, http.StatusTooManyRequests, control.Problemf(control.TooFast, tooManyConnections))
+		return
+	}
+	defer g.limits.sockets.give(from)
+	ws, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true}) // the origin has been checked
 	if err != nil {
 		return
 	}
@@ -53,7 +62,7 @@ func (g *gateway) connect(w http.ResponseWriter, r *http.Request) {
 	defer g.connections.Dec()
 	ws.SetReadLimit(control.MaxMessage)
 
-	member, ok := g.greet(g.life, ws)
+	member, renewed, ok := g.greet(g.life, ws)
 	if !ok {
 		return
 	}
@@ -65,25 +74,34 @@ func (g *gateway) connect(w http.ResponseWriter, r *http.Request) {
 	// delivers what it has, such as the end of a match.
 	open, hangUp := context.WithCancel(context.WithoutCancel(g.life))
 	defer hangUp()
-	ctx, endSession := context.WithCancel(g.life)
-	defer endSession()
+	ctx, endSession := context.WithCancelCause(g.life)
+	defer endSession(nil)
 	ended := make(chan struct{})
 	var wg sync.WaitGroup
-	wg.Go(func() { defer endSession(); defer hangUp(); s.read(open, hangUp) })
+	wg.Go(func() { defer endSession(nil); defer hangUp(); s.read(open, hangUp) })
 	wg.Go(func() { defer hangUp(); s.write(open, ended) })
-	(&session{gateway: g, socket: s, id: token.NewID(), member: member}).run(ctx)
+	(&session{
+		gateway: g, socket: s, id: token.NewID(), member: member, from: from,
+		end: endSession, kicked: make(chan *control.Problem, 1), offers: rate.NewLimiter(offersPerSecond, offerBurst),
+	}).run(ctx, renewed)
 	close(ended)
 	defer time.AfterFunc(farewellTimeout, hangUp).Stop()
 	wg.Wait()
 }
 
-// greet reads the hello, and refuses the connection unless all is well.
-func (g *gateway) greet(ctx context.Context, ws *websocket.Conn) (store.Member, bool) {
+// greet reads the hello, and refuses the connection unless all is well. It returns
+// the player, and a token to replace theirs if that is due.
+func (g *gateway) greet(ctx context.Context, ws *websocket.Conn) (_ store.Member, renewed string, ok bool) {
 	ctx, cancel := context.WithTimeout(ctx, helloTimeout)
 	defer cancel()
 	_, frame, err := ws.Read(ctx)
+	if errors.Is(err, websocket.ErrMessageTooBig) {
+		g.drop("oversized_message")
+	} else if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		g.drop("no_hello")
+	}
 	if err != nil {
-		return store.Member{}, false
+		return store.Member{}, "", false
 	}
 	var problem *control.Problem
 	switch hello, _ := control.Decode(frame); {
@@ -94,13 +112,13 @@ func (g *gateway) greet(ctx context.Context, ws *websocket.Conn) (store.Member, 
 	default:
 		var member store.Member
 		if member, problem = g.identify(ctx, hello.Token); problem == nil {
-			return member, true
+			return member, g.Keys.RenewPlayer(hello.Token), true
 		}
 	}
 	g.drop("bad_hello")
 	_ = ws.Write(ctx, websocket.MessageText, refusal(control.Message{Type: control.Hello}, problem).Encode())
 	_ = ws.Close(websocket.StatusPolicyViolation, string(problem.Code))
-	return store.Member{}, false
+	return store.Member{}, "", false
 }
 
 func refusal(request control.Message, p *control.Problem) control.Message {
@@ -115,6 +133,9 @@ func (s *socket) read(ctx context.Context, giveUp func()) {
 	messages, packets := rate.NewLimiter(messagesPerSecond, messageBurst), rate.NewLimiter(packetsPerSecond, packetsPerSecond)
 	for {
 		kind, frame, err := s.ws.Read(ctx)
+		if errors.Is(err, websocket.ErrMessageTooBig) {
+			s.drop("oversized_message")
+		}
 		if err != nil {
 			return
 		}
@@ -141,7 +162,7 @@ func (s *socket) read(ctx context.Context, giveUp func()) {
 func (s *socket) readMessage(frame []byte, allowed bool) {
 	m, err := control.Decode(frame)
 	if err != nil {
-		s.drop("malformed_message")
+		s.drop("malformed")
 		s.outbox.message(refusal(m, control.Problemf(control.BadRequest, "%v", err)))
 		return
 	}
@@ -182,6 +203,9 @@ func (s *socket) flush(ctx context.Context) bool {
 	defer cancel()
 	for {
 		f, overflow := s.outbox.next()
+		if overflow {
+			s.drop("slow_reader")
+		}
 		if f.data == nil || overflow {
 			return !overflow
 		}
@@ -190,6 +214,9 @@ func (s *socket) flush(ctx context.Context) bool {
 			kind = websocket.MessageBinary
 		}
 		if s.ws.Write(ctx, kind, f.data) != nil {
+			if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+				s.drop("slow_reader")
+			}
 			return false
 		}
 	}

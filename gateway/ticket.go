@@ -113,7 +113,7 @@ func (s *session) tellQueued(ctx context.Context, held store.Holding) {
 	terms, status := held.Ticket.Terms(), v.status(held.Queue)
 	estimate := status.Usual
 	switch {
-	case status.Unmet > 0 || terms.Group != "":
+	case status.Unmet > 0 || slices.Contains(v.Paused, held.Queue) || terms.Group != "":
 		estimate = 0
 	case terms.Size >= q.MinPlayers && (estimate == 0 || estimate > q.Wait):
 		estimate = q.Wait

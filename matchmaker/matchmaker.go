@@ -38,6 +38,8 @@ type matchmaker struct {
 	config   *configuration
 	matches  prometheus.Counter
 	unmet    prometheus.Gauge
+	waiting  *prometheus.GaugeVec
+	waits    *prometheus.HistogramVec
 	launches errgroup.Group
 
 	// Only the passes touch these.
@@ -52,6 +54,9 @@ func newMatchmaker(env service.Env, settings service.Matchmaker) *matchmaker {
 		inTouchSince: time.Now(), swept: map[string]time.Time{}, stalled: map[string]*service.Trouble{},
 		matches: env.Counter("matchmaker_matches_total", "Matches formed."),
 		unmet:   env.Gauge("matchmaker_unmet_seats", "Seats of the matches that no pod had room for."),
+		waiting: env.Gauges("matchmaker_waiting_players", "Players in a queue. Every matchmaker reports the same.", "queue"),
+		waits: env.Histograms("matchmaker_queue_wait_seconds", "How long tickets waited for their match.",
+			[]float64{.1, .25, .5, 1, 2.5, 5, 7.5, 10, 20, 30, 60, 120, 300}, "queue"),
 	}
 	m.launches.SetLimit(maxLaunches)
 	return m
@@ -109,10 +114,7 @@ func (m *matchmaker) pass(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	names := make([]string, len(config.Queues))
-	for i, q := range config.Queues {
-		names[i] = q.Name
-	}
+	names := config.Names()
 	before, err := m.Store.Statuses(ctx, names)
 	if err != nil {
 		return err
@@ -124,13 +126,15 @@ func (m *matchmaker) pass(ctx context.Context) error {
 	err = m.sweep(ctx, pods)
 	f, unmet := placement.NewFleet(pods, config.Spread), 0
 	for _, q := range queues {
-		if err = errors.Join(err, m.work(ctx, q, f)); status(q).Unmet > 0 {
+		m.waiting.WithLabelValues(q.Name).Set(float64(status(q).Waiting))
+		if err = errors.Join(err, m.work(ctx, q, f, slices.Contains(config.Paused, q.Name))); status(q).Unmet > 0 {
 			unmet += status(q).Unmet
 			f.HostsOf(q, "").Withhold()
 		}
 	}
 	for _, name := range config.Retired {
-		err = errors.Join(err, m.work(ctx, queue.Queue{Name: name}, f))
+		m.waiting.DeleteLabelValues(name)
+		err = errors.Join(err, m.work(ctx, queue.Queue{Name: name}, f, true))
 	}
 	m.unmet.Set(float64(unmet))
 	return err

@@ -21,6 +21,9 @@ func newMatch(q queue.Queue, tickets []store.Ticket, teams []int) store.Match {
 		q.Rated = false
 		q.Backfill = q.Backfill && !tickets[0].ID.Terms().Private()
 	}
+	if order := tickets[0].Order; order != nil {
+		q.Rated, q.Options = order.Rated, order.Options
+	}
 	id := token.NewID()
 	return store.Match{ID: id, Room: id, Queue: q, Seed: rand.Uint64(), Seats: seatPlayers(seats, q.Teams, tickets, teams)}
 }

@@ -27,13 +27,14 @@ type turn struct {
 	*matchmaker
 	*store.Turn
 	queue   queue.Queue
+	paused  bool
 	waiters []store.Waiter
 	open    map[string]store.Opening
 }
 
 // work starts the matches that a queue can make, unless another matchmaker is at
-// it. A queue that has been removed has only its name, and makes none.
-func (m *matchmaker) work(ctx context.Context, q queue.Queue, f *placement.Fleet) error {
+// it. One that is paused makes none, and one that has been removed has only its name.
+func (m *matchmaker) work(ctx context.Context, q queue.Queue, f *placement.Fleet, paused bool) error {
 	taken, err := m.Store.TakeTurn(ctx, q.Name, m.id)
 	if taken == nil {
 		return err
@@ -43,7 +44,7 @@ func (m *matchmaker) work(ctx context.Context, q queue.Queue, f *placement.Fleet
 		m.launch(ctx, match, nil)
 	}
 	if taken.Waiting, taken.Unmet, taken.Starved = 0, 0, 0; err == nil && q.Game != "" {
-		err = (&turn{matchmaker: m, Turn: taken, queue: q}).run(ctx, f)
+		err = (&turn{matchmaker: m, Turn: taken, queue: q, paused: paused}).run(ctx, f)
 	}
 	return errors.Join(err, taken.End(ctx))
 }
@@ -74,6 +75,9 @@ func (t *turn) form(ctx context.Context, build string) (formed []rules.Match, er
 		terms.Skill = cmp.Or(terms.Skill, rating.New().Mu) // it was queued before the queue was rated
 		tickets[i] = rules.Ticket{Size: terms.Size, Skill: terms.Skill, Waited: w.Waited, Group: terms.Group, Expect: terms.Expect}
 		t.Waiting += terms.Size
+	}
+	if t.paused {
+		return nil, nil
 	}
 	var openings []*rules.Opening
 	if t.queue.Backfill {
@@ -153,6 +157,7 @@ func (t *turn) noteWaits(m rules.Match) {
 	const weight = 8 // roughly how many tickets the usual wait looks back over
 	for _, i := range m.Tickets {
 		w := t.waiters[i]
+		t.waits.WithLabelValues(t.Queue).Observe(w.Waited.Seconds())
 		if t.Waiting -= w.ID.Terms().Size; m.Teams != nil {
 			t.Usual = max((cmp.Or(t.Usual, w.Waited)*(weight-1)+w.Waited)/weight, time.Millisecond)
 		}

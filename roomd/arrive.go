@@ -104,7 +104,7 @@ func (r *room) takeOver(a *arrival) error {
 	r.adopt(&a.Checkpoint)
 	for i := range r.seats {
 		if s := &r.seats[i]; s.session != "" {
-			s.diary = newDiary(s)
+			s.watch()
 		}
 	}
 	r.run()

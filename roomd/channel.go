@@ -2,6 +2,7 @@ package roomd
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/bus"
@@ -65,7 +66,12 @@ func (p *pod) answerOffer(ctx context.Context, offer bus.SignalRequest) bus.Sign
 
 	c := &channel{offeredAt: r.loop.clock(offered)}
 	answer, link, err := r.loop.endpoint.Answer(ctx, offer.SDP, c)
+	if errors.Is(err, rtc.ErrBusy) {
+		p.metrics.drop("too_many_handshakes")
+		return bus.SignalReply{Problem: control.Problemf(control.Unavailable, "%v", err)}
+	}
 	if err != nil {
+		p.metrics.drop("bad_offer")
 		return bus.SignalReply{Problem: control.Problemf(control.BadRequest, "cannot answer the offer: %v", err)}
 	}
 	adopted := r.loop.do(func() {

@@ -54,11 +54,13 @@ type savedSeat struct {
 type capture struct {
 	checkpoint
 	frame  sim.Frame
-	proven bool // the room is past its probation
+	proven bool            // the room is past its probation
+	links  []store.Quality // by seat
 }
 
 func (r *room) newCapture() *capture {
-	return &capture{frame: r.pod.games[r.record.Queue.Game].NewFrame(), checkpoint: checkpoint{Seats: make([]savedSeat, r.record.Queue.Seats())}}
+	q := r.record.Queue
+	return &capture{frame: r.pod.games[q.Game].NewFrame(), links: make([]store.Quality, q.Seats()), checkpoint: checkpoint{Seats: make([]savedSeat, q.Seats())}}
 }
 
 // copyTo does not allocate. It needs a room whose frame shows its seats.
@@ -70,7 +72,8 @@ func (r *room) copyTo(c *capture) {
 	for i := range r.seats {
 		s := &r.seats[i]
 		c.Seats[i] = savedSeat{Occupant: s.Occupant, Late: s.late, Session: s.session, Relay: s.stream != nil, Direct: s.channel != nil && s.channel.open}
-		if s.heldUntil != 0 {
+		c.links[i] = s.gauge.quality
+		if c.links[i].Link = s.link(); s.heldUntil != 0 {
 			c.Seats[i].HeldMS = int64(max((s.heldUntil-now)/netcode.Millisecond, 1))
 		}
 	}
@@ -80,6 +83,18 @@ func (c *capture) code(g *sim.Game) checkpoint {
 	coded := c.checkpoint
 	coded.Format, coded.Frame = checkpointFormat, replay.EncodeFrame(g, c.frame)
 	return coded
+}
+
+func (c *capture) glance() store.Glance {
+	g := store.Glance{Tick: int(c.frame.Tick()), AgeMS: c.AgeMS}
+	for i, s := range c.Seats {
+		if s.Player != "" {
+			g.People = append(g.People, store.Sitter{Occupant: s.Occupant, Quality: c.links[i]})
+		} else if s.Bot {
+			g.Bots++
+		}
+	}
+	return g
 }
 
 // frame checks a checkpoint against its room, and returns its frame.
@@ -134,7 +149,10 @@ func (p *pod) keepSaving(ctx context.Context) error {
 		if redis.IsOOMError(err) && !shedding {
 			shedding, err = true, p.save(ctx, due, true)
 		}
-		if trouble.Note(ctx, err); shedding {
+		if !trouble.Note(ctx, err) || shedding {
+			p.metrics.failedSaves.Add(float64(len(due)))
+		}
+		if shedding {
 			memory.Note(ctx, errors.New("it is nearly full, so a crash of this pod would end its matches"))
 		} else {
 			memory.Note(ctx, nil)
@@ -161,7 +179,7 @@ func (p *pod) save(ctx context.Context, rooms []*room, shedding bool) error {
 	checkpoints := make([]store.Checkpoint, len(rooms))
 	for i, r := range rooms {
 		listing := *r.listing.Load()
-		if checkpoints[i].Room = &listing; r.captured.proven {
+		if checkpoints[i].Room, checkpoints[i].Glance = &listing, r.captured.glance(); r.captured.proven {
 			listing.Crashes = 0
 		}
 		if !shedding {

@@ -27,7 +27,7 @@ func newDiary(s *seat) *diary {
 		return nil
 	}
 	d := &diary{
-		seat: s, at: r.loop.now, tick: r.core.Frame().Tick(),
+		seat: s, at: s.gauge.at, tick: r.core.Frame().Tick(), traffic: s.gauge.traffic,
 		base: statslog.Line{Session: token.NewID(), Room: r.record.Room, Player: s.Player},
 	}
 	q := r.record.Queue
@@ -52,13 +52,12 @@ func (d *diary) end(reason string) {
 	d.write(statslog.Line{Event: statslog.SessionEnd, Reason: reason})
 }
 
-// tend writes the figures once a second, while the player has a link.
-func (d *diary) tend() {
-	if d == nil || d.seat.room.loop.now-d.at < netcode.Second {
+// note writes a second's figures, if the player has a link.
+func (d *diary) note(reading netcode.Reading) {
+	if d == nil {
 		return
 	}
 	r := d.seat.room
-	reading, _ := r.core.Read(d.seat.Seat)
 	tick, was := r.core.Frame().Tick(), d.traffic
 	rate := func(n int) float64 {
 		return math.Round(10*float64(n)*float64(netcode.Second)/float64(r.loop.now-d.at)) / 10

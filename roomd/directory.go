@@ -60,7 +60,11 @@ func (p *pod) keepLease(ctx context.Context) error {
 
 func (p *pod) heartbeat(ctx context.Context) (store.Orders, error) {
 	self := p.self
-	self.Draining, self.Overloaded = p.draining(), p.overloaded()
+	if self.Draining, self.Overloaded, self.Load = p.draining(), p.overloaded(), p.takeLoad(); self.Overloaded {
+		p.metrics.overloaded.Set(1)
+	} else {
+		p.metrics.overloaded.Set(0)
+	}
 	orders, err := p.Store.Heartbeat(ctx, self)
 	if err == nil {
 		p.insisted.Store(orders.Drain && !orders.Spare)

@@ -47,6 +47,7 @@ func (p *pod) keepDraining(ctx context.Context, stop <-chan struct{}, limit time
 		}
 		if since.IsZero() {
 			since = time.Now()
+			p.announce("pod.draining")
 			p.Log.Info("draining", "rooms", p.count())
 		}
 		if !p.pressed() {
@@ -113,15 +114,18 @@ func (r *room) warnOrEvict(warning time.Duration) {
 	}
 }
 
-// evict closes a room that cannot stay. An arena's players get their results, and
-// are told to queue again.
-func (r *room) evict() {
+// evict closes a room that cannot stay.
+func (r *room) evict() { r.shut(stopping, true) }
+
+// shut closes a room. An arena's players get their results, and may be told to queue
+// again.
+func (r *room) shut(reason string, again bool) {
 	for i := range r.seats {
 		if s := &r.seats[i]; s.Player != "" && r.record.Queue.Arena && r.outcome == nil {
 			if result := r.depart(s); result != nil {
-				s.dismiss(control.Message{Type: control.Ended, Room: r.record.Room, Result: result, Again: true})
+				s.dismiss(control.Message{Type: control.Ended, Room: r.record.Room, Result: result, Again: again})
 			}
 		}
 	}
-	r.end(store.Outcome{Reason: stopping})
+	r.end(store.Outcome{Reason: reason})
 }

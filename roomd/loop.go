@@ -32,8 +32,9 @@ type loop struct {
 	assigned int // rooms; guarded by the pod's mutex
 
 	// Only the loop's goroutine touches these.
-	rooms []*room
-	now   netcode.Time
+	rooms   []*room
+	now     netcode.Time
+	countAt netcode.Time
 }
 
 func newLoop(endpoint rtc.Endpoint, m *metrics) *loop {
@@ -82,6 +83,7 @@ func (l *loop) nextTurn() netcode.Time {
 }
 
 func (l *loop) turn(now time.Time) {
+	due, busy := l.nextTurn(), len(l.rooms) > 0
 	l.now = l.clock(now)
 	l.endpoint.Poll(now)
 	l.mailbox.deliver()
@@ -90,6 +92,16 @@ func (l *loop) turn(now time.Time) {
 	}
 	l.endpoint.Flush(now)
 	l.rooms = slices.DeleteFunc(l.rooms, func(r *room) bool { return r.outcome != nil })
+	if busy {
+		took, late := time.Since(now), time.Duration(max(l.now-due, 0))*time.Microsecond
+		l.load.noteTurn(took, late)
+		l.metrics.turn.Observe(took.Seconds())
+		l.metrics.lateness.Observe(late.Seconds())
+	}
+	if l.now >= l.countAt {
+		l.countAt = l.now + idleWait
+		l.load.count(l.rooms)
+	}
 }
 
 func (l *loop) stop() {

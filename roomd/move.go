@@ -67,7 +67,7 @@ func (p *pod) move(ctx context.Context, r *room, pods []store.Pod, urgent bool) 
 	target := store.Placement{Match: mine.Match}
 	others := slices.DeleteFunc(slices.Clone(pods), func(other store.Pod) bool { return other.ID == p.self.ID })
 	if err := placement.NewFleet(others, true).HostsOf(mine.Queue, mine.Build).Reserve(ctx, p.Store, &target); err != nil {
-		return errors.Join(errNowhere, err)
+		return errNowhere
 	}
 
 	next, address, credentials := mine.Next(target.Pod), target.Pod.Address, service.Credentials(p.Keys)
@@ -80,11 +80,13 @@ func (p *pod) move(ctx context.Context, r *room, pods []store.Pod, urgent bool) 
 		err = p.handOver(ctx, r, c, next, address)
 	}
 	if err != nil {
+		p.metrics.failedMoves.Inc()
 		r.loop.do(func() { r.tellAll(r.hostedBy(control.Moved, p.self.Instance)) })
 		return fmt.Errorf("pod %s: %w", target.Pod.ID, err)
 	}
 	r.loop.do(func() { r.drop(r.hostedBy(control.Moved, next.Instance)) })
 	p.metrics.moves.Inc()
+	r.announce("room.moved", roomEvent{To: target.Pod.ID})
 	r.log.Info("room moved", "to", target.Pod.ID)
 	return p.Store.Release(ctx, p.self.ID, mine.Room)
 }

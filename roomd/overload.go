@@ -10,27 +10,6 @@ import (
 	"github.com/tickyard/tickyard/internal/store"
 )
 
-// A load counts a loop's ticks, and those that were stepped after the next was due.
-type load struct{ ticks, late atomic.Int64 }
-
-// note takes how many of a room's ticks were due in one turn.
-func (l *load) note(due int) {
-	l.ticks.Add(int64(due))
-	l.late.Add(int64(max(due-1, 0)))
-}
-
-// overloaded reports whether a quarter of some loop's recent ticks were late. Each
-// call halves what it remembers.
-func (p *pod) overloaded() (yes bool) {
-	for _, l := range p.loops {
-		ticks, late := l.load.ticks.Load(), l.load.late.Load()
-		l.load.ticks.Add(-(ticks + 1) / 2)
-		l.load.late.Add(-(late + 1) / 2)
-		yes = yes || (ticks > 0 && 4*late > ticks)
-	}
-	return yes
-}
-
 // A room may take half of a tick's length to step it. It is closed when it has gone
 // over that by maxStrain in all, of which one tick counts for at most maxStall, since
 // the whole process may have been held up.

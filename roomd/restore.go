@@ -73,7 +73,7 @@ func (p *pod) takeFromCheckpoint(ctx context.Context, record *store.Room) error 
 		case gone:
 			r.end(store.Outcome{Reason: store.ServerLost})
 		case next.Crashes > maxCrashes:
-			r.end(store.Outcome{Reason: "the match was given up, since every server that ran it crashed"})
+			r.fail("the match was given up, since every server that ran it crashed")
 		case len(state) == 0:
 			r.begin()
 		default:
@@ -100,6 +100,7 @@ func (r *room) restore(state []byte) {
 	}
 	r.run()
 	r.pod.metrics.restores.Inc()
+	r.announce("room.restored", roomEvent{})
 	r.log.Warn("restored a room", "tick", r.core.Frame().Tick(), "restores", r.restores)
 }
 

@@ -78,6 +78,7 @@ func (r *room) begin() {
 	}
 	r.began = r.loop.now
 	r.run()
+	r.announce("room.started", roomEvent{})
 	r.log.Info("room started", "queue", r.record.Queue.Name, "seats", len(r.seats))
 }
 
@@ -158,7 +159,7 @@ func (r *room) survivePanic() {
 	r.loop.watch.leave()
 	if cause := recover(); cause != nil {
 		r.log.Error("the game panicked", "panic", fmt.Sprint(cause), "stack", string(debug.Stack()))
-		r.end(store.Outcome{Reason: "the game's code failed on the server"})
+		r.fail("the game's code failed on the server")
 	}
 }
 
@@ -172,26 +173,42 @@ func (r *room) advance() {
 	}
 	for i := range r.seats {
 		r.seats[i].checkHold()
-		r.seats[i].diary.tend()
+		r.seats[i].measure()
 	}
 	r.loop.watch.enter(r)
 	for ; step > 0 && r.outcome == nil; step-- {
 		began := time.Now()
 		r.core.Tick()
+		for i := range r.seats {
+			r.seats[i].noteTick()
+		}
 		if r.unticked = false; r.core.Frame().Header().Ended {
 			r.end(store.Outcome{Result: r.result(r.record.Room, r.standings())})
 		} else if r.hogs(time.Since(began)) {
 			r.log.Error("the game's Step takes more than half of each tick")
-			r.end(store.Outcome{Reason: "the game's code was too slow for the server"})
+			r.fail("the game's code was too slow for the server")
 		}
 	}
 }
 
+// fail ends a room for a fault of the game's code.
+func (r *room) fail(reason string) { r.endAs(endedByFault, store.Outcome{Reason: reason}) }
+
 // end tells the players and the directory.
 func (r *room) end(outcome store.Outcome) {
+	if outcome.Result != nil {
+		r.endAs(endedWithResult, outcome)
+	} else {
+		r.endAs(endedOtherwise, outcome)
+	}
+}
+
+func (r *room) endAs(kind string, outcome store.Outcome) {
 	if r.outcome != nil {
 		return
 	}
+	r.pod.metrics.ended.WithLabelValues(kind).Inc()
+	r.announce("room.ended", roomEvent{Reason: outcome.Reason})
 	r.close(outcome, outcome.Message(r.record.Room))
 	if outcome.Result != nil {
 		r.log.Info("match finished", "ticks", outcome.Result.Ticks)

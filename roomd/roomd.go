@@ -52,14 +52,6 @@ type pod struct {
 	rooms map[string]*room
 }
 
-type metrics struct {
-	drop            func(reason string)
-	rooms           prometheus.Gauge
-	skippedTicks    prometheus.Counter
-	moves, restores prometheus.Counter
-	desyncs         prometheus.Counter
-}
-
 // Run serves until ctx ends, and then drains.
 func Run(ctx context.Context, env service.Env, settings service.Roomd) error {
 	afterlife, expire := context.WithCancel(context.WithoutCancel(ctx))
@@ -89,15 +81,9 @@ func newPod(afterlife context.Context, env service.Env, settings service.Roomd) 
 		Env: env, afterlife: afterlife, statsLog: settings.StatsLog, replayDir: settings.ReplayDir, games: map[string]service.Game{}, rooms: map[string]*room{},
 		offerNow: make(chan struct{}, 1),
 		self:     store.Pod{ID: settings.ID, Instance: token.NewID(), Address: relayAddress(settings, env.Bus), MaxSeats: settings.MaxSeats},
-		metrics: metrics{
-			drop:         env.DropCounter("roomd"),
-			rooms:        env.Gauge("roomd_rooms", "Rooms running."),
-			skippedTicks: env.Counter("roomd_skipped_ticks_total", "Ticks that rooms gave up after a stall."),
-			moves:        env.Counter("roomd_moves_total", "Rooms moved to another pod."),
-			restores:     env.Counter("roomd_restores_total", "Rooms restored from a checkpoint."),
-			desyncs:      env.Counter("roomd_desyncs_total", "Clients that reported computing a different state."),
-		},
+		metrics:  newMetrics(env),
 	}
+	p.metrics.seats.Set(float64(settings.MaxSeats))
 	p.chores.closing = make(chan struct{})
 	for _, g := range settings.Games {
 		p.games[g.Name] = g
@@ -134,6 +120,8 @@ func (p *pod) serve(stop context.Context, settings service.Roomd) error {
 	}
 	relay.Alive.Serve(mux, p.answerAlive)
 	relay.Inherit.Serve(mux, p.inherit)
+	relay.CloseRoom.Serve(mux, p.answerClose)
+	relay.MoveRoom.Serve(mux, p.answerMove)
 	callPrepare.Serve(mux, p.answerPrepare)
 	callGather.Serve(mux, p.answerGather)
 	callHandOver.Serve(mux, p.answerHandOver)
@@ -143,10 +131,13 @@ func (p *pod) serve(stop context.Context, settings service.Roomd) error {
 		return service.ServeHTTP(ctx, settings.Listener, service.OnlyServices(p.Keys, mux), p.Log)
 	})
 	group.Go(func() error { return p.keepLease(ctx) })
+	group.Go(p.FollowNotices(ctx, p.heed))
 	group.Go(func() error { return p.keepOffers(ctx) })
 	group.Go(func() error { return p.keepSaving(ctx) })
 	group.Go(func() error { defer drained(); p.keepDraining(ctx, stop.Done(), settings.DrainFor); return nil })
 	p.Log.Info("roomd is ready", "relay", p.self.Address, "udp", p.loops[0].endpoint.Addr(), "loops", len(p.loops), "webrtc", settings.WebRTC)
+	p.announce("pod.started")
+	defer p.announce("pod.stopped")
 	p.Ready()
 	return group.Wait()
 }

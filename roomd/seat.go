@@ -38,7 +38,15 @@ type seat struct {
 	heldUntil netcode.Time // 0 while there is a link
 	chat      *rate.Limiter
 	late      bool // its player joined in mid-match
+	gauge     gauge
 	diary     *diary
+}
+
+// watch starts to measure a session.
+func (s *seat) watch() {
+	reading, _ := s.room.core.Read(s.Seat)
+	s.gauge = gauge{at: s.room.loop.now, traffic: reading.Traffic}
+	s.diary = newDiary(s)
 }
 
 func (s *seat) holdFor(m store.Member) {
@@ -67,7 +75,8 @@ func (s *seat) attach(st *stream, join control.Message, token string) {
 		s.dismiss(replaced)
 		s.session, s.room.attended, s.room.saveAt = session, true, 0
 		s.room.core.Attach(s.Seat)
-		s.diary = newDiary(s)
+		s.watch()
+		s.room.log.Debug("player joined", "player", s.Player, "seat", s.Seat)
 	case s.stream != nil:
 		s.stream.end(s.room.detached())
 	}
@@ -127,6 +136,7 @@ func seatLost(room string) control.Message {
 // vacate takes the seat from its player for good.
 func (s *seat) vacate(last control.Message) {
 	r := s.room
+	r.log.Debug("player left", "player", s.Player, "why", last.Code)
 	if result := r.depart(s); result != nil {
 		last = store.Outcome{Result: result}.Message(r.record.Room)
 	}

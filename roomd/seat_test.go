@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/tickyard/tickyard/internal/bundle"
+	"github.com/tickyard/tickyard/internal/bus"
 	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/embedded"
 	"github.com/tickyard/tickyard/internal/queue"
@@ -29,6 +30,14 @@ func benchRoom(t *testing.T) (r *room, passTo func(time.Duration)) {
 	if env.Store, err = store.Open(t.Context(), url); err != nil {
 		t.Fatal(err)
 	}
+	if url, stop, err = embedded.NATS(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(stop)
+	if env.Bus, err = bus.Open(url, env.Log); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(env.Bus.Close)
 	g := testgame.Sim(testgame.Game)
 	settings := service.Roomd{
 		Address: "unused", UDP: netip.MustParseAddrPort("127.0.0.1:0"), Loops: 1,

@@ -119,7 +119,7 @@ func (g *gateway) handleMessage(f relay.Frame, st *stream) {
 	case err == nil && m.Type == control.Say && st != nil:
 		st.loop.do(func() { st.say(m) })
 	default:
-		g.pod.metrics.drop("malformed_message")
+		g.pod.metrics.drop(string(netcode.ErrMalformed))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/netip"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -35,6 +36,9 @@ type Topic string
 // NewTickets is hinted when a queue has grown.
 const NewTickets Topic = prefix + "tickets"
 
+// Notices is hinted when an operator has posted one.
+const Notices Topic = prefix + "notices"
+
 // Player is hinted when a player's ticket, seat or party has changed. A studio's
 // ids can have any character, so they are encoded.
 func Player(id string) Topic {
@@ -54,6 +58,15 @@ func (b *Bus) Announce(e Event) {
 	if data, err := json.Marshal(e); err == nil {
 		_ = b.nats.Publish(prefix+"events."+e.Type, data)
 	}
+}
+
+// Events passes on each event, as JSON, until stop is called.
+func (b *Bus) Events(handle func(kind string, event []byte)) (stop func(), err error) {
+	stop, err = b.subscribe(prefix+"events.>", func(msg *nats.Msg) { handle(strings.TrimPrefix(msg.Subject, prefix+"events."), msg.Data) })
+	if err == nil {
+		_ = b.nats.FlushTimeout(time.Second) // so that none is missed from here on, unless NATS is down
+	}
+	return stop, err
 }
 
 // Hint wakes whoever watches a topic, if it can.

@@ -56,6 +56,7 @@ const (
 	Joined    Type = "joined"
 	Roster    Type = "roster"
 	Said      Type = "said"
+	Announced Type = "announcement"
 	InParty   Type = "party"
 	Answer    Type = "answer"
 	Moving    Type = "moving"

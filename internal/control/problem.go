@@ -20,6 +20,8 @@ const (
 	PartyUnfit     Code = "party_unfit"
 	NotLeader      Code = "not_leader"
 	PartyChanged   Code = "party_changed"
+	Banned         Code = "banned"
+	BadOrigin      Code = "bad_origin"
 	Busy           Code = "busy"
 	TooFast        Code = "too_fast"
 	Unavailable    Code = "unavailable"
@@ -29,6 +31,7 @@ const (
 const (
 	SeatLeft   Code = "left"
 	SeatLost   Code = "seat_lost"
+	Kicked     Code = "kicked"
 	TooLate    Code = "too_late"
 	Replaced   Code = "replaced"
 	WrongBuild Code = "wrong_build"

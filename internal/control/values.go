@@ -123,6 +123,7 @@ type QueueInfo struct {
 	Bots       bool   `json:"bots"`
 	Rated      bool   `json:"rated"`
 	Arena      bool   `json:"arena"`
+	Paused     bool   `json:"paused,omitzero"` // it takes tickets, and starts no matches
 	Waiting    int    `json:"waiting"`         // players
 	Bundle     string `json:"bundle,omitzero"` // empty while no pod runs the game
 }

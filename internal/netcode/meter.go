@@ -51,6 +51,14 @@ type Reading struct {
 	RTTs []Time
 }
 
+// Link returns the one that a seat's play relies on, or 0 if it has no client.
+func (r *Room) Link(seat int) Links {
+	if p := r.seats[seat].peer; p != nil {
+		return p.sampled
+	}
+	return 0
+}
+
 // Read returns a reading of a seat's client, if it has one. Its RTTs are valid
 // until the next packet.
 func (r *Room) Read(seat int) (Reading, bool) {

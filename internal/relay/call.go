@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -28,6 +27,26 @@ var Alive = Call[string]{"alive", 400 * time.Millisecond}
 // if the room then runs there.
 var Inherit = Call[string]{"inherit", 3 * time.Second}
 
+// CloseRoom and MoveRoom are an operator's commands.
+var (
+	CloseRoom = Call[Command]{"close", 2 * time.Second}
+	MoveRoom  = Call[Command]{"move", 12 * time.Second}
+)
+
+// A Command names a room under its present owner, so that one that comes late does
+// nothing.
+type Command struct {
+	Room   string `json:"room"`
+	Owner  string `json:"owner"` // its token
+	Reason string `json:"reason,omitzero"`
+	To     string `json:"to,omitzero"` // a pod, or empty for any
+}
+
+// A Refusal is a pod's own word on why a call failed.
+type Refusal string
+
+func (r Refusal) Error() string { return "the pod refused: " + string(r) }
+
 // Ask makes the call, with a header that authenticates the caller.
 func (c Call[Q]) Ask(ctx context.Context, address string, header http.Header, q Q) error {
 	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
@@ -50,7 +69,7 @@ func (c Call[Q]) Ask(ctx context.Context, address string, header http.Header, q 
 		return nil
 	}
 	why, _ := io.ReadAll(io.LimitReader(response.Body, 1<<10))
-	return fmt.Errorf("the pod refused: %s", strings.TrimSpace(string(why)))
+	return Refusal(strings.TrimSpace(string(why)))
 }
 
 // Serve has a pod answer the call.

@@ -5,6 +5,7 @@ package service
 
 import (
 	"context"
+	"crypto/tls"
 	"io"
 	"log/slog"
 	"net"
@@ -42,6 +43,37 @@ type Gateway struct {
 	// Accounts checks the tokens of a studio's own players. It is nil if there are only guests.
 	Accounts *accounts.Verifier
 	NoGuests bool
+
+	TLS *tls.Config // or nil
+	// Origins are the pages, besides its own, that may use it. Each is "*", "null", or
+	// SCHEME://HOST[:PORT], where * stands for any part of the host, or any port.
+	Origins []string
+	// Policy is the lobby's content security policy, or empty for the usual one.
+	Policy string
+	// TrustedProxies say who their clients are, and Unlimited clients have no limits of their own.
+	TrustedProxies, Unlimited []netip.Prefix
+	// The most connections in all, and from one address. 0 stands for the default.
+	MaxConnections, MaxPerAddress int
+}
+
+// The defaults of a gateway's limits. A whole school can be behind one address.
+const (
+	DefaultMaxConnections = 20_000
+	DefaultMaxPerAddress  = 2_000
+)
+
+// Admin is the admin API's settings.
+type Admin struct {
+	Listener net.Listener
+	TLS      *tls.Config // or nil
+	Tokens   []AdminToken
+}
+
+// An AdminToken lets its holder use the admin API.
+type AdminToken struct {
+	Name     string // for the audit log
+	Secret   string
+	Operator bool // or it only reads
 }
 
 // Matchmaker is a matchmaker's settings.

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/redis/go-redis/v9"
@@ -10,7 +9,10 @@ import (
 	"github.com/tickyard/tickyard/internal/queue"
 )
 
-const configKey = prefix + "config"
+const (
+	configKey = prefix + "config"
+	pausedKey = prefix + "paused" // a set of queues
+)
 
 // maxRetired is how many removed queues are remembered.
 const maxRetired = 64
@@ -21,6 +23,8 @@ type Config struct {
 	// Retired names the queues that were removed last. Matchmakers still finish
 	// their matches and clear away their tickets.
 	Retired []string `json:"retired,omitzero"`
+	// Paused names the queues that take tickets and start no matches.
+	Paused []string `json:"-"`
 }
 
 // Queue returns the queue of a name, and whether there is one.
@@ -31,16 +35,32 @@ func (c Config) Queue(name string) (queue.Queue, bool) {
 	return queue.Queue{}, false
 }
 
+// Names returns those of the queues.
+func (c Config) Names() (names []string) {
+	for _, q := range c.Queues {
+		names = append(names, q.Name)
+	}
+	return names
+}
+
 // Config returns the configuration. It has no queues if none has been stored.
 func (s *Store) Config(ctx context.Context) (Config, error) {
-	text, err := s.redis.Get(ctx, configKey).Result()
-	if errors.Is(err, redis.Nil) {
-		return Config{}, nil
+	pipe := s.redis.Pipeline()
+	text, paused := pipe.Get(ctx, configKey), pipe.SMembers(ctx, pausedKey)
+	if _, err := pipe.Exec(ctx); err != nil {
+		return Config{}, ignore(err, redis.Nil)
 	}
-	if err != nil {
-		return Config{}, err
+	c, err := decode[Config](text.Val())
+	c.Paused = paused.Val()
+	return c, err
+}
+
+// Pause has a queue start no matches, or start them again.
+func (s *Store) Pause(ctx context.Context, queue string, paused bool) error {
+	if paused {
+		return s.redis.SAdd(ctx, pausedKey, queue).Err()
 	}
-	return decode[Config](text)
+	return s.redis.SRem(ctx, pausedKey, queue).Err()
 }
 
 // SetConfig stores a configuration in place of the last.
@@ -49,7 +69,7 @@ func (s *Store) SetConfig(ctx context.Context, next queue.Config) error {
 	if err != nil {
 		return err
 	}
-	c := Config{next, last.Retired}
+	c := Config{Config: next, Retired: last.Retired}
 	for _, q := range last.Queues {
 		c.Retired = append(c.Retired, q.Name)
 	}

@@ -23,8 +23,12 @@ const fleetTag = prefix + "{fleet}:"
 //	5 ledger     hash    room → seats, for one pod
 //	6 starts     hash    pod → when its process first reported
 //	7 drains     hash    pod → the process that was told to drain
+//	8 rooms      sorted  "ROOM POD" for each entry of each ledger, by name
 func fleetKeys(pod string) []string {
-	return []string{fleetTag + "pods", fleetTag + "instances", fleetTag + "leases", fleetTag + "used", fleetTag + "ledger:" + pod, fleetTag + "starts", fleetTag + "drains"}
+	return []string{
+		fleetTag + "pods", fleetTag + "instances", fleetTag + "leases", fleetTag + "used", fleetTag + "ledger:" + pod,
+		fleetTag + "starts", fleetTag + "drains", fleetTag + "rooms",
+	}
 }
 
 // A Pod is one roomd as it describes itself.
@@ -37,10 +41,21 @@ type Pod struct {
 	// It takes no rooms while it is either of these.
 	Draining   bool `json:"draining,omitzero"`
 	Overloaded bool `json:"overloaded,omitzero"`
+	Load       Load `json:"load,omitzero"`
 
 	Used   int           `json:"-"` // seats reserved
 	Age    time.Duration `json:"-"` // of its process
 	Lapsed time.Duration `json:"-"` // since its lease ended; negative while it lasts
+}
+
+// A Load is what a pod had to do since its heartbeat before.
+type Load struct {
+	Rooms   int           `json:"rooms"`
+	Players int           `json:"players"`     // people with a link
+	Relayed int           `json:"relayed"`     // those of them who play through a gateway
+	Tick    time.Duration `json:"tick_ns"`     // the mean turn of its busiest loop, which steps all of its rooms
+	Slowest time.Duration `json:"slowest_ns"`  // the longest turn
+	Late    time.Duration `json:"lateness_ns"` // and the latest start of one
 }
 
 // Live reports whether the pod's lease still held when it was read.
@@ -59,6 +74,17 @@ func (p Pod) Build(game string) (Build, bool) {
 		return Build{}, false
 	}
 	return p.Builds[i], true
+}
+
+// NewestBuild returns the build of a game on the live pod that started last.
+func NewestBuild(pods []Pod, game string) (newest Build, found bool) {
+	var age time.Duration
+	for _, pod := range pods {
+		if build, ok := pod.Build(game); ok && pod.Live() && (!found || pod.Age < age) {
+			newest, found, age = build, true, pod.Age
+		}
+	}
+	return newest, found
 }
 
 // ErrPodTaken reports that a live process already has a pod's id.
@@ -114,6 +140,7 @@ func (s *Store) Drain(ctx context.Context, pod string, drain bool) (bool, error)
 
 var enterScript = script(`
 	if redis.call('HSETNX', KEYS[5], ARGV[2], ARGV[3]) == 1 then redis.call('HINCRBY', KEYS[4], ARGV[1], ARGV[3]) end
+	redis.call('ZADD', KEYS[8], 0, ARGV[2] .. ' ' .. ARGV[1])
 	return 0`)
 
 // Enter puts a room that a pod is running back in its ledger, room or no room.
@@ -142,6 +169,7 @@ var podsScript = script(`
 			table.insert(reply, redis.call('HGET', KEYS[4], leases[i]) or '0')
 			table.insert(reply, string.format('%d', time - leases[i + 1]))
 			table.insert(reply, string.format('%d', time - redis.call('HGET', KEYS[6], leases[i])))
+			table.insert(reply, redis.call('HGET', KEYS[7], leases[i]) or '')
 		end
 	end
 	return reply`)
@@ -153,12 +181,13 @@ func (s *Store) Pods(ctx context.Context) ([]Pod, error) {
 		return nil, err
 	}
 	var pods []Pod
-	for row := range slices.Chunk(reply, 4) {
+	for row := range slices.Chunk(reply, 5) {
 		p, err := decode[Pod](row[0])
 		if err != nil {
 			return nil, err
 		}
 		p.Used, p.Lapsed, p.Age = number(row[1]), milliseconds(row[2]), milliseconds(row[3])
+		p.Draining = p.Draining || row[4] == p.Instance // it hears at its next heartbeat
 		pods = append(pods, p)
 	}
 	return pods, nil
@@ -172,6 +201,7 @@ var reserveScript = script(`
 	if (redis.call('HGET', KEYS[4], pod) or 0) + seats > tonumber(ARGV[5]) then return 0 end
 	redis.call('HSET', KEYS[5], room, seats)
 	redis.call('HINCRBY', KEYS[4], pod, seats)
+	redis.call('ZADD', KEYS[8], 0, room .. ' ' .. pod)
 	return 1`)
 
 // Reserve sets rooms' seats aside on their pods, and reports for each whether
@@ -186,6 +216,7 @@ var releaseScript = script(`
 	local seats = redis.call('HGET', KEYS[5], ARGV[2])
 	if seats then
 		redis.call('HDEL', KEYS[5], ARGV[2])
+		redis.call('ZREM', KEYS[8], ARGV[2] .. ' ' .. ARGV[1])
 		if redis.call('HINCRBY', KEYS[4], ARGV[1], -seats) <= 0 then redis.call('HDEL', KEYS[4], ARGV[1]) end
 	end
 	return 0`)

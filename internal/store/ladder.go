@@ -78,6 +78,9 @@ func (s *Store) Rate(ctx context.Context, r control.Result, rate func([]control.
 	for i, standing := range r.Standings {
 		players[i] = standing.Player
 	}
+	if err := s.redis.SAdd(ctx, laddersKey, r.Queue).Err(); err != nil {
+		return r, err
+	}
 	r.Standings = slices.Clone(r.Standings)
 	for range 8 { // another result may change one of them meanwhile
 		contenders, err := s.Contenders(ctx, r.Queue, players...)

@@ -44,22 +44,23 @@ const standingOf = `
 var checkpointScript = script(standingOf + `
 	if standing ~= 1 then return standing end
 	if ARGV[3] == '' then redis.call('DEL', KEYS[2]) else redis.call('SET', KEYS[2], ARGV[3], 'PX', ARGV[4]) end
-	redis.call('HSET', KEYS[1], 'state', 'running', 'crashes', ARGV[5], 'saved', 1)
+	redis.call('HSET', KEYS[1], 'state', 'running', 'crashes', ARGV[5], 'saved', 1, 'glance', ARGV[6])
 	redis.call('HDEL', KEYS[1], 'heir')
 	return 1`)
 
 // A Checkpoint is a room's state, as its pod codes it. With none, the last is
 // deleted, since to go back that far would be worse than to end.
 type Checkpoint struct {
-	Room  *Room
-	State []byte
+	Room   *Room
+	State  []byte
+	Glance Glance
 }
 
 // Save stores the checkpoints of rooms that are still their pod's, which shows
 // that they need no heir, and returns the standing of each.
 func (s *Store) Save(ctx context.Context, checkpoints ...Checkpoint) ([]Standing, error) {
 	replies, err := each(ctx, s, checkpointScript, checkpoints, func(c Checkpoint) call {
-		return call{roomKeys(c.Room.Room), []any{c.Room.Epoch, c.Room.Token, c.State, checkpointLife.Milliseconds(), c.Room.Crashes}}
+		return call{roomKeys(c.Room.Room), []any{c.Room.Epoch, c.Room.Token, c.State, checkpointLife.Milliseconds(), c.Room.Crashes, encode(c.Glance)}}
 	})
 	standings := make([]Standing, len(replies))
 	for i, reply := range replies {

@@ -15,7 +15,7 @@ import (
 )
 
 func (f fixture) save(r *Room, state string) Standing {
-	return must(f.Save(f.t.Context(), Checkpoint{r, []byte(state)}))[0]
+	return must(f.Save(f.t.Context(), Checkpoint{Room: r, State: []byte(state)}))[0]
 }
 
 func TestAPodThatWakesPastItsLeaseWritesAndDeletesNothing(t *testing.T) {

@@ -16,9 +16,9 @@ import (
 const outcomeLife = 10 * time.Minute
 
 // A room's key is a hash: state, epoch, token, pod, instance, match, build,
-// bundle and outcome, its size and kind (seats, people, shape), and holder:N for each
-// seat that a person has. backfill.go and owner.go add more. Its second key is
-// its checkpoint.
+// bundle and outcome, its size and kind (seats, people, shape, queue, game), and
+// holder:N for each seat that a person has. backfill.go and owner.go add more. Its
+// second key is its checkpoint.
 func roomKeys(id string) []string {
 	key := prefix + "{room:" + id + "}"
 	return []string{key, key + ":checkpoint"}
@@ -85,7 +85,7 @@ func (r *Room) Missed(player string) bool {
 func (r *Room) fields() []any {
 	return []any{
 		"token", r.Token, "pod", r.Pod, "instance", r.Instance, "match", encode(r.Match), "build", r.Build, "bundle", r.Bundle,
-		"seats", r.Queue.Seats(), "people", r.Queue.MaxPlayers, "shape", r.Queue.Shape(),
+		"seats", r.Queue.Seats(), "people", r.Queue.MaxPlayers, "shape", r.Queue.Shape(), "queue", r.Queue.Name, "game", r.Queue.Game,
 	}
 }
 

@@ -27,6 +27,13 @@ type Ticket struct {
 	ID      TicketID `json:"id"`
 	Queue   string   `json:"queue"`
 	Members []Member `json:"members"` // the one who asked comes first
+	Order   *Order   `json:"order,omitzero"`
+}
+
+// An Order is what a studio's backend asks of a match that it makes for a group.
+type Order struct {
+	Rated   bool           `json:"rated,omitzero"`
+	Options map[string]any `json:"options,omitzero"` // in place of the queue's
 }
 
 // A Member is a player on a ticket or in a party.

@@ -33,7 +33,10 @@ var (
 func NewID() string { return strings.ToLower(rand.Text()[:16]) }
 
 // Keys sign and check tokens.
-type Keys struct{ secret []byte }
+type Keys struct {
+	secret []byte
+	old    []byte // checks tokens too, or is nil
+}
 
 // NewKeys returns the keys of a secret.
 func NewKeys(secret string) (*Keys, error) {
@@ -41,7 +44,16 @@ func NewKeys(secret string) (*Keys, error) {
 		return nil, fmt.Errorf("TICKYARD_SECRET has %d bytes and needs %d or more; give every service the same random text, such as the output of `openssl rand -hex 32`",
 			len(secret), MinSecret)
 	}
-	return &Keys{[]byte(secret)}, nil
+	return &Keys{secret: []byte(secret)}, nil
+}
+
+// Accept has the keys take the tokens of a second secret too, during a rotation.
+func (k *Keys) Accept(old string) error {
+	if len(old) < MinSecret {
+		return fmt.Errorf("TICKYARD_OLD_SECRET has %d bytes, so it was never a TICKYARD_SECRET, which has %d or more", len(old), MinSecret)
+	}
+	k.old = []byte(old)
+	return nil
 }
 
 type claims struct {
@@ -50,6 +62,8 @@ type claims struct {
 	Room string `json:"room,omitzero"`
 	Seat int    `json:"seat,omitzero"`
 	Pod  string `json:"pod,omitzero"`
+
+	old bool // it was signed with the old secret
 }
 
 func (k *Keys) sign(p purpose, subject string, c claims) string {
@@ -63,8 +77,15 @@ func (k *Keys) sign(p purpose, subject string, c claims) string {
 
 func (k *Keys) check(p purpose, signed string) (claims, error) {
 	var c claims
-	_, err := jwt.ParseWithClaims(signed, &c, func(*jwt.Token) (any, error) { return k.secret, nil },
-		jwt.WithValidMethods([]string{"HS256"}), jwt.WithAudience(p.audience), jwt.WithExpirationRequired())
+	parse := func(secret []byte) error {
+		_, err := jwt.ParseWithClaims(signed, &c, func(*jwt.Token) (any, error) { return secret, nil },
+			jwt.WithValidMethods([]string{"HS256"}), jwt.WithAudience(p.audience), jwt.WithExpirationRequired())
+		return err
+	}
+	err := parse(k.secret)
+	if k.old != nil && errors.Is(err, jwt.ErrTokenSignatureInvalid) {
+		err, c.old = parse(k.old), true
+	}
 	switch {
 	case err == nil:
 		return c, nil
@@ -84,6 +105,16 @@ func (k *Keys) SignPlayer(p control.Player) string {
 func (k *Keys) CheckPlayer(signed string) (control.Player, error) {
 	c, err := k.check(forPlayer, signed)
 	return control.Player{ID: c.Subject, Name: c.Name}, err
+}
+
+// RenewPlayer returns a token to replace a player's that is a day old or has the old
+// secret, and "" for any other. So a guest who keeps playing is never signed out.
+func (k *Keys) RenewPlayer(signed string) string {
+	c, err := k.check(forPlayer, signed)
+	if err != nil || (!c.old && time.Until(c.ExpiresAt.Time) > forPlayer.life-24*time.Hour) {
+		return ""
+	}
+	return k.SignPlayer(control.Player{ID: c.Subject, Name: c.Name})
 }
 
 // A Seat is one player's place in one room.

@@ -30,6 +30,8 @@ type Options struct {
 	// they have none. Like every callback here, it runs on one of the client's
 	// goroutines, and must not wait for the client.
 	OnParty func(*Party)
+	// OnAnnouncement, if set, is given what an operator announces.
+	OnAnnouncement func(text string)
 }
 
 // A Client is one player's connection, which mends itself when it breaks. It
@@ -80,8 +82,13 @@ func Dial(ctx context.Context, url string, o Options) (*Client, error) {
 // ID returns the player's id.
 func (c *Client) ID() string { return c.player.ID }
 
-// Token returns the token with which a guest can dial again as the same player.
-func (c *Client) Token() string { return c.options.Token }
+// Token returns the token with which a guest can dial again as the same player. It
+// may be newer than the one that they dialled with, so keep it in that one's place.
+func (c *Client) Token() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.options.Token
+}
 
 // Close disconnects. A seat and a place in a party are held for a while, so call
 // [Match.Leave] and [Client.LeaveParty] first unless the player means to come back.
@@ -111,6 +118,9 @@ func (c *Client) setConnection(conn *connection) {
 		c.match.join()
 	} else if c.request != nil {
 		c.request.send(conn)
+	}
+	if conn != nil && conn.welcome.Token != "" {
+		c.options.Token = conn.welcome.Token
 	}
 	following := c.request == nil || c.request.follows()
 	c.mu.Unlock()
@@ -155,6 +165,10 @@ func (c *Client) take(m control.Message) (callback func()) {
 	switch {
 	case m.Type == control.InParty:
 		return c.setParty(m.Party)
+	case m.Type == control.Announced && c.options.OnAnnouncement != nil:
+		return func() { c.options.OnAnnouncement(m.Text) }
+	case m.Type == control.Failed && m.About == control.Hello:
+		c.stop(asError(m.Problem))
 	case c.match != nil:
 		return c.match.handle(m)
 	case c.request != nil:

@@ -98,8 +98,12 @@ func (g gateway) connect(ctx context.Context, o Options) (*connection, error) {
 			return nil, fmt.Errorf("getting a token: %w", err)
 		}
 	}
-	ws, _, err := websocket.Dial(ctx, g.url.JoinPath("v1/connect").String(), nil) //nolint:bodyclose // the library owns the body
+	ws, response, err := websocket.Dial(ctx, g.url.JoinPath("v1/connect").String(), nil) //nolint:bodyclose // the library owns the body
 	if err != nil {
+		var problem control.Problem
+		if response != nil && response.Body != nil && json.NewDecoder(response.Body).Decode(&problem) == nil && problem.Code != "" {
+			err = asError(problem)
+		}
 		return nil, fmt.Errorf("connecting: %w", err)
 	}
 	ws.SetReadLimit(maxFrame)

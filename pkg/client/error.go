@@ -26,6 +26,8 @@ const (
 	CodeNotLeader    = string(control.NotLeader)
 	CodeBusy         = string(control.Busy)
 	CodeLeft         = string(control.SeatLeft)
+	CodeKicked       = string(control.Kicked)
+	CodeBanned       = string(control.Banned)
 	CodeSeatLost     = string(control.SeatLost)
 	CodeReplaced     = string(control.Replaced)
 	CodeWrongBuild   = string(control.WrongBuild)

@@ -2,6 +2,7 @@
 
 import { Client } from "../sdk/tickyard.js";
 import { dropFromAddress, forgetToken, takeToken, tokenInAddress } from "./address.js";
+import { showAnnouncement } from "./announcement.js";
 import { offerBoard, showBoard } from "./board.js";
 import { offerChat } from "./chat.js";
 import { joinFriends, leads, offerFriends, showFriends } from "./friends.js";
@@ -82,6 +83,7 @@ function goHome() {
 
 client.on("status", showStatus);
 client.on("party", refresh);
+client.on("announcement", showAnnouncement);
 client.on("queued", ({ queue }) => {
   chosen.queue = queue; // the leader may have chosen it
   refresh();

@@ -76,7 +76,7 @@ function obstacleTo({ bundle, teamSize }, size) {
 }
 
 /** @param {Queue} queue */
-function tagsOf({ rated, arena, waiting }) {
-  return Object.entries({ rated: rated && "Rated", arena: arena && "Arena", waiting: waiting > 0 && `${waiting} waiting` })
+function tagsOf({ rated, arena, paused, waiting }) {
+  return Object.entries({ rated: rated && "Rated", arena: arena && "Arena", paused: paused && "Paused", waiting: waiting > 0 && `${waiting} waiting` })
     .flatMap(([className, text]) => (text ? [make("span", { className }, text)] : []));
 }

@@ -57,6 +57,15 @@ export class Guest {
     return token;
   }
 
+  /**
+   * Takes a newer token for the same guest.
+   * @param {string} token
+   */
+  renew(token) {
+    if (this.#token !== null) this.#keyring?.forget(this.#token);
+    this.#keep(token);
+  }
+
   /** Drops a token that was refused. The next will differ. */
   discard() {
     if (this.#token !== null) this.#keyring?.forget(this.#token);

@@ -25,6 +25,7 @@ import { Ticket } from "./ticket.js";
  * @property {Queued} queued The player is in a queue, or its figures have changed.
  * @property {Match} match A match has begun, or is back after a reload.
  * @property {Result} result
+ * @property {string} announcement An operator's word to the players.
  * @property {TickyardError} error The ticket, the seat or the party is lost, or a studio's token is refused.
  */
 
@@ -144,14 +145,16 @@ export class Presence {
     this.#seat?.handle(message);
     this.#calls.handle(message);
     if (message.type === "welcome") this.#welcomed(message);
+    if (message.type === "announcement") this.events.emit("announcement", message.text);
     if (message.type === "party") this.#setParty(message.party ?? null);
     if (message.type === "assigned") this.#take(message.assignment);
     this.#settle();
     if (this.queued && this.queued !== before) this.events.emit("queued", this.queued);
   }
 
-  /** @param {{player: Player, party?: Party, assignment?: Assignment}} welcome */
-  #welcomed({ player, party, assignment }) {
+  /** @param {{player: Player, token?: string, party?: Party, assignment?: Assignment}} welcome */
+  #welcomed({ player, token, party, assignment }) {
+    if (token && !(this.#identity instanceof Account)) this.#identity.renew(token);
     this.player = player;
     this.#returning = false;
     // The directory can name a seat for a moment after its room has let it go.

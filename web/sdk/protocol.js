@@ -17,7 +17,7 @@ export const BACKLOG = 1024;
 /** @typedef {{id: string, name: string}} Player */
 /**
  * @typedef {{name: string, game: string, teams: number, teamSize: number, minPlayers: number, maxPlayers: number,
- *   bots: boolean, rated: boolean, arena: boolean, waiting: number, bundle?: string}} Queue
+ *   bots: boolean, rated: boolean, arena: boolean, paused?: boolean, waiting: number, bundle?: string}} Queue
  */
 /** @typedef {{queue: string, waiting: number, estimate?: number}} Queued The estimate is the usual whole wait, in ms. */
 /** @typedef {{code: string, queue?: string, members: (Player & {team?: number})[]}} Party The first member leads. A private room has a queue. */
@@ -35,8 +35,9 @@ export const BACKLOG = 1024;
 
 /**
  * A control message from the gateway.
- * @typedef {{type: "welcome", player: Player, capabilities?: string[], heartbeat_ms: number, assignment?: Assignment, party?: Party}
+ * @typedef {{type: "welcome", player: Player, token?: string, capabilities?: string[], heartbeat_ms: number, assignment?: Assignment, party?: Party}
  *   | {type: "ping"}
+ *   | {type: "announcement", text: string}
  *   | {type: "queued", queue: string, waiting?: number, estimate_ms?: number}
  *   | {type: "cancelled", code?: string, message?: string}
  *   | {type: "party", id?: number, party?: Party}

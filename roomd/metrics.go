@@ -1,0 +1,80 @@
+package roomd
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/statslog"
+)
+
+// metrics are resolved to their labels beforehand, so that a loop can use them
+// without a lock or an allocation.
+type metrics struct {
+	drop                     func(reason string)
+	rooms, seats, overloaded prometheus.Gauge
+	turn, lateness           prometheus.Observer
+	skippedTicks             prometheus.Counter
+	moves, failedMoves       prometheus.Counter
+	restores                 prometheus.Counter
+	desyncs                  prometheus.Counter
+	failedSaves              prometheus.Counter
+	ended                    *prometheus.CounterVec
+	direct, relayed          linkMetrics
+}
+
+type linkMetrics struct {
+	players        prometheus.Gauge
+	rtt            prometheus.Observer
+	packets, lost  prometheus.Counter
+	inputs, missed prometheus.Counter
+}
+
+func newMetrics(env service.Env) metrics {
+	tick := []float64{.0001, .00025, .0005, .001, .002, .004, .008, .012, .016, .025, .05, .1, .5}
+	players := env.Gauges("roomd_players", "People who are playing, by link.", "link")
+	rtt := env.Histograms("roomd_rtt_seconds", "Each player's round trip, once a second.", []float64{.01, .025, .05, .075, .1, .15, .2, .3, .5, 1}, "link")
+	packets := env.Counters("roomd_packets_total", "Packets that players sent, lost ones included.", "link")
+	lost := env.Counters("roomd_lost_packets_total", "Packets that players sent and that did not come.", "link")
+	inputs := env.Counters("roomd_inputs_total", "Inputs that were due from players who were sending any.", "link")
+	missed := env.Counters("roomd_missed_inputs_total", "Those of them that were not there at their tick.", "link")
+	of := func(link string) linkMetrics {
+		return linkMetrics{
+			players.WithLabelValues(link), rtt.WithLabelValues(link), packets.WithLabelValues(link), lost.WithLabelValues(link),
+			inputs.WithLabelValues(link), missed.WithLabelValues(link),
+		}
+	}
+	m := metrics{
+		drop:         env.DropCounter("roomd"),
+		rooms:        env.Gauge("roomd_rooms", "Rooms running."),
+		seats:        env.Gauge("roomd_max_seats", "The pod's --max-players."),
+		overloaded:   env.Gauge("roomd_overloaded", "1 while the pod takes no rooms because its ticks are late."),
+		turn:         env.Histograms("roomd_tick_seconds", "How long a loop took to read, step all of its rooms that were due, and send.", tick).WithLabelValues(),
+		lateness:     env.Histograms("roomd_tick_lateness_seconds", "How long after it was due a loop began that.", tick).WithLabelValues(),
+		skippedTicks: env.Counter("roomd_skipped_ticks_total", "Ticks that rooms gave up after a stall."),
+		moves:        env.Counter("roomd_moves_total", "Rooms moved to another pod."),
+		failedMoves:  env.Counter("roomd_failed_moves_total", "Moves that were begun and undone."),
+		restores:     env.Counter("roomd_restores_total", "Rooms restored from a checkpoint."),
+		desyncs:      env.Counter("roomd_desyncs_total", "Clients that reported computing a different state."),
+		failedSaves:  env.Counter("roomd_unsaved_checkpoints_total", "Checkpoints that Redis did not take, or had no room for."),
+		ended:        env.Counters("roomd_ended_rooms_total", "Rooms ended: with a result, by a fault of the game's code, or closed for another reason.", "outcome"),
+		direct:       of(statslog.WebRTC), relayed: of(statslog.WebSocket),
+	}
+	for _, outcome := range []string{endedWithResult, endedByFault, endedOtherwise} {
+		m.ended.WithLabelValues(outcome)
+	}
+	return m
+}
+
+// How a room ended.
+const (
+	endedWithResult = "result"
+	endedByFault    = "fault"
+	endedOtherwise  = "closed"
+)
+
+func (m *metrics) of(link string) *linkMetrics {
+	if link == statslog.WebRTC {
+		return &m.direct
+	}
+	return &m.relayed
+}
