@@ -36,7 +36,7 @@ func under(path string, roots ...string) bool {
 }
 
 func TestImportsPointOneWay(t *testing.T) {
-	services := []string{"gateway", "matchmaker", "roomd", "loadtest"}
+	services := []string{"gateway", "matchmaker", "roomd", "admin", "loadtest"}
 	cores := []string{"internal/bitio", "internal/sim", "internal/wire", "internal/netcode", "internal/netsim", "internal/lab", "pkg/fixed", "pkg/physics", "pkg/game", "games/bumper", "games/brawl"}
 	graph := imports(t, nil, "./...")
 	for _, name := range slices.Concat(services, cores) {

@@ -10,11 +10,13 @@ import (
 	"log/slog"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/tickyard/tickyard/internal/bundle"
+	"github.com/tickyard/tickyard/internal/ctl"
 	"github.com/tickyard/tickyard/internal/service"
 )
 
@@ -30,6 +32,8 @@ type commands struct {
 	Gateway    gatewayCommand    `cmd:"" help:"Serve the lobby, sign players in and connect them to their rooms."`
 	Matchmaker matchmakerCommand `cmd:"" help:"Form matches and place their rooms on pods."`
 	Roomd      roomdCommand      `cmd:"" help:"Run rooms, as one pod."`
+	Admin      adminCommand      `cmd:"" help:"Serve the operator's API and console."`
+	Ctl        ctl.Command       `cmd:"" help:"See and steer a cluster through its admin API."`
 	Config     configCommand     `cmd:"" help:"Work with configuration files."`
 	Loadtest   loadtestCommand   `cmd:"" help:"Play bots against a cluster, and report what they saw."`
 	Lab        labCommand        `cmd:"" help:"Play bots over a simulated network, and report how the netcode did."`
@@ -38,6 +42,7 @@ type commands struct {
 	Bundle     bundleCommand     `cmd:"" help:"Write the games' client files, for a roomd that runs where there is no Go."`
 	Image      imageCommand      `cmd:"" help:"Build this program as a container image, without Docker, and push it."`
 	Probe      probeCommand      `cmd:"" help:"Ask a service on this machine whether it is ready."`
+	Completion completionCommand `cmd:"" help:"Print the line that makes a shell complete this program's commands."`
 }
 
 // An invocation is what a command's Run method is given.
@@ -93,7 +98,7 @@ func (p Program) run(ctx context.Context, args []string) error {
 	if err := p.checkGames(); err != nil {
 		return err
 	}
-	return command.Run(&invocation{p, ctx})
+	return command.Run(&invocation{p, ctx}, ctl.Terminal{Context: ctx, Stdout: p.Stdout, Stderr: p.Stderr})
 }
 
 // parse returns no command if it has printed help instead.
@@ -102,9 +107,13 @@ func (p Program) parse(name, description string, grammar any, args []string) (*k
 	parser, err := kong.New(grammar,
 		kong.Name(name), kong.Description(description),
 		kong.DefaultEnvars("TICKYARD"), kong.Writers(p.Stdout, p.Stderr),
+		kong.Vars{"max_connections": strconv.Itoa(service.DefaultMaxConnections), "max_per_address": strconv.Itoa(service.DefaultMaxPerAddress)},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Exit(func(int) { helped = true }))
 	if err != nil {
 		return nil, err
+	}
+	if complete(parser); helped {
+		return nil, nil
 	}
 	if len(args) > 0 && args[0] == "help" {
 		args = append(slices.Clone(args[1:]), "--help")
@@ -133,6 +142,9 @@ func (p Program) checkGames() error {
 	return nil
 }
 
-func (p Program) logger(level slog.Level) *slog.Logger {
+func (p Program) logger(level slog.Level, format logFormat) *slog.Logger {
+	if format.LogFormat == "json" {
+		return slog.New(slog.NewJSONHandler(p.Stderr, &slog.HandlerOptions{Level: level}))
+	}
 	return slog.New(slog.NewTextHandler(p.Stderr, &slog.HandlerOptions{Level: level}))
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tickyard/tickyard/admin"
 	"github.com/tickyard/tickyard/gateway"
 	"github.com/tickyard/tickyard/internal/embedded"
 	"github.com/tickyard/tickyard/internal/service"
@@ -28,14 +29,16 @@ import (
 const maxRoomds = 64
 
 type devCommand struct {
-	Listen    string     `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Serve players here (${default})."`
-	Roomds    int        `default:"2" placeholder:"N" help:"How many pods to run (${default})."`
-	Redis     string     `placeholder:"URL" help:"Use this Redis, in place of one in memory."`
-	NATS      string     `name:"nats" placeholder:"URL" help:"Use this NATS, in place of one in this process."`
-	UDPListen string     `name:"udp-listen" placeholder:"ADDR" help:"The first pod's UDP address; the ports of the rest count up (free ports on the host of --listen)."`
-	LogLevel  slog.Level `default:"warn" placeholder:"LEVEL" help:"debug, info, warn or error (${default})."`
+	Listen      string     `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Serve players here (${default})."`
+	AdminListen string     `placeholder:"ADDR" help:"Serve the admin API and the console here (127.0.0.1:8081, or a free port if that is taken)."`
+	Roomds      int        `default:"2" placeholder:"N" help:"How many pods to run (${default})."`
+	Redis       string     `placeholder:"URL" help:"Use this Redis, in place of one in memory."`
+	NATS        string     `name:"nats" placeholder:"URL" help:"Use this NATS, in place of one in this process."`
+	UDPListen   string     `name:"udp-listen" placeholder:"ADDR" help:"The first pod's UDP address; the ports of the rest count up (free ports on the host of --listen)."`
+	LogLevel    slog.Level `default:"warn" placeholder:"LEVEL" help:"debug, info, warn or error (${default})."`
 	configFlag
 	podFlags
+	frontFlags
 	accountFlags
 	connectFlags
 	opsFlag
@@ -53,7 +56,7 @@ func (c *devCommand) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	verifier, err := c.open(in.ctx, in.logger(c.LogLevel))
+	verifier, err := c.open(in.ctx, in.logger(c.LogLevel, c.logFormat))
 	if err != nil {
 		return err
 	}
@@ -62,7 +65,15 @@ func (c *devCommand) Run(in *invocation) error {
 		return err
 	}
 	defer front.Close()
-	gate := service.Gateway{Listener: front, Accounts: verifier, NoGuests: c.NoGuests}
+	gate := service.Gateway{Listener: front, Accounts: verifier, NoGuests: c.NoGuests, Origins: localOrigins()}
+	if err := c.apply(&gate); err != nil {
+		return err
+	}
+	console, link, err := c.console(in.logger(c.LogLevel, c.logFormat))
+	if err != nil {
+		return err
+	}
+	defer console.Listener.Close()
 	udp, err := udpAddress(c.UDPListen, netip.AddrPortFrom(service.Bound(front).Addr(), 0))
 	if err != nil {
 		return err
@@ -96,14 +107,35 @@ func (c *devCommand) Run(in *invocation) error {
 			return err
 		}
 		return c.withStatsLog(env, &pod, func() error {
-			return c.runCluster(ctx, env, matching, pod, gate, func() { fmt.Fprint(in.Stdout, c.banner(service.Bound(front))) })
+			return c.runCluster(ctx, env, matching, pod, gate, console, func() { fmt.Fprint(in.Stdout, c.banner(service.Bound(front), link)) })
 		})
 	})
 }
 
+// localOrigins lets the pages of a bundler's server on this machine play.
+func localOrigins() []string { return []string{"http://localhost:*", "http://127.0.0.1:*"} }
+
+// console returns the admin's settings, and what to tell the user of them.
+func (c *devCommand) console(log *slog.Logger) (s service.Admin, link string, err error) {
+	given, madeUp := os.Getenv(adminTokenVariable), rand.Text()
+	if s.Tokens, err = adminTokens(cmp.Or(given, madeUp), "", log); err != nil {
+		return s, "", err
+	}
+	if s.Listener, err = listen("--admin-listen", cmp.Or(c.AdminListen, "127.0.0.1:8081")); err != nil && c.AdminListen == "" {
+		s.Listener, err = listen("--admin-listen", "127.0.0.1:0")
+	}
+	if err != nil {
+		return s, "", err
+	}
+	if link = localURL(service.Bound(s.Listener)); given == "" {
+		link = fmt.Sprintf("%[1]s/#token=%[2]s\nFor ctl: export %[3]s=%[2]s", link, madeUp, adminTokenVariable)
+	}
+	return s, link, nil
+}
+
 // runCluster starts the services one after another, and calls ready once a
 // player can join. The gateway stops last, to pass on the pods' goodbyes.
-func (c *devCommand) runCluster(ctx context.Context, env service.Env, matching service.Matchmaker, pod service.Roomd, gate service.Gateway, ready func()) error {
+func (c *devCommand) runCluster(ctx context.Context, env service.Env, matching service.Matchmaker, pod service.Roomd, gate service.Gateway, console service.Admin, ready func()) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var backEnd sync.WaitGroup
 	start := func(name string, run func(service.Env) error) {
@@ -134,6 +166,7 @@ func (c *devCommand) runCluster(ctx context.Context, env service.Env, matching s
 			return roomd.Run(ctx, env, pod)
 		})
 	}
+	start("admin", func(env service.Env) error { return admin.Run(ctx, env, console) })
 	last, stopGateway := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopGateway()
 	go func() { backEnd.Wait(); stopGateway() }()
@@ -145,23 +178,26 @@ func (c *devCommand) runCluster(ctx context.Context, env service.Env, matching s
 	return group.Wait()
 }
 
-func (c *devCommand) banner(bound netip.AddrPort) string {
-	at := func(host netip.Addr) string { return "http://" + netip.AddrPortFrom(host, bound.Port()).String() }
-	local := bound.Addr()
-	if local.IsUnspecified() {
-		local = netip.AddrFrom4([4]byte{127, 0, 0, 1})
+func localURL(bound netip.AddrPort) string {
+	if bound.Addr().IsUnspecified() {
+		bound = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), bound.Port())
 	}
+	return "http://" + bound.String()
+}
+
+func (c *devCommand) banner(bound netip.AddrPort, console string) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "\nTickyard is running. Play at\n\n    %s\n\n", at(local))
+	fmt.Fprintf(&b, "\nTickyard is running. Play at\n\n    %s\n\n", localURL(bound))
 	b.WriteString("Open it in a second window for a second player.\n")
 	if bound.Addr().IsLoopback() {
 		fmt.Fprintf(&b, "To let a phone on your network join, add --listen 0.0.0.0:%d\n", bound.Port())
 		b.WriteString("(Firefox needs that too for WebRTC, and uses the WebSocket without it).\n")
 	} else if bound.Addr().IsUnspecified() {
 		for _, host := range service.HostAddresses() {
-			fmt.Fprintf(&b, "On a phone on your network, open %s\n", at(host))
+			fmt.Fprintf(&b, "On a phone on your network, open %s\n", localURL(netip.AddrPortFrom(host, bound.Port())))
 		}
 	}
+	fmt.Fprintf(&b, "\nThe operator's console is at %s\n\n", console)
 	if c.Redis == "" {
 		b.WriteString("Redis is in memory, so nothing is kept. ")
 	}

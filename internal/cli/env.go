@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/http/pprof"
 	"os"
 	"sync/atomic"
 
@@ -21,8 +22,11 @@ import (
 	"github.com/tickyard/tickyard/internal/token"
 )
 
-// The secret has no flag, because any user of a machine can read a command line.
-const secretVariable = "TICKYARD_SECRET"
+// Secrets have no flags, because any user of a machine can read a command line.
+const (
+	secretVariable    = "TICKYARD_SECRET"
+	oldSecretVariable = "TICKYARD_OLD_SECRET"
+)
 
 // serviceFlags are those that every service takes.
 type serviceFlags struct {
@@ -35,14 +39,28 @@ type serviceFlags struct {
 
 type opsFlag struct {
 	OpsListen string `placeholder:"ADDR" help:"Serve /healthz, /readyz and /metrics here: HOST:PORT, or unix:PATH."`
+	Pprof     bool   `help:"Serve Go's profiles there too, under /debug/pprof/."`
+	logFormat
+}
+
+type logFormat struct {
+	LogFormat string `default:"text" enum:"text,json" placeholder:"text|json" help:"How log lines are written (${default})."`
 }
 
 // serve opens what a service runs on, and runs it beside its ops port.
 func (in *invocation) serve(flags serviceFlags, secret string, run func(context.Context, service.Env) error) error {
-	env := service.Env{Log: in.logger(flags.LogLevel)}
+	env := service.Env{Log: in.logger(flags.LogLevel, flags.logFormat)}
 	var err error
 	if env.Keys, err = token.NewKeys(secret); err != nil {
 		return usageError{err}
+	}
+	if old := os.Getenv(oldSecretVariable); old != "" {
+		if err := env.Keys.Accept(old); err != nil {
+			return usageError{err}
+		}
+	}
+	if flags.Pprof && flags.OpsListen == "" {
+		return usagef("--pprof needs --ops-listen")
 	}
 	forStore, forBus, err := flags.connectOptions()
 	if err != nil {
@@ -75,7 +93,7 @@ func (in *invocation) serve(flags serviceFlags, secret string, run func(context.
 	running, stopped := context.WithCancel(context.WithoutCancel(ctx)) // a pod that is draining is still alive
 	defer stopped()
 	if ops != nil {
-		handler := withPodMetrics(env, opsHandler(registry, &ready))
+		handler := withPodMetrics(env, opsHandler(registry, &ready, flags.Pprof))
 		group.Go(func() error { return service.ServeHTTP(running, ops, handler, env.Log) })
 	}
 	group.Go(func() error { defer stopped(); return run(ctx, env) })
@@ -92,8 +110,13 @@ func blame(flag string, err, malformed error) error {
 
 // opsHandler never looks at Redis or NATS: restarting a service would not
 // bring them back, and would end its matches.
-func opsHandler(metrics prometheus.Gatherer, ready *atomic.Bool) http.Handler {
+func opsHandler(metrics prometheus.Gatherer, ready *atomic.Bool, profiles bool) http.Handler {
 	mux := http.NewServeMux()
+	if profiles {
+		mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+		mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+		mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
+	}
 	mux.Handle("GET /metrics", promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {

@@ -12,22 +12,30 @@ import (
 
 type gatewayCommand struct {
 	Listen string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Serve players here (${default})."`
+	frontFlags
+	tlsFlags
 	accountFlags
 	serviceFlags
 }
 
 func (c *gatewayCommand) Run(in *invocation) error {
-	verifier, err := c.open(in.ctx, in.logger(c.LogLevel))
+	verifier, err := c.open(in.ctx, in.logger(c.LogLevel, c.logFormat))
 	if err != nil {
 		return err
 	}
-	l, err := listen("--listen", c.Listen)
-	if err != nil {
+	settings := service.Gateway{Accounts: verifier, NoGuests: c.NoGuests}
+	if err := c.apply(&settings); err != nil {
 		return err
 	}
-	defer l.Close()
+	if settings.TLS, err = c.serverTLS(); err != nil {
+		return err
+	}
+	if settings.Listener, err = listen("--listen", c.Listen); err != nil {
+		return err
+	}
+	defer settings.Listener.Close()
 	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env service.Env) error {
-		return gateway.Run(ctx, env, service.Gateway{Listener: l, Accounts: verifier, NoGuests: c.NoGuests})
+		return gateway.Run(ctx, env, settings)
 	})
 }
 

@@ -1,0 +1,110 @@
+// Package admin is the operator's API and console. It reads what the other services
+// leave in Redis, and so can show and steer a cluster whose pods are in trouble. Any
+// number can run.
+package admin
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tickyard/tickyard/internal/service"
+)
+
+// requestTimeout bounds a request's work. The longest is a move.
+const requestTimeout = 15 * time.Second
+
+type admin struct {
+	service.Env
+	life    context.Context
+	api     huma.API
+	tokens  []service.AdminToken
+	drop    func(reason string)
+	history history
+	streams chan struct{} // holds a value for each follower of the events
+}
+
+// Run serves operators until ctx ends.
+func Run(ctx context.Context, env service.Env, settings service.Admin) error {
+	group, ctx := errgroup.WithContext(ctx)
+	a := &admin{Env: env, life: ctx, tokens: settings.Tokens, drop: env.DropCounter("admin"), streams: make(chan struct{}, maxStreams)}
+	handler := a.routes()
+	group.Go(func() error { a.keepHistory(ctx); return nil })
+	group.Go(func() error {
+		return service.ServeHTTP(ctx, service.Secured(settings.Listener, settings.TLS), handler, env.Log)
+	})
+	env.Log.Info("admin is ready", "listen", settings.Listener.Addr())
+	env.Ready()
+	return group.Wait()
+}
+
+func (a *admin) routes() http.Handler {
+	config := huma.DefaultConfig("Tickyard admin API", "1")
+	config.Info.Description = "Every request needs a bearer token, and every POST an operator's. A POST that is sent again " +
+		"with the same Idempotency-Key gets its first answer, and is not carried out twice."
+	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil // the docs page would load scripts from elsewhere
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	config.Security = []map[string][]string{{"token": {}}}
+	api := http.NewServeMux()
+	a.api = humago.New(router{api, a}, config)
+	a.routeRooms()
+	a.routePods()
+	a.routeQueues()
+	a.routePlayers()
+	a.routeMatches()
+	a.routeRecords()
+	a.routeChanges()
+	a.routeEvents()
+	get(a, "get-history", "/v1/history", "The cluster's last 15 minutes, as this process saw them", a.getHistory)
+	get(a, "get-token", "/v1/token", "Whose token this is", a.getToken)
+	api.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		refuse(w, http.StatusNotFound, "there is no route %.10s %.100q; /openapi.json lists them", r.Method, r.URL.Path)
+	})
+
+	mux := http.NewServeMux()
+	mux.Handle("GET /{$}", console())
+	mux.Handle("GET /console/", console())
+	mux.Handle("/", a.authorize(api))
+	return mux
+}
+
+// A router puts every change through the audit log, so that no route can forget to.
+type router struct {
+	*http.ServeMux
+	admin *admin
+}
+
+func (r router) HandleFunc(pattern string, handle func(http.ResponseWriter, *http.Request)) {
+	r.ServeMux.HandleFunc(pattern, r.admin.audited(handle))
+}
+
+type body[T any] struct{ Body T }
+
+func get[In, Out any](a *admin, id, path, summary string, answer func(context.Context, *In) (Out, error)) {
+	route(a, huma.Operation{OperationID: id, Method: http.MethodGet, Path: path, Summary: summary}, answer)
+}
+
+func post[In, Out any](a *admin, id, path string, status int, summary string, answer func(context.Context, *In) (Out, error)) {
+	route(a, huma.Operation{
+		OperationID: id, Method: http.MethodPost, Path: path, Summary: summary, DefaultStatus: status, MaxBodyBytes: maxBody,
+		Parameters: []*huma.Param{{Name: keyHeader, In: "header", Description: "Any text, new for each change, that makes a retry safe.", Schema: &huma.Schema{Type: "string"}}},
+	}, answer)
+}
+
+// route takes any error that has no status for a failure of Redis.
+func route[In, Out any](a *admin, op huma.Operation, answer func(context.Context, *In) (Out, error)) {
+	huma.Register(a.api, op, func(ctx context.Context, in *In) (*body[Out], error) {
+		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+		defer cancel()
+		out, err := answer(ctx, in)
+		if _, worded := errors.AsType[huma.StatusError](err); err != nil && !worded {
+			err = problem(http.StatusServiceUnavailable, "Redis did not do its part: %v", err)
+		}
+		return &body[Out]{out}, err
+	})
+}

@@ -1,0 +1,125 @@
+package admin
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/adminapi"
+	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/token"
+)
+
+const (
+	keyHeader = "Idempotency-Key"
+	maxBody   = 4 << 20
+	// maxAudited is how much of a request's body the audit log keeps.
+	maxAudited = 1 << 10
+)
+
+func (a *admin) routeChanges() {
+	get(a, "list-audit", "/v1/audit", "List the changes that were asked for, newest first", a.listAudit)
+}
+
+// audited enters a change in the audit log before it is made, so that there is none
+// without an entry, and gives a repeat the first answer.
+func (a *admin) audited(next http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodPost {
+			next(w, r)
+			return
+		}
+		sent, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+		if err != nil {
+			refuse(w, http.StatusRequestEntityTooLarge, "the body was cut short, or has more than %d bytes", maxBody)
+			return
+		}
+		// Once begun, it goes on if its caller hangs up, who may ask again for the answer.
+		ctx := context.WithoutCancel(r.Context())
+		r = r.WithContext(ctx)
+		if r.Body = io.NopCloser(bytes.NewReader(sent)); len(sent) > 0 {
+			r.Header.Set("Content-Type", "application/json") // curl says it is a form
+		}
+		change := store.Change{
+			At: time.Now().UTC().Truncate(time.Millisecond), By: holder(ctx).Name, Address: r.RemoteAddr,
+			Action: a.api.OpenAPI().Paths[strings.TrimPrefix(r.Pattern, "POST ")].Post.OperationID,
+			Target: fmt.Sprintf("%.256s", r.PathValue("id")), Body: strings.ToValidUTF8(string(sent[:min(len(sent), maxAudited)]), ""),
+		}
+		answer := store.Answer{Request: digest(r.URL.Path, string(sent)), Try: token.NewID()}
+		key := digest(change.By, cmp.Or(r.Header.Get(keyHeader), answer.Try))
+		switch earlier, err := a.Store.Begin(ctx, key, &change, answer); {
+		case err != nil:
+			refuse(w, http.StatusServiceUnavailable, "nothing was done, since Redis did not take the audit entry: %v", err)
+		case earlier == nil:
+			next(&recorder{w, &answer}, r)
+			a.finish(ctx, key, change, answer, r.Header.Get(keyHeader) != "")
+		case earlier.Request != answer.Request:
+			refuse(w, http.StatusUnprocessableEntity, "that %s was used for another request; make a new one for each", keyHeader)
+		case earlier.Status == 0:
+			w.Header().Set("Retry-After", "1")
+			refuse(w, http.StatusConflict, "the first request with that %s has yet to finish", keyHeader)
+		default:
+			w.Header().Set("Content-Type", earlier.Type)
+			w.WriteHeader(earlier.Status)
+			_, _ = w.Write(earlier.Body) // the client has gone
+		}
+	}
+}
+
+func digest(first, second string) string {
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(first+"\x00"+second)))
+}
+
+// finish keeps an answer only if the change was made. Any other is worth another try.
+func (a *admin) finish(ctx context.Context, key string, change store.Change, answer store.Answer, repeatable bool) {
+	change.Status = answer.Status
+	kept := &answer
+	if !repeatable || answer.Status >= http.StatusBadRequest {
+		kept = nil
+	}
+	if err := a.Store.Finish(ctx, key, change, kept); err != nil {
+		a.Log.Warn("could not note how a change went", "number", change.Number, "error", err)
+	}
+	a.Log.Info("change", "number", change.Number, "by", change.By, "action", change.Action, "target", change.Target, "status", change.Status)
+	a.Bus.Announce(bus.Event{Type: "admin.change", Time: change.At, Data: auditEntry(change)})
+}
+
+// A recorder copies what a change is answered.
+type recorder struct {
+	http.ResponseWriter
+	answer *store.Answer
+}
+
+func (r *recorder) WriteHeader(status int) {
+	r.answer.Status, r.answer.Type = status, r.Header().Get("Content-Type")
+	r.ResponseWriter.WriteHeader(status)
+}
+
+func (r *recorder) Write(p []byte) (int, error) {
+	r.answer.Body = append(r.answer.Body, p...)
+	return r.ResponseWriter.Write(p)
+}
+
+func auditEntry(c store.Change) adminapi.AuditEntry { return adminapi.AuditEntry(c) }
+
+func (a *admin) listAudit(ctx context.Context, in *struct{ Paging }) (adminapi.Page[adminapi.AuditEntry], error) {
+	return collect(in.Paging, func(after string, limit int) (found []placed[adminapi.AuditEntry], err error) {
+		before, err := strconv.Atoi(cmp.Or(after, "0"))
+		if err != nil {
+			return nil, errCursor
+		}
+		changes, err := a.Store.Audit(ctx, before, limit)
+		for _, c := range changes {
+			found = append(found, place(strconv.Itoa(c.Number), auditEntry(c), true))
+		}
+		return found, err
+	})
+}

@@ -1,0 +1,87 @@
+package admin
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+)
+
+const (
+	maxStreams = 64
+	// A follower who falls maxBacklog events behind, or takes nothing for a while, is
+	// cut off, so that they know that they have missed some.
+	maxBacklog = 4096
+	keepAlive  = 10 * time.Second
+)
+
+func (a *admin) routeEvents() {
+	huma.Register(a.api, huma.Operation{
+		OperationID: "follow-events", Method: http.MethodGet, Path: "/v1/events", Summary: "Follow the cluster's events",
+		Responses: map[string]*huma.Response{"200": {
+			Description: `Server-sent events. The data of each is {"type", "timestamp", "data"}. Those from while NATS is down are lost.`,
+			Content:     map[string]*huma.MediaType{"text/event-stream": {Schema: &huma.Schema{Type: "string"}}},
+		}},
+	}, func(_ context.Context, in *struct {
+		Type string `query:"type" doc:"Only those whose type starts with this, such as room."`
+	}) (*huma.StreamResponse, error) {
+		return &huma.StreamResponse{Body: func(ctx huma.Context) {
+			r, w := humago.Unwrap(ctx)
+			a.stream(w, r, in.Type)
+		}}, nil
+	})
+}
+
+func (a *admin) stream(w http.ResponseWriter, r *http.Request, prefix string) {
+	select {
+	case a.streams <- struct{}{}:
+		defer func() { <-a.streams }()
+	default:
+		a.drop("too_many_streams")
+		refuse(w, http.StatusTooManyRequests, "%d others are following the events; subscribe to NATS instead", maxStreams)
+		return
+	}
+	ctx, cutOff := context.WithCancel(r.Context())
+	defer cutOff()
+	defer context.AfterFunc(a.life, cutOff)()
+	events := make(chan string, maxBacklog)
+	stop, err := a.Bus.Events(func(kind string, event []byte) {
+		var line bytes.Buffer
+		if !strings.HasPrefix(kind, prefix) || json.Compact(&line, event) != nil {
+			return
+		}
+		select {
+		case events <- fmt.Sprintf("event: %s\ndata: %s\n\n", kind, &line):
+		default:
+			a.drop("slow_reader")
+			cutOff()
+		}
+	})
+	if err != nil {
+		refuse(w, http.StatusServiceUnavailable, "%v", err)
+		return
+	}
+	defer stop()
+
+	w.Header().Set("Content-Type", "text/event-stream")
+	w.Header().Set("X-Accel-Buffering", "no")
+	for out := http.NewResponseController(w); ctx.Err() == nil; {
+		_ = out.SetWriteDeadline(time.Now().Add(2 * keepAlive)) // every server's connection has one
+		if out.Flush() != nil {
+			return
+		}
+		select {
+		case event := <-events:
+			fmt.Fprint(w, event)
+		case <-time.After(keepAlive):
+			fmt.Fprint(w, ":\n\n")
+		case <-ctx.Done():
+		}
+	}
+}

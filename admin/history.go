@@ -1,0 +1,67 @@
+package admin
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/adminapi"
+	"github.com/tickyard/tickyard/internal/service"
+)
+
+const (
+	sampleEvery = 2 * time.Second
+	maxSamples  = int(15 * time.Minute / sampleEvery)
+)
+
+// A history lets the console's graphs show what led up to its opening. For longer,
+// there is Prometheus.
+type history struct {
+	mu      sync.Mutex
+	samples []adminapi.Sample
+}
+
+func (a *admin) keepHistory(ctx context.Context) {
+	trouble := service.Trouble{Log: a.Log, What: "reading Redis"}
+	for rest := time.Duration(0); service.Sleep(ctx, rest); rest = sampleEvery {
+		if sample, err := a.sample(ctx); trouble.Note(ctx, err) {
+			h := &a.history
+			h.mu.Lock()
+			h.samples = append(h.samples[max(0, len(h.samples)+1-maxSamples):], sample)
+			h.mu.Unlock()
+		}
+	}
+}
+
+func (a *admin) sample(ctx context.Context) (adminapi.Sample, error) {
+	s := adminapi.Sample{At: time.Now().UTC().Truncate(time.Millisecond), WaitMS: map[string]float64{}}
+	pods, err := a.Store.Pods(ctx)
+	if err != nil {
+		return s, err
+	}
+	for _, pod := range pods {
+		if p := describePod(pod); pod.Live() {
+			s.Rooms, s.Players, s.Relayed = s.Rooms+p.Rooms, s.Players+p.Players, s.Relayed+p.Relayed
+			s.TickMS, s.LatenessMS = max(s.TickMS, p.TickMS), max(s.LatenessMS, p.LatenessMS)
+		}
+	}
+	queues, err := a.queues(ctx)
+	for _, q := range queues {
+		s.Waiting, s.WaitMS[q.Name] = s.Waiting+q.Waiting, q.WaitMS
+	}
+	return s, err
+}
+
+func (a *admin) getHistory(_ context.Context, in *struct {
+	After time.Time `query:"after" doc:"Only the samples after this one."`
+}) (adminapi.Page[adminapi.Sample], error) {
+	a.history.mu.Lock()
+	defer a.history.mu.Unlock()
+	page := adminapi.Page[adminapi.Sample]{Items: []adminapi.Sample{}}
+	for _, s := range a.history.samples {
+		if s.At.After(in.After) {
+			page.Items = append(page.Items, s)
+		}
+	}
+	return page, nil
+}

@@ -1,0 +1,149 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/accounts"
+	"github.com/tickyard/tickyard/internal/adminapi"
+	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/token"
+)
+
+// seatPatience is how long a new match may wait for a matchmaker and a pod.
+const seatPatience = 6 * time.Second
+
+func (a *admin) routeMatches() {
+	get(a, "list-matches", "/v1/matches", "List the results of finished matches, newest first", a.listMatches)
+	get(a, "get-match", "/v1/matches/{id}", "Inspect a finished match", a.getMatch)
+	post(a, "create-match", "/v1/matches", http.StatusCreated, "Start a match for named players, who have 30 s to connect", a.createMatch)
+}
+
+func (a *admin) listMatches(ctx context.Context, in *struct {
+	Queue  string `query:"queue"`
+	Player string `query:"player"`
+	Paging
+}) (adminapi.Page[*control.Result], error) {
+	played := func(s control.Standing) bool { return fits(in.Player, s.Player) }
+	return collect(in.Paging, func(after string, limit int) (found []placed[*control.Result], err error) {
+		results, places, err := a.Store.Results(ctx, after, limit)
+		for i, r := range results {
+			found = append(found, place(places[i], r, r != nil && fits(in.Queue, r.Queue) && slices.ContainsFunc(r.Standings, played)))
+		}
+		return found, err
+	})
+}
+
+func (a *admin) getMatch(ctx context.Context, in *Named) (*control.Result, error) {
+	result, err := a.Store.Result(ctx, in.ID)
+	if result == nil && err == nil {
+		err = problem(http.StatusNotFound, "there is no result %.64q: its match has not finished, or it is no longer kept", in.ID)
+	}
+	return result, err
+}
+
+// createMatch queues the players as one private group, so that the match is placed,
+// and survives failures, as any other.
+func (a *admin) createMatch(ctx context.Context, in *body[adminapi.NewMatch]) (adminapi.RoomDetail, error) {
+	t, err := a.draft(ctx, in.Body)
+	if err != nil {
+		return adminapi.RoomDetail{}, err
+	}
+	first := t.Members[0]
+	held, err := a.Store.Enqueue(ctx, t, store.Asker{ID: token.NewID(), New: true})
+	if busy, ok := errors.AsType[store.BusyError](err); ok || (err == nil && held.Ticket != t.ID) {
+		return adminapi.RoomDetail{}, problem(http.StatusConflict, "the player %q is in another match", cmp.Or(busy.ID, first.ID))
+	}
+	a.Bus.Hint(bus.NewTickets)
+	for deadline := time.Now().Add(seatPatience); err == nil && held.Ticket == t.ID && service.Sleep(ctx, 20*time.Millisecond); {
+		if time.Now().After(deadline) {
+			if freed, _ := a.Store.Cancel(ctx, first.ID, held); freed != nil { // or it is about to start
+				return adminapi.RoomDetail{}, problem(http.StatusServiceUnavailable, "no pod had room for the match within %s, or no matchmaker is running", seatPatience)
+			}
+		}
+		held, err = a.Store.Holding(ctx, first.ID)
+	}
+	if err == nil && held.Room == "" {
+		err = problem(http.StatusConflict, "one of the players queued for something else before the match could start")
+	}
+	return a.roomAfter(ctx, held.Room, err)
+}
+
+func unfit(format string, args ...any) error {
+	return problem(http.StatusUnprocessableEntity, format, args...)
+}
+
+// draft checks a request for a match, and returns its ticket.
+func (a *admin) draft(ctx context.Context, m adminapi.NewMatch) (t store.Ticket, _ error) {
+	config, err := a.Store.Config(ctx)
+	q, found := config.Queue(m.Queue)
+	switch size := len(m.Players); {
+	case !found:
+		return t, cmp.Or(err, noQueue(m.Queue, config.Names()))
+	case slices.Contains(config.Paused, q.Name):
+		return t, problem(http.StatusConflict, "the queue %s is paused", q.Name)
+	case size > q.MaxPlayers:
+		return t, unfit("a match of %s has room for %d players, not %d", q.Name, q.MaxPlayers, size)
+	case size < q.MinPlayers && !q.Bots:
+		return t, unfit("a match of %s needs %d players, not %d", q.Name, q.MinPlayers, size)
+	case m.Rated && !q.Rated:
+		return t, unfit("the queue %s is not rated", q.Name)
+	}
+	pods, err := a.Store.Pods(ctx)
+	build, running := store.NewestBuild(pods, q.Game)
+	if !running {
+		return t, cmp.Or(err, problem(http.StatusServiceUnavailable, "no live pod runs %s", q.Game))
+	}
+	t = store.Ticket{Queue: q.Name, Order: &store.Order{Rated: m.Rated, Options: map[string]any{}}}
+	maps.Copy(t.Order.Options, q.Options)
+	maps.Copy(t.Order.Options, m.Options)
+	if err := build.Options.Check(t.Order.Options); err != nil {
+		return t, unfit("%v", err)
+	}
+	for _, e := range m.Players {
+		member, err := a.admit(ctx, e, q, build, t.Members)
+		if t.Members = append(t.Members, member); err != nil {
+			return t, err
+		}
+	}
+	t.ID = store.Terms{Size: len(t.Members), Expect: len(t.Members), Group: store.PrivateGroup(token.NewID())}.NewID()
+	return t, nil
+}
+
+// admit checks one of a match's players, beside those before.
+func (a *admin) admit(ctx context.Context, e adminapi.Entrant, q queue.Queue, build store.Build, before []store.Member) (m store.Member, _ error) {
+	teammates := 0
+	for _, other := range before {
+		if other.ID == e.ID {
+			return m, unfit("the player %q is named twice", e.ID)
+		}
+		if e.Team != nil && other.Team != nil && *other.Team == *e.Team {
+			teammates++
+		}
+	}
+	if e.Team != nil && (*e.Team >= q.Teams || teammates == q.TeamSize) {
+		return m, unfit("the player %q cannot be on team %d: %s has teams 0 to %d, of %d each", e.ID, *e.Team, q.Name, q.Teams-1, q.TeamSize)
+	}
+	name, err := accounts.CleanName(e.Name)
+	if err = cmp.Or(err, build.PlayerData.Check(e.Data)); err != nil {
+		return m, unfit("the player %q: %v", e.ID, err)
+	}
+	if ban, err := a.Store.BanOf(ctx, e.ID); ban != nil || err != nil {
+		return m, cmp.Or(err, problem(http.StatusConflict, "the player %q is banned", e.ID))
+	}
+	m = store.Member{Player: control.Player{ID: e.ID, Name: name}, Team: e.Team}
+	if e.Data != nil {
+		m.Granted, _ = json.Marshal(e.Data) // it came from JSON
+	}
+	return m, nil
+}

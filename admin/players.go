@@ -1,0 +1,164 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/adminapi"
+	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/store"
+)
+
+func (a *admin) routePlayers() {
+	get(a, "list-players", "/v1/players", "List the people who are in matches, a whole room at a time", a.listPlayers)
+	get(a, "get-player", "/v1/players/{id}", "Inspect a player; one who has never played is idle", a.getPlayer)
+	post(a, "kick-player", "/v1/players/{id}/kick", http.StatusAccepted, "Take a player out of their match or queue; they can queue again", a.kick)
+	post(a, "ban-player", "/v1/players/{id}/ban", http.StatusOK, "Turn a player out, and keep them out", a.ban)
+	post(a, "unban-player", "/v1/players/{id}/unban", http.StatusOK, "Lift a player's ban, if they have one", a.unban)
+	get(a, "list-bans", "/v1/bans", "List the bans that hold, by player", a.listBans)
+	post(a, "announce", "/v1/announcements", http.StatusAccepted, "Show a text to the players who are connected", a.announce)
+}
+
+func (a *admin) listPlayers(ctx context.Context, in *struct {
+	RoomFilter
+	Name string `query:"name" doc:"Part of a name, in any case."`
+	Link string `query:"link" enum:"webrtc,websocket,none"`
+	Paging
+}) (adminapi.Page[adminapi.Sitter], error) {
+	unwanted := func(s adminapi.Sitter) bool {
+		return !fits(in.Link, s.Link) || !strings.Contains(strings.ToLower(s.Name), strings.ToLower(in.Name))
+	}
+	return collect(in.Paging, func(after string, limit int) (found []placed[adminapi.Sitter], err error) {
+		listings, err := a.scanRooms(ctx, in.RoomFilter, after, limit)
+		for _, l := range listings {
+			found = append(found, placed[adminapi.Sitter]{l.ID, slices.DeleteFunc(sitters(l), unwanted)})
+		}
+		return found, err
+	})
+}
+
+func (a *admin) getPlayer(ctx context.Context, in *Named) (adminapi.PlayerDetail, error) {
+	p := adminapi.PlayerDetail{ID: in.ID, State: "idle", Ratings: []adminapi.Ranking{}}
+	if err := a.findSeat(ctx, &p); err != nil {
+		return p, err
+	}
+	ban, err := a.Store.BanOf(ctx, in.ID)
+	if p.Ban = (*adminapi.Ban)(ban); err != nil {
+		return p, err
+	}
+	ladders, err := a.Store.Ladders(ctx)
+	for _, queue := range ladders {
+		contenders, err := a.Store.Contenders(ctx, queue, in.ID)
+		if err != nil {
+			return p, err
+		}
+		if c := contenders[0]; c.Matches > 0 {
+			p.Name, p.Ratings = cmp.Or(p.Name, c.Name), append(p.Ratings, ranking(queue, in.ID, c))
+		}
+	}
+	return p, err
+}
+
+func ranking(queue, player string, c store.Contender) adminapi.Ranking {
+	return adminapi.Ranking{Queue: queue, Player: player, Name: c.Name, Mu: c.Mu, Sigma: c.Sigma, Matches: c.Matches}
+}
+
+func (a *admin) findSeat(ctx context.Context, p *adminapi.PlayerDetail) error {
+	held, err := a.Store.Holding(ctx, p.ID)
+	if held.Ticket != "" {
+		p.State, p.Queue = "queued", held.Queue
+	}
+	if held.Room == "" {
+		return err
+	}
+	listings, err := a.Store.Listings(ctx, held.Room)
+	if err != nil || listings[0].State == store.Ended || listings[0].State == "" {
+		return err
+	}
+	l := listings[0]
+	p.State, p.Queue, p.Seat = "playing", l.Queue, &adminapi.Sitter{ID: p.ID, Room: l.ID, Queue: l.Queue, Pod: l.Pod, Seat: held.Seat, Link: "none"}
+	for _, s := range sitters(l) {
+		if s.ID == p.ID {
+			p.Name, p.Seat = s.Name, &s
+		}
+	}
+	return nil
+}
+
+func (a *admin) post(ctx context.Context, n store.Notice) error {
+	err := a.Store.Post(ctx, n)
+	a.Bus.Hint(bus.Notices)
+	return err
+}
+
+func (a *admin) kick(ctx context.Context, in *struct {
+	Named
+	Body *adminapi.Why
+}) (adminapi.Done, error) {
+	held, err := a.Store.Holding(ctx, in.ID)
+	if err != nil {
+		return adminapi.Done{}, err
+	}
+	if held.Room == "" && held.Ticket == "" {
+		return adminapi.Done{}, problem(http.StatusNotFound, "no player with the id %.64q is in a match or a queue", in.ID)
+	}
+	// It names the room, so that it cannot take them out of their next.
+	n := store.Notice{Kick: true, Player: in.ID, Room: held.Room, Text: cmp.Or(in.Body, &adminapi.Why{}).Reason}
+	return adminapi.Done{Message: "the player is being removed"}, a.post(ctx, n)
+}
+
+func (a *admin) ban(ctx context.Context, in *struct {
+	Named
+	Body *adminapi.NewBan
+}) (adminapi.Ban, error) {
+	asked := cmp.Or(in.Body, &adminapi.NewBan{})
+	b := store.Ban{Player: in.ID, Reason: asked.Reason, By: holder(ctx).Name, At: time.Now().UTC().Truncate(time.Millisecond)}
+	if asked.Seconds > 0 {
+		b.Until = b.At.Add(time.Duration(asked.Seconds) * time.Second)
+	}
+	_, err := a.enforce(ctx, b, true)
+	return adminapi.Ban(b), err
+}
+
+// enforce stores a ban, as [store.Store.SetBan] does, and turns its player out.
+func (a *admin) enforce(ctx context.Context, b store.Ban, replace bool) (bool, error) {
+	stored, err := a.Store.SetBan(ctx, b, replace)
+	if !stored {
+		return false, err
+	}
+	return true, a.post(ctx, store.Notice{Ban: &b, Player: b.Player})
+}
+
+func (a *admin) unban(ctx context.Context, in *Named) (adminapi.Done, error) {
+	if err := a.Store.Unban(ctx, in.ID); err != nil {
+		return adminapi.Done{}, err
+	}
+	return adminapi.Done{Message: "the player is not banned"}, a.post(ctx, store.Notice{Unban: true, Player: in.ID})
+}
+
+func (a *admin) listBans(ctx context.Context, in *struct{ Paging }) (adminapi.Page[adminapi.Ban], error) {
+	return collect(in.Paging, func(after string, limit int) (found []placed[adminapi.Ban], err error) {
+		bans, err := a.Store.Bans(ctx, after, limit)
+		for _, b := range bans {
+			found = append(found, place(b.Player, adminapi.Ban(b), b.Holds()))
+		}
+		return found, err
+	})
+}
+
+func (a *admin) announce(ctx context.Context, in *body[adminapi.Announcement]) (adminapi.Done, error) {
+	n := store.Notice{Announce: true, Text: strings.TrimSpace(in.Body.Text), Room: in.Body.Room, Player: in.Body.Player}
+	if n.Text == "" {
+		return adminapi.Done{}, problem(http.StatusUnprocessableEntity, "the text is blank")
+	}
+	if n.Room != "" {
+		if _, _, err := a.findRoom(ctx, n.Room); err != nil {
+			return adminapi.Done{}, err
+		}
+	}
+	return adminapi.Done{Message: "the announcement is on its way"}, a.post(ctx, n)
+}

@@ -1,0 +1,107 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tickyard/tickyard/internal/adminapi"
+	"github.com/tickyard/tickyard/internal/rating"
+	"github.com/tickyard/tickyard/internal/store"
+)
+
+func (a *admin) routeRecords() {
+	get(a, "export-records", "/v1/records", "List the lasting records: bans, then ratings, then results", a.exportRecords)
+	post(a, "import-records", "/v1/records", http.StatusOK, "Take in records, except where the cluster's own are as new", a.importRecords)
+}
+
+// The kinds of record, in order. An export's cursor is one of them, a space, and a place among that kind.
+const (
+	bans    = "bans"
+	ratings = "ratings"
+	results = "results"
+)
+
+func (a *admin) exportRecords(ctx context.Context, in *struct{ Paging }) (page adminapi.Page[adminapi.Record], err error) {
+	cursor, malformed := base64.RawURLEncoding.DecodeString(in.Cursor)
+	kind, after, _ := strings.Cut(cmp.Or(string(cursor), bans), " ")
+	read := map[string]func(context.Context, string, int) ([]adminapi.Record, string, error){bans: a.exportBans, ratings: a.exportRatings, results: a.exportResults}[kind]
+	if malformed != nil || read == nil {
+		return page, errCursor
+	}
+	records, next, err := read(ctx, after, in.Limit)
+	return adminapi.Page[adminapi.Record]{Items: append([]adminapi.Record{}, records...), Next: base64.RawURLEncoding.EncodeToString([]byte(next))}, err
+}
+
+func (a *admin) exportBans(ctx context.Context, after string, limit int) (records []adminapi.Record, next string, err error) {
+	found, err := a.Store.Bans(ctx, after, limit)
+	next = ratings
+	for _, b := range found {
+		if next = bans + " " + b.Player; b.Holds() {
+			records = append(records, adminapi.Record{Ban: (*adminapi.Ban)(&b)})
+		}
+	}
+	return records, next, err
+}
+
+// exportRatings takes a place that is a queue, a space, and how far its scan has come.
+func (a *admin) exportRatings(ctx context.Context, after string, limit int) (records []adminapi.Record, next string, err error) {
+	ladders, err := a.Store.Ladders(ctx)
+	queue, scanned, _ := strings.Cut(after, " ")
+	cursor, _ := strconv.ParseUint(scanned, 10, 64) // nothing is the start
+	i := slices.IndexFunc(ladders, func(l string) bool { return l > queue || (l == queue && cursor != 0) })
+	if i < 0 {
+		return nil, results, err
+	}
+	contenders, cursor, err := a.Store.ScanLadder(ctx, ladders[i], cursor, limit)
+	for player, c := range contenders {
+		records = append(records, adminapi.Record{Rating: new(ranking(ladders[i], player, c))})
+	}
+	return records, ratings + " " + ladders[i] + " " + strconv.FormatUint(cursor, 10), err
+}
+
+func (a *admin) exportResults(ctx context.Context, after string, limit int) (records []adminapi.Record, next string, err error) {
+	found, places, err := a.Store.Results(ctx, after, limit)
+	for i, r := range found {
+		if next = results + " " + places[i]; r != nil {
+			records = append(records, adminapi.Record{Result: r})
+		}
+	}
+	return records, next, err
+}
+
+func (a *admin) importRecords(ctx context.Context, in *body[adminapi.Import]) (done adminapi.Imported, _ error) {
+	config, err := a.Store.Config(ctx)
+	if config.Queues == nil {
+		return done, cmp.Or(err, problem(http.StatusServiceUnavailable, "start a matchmaker first, for its configuration says how long results are kept"))
+	}
+	for i, r := range in.Body.Items {
+		if err := r.Check(); err != nil {
+			return done, unfit("items[%d]: %v", i, err)
+		}
+	}
+	for _, r := range in.Body.Items {
+		added := false
+		switch {
+		case r.Rating != nil:
+			c := store.Contender{Name: r.Rating.Name, Rating: rating.Rating{Mu: r.Rating.Mu, Sigma: r.Rating.Sigma}, Matches: r.Rating.Matches}
+			added, err = a.Store.AddContender(ctx, r.Rating.Queue, r.Rating.Player, c)
+		case r.Result != nil:
+			added, err = a.Store.AddResult(ctx, *r.Result, config.KeepResults)
+		case (*store.Ban)(r.Ban).Holds():
+			added, err = a.enforce(ctx, store.Ban(*r.Ban), false)
+		}
+		if err != nil {
+			return done, err
+		} else if added {
+			done.Added++
+		} else {
+			done.Skipped++
+		}
+	}
+	return done, nil
+}

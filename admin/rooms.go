@@ -1,0 +1,191 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/tickyard/tickyard/internal/adminapi"
+	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/store"
+)
+
+func (a *admin) routeRooms() {
+	get(a, "list-rooms", "/v1/rooms", "List the rooms that have not ended, by id", a.listRooms)
+	get(a, "get-room", "/v1/rooms/{id}", "Inspect a room, for up to 10 minutes after its end", a.getRoom)
+	post(a, "close-room", "/v1/rooms/{id}/close", http.StatusOK, "End a room without a result, even if its pod is lost", a.closeRoom)
+	post(a, "move-room", "/v1/rooms/{id}/move", http.StatusOK, "Move a room to another pod while it plays", a.moveRoom)
+}
+
+// Named is the part of a request that names what it is about.
+type Named struct {
+	ID string `path:"id" maxLength:"256"`
+}
+
+// RoomFilter is the part of a request that chooses rooms.
+type RoomFilter struct {
+	Queue string `query:"queue"`
+	Game  string `query:"game"`
+	Pod   string `query:"pod"`
+}
+
+// scanRooms returns the listings after one. Those that a filter does not pass have only their ids.
+func (a *admin) scanRooms(ctx context.Context, f RoomFilter, after string, limit int) ([]store.Listing, error) {
+	ids, err := a.Store.RoomIDs(ctx, f.Pod, after, limit)
+	if err != nil {
+		return nil, err
+	}
+	listings, err := a.Store.Listings(ctx, ids...)
+	for i, l := range listings {
+		if l.State == store.Ended || !fits(f.Queue, l.Queue) || !fits(f.Game, l.Game) || !fits(f.Pod, l.Pod) {
+			listings[i] = store.Listing{ID: l.ID}
+		}
+	}
+	return listings, err
+}
+
+func (a *admin) listRooms(ctx context.Context, in *struct {
+	RoomFilter
+	Paging
+}) (adminapi.Page[adminapi.Room], error) {
+	pods, err := a.pods(ctx)
+	if err != nil {
+		return adminapi.Page[adminapi.Room]{}, err
+	}
+	return collect(in.Paging, func(after string, limit int) (found []placed[adminapi.Room], err error) {
+		listings, err := a.scanRooms(ctx, in.RoomFilter, after, limit)
+		for _, l := range listings {
+			found = append(found, place(l.ID, describeRoom(l, pods[l.Pod]), l.State != ""))
+		}
+		return found, err
+	})
+}
+
+func describeRoom(l store.Listing, pod store.Pod) adminapi.Room {
+	r := adminapi.Room{ID: l.ID, Queue: l.Queue, Game: l.Game, Pod: l.Pod, State: string(l.State), Bots: l.Bots, Tick: l.Tick, AgeS: int(l.AgeMS / 1000)}
+	switch {
+	case l.State == store.Ended:
+		return r
+	case l.State == store.Placed:
+		r.State = "starting"
+	case !pod.Live():
+		r.State = "orphaned"
+	}
+	for _, s := range l.People {
+		if s.Link == "" {
+			r.Away++
+		} else {
+			r.Players++
+		}
+	}
+	return r
+}
+
+func sitters(l store.Listing) []adminapi.Sitter {
+	found := []adminapi.Sitter{}
+	for _, s := range l.People {
+		found = append(found, adminapi.Sitter{
+			ID: s.Player, Name: s.Name, Room: l.ID, Queue: l.Queue, Pod: l.Pod, Seat: s.Seat, Team: s.Team,
+			Link: cmp.Or(s.Link, "none"), RTTMS: s.RTTMS, Loss: s.Loss, Missed: s.Missed,
+		})
+	}
+	return found
+}
+
+// findRoom returns a room, and its pod or a zero one.
+func (a *admin) findRoom(ctx context.Context, id string) (*store.Room, store.Pod, error) {
+	room, err := a.Store.Room(ctx, id)
+	if room == nil || err != nil {
+		return nil, store.Pod{}, cmp.Or(err, problem(http.StatusNotFound, "there is no room %.64q; if it ended over 10 minutes ago, look among the matches", id))
+	}
+	pods, err := a.pods(ctx)
+	return room, pods[room.Pod], err
+}
+
+func (a *admin) getRoom(ctx context.Context, in *Named) (adminapi.RoomDetail, error) {
+	room, pod, err := a.findRoom(ctx, in.ID)
+	if err != nil {
+		return adminapi.RoomDetail{}, err
+	}
+	listings, err := a.Store.Listings(ctx, in.ID)
+	if err != nil {
+		return adminapi.RoomDetail{}, err
+	}
+	l := listings[0]
+	if l.State == store.Ended {
+		l.People = nil
+	}
+	return adminapi.RoomDetail{
+		Room: describeRoom(l, pod), Build: room.Build, Rated: room.Queue.Rated, Options: room.Queue.Options, Restores: room.Restores,
+		Seats: sitters(l), Reason: room.Outcome.Reason, Result: room.Outcome.Result,
+	}, nil
+}
+
+func (a *admin) closeRoom(ctx context.Context, in *struct {
+	Named
+	Body *adminapi.Why
+}) (adminapi.RoomDetail, error) {
+	reason := "an operator closed the match"
+	if in.Body != nil && in.Body.Reason != "" {
+		reason += ": " + in.Body.Reason
+	}
+	for {
+		room, pod, err := a.findRoom(ctx, in.ID)
+		if err != nil || room.State == store.Ended {
+			return a.roomAfter(ctx, in.ID, err)
+		}
+		// Its pod tells the players at once, and gives an arena's their results. One that
+		// cannot be reached learns from its next checkpoint.
+		_ = relay.CloseRoom.Ask(ctx, pod.Address, service.Credentials(a.Keys), relay.Command{Room: in.ID, Owner: room.Token, Reason: reason})
+		if err := a.Store.End(ctx, room, store.Outcome{Reason: reason}); err != nil { // it does nothing if the room has just moved
+			return adminapi.RoomDetail{}, err
+		}
+	}
+}
+
+func (a *admin) roomAfter(ctx context.Context, id string, err error) (adminapi.RoomDetail, error) {
+	if err != nil {
+		return adminapi.RoomDetail{}, err
+	}
+	return a.getRoom(ctx, &Named{id})
+}
+
+func (a *admin) moveRoom(ctx context.Context, in *struct {
+	Named
+	Body *adminapi.Move
+}) (adminapi.RoomDetail, error) {
+	to := cmp.Or(in.Body, &adminapi.Move{}).To
+	room, pod, err := a.findRoom(ctx, in.ID)
+	switch {
+	case err != nil:
+	case room.State != store.Running:
+		err = problem(http.StatusConflict, "the room has ended, or has yet to start")
+	case to != room.Pod:
+		if err = a.checkTarget(ctx, to); err == nil {
+			err = podProblem(room.Pod, relay.MoveRoom.Ask(ctx, pod.Address, service.Credentials(a.Keys), relay.Command{Room: in.ID, Owner: room.Token, To: to}))
+		}
+	}
+	return a.roomAfter(ctx, in.ID, err)
+}
+
+func (a *admin) checkTarget(ctx context.Context, id string) error {
+	if id == "" {
+		return nil
+	}
+	pod, err := a.getPod(ctx, &Named{id})
+	if err == nil && pod.State != podReady {
+		return problem(http.StatusConflict, "pod %s is %s, so it takes no rooms", id, pod.State)
+	}
+	return err
+}
+
+func podProblem(pod string, err error) error {
+	if refusal, ok := errors.AsType[relay.Refusal](err); ok {
+		return problem(http.StatusConflict, "the room stays on pod %s: %s", pod, string(refusal))
+	} else if err != nil {
+		return problem(http.StatusBadGateway, "pod %s did not answer: %v", pod, err)
+	}
+	return nil
+}

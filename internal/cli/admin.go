@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tickyard/tickyard/admin"
+	"github.com/tickyard/tickyard/internal/service"
+)
+
+const (
+	adminTokenVariable = "TICKYARD_ADMIN_TOKEN"
+	readTokenVariable  = "TICKYARD_ADMIN_READ_TOKEN"
+	// shortToken is the length below which a token might be guessed.
+	shortToken = 16
+)
+
+type adminCommand struct {
+	Listen string `default:"127.0.0.1:8081" placeholder:"ADDR" help:"Serve the admin API and the console here (${default})."`
+	Tokens string `placeholder:"FILE" help:"Take more tokens from this file, a line each: a name for the audit log, operator or reader, and the token."`
+	tlsFlags
+	serviceFlags
+}
+
+func (c *adminCommand) Run(in *invocation) (err error) {
+	var settings service.Admin
+	if settings.Tokens, err = adminTokens(os.Getenv(adminTokenVariable), c.Tokens, in.logger(c.LogLevel, c.logFormat)); err != nil {
+		return err
+	}
+	if settings.TLS, err = c.serverTLS(); err != nil {
+		return err
+	}
+	if settings.Listener, err = listen("--listen", c.Listen); err != nil {
+		return err
+	}
+	defer settings.Listener.Close()
+	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env service.Env) error {
+		return admin.Run(ctx, env, settings)
+	})
+}
+
+// adminTokens gathers the operator's token, the reader's and those in a file.
+func adminTokens(operator, file string, log *slog.Logger) ([]service.AdminToken, error) {
+	tokens := slices.DeleteFunc([]service.AdminToken{
+		{Name: "operator", Secret: strings.TrimSpace(operator), Operator: true},
+		{Name: "reader", Secret: strings.TrimSpace(os.Getenv(readTokenVariable))},
+	}, func(t service.AdminToken) bool { return t.Secret == "" })
+	if file != "" {
+		text, err := readKeyFile(file)
+		if err != nil {
+			return nil, usagef("--tokens: %w", err)
+		}
+		listed, err := parseTokens(string(text))
+		if tokens = append(tokens, listed...); err != nil {
+			return nil, usagef("--tokens: %s: %w", file, err)
+		}
+	}
+	if len(tokens) == 0 {
+		return nil, usagef("set %s to a random text, such as the output of `openssl rand -hex 32`", adminTokenVariable)
+	}
+	for i, t := range tokens {
+		if j := slices.IndexFunc(tokens[:i], func(other service.AdminToken) bool { return other.Secret == t.Secret }); j >= 0 {
+			return nil, usagef("%s and %s have the same admin token; give each its own", tokens[j].Name, t.Name)
+		}
+		if len(t.Secret) < shortToken {
+			log.Warn("an admin token is short enough to be guessed", "name", t.Name, "bytes", len(t.Secret))
+		}
+	}
+	return tokens, nil
+}
+
+var (
+	tokenLine = regexp.MustCompile(`^([\pL\pN_.@-]{1,64})\s+(operator|reader)\s+([!-~]+)$`)
+	comment   = regexp.MustCompile(`(^|\s)#.*`)
+)
+
+// parseTokens quotes nothing of a bad line, since it may hold a token.
+func parseTokens(text string) (tokens []service.AdminToken, _ error) {
+	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
+		if line = strings.TrimSpace(comment.ReplaceAllString(line, "")); line == "" {
+			continue
+		}
+		parts := tokenLine.FindStringSubmatch(line)
+		if parts == nil {
+			return nil, fmt.Errorf("line %d must be three words in UTF-8: a name, operator or reader, and a token in ASCII", i+1)
+		}
+		tokens = append(tokens, service.AdminToken{Name: parts[1], Operator: parts[2] == "operator", Secret: parts[3]})
+	}
+	return tokens, nil
+}

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/alecthomas/kong"
+	posener "github.com/posener/complete"
+	"github.com/willabides/kongplete"
+
+	"github.com/tickyard/tickyard/internal/ctl"
+)
+
+type completionCommand struct {
+	Shell string `arg:"" enum:"bash,zsh,fish" help:"bash, zsh or fish. Have it run what is printed, as in: eval \"$(tickyard completion bash)\""`
+}
+
+// Each shell runs the program itself with the line so far, in COMP_LINE.
+var completionScripts = map[string]string{
+	"bash": "complete -o default -C %[1]s %[2]s\n",
+	"zsh":  "autoload -U +X bashcompinit && bashcompinit\ncomplete -o default -C %[1]s %[2]s\n",
+	"fish": "function __tickyard_complete\n  env COMP_LINE=(commandline -cp) %[1]s\nend\ncomplete -f -c %[2]s -a '(__tickyard_complete)'\n",
+}
+
+func (c *completionCommand) Run(in *invocation) error {
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+	command := quote(program)
+	if c.Shell != "fish" { // they read it twice
+		command = quote(command)
+	}
+	_, err = fmt.Fprintf(in.Stdout, completionScripts[c.Shell], command, quote(filepath.Base(os.Args[0])))
+	return err
+}
+
+// complete answers a shell, and has the parser exit, if it is a shell that asks.
+func complete(parser *kong.Kong) {
+	if os.Getenv("COMP_LINE") == "" {
+		return
+	}
+	predictors := map[string]posener.Predictor{}
+	for _, list := range []string{"rooms", "pods", "queues"} {
+		predictors[list] = posener.PredictFunc(func(posener.Args) []string { return ctl.Names(strings.Fields(os.Getenv("COMP_LINE")), list) })
+	}
+	kongplete.Complete(parser, kongplete.WithPredictors(predictors))
+}

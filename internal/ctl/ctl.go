@@ -1,0 +1,72 @@
+// Package ctl is the operator's command line. It has a command for each route of the
+// admin API, and prints tables for people or the API's own JSON for scripts.
+package ctl
+
+import (
+	"context"
+	"io"
+)
+
+// Command is the tree of ctl's commands, for kong.
+type Command struct {
+	URL  string `name:"url" default:"http://127.0.0.1:8081" placeholder:"URL" help:"The admin API (${default}). The token comes from TICKYARD_ADMIN_TOKEN."`
+	CA   string `name:"ca" placeholder:"FILE" help:"Trust these authorities (PEM) for https://, in place of the system's."`
+	JSON bool   `name:"json" help:"Print JSON."`
+
+	Rooms struct {
+		List  roomsList  `cmd:"" help:"List the rooms that are being played."`
+		Show  roomsShow  `cmd:"" help:"Show a room, with each player's link."`
+		Close roomsClose `cmd:"" help:"End a room without a result."`
+		Move  roomsMove  `cmd:"" help:"Move a room to another pod while it plays."`
+	} `cmd:"" help:"Matches that are being played."`
+	Pods struct {
+		List    podsList    `cmd:"" help:"List the pods."`
+		Show    podsShow    `cmd:"" help:"Show a pod."`
+		Drain   podsDrain   `cmd:"" help:"Have a pod move its rooms away and take no more, and wait until it is empty."`
+		Undrain podsUndrain `cmd:"" help:"Have a drained pod take rooms again."`
+		Scaling podsScaling `cmd:"" help:"Show the scaler's latest decisions."`
+	} `cmd:"" help:"The processes that run rooms."`
+	Queues struct {
+		List   queuesList   `cmd:"" help:"List the queues."`
+		Show   queuesShow   `cmd:"" help:"Show a queue."`
+		Pause  queuesPause  `cmd:"" help:"Have a queue start no matches. Its players keep their places."`
+		Resume queuesResume `cmd:"" help:"Have a paused queue start matches again."`
+	} `cmd:"" help:"Where players wait for a match."`
+	Players struct {
+		List  playersList  `cmd:"" help:"List the people who are in matches."`
+		Show  playersShow  `cmd:"" help:"Show a player, with their ratings and any ban."`
+		Kick  playersKick  `cmd:"" help:"Take a player out of their match or queue."`
+		Ban   playersBan   `cmd:"" help:"Turn a player out, and keep them out."`
+		Unban playersUnban `cmd:"" help:"Lift a ban."`
+		Bans  playersBans  `cmd:"" help:"List the bans."`
+	} `cmd:"" help:"People."`
+	Matches struct {
+		List   matchesList   `cmd:"" help:"List the finished matches, newest first."`
+		Show   matchesShow   `cmd:"" help:"Show a finished match."`
+		Create matchesCreate `cmd:"" help:"Start a match for named players."`
+	} `cmd:"" help:"Results, and matches made to order."`
+	Announce announce      `cmd:"" help:"Show a text to the players who are connected."`
+	Events   events        `cmd:"" help:"Follow the cluster's events. With --json, each is a line."`
+	Audit    audit         `cmd:"" help:"List the changes that operators asked for, newest first."`
+	Export   exportRecords `cmd:"" help:"Write the ratings, bans and results to a file."`
+	Import   importRecords `cmd:"" help:"Take in the records of an export. The cluster's own stand if they are as new."`
+}
+
+// A Terminal is what a command runs in.
+type Terminal struct {
+	Context        context.Context
+	Stdout, Stderr io.Writer
+}
+
+// A session is what each command's Run is given.
+type session struct {
+	Terminal
+	*client
+	json bool
+}
+
+// ProvideSession is how kong makes one.
+func (c *Command) ProvideSession(t Terminal) (*session, error) { //nolint:revive // only this package's commands take it
+	api, err := newClient(t.Context, c.URL, c.CA)
+	return &session{t, api, c.JSON}, err
+}
