@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/placement"
@@ -44,8 +43,8 @@ func (m *matchmaker) sweepPod(ctx context.Context, pod store.Pod, pods []store.P
 		case failure != nil:
 		case lost || room == nil || room.State != store.Running || room.Pod != pod.ID:
 			failure = m.Store.Abandon(ctx, pod.ID, id, store.ServerLost)
-		case !slices.ContainsFunc(pods, func(p store.Pod) bool { return p.ID == room.Heir && p.Live() }):
-			failure = m.nameHeir(ctx, room, fleet)
+		default:
+			failure = fleet.NameHeir(ctx, m.Store, room)
 		}
 		err = errors.Join(err, failure)
 	}
@@ -57,12 +56,3 @@ func (m *matchmaker) sweepPod(ctx context.Context, pod store.Pod, pods []store.P
 
 // sweepEvery is how often one silent pod's rooms are gone through.
 const sweepEvery = time.Second
-
-func (m *matchmaker) nameHeir(ctx context.Context, room *store.Room, fleet *placement.Fleet) error {
-	p := store.Placement{Match: room.Match}
-	if err := fleet.HostsOf(room.Queue, room.Build).Reserve(ctx, m.Store, &p); err != nil {
-		m.Log.Debug("a silent pod's room has nowhere to go", "room", room.Room, "error", err)
-		return nil
-	}
-	return m.Store.NameHeir(ctx, room, p.Pod.ID)
-}

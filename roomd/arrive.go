@@ -17,22 +17,24 @@ var errNoStandby = errors.New("it is not expecting that room")
 // standby reports whether a room is a paused copy that waits for its handover.
 func (r *room) standby() bool { return r.expected != nil && r.outcome == nil }
 
+// discard drops a room if it is such a copy.
+func (r *room) discard() {
+	r.loop.do(func() {
+		if r.standby() {
+			r.drop(r.detached())
+		}
+	})
+}
+
 func (p *pod) answerPrepare(_ context.Context, a arrival) (err error) {
 	if a.Room == nil || a.Room.Instance != p.self.Instance || p.draining() {
 		return errors.New("it has restarted, or is draining")
 	}
-	if build, _ := p.self.Build(a.Room.Queue.Game); build.Build != a.Room.Build {
+	if !p.runs(a.Room) {
 		return errors.New("it has another build of the game")
 	}
-	discard := func(r *room) {
-		r.loop.do(func() {
-			if r.standby() {
-				r.drop(r.detached())
-			}
-		})
-	}
 	if old := p.room(a.Room.Room); old != nil { // from a try that failed
-		discard(old)
+		old.discard()
 	}
 	err = errors.New("it already has that room")
 	_ = p.once(a.Room.Room, func() error {
@@ -41,36 +43,43 @@ func (p *pod) answerPrepare(_ context.Context, a arrival) (err error) {
 			if err = r.load(&a.Checkpoint); err != nil {
 				r.drop(control.Message{})
 			} else {
-				r.expected = a.Checkpoint.Seats
+				r.expected, r.loop.briskUntil = a.Checkpoint.Seats, r.loop.now+netcode.Time(standbyFor.Microseconds())
 			}
 		})
-		time.AfterFunc(standbyFor, func() { discard(r) })
+		time.AfterFunc(standbyFor, r.discard)
 		return nil
 	})
 	return err
 }
 
-// answerGather waits until the players have the links here that they have there.
-func (p *pod) answerGather(ctx context.Context, id string) error {
-	r, deadline := p.room(id), time.Now().Add(gatherFor)
-	for waiting, gathered := true, false; r != nil && waiting; {
-		if !r.loop.do(func() { waiting, gathered = r.standby(), r.gathered() }) || !service.Sleep(ctx, movePoll) {
+// answerGather waits until the players have the links here that they have there. In
+// the end it goes ahead without some, but not without a player who is playing well on
+// their channel and has not heard of the move, unless it is urgent.
+func (p *pod) answerGather(ctx context.Context, g gathering) error {
+	r, deadline := p.room(g.Room), time.Now().Add(gatherFor)
+	for waiting, gathered, told := true, false, false; r != nil && waiting; {
+		if !r.loop.do(func() { waiting = r.standby(); gathered, told = r.gathered() }) || !service.Sleep(ctx, movePoll) {
 			break
 		}
-		if waiting && (gathered || time.Now().After(deadline)) {
+		switch {
+		case !waiting || (!gathered && time.Now().Before(deadline)):
+		case told || g.Urgent:
 			return nil
+		default:
+			return errUntold
 		}
 	}
 	return errNoStandby
 }
 
-func (r *room) gathered() bool {
+func (r *room) gathered() (all, told bool) {
+	all, told = true, true
 	for i, there := range r.expected {
-		if s := &r.seats[i]; there.Relay && (s.stream == nil || (there.Direct && (s.channel == nil || !s.channel.open))) {
-			return false
-		}
+		s := &r.seats[i]
+		all = all && (!there.Relay || (s.stream != nil && (!there.Direct || (s.channel != nil && s.channel.open))))
+		told = told && (!there.Relay || !there.Direct || s.stream != nil)
 	}
-	return true
+	return all, told
 }
 
 func (p *pod) answerHandOver(_ context.Context, a arrival) error {

@@ -178,10 +178,12 @@ func (p *pod) captureDue() []*room {
 func (p *pod) save(ctx context.Context, rooms []*room, shedding bool) error {
 	checkpoints := make([]store.Checkpoint, len(rooms))
 	for i, r := range rooms {
-		listing := *r.listing.Load()
-		if checkpoints[i].Room, checkpoints[i].Glance = &listing, r.captured.glance(); r.captured.proven {
-			listing.Crashes = 0
+		if listing := r.listing.Load(); r.captured.proven && listing.Crashes > 0 {
+			cleared := *listing
+			cleared.Crashes = 0
+			r.listing.CompareAndSwap(listing, &cleared)
 		}
+		checkpoints[i] = store.Checkpoint{Room: r.listing.Load(), Glance: r.captured.glance()}
 		if !shedding {
 			checkpoints[i].State, _ = json.Marshal(r.captured.code(r.game)) // it holds nothing that cannot be
 		}

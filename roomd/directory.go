@@ -3,17 +3,12 @@ package roomd
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/bus"
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/replay"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/store"
 )
@@ -42,12 +37,18 @@ func (p *pod) register(ctx context.Context) error {
 }
 
 // keepLease renews the pod's lease, and follows its orders. It carries on through
-// any outage, because the rooms do.
-func (p *pod) keepLease(ctx context.Context) error {
+// any outage, because the rooms do. If another process has taken its id meanwhile, it
+// calls abdicate, and fails once it has no rooms.
+func (p *pod) keepLease(ctx context.Context, abdicate func()) error {
 	trouble := service.Trouble{Log: p.Log, What: "renewing the pod's lease"}
 	strays := map[string]time.Time{}
 	for service.Sleep(ctx, heartbeatEvery) {
 		orders, err := p.heartbeat(ctx)
+		if errors.Is(err, store.ErrPodTaken) {
+			for abdicate(); p.count() > 0 && service.Sleep(ctx, heartbeatEvery); {
+			}
+			return fmt.Errorf("no longer pod %q: %w", p.self.ID, err)
+		}
 		if err == nil {
 			work, cancel := context.WithTimeout(ctx, heartbeatEvery)
 			strays = p.reconcile(work, orders.Ledger, strays)
@@ -94,10 +95,14 @@ func (p *pod) reconcile(ctx context.Context, ledger []string, known map[string]t
 		case record == nil:
 		case record.State == store.Placed && record.Instance == p.self.Instance:
 			_, _ = p.start(ctx, id, record.Owner)
+		case record.State == store.Running && p.endAgain(ctx, record):
+			continue
 		case record.State == store.Running && record.Heir == p.self.ID:
 			continue
 		case record.State == store.Running && record.Pod == p.self.ID: // before a restart
-			patience = store.OrphanHold
+			if patience = store.OrphanHold; !p.runs(record) {
+				p.bequeath(ctx, record)
+			}
 		}
 		if strays[id] = cmp.Or(known[id], time.Now()); time.Since(strays[id]) > patience {
 			_ = p.Store.Abandon(ctx, p.self.ID, id, store.ServerLost)
@@ -136,6 +141,8 @@ func (p *pod) start(ctx context.Context, id string, owner store.Owner) (bool, er
 
 // once calls acquire unless the pod has a room, or is already acquiring it.
 func (p *pod) once(id string, acquire func() error) error {
+	p.acquisitions.Add(1)
+	defer p.acquisitions.Add(-1)
 	_, err, _ := p.acquiring.Do(id, func() (any, error) {
 		if p.room(id) != nil {
 			return nil, nil
@@ -177,11 +184,11 @@ func (p *pod) room(id string) *room {
 	return p.rooms[id]
 }
 
-// count includes the rooms that are moving, and those whose outcome is unwritten.
+// count includes the rooms that are on their way in or out, and those whose outcome is unwritten.
 func (p *pod) count() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return len(p.rooms)
+	return len(p.rooms) + int(p.acquisitions.Load())
 }
 
 // running returns the rooms that are ticking.
@@ -200,66 +207,4 @@ func (p *pod) gather(wanted func(*room) bool) []*room {
 		})
 	}
 	return rooms
-}
-
-// record writes a room's outcome, however long Redis is away, and then forgets
-// the room.
-func (p *pod) record(r *room, outcome store.Outcome) {
-	p.chores.do(func() {
-		r.passing.Lock()
-		defer r.passing.Unlock()
-		listing := r.listing.Load()
-		p.persist(r, "recording the outcome", func() error {
-			if _, err := p.Store.Reassert(p.afterlife, listing, nil); err != nil { // Redis may have restarted empty
-				return err
-			}
-			return p.Store.End(p.afterlife, listing, outcome)
-		})
-		p.forget(r)
-	})
-}
-
-// report hands on the result of a player who has left an arena.
-func (p *pod) report(r *room, result *control.Result) {
-	p.whileOwner(r, "reporting a result", func() error { return p.Store.Report(p.afterlife, result) })
-}
-
-// unseat frees a player to queue again.
-func (p *pod) unseat(r *room, player string) {
-	p.whileOwner(r, "freeing a player", func() error { return p.Store.Unseat(p.afterlife, r.record.Room, player) })
-}
-
-// whileOwner makes a write in the background, unless the room has gone to a copy
-// elsewhere, for which the reason for it never happened.
-func (p *pod) whileOwner(r *room, what string, write func() error) {
-	restores := r.restores
-	p.chores.do(func() {
-		p.persist(r, what, func() error {
-			record, err := p.Store.Room(p.afterlife, r.record.Room)
-			if err != nil || (record != nil && record.Restores > restores) {
-				return err
-			}
-			return write()
-		})
-	})
-}
-
-// persist tries a write until it works, or the pod has stopped.
-func (p *pod) persist(r *room, what string, write func() error) {
-	trouble := service.Trouble{Log: r.log, What: what}
-	for !trouble.Note(p.afterlife, write()) {
-		if !service.Sleep(p.afterlife, time.Second) {
-			return
-		}
-	}
-}
-
-// keepReplay writes a finished match's replay to the pod's folder.
-func (p *pod) keepReplay(r *room, file *replay.File) {
-	p.chores.do(func() {
-		text, _ := json.Marshal(file) // it holds only numbers and bytes
-		if err := os.WriteFile(filepath.Join(p.replayDir, r.record.Room+".replay"), text, 0o644); err != nil {
-			r.log.Error("could not write the replay", "error", err)
-		}
-	})
 }

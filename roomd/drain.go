@@ -3,6 +3,7 @@ package roomd
 import (
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -29,7 +30,7 @@ func (p *pod) pressed() bool { return p.stopping.Load() || p.insisted.Load() }
 // keepDraining moves the rooms away whenever the pod is draining. Once stop is
 // closed, it returns as soon as the pod is empty or its time is up.
 func (p *pod) keepDraining(ctx context.Context, stop <-chan struct{}, limit time.Duration) {
-	var since time.Time
+	var began, deadline time.Time
 	for ctx.Err() == nil {
 		select {
 		case <-stop:
@@ -37,47 +38,63 @@ func (p *pod) keepDraining(ctx context.Context, stop <-chan struct{}, limit time
 				return
 			}
 			p.stopping.Store(true)
-			_, _ = p.heartbeat(ctx) // so that the matchmakers know at once
+			brief, cancel := context.WithTimeout(ctx, drainRound)
+			_, _ = p.heartbeat(brief) // so that the matchmakers know at once
+			cancel()
 		case <-time.After(drainRound):
 		case <-ctx.Done():
 		}
 		if !p.draining() {
-			since = time.Time{}
+			began, deadline = time.Time{}, time.Time{}
 			continue
 		}
-		if since.IsZero() {
-			since = time.Now()
+		if began.IsZero() {
+			began = time.Now()
 			p.announce("pod.draining")
 			p.Log.Info("draining", "rooms", p.count())
 		}
-		if !p.pressed() {
-			since = time.Now()
-		}
-		left := limit - time.Since(since)
+		// Only an order drains a pod with no limit, and it is in no hurry.
 		if limit == 0 || !p.pressed() {
-			left = time.Hour // only an order drains such a pod, and it is in no hurry
+			deadline = time.Time{}
+		} else if deadline.IsZero() {
+			deadline = time.Now().Add(limit)
 		}
-		p.drainOnce(ctx, left, left < limit/2)
-		if stop == nil && (p.count() == 0 || left <= 0) {
+		p.drainOnce(ctx, drain{began, deadline, limit})
+		if stop == nil && (p.count() == 0 || time.Now().After(deadline)) {
 			return
 		}
 	}
 }
 
+// A drain is one spell of draining.
+type drain struct {
+	began    time.Time
+	deadline time.Time // or zero
+	limit    time.Duration
+}
+
+func (d drain) left() time.Duration {
+	if d.deadline.IsZero() {
+		return math.MaxInt64
+	}
+	return time.Until(d.deadline)
+}
+
 // drainOnce tries to move each room. One that has nowhere to go finishes here, if
 // it can in the time that is left.
-func (p *pod) drainOnce(ctx context.Context, left time.Duration, urgent bool) {
+func (p *pod) drainOnce(ctx context.Context, d drain) {
 	rooms := p.running()
-	if left <= 0 {
-		for _, r := range rooms {
+	for _, r := range rooms {
+		if d.left() <= 0 {
 			r.loop.do(r.evict)
+		} else if r.record.Queue.Arena && d.left() < min(arenaWarning, d.limit/2) { // whatever keeps it here
+			r.warnOrEvict(d, d.left())
 		}
+	}
+	if len(rooms) == 0 || d.left() <= 0 {
 		return
 	}
-	if len(rooms) == 0 {
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, left)
+	ctx, cancel := context.WithTimeout(ctx, min(d.left(), time.Hour))
 	defer cancel()
 	pods, err := p.Store.Pods(ctx)
 	if err != nil {
@@ -90,9 +107,9 @@ func (p *pod) drainOnce(ctx context.Context, left time.Duration, urgent bool) {
 			if !p.draining() {
 				return nil
 			}
-			switch err := p.move(ctx, r, pods, urgent); {
+			switch err := p.move(ctx, r, pods, d.left() < d.limit/2); {
 			case errors.Is(err, errNowhere) && r.record.Queue.Arena && p.pressed():
-				r.warnOrEvict(min(arenaWarning, left/2))
+				r.warnOrEvict(d, min(arenaWarning, d.left()/2))
 			case err != nil && !errors.Is(err, errNowhere) && !errors.Is(err, errOver):
 				r.log.Warn("could not move a room", "error", err)
 			}
@@ -103,9 +120,9 @@ func (p *pod) drainOnce(ctx context.Context, left time.Duration, urgent bool) {
 }
 
 // warnOrEvict ends an arena, which would not end by itself, after a warning.
-func (r *room) warnOrEvict(warning time.Duration) {
-	if r.closesAt.IsZero() {
-		r.closesAt = time.Now().Add(warning)
+func (r *room) warnOrEvict(d drain, warning time.Duration) {
+	if !r.warnedIn.Equal(d.began) {
+		r.warnedIn, r.closesAt = d.began, time.Now().Add(warning)
 		r.loop.do(func() {
 			r.tellAll(control.Message{Type: control.Closing, Room: r.record.Room, InMS: int(warning.Milliseconds())})
 		})

@@ -12,6 +12,8 @@ import (
 const (
 	// idleWait is the longest that a loop sleeps, so that its port is drained.
 	idleWait = 250 * netcode.Millisecond
+	// briskWait is the longest while links are opening to a room that is moving here.
+	briskWait = 10 * netcode.Millisecond
 	// stopping is why rooms close when the pod does.
 	stopping = "the match's server was stopped"
 )
@@ -32,9 +34,9 @@ type loop struct {
 	assigned int // rooms; guarded by the pod's mutex
 
 	// Only the loop's goroutine touches these.
-	rooms   []*room
-	now     netcode.Time
-	countAt netcode.Time
+	rooms               []*room
+	now                 netcode.Time
+	countAt, briskUntil netcode.Time
 }
 
 func newLoop(endpoint rtc.Endpoint, m *metrics) *loop {
@@ -76,6 +78,9 @@ func (l *loop) clock(t time.Time) netcode.Time { return netcode.Time(t.Sub(l.ori
 
 func (l *loop) nextTurn() netcode.Time {
 	next := l.now + idleWait
+	if len(l.rooms) == 0 && l.now < l.briskUntil {
+		next = l.now + briskWait
+	}
 	for _, r := range l.rooms {
 		next = min(next, r.cadence.Next())
 	}

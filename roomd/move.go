@@ -26,7 +26,7 @@ import (
 // If any fails, the source takes the room back in the directory and plays on.
 var (
 	callPrepare  = relay.Call[arrival]{Name: "prepare", Timeout: 2 * time.Second}
-	callGather   = relay.Call[string]{Name: "gather", Timeout: gatherFor + time.Second}
+	callGather   = relay.Call[gathering]{Name: "gather", Timeout: gatherFor + time.Second}
 	callHandOver = relay.Call[arrival]{Name: "hand-over", Timeout: time.Second}
 )
 
@@ -47,7 +47,13 @@ type arrival struct {
 	Replay     *replay.File `json:"replay,omitzero"`
 }
 
+type gathering struct {
+	Room   string `json:"room"`
+	Urgent bool   `json:"urgent"`
+}
+
 var (
+	errUntold  = errors.New("one of its players has no gateway just now")
 	errNowhere = errors.New("no other pod has room for it and the same build")
 	errOver    = errors.New("it has ended")
 )
@@ -62,12 +68,14 @@ func (p *pod) move(ctx context.Context, r *room, pods []store.Pod, urgent bool) 
 		return err
 	}
 	if !urgent && slices.ContainsFunc(c.Seats, func(s savedSeat) bool { return s.Direct && !s.Relay }) {
-		return errors.New("one of its players has no gateway just now")
+		return errUntold
 	}
 	target := store.Placement{Match: mine.Match}
 	others := slices.DeleteFunc(slices.Clone(pods), func(other store.Pod) bool { return other.ID == p.self.ID })
-	if err := placement.NewFleet(others, true).HostsOf(mine.Queue, mine.Build).Reserve(ctx, p.Store, &target); err != nil {
+	if err := placement.NewFleet(others, true).HostsOf(mine.Queue, mine.Build).Reserve(ctx, p.Store, &target); errors.Is(err, placement.ErrNoRoom) {
 		return errNowhere
+	} else if err != nil {
+		return err
 	}
 
 	next, address, credentials := mine.Next(target.Pod), target.Pod.Address, service.Credentials(p.Keys)
@@ -75,7 +83,7 @@ func (p *pod) move(ctx context.Context, r *room, pods []store.Pod, urgent bool) 
 		return fmt.Errorf("pod %s: %w", target.Pod.ID, err) // it frees the seats when it finds them a stray
 	}
 	r.loop.do(func() { r.tellAll(r.hostedBy(control.Moving, next.Instance)) })
-	err := callGather.Ask(ctx, address, credentials, mine.Room)
+	err := callGather.Ask(ctx, address, credentials, gathering{mine.Room, urgent})
 	if err == nil {
 		err = p.handOver(ctx, r, c, next, address)
 	}

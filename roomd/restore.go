@@ -1,12 +1,14 @@
 package roomd
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"slices"
 
 	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/internal/placement"
 	"github.com/tickyard/tickyard/internal/relay"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/store"
@@ -27,24 +29,51 @@ func (p *pod) answerAlive(_ context.Context, instance string) error {
 // waiting for this pod and its own does not answer. A pod that has only lost Redis
 // still does, so it keeps its rooms.
 func (p *pod) inherit(ctx context.Context, id string) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), relay.Inherit.Timeout) // others may be waiting too
+	defer cancel()
+	if r, standby := p.room(id), false; r != nil && r.loop.do(func() { standby = r.standby() }) && standby {
+		// Its pod may have died while moving it here.
+		if record, err := p.orphan(ctx, id); err != nil || record.Heir != p.self.ID {
+			return cmp.Or(err, errors.New("the room is on its way here"))
+		}
+		r.discard()
+	}
 	return p.once(id, func() error {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), relay.Inherit.Timeout) // others may be waiting too
-		defer cancel()
-		record, err := p.Store.Room(ctx, id)
+		record, err := p.orphan(ctx, id)
 		if err != nil {
-			return err
-		}
-		if record == nil || record.State != store.Running || (record.Heir != p.self.ID && record.Pod != p.self.ID) {
-			return errors.New("the room is not waiting for this pod")
-		}
-		if build, _ := p.self.Build(record.Queue.Game); build.Build != record.Build {
-			return errors.New("this pod has another build of its game")
-		}
-		if err := p.checkSilent(ctx, record); err != nil {
 			return err
 		}
 		return p.takeFromCheckpoint(ctx, record)
 	})
+}
+
+// orphan returns a room that is this pod's to restore, or says why it is not.
+func (p *pod) orphan(ctx context.Context, id string) (*store.Room, error) {
+	record, err := p.Store.Room(ctx, id)
+	switch {
+	case err != nil:
+		return nil, err
+	case record == nil || record.State != store.Running || (record.Heir != p.self.ID && record.Pod != p.self.ID):
+		return nil, errors.New("the room is not waiting for this pod")
+	case p.endAgain(ctx, record):
+		return nil, errOver
+	case !p.runs(record):
+		return nil, errors.New("this pod has another build of its game")
+	}
+	return record, p.checkSilent(ctx, record)
+}
+
+func (p *pod) runs(record *store.Room) bool {
+	build, _ := p.self.Build(record.Queue.Game)
+	return build.Build == record.Build
+}
+
+// bequeath finds an heir for a room that this pod ran with another build, before it
+// restarted. The matchmakers do not, since they take the pod for alive.
+func (p *pod) bequeath(ctx context.Context, record *store.Room) {
+	if pods, err := p.Store.Pods(ctx); err == nil {
+		_ = placement.NewFleet(pods, true).NameHeir(ctx, p.Store, record) // the next heartbeat tries again
+	}
 }
 
 func (p *pod) checkSilent(ctx context.Context, record *store.Room) error {

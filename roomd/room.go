@@ -53,9 +53,9 @@ type room struct {
 	dropped    bool           // the latter
 
 	// Each of these belongs to one of the pod's goroutines.
-	settled  int       // keepOffers: the changes that Redis has
-	captured *capture  // keepSaving
-	closesAt time.Time // keepDraining: when an arena that has been warned ends
+	settled            int       // keepOffers: the changes that Redis has
+	captured           *capture  // keepSaving
+	warnedIn, closesAt time.Time // keepDraining: the drain in which an arena was warned, and when it ends
 }
 
 // begin starts the match. Its people count as away until they join.

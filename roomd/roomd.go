@@ -14,6 +14,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"golang.org/x/sync/errgroup"
@@ -42,10 +43,12 @@ type pod struct {
 	chores    chores
 	replayDir string
 	// It drains once it is stopping, and while it is ordered to.
-	stopping, ordered atomic.Bool
-	insisted          atomic.Bool // the order is an operator's
-	acquiring         singleflight.Group
-	offerNow          chan struct{}
+	stopping, ordered         atomic.Bool
+	insisted                  atomic.Bool // the order is an operator's
+	acquiring                 singleflight.Group
+	acquisitions, lostResults atomic.Int32
+	ended                     *lru.Cache[string, ending]
+	offerNow                  chan struct{}
 
 	mu sync.Mutex
 	// rooms holds a room from its start until its outcome is in Redis.
@@ -71,7 +74,9 @@ func Run(ctx context.Context, env service.Env, settings service.Roomd) error {
 
 	stopLoops()
 	running.Wait()
-	p.chores.finish(expire)
+	if p.chores.finish(expire); err == nil && p.lostResults.Load() > 0 {
+		err = fmt.Errorf("stopped while Redis was away, with results that only the log has: %d", p.lostResults.Load())
+	}
 	return err
 }
 
@@ -83,6 +88,7 @@ func newPod(afterlife context.Context, env service.Env, settings service.Roomd) 
 		self:     store.Pod{ID: settings.ID, Instance: token.NewID(), Address: relayAddress(settings, env.Bus), MaxSeats: settings.MaxSeats},
 		metrics:  newMetrics(env),
 	}
+	p.ended, _ = lru.New[string, ending](maxEnded) // the size is valid
 	p.metrics.seats.Set(float64(settings.MaxSeats))
 	p.chores.closing = make(chan struct{})
 	for _, g := range settings.Games {
@@ -130,7 +136,7 @@ func (p *pod) serve(stop context.Context, settings service.Roomd) error {
 	group.Go(func() error {
 		return service.ServeHTTP(ctx, settings.Listener, service.OnlyServices(p.Keys, mux), p.Log)
 	})
-	group.Go(func() error { return p.keepLease(ctx) })
+	group.Go(func() error { return p.keepLease(ctx, func() { stopStarts(); stopSignals() }) })
 	group.Go(p.FollowNotices(ctx, p.heed))
 	group.Go(func() error { return p.keepOffers(ctx) })
 	group.Go(func() error { return p.keepSaving(ctx) })

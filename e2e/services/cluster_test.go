@@ -75,23 +75,25 @@ func must[T any](v T, err error) T {
 // newCluster starts Redis and NATS, and no service.
 func newCluster(t *testing.T) *cluster {
 	t.Parallel()
-	url, stopRedis, err := embedded.Redis()
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(stopRedis)
-	nats, stopNATS, err := embedded.NATS()
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(stopNATS)
-	c := &cluster{
-		t: t, redis: url, nats: nats, stopNATS: stopNATS, keys: must(token.NewKeys(strings.Repeat("s", 32))),
-		store: must(store.Open(t.Context(), url)), direct: redis.NewClient(must(redis.ParseURL(url))),
-	}
-	c.config.Store(config)
-	t.Cleanup(func() { c.store.Close(); _ = c.direct.Close() })
+	c := &cluster{t: t, keys: must(token.NewKeys(strings.Repeat("s", 32)))}
+	c.startBacking()
 	return c
+}
+
+func (c *cluster) startBacking() {
+	var stopRedis func()
+	var err error
+	if c.redis, stopRedis, err = embedded.Redis(); err != nil {
+		c.t.Fatal(err)
+	}
+	c.t.Cleanup(stopRedis)
+	if c.nats, c.stopNATS, err = embedded.NATS(); err != nil {
+		c.t.Fatal(err)
+	}
+	c.t.Cleanup(c.stopNATS)
+	c.store, c.direct = must(store.Open(c.t.Context(), c.redis)), redis.NewClient(must(redis.ParseURL(c.redis)))
+	c.config.Store(config)
+	c.t.Cleanup(func() { c.store.Close(); _ = c.direct.Close() })
 }
 
 // startCluster starts one of each service.

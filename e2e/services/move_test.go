@@ -31,6 +31,23 @@ func named(id string, more ...func(*service.Roomd)) func(*service.Roomd) {
 
 func patient(s *service.Roomd) { s.DrainFor = testenv.Patience }
 
+func anotherBuild(s *service.Roomd) {
+	g := *s.Games[0].Game
+	g.Build, s.Games[0].Game = "another", &g
+}
+
+// behind has the other services reach a pod through a proxy, which may change its answers.
+func behind(t *testing.T, change func(*http.Response)) func(*service.Roomd) {
+	return func(s *service.Roomd) {
+		proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: s.Listener.Addr().String()})
+		proxy.Transport = &http.Transport{DisableKeepAlives: true}
+		proxy.ModifyResponse = func(r *http.Response) error { change(r); return nil }
+		front := httptest.NewServer(proxy)
+		t.Cleanup(front.Close)
+		s.Address = front.Listener.Addr().(*net.TCPAddr).String()
+	}
+}
+
 func (c *cluster) drain(pod string, drain bool) {
 	c.t.Helper()
 	must(c.store.Drain(c.t.Context(), pod, drain))
@@ -92,20 +109,12 @@ func TestARoomStaysWhereItWasIfItsTargetFailsMidway(t *testing.T) {
 			// The target acts on the request, and its answer is lost.
 			var failures atomic.Int32
 			var mended atomic.Bool
-			c.pod(named("b", func(s *service.Roomd) {
-				proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: s.Listener.Addr().String()})
-				proxy.Transport = &http.Transport{DisableKeepAlives: true}
-				proxy.ModifyResponse = func(r *http.Response) error {
-					if strings.HasSuffix(r.Request.URL.Path, step) && !mended.Load() {
-						failures.Add(1)
-						r.StatusCode = http.StatusBadGateway
-					}
-					return nil
+			c.pod(named("b", behind(t, func(r *http.Response) {
+				if strings.HasSuffix(r.Request.URL.Path, step) && !mended.Load() {
+					failures.Add(1)
+					r.StatusCode = http.StatusBadGateway
 				}
-				front := httptest.NewServer(proxy)
-				t.Cleanup(front.Close)
-				s.Address = front.Listener.Addr().(*net.TCPAddr).String()
-			}))
+			})))
 			c.drain("a", true)
 			testenv.Await(t, "a move to fail", func() bool { return failures.Load() > 0 })
 			c.drain("a", false)
@@ -143,10 +152,7 @@ func TestWithNoPodOfItsBuildAMatchFinishesInPlaceAndAnArenaQueuesAgain(t *testin
 	match := c.play("short", c.dial(gateway, client.Options{}), c.dial(gateway, client.Options{}))[0]
 	arena := must(c.dial(gateway, client.Options{}).Play(c.ctx(), "arena", client.PlayOptions{OnClosing: func(in time.Duration) { warned <- in }}))
 	endless := c.solo(gateway, client.Options{})
-	newer := c.pod(func(s *service.Roomd) {
-		g := *s.Games[0].Game
-		g.Build, s.Games[0].Game = "another", &g
-	})
+	newer := c.pod(anotherBuild)
 	old.stop()
 	if must(match.Result()).Again || !must(arena.Result()).Again || <-warned == 0 || c.awaitEnd(endless) != client.CodeRoomClosed || newer.metric("roomd_rooms") != 0 {
 		t.Errorf("the match gave %+v, and the arena %+v", must(match.Result()), must(arena.Result()))

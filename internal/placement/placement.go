@@ -4,6 +4,7 @@ package placement
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -123,15 +124,33 @@ func (h *Hosts) Withhold() {
 	}
 }
 
+// ErrNoRoom is among the causes when [Hosts.Reserve] finds no pod.
+var ErrNoRoom = errors.New("no pod can take it")
+
 // Reserve chooses a placement's pod, and sets its seats aside there. Each refusal
 // counts as a room on that pod, so the hosts run out.
 func (h *Hosts) Reserve(ctx context.Context, s *store.Store, p *store.Placement) (err error) {
 	for {
 		if p.Pod, err = h.Choose(); err != nil {
-			return err
+			return fmt.Errorf("%w: %w", ErrNoRoom, err)
 		}
 		if reserved, err := s.Reserve(ctx, *p); err != nil || reserved[0] {
 			return err
 		}
 	}
+}
+
+// NameHeir reserves seats for a room whose pod is lost, unless it has an heir that
+// takes rooms. With nowhere to go, it is left for another time.
+func (f *Fleet) NameHeir(ctx context.Context, s *store.Store, room *store.Room) error {
+	if slices.ContainsFunc(f.pods, func(p store.Pod) bool { return p.ID == room.Heir }) {
+		return nil
+	}
+	p := store.Placement{Match: room.Match}
+	if err := f.HostsOf(room.Queue, room.Build).Reserve(ctx, s, &p); errors.Is(err, ErrNoRoom) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return s.NameHeir(ctx, room, p.Pod.ID)
 }

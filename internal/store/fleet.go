@@ -150,7 +150,7 @@ func (s *Store) Enter(ctx context.Context, pod string, m Match) error {
 
 var resignScript = script(`
 	if redis.call('HGET', KEYS[2], ARGV[1]) == ARGV[2] then
-		redis.call('ZADD', KEYS[3], 0, ARGV[1])
+		redis.call('ZADD', KEYS[3], now(), ARGV[1])
 	end
 	return 0`)
 

@@ -50,7 +50,9 @@ func TestAPodsIDIsItsOwnUntilItsLeaseEnds(t *testing.T) {
 		if _, err := f.Heartbeat(ctx, second); !errors.Is(err, ErrPodTaken) {
 			t.Fatalf("a twin got %v", err)
 		}
-		ok(f.Resign(ctx, first))
+		if ok(f.Resign(ctx, first)); must(f.Pods(ctx))[0].Live() || must(f.Pods(ctx))[0].Lapsed > OrphanHold {
+			t.Error("a pod that has just resigned is live, or its rooms are overdue")
+		}
 		must(f.Heartbeat(ctx, second))
 	})
 }
