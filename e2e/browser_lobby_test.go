@@ -75,16 +75,23 @@ func TestBrowserSaysWhenItIsCutOff(t *testing.T) {
 
 func TestBrowserUsesTheSDKFromAnotherOrigin(t *testing.T) {
 	testenv.Isolate(t, func() {
-		s := startSite(t, "fast")
-		b := openTab(t, serveBeside(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		page := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			_, _ = w.Write([]byte("<!doctype html><title>A studio's own page</title>"))
-		})))
-		eval[bool](b, `import(%q + "/sdk/tickyard.js").then(({ Client }) => {
-			globalThis.tickyard = new Client({ url: %[1]q });
-			tickyard.on("match", (match) => match.setInput({ y: 7 }));
-			tickyard.queue("solo", { name: "Ada" });
-			return true;
-		})`, s.url)
-		b.await(`probe.match?.stats().link === "webrtc" && probe.confirmed(probe.match.seat).y > 2`)
+		})
+		own, strangers := serveBeside(t, page), serveBeside(t, page)
+		s := startSite(t, "fast", "--origin", own)
+		play := func(url string) *tab {
+			b := openTab(t, url)
+			eval[bool](b, `import(%q + "/sdk/tickyard.js").then(({ Client }) => {
+				globalThis.tickyard = new Client({ url: %[1]q });
+				tickyard.on("match", (match) => match.setInput({ y: 7 }));
+				tickyard.on("error", (error) => (globalThis.refusal = error.message));
+				tickyard.queue("solo", { name: "Ada" });
+				return true;
+			})`, s.url)
+			return b
+		}
+		play(own).await(`probe.match?.stats().link === "webrtc" && probe.confirmed(probe.match.seat).y > 2`)
+		play(strangers).await(`globalThis.refusal?.includes("--origin")`)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,6 +19,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/tickyard/tickyard/games/bumper"
+	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/pkg/client"
@@ -67,6 +69,7 @@ type chaos struct {
 	store                 *store.Store
 	config, replays       string
 	gateways, matchmakers [2]*process
+	addresses             []string // the gateways'
 	bots                  []*witness
 	pods                  int // started so far
 }
@@ -85,12 +88,12 @@ func startChaos(t *testing.T) (*chaos, chaosPod) {
 	if err := os.WriteFile(c.config, []byte("queues: [{name: bumper, teams: 2, team_size: 2, rated: true, options: {seconds: 180, goals: 99}}]"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	addresses := []string{testenv.FreeAddress(t), testenv.FreeAddress(t)}
-	for i, address := range addresses {
+	c.addresses = []string{testenv.FreeAddress(t), testenv.FreeAddress(t)}
+	for i, address := range c.addresses {
 		c.gateways[i], _ = c.switched.service(t, "gateway", "--listen", address)
 		c.matchmakers[i], _ = c.switched.service(t, "matchmaker", "--config", c.config)
 	}
-	pod, url := c.pod(), "http://"+newSwitch(t, loopback, addresses...).address
+	pod, url := c.pod(), "http://"+newSwitch(t, loopback, c.addresses...).address
 
 	ctx, cancel := context.WithTimeout(t.Context(), testenv.Patience)
 	defer cancel()
@@ -168,7 +171,7 @@ func (c *chaos) survive(name string, fault func()) (rollback int) {
 func (c *chaos) finish() {
 	conn := must(nats.Connect(c.direct.nats))
 	defer conn.Close()
-	events := must(conn.SubscribeSync("tickyard.v1.events.>"))
+	events := must(conn.SubscribeSync("tickyard.v1.events.match.result"))
 	must(conn.RTT())
 	var leaving sync.WaitGroup
 	for _, w := range c.bots {
@@ -178,11 +181,13 @@ func (c *chaos) finish() {
 	for range chaosRooms {
 		must(events.NextMsg(testenv.Patience))
 	}
+	must(conn.RTT())
+	if more, _, _ := events.Pending(); more > 0 {
+		c.t.Errorf("%d more results than matches", more)
+	}
 	board := must(c.store.Leaderboard(c.t.Context(), "bumper", 0, chaosBots, ""))
-	for _, ranked := range board.Items {
-		if ranked.Matches != 1 || board.Total != chaosBots {
-			c.t.Errorf("%+v, of %d", ranked, board.Total)
-		}
+	if board.Total != chaosBots || slices.ContainsFunc(board.Items, func(r control.Ranked) bool { return r.Matches != 1 }) {
+		c.t.Errorf("the leaderboard is %+v", board)
 	}
 }
 
@@ -190,12 +195,14 @@ func (p *process) signal(s syscall.Signal) { _ = p.cmd.Process.Signal(s) }
 
 func TestChaosDrainsLoseNobodyAndNoTick(t *testing.T) {
 	c, first := startChaos(t)
-	second := c.pod()
+	second, admin := c.pod(), testenv.FreeAddress(t)
+	c.switched.service(t, "admin", "--listen", admin)
 	rolledBack := c.survive("a drain by order", func() {
-		must(c.store.Drain(t.Context(), first.id, true))
+		ctl(t, admin, "pods", "drain", first.id)
 		c.awaitRooms(second, chaosRooms)
 	})
-	must(c.store.Drain(t.Context(), first.id, false))
+	ctl(t, admin, "pods", "undrain", first.id)
+	must(get("http://" + first.ops + "/readyz"))
 	rolledBack += c.survive("SIGTERM", func() {
 		if second.signal(syscall.SIGTERM); second.wait(t) != 0 {
 			t.Error("it did not stop cleanly")
@@ -217,16 +224,19 @@ func TestChaosDrainsLoseNobodyAndNoTick(t *testing.T) {
 func TestChaosCrashedAndFrozenPodsAreOutlived(t *testing.T) {
 	c, first := startChaos(t)
 	second := c.pod()
-	c.survive("kill -9", first.kill)
+	killed := c.survive("kill -9", first.kill)
 	third := c.pod()
-	c.survive("a freeze", func() {
+	frozen := c.survive("a freeze", func() {
 		second.signal(syscall.SIGSTOP)
-		frozen := time.After(*outage)
+		thaw := time.After(*outage)
 		c.awaitRooms(third, chaosRooms)
-		<-frozen
+		<-thaw
 		second.signal(syscall.SIGCONT)
 		c.awaitRooms(second, 0)
 	})
+	if most := 90; killed > most || frozen > most {
+		t.Errorf("%d and %d ticks were rolled back, and 1.5 s is %d", killed, frozen, most)
+	}
 	rolledBack := c.survive("one pod's loss of Redis", func() {
 		third.redis.set(true)
 		testenv.Await(t, "an heir", func() bool { return must(c.store.Room(t.Context(), c.bots[0].match.Room())).Heir == second.id })
@@ -244,11 +254,13 @@ func TestChaosMatchesNeedNothingButTheirPod(t *testing.T) {
 	c.pod() // which must find no reason to take over
 	rolledBack := c.survive("the death of a matchmaker", c.matchmakers[0].kill)
 	rolledBack += c.survive("an outage of NATS", func() { c.nats.set(true); time.Sleep(*outage); c.nats.set(false) })
-	rolledBack += c.survive("an outage of Redis, and the death of a gateway in it", func() {
-		c.redis.set(true)
-		c.gateways[0].kill()
+	rolledBack += c.survive("the death of a gateway", c.gateways[0].kill)
+	c.switched.service(t, "gateway", "--listen", c.addresses[0])
+	rolledBack += c.survive("a Redis that hangs, and the death of a gateway meanwhile", func() {
+		c.redis.hung.Lock()
+		defer c.redis.hung.Unlock()
+		c.gateways[1].kill()
 		time.Sleep(*outage)
-		c.redis.set(false)
 	})
 	if c.finish(); rolledBack > 0 || metric(t, pod.ops, "tickyard_roomd_moves_total") > 0 {
 		t.Errorf("%d ticks were rolled back", rolledBack)

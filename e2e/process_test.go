@@ -25,7 +25,10 @@ import (
 // run again in a namespace inherit it, and so build nothing.
 const builtVariable = "TICKYARD_TEST_BUILT"
 
-const secret = "a secret of at least thirty-two bytes"
+const (
+	secret     = "a secret of at least thirty-two bytes"
+	adminToken = "the-token-of-an-operator"
+)
 
 func TestMain(m *testing.M) { os.Exit(buildAndRun(m)) }
 
@@ -80,7 +83,7 @@ func (t *transcript) String() string {
 // tickyard prepares a run of the stock program, with a secret and ready-made bundles.
 func tickyard(args ...string) *exec.Cmd {
 	cmd := exec.Command(program(), args...)
-	cmd.Env = append(os.Environ(), "TICKYARD_SECRET="+secret, "TICKYARD_BUNDLE="+bundles())
+	cmd.Env = append(os.Environ(), "TICKYARD_SECRET="+secret, "TICKYARD_ADMIN_TOKEN="+adminToken, "TICKYARD_BUNDLE="+bundles())
 	return cmd
 }
 

@@ -12,10 +12,11 @@ import (
 )
 
 // A tcpSwitch passes connections to whichever of some addresses answers, in turn, as
-// a load balancer does. It can be cut.
+// a load balancer does. It can be cut, or made to hang.
 type tcpSwitch struct {
 	address string
 	turn    atomic.Int32
+	hung    sync.RWMutex // nothing reaches the targets while it is locked
 
 	mu   sync.Mutex
 	cut  bool
@@ -45,11 +46,22 @@ func (s *tcpSwitch) pass(conn net.Conn, targets []string) {
 	s.mu.Unlock()
 	for i, first := 0, int(s.turn.Add(1)); i < len(targets) && !cut; i++ {
 		if target, err := net.Dial("tcp", targets[(first+i)%len(targets)]); err == nil {
-			go func() { _, _ = io.Copy(target, conn); _ = target.Close() }()
+			go func() { _, _ = io.Copy(gated{target, &s.hung}, conn); _ = target.Close() }()
 			_, _ = io.Copy(conn, target)
 			return
 		}
 	}
+}
+
+type gated struct {
+	io.Writer
+	gate *sync.RWMutex
+}
+
+func (g gated) Write(p []byte) (int, error) {
+	g.gate.RLock()
+	defer g.gate.RUnlock()
+	return g.Writer.Write(p)
 }
 
 // set cuts every connection and refuses more, or stops doing so.

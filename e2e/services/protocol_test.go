@@ -172,7 +172,7 @@ func TestBadBytesCostOnlyTheirSender(t *testing.T) {
 	}
 
 	c.tap(honest, honest)
-	for _, reason := range []string{"no_seat", "malformed_message", "oversized_packet", "too_many_packets", "too_many_messages"} {
+	for _, reason := range []string{"no_seat", "malformed", "oversized_packet", "too_many_packets", "too_many_messages"} {
 		if gateway.metric("gateway_drops_total", reason) == 0 {
 			t.Errorf("the gateway counted no %s", reason)
 		}

@@ -88,7 +88,7 @@ func (p Program) exit(err error) {
 }
 
 func (p Program) run(ctx context.Context, args []string) error {
-	if len(args) == 0 {
+	if len(args) == 0 && !completing() {
 		return usagef("name a command: dev to play, or --help for the rest")
 	}
 	command, err := p.parse("tickyard", "A cluster for real-time multiplayer browser games.", &commands{}, args)

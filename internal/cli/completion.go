@@ -38,9 +38,11 @@ func (c *completionCommand) Run(in *invocation) error {
 	return err
 }
 
+func completing() bool { return os.Getenv("COMP_LINE") != "" }
+
 // complete answers a shell, and has the parser exit, if it is a shell that asks.
 func complete(parser *kong.Kong) {
-	if os.Getenv("COMP_LINE") == "" {
+	if !completing() {
 		return
 	}
 	predictors := map[string]posener.Predictor{}
