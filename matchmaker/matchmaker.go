@@ -39,6 +39,7 @@ type matchmaker struct {
 	matches  prometheus.Counter
 	unmet    prometheus.Gauge
 	waiting  *prometheus.GaugeVec
+	paused   *prometheus.GaugeVec
 	waits    *prometheus.HistogramVec
 	launches errgroup.Group
 
@@ -55,6 +56,7 @@ func newMatchmaker(env service.Env, settings service.Matchmaker) *matchmaker {
 		matches: env.Counter("matchmaker_matches_total", "Matches formed."),
 		unmet:   env.Gauge("matchmaker_unmet_seats", "Seats of the matches that no pod had room for."),
 		waiting: env.Gauges("matchmaker_waiting_players", "Players in a queue. Every matchmaker reports the same.", "queue"),
+		paused:  env.Gauges("matchmaker_paused", "1 while an operator has a queue paused.", "queue"),
 		waits: env.Histograms("matchmaker_queue_wait_seconds", "How long tickets waited for their match.",
 			[]float64{.1, .25, .5, 1, 2.5, 5, 7.5, 10, 20, 30, 60, 120, 300}, "queue"),
 	}
@@ -78,6 +80,8 @@ func Run(ctx context.Context, env service.Env, settings service.Matchmaker) erro
 	var others sync.WaitGroup
 	defer others.Wait()
 	results := newResults(env, settings.Webhook)
+	measure := health(env)
+	others.Go(func() { measure(ctx) })
 	others.Go(func() { m.config.watch(ctx) })
 	others.Go(func() { results.keepRecording(ctx) })
 	others.Go(func() { results.keepDelivering(ctx) })
@@ -127,13 +131,17 @@ func (m *matchmaker) pass(ctx context.Context) error {
 	f, unmet := placement.NewFleet(pods, config.Spread), 0
 	for _, q := range queues {
 		m.waiting.WithLabelValues(q.Name).Set(float64(status(q).Waiting))
-		if err = errors.Join(err, m.work(ctx, q, f, slices.Contains(config.Paused, q.Name))); status(q).Unmet > 0 {
+		m.waits.WithLabelValues(q.Name) // or a rate would miss the first
+		paused := slices.Contains(config.Paused, q.Name)
+		m.paused.WithLabelValues(q.Name).Set(oneIf(paused))
+		if err = errors.Join(err, m.work(ctx, q, f, paused)); status(q).Unmet > 0 {
 			unmet += status(q).Unmet
 			f.HostsOf(q, "").Withhold()
 		}
 	}
 	for _, name := range config.Retired {
 		m.waiting.DeleteLabelValues(name)
+		m.paused.DeleteLabelValues(name)
 		err = errors.Join(err, m.work(ctx, queue.Queue{Name: name}, f, true))
 	}
 	m.unmet.Set(float64(unmet))

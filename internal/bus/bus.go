@@ -23,6 +23,9 @@ type Bus struct{ nats *nats.Conn }
 // Close ends the connection.
 func (b *Bus) Close() { b.nats.Close() }
 
+// Connected reports whether NATS can be reached just now.
+func (b *Bus) Connected() bool { return b.nats.IsConnected() }
+
 // LocalAddr returns this process's address on the network that the cluster
 // shares, or the zero address while it is disconnected.
 func (b *Bus) LocalAddr() netip.Addr {

@@ -1,0 +1,41 @@
+package matchmaker
+
+import (
+	"context"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/service"
+)
+
+const healthEvery = 2 * time.Second
+
+// health returns a loop that measures what the whole cluster stands on. The pods
+// cannot say that there are none of them, nor be scraped while Redis is down.
+func health(env service.Env) func(context.Context) {
+	redis := env.Gauge("matchmaker_redis_up", "1 while Redis answers this matchmaker.")
+	nats := env.Gauge("matchmaker_nats_up", "1 while this matchmaker is connected to NATS.")
+	memory := env.Gauge("matchmaker_redis_memory_ratio", "How much of its maxmemory the fullest Redis node uses, or 0 with no limit.")
+	livePods := env.Gauge("matchmaker_live_pods", "Pods that held their leases when Redis last answered.")
+	return func(ctx context.Context) {
+		for rest := time.Duration(0); service.Sleep(ctx, rest); rest = healthEvery {
+			nats.Set(oneIf(env.Bus.Connected()))
+			pods, err := env.Store.Pods(ctx)
+			if redis.Set(oneIf(err == nil)); err != nil {
+				continue
+			}
+			live := 0.0
+			for _, p := range pods {
+				live += oneIf(p.Live())
+			}
+			livePods.Set(live)
+			memory.Set(env.Store.Memory(ctx).Share)
+		}
+	}
+}
+
+func oneIf(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
