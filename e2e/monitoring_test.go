@@ -1,0 +1,110 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/internal/testenv/monitoring"
+)
+
+func TestTheDashboardAlertsAndDocsNameMetricsThatExist(t *testing.T) {
+	ops := testenv.FreeAddress(t)
+	startDev(t, testenv.FreeAddress(t), "--ops-listen", ops, "--admin-listen", testenv.FreeAddress(t))
+	testenv.Await(t, "the matchmaker's first pass", func() bool {
+		return strings.Contains(must(get("http://"+ops+"/metrics")), "tickyard_matchmaker_paused{")
+	})
+	monitoring.Check(t, "..", must(get("http://"+ops+"/metrics")), func(name string) bool { return !strings.HasPrefix(name, monitoring.ScalerPrefix) })
+}
+
+func TestTheReasonsThatAlertsNameAreGiven(t *testing.T) {
+	for _, a := range monitoring.Alerts(t, "..") {
+		for _, m := range regexp.MustCompile(`tickyard_(\w+)_drops_total\{reason=~?"([^"]+)"`).FindAllStringSubmatch(a.Expr, -1) {
+			files := must(filepath.Glob(filepath.Join("..", m[1], "*.go")))
+			for reason := range strings.SplitSeq(m[2], "|") {
+				gives := func(file string) bool {
+					return !strings.HasSuffix(file, "_test.go") && strings.Contains(string(must(os.ReadFile(file))), `"`+reason+`"`)
+				}
+				if !slices.ContainsFunc(files, gives) {
+					t.Errorf("%s: %s drops nothing as %s", a.Name, m[1], reason)
+				}
+			}
+		}
+	}
+}
+
+func TestAMatchmakerReportsTheLossOfItsPodsRedisAndNATS(t *testing.T) {
+	b := startBacking(t)
+	redis, nats := newSwitch(t, loopback, strings.TrimPrefix(b.redis, "redis://")), newSwitch(t, loopback, strings.TrimPrefix(b.nats, "nats://"))
+	_, ops := backing{"redis://" + redis.address, "nats://" + nats.address}.service(t, "matchmaker")
+	expect := func(name string, want float64) {
+		t.Helper()
+		testenv.Await(t, fmt.Sprint(name, " to be ", want), func() bool { return metric(t, ops, "tickyard_matchmaker_"+name) == want })
+	}
+	pod, _ := b.service(t, "roomd", "--listen", testenv.FreeAddress(t))
+	for _, name := range []string{"live_pods", "redis_up", "nats_up"} {
+		expect(name, 1)
+	}
+	pod.kill()
+	expect("live_pods", 0)
+	redis.set(true)
+	nats.set(true)
+	expect("redis_up", 0)
+	expect("nats_up", 0)
+}
+
+func TestEachAlertHasARunbookEntryWhoseCommandsExist(t *testing.T) {
+	runbook := string(must(os.ReadFile("../docs/runbook.md")))
+	var entries, alerts []string
+	for _, heading := range regexp.MustCompile(`(?m)^## (.*)`).FindAllStringSubmatch(runbook, -1) {
+		entries = append(entries, heading[1])
+	}
+	for _, a := range monitoring.Alerts(t, "..") {
+		if alerts = append(alerts, a.Name); !strings.HasSuffix(a.Annotations["runbook_url"], "/docs/runbook.md#"+strings.ToLower(a.Name)) {
+			t.Errorf("%s does not link to its entry", a.Name)
+		}
+	}
+	if !slices.Equal(entries, alerts) {
+		t.Errorf("the runbook has\n%s\nand the rules have\n%s", entries, alerts)
+	}
+	commands := regexp.MustCompile("`tickyard (ctl [^`]*)`").FindAllStringSubmatch(runbook, -1)
+	if len(commands) == 0 {
+		t.Error("the runbook has no commands")
+	}
+	for _, command := range commands {
+		if output, err := tickyard(append(strings.Fields(command[1]), "--help")...).CombinedOutput(); err != nil {
+			t.Errorf("%s: %s", command[0], output)
+		}
+	}
+}
+
+func promtool(t *testing.T, args ...string) {
+	t.Helper()
+	if p := start(t, exec.Command(testenv.Program(t, "promtool"), args...)); p.wait(t) != 0 {
+		t.Error("promtool failed")
+	}
+}
+
+func TestAlertsFireAndStayQuietWhenTheyShould(t *testing.T) {
+	promtool(t, "check", "rules", "--lint-fatal", filepath.Join("..", monitoring.RulesFile))
+	promtool(t, "test", "rules", "testdata/alerts_test.yaml")
+}
+
+func TestTheDashboardsQueriesAreValid(t *testing.T) {
+	var rules []map[string]string
+	for i, q := range monitoring.Panels(t, "..") {
+		rules = append(rules, map[string]string{"record": fmt.Sprint("query", i), "expr": q.Expr})
+	}
+	file := filepath.Join(t.TempDir(), "queries.yaml")
+	if err := os.WriteFile(file, must(json.Marshal(map[string]any{"groups": []any{map[string]any{"name": "dashboard", "rules": rules}}})), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	promtool(t, "check", "rules", file)
+}
