@@ -155,7 +155,7 @@ func (s *session) offer(ctx context.Context, m control.Message) *control.Problem
 		return s.unavailable("set up WebRTC", err)
 	}
 	if reply.Problem == nil {
-		s.outbox.message(control.Message{Type: control.Answer, ID: m.ID, SDP: reply.SDP})
+		s.outbox.message(control.Message{Type: control.Answer, ID: m.ID, SDP: reply.SDP, ICEServers: s.settings.TURN.Admit(s.member.ID, time.Now())})
 	}
 	return reply.Problem
 }

@@ -225,7 +225,7 @@ func TestThePodTrustsNoGatewayAndNoBus(t *testing.T) {
 	peer, nats := must(pion.NewPeer(pion.PeerConfig{LoopbackOnly: true})), must(bus.Open(c.nats, slog.New(slog.DiscardHandler)))
 	defer peer.Close()
 	defer nats.Close()
-	offer, id := must(peer.Offer(c.ctx())), must(c.store.Room(t.Context(), a.Room)).Pod
+	offer, id := must(peer.Offer()), must(c.store.Room(t.Context(), a.Room)).Pod
 	for request, accepted := range map[bus.SignalRequest]bool{
 		{Token: owner.token, Session: "session", SDP: offer}: false,
 		{Token: a.Token, Session: "another", SDP: offer}:     false,
@@ -244,7 +244,7 @@ func TestOnlyTheSignaledFingerprintOpensASeatsChannel(t *testing.T) {
 		outcome := make(chan bool, 2)
 		peer := must(pion.NewPeer(pion.PeerConfig{LoopbackOnly: true, OnOpen: func() { outcome <- true }, OnClose: func(error) { outcome <- false }}))
 		defer peer.Close()
-		offer := must(peer.Offer(c.ctx()))
+		offer := must(peer.Offer())
 		if !honest {
 			_, rest, _ := strings.Cut(offer, "a=fingerprint:sha-256 ")
 			offer = strings.ReplaceAll(offer, rest[:95], strings.Repeat("AB:", 31)+"AB")

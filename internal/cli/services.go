@@ -14,6 +14,7 @@ type gatewayCommand struct {
 	Listen string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Serve players here (${default})."`
 	frontFlags
 	tlsFlags
+	turnFlag
 	accountFlags
 	serviceFlags
 }
@@ -28,6 +29,9 @@ func (c *gatewayCommand) Run(in *invocation) error {
 		return err
 	}
 	if settings.TLS, err = c.serverTLS(); err != nil {
+		return err
+	}
+	if settings.TURN, err = c.turnServers(); err != nil {
 		return err
 	}
 	if settings.Listener, err = listen("--listen", c.Listen); err != nil {

@@ -111,6 +111,8 @@ type Message struct {
 	ID  int    `json:"id,omitzero"` // pairs a request with its answer or error
 	SDP string `json:"sdp,omitzero"`
 
+	ICEServers []ICEServer `json:"ice_servers,omitzero"`
+
 	About Type `json:"about,omitzero"` // the request that an error answers
 	Problem
 }

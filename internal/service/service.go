@@ -22,6 +22,7 @@ import (
 	"github.com/tickyard/tickyard/internal/statslog"
 	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/internal/token"
+	"github.com/tickyard/tickyard/internal/turn"
 	"github.com/tickyard/tickyard/internal/webhook"
 	"github.com/tickyard/tickyard/pkg/game"
 )
@@ -40,6 +41,7 @@ type Env struct {
 // Gateway is a gateway's settings.
 type Gateway struct {
 	Listener net.Listener
+	TURN     turn.Servers
 	// Accounts checks the tokens of a studio's own players. It is nil if there are only guests.
 	Accounts *accounts.Verifier
 	NoGuests bool

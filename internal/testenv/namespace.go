@@ -101,3 +101,8 @@ func flagsFor(t *testing.T) []string {
 	}
 	return flags
 }
+
+func hasIPv6() bool {
+	setting, err := os.ReadFile("/proc/sys/net/ipv6/conf/default/disable_ipv6")
+	return err == nil && string(setting) == "0\n"
+}

@@ -38,7 +38,7 @@ func buildNetwork(ip string) error {
 		"link set near up",
 		"route add default via 10.77.0.254",
 	}
-	if setting, err := os.ReadFile("/proc/sys/net/ipv6/conf/default/disable_ipv6"); err == nil && string(setting) == "0\n" {
+	if hasIPv6() {
 		commands = append(commands,
 			"address add "+ServerIPv6.String()+"/64 dev near nodad",
 			"route add default via fd77::fe",

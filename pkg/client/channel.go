@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/pion/webrtc/v4"
+
 	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/netcode"
 	"github.com/tickyard/tickyard/internal/rtc/pion"
@@ -97,7 +99,7 @@ func (m *Match) tryChannel(h *host) (used bool) {
 		return false
 	}
 	defer peer.Close()
-	offer, err := peer.Offer(ctx)
+	offer, err := peer.Offer()
 	if c.peer = peer; err != nil || !m.offer(h, c, offer) {
 		return false
 	}
@@ -107,7 +109,7 @@ func (m *Match) tryChannel(h *host) (used bool) {
 	for working := time.Now(); time.Since(working) < channelPatience; {
 		select {
 		case answer := <-c.answers:
-			if answer.Type != control.Answer || peer.Accept(answer.SDP) != nil {
+			if answer.Type != control.Answer || peer.Accept(answer.SDP, turnServers(answer)...) != nil {
 				return false
 			}
 		case <-check.C:
@@ -119,6 +121,13 @@ func (m *Match) tryChannel(h *host) (used bool) {
 		}
 	}
 	return used
+}
+
+func turnServers(answer control.Message) (servers []webrtc.ICEServer) {
+	for _, s := range answer.ICEServers {
+		servers = append(servers, webrtc.ICEServer{URLs: s.URLs, Username: s.Username, Credential: s.Credential})
+	}
+	return servers
 }
 
 func (m *Match) offer(h *host, c *channel, sdp string) bool {

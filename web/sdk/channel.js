@@ -20,7 +20,7 @@ export class Channel {
   #signaler;
   #onPacket;
   #retry = new Retry(1000, LONGEST_PATIENCE);
-  /** @type {{id: number, peer: RTCPeerConnection, channel: RTCDataChannel} | null} */
+  /** @type {{id: number, peer: RTCPeerConnection, channel: RTCDataChannel, offer?: RTCSessionDescriptionInit} | null} */
   #current = null;
   #offer = 0; // the one that counts
   #due = true;
@@ -59,12 +59,21 @@ export class Channel {
   }
 
   /**
+   * The offer takes effect only now, because that starts the gathering of
+   * candidates, which needs the answer's TURN servers.
    * @param {number} id
    * @param {string} sdp
+   * @param {RTCIceServer[]} [iceServers]
    */
-  answered(id, sdp) {
+  async answered(id, sdp, iceServers) {
     if (id !== this.#current?.id) return;
-    this.#current.peer.setRemoteDescription({ type: "answer", sdp }).catch(() => this.failed(id));
+    const { peer, offer } = this.#current;
+    try {
+      if (iceServers) peer.setConfiguration({ iceServers });
+      await Promise.all([peer.setLocalDescription(offer), peer.setRemoteDescription({ type: "answer", sdp })]); // which run in turn
+    } catch {
+      this.failed(id);
+    }
   }
 
   /** @param {number | undefined} id Of the offer that came to nothing. */
@@ -108,8 +117,9 @@ export class Channel {
       channel.onclose = () => this.failed(id);
       peer.onconnectionstatechange = () => peer.connectionState === "failed" && this.failed(id);
       const offer = await peer.createOffer();
-      await peer.setLocalDescription(offer);
-      if (id === this.#offer) this.#signaler.offer(id, offer.sdp ?? "");
+      if (id !== this.#current?.id) return;
+      this.#current.offer = offer;
+      this.#signaler.offer(id, offer.sdp ?? "");
     } catch {
       this.failed(id); // play goes on over the WebSocket
     }

@@ -47,7 +47,7 @@ export const BACKLOG = 1024;
  *   | {type: "moving" | "moved", room: string, host: string, token?: string}
  *   | {type: "closing", room: string, in_ms?: number}
  *   | {type: "roster", room: string, roster?: Occupant[]}
- *   | {type: "answer", id: number, sdp: string}
+ *   | {type: "answer", id: number, sdp: string, ice_servers?: RTCIceServer[]}
  *   | {type: "detached", room: string}
  *   | {type: "ended", room: string, result: object, again?: boolean}
  *   | {type: "left", room: string, code: string, message: string}

@@ -102,7 +102,7 @@ export class Seat {
       case "said":
         return this.events.emit("said", { from: message.from, text: message.text });
       case "answer":
-        return this.#hosts.each((channel) => channel.answered(message.id, message.sdp));
+        return this.#hosts.each((channel) => channel.answered(message.id, message.sdp, message.ice_servers));
       case "detached":
         return this.#joinLater();
       case "ended":

@@ -54,3 +54,16 @@ test("a channel in use is kept, and one that carries nothing is replaced ever mo
     assert.equal(world.peers.length, before + 2);
   }
 });
+
+test("each peer gets the TURN servers of its own answer, before it gathers", async (t) => {
+  const world = new World(t);
+  await world.playing();
+  for (const username of ["first", "second"]) {
+    const servers = [{ urls: ["turn:relay.test"], username, credential: "c" }];
+    world.socket.say({ type: "answer", id: world.socket.all("offer").at(-1).id, sdp: "answer", ice_servers: servers });
+    await world.run(10);
+    assert.deepEqual(world.peer.gatheredWith, servers);
+    world.peer.channel.onclose();
+    await world.run(2500);
+  }
+});

@@ -110,7 +110,8 @@ class FakePeer {
   }
 
   createOffer = async () => ({ sdp: "offer" });
-  setLocalDescription = async () => {};
+  setConfiguration = ({ iceServers }) => void (this.iceServers = iceServers);
+  setLocalDescription = async () => void (this.gatheredWith = this.iceServers);
   setRemoteDescription = async ({ sdp }) => void (this.answer = sdp);
   close = () => void (this.closed = true);
 }

@@ -16,7 +16,8 @@ import (
 // PeerConfig says how a [Peer] connects and whom it tells. The callbacks may
 // be nil. They run on the peer's goroutines, and may call its methods.
 type PeerConfig struct {
-	// LoopbackOnly keeps the peer to IPv4 loopback addresses, its own and the server's.
+	// LoopbackOnly keeps the peer to IPv4 loopback addresses, its own and the server's,
+	// and so away from TURN servers.
 	LoopbackOnly bool
 	// OnOpen is called once, before any OnMessage.
 	OnOpen func()
@@ -27,11 +28,14 @@ type PeerConfig struct {
 	OnClose func(cause error)
 }
 
-// A Peer is a client's end of the channel. It is safe for concurrent use.
+// A Peer is a client's end of the channel. It is safe for concurrent use, as long as
+// Offer returns before Accept is called.
 type Peer struct {
-	channel *channel
-	open    atomic.Bool
-	closed  chan struct{} // closed once the sockets are released
+	channel      *channel
+	loopbackOnly bool
+	offer        webrtc.SessionDescription
+	open         atomic.Bool
+	closed       chan struct{} // closed once the sockets are released
 }
 
 var errClosedHere = errors.New("the peer was closed")
@@ -41,11 +45,13 @@ func NewPeer(config PeerConfig) (*Peer, error) {
 	settings := baseSettings()
 	// By default ICE gives up on an address after 1.4 s without an answer.
 	settings.SetICEMaxBindingRequests(uint16(rtc.OpenTimeout / (200 * time.Millisecond)))
+	// And it waits 2 s for a better way than TURN, which is most of the time that a move allows.
+	settings.SetRelayAcceptanceMinWait(500 * time.Millisecond)
 	if config.LoopbackOnly {
 		settings.SetIPFilter(net.IP.IsLoopback)
 		settings.SetRemoteIPFilter(net.IP.IsLoopback)
 	}
-	p := &Peer{closed: make(chan struct{})}
+	p := &Peer{loopbackOnly: config.LoopbackOnly, closed: make(chan struct{})}
 	opened := func() {
 		p.open.Store(true)
 		if config.OnOpen != nil && p.channel.ended.Err() == nil {
@@ -71,22 +77,29 @@ func NewPeer(config PeerConfig) (*Peer, error) {
 	return p, nil
 }
 
-// Offer returns the SDP offer, complete with its candidates.
-func (p *Peer) Offer(ctx context.Context) (string, error) {
-	offer, err := p.channel.conn.CreateOffer(nil)
-	if err == nil {
-		err = p.channel.describe(ctx, offer)
-	}
-	if err != nil {
+// Offer returns the SDP offer. It has no candidates: the server does without, and they
+// cannot be gathered before the TURN servers are known.
+func (p *Peer) Offer() (string, error) {
+	var err error
+	if p.offer, err = p.channel.conn.CreateOffer(nil); err != nil {
 		return "", fmt.Errorf("making a WebRTC offer: %w", err)
 	}
-	return p.channel.conn.LocalDescription().SDP, nil
+	return p.offer.SDP, nil
 }
 
-// Accept takes the server's answer and starts to connect. Either OnOpen or
-// OnClose follows within [rtc.OpenTimeout].
-func (p *Peer) Accept(answer string) error {
-	err := p.channel.conn.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeAnswer, SDP: answer})
+// Accept takes the server's answer to Offer and starts to connect, directly and through
+// any TURN servers. Either OnOpen or OnClose follows within [rtc.OpenTimeout].
+func (p *Peer) Accept(answer string, turn ...webrtc.ICEServer) error {
+	conn := p.channel.conn
+	if len(turn) > 0 && !p.loopbackOnly {
+		if err := conn.SetConfiguration(webrtc.Configuration{ICEServers: turn}); err != nil {
+			return fmt.Errorf("setting the TURN servers: %w", err)
+		}
+	}
+	err := conn.SetLocalDescription(p.offer)
+	if err == nil {
+		err = conn.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeAnswer, SDP: answer})
+	}
 	if err != nil {
 		return fmt.Errorf("accepting a WebRTC answer: %w", err)
 	}

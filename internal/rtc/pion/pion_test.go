@@ -21,7 +21,7 @@ func TestLoopbackOnlyPeerOffersNothingElse(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer peer.Close()
-	offer, err := peer.Offer(t.Context())
+	offer, err := peer.Gather(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -33,7 +33,7 @@ func (s *Server) NewClient() *Client {
 		s.t.Fatal(err)
 	}
 	s.t.Cleanup(func() { c.Close() })
-	if c.offer, err = c.Offer(s.t.Context()); err != nil {
+	if c.offer, err = c.Offer(); err != nil {
 		s.t.Fatal(err)
 	}
 	s.clients = append(s.clients, c)

@@ -1,0 +1,104 @@
+package e2e
+
+import (
+	"context"
+	"net/netip"
+	"testing"
+
+	"github.com/tickyard/tickyard/games/bumper"
+	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/pkg/client"
+	"github.com/tickyard/tickyard/pkg/game"
+)
+
+const turnSecret = "known to coturn and the gateway"
+
+// A walledSite is a cluster whose pods' UDP can be reached only through coturn.
+type walledSite struct {
+	backing
+	url      string
+	stopTURN func()
+}
+
+// onEachWalledSite runs a test with TURN over UDP and over TCP, each on one of the
+// pods' stacks. The first TURN server that players are told of never answers.
+func onEachWalledSite(t *testing.T, test func(t *testing.T, s walledSite, pod func() *process)) {
+	for transport, stack := range map[string]string{"udp": "fast", "tcp": "pion"} {
+		t.Run(transport, func(t *testing.T) {
+			testenv.Isolate(t, func() {
+				t.Setenv("TICKYARD_TURN_SECRET", turnSecret)
+				testenv.OnlyThroughTURN(t, 7000, 7009)
+				web := netip.AddrPortFrom(testenv.ServerIP, 8080).String()
+				s := walledSite{startBacking(t), "http://" + web, testenv.Coturn(t, turnSecret)}
+				s.service(t, "matchmaker", "--config", "testdata/browser/queues.yaml")
+				s.service(t, "gateway", "--listen", web,
+					"--turn", "turn:"+testenv.ProxyIP.String()+":7009", "--turn", "turn:"+testenv.TURNAddress.String()+"?transport="+transport)
+				test(t, s, func() *process {
+					p, _ := s.service(t, "roomd", "--webrtc", stack, "--listen", testenv.FreeAddress(t), "--udp-listen", "0.0.0.0", "--udp-ports", "7000-7008")
+					return p
+				})
+			})
+		})
+	}
+}
+
+func TestTheGoClientPlaysThroughTURN(t *testing.T) {
+	onEachWalledSite(t, func(t *testing.T, s walledSite, pod func() *process) {
+		ctx, cancel := context.WithTimeout(t.Context(), 3*testenv.Patience)
+		defer cancel()
+		first := pod()
+		player := must(client.Dial(ctx, s.url, client.Options{Games: []*game.Game{bumper.Game}}))
+		defer player.Close()
+		match := must(player.Play(ctx, "solo", client.PlayOptions{}))
+		playsOn := func(what string, webRTC bool) {
+			t.Helper()
+			since := match.Stats()
+			testenv.Await(t, "a second of play "+what, func() bool {
+				now := match.Stats()
+				if now.WebRTC != webRTC {
+					since = now
+				}
+				return now.Snapshots-since.Snapshots >= ticksASecond/2
+			})
+		}
+		playsOn("through TURN", true)
+
+		pod()
+		interrupt(t, first)
+		first.wait(t)
+		playsOn("through TURN, after a move", true)
+
+		s.stopTURN()
+		playsOn("on the WebSocket, as there is no other way", false)
+	})
+}
+
+func TestBrowserPlaysThroughTURN(t *testing.T) {
+	onEachWalledSite(t, func(t *testing.T, s walledSite, pod func() *process) {
+		first, b := pod(), openTab(t, s.url+"/?queue=solo")
+		playsThroughTURN := func() (username string) {
+			t.Helper()
+			b.awaitPlay("WebRTC")
+			expectPlayOnChannel(t, b.traffic)
+			expectMove(b, b)
+			if kind := eval[string](b, "probe.peers.at(-1).sctp.transport.iceTransport.getSelectedCandidatePair().local.type"); kind != "relay" {
+				t.Errorf("the channel's candidate is of type %s", kind)
+			}
+			return eval[string](b, "probe.peers.at(-1).getConfiguration().iceServers[0].username")
+		}
+		before := playsThroughTURN()
+
+		pod()
+		interrupt(t, first)
+		first.wait(t)
+		if after := playsThroughTURN(); after <= before {
+			t.Errorf("the first channel had the credentials of %s, and the next those of %s", before, after)
+		}
+
+		s.stopTURN()
+		b.awaitText("WebSocket")
+		expectMove(b, b)
+		testenv.Coturn(t, turnSecret)
+		playsThroughTURN()
+	})
+}
