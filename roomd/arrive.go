@@ -43,7 +43,8 @@ func (p *pod) answerPrepare(_ context.Context, a arrival) (err error) {
 			if err = r.load(&a.Checkpoint); err != nil {
 				r.drop(control.Message{})
 			} else {
-				r.expected, r.loop.briskUntil = a.Checkpoint.Seats, r.loop.now+netcode.Time(standbyFor.Microseconds())
+				r.expected = a.Checkpoint.Seats
+				r.loop.expectRoom()
 			}
 		})
 		time.AfterFunc(standbyFor, r.discard)

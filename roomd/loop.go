@@ -35,7 +35,7 @@ type loop struct {
 
 	// Only the loop's goroutine touches these.
 	rooms               []*room
-	now                 netcode.Time
+	now, turnedAt       netcode.Time
 	countAt, briskUntil netcode.Time
 }
 
@@ -76,11 +76,14 @@ func (l *loop) run(ctx context.Context) {
 
 func (l *loop) clock(t time.Time) netcode.Time { return netcode.Time(t.Sub(l.origin).Microseconds()) }
 
+// expectRoom keeps the loop brisk for as long as a paused copy waits.
+func (l *loop) expectRoom() { l.briskUntil = l.now + netcode.Time(standbyFor.Microseconds()) }
+
 func (l *loop) nextTurn() netcode.Time {
-	next := l.now + idleWait
-	if len(l.rooms) == 0 && l.now < l.briskUntil {
-		next = l.now + briskWait
+	if len(l.rooms) == 0 && l.turnedAt < l.briskUntil {
+		return l.turnedAt + briskWait
 	}
+	next := l.turnedAt + idleWait // and not from now, or calls could put it off for ever
 	for _, r := range l.rooms {
 		next = min(next, r.cadence.Next())
 	}
@@ -90,6 +93,7 @@ func (l *loop) nextTurn() netcode.Time {
 func (l *loop) turn(now time.Time) {
 	due, busy := l.nextTurn(), len(l.rooms) > 0
 	l.now = l.clock(now)
+	l.turnedAt = l.now
 	l.endpoint.Poll(now)
 	l.mailbox.deliver()
 	for _, r := range l.rooms {
