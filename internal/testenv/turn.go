@@ -25,7 +25,8 @@ func Coturn(t *testing.T, secret string) (stop func()) {
 	cmd := exec.Command(Program(t, "turnserver"), "-n", "--no-cli", "--no-tls", "--no-dtls", "--relay-threads=1",
 		"--listening-ip", ProxyIP.String(), "--relay-ip", ProxyIP.String(), fmt.Sprint("--listening-port=", TURNAddress.Port()),
 		fmt.Sprint("--min-port=", firstRelayPort), fmt.Sprint("--max-port=", lastRelayPort),
-		"--use-auth-secret", "--static-auth-secret", secret, "--realm", "test",
+		"--use-auth-secret", "--static-auth-secret", secret, "--realm", "test", "--no-tcp-relay", "--user-quota=16",
+		"--denied-peer-ip=0.0.0.0-255.255.255.255", "--denied-peer-ip=::-ffff:ffff:ffff:ffff:ffff:ffff:ffff:ffff", "--allowed-peer-ip", ServerIP.String(),
 		"--log-file", "stdout", "--pidfile", filepath.Join(dir, "pid"), "--db", filepath.Join(dir, "db"))
 	check(t, cmd.Start())
 	stop = sync.OnceFunc(func() { _ = cmd.Process.Kill(); _ = cmd.Wait() })
