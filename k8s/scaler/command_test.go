@@ -43,7 +43,8 @@ func TestTheProgramScalesServesItsProbesAndResignsWhenStopped(t *testing.T) {
 		api.with(func() { reached = *api.deployment().Spec.Replicas == 3 })
 		return reached
 	})
-	response := must(http.Get("http://" + ops + "/readyz"))
+	response, err := http.Get("http://" + ops + "/readyz")
+	ok(err)
 	response.Body.Close()
 	stop()
 	status := <-exited
