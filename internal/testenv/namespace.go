@@ -94,7 +94,7 @@ func flagsFor(t *testing.T) []string {
 		// The child times out first, so that its stacks are the ones printed.
 		flags = append(flags, "-test.timeout="+(time.Until(deadline)*9/10).String())
 	}
-	for _, name := range []string{"test.short", "test.gocoverdir"} {
+	for _, name := range []string{"test.short", "test.gocoverdir", "test.artifacts", "test.outputdir"} {
 		if f := flag.Lookup(name); f != nil && f.Value.String() != f.DefValue {
 			flags = append(flags, "-"+name+"="+f.Value.String())
 		}
