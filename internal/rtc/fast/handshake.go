@@ -22,7 +22,7 @@ import (
 // its replies. An honest one takes three, and a few more for each loss.
 const maxHandshakeDatagrams = 64
 
-var errWrongCertificate = errors.New("the peer's certificate does not match its offer's fingerprint")
+var errWrongCertificate = errors.New("the peer's certificate does not match its description's fingerprint")
 
 // A handshake is the loop's hold on the goroutine that runs pion's DTLS server.
 type handshake struct {
@@ -106,6 +106,16 @@ func (l *link) stopHandshake() {
 	}
 }
 
+// verify accepts only the certificate that a description named.
+func verify(fingerprint [sha256.Size]byte) dtls.Option {
+	return dtls.WithVerifyPeerCertificate(func(chain [][]byte, _ [][]*x509.Certificate) error {
+		if len(chain) == 0 || sha256.Sum256(chain[0]) != fingerprint {
+			return errWrongCertificate
+		}
+		return nil
+	})
+}
+
 // serveDTLS runs the handshake, takes its keys, and is done with pion.
 func serveDTLS(ctx context.Context, p *pipe, id session.Identity, fingerprint [sha256.Size]byte) (*record.Cipher, error) {
 	conn, err := dtls.ServerWithOptions(p, p.LocalAddr(),
@@ -113,12 +123,7 @@ func serveDTLS(ctx context.Context, p *pipe, id session.Identity, fingerprint [s
 		dtls.WithCipherSuites(dtls.TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256),
 		dtls.WithExtendedMasterSecret(dtls.RequireExtendedMasterSecret),
 		dtls.WithClientAuth(dtls.RequireAnyClientCert),
-		dtls.WithVerifyPeerCertificate(func(chain [][]byte, _ [][]*x509.Certificate) error {
-			if len(chain) == 0 || sha256.Sum256(chain[0]) != fingerprint {
-				return errWrongCertificate
-			}
-			return nil
-		}),
+		verify(fingerprint),
 		// There is no media, but WebRTC clients insist on agreeing a profile.
 		dtls.WithSRTPProtectionProfiles(dtls.SRTP_AEAD_AES_128_GCM, dtls.SRTP_AEAD_AES_256_GCM, dtls.SRTP_AES128_CM_HMAC_SHA1_80),
 		// The peer's address has passed an ICE check, so a cookie proves nothing new.
@@ -137,12 +142,12 @@ func serveDTLS(ctx context.Context, p *pipe, id session.Identity, fingerprint [s
 	if !ok || p.lastFlight.Load() == nil {
 		return nil, errors.New("pion finished the handshake without keys or a last flight")
 	}
-	return serverCipher(&state)
+	return continueCipher(&state, true)
 }
 
-// serverCipher continues a finished connection. pion shows its secrets only in
+// continueCipher continues a finished connection. pion shows its secrets only in
 // the gob that it writes to resume one. No link opens if that layout changes.
-func serverCipher(state *dtls.State) (*record.Cipher, error) {
+func continueCipher(state *dtls.State, server bool) (*record.Cipher, error) {
 	encoded, err := state.MarshalBinary()
 	if err != nil {
 		return nil, err
@@ -158,14 +163,17 @@ func serverCipher(state *dtls.State) (*record.Cipher, error) {
 	if len(secrets.MasterSecret) == 0 || secrets.SequenceNumber == 0 {
 		return nil, errors.New("pion's DTLS state has no master secret or sequence number")
 	}
-	keys, err := prf.GenerateEncryptionKeys(secrets.MasterSecret, secrets.RemoteRandom[:], secrets.LocalRandom[:],
-		0, record.KeySize, record.SaltSize, sha256.New)
+	ofClient, ofServer := secrets.LocalRandom, secrets.RemoteRandom
+	if server {
+		ofClient, ofServer = ofServer, ofClient
+	}
+	keys, err := prf.GenerateEncryptionKeys(secrets.MasterSecret, ofClient[:], ofServer[:], 0, record.KeySize, record.SaltSize, sha256.New)
 	if err != nil {
 		return nil, err
 	}
-	return record.NewCipher(
-		record.Keys{Key: keys.ServerWriteKey, Salt: keys.ServerWriteIV},
-		record.Keys{Key: keys.ClientWriteKey, Salt: keys.ClientWriteIV},
-		secrets.SequenceNumber,
-	)
+	write, read := record.Keys{Key: keys.ClientWriteKey, Salt: keys.ClientWriteIV}, record.Keys{Key: keys.ServerWriteKey, Salt: keys.ServerWriteIV}
+	if server {
+		write, read = read, write
+	}
+	return record.NewCipher(write, read, secrets.SequenceNumber)
 }

@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"net"
 	"net/netip"
 	"regexp"
 	"slices"
@@ -42,14 +43,40 @@ var (
 
 // ParseOffer reads an offer. Its errors wrap [rtc.ErrBadOffer].
 func ParseOffer(text string) (Description, error) {
-	d, err := parseOffer(text)
+	d, err := parse(text, func(setup string, lite bool) error {
+		if setup != "actpass" && setup != "active" {
+			return fmt.Errorf("a=setup is %.16q, want actpass or active", setup)
+		}
+		if lite {
+			return errors.New("a=ice-lite: the client must be a full ICE agent")
+		}
+		return nil
+	})
 	if err != nil {
 		return Description{}, fmt.Errorf("%w: %w", rtc.ErrBadOffer, err)
 	}
 	return d, nil
 }
 
-func parseOffer(text string) (Description, error) {
+var hostCandidate = regexp.MustCompile(`(?mi)^a=candidate:\S+ 1 udp \d+ (\S+) (\d+) typ host`)
+
+// ParseAnswer reads a pod's answer, and the addresses that it listens on.
+func ParseAnswer(text string) (d Description, addresses []netip.AddrPort, err error) {
+	for _, candidate := range hostCandidate.FindAllStringSubmatch(text, -1) {
+		if a, err := netip.ParseAddrPort(net.JoinHostPort(candidate[1], candidate[2])); err == nil {
+			addresses = append(addresses, a)
+		}
+	}
+	d, err = parse(text, func(setup string, lite bool) error {
+		if setup != "passive" || !lite || addresses == nil {
+			return errors.New("it is not that of a lite agent and DTLS server with an address")
+		}
+		return nil
+	})
+	return d, addresses, err
+}
+
+func parse(text string, checkRole func(setup string, lite bool) error) (Description, error) {
 	attribute, err := channelSection(text)
 	if err != nil {
 		return Description{}, err
@@ -69,10 +96,9 @@ func parseOffer(text string) (Description, error) {
 		return d, errors.New("a=ice-pwd must be 22 to 256 ICE characters")
 	case !midSyntax.MatchString(d.Mid):
 		return d, errors.New("a=mid must be 1 to 32 letters or digits")
-	case setup != "actpass" && setup != "active":
-		return d, fmt.Errorf("a=setup is %.16q, want actpass or active", setup)
-	case lite:
-		return d, errors.New("a=ice-lite: the client must be a full ICE agent")
+	}
+	if err := checkRole(setup, lite); err != nil {
+		return d, err
 	}
 	d.SCTPPort = SCTPPort
 	if value, ok := attribute("sctp-port"); ok {

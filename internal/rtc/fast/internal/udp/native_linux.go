@@ -13,33 +13,33 @@ type batched struct {
 	fd       int
 	ipv6     bool // the socket's family; it may carry IPv4 as well
 	in, out  messages
-	buffers  [Batch][MaxSize + 1]byte
-	received [Batch]Datagram
+	buffers  [][MaxSize + 1]byte
+	received []Datagram
 }
 
 // messages is the argument of recvmmsg or sendmmsg, and all that it points to
 // except the payloads.
 type messages struct {
-	headers [Batch]struct {
-		unix.Msghdr
-		length uint32
-	}
-	vectors  [Batch]unix.Iovec
-	names    [Batch]name
-	controls [Batch]control
+	headers  []header
+	vectors  []unix.Iovec
+	names    []name
+	controls []control
 }
 
-// Native takes over conn and returns the best socket that the system has.
-//
-// It keeps a copy of the descriptor and closes conn. Go's poller would wake a
+type header struct {
+	unix.Msghdr
+	length uint32
+}
+
+// native keeps a copy of the descriptor and closes conn. Go's poller would wake a
 // thread for each datagram that arrives, and that costs more than reading it.
-func Native(conn *net.UDPConn) (Socket, error) {
+func native(conn *net.UDPConn, batch int) (Socket, error) {
 	defer conn.Close()
 	raw, err := conn.SyscallConn()
 	if err != nil {
 		return nil, err
 	}
-	s := &batched{}
+	s := &batched{in: newMessages(batch), out: newMessages(batch), buffers: make([][MaxSize + 1]byte, batch), received: make([]Datagram, batch)}
 	var dupErr error
 	err = raw.Control(func(fd uintptr) { s.fd, dupErr = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) })
 	if err := errors.Join(err, dupErr); err != nil {
@@ -49,9 +49,7 @@ func Native(conn *net.UDPConn) (Socket, error) {
 		s.Close()
 		return nil, err
 	}
-	s.in.link()
-	s.out.link()
-	for i := range Batch {
+	for i := range batch {
 		s.in.vectors[i].Base = &s.buffers[i][0]
 		s.in.vectors[i].SetLen(len(s.buffers[i]))
 		s.in.makeRoom(i)
@@ -72,14 +70,16 @@ func (s *batched) configure(everyAddress bool) error {
 	}
 }
 
-func (m *messages) link() {
-	for i := range Batch {
+func newMessages(batch int) messages {
+	m := messages{make([]header, batch), make([]unix.Iovec, batch), make([]name, batch), make([]control, batch)}
+	for i := range batch {
 		h := &m.headers[i]
 		h.Name = (*byte)(unsafe.Pointer(&m.names[i]))
 		h.Control = (*byte)(unsafe.Pointer(&m.controls[i]))
 		h.Iov = &m.vectors[i]
 		h.SetIovlen(1)
 	}
+	return m
 }
 
 // makeRoom restores the lengths that the kernel overwrites.
@@ -96,7 +96,7 @@ func (m *messages) call(trap uintptr, fd, from, to int) (int, unix.Errno) {
 }
 
 func (s *batched) Read() []Datagram {
-	n, errno := s.in.call(unix.SYS_RECVMMSG, s.fd, 0, Batch)
+	n, errno := s.in.call(unix.SYS_RECVMMSG, s.fd, 0, len(s.received))
 	if errno != 0 {
 		return nil
 	}

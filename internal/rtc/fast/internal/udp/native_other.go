@@ -4,5 +4,4 @@ package udp
 
 import "net"
 
-// Native takes over conn and returns the best socket that the system has.
-func Native(conn *net.UDPConn) (Socket, error) { return Portable(conn) }
+func native(conn *net.UDPConn, batch int) (Socket, error) { return newPortable(conn, batch), nil }

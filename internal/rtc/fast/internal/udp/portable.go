@@ -7,12 +7,8 @@ import (
 	"time"
 )
 
-const (
-	// readAhead is how many datagrams wait for Read. More wait in the kernel.
-	readAhead = 2048
-	// writePatience bounds a Write to a socket whose buffer is full.
-	writePatience = 100 * time.Millisecond
-)
+// writePatience bounds a Write to a socket whose buffer is full.
+const writePatience = 100 * time.Millisecond
 
 // portable needs only package net, which cannot read without waiting, so a
 // goroutine reads ahead. Its buffers go round from free to arrived to batch.
@@ -26,12 +22,15 @@ type portable struct {
 }
 
 // Portable takes over conn and returns a socket that works on any system.
-func Portable(conn *net.UDPConn) (Socket, error) {
+func Portable(conn *net.UDPConn) (Socket, error) { return newPortable(conn, Batch), nil }
+
+func newPortable(conn *net.UDPConn, batch int) Socket {
+	readAhead := batch * batch / 2 // how many datagrams wait for Read; more wait in the kernel
 	s := &portable{
 		conn:    conn,
 		free:    make(chan []byte, readAhead),
 		arrived: make(chan Datagram, readAhead),
-		batch:   make([]Datagram, 0, Batch),
+		batch:   make([]Datagram, 0, batch),
 		stop:    make(chan struct{}),
 		done:    make(chan struct{}),
 	}
@@ -39,7 +38,7 @@ func Portable(conn *net.UDPConn) (Socket, error) {
 		s.free <- make([]byte, MaxSize+1)
 	}
 	go s.readAhead()
-	return s, nil
+	return s
 }
 
 func (s *portable) readAhead() {
@@ -68,7 +67,7 @@ func (s *portable) Read() []Datagram {
 		s.free <- d.Data[:MaxSize+1]
 	}
 	s.batch = s.batch[:0]
-	for range min(len(s.arrived), Batch) {
+	for range min(len(s.arrived), cap(s.batch)) {
 		s.batch = append(s.batch, <-s.arrived)
 	}
 	return s.batch

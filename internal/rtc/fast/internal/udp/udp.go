@@ -3,16 +3,25 @@
 package udp
 
 import (
+	"net"
 	"net/netip"
 )
 
 const (
 	// Batch is the most datagrams that one Read returns or one Write takes.
 	Batch = 64
+	// SmallBatch is the same for a socket that [Small] made, for one client.
+	SmallBatch = 8
 	// MaxSize is the size of the largest datagram that is read whole. A larger
 	// one is cut to MaxSize+1 bytes.
 	MaxSize = 1500
 )
+
+// Native takes over conn and returns the best socket that the system has.
+func Native(conn *net.UDPConn) (Socket, error) { return native(conn, Batch) }
+
+// Small is like Native, and takes little memory.
+func Small(conn *net.UDPConn) (Socket, error) { return native(conn, SmallBatch) }
 
 // A Path is the two ends of a datagram. IPv4 addresses are never mapped.
 type Path struct {
@@ -31,7 +40,7 @@ type Datagram struct {
 // A Socket belongs to one goroutine.
 type Socket interface {
 	// Read returns what has arrived, which is valid until the next Read. Fewer
-	// than [Batch] means that nothing more is waiting.
+	// than a batch means that nothing more is waiting.
 	Read() []Datagram
 	// Write sends datagrams, none of them empty, and returns how many it could not.
 	Write(datagrams []Datagram) (failed int)

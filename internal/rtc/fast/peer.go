@@ -1,0 +1,247 @@
+package fast
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"math"
+	mathrand "math/rand/v2"
+	"net"
+	"net/netip"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/detour"
+	"github.com/tickyard/tickyard/internal/rtc"
+	"github.com/tickyard/tickyard/internal/rtc/fast/internal/record"
+	"github.com/tickyard/tickyard/internal/rtc/fast/internal/sctp"
+	"github.com/tickyard/tickyard/internal/rtc/fast/internal/udp"
+	"github.com/tickyard/tickyard/internal/rtc/internal/session"
+)
+
+// checkEvery is how often an open peer renews its consent, as browsers do.
+const checkEvery = 2500 * time.Millisecond
+
+// peerIdentity is shared, since making a key would be most of a peer's cost.
+var peerIdentity = sync.OnceValues(session.NewIdentity)
+
+// PeerConfig says how a [Peer] connects and whom it tells.
+type PeerConfig struct {
+	// LoopbackOnly keeps the peer to IPv4 loopback addresses, its own and the server's.
+	LoopbackOnly bool
+	// Detour, unless it is nil, carries every datagram after the DTLS handshake.
+	Detour *detour.Detour
+	// OnOpen and OnMessage are called during Poll, and must not call the peer. A message is
+	// valid only during the call.
+	OnOpen    func()
+	OnMessage func(message []byte)
+	// OnClose is called if the channel fails to open or ends, unless the cause is Close.
+	OnClose func(cause error)
+}
+
+// A Peer is a client's end of a link, made of the same cores as a pod's, for load
+// tests. Once open it has no goroutine, and does its work when it is called. It cannot use
+// TURN. It is safe for concurrent use.
+type Peer struct {
+	config   PeerConfig
+	identity session.Identity
+	local    session.Description
+	life     context.Context
+	end      context.CancelFunc
+	dialing  sync.WaitGroup
+
+	mu          sync.Mutex
+	socket      udp.Socket // nil until there are keys, and after Close
+	path        udp.Path
+	remote      session.Description
+	cipher      *record.Cipher
+	association *sctp.Association
+	open        bool
+	checkAt     time.Time
+	outgoing    [1]udp.Datagram
+	buffer      [udp.MaxSize]byte
+}
+
+// NewPeer returns a peer that is ready to make an offer. Close it after use.
+func NewPeer(config PeerConfig) (*Peer, error) {
+	id, err := peerIdentity()
+	if err != nil {
+		return nil, err
+	}
+	p := &Peer{config: config, identity: id, local: session.Description{
+		Ufrag: rand.Text()[:16], Password: rand.Text(), Fingerprint: id.Fingerprint, Mid: "0", SCTPPort: session.SCTPPort,
+	}}
+	p.life, p.end = context.WithCancel(context.Background())
+	return p, nil
+}
+
+// Offer returns the SDP offer.
+func (p *Peer) Offer() (string, error) { return p.local.Offer(), nil }
+
+// Accept takes the server's answer and starts to connect.
+func (p *Peer) Accept(answer string) error {
+	remote, addresses, err := session.ParseAnswer(answer)
+	own := &net.UDPAddr{}
+	if p.config.LoopbackOnly {
+		own.IP = net.IPv4(127, 0, 0, 1)
+		addresses = slices.DeleteFunc(addresses, func(a netip.AddrPort) bool { return !a.Addr().Is4() || !a.Addr().IsLoopback() })
+	}
+	if err == nil && len(addresses) == 0 {
+		err = errors.New("it has no loopback address")
+	}
+	if err != nil {
+		return fmt.Errorf("accepting a WebRTC answer: %w", err)
+	}
+	conn, err := net.ListenUDP("udp", own)
+	if err != nil {
+		return err
+	}
+	p.dialing.Go(func() {
+		if err := p.dial(conn, remote, addresses); err != nil && p.life.Err() == nil {
+			p.config.OnClose(fmt.Errorf("%w: %w", rtc.ErrHandshake, err))
+		}
+	})
+	return nil
+}
+
+func (p *Peer) dial(conn *net.UDPConn, remote session.Description, addresses []netip.AddrPort) error {
+	ctx, cancel := context.WithTimeout(p.life, rtc.OpenTimeout)
+	defer cancel()
+	keep := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	to, err := findPath(conn, p.local, remote, addresses)
+	if err != nil {
+		return err
+	}
+	cipher, err := dialDTLS(ctx, conn, to, p.identity, remote)
+	if err != nil || !keep() {
+		return errors.Join(err, ctx.Err())
+	}
+	_ = conn.SetReadDeadline(time.Time{}) // the next call would fail too
+	socket, err := udp.Small(conn)
+	if err != nil {
+		return err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.socket, p.path, p.remote, p.cipher, p.checkAt = socket, udp.Path{Remote: to}, remote, cipher, time.Now().Add(checkEvery)
+	p.association = sctp.New(sctp.Config{
+		LocalPort: p.local.SCTPPort, RemotePort: remote.SCTPPort, Tag: 1 + mathrand.Uint32N(math.MaxUint32), TSN: mathrand.Uint32(),
+	}, (*peerListener)(p))
+	p.association.Connect(time.Now())
+	return nil
+}
+
+// Poll delivers what has arrived. Until the channel is open, it also sends.
+func (p *Peer) Poll(now time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.socket == nil {
+		return
+	}
+	for _, d := range p.socket.Read() { // any more wait for the next
+		if p.config.Detour == nil {
+			p.receive(now, d.Data)
+		} else {
+			p.config.Detour.Arrive(now, d.Data)
+		}
+	}
+	p.pump(now)
+	if now.After(p.checkAt) {
+		p.checkAt = now.Add(checkEvery)
+		p.write(now, newCheck(p.local, p.remote))
+	}
+	if cause := p.association.Err(); cause != nil {
+		p.config.OnClose(cause)
+	} else if !p.open {
+		p.transmit(now)
+	}
+}
+
+// Pump moves on what is on the detour. The more often, the truer its delays.
+func (p *Peer) Pump(now time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.socket != nil {
+		p.pump(now)
+	}
+}
+
+func (p *Peer) pump(now time.Time) {
+	if p.config.Detour != nil {
+		p.config.Detour.Move(now, p.emit, func(datagram []byte) { p.receive(now, datagram) })
+	}
+}
+
+func (p *Peer) receive(now time.Time, datagram []byte) {
+	for r, rest, ok := record.Split(datagram); ok; r, rest, ok = record.Split(rest) {
+		plain, _, dropped := p.cipher.Open(r)
+		switch {
+		case dropped != "": // as are the answers to checks
+		case r.Type() == record.Data:
+			p.association.Receive(now, plain)
+		case r.Type() == record.Alert && record.Ends(plain):
+			p.config.OnClose(rtc.ErrPeerClosed)
+		}
+	}
+}
+
+// Send sends a message at once, with any acknowledgement that is owed.
+func (p *Peer) Send(message []byte) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.socket != nil && p.open {
+		p.association.Send(message)
+		p.transmit(time.Now())
+	}
+}
+
+func (p *Peer) transmit(now time.Time) {
+	for {
+		packet := p.association.Next(now, p.buffer[record.Headroom:])
+		if packet == nil {
+			return
+		}
+		p.write(now, p.cipher.Seal(record.Data, p.buffer[:], len(packet)))
+	}
+}
+
+func (p *Peer) write(now time.Time, datagram []byte) {
+	if p.config.Detour == nil {
+		p.emit(datagram)
+	} else {
+		p.config.Detour.Leave(now, datagram)
+	}
+}
+
+func (p *Peer) emit(datagram []byte) {
+	p.outgoing[0] = udp.Datagram{Path: p.path, Data: datagram}
+	p.socket.Write(p.outgoing[:])
+}
+
+// Close tells the server, and releases the socket.
+func (p *Peer) Close() error {
+	p.end()
+	p.dialing.Wait()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.socket == nil {
+		return nil
+	}
+	p.emit(p.cipher.SealClose(p.buffer[:]))
+	socket := p.socket
+	p.socket = nil
+	return socket.Close()
+}
+
+// A peerListener is a peer as its association sees it.
+type peerListener Peer
+
+func (p *peerListener) Opened() {
+	p.open = true
+	p.config.OnOpen()
+}
+
+func (p *peerListener) Received(message []byte) { p.config.OnMessage(message) }
+func (*peerListener) Dropped(string)            {}
