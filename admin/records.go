@@ -97,7 +97,8 @@ func (a *admin) importRecords(ctx context.Context, in *body[adminapi.Import]) (d
 		}
 		if err != nil {
 			return done, err
-		} else if added {
+		}
+		if added {
 			done.Added++
 		} else {
 			done.Skipped++

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strconv"
 	"strings"
 	"testing"
@@ -25,6 +26,8 @@ type report struct {
 	SnapshotBytes   float64        `json:"snapshot_bytes"`
 	Join            map[string]int `json:"join_ms"`
 	SnapshotGap     map[string]int `json:"snapshot_gap_ms"`
+	Missed          float64        `json:"missed_inputs"`
+	Checking        int            `json:"checking"`
 }
 
 func startLoadtest(tb testing.TB, gateway string, players int, flags ...string) *process {
@@ -36,7 +39,13 @@ func finishLoadtest(tb testing.TB, p *process) (r report) {
 	tb.Helper()
 	status := p.wait(tb)
 	decoder := json.NewDecoder(strings.NewReader(p.stdout.String()))
-	decoder.DisallowUnknownFields()
+	var keys map[string]any
+	_ = json.Unmarshal([]byte(p.stdout.String()), &keys)
+	for field := range reflect.TypeFor[report]().Fields() {
+		if _, ok := keys[field.Tag.Get("json")]; !ok {
+			tb.Errorf("the report has no %s", field.Tag)
+		}
+	}
 	if err := decoder.Decode(&r); err != nil || decoder.More() || status != 0 || r.Joined != r.Players || r.Failed+r.Dropped+r.Desyncs > 0 {
 		tb.Fatalf("exit status %d, report %+v, %v", status, r, err)
 	}
@@ -71,8 +80,8 @@ func TestTwoHundredBotsPlayOnSeparateProcesses(t *testing.T) {
 	}
 
 	var runs []*process
-	for _, gateway := range gateways {
-		runs = append(runs, startLoadtest(t, gateway, 100, "--queue", "bumper", "--ramp", "5s", "--duration", "20s"))
+	for i, stack := range []string{"light", "pion"} {
+		runs = append(runs, startLoadtest(t, gateways[i], 100, "--stack", stack, "--queue", "bumper", "--ramp", "5s", "--duration", "20s"))
 	}
 	testenv.Await(t, "both pods to have their share of rooms", func() bool {
 		return min(metric(t, pods[0], "tickyard_roomd_rooms"), metric(t, pods[1], "tickyard_roomd_rooms")) >= 10

@@ -126,7 +126,10 @@ func TestGatewayAndAdminSpeakTLSAndProfilesAreOffUnlessAskedFor(t *testing.T) {
 	gateway, plain := b.service(t, append([]string{"gateway", "--listen", front}, secure...)...)
 	_, profiled := b.service(t, append([]string{"admin", "--listen", admin, "--pprof"}, secure...)...)
 	browser := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: certificates.Client.RootCAs}}}
-	response := must(browser.Get("https://" + front))
+	response, err := browser.Get("https://" + front)
+	if err != nil {
+		t.Fatal(err)
+	}
 	if _ = response.Body.Close(); !strings.Contains(response.Header.Get("Content-Security-Policy"), "script-src 'self'") {
 		t.Errorf("%+v", response)
 	}

@@ -1,28 +1,57 @@
 package loadtest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"sync"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/rig"
 	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/token"
 	"github.com/tickyard/tickyard/pkg/client"
 )
 
 // A crowd adds up what its bots see.
 type crowd struct {
 	settings service.Loadtest
+	beat     *rig.Beat
+	bots     []*bot
 	abort    context.CancelCauseFunc
 	ends     time.Time
 
-	mu           sync.Mutex
-	counts       report // all but the rates and times
-	finished     map[string]bool
-	totals       client.Stats
-	inMatch      time.Duration
-	joins, gaps  histogram
-	firstTrouble string
+	mu      sync.Mutex
+	tally   *tally
+	current *span // the timeline's last
+}
+
+// among spreads a share evenly over numbers from 0 up, and reports whether i is in it.
+func among(share float64, i int) bool {
+	const slack = 1e-9 // for rounding
+	return math.Ceil(share*float64(i+1)-slack) > math.Ceil(share*float64(i)-slack)
+}
+
+func newCrowd(s service.Loadtest, beat *rig.Beat) *crowd {
+	c := &crowd{settings: s, beat: beat, ends: time.Now().Add(s.Ramp + s.Duration), tally: newTally(), current: &span{}}
+	t := c.tally
+	t.Generators, t.Queue, t.Players, t.Stack = []string{token.NewID()}, s.Queue, s.Players, "light"
+	if s.Pion {
+		t.Stack = "pion"
+	}
+	t.Network = fmt.Sprintf("%s RTT, ±%s jitter, %g%% loss", s.Network.RTT, s.Network.Jitter, math.Round(1e4*s.Network.Loss)/100)
+	for i := range s.Players {
+		b := &bot{
+			crowd: c, rig: rig.Rig{Beat: beat, Light: !s.Pion, Skim: !among(s.Checking, i), Network: s.Network},
+			// From the other end, so that the two shares are not the same bots.
+			options: client.Options{Games: s.Games, Name: fmt.Sprintf("Bot %d", i+1), NoWebRTC: among(s.WebSocket, s.Players-1-i)},
+		}
+		if c.bots = append(c.bots, b); !b.rig.Skim {
+			t.Checking++
+		}
+	}
+	return c
 }
 
 // snapshot notes a newer snapshot for a ticket that was asked for at some time,
@@ -32,62 +61,73 @@ func (c *crowd) snapshot(asked time.Time, last *time.Time) {
 	defer c.mu.Unlock()
 	now := time.Now()
 	if last.IsZero() {
-		if c.joins.add(now.Sub(asked)); c.joins.total == 1 {
-			fmt.Fprintf(c.settings.Stderr, "Bots are playing %s. The report comes in %s, or at Ctrl-C.\n",
-				c.settings.Queue, time.Until(c.ends).Round(time.Second))
-		}
+		c.tally.Joins.add(now.Sub(asked))
+		c.current.JoinMS = max(c.current.JoinMS, int(now.Sub(asked).Milliseconds()))
 	} else {
-		c.gaps.add(now.Sub(*last))
+		c.tally.Gaps.add(now.Sub(*last))
+		c.current.GapMS = max(c.current.GapMS, int(now.Sub(*last).Milliseconds()))
 	}
 	*last = now
 }
 
-// played notes one bot's time in one match.
-func (c *crowd) played(m *client.Match, length time.Duration, finished bool) {
+func (c *crowd) began(b *bot, m *client.Match) {
 	stats := m.Stats()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.inMatch += length
-	c.totals.Issued += stats.Issued
-	c.totals.Snapshots += stats.Snapshots
-	c.totals.SnapshotBytes += stats.SnapshotBytes
-	c.counts.Desyncs += stats.Desyncs
-	if finished {
-		c.finished[m.Room()] = true
+	b.match, b.playing, b.counted, b.since = m, true, stats, time.Now()
+}
+
+// count takes in what has happened in a bot's match since it last did.
+func (c *crowd) count(b *bot) (playing, onWebRTC bool) {
+	c.mu.Lock()
+	m := b.match
+	c.mu.Unlock()
+	if m == nil {
+		return false, false
+	}
+	stats := m.Stats() // not under the mutex, which the match takes to report a snapshot
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !b.playing || b.match != m || stats.Issued < b.counted.Issued {
+		return false, false
+	}
+	was, now := b.counted, time.Now()
+	more := traffic{
+		Seconds: now.Sub(b.since).Seconds(), Inputs: stats.Issued - was.Issued, Missed: stats.Missed - was.Missed,
+		Snapshots: stats.Snapshots - was.Snapshots, Bytes: stats.SnapshotBytes - was.SnapshotBytes,
+	}
+	c.tally.add(more)
+	c.current.add(more)
+	c.tally.Desyncs += stats.Desyncs - was.Desyncs
+	b.counted, b.since = stats, now
+	return true, stats.WebRTC
+}
+
+func (c *crowd) ended(b *bot, finished bool) {
+	c.count(b)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if b.playing = false; finished {
+		c.tally.finish(b.match.Room())
 	}
 }
 
-// retire notes how a bot ended: its last match, if any, and what stopped it.
-func (c *crowd) retire(last *client.Match, err error) {
-	onWebRTC := last != nil && last.Stats().WebRTC
+// retire notes how a bot ended, and what stopped it.
+func (c *crowd) retire(b *bot, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err != nil && c.firstTrouble == "" {
-		c.firstTrouble = "; the first error was: " + err.Error()
+	t := c.tally
+	if err != nil {
+		t.Trouble = cmp.Or(t.Trouble, err.Error())
 	}
-	if last == nil {
-		return
-	}
-	c.counts.Joined++
 	switch {
+	case b.match == nil:
+		t.Failed++
 	case err != nil:
-		c.counts.Dropped++
-	case onWebRTC:
-		c.counts.Transports.WebRTC++
+		t.Dropped++
+	case b.counted.WebRTC:
+		t.WebRTC++
 	default:
-		c.counts.Transports.WebSocket++
+		t.WebSocket++
 	}
-}
-
-func (c *crowd) report() report {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	r := c.counts
-	r.Players, r.Failed, r.MatchesFinished = c.settings.Players, c.settings.Players-r.Joined, len(c.finished)
-	r.InputsPerSecond = ratio(c.totals.Issued, c.inMatch.Seconds())
-	r.SnapshotsPerSecond = ratio(c.totals.Snapshots, c.inMatch.Seconds())
-	r.SnapshotBytes = ratio(c.totals.SnapshotBytes, float64(c.totals.Snapshots))
-	r.JoinMS = c.joins.percentiles()
-	r.SnapshotGapMS.percentiles, r.SnapshotGapMS.Max = c.gaps.percentiles(), c.gaps.quantile(1)
-	return r
 }

@@ -2,16 +2,22 @@ package loadtest
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"math"
-	"slices"
+	"strings"
 	"time"
+
+	"github.com/tickyard/tickyard/internal/service"
 )
 
+// behindAbove is the share of its own ticks that a generator may be late for, and still
+// be measuring the cluster more than itself.
+const behindAbove = 0.01
+
 type report struct {
-	Players         int `json:"players"`
+	Players         int `json:"players"` // first, since merge looks for it
 	Joined          int `json:"joined"`
 	Failed          int `json:"failed"`
 	Dropped         int `json:"dropped"`
@@ -29,6 +35,14 @@ type report struct {
 		percentiles
 		Max int `json:"max"`
 	} `json:"snapshot_gap_ms"`
+	Missed   float64 `json:"missed_inputs"`
+	Checking int     `json:"checking"`
+	// GeneratorLate is the share of the bots' ticks that their own machine was late for.
+	GeneratorLate       float64   `json:"generator_late"`
+	GeneratorBottleneck bool      `json:"generator_bottleneck"`
+	Missing             []string  `json:"limits_missed"`
+	Capacity            *capacity `json:"capacity,omitzero"`
+	Tally               *tally    `json:"tally"`
 }
 
 type percentiles struct {
@@ -36,19 +50,84 @@ type percentiles struct {
 	P99 int `json:"p99"`
 }
 
+func (t *tally) report(limits service.Limits) report {
+	r := report{
+		Players: t.Players, Joined: t.Players - t.Failed, Failed: t.Failed, Dropped: t.Dropped, Desyncs: t.Desyncs,
+		MatchesFinished: len(t.Finished) + int(t.Unnamed), Checking: t.Checking, Tally: t, Missing: []string{},
+		InputsPerSecond: ratio(t.Inputs, t.Seconds), SnapshotsPerSecond: ratio(t.Snapshots, t.Seconds), SnapshotBytes: ratio(t.Bytes, float64(t.Snapshots)),
+		JoinMS: t.Joins.percentiles(), Missed: share(t.Missed, t.Inputs), GeneratorLate: share(t.Late, t.Ticks),
+	}
+	r.Transports.WebRTC, r.Transports.WebSocket, r.GeneratorBottleneck = t.WebRTC, t.WebSocket, r.GeneratorLate > behindAbove
+	r.SnapshotGapMS.percentiles, r.SnapshotGapMS.Max = t.Gaps.percentiles(), t.Gaps.quantile(1)
+
+	miss := func(missed bool, format string, args ...any) {
+		if missed {
+			r.Missing = append(r.Missing, fmt.Sprintf(format, args...))
+		}
+	}
+	slow := func(what string, ms int, limit time.Duration) {
+		miss(limit > 0 && time.Duration(ms)*time.Millisecond > limit, "%s was %d ms, over %s", what, ms, limit)
+	}
+	miss(r.Failed > limits.Failed, "%d bots failed to join", r.Failed)
+	miss(r.Dropped > limits.Dropped, "%d bots were dropped", r.Dropped)
+	miss(r.Desyncs > 0, "there were %d desyncs", r.Desyncs)
+	slow("the p99 time to join", r.JoinMS.P99, limits.JoinP99)
+	slow("the p99 snapshot gap", r.SnapshotGapMS.P99, limits.GapP99)
+	slow("the longest snapshot gap", r.SnapshotGapMS.Max, limits.Gap)
+	miss(r.Missed > limits.Missed, "%s of inputs were missed, over %s", percent(r.Missed), percent(limits.Missed))
+	direct := share(t.WebRTC, t.WebRTC+t.WebSocket)
+	miss(direct < limits.WebRTC, "%s of bots ended on WebRTC, under %s", percent(direct), percent(limits.WebRTC))
+	return r
+}
+
+func (r report) verdict() error {
+	if len(r.Missing) == 0 {
+		return nil
+	}
+	text := strings.Join(r.Missing, "; ")
+	if r.Tally.Trouble != "" {
+		text += "; the first error was: " + r.Tally.Trouble
+	}
+	return errors.New(text)
+}
+
+// A figure is a line of the report, for people.
+type figure struct{ Name, Value string }
+
+func (r report) figures() []figure {
+	line := func(name, format string, args ...any) figure { return figure{name, fmt.Sprintf(format, args...)} }
+	lines := []figure{
+		line("Bots", "%d: %d joined, %d failed, %d dropped", r.Players, r.Joined, r.Failed, r.Dropped),
+		line("Links", "%d on WebRTC (%s), %d on the WebSocket; %s", r.Transports.WebRTC, r.Tally.Stack, r.Transports.WebSocket, r.Tally.Network),
+		line("Matches", "%d finished, %d desyncs", r.MatchesFinished, r.Desyncs),
+		line("Each bot", "%.1f inputs/s (%s missed), %.1f snapshots/s of %.1f bytes", r.InputsPerSecond, percent(r.Missed), r.SnapshotsPerSecond, r.SnapshotBytes),
+		line("Time to join", "p50 %d ms, p99 %d ms", r.JoinMS.P50, r.JoinMS.P99),
+		line("Snapshot gap", "p50 %d ms, p99 %d ms, max %d ms", r.SnapshotGapMS.P50, r.SnapshotGapMS.P99, r.SnapshotGapMS.Max),
+	}
+	if r.Checking < r.Players {
+		lines = append(lines, line("Checking", "%d bots predicted and checked hashes; the rest only sent and acknowledged", r.Checking))
+	}
+	if n := len(r.Tally.Generators); n > 1 {
+		lines = append(lines, line("Generators", "%d", n))
+	}
+	if r.GeneratorBottleneck {
+		lines = append(lines, line("Warning", "the generator was the bottleneck: %s of its ticks were late. Give it more cores, or lower --checking", percent(r.GeneratorLate)))
+	}
+	if r.Capacity != nil {
+		lines = append(lines, line("Capacity", "%s", r.Capacity))
+	}
+	return lines
+}
+
 func (r report) print(w io.Writer, asJSON bool) error {
 	if asJSON {
 		return json.NewEncoder(w).Encode(r)
 	}
-	_, err := fmt.Fprintf(w, `Bots           %d: %d joined, %d failed, %d dropped
-Links          %d on WebRTC, %d on the WebSocket
-Matches        %d finished, %d desyncs
-Each bot       %.1f inputs/s, %.1f snapshots/s of %.1f bytes
-Time to join   p50 %d ms, p99 %d ms
-Snapshot gap   p50 %d ms, p99 %d ms, max %d ms
-`, r.Players, r.Joined, r.Failed, r.Dropped, r.Transports.WebRTC, r.Transports.WebSocket, r.MatchesFinished, r.Desyncs,
-		r.InputsPerSecond, r.SnapshotsPerSecond, r.SnapshotBytes, r.JoinMS.P50, r.JoinMS.P99,
-		r.SnapshotGapMS.P50, r.SnapshotGapMS.P99, r.SnapshotGapMS.Max)
+	var text strings.Builder
+	for _, f := range r.figures() {
+		fmt.Fprintf(&text, "%-14s %s\n", f.Name, f.Value)
+	}
+	_, err := io.WriteString(w, text.String())
 	return err
 }
 
@@ -60,30 +139,7 @@ func ratio(count int, per float64) float64 {
 	return math.Round(float64(count)/per*10) / 10
 }
 
-// A histogram counts times by whole milliseconds, so its size follows their
-// spread and not their number.
-type histogram struct {
-	counts map[int]int
-	total  int
+func share(part, whole int) float64 {
+	return math.Round(1e5*float64(part)/float64(max(whole, 1))) / 1e5
 }
-
-func (h *histogram) add(d time.Duration) {
-	if h.counts == nil {
-		h.counts = map[int]int{}
-	}
-	h.counts[int(d.Round(time.Millisecond).Milliseconds())]++
-	h.total++
-}
-
-// quantile returns the least time that a share of the samples do not exceed.
-func (h *histogram) quantile(share float64) int {
-	rank := int(math.Ceil(share * float64(h.total)))
-	for _, ms := range slices.Sorted(maps.Keys(h.counts)) {
-		if rank -= h.counts[ms]; rank <= 0 {
-			return ms
-		}
-	}
-	return 0
-}
-
-func (h *histogram) percentiles() percentiles { return percentiles{h.quantile(0.5), h.quantile(0.99)} }
+func percent(share float64) string { return fmt.Sprintf("%.3g%%", 100*share) }

@@ -45,7 +45,8 @@ func (p *pod) keepLease(ctx context.Context, abdicate func()) error {
 	for service.Sleep(ctx, heartbeatEvery) {
 		orders, err := p.heartbeat(ctx)
 		if errors.Is(err, store.ErrPodTaken) {
-			for abdicate(); p.count() > 0 && service.Sleep(ctx, heartbeatEvery); {
+			for abdicate(); p.count() > 0 && ctx.Err() == nil; {
+				service.Sleep(ctx, heartbeatEvery)
 			}
 			return fmt.Errorf("no longer pod %q: %w", p.self.ID, err)
 		}

@@ -97,7 +97,7 @@ func TestEveryAdminRouteRefusesAllButTheRightToken(t *testing.T) {
 				continue
 			}
 			response := reader.open(method, path, "")
-			if _ = response.Body.Close(); response.StatusCode != 200 && response.StatusCode != 404 {
+			if _ = response.Body.Close(); response.StatusCode != http.StatusOK && response.StatusCode != http.StatusNotFound {
 				t.Errorf("a reader's GET %s: %s", path, response.Status)
 			}
 		}
@@ -234,7 +234,7 @@ func TestAnAnnouncementReachesItsAudienceOnceHoweverOftenItIsRetried(t *testing.
 		t.Errorf("they heard %q", heard)
 	}
 	first := read[adminapi.Page[adminapi.AuditEntry]](o, "/v1/audit?limit=2")
-	audit := append(first.Items, items[adminapi.AuditEntry](o, "/v1/audit?cursor="+first.Next)...)
+	audit := slices.Concat(first.Items, items[adminapi.AuditEntry](o, "/v1/audit?cursor="+first.Next))
 	if len(audit) != 3 || audit[1].Status != 422 || audit[2].By != "ada" || audit[2].Action != "announce" || !strings.Contains(audit[2].Body, seat.Room) {
 		t.Errorf("the audit log is %+v", audit)
 	}

@@ -150,7 +150,8 @@ func TestGuessingCodesIsLimitedAcrossConnections(t *testing.T) {
 		return string(s.expect(control.Failed).Code)
 	}
 	guesses := 0
-	for ; guess("AAAAAA") == client.CodeNoParty && guesses < 1000; guesses++ {
+	for guess("AAAAAA") == client.CodeNoParty && guesses < 1000 {
+		guesses++
 	}
 	if guesses < 30 || guesses == 1000 {
 		t.Errorf("%d guesses were allowed", guesses)

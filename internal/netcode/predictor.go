@@ -16,6 +16,9 @@ type PredictorConfig struct {
 	// Redundancy is the most packets that carry one input. Zero means as many
 	// as fit.
 	Redundancy int
+	// Skim makes a stand-in for load tests, which sends and acknowledges as a client
+	// does. It runs no game code, so its frames hold only their ticks.
+	Skim bool
 }
 
 // A Predictor plays one seat. It steps the game ahead of the room, so that the
@@ -51,7 +54,7 @@ func NewPredictor(c PredictorConfig) *Predictor {
 		config: c, runner: g.NewRunner(), record: g.NewRecord(), outbox: newOutbox(g),
 		clock:    clock{rate: g.TickRate},
 		playback: playback{rate: g.TickRate},
-		receiver: receiver{game: g, runner: g.NewRunner(), record: g.NewRecord(), frames: newFrameRing(g), scratch: g.NewFrame()},
+		receiver: receiver{game: g, runner: g.NewRunner(), record: g.NewRecord(), frames: newFrameRing(g), scratch: g.NewFrame(), skim: c.Skim},
 		herald:   herald{game: g, window: sameEvent.ticks(g.TickRate)},
 		sentAt:   -Second,
 	}
@@ -251,6 +254,8 @@ func (p *Predictor) reconcile() {
 	confirmed := p.Confirmed()
 	switch tick := confirmed.Tick(); {
 	case tick == p.basis:
+	case p.present.Sub(tick) >= 0 && p.config.Skim:
+		p.basis = tick
 	case p.present.Sub(tick) >= 0 && p.Predicted(tick).Equal(confirmed):
 		p.basis = tick
 	default:
@@ -296,7 +301,10 @@ func (p *Predictor) predictUntil(tick sim.Tick) (issued int) {
 // step predicts one more tick.
 func (p *Predictor) step() {
 	from := p.Present()
-	p.present++
+	if p.present++; p.config.Skim {
+		p.Present().Header().Tick = p.present
+		return
+	}
 	p.Present().Set(from)
 	events := p.runner.Step(p.Present(), p.guess(from))
 	for i := range events {

@@ -9,6 +9,7 @@ import (
 // A receiver turns a room's packets back into its frames.
 type receiver struct {
 	game      *sim.Game
+	skim      bool
 	runner    *sim.Runner
 	record    *sim.Record
 	frames    frameRing // empty until the first snapshot
@@ -58,6 +59,10 @@ func (v *receiver) stale(tick sim.Tick) bool {
 }
 
 func (v *receiver) decode(tick sim.Tick, s *wire.Snapshot) (err error) {
+	if v.skim {
+		v.frames.pushTick(tick)
+		return nil
+	}
 	baseline, held := v.frames.find(tick.Add(-s.Age))
 	switch v.events = v.events[:0]; {
 	case s.Age == 0:

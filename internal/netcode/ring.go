@@ -21,6 +21,12 @@ func (r *frameRing) push(f sim.Frame) {
 	r.count++
 }
 
+// pushTick is push for a frame of which only the tick matters.
+func (r *frameRing) pushTick(tick sim.Tick) {
+	r.frames[r.count%baselines].Header().Tick = tick
+	r.count++
+}
+
 // newest and oldest need a ring that is not empty.
 func (r *frameRing) newest() sim.Frame { return r.frames[(r.count-1)%baselines] }
 func (r *frameRing) oldest() sim.Frame { return r.frames[max(0, r.count-baselines)%baselines] }

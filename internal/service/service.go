@@ -6,7 +6,6 @@ package service
 import (
 	"context"
 	"crypto/tls"
-	"io"
 	"log/slog"
 	"net"
 	"net/netip"
@@ -24,7 +23,6 @@ import (
 	"github.com/tickyard/tickyard/internal/token"
 	"github.com/tickyard/tickyard/internal/turn"
 	"github.com/tickyard/tickyard/internal/webhook"
-	"github.com/tickyard/tickyard/pkg/game"
 )
 
 // Env is what a service runs on.
@@ -121,17 +119,6 @@ type Roomd struct {
 type Game struct {
 	*sim.Game
 	Bundle *bundle.Bundle
-}
-
-// Loadtest is a load test's settings.
-type Loadtest struct {
-	URL, Queue     string
-	Players        int
-	Ramp, Duration time.Duration
-	WebRTC         bool
-	JSON           bool
-	Games          []*game.Game
-	Stdout, Stderr io.Writer
 }
 
 // Sleep waits, and reports false if ctx ended first.

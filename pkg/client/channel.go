@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/internal/rtc/fast"
 	"github.com/tickyard/tickyard/internal/rtc/pion"
 )
 
@@ -29,9 +31,16 @@ type host struct {
 // A channel is one attempt at a data channel.
 type channel struct {
 	id      int
-	peer    *pion.Peer
+	peer    peer
 	open    atomic.Bool
 	answers chan control.Message
+}
+
+// A peer is pion's, or a load test's light one.
+type peer interface {
+	Offer() (string, error)
+	Send(message []byte)
+	Close() error
 }
 
 // reach starts on a channel to a host. Unless the match is only moving there, it
@@ -51,16 +60,9 @@ func (m *Match) reach(id string, moving bool) {
 	}
 }
 
-// sendDirect sends a packet on every open channel, and reports whether there is one.
-func (m *Match) sendDirect(packet []byte) (sent bool) {
-	for _, h := range m.hosts {
-		if h.channel != nil && h.channel.open.Load() {
-			h.channel.peer.Send(packet)
-			sent = true
-		}
-	}
-	return sent
-}
+func (h *host) open() bool { return h.channel != nil && h.channel.open.Load() }
+
+func (m *Match) hasChannel() bool { return slices.ContainsFunc(m.hosts, (*host).open) }
 
 // answer passes on the reply to an offer.
 func (m *Match) answer(message control.Message) {
@@ -89,12 +91,7 @@ func (m *Match) tryChannel(h *host) (used bool) {
 	defer cancel()
 	c := &channel{answers: make(chan control.Message, 1)}
 	defer c.open.Store(false)
-	peer, err := pion.NewPeer(pion.PeerConfig{
-		LoopbackOnly: m.client.gateway.onLoopback(),
-		OnMessage:    func(packet []byte) { m.receive(netcode.Direct, packet) },
-		OnOpen:       func() { c.open.Store(ctx.Err() == nil) },
-		OnClose:      func(error) { cancel() },
-	})
+	peer, err := m.newPeer(func() { c.open.Store(ctx.Err() == nil) }, func(error) { cancel() })
 	if err != nil {
 		return false
 	}
@@ -109,7 +106,7 @@ func (m *Match) tryChannel(h *host) (used bool) {
 	for working := time.Now(); time.Since(working) < channelPatience; {
 		select {
 		case answer := <-c.answers:
-			if answer.Type != control.Answer || peer.Accept(answer.SDP, turnServers(answer)...) != nil {
+			if answer.Type != control.Answer || m.accept(peer, answer) != nil {
 				return false
 			}
 		case <-check.C:
@@ -121,6 +118,33 @@ func (m *Match) tryChannel(h *host) (used bool) {
 		}
 	}
 	return used
+}
+
+func (m *Match) newPeer(opened func(), closed func(error)) (peer, error) {
+	m.client.mu.Lock()
+	light := m.client.rig.Light
+	m.client.mu.Unlock()
+	if light {
+		return m.newLightPeer(opened, closed)
+	}
+	return pion.NewPeer(pion.PeerConfig{
+		LoopbackOnly: m.client.gateway.onLoopback(), OnOpen: opened, OnClose: closed,
+		OnMessage: func(packet []byte) { m.receive(netcode.Direct, packet) },
+	})
+}
+
+func (m *Match) accept(p peer, answer control.Message) error {
+	light, ok := p.(*fast.Peer)
+	switch {
+	case !ok:
+		return p.(*pion.Peer).Accept(answer.SDP, turnServers(answer)...)
+	case len(answer.ICEServers) == 0:
+		return light.Accept(answer.SDP)
+	}
+	m.client.mu.Lock()
+	defer m.client.mu.Unlock()
+	m.client.rig.Light = false
+	return errors.New("only pion can use TURN")
 }
 
 func turnServers(answer control.Message) (servers []webrtc.ICEServer) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/internal/rig"
 	"github.com/tickyard/tickyard/pkg/game"
 )
 
@@ -40,6 +41,7 @@ type Client struct {
 	gateway gateway
 	options Options
 	player  control.Player
+	rig     rig.Rig
 
 	life    context.Context // its cause says why the client stopped
 	stop    context.CancelCauseFunc
@@ -72,7 +74,7 @@ func Dial(ctx context.Context, url string, o Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{gateway: gw, options: o, player: *conn.welcome.Player, calls: map[int]chan control.Message{}}
+	c := &Client{gateway: gw, options: o, rig: rig.Of(ctx), player: *conn.welcome.Player, calls: map[int]chan control.Message{}}
 	c.life, c.stop = context.WithCancelCause(context.Background())
 	c.setConnection(conn)
 	c.running.Go(func() { c.stayConnected(conn) })

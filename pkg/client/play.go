@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/detour"
 	"github.com/tickyard/tickyard/internal/netcode"
 	"github.com/tickyard/tickyard/internal/sim"
 	"github.com/tickyard/tickyard/internal/wire"
@@ -43,7 +44,8 @@ type Match struct {
 	offers    int    // so far
 	token     string // the seat's newest
 	again     bool
-	bot       *sim.Bot // or nil
+	bot       *sim.Bot                           // or nil
+	detours   [netcode.Direct + 1]*detour.Detour // by link; nil outside load tests
 	roster    []control.Occupant
 	result    *control.Result
 
@@ -58,7 +60,11 @@ func newMatch(c *Client, g *sim.Game, a control.Assignment, o PlayOptions) *Matc
 		m.bot = g.NewBot(a.Seat, mathrand.Uint64())
 	}
 	m.join()
-	c.running.Go(m.run)
+	if c.rig.Beat != nil {
+		m.joinBeat()
+	} else {
+		c.running.Go(m.run)
+	}
 	return m
 }
 
@@ -121,10 +127,18 @@ func (m *Match) joined(message control.Message) {
 	if m.reach(message.Host, false); m.predictor != nil {
 		return
 	}
-	m.predictor = netcode.NewPredictor(netcode.PredictorConfig{Game: m.game, Seat: m.assignment.Seat, Epoch: wire.Epoch(message.Epoch)})
+	m.predictor = netcode.NewPredictor(netcode.PredictorConfig{Game: m.game, Seat: m.assignment.Seat, Epoch: wire.Epoch(message.Epoch), Skim: m.client.rig.Skim})
 }
 
 func (m *Match) receive(via netcode.Links, packet []byte) {
+	if d := m.detours[via]; d != nil {
+		d.Arrive(time.Now(), packet)
+	} else {
+		m.take(via, packet)
+	}
+}
+
+func (m *Match) take(via netcode.Links, packet []byte) {
 	if m.takeSnapshot(via, packet) && m.options.OnSnapshot != nil {
 		m.options.OnSnapshot()
 	}
@@ -149,8 +163,10 @@ func (m *Match) takeSnapshot(via netcode.Links, packet []byte) bool {
 	return true
 }
 
+func (m *Match) period() time.Duration { return time.Second / time.Duration(m.game.TickRate) }
+
 func (m *Match) run() {
-	ticker := time.NewTicker(time.Second / time.Duration(m.game.TickRate))
+	ticker := time.NewTicker(m.period())
 	defer ticker.Stop()
 	for {
 		select {
@@ -187,14 +203,37 @@ func (m *Match) update() {
 	if m.predictor == nil {
 		return
 	}
-	if m.bot != nil {
+	if m.client.rig.Skim {
+		m.fidget()
+	} else if m.bot != nil {
 		m.predictor.Autoplay(m.bot)
 	}
 	packet, via := m.predictor.Update(now)
-	if m.updatedAt = now; via&netcode.Direct != 0 && !m.sendDirect(packet) {
-		via |= netcode.Relay
+	if m.updatedAt = now; via&netcode.Direct != 0 && !m.hasChannel() {
+		via = netcode.Relay
 	}
-	if via&netcode.Relay != 0 && m.attached {
-		m.client.conn.send(packet)
+	for _, link := range [...]netcode.Links{netcode.Direct, netcode.Relay} {
+		switch d := m.detours[link]; {
+		case via&link == 0:
+		case d != nil && (link == netcode.Relay || !m.client.rig.Light):
+			d.Leave(time.Now(), packet)
+		default:
+			m.transmit(link, packet)
+		}
+	}
+}
+
+// transmit sends a packet on the WebSocket, or on every open channel.
+func (m *Match) transmit(link netcode.Links, packet []byte) {
+	if link == netcode.Relay {
+		if m.attached {
+			m.client.conn.send(packet)
+		}
+		return
+	}
+	for _, h := range m.hosts {
+		if h.open() {
+			h.channel.peer.Send(packet)
+		}
 	}
 }

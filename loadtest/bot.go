@@ -1,0 +1,102 @@
+package loadtest
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/rig"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/pkg/client"
+)
+
+// A bot plays match after match. With churn, it is one guest after another.
+type bot struct {
+	*crowd
+	rig     rig.Rig
+	options client.Options
+	client  *client.Client
+
+	// The crowd's mutex guards these.
+	match   *client.Match // the latest
+	playing bool
+	counted client.Stats // what the crowd has of that match
+	since   time.Time    // and as of when
+}
+
+// play returns when ctx ends, or the bot can play no more.
+func (b *bot) play(ctx context.Context, delay time.Duration) {
+	if !service.Sleep(ctx, delay) {
+		b.retire(b, errors.New("the run ended before its turn"))
+		return
+	}
+	err := b.visit(ctx)
+	for err == nil && ctx.Err() == nil {
+		b.quit()
+		err = b.visit(ctx)
+	}
+	if refusal, ok := errors.AsType[*client.Error](err); ok && hopeless(refusal.Code) {
+		b.abort(refusal)
+	}
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		if err = nil; b.match == nil {
+			err = errors.New("it was still queued when the run ended")
+		}
+	}
+	b.retire(b, err)
+}
+
+// hopeless reports whether a refusal means that the test itself is wrong.
+func hopeless(code string) bool {
+	return code == client.CodeUnknownQueue || code == client.CodeWrongBuild
+}
+
+// visit signs a new guest in, and plays until it is time for them to go.
+func (b *bot) visit(ctx context.Context) (err error) {
+	if b.client, err = client.Dial(b.rig.On(ctx), b.settings.URL, b.options); err != nil {
+		return err
+	}
+	stay := ctx
+	if mean := b.settings.Churn; mean > 0 {
+		var leave context.CancelFunc
+		stay, leave = context.WithTimeout(ctx, time.Duration(rand.ExpFloat64()*float64(mean)))
+		defer leave()
+	}
+	for first := true; err == nil && (first || stay.Err() == nil); first = false {
+		err = b.playMatch(ctx, stay.Done())
+	}
+	return err
+}
+
+func (b *bot) playMatch(ctx context.Context, leave <-chan struct{}) error {
+	asked := time.Now()
+	var last time.Time // guarded by the crowd's mutex
+	match, err := b.client.Play(ctx, b.settings.Queue, client.PlayOptions{Bot: !b.rig.Skim, OnSnapshot: func() {
+		if ctx.Err() == nil {
+			b.snapshot(asked, &last)
+		}
+	}})
+	if err != nil {
+		return err
+	}
+	b.began(b, match)
+	finished := false
+	select {
+	case <-match.Done():
+		_, err = match.Result()
+		finished = err == nil
+	case <-leave:
+	}
+	b.ended(b, finished)
+	return err
+}
+
+func (b *bot) quit() {
+	if b.match != nil {
+		b.match.Leave()
+	}
+	if b.client != nil {
+		b.client.Close()
+	}
+}

@@ -1,0 +1,82 @@
+package client
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/detour"
+	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/internal/rtc/fast"
+)
+
+// This file has what only a load test's bots do.
+
+// joinBeat has the rig's beat step the match.
+func (m *Match) joinBeat() {
+	r := m.client.rig
+	m.detours[netcode.Relay], m.detours[netcode.Direct] = detour.New(r.Network, true, 0), detour.New(r.Network, false, 0)
+	between := m.pump
+	if r.Network == (detour.Conditions{}) {
+		between = nil
+	}
+	r.Beat.Join(m.life, m.period(), func(now time.Time) {
+		for _, p := range m.lightPeers() {
+			if p != nil {
+				p.Poll(now)
+			}
+		}
+		m.update()
+	}, between)
+}
+
+// lightPeers returns those to the match's pod and to the one that it may be moving to.
+func (m *Match) lightPeers() (peers [2]*fast.Peer) {
+	m.client.mu.Lock()
+	defer m.client.mu.Unlock()
+	for i, h := range m.hosts[:min(len(m.hosts), len(peers))] {
+		if h.channel != nil {
+			peers[i], _ = h.channel.peer.(*fast.Peer)
+		}
+	}
+	return peers
+}
+
+// pump moves on the packets that are on detours. A light peer has its own, below SCTP,
+// where a real network would be. For the other links they are game packets.
+func (m *Match) pump(now time.Time) {
+	for _, p := range m.lightPeers() {
+		if p != nil {
+			p.Pump(now)
+		}
+	}
+	for _, via := range []netcode.Links{netcode.Relay, netcode.Direct} {
+		m.detours[via].Move(now, func(packet []byte) {
+			m.client.mu.Lock()
+			defer m.client.mu.Unlock()
+			m.transmit(via, packet)
+		}, func(packet []byte) { m.take(via, packet) })
+	}
+}
+
+func (m *Match) newLightPeer(opened func(), closed func(error)) (*fast.Peer, error) {
+	return fast.NewPeer(fast.PeerConfig{
+		LoopbackOnly: m.client.gateway.onLoopback(), Detour: detour.New(m.client.rig.Network, false, m.period()/2),
+		OnOpen: opened, OnClose: closed, OnMessage: func(packet []byte) { m.take(netcode.Direct, packet) },
+	})
+}
+
+// fidget gives a bot that cannot see the game a new input about six times a second,
+// which is about as often as one that can.
+func (m *Match) fidget() {
+	if rand.IntN(m.game.TickRate) >= 6 {
+		return
+	}
+	input := m.game.Input.New()
+	for i := range input {
+		if rand.IntN(2) == 0 {
+			input[i] = byte(rand.Uint32())
+		}
+	}
+	m.game.Input.Clamp(input)
+	m.predictor.SetInput(input)
+}
