@@ -14,14 +14,17 @@ import { input, link, select } from "./parts.js";
 /** @type {Choice[]} In seconds. */
 const BAN_LENGTHS = [["3600", "An hour"], ["86400", "A day"], ["604800", "A week"], ["2592000", "30 days"], ["0", "For ever"]];
 
+/** @type {Record<string, string>} A button may turn into its opposite and keep the focus, but into no other. */
+const UNDOES = { Undrain: "Drain", Resume: "Pause", Unban: "Ban" };
+
 /**
  * @param {string} verb
  * @param {string} target For those who hear the button without its row.
  * @param {() => Change} change
  */
 function button(verb, target, change) {
-  const label = `${verb} ${target}`.trim();
-  return holder?.role === "operator" && h("button", { "aria-label": label, onclick: () => perform(verb, change()) }, verb);
+  const attributes = { "aria-label": `${verb} ${target}`.trim(), "data-key": UNDOES[verb] ?? verb, onclick: () => perform(verb, change()) };
+  return holder?.role === "operator" && h("button", attributes, verb);
 }
 
 const reasonField = () => input("Reason, which players are told (optional)", "reason", { maxlength: 200 });

@@ -23,9 +23,9 @@ function quality(s) {
   return all.includes("bad") ? badge("poor", "bad") : all.includes("warn") ? badge("fair", "warn") : badge("good", "good");
 }
 
-/** @type {{who: Column<Sitter>[], where: Column<Sitter>[], link: Column<Sitter>[], actions: Column<Sitter>}} */
+/** @type {{who: Column<Sitter>, where: Column<Sitter>[], link: Column<Sitter>[], actions: Column<Sitter>}} */
 export const SITTER = {
-  who: [["Player", (s) => link("player", s.id, s.name)], ["Id", (s) => h("code", { class: "quiet" }, isolated(s.id))]],
+  who: ["Player", (s) => [link("player", s.id, s.name), h("small", { class: "id quiet" }, isolated(s.id))]],
   where: [["Room", (s) => link("room", s.room)], ["Pod", (s) => link("pod", s.pod)]],
   link: [
     ["Quality", quality],
@@ -47,7 +47,7 @@ const BAN = [
 
 /** @type {View} */
 export async function players({ query, pods, queues }) {
-  const columns = [...SITTER.who, ...SITTER.where, ...SITTER.link, SITTER.actions];
+  const columns = [SITTER.who, ...SITTER.where, ...SITTER.link, SITTER.actions];
   return [
     heading("Players", lookUp("player"), announce({})),
     filters(query, {

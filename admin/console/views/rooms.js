@@ -65,7 +65,7 @@ export async function room({ query, pods }) {
       "Ended because": r.reason && isolated(r.reason),
     }),
     playing && section("Players", table(r.seats, (s) => s.id, [
-      ...SITTER.who, ["Seat", (s) => s.seat, "number"], ["Team", (s) => s.team, "number"], ...SITTER.link, SITTER.actions,
+      SITTER.who, ["Seat", (s) => s.seat, "number"], ["Team", (s) => s.team, "number"], ...SITTER.link, SITTER.actions,
     ], "No person has a seat.")),
     r.result && section("Result", standings(r.result)),
   ];
