@@ -39,16 +39,16 @@ type console struct {
 // openConsole must run inside [testenv.Isolate]. It fails the test at its end if the
 // browser logged any error but that of a failed request.
 func openConsole(t *testing.T, view ...chromedp.EmulateViewportOption) console {
-	t.Setenv("TICKYARD_ADMIN_READ_TOKEN", consoleReader)
-	t.Setenv("TICKYARD_JWT_KEY", consoleStudioKey)
 	redis := testenv.RealRedis(t)
 	c := console{
 		admin: newSwitch(t, testenv.ServerIP, consoleAdmin), // not on loopback, so with no secure context
 		redis: newSwitch(t, loopback, strings.TrimPrefix(redis, "redis://")), store: must(store.Open(t.Context(), redis)),
 	}
 	t.Cleanup(c.store.Close)
-	startDev(t, consoleGateway, "--config", "testdata/browser/queues.yaml", "--admin-listen", consoleAdmin,
+	dev := tickyard("dev", "--listen", consoleGateway, "--config", "testdata/browser/queues.yaml", "--admin-listen", consoleAdmin,
 		"--redis", "redis://"+c.redis.address, "--jwt-issuer", "studio", "--jwt-audience", "game")
+	dev.Env = append(dev.Env, "TICKYARD_ADMIN_READ_TOKEN="+consoleReader, "TICKYARD_JWT_KEY="+consoleStudioKey)
+	start(t, dev).awaitReady(t, consoleGateway)
 	c.tab = openTab(t, "about:blank", view...)
 	if len(view) == 0 {
 		c.do(chromedp.EmulateViewport(1280, 800))
@@ -58,7 +58,8 @@ func openConsole(t *testing.T, view ...chromedp.EmulateViewportOption) console {
 	var reading sync.WaitGroup
 	reading.Go(func() {
 		for m, err := range messages {
-			if err == nil && m.Type == "error" && !(strings.HasPrefix(m.Text, "Failed to load resource") && strings.Contains(m.URL, "/v1/")) {
+			request := strings.HasPrefix(m.Text, "Failed to load resource") && strings.Contains(m.URL, "/v1/")
+			if err == nil && m.Type == "error" && !request {
 				t.Errorf("the browser logged %v", m)
 			}
 		}
@@ -127,6 +128,7 @@ func (c console) awaitEnd(m *client.Match, why string) {
 }
 
 func TestAnOperatorSeesAndSteersFromTheConsole(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		const oddID, oddName, spelled = "a/../b?c=#d%2F \u202e<i>", "=1+1 🎮 مرحبا", `a/../b?c=#d%2F \u202e<i>`
 		c, heard := openConsole(t), make(chan string, 8)
@@ -243,6 +245,7 @@ func TestAnOperatorSeesAndSteersFromTheConsole(t *testing.T) {
 }
 
 func TestAReaderPagesThroughTenThousandRoomsOnAPhoneAndIsToldOfOutages(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		c := openConsole(t, chromedp.EmulateMobile, chromedp.EmulateTouch)
 		c.seedRooms(10_000)
@@ -285,8 +288,13 @@ func TestAReaderPagesThroughTenThousandRoomsOnAPhoneAndIsToldOfOutages(t *testin
 			line.set(false)
 			c.await("document.querySelector('#pulse').textContent === 'Live' && !document.querySelector('#outage').textContent")
 		}
+		c.click("td a[href^='#pod?']")
+		c.awaitText(`There is no pod "crowded"`)
+		c.visit("pods", "ready")
+		c.click("td a")
+		c.awaitText("Build of bumper")
 		c.click("#sign-out")
-		c.await("sessionStorage.length === 0 && !document.body.textContent.includes('room09999')")
+		c.await("sessionStorage.length === 0 && !document.body.textContent.includes('Build of')")
 	})
 }
 
