@@ -65,7 +65,7 @@ func (c *catalog) viewWith(ctx context.Context, has func(view) bool) (view, erro
 		if v.statuses, err = c.store.Statuses(ctx, v.Names()); err != nil {
 			return view{}, err
 		}
-		if v.pods, err = c.store.Pods(ctx); err != nil {
+		if v.pods, err = c.store.Roll(ctx); err != nil {
 			return view{}, err
 		}
 		c.latest.Store(&v)

@@ -77,7 +77,7 @@ func (p *pod) bequeath(ctx context.Context, record *store.Room) {
 }
 
 func (p *pod) checkSilent(ctx context.Context, record *store.Room) error {
-	pods, err := p.Store.Pods(ctx)
+	pods, err := p.Store.Roll(ctx)
 	i := slices.IndexFunc(pods, func(old store.Pod) bool { return old.Instance == record.Instance && old.ID != p.self.ID })
 	if i >= 0 && relay.Alive.Ask(ctx, pods[i].Address, service.Credentials(p.Keys), record.Instance) == nil {
 		return errors.New("the room's own pod is alive")

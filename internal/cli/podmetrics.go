@@ -23,7 +23,7 @@ func withPodMetrics(env service.Env, ops http.Handler) http.Handler {
 	mux.HandleFunc("GET /pods/{id}/metrics", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), podMetricsTimeout)
 		defer cancel()
-		pods, err := env.Store.Pods(ctx)
+		pods, err := env.Store.Roll(ctx)
 		if err != nil {
 			http.Error(w, "reading the fleet: "+err.Error(), http.StatusServiceUnavailable)
 			return

@@ -16,7 +16,7 @@ const fleetTag = prefix + "{fleet}:"
 
 // fleetKeys are the KEYS of every fleet script:
 //
-//	1 pods       hash    pod → Pod
+//	1 pods       hash    pod → Pod, as it registered
 //	2 instances  hash    pod → the process that holds its lease
 //	3 leases     sorted  pod by deadline
 //	4 used       hash    pod → the sum of its ledger
@@ -24,10 +24,12 @@ const fleetTag = prefix + "{fleet}:"
 //	6 starts     hash    pod → when its process first reported
 //	7 drains     hash    pod → the process that was told to drain
 //	8 rooms      sorted  "ROOM POD" for each entry of each ledger, by name
+//	9 states     hash    pod → its PodState
+//	10 edition   string  changes whenever a pod registers or is forgotten
 func fleetKeys(pod string) []string {
 	return []string{
 		fleetTag + "pods", fleetTag + "instances", fleetTag + "leases", fleetTag + "used", fleetTag + "ledger:" + pod,
-		fleetTag + "starts", fleetTag + "drains", fleetTag + "rooms",
+		fleetTag + "starts", fleetTag + "drains", fleetTag + "rooms", fleetTag + "states", fleetTag + "edition",
 	}
 }
 
@@ -38,14 +40,19 @@ type Pod struct {
 	Address  string  `json:"address"`  // where gateways reach it
 	MaxSeats int     `json:"max_seats"`
 	Builds   []Build `json:"builds"`
-	// It takes no rooms while it is either of these.
-	Draining   bool `json:"draining,omitzero"`
-	Overloaded bool `json:"overloaded,omitzero"`
-	Load       Load `json:"load,omitzero"`
+	PodState `json:"-"`
 
 	Used   int           `json:"-"` // seats reserved
 	Age    time.Duration `json:"-"` // of its process
 	Lapsed time.Duration `json:"-"` // since its lease ended; negative while it lasts
+}
+
+// A PodState is what each of a pod's heartbeats says.
+type PodState struct {
+	// It takes no rooms while it is either of these.
+	Draining   bool `json:"draining,omitzero"`
+	Overloaded bool `json:"overloaded,omitzero"`
+	Load       Load `json:"load,omitzero"`
 }
 
 // A Load is what a pod had to do since its heartbeat before.
@@ -96,9 +103,13 @@ var heartbeatScript = script(`
 	if deadline and tonumber(deadline) > now() and redis.call('HGET', KEYS[2], pod) ~= instance then
 		return {'taken'}
 	end
-	if redis.call('HGET', KEYS[2], pod) ~= instance then redis.call('HSET', KEYS[6], pod, string.format('%d', now())) end
-	redis.call('HSET', KEYS[1], pod, ARGV[3])
-	redis.call('HSET', KEYS[2], pod, instance)
+	if redis.call('HGET', KEYS[2], pod) ~= instance then
+		redis.call('HSET', KEYS[1], pod, ARGV[3])
+		redis.call('HSET', KEYS[2], pod, instance)
+		redis.call('HSET', KEYS[6], pod, string.format('%d', now()))
+		redis.call('SET', KEYS[10], string.format('%d +%s %s', now(), pod, instance))
+	end
+	redis.call('HSET', KEYS[9], pod, ARGV[5])
 	redis.call('ZADD', KEYS[3], now() + ARGV[4], pod)
 	local reply = redis.call('HKEYS', KEYS[5])
 	local drain = redis.call('HMGET', KEYS[7], pod, pod .. ' spare')
@@ -114,7 +125,7 @@ type Orders struct {
 
 // Heartbeat renews a pod's lease.
 func (s *Store) Heartbeat(ctx context.Context, p Pod) (Orders, error) {
-	reply, err := heartbeatScript.Run(ctx, s.redis, fleetKeys(p.ID), p.ID, p.Instance, encode(p), PodLease.Milliseconds()).StringSlice()
+	reply, err := heartbeatScript.Run(ctx, s.redis, fleetKeys(p.ID), p.ID, p.Instance, encode(p), PodLease.Milliseconds(), encode(p.PodState)).StringSlice()
 	if err != nil {
 		return Orders{}, err
 	}
@@ -157,40 +168,6 @@ var resignScript = script(`
 // Resign ends a pod's lease at once, so that it gets no more rooms.
 func (s *Store) Resign(ctx context.Context, p Pod) error {
 	return resignScript.Run(ctx, s.redis, fleetKeys(p.ID), p.ID, p.Instance).Err()
-}
-
-var podsScript = script(`
-	local reply, time = {}, now()
-	local leases = redis.call('ZRANGE', KEYS[3], 0, -1, 'WITHSCORES')
-	for i = 1, #leases, 2 do
-		local record = redis.call('HGET', KEYS[1], leases[i])
-		if record then
-			table.insert(reply, record)
-			table.insert(reply, redis.call('HGET', KEYS[4], leases[i]) or '0')
-			table.insert(reply, string.format('%d', time - leases[i + 1]))
-			table.insert(reply, string.format('%d', time - redis.call('HGET', KEYS[6], leases[i])))
-			table.insert(reply, redis.call('HGET', KEYS[7], leases[i]) or '')
-		end
-	end
-	return reply`)
-
-// Pods returns every pod, live or not.
-func (s *Store) Pods(ctx context.Context) ([]Pod, error) {
-	reply, err := podsScript.Run(ctx, s.redis, fleetKeys("")).StringSlice()
-	if err != nil {
-		return nil, err
-	}
-	var pods []Pod
-	for row := range slices.Chunk(reply, 5) {
-		p, err := decode[Pod](row[0])
-		if err != nil {
-			return nil, err
-		}
-		p.Used, p.Lapsed, p.Age = number(row[1]), milliseconds(row[2]), milliseconds(row[3])
-		p.Draining = p.Draining || row[4] == p.Instance // it hears at its next heartbeat
-		pods = append(pods, p)
-	}
-	return pods, nil
 }
 
 var reserveScript = script(`
@@ -238,7 +215,9 @@ var forgetScript = script(`
 		redis.call('HDEL', KEYS[2], ARGV[1])
 		redis.call('HDEL', KEYS[6], ARGV[1])
 		redis.call('HDEL', KEYS[7], ARGV[1], ARGV[1] .. ' spare')
+		redis.call('HDEL', KEYS[9], ARGV[1])
 		redis.call('ZREM', KEYS[3], ARGV[1])
+		if redis.call('EXISTS', KEYS[3]) == 1 then redis.call('SET', KEYS[10], string.format('%d -%s', now(), ARGV[1])) else redis.call('DEL', KEYS[10]) end
 	end
 	return 0`)
 

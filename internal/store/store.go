@@ -13,6 +13,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -24,7 +25,10 @@ const format = 1
 const prefix = "tickyard:"
 
 // A Store is a connection to Redis. It is safe for concurrent use.
-type Store struct{ redis redis.UniversalClient }
+type Store struct {
+	redis redis.UniversalClient
+	roll  atomic.Pointer[roll]
+}
 
 // script makes a Lua script in which now() is Redis's time in milliseconds.
 func script(body string) *redis.Script {
