@@ -21,6 +21,6 @@ export default [
       ],
     },
   },
-  { files: ["web/test/**"], languageOptions: { globals: globals.node } },
+  { files: ["web/test/**", "e2e/testdata/colyseus/**"], languageOptions: { globals: globals.node } },
   { files: ["e2e/**"], languageOptions: { globals: { probe: "readonly" } } },
 ];

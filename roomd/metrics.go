@@ -30,7 +30,7 @@ type linkMetrics struct {
 }
 
 func newMetrics(env service.Env) metrics {
-	tick := []float64{.0001, .00025, .0005, .001, .002, .004, .008, .012, .016, .025, .05, .1, .5}
+	tick := []float64{.0001, .00025, .0005, .001, .002, .003, .004, .006, .008, .012, .016, .025, .05, .1, .5}
 	players := env.Gauges("roomd_players", "People who are playing, by link.", "link")
 	rtt := env.Histograms("roomd_rtt_seconds", "Each player's round trip, once a second.", []float64{.01, .025, .05, .075, .1, .15, .2, .3, .5, 1}, "link")
 	packets := env.Counters("roomd_packets_total", "Packets that players sent, lost ones included.", "link")

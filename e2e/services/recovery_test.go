@@ -120,7 +120,7 @@ func TestNoJoinFailsForGoodWhileGatewaysRoll(t *testing.T) {
 	var joins []func() (*client.Match, error)
 	for range 3 {
 		for range 3 {
-			joins = append(joins, c.ask(c.dial(gateway, client.Options{}), "filled", client.PlayOptions{}))
+			joins = append(joins, c.ask(c.dial(gateway, client.Options{}), "solo", client.PlayOptions{}))
 		}
 		gateway.stop()
 		gateway = c.gateway(gateway.address)

@@ -66,7 +66,9 @@ func BenchmarkTenTimesTheBodies(b *testing.B) {
 					spent[i] += (b.Elapsed() - start).Seconds()
 				}
 			}
-			b.ReportMetric(spent[1]/spent[0], "times")
+			if b.ReportMetric(spent[1]/spent[0], "times"); spent[1] > 15*spent[0] {
+				b.Errorf("it took %.1f times as long, and the target is 15", spent[1]/spent[0])
+			}
 		})
 	}
 }

@@ -13,9 +13,9 @@ import (
 	"github.com/tickyard/tickyard/internal/rtc"
 	"github.com/tickyard/tickyard/internal/rtc/fast/internal/record"
 	"github.com/tickyard/tickyard/internal/rtc/fast/internal/sctp"
-	"github.com/tickyard/tickyard/internal/rtc/fast/internal/udp"
 	"github.com/tickyard/tickyard/internal/rtc/internal/rtctest"
 	"github.com/tickyard/tickyard/internal/rtc/internal/session"
+	"github.com/tickyard/tickyard/internal/udp"
 )
 
 // A bench is an endpoint in virtual time, whose socket is two slices.

@@ -8,9 +8,9 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/tickyard/tickyard/internal/rtc"
-	"github.com/tickyard/tickyard/internal/rtc/fast/internal/udp"
 	"github.com/tickyard/tickyard/internal/rtc/internal/rtctest"
 	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/internal/udp"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -14,8 +14,8 @@ import (
 	pionstun "github.com/pion/stun/v4"
 
 	"github.com/tickyard/tickyard/internal/rtc/fast/internal/record"
-	"github.com/tickyard/tickyard/internal/rtc/fast/internal/udp"
 	"github.com/tickyard/tickyard/internal/rtc/internal/session"
+	"github.com/tickyard/tickyard/internal/udp"
 )
 
 // This file takes a [Peer] as far as its keys, on a goroutine that may wait.

@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/rtc"
-	"github.com/tickyard/tickyard/internal/rtc/fast/internal/udp"
 	"github.com/tickyard/tickyard/internal/rtc/internal/port"
 	"github.com/tickyard/tickyard/internal/rtc/internal/session"
+	"github.com/tickyard/tickyard/internal/udp"
 )
 
 const (

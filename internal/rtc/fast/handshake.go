@@ -14,8 +14,8 @@ import (
 
 	"github.com/tickyard/tickyard/internal/rtc"
 	"github.com/tickyard/tickyard/internal/rtc/fast/internal/record"
-	"github.com/tickyard/tickyard/internal/rtc/fast/internal/udp"
 	"github.com/tickyard/tickyard/internal/rtc/internal/session"
+	"github.com/tickyard/tickyard/internal/udp"
 )
 
 // maxHandshakeDatagrams bounds what one handshake reads, and so its memory and

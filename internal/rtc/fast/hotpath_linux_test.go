@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/rtc/fast/internal/udp"
 	"github.com/tickyard/tickyard/internal/rtc/internal/rtctest"
 	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/internal/udp"
 )
 
 // A crowd is many peers that play against one endpoint over real sockets.

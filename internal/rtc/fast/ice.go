@@ -6,7 +6,7 @@ import (
 
 	"github.com/tickyard/tickyard/internal/rtc"
 	"github.com/tickyard/tickyard/internal/rtc/fast/internal/stun"
-	"github.com/tickyard/tickyard/internal/rtc/fast/internal/udp"
+	"github.com/tickyard/tickyard/internal/udp"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"github.com/tickyard/tickyard/internal/rtc/fast/internal/record"
 	"github.com/tickyard/tickyard/internal/rtc/fast/internal/sctp"
 	"github.com/tickyard/tickyard/internal/rtc/fast/internal/stun"
-	"github.com/tickyard/tickyard/internal/rtc/fast/internal/udp"
 	"github.com/tickyard/tickyard/internal/rtc/internal/session"
+	"github.com/tickyard/tickyard/internal/udp"
 )
 
 type state uint8

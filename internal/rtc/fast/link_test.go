@@ -9,7 +9,7 @@ import (
 
 	"github.com/tickyard/tickyard/internal/rtc"
 	"github.com/tickyard/tickyard/internal/rtc/fast/internal/record"
-	"github.com/tickyard/tickyard/internal/rtc/fast/internal/udp"
+	"github.com/tickyard/tickyard/internal/udp"
 )
 
 func (b *bench) wantDrops(want map[string]int) {

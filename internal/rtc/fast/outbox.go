@@ -2,7 +2,7 @@ package fast
 
 import (
 	"github.com/tickyard/tickyard/internal/rtc"
-	"github.com/tickyard/tickyard/internal/rtc/fast/internal/udp"
+	"github.com/tickyard/tickyard/internal/udp"
 )
 
 // An outbox gathers datagrams, and writes them when it has a full batch or is

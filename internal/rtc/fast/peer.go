@@ -17,8 +17,8 @@ import (
 	"github.com/tickyard/tickyard/internal/rtc"
 	"github.com/tickyard/tickyard/internal/rtc/fast/internal/record"
 	"github.com/tickyard/tickyard/internal/rtc/fast/internal/sctp"
-	"github.com/tickyard/tickyard/internal/rtc/fast/internal/udp"
 	"github.com/tickyard/tickyard/internal/rtc/internal/session"
+	"github.com/tickyard/tickyard/internal/udp"
 )
 
 // checkEvery is how often an open peer renews its consent, as browsers do.

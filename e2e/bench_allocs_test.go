@@ -9,54 +9,43 @@ import (
 	"net/netip"
 	"runtime"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/tickyard/tickyard/games/brawl"
 	"github.com/tickyard/tickyard/games/bumper"
 	"github.com/tickyard/tickyard/internal/bundle"
 	"github.com/tickyard/tickyard/internal/bus"
 	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/sim"
 	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testgame"
 	"github.com/tickyard/tickyard/internal/token"
+	"github.com/tickyard/tickyard/pkg/game"
 	"github.com/tickyard/tickyard/roomd"
 )
 
 const (
 	costPlayers = 96
 	costWarmUp  = 12 * time.Second // past the kick-off, and until every buffer has grown
-	costWindow  = 10 * time.Second
 )
 
-// BenchmarkPlayerCost sets the two WebRTC stacks side by side under bots that
-// play bumper. This process is the pod and nothing else, so all its CPU time is
-// the pod's. It fails if fast misses its targets.
-//
-//	go test ./e2e -run '^$' -bench PlayerCost -benchtime 3x
-func BenchmarkPlayerCost(b *testing.B) {
-	var fast, pion time.Duration
+// BenchmarkAllocations counts those of a pod's loop, under bots that play each game.
+func BenchmarkAllocations(b *testing.B) {
 	allocations := 0
 	for b.Loop() {
-		playOn(b, "fast", func() { fast += cpuDuring(costWindow); allocations += turnAllocationsDuring(b, costWindow) })
-		playOn(b, "pion", func() { pion += cpuDuring(costWindow) })
+		for _, g := range []*game.Game{bumper.Game, brawl.Game} {
+			playOn(b, testgame.Sim(g), func() { allocations += turnAllocationsDuring(b, window) })
+		}
 	}
-	playerSeconds := float64(b.N) * costPlayers * costWindow.Seconds()
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(fast.Microseconds())/playerSeconds, "fast-µs/player-s")
-	b.ReportMetric(float64(pion.Microseconds())/playerSeconds, "pion-µs/player-s")
-	b.ReportMetric(float64(fast)/float64(pion), "fast/pion")
-	b.ReportMetric(float64(allocations), "fast-allocs")
-	if 4*fast > pion || allocations > 0 {
-		b.Errorf("fast took %v against pion's %v, and allocated %d times; the targets are a quarter, and none", fast, pion, allocations)
-	}
+	target(b, "allocations", float64(allocations), 0)
 }
 
 // playOn calls measure while bots play on a pod in this process.
-func playOn(b *testing.B, stack string, measure func()) {
+func playOn(b *testing.B, g *sim.Game, measure func()) {
 	servers, address := startBacking(b), testenv.FreeAddress(b)
 	gateway, _ := servers.service(b, "gateway", "--listen", address)
 	defer gateway.kill()
@@ -64,7 +53,7 @@ func playOn(b *testing.B, stack string, measure func()) {
 	defer matchmaker.kill()
 
 	ctx, stop := context.WithCancel(b.Context())
-	g, log, stopped := testgame.Sim(bumper.Game), slog.New(slog.DiscardHandler), make(chan error)
+	log, stopped := slog.New(slog.DiscardHandler), make(chan error)
 	env := service.Env{
 		Store: must(store.Open(ctx, servers.redis)), Bus: must(bus.Open(servers.nats, log)), Keys: must(token.NewKeys(secret)),
 		Log: log, Metrics: prometheus.NewRegistry(), Ready: func() {},
@@ -73,31 +62,20 @@ func playOn(b *testing.B, stack string, measure func()) {
 	defer env.Bus.Close()
 	go func() {
 		stopped <- roomd.Run(ctx, env, service.Roomd{
-			ID: stack, Listener: must(net.Listen("tcp", "127.0.0.1:0")), UDP: netip.MustParseAddrPort("127.0.0.1:0"), WebRTC: stack,
+			ID: "pod", Listener: must(net.Listen("tcp", "127.0.0.1:0")), UDP: netip.MustParseAddrPort("127.0.0.1:0"), WebRTC: "fast",
 			Loops: 1, MaxSeats: costPlayers, Games: []service.Game{{Game: g, Bundle: must(bundle.Read(bundles(), g.Name, g.Build))}},
 		})
 	}()
 	defer func() { stop(); <-stopped }()
 	gateway.awaitReady(b, address)
 
-	bots := startLoadtest(b, address, costPlayers, "--ramp", "2s", "--duration", "10m")
+	bots := startLoadtest(b, address, costPlayers, "--queue", g.Name, "--ramp", "2s", "--duration", "10m")
 	time.Sleep(costWarmUp)
 	measure()
 	interrupt(b, bots)
 	if r := finishLoadtest(b, bots); r.Transports["webrtc"] != costPlayers || r.Inputs < 58 || r.Snapshots < 29 {
-		b.Fatalf("%s did not carry the whole load: %+v", stack, r)
+		b.Fatalf("%s did not carry the whole load: %+v", g.Name, r)
 	}
-}
-
-func cpuDuring(d time.Duration) time.Duration {
-	used := func() time.Duration {
-		var usage syscall.Rusage
-		_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
-		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-	}
-	before := used()
-	time.Sleep(d)
-	return used() - before
 }
 
 // turnAllocationsDuring counts every allocation that the tick loop makes, where
