@@ -1,0 +1,44 @@
+{{- if .Values.admin.enabled }}
+{{- $it := list . "admin" }}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "tickyard.metadata" $it | nindent 2 }}
+spec:
+  replicas: {{ .Values.admin.replicas }}
+  {{- include "tickyard.template" $it | nindent 2 }}
+    spec:
+      {{- include "tickyard.pod" $it | nindent 6 }}
+      {{- include "tickyard.spread" $it | nindent 6 }}
+      automountServiceAccountToken: false
+      containers:
+        - name: admin
+          args:
+            - admin
+            - --listen=:8081
+            - --ops-listen=:9090
+            {{- include "tickyard.extraArgs" $it | indent 12 }}
+          env:
+            {{- include "tickyard.secretEnv" (list . "TICKYARD_ADMIN_TOKEN") | nindent 12 }}
+            {{- include "tickyard.secretEnv" (list . "TICKYARD_ADMIN_READ_TOKEN" "optional") | nindent 12 }}
+            {{- include "tickyard.env" . | nindent 12 }}
+          ports:
+            - {name: http, containerPort: 8081}
+            - {name: ops, containerPort: 9090}
+          {{- include "tickyard.ops" . | nindent 10 }}
+          {{- include "tickyard.container" $it | nindent 10 }}
+          {{- include "tickyard.list" (list "volumeMounts" .Values.extraVolumeMounts) | nindent 10 }}
+      {{- include "tickyard.list" (list "volumes" .Values.extraVolumes) | nindent 6 }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "tickyard.metadata" $it | nindent 2 }}
+  {{- include "tickyard.list" (list "annotations" .Values.admin.service.annotations) | nindent 2 }}
+spec:
+  type: {{ .Values.admin.service.type }}
+  selector:
+    {{- include "tickyard.labels" $it | nindent 4 }}
+  ports:
+    - {name: http, port: {{ .Values.admin.service.port }}, targetPort: http}
+{{- end }}

@@ -1,0 +1,159 @@
+# Every value, with its default. docs/deploying.md explains the choices.
+
+# What `tickyard image` built. The default is for an archive loaded into kind.
+image:
+  repository: localhost/tickyard
+  tag: ""                     # the chart's appVersion if empty; TAG@sha256:… pins it
+  pullPolicy: IfNotPresent
+  pullSecrets: []             # names of Secrets
+
+# The queues: the keys of tickyard.yaml, or that file's text by
+# --set-file config=tickyard.yaml. Empty means the program's own.
+config:
+
+# A Secret of your own, with the keys that docs/deploying.md lists. If this is empty, a
+# Job makes one in the cluster at the first install, and it is never changed or deleted.
+existingSecret: ""
+
+log:
+  level: info
+  format: json
+
+# Node labels to spread each component over. A node that lacks one is left out of the
+# reckoning, so add topology.kubernetes.io/zone only where nodes have it.
+spreadOver: [kubernetes.io/hostname]
+
+# For every Tickyard container: the authorities of an external Redis, say.
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
+
+gateway:
+  replicas: 2                 # unless autoscaling is enabled
+  autoscaling:                # needs metrics-server
+    enabled: false
+    minReplicas: 2
+    maxReplicas: 10
+    cpuPercent: 70            # of the request
+  service:
+    type: LoadBalancer        # ClusterIP behind an Ingress
+    port: 80
+    annotations: {}
+    externalTrafficPolicy: "" # Local for a LoadBalancer, which keeps players' addresses
+  tlsSecret: ""               # a kubernetes.io/tls Secret, to serve HTTPS with no Ingress
+  origins: []                 # other sites whose pages may connect
+  trustedProxies: []          # CIDRs whose X-Forwarded-For is believed
+  unlimited: []               # CIDRs with no per-address limits, for load tests
+  turn: []                    # URLs; they need TICKYARD_TURN_SECRET in the Secret
+  stopDelaySeconds: 15        # it serves on while the load balancer learns that it is going
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 1Gi}
+  # Every component also takes these:
+  extraArgs: []
+  podAnnotations: {}
+  podLabels: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+
+matchmaker:
+  replicas: 2
+  resources:
+    requests: {cpu: 50m, memory: 64Mi}
+    limits: {memory: 512Mi}
+
+roomd:
+  replicas: 2                 # unless the scaler is enabled
+  maxPlayers: 500             # a pod's seats, those of bots included
+  webrtc: fast                # or pion
+  # Players send UDP straight to the node. With false, the chart passes the restricted
+  # Pod Security level, and players come through TURN or the WebSocket.
+  hostNetwork: true
+  udpPorts: {first: 7000, last: 7099}
+  publicIPs: []               # in place of each node's address, so for one node only
+  drainSeconds: 300           # for matches that cannot move; at least the longest match
+  maxSurge: 100%              # new pods that a rollout starts at once
+  # No CPU limit: throttling a tick loop makes every player on it stutter.
+  resources:
+    requests: {cpu: 500m, memory: 256Mi}
+    limits: {memory: 1Gi}
+
+scaler:
+  enabled: true
+  replicas: 2                 # one leads
+  minPods: 2                  # with one, a crashed pod's matches wait for it to restart
+  maxPods: 20
+  buffer: 250                 # seats kept free
+  coolDown: 5m
+  resources:
+    requests: {cpu: 10m, memory: 32Mi}
+    limits: {memory: 256Mi}
+
+admin:
+  enabled: true
+  replicas: 1
+  service:
+    type: ClusterIP
+    port: 8081
+    annotations: {}
+  resources:
+    requests: {cpu: 10m, memory: 64Mi}
+    limits: {memory: 256Mi}
+
+redis:
+  # A Secret with the URL of your own Redis, in place of the one below.
+  external: {secret: "", key: url}
+  image: docker.io/library/redis:8.2-alpine
+  maxMemory: 256mb            # leave twice this in the limit, for rewrites of the log
+  persistence:
+    enabled: true
+    size: 2Gi
+    storageClass: ""          # the cluster's default
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 640Mi}
+
+nats:
+  external: {secret: "", key: url}
+  image: docker.io/library/nats:2.12-alpine
+  resources:
+    requests: {cpu: 50m, memory: 32Mi}
+    limits: {memory: 256Mi}
+
+ingress:
+  enabled: false
+  className: ""
+  host: ""
+  tlsSecret: ""
+  annotations: {}
+
+networkPolicy:
+  enabled: true
+  # A policy cannot pick out pods on the host's network by their labels. Name the nodes'
+  # networks here, or Redis and NATS take any connection that has their password.
+  nodeCIDRs: []
+  adminFrom: []               # NetworkPolicy peers; kubectl port-forward needs none
+  metricsFrom:
+    - namespaceSelector: {}
+
+monitoring:
+  serviceMonitor: false       # these two need the Prometheus Operator
+  alerts: false
+  labels: {}                  # what your Prometheus selects them by
+  interval: 15s
+  dashboard: false            # a ConfigMap for Grafana's sidecar
+  dashboardLabels: {grafana_dashboard: "1"}
+
+# Bots in the cluster. It runs again whenever these values or the image change.
+loadtest:
+  enabled: false
+  url: ""                     # the gateways' Service if empty; helm test uses this too
+  queue: ""                   # the first game's name if empty; and this
+  pods: 1
+  players: 100                # in each pod
+  ramp: 10s
+  duration: 1m
+  resources:
+    requests: {cpu: 500m, memory: 512Mi}
