@@ -130,7 +130,8 @@ func (a *admin) enforce(ctx context.Context, b store.Ban, replace bool) (bool, e
 	if !stored {
 		return false, err
 	}
-	return true, a.post(ctx, store.Notice{Ban: &b, Player: b.Player})
+	// Their gateway does this too, but they may have none just now, and their party would wait for them.
+	return true, cmp.Or(a.post(ctx, store.Notice{Ban: &b, Player: b.Player}), a.Store.LeaveParty(ctx, b.Player))
 }
 
 func (a *admin) unban(ctx context.Context, in *Named) (adminapi.Done, error) {

@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"unicode/utf8"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/tickyard/tickyard/internal/adminapi"
 	"github.com/tickyard/tickyard/internal/relay"
@@ -22,6 +25,14 @@ func (a *admin) routeRooms() {
 // Named is the part of a request that names what it is about.
 type Named struct {
 	ID string `path:"id" maxLength:"256"`
+}
+
+// Resolve is how huma checks it. A record could not hold an id that is not text.
+func (n *Named) Resolve(huma.Context) []error {
+	if !utf8.ValidString(n.ID) {
+		return []error{&huma.ErrorDetail{Location: "path.id", Message: "expected UTF-8"}}
+	}
+	return nil
 }
 
 // RoomFilter is the part of a request that chooses rooms.

@@ -104,6 +104,7 @@ func TestCtlSteersAClusterAndPlayersTextStaysTextThereAndInTheLogs(t *testing.T)
 	for text, words := range map[string]string{
 		whole[:strings.LastIndex(whole, `{"count`)]: "cut short", strings.Replace(whole, ":1}", ":2}", 1): "format 2",
 		strings.Replace(whole, "reason", "raeson", 1): "line 2", whole + whole: "after the count", "name,mu\n": "not an export",
+		`{"tickyard_records":1}` + "\n" + `{"rating":{"queue":"q","player":"p","name":"","sigma":1,"matches":1}}`: "line 2: expected required property mu",
 	} {
 		if err := os.WriteFile(file, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
@@ -139,5 +140,17 @@ func TestGatewayAndAdminSpeakTLSAndProfilesAreOffUnlessAskedFor(t *testing.T) {
 	must(get("http://" + profiled + "/debug/pprof/heap"))
 	if _, err := get("http://" + plain + "/debug/pprof/heap"); err == nil || !json.Valid([]byte(strings.Split(gateway.stderr.String(), "\n")[0])) {
 		t.Error("profiles are on, or the log is not JSON")
+	}
+}
+
+func TestADrainThatHadToCloseRoomsFails(t *testing.T) {
+	b, admin := startBacking(t), testenv.FreeAddress(t)
+	b.service(t, "matchmaker")
+	b.service(t, "admin", "--listen", admin)
+	b.service(t, "roomd", "--id", "last", "--listen", "127.0.0.1:0", "--drain-for", "1s")
+	ctl(t, admin, "matches", "create", "duel", "ada", "bo")
+	p := startCtl(t, admin, "pods", "drain", "last")
+	if p.wait(t) != 1 || !strings.Contains(p.stderr.String(), "No other pod is ready") || !strings.Contains(p.stderr.String(), "closed rooms") {
+		t.Error("it did not warn, and fail")
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/tickyard/tickyard/internal/control"
 )
 
@@ -22,6 +24,7 @@ const (
 type door struct {
 	net.Listener
 	gateway        *gateway
+	gauge          prometheus.Gauge
 	open, refusing atomic.Int64
 }
 
@@ -44,10 +47,15 @@ func (d *door) Accept() (net.Conn, error) {
 			g.drop("too_many_connections")
 			d.refuse(conn, "429 Too Many Requests", control.TooFast, tooManyConnections)
 		default:
-			d.open.Add(1)
-			return &admitted{conn, sync.OnceFunc(func() { d.open.Add(-1); g.limits.connections.give(from) })}, nil
+			d.count(1)
+			return &admitted{conn, sync.OnceFunc(func() { d.count(-1); g.limits.connections.give(from) })}, nil
 		}
 	}
+}
+
+func (d *door) count(more int64) {
+	d.open.Add(more)
+	d.gauge.Add(float64(more))
 }
 
 const tooManyConnections = "too many connections from your address"

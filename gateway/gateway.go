@@ -75,9 +75,10 @@ func Run(ctx context.Context, env service.Env, settings service.Gateway) error {
 		}
 	})
 	env.Gauge("gateway_max_connections", "The gateway's --max-connections.").Set(float64(settings.MaxConnections))
+	front := &door{Listener: settings.Listener, gateway: g, gauge: env.Gauge("gateway_tcp_connections", "Open connections of any kind, which that limit counts.")}
 	env.Log.Info("gateway is ready", "listen", settings.Listener.Addr())
 	env.Ready()
-	err = service.ServeHTTP(ctx, service.Secured(&door{Listener: settings.Listener, gateway: g}, settings.TLS), g.checkOrigin(mux), env.Log)
+	err = service.ServeHTTP(ctx, service.Secured(front, settings.TLS), g.checkOrigin(mux), env.Log)
 	stop()
 	g.sockets.Wait()
 	g.relays.running.Wait()

@@ -27,6 +27,11 @@ const (
 	packetsPerSecond  = 500
 	offersPerSecond   = 1 // each costs a pod a handshake
 	offerBurst        = 10
+	// Messages, and packets past their limits, also use up an allowance of bytes, of
+	// which each takes at least leastBytes. A client that runs out is cut off.
+	bytesPerSecond = 8 << 10
+	byteBurst      = 512 << 10
+	leastBytes     = 128
 )
 
 // farewellTimeout is how long a closing socket waits for its client.
@@ -104,7 +109,7 @@ func (g *gateway) greet(ctx context.Context, ws *websocket.Conn) (_ store.Member
 		return store.Member{}, "", false
 	}
 	var problem *control.Problem
-	switch hello, _ := control.Decode(frame); {
+	switch hello, _ := control.DecodeRequest(frame); {
 	case hello.Type != control.Hello:
 		problem = control.Problemf(control.BadRequest, "the first message must be a hello")
 	case hello.Protocol != control.Protocol:
@@ -131,6 +136,7 @@ func (s *socket) read(ctx context.Context, giveUp func()) {
 	silence := time.AfterFunc(control.Patience, giveUp)
 	defer silence.Stop()
 	messages, packets := rate.NewLimiter(messagesPerSecond, messageBurst), rate.NewLimiter(packetsPerSecond, packetsPerSecond)
+	allowance := rate.NewLimiter(bytesPerSecond, byteBurst)
 	for {
 		kind, frame, err := s.ws.Read(ctx)
 		if errors.Is(err, websocket.ErrMessageTooBig) {
@@ -140,12 +146,18 @@ func (s *socket) read(ctx context.Context, giveUp func()) {
 			return
 		}
 		silence.Reset(control.Patience)
+		usual := kind == websocket.MessageBinary && len(frame) <= wire.MaxPacket && packets.Allow()
 		switch st := s.stream.Load(); {
+		case !usual && !allowance.AllowN(time.Now(), max(len(frame), leastBytes)):
+			s.drop("flood")
+			defer time.AfterFunc(farewellTimeout, giveUp).Stop()
+			_ = s.ws.Close(websocket.StatusPolicyViolation, string(control.TooFast))
+			return
 		case kind == websocket.MessageText:
 			s.readMessage(frame, messages.Allow())
 		case len(frame) > wire.MaxPacket:
 			s.drop("oversized_packet")
-		case !packets.Allow():
+		case !usual:
 			s.drop("too_many_packets")
 		case st == nil:
 			s.drop("no_seat")
@@ -160,7 +172,7 @@ func (s *socket) read(ctx context.Context, giveUp func()) {
 }
 
 func (s *socket) readMessage(frame []byte, allowed bool) {
-	m, err := control.Decode(frame)
+	m, err := control.DecodeRequest(frame)
 	if err != nil {
 		s.drop("malformed")
 		s.outbox.message(refusal(m, control.Problemf(control.BadRequest, "%v", err)))

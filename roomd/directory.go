@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/store"
 )
@@ -156,7 +157,7 @@ func (p *pod) once(id string, acquire func() error) error {
 // open has a loop set up a room that the pod owns.
 func (p *pod) open(record *store.Room, setUp func(*room)) {
 	if r := p.add(record); !r.loop.do(func() { setUp(r) }) {
-		p.record(r, store.Outcome{Reason: stopping})
+		p.record(r, store.Outcome{Reason: control.ServerStopped})
 	}
 }
 

@@ -132,7 +132,7 @@ func (r *room) warnOrEvict(d drain, warning time.Duration) {
 }
 
 // evict closes a room that cannot stay.
-func (r *room) evict() { r.shut(stopping, true) }
+func (r *room) evict() { r.shut(control.ServerStopped, true) }
 
 // shut closes a room. An arena's players get their results, and may be told to queue
 // again.

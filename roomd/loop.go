@@ -14,8 +14,6 @@ const (
 	idleWait = 250 * netcode.Millisecond
 	// briskWait is the longest while links are opening to a room that is moving here.
 	briskWait = 10 * netcode.Millisecond
-	// stopping is why rooms close when the pod does.
-	stopping = "the match's server was stopped"
 )
 
 // A loop runs rooms on one goroutine and one UDP port. Each turn it reads what

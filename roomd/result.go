@@ -32,7 +32,8 @@ func (r *room) standings() []control.Standing {
 		if !s.Bot && s.Player == "" {
 			continue
 		}
-		left := r.record.Queue.Rated && s.heldUntil != 0 && s.heldUntil-r.loop.now <= holdAway-goneAfter
+		awaited := s.session == "" && r.restores == 0 // they may still be loading the game
+		left := r.record.Queue.Rated && !awaited && s.heldUntil != 0 && s.heldUntil-r.loop.now <= holdAway-goneAfter
 		standings = append(standings, control.Standing{Occupant: s.Occupant, Rank: ranked.Rank, Points: ranked.Points, Figures: ranked.Figures, Left: left})
 		if !left {
 			ranks = append(ranks, ranked.Rank)
@@ -72,9 +73,18 @@ func (r *room) depart(s *seat) *control.Result {
 	return result
 }
 
+// finish ends a match with its result. If nobody ever came to a rated one, which may be
+// our fault, nobody loses.
+func (r *room) finish() {
+	if r.record.Queue.Rated && !r.attended {
+		r.end(store.Outcome{Reason: "the match ended before anybody had joined"})
+	} else {
+		r.end(store.Outcome{Result: r.result(r.record.Room, r.standings())})
+	}
+}
+
 // endIfDeserted ends a room that has no people left, or a rated match that has only
-// one team's, who should not have to play on alone for their win. If nobody ever
-// came, which may be our fault, nobody loses.
+// one team's, who should not have to play on alone for their win.
 func (r *room) endIfDeserted() {
 	r.loop.watch.enter(r)
 	defer r.survivePanic()
@@ -85,7 +95,7 @@ func (r *room) endIfDeserted() {
 		}
 	}
 	if r.record.Queue.Rated && r.attended && len(teams) <= 1 {
-		r.end(store.Outcome{Result: r.result(r.record.Room, r.standings())})
+		r.finish()
 	} else if len(teams) == 0 {
 		r.end(store.Outcome{Reason: "everybody left"})
 	}

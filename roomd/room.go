@@ -183,7 +183,7 @@ func (r *room) advance() {
 			r.seats[i].noteTick()
 		}
 		if r.unticked = false; r.core.Frame().Header().Ended {
-			r.end(store.Outcome{Result: r.result(r.record.Room, r.standings())})
+			r.finish()
 		} else if r.hogs(time.Since(began)) {
 			r.log.Error("the game's Step takes more than half of each tick")
 			r.fail("the game's code was too slow for the server")

@@ -204,6 +204,7 @@ func TestAKickedPlayerLosesTheirSeatOrTicketAndCanPlayAgain(t *testing.T) {
 	o, player := c.admin(), c.dial(gateway, client.Options{})
 	kick := "/v1/players/" + player.ID() + "/kick"
 	o.expect(404, "POST", kick, "")
+	o.expect(422, "POST", "/v1/players/%ff/ban", "")
 	waiting := c.ask(player, "pair", client.PlayOptions{})
 	c.awaitWaiting("pair", 1)
 	o.expect(202, "POST", kick, "")
@@ -290,6 +291,21 @@ func TestABackendMakesARatedMatchForNamedPlayersAndItsRecordsMoveToAnotherCluste
 	for _, path := range []string{"/v1/players/studio%2F1", "/v1/players/studio%2F2", "/v1/matches?player=studio/1", "/v1/matches/" + room.ID} {
 		if was, is := o.expect(200, "GET", path, ""), target.expect(200, "GET", path, ""); !bytes.Equal(was, is) || !bytes.Contains(is, []byte(`"mu"`)) {
 			t.Errorf("%s was %s, and is %s", path, was, is)
+		}
+	}
+}
+
+func TestAKickCostsNothingToAnOpponentWhoIsStillLoading(t *testing.T) {
+	c, gateway, _ := startCluster(t)
+	o := c.admin()
+	o.expect(201, "POST", "/v1/matches", `{"queue": "long", "rated": true, "players": [{"id": "ada"}, {"id": "bo"}]}`)
+	ada := c.dial(gateway, client.Options{Token: c.keys.SignPlayer(control.Player{ID: "ada"})})
+	room := c.play("long", ada)[0].Room()
+	o.expect(202, "POST", "/v1/players/ada/kick", "")
+	c.recorded(ada, room)
+	for _, s := range read[control.Result](o, "/v1/matches/"+room).Standings {
+		if s.Left != (s.Player == "ada") || (s.Rank == 1) == s.Left {
+			t.Errorf("%+v", s)
 		}
 	}
 }

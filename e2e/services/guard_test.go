@@ -178,3 +178,23 @@ func TestOnlyTheGatewaysOwnPagesAndTheListedOnesMayUseIt(t *testing.T) {
 		}
 	}
 }
+
+func TestOffersAndRequestsAreLimitedAndAFloodIsCutOff(t *testing.T) {
+	c, gateway, _ := startCluster(t)
+	s, _ := c.seatedSocket(gateway)
+	testenv.Await(t, "an offer to be one too many", func() bool {
+		s.send(control.Message{Type: control.Offer, ID: 1})
+		s.expect(control.Failed)
+		return gateway.metric("gateway_drops_total", "too_many_offers") > 0
+	})
+	costly := []byte(`{"type":"pong","roster":[` + strings.Repeat("{},", 7000) + "{}]}")
+	testenv.Await(t, "the flood to be cut off", func() bool { return s.ws.Write(s.ctx, websocket.MessageText, costly) != nil })
+	if gateway.metric("gateway_drops_total", "flood") != 1 {
+		t.Error("it was not counted")
+	}
+	strict := c.gateway("", func(s *service.Gateway) { s.MaxPerAddress = 5 })
+	testenv.Await(t, "a request to be one too many", func() bool {
+		c.status(strict, "GET", "/v1/queues")
+		return strict.metric("gateway_drops_total", "too_many_requests") > 0
+	})
+}

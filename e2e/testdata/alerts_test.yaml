@@ -158,7 +158,7 @@ tests:
   - name: a gateway fills, and then refuses; junk is no cause for alarm
     interval: 1m
     input_series:
-      - {series: 'tickyard_gateway_connections', values: 500x4 900x25}
+      - {series: 'tickyard_gateway_tcp_connections', values: 500x4 900x25}
       - {series: 'tickyard_gateway_max_connections', values: 1000x30}
       - {series: 'tickyard_gateway_drops_total{reason="gateway_full"}', values: 0x14 0+300x15}
       - {series: 'tickyard_gateway_drops_total{reason="malformed"}', values: 0+9000x30}

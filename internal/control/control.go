@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -121,8 +122,32 @@ type Message struct {
 func Decode(frame []byte) (Message, error) {
 	var m Message
 	err := json.Unmarshal(frame, &m)
+	return checked(m, err)
+}
+
+// DecodeRequest is Decode for a frame from a client. It passes over the fields that only
+// gateways send, whose lists would cost many times their text to read.
+func DecodeRequest(frame []byte) (Message, error) {
+	var r struct {
+		Type                                  Type
+		ID, Protocol                          int
+		Token, Queue, Rematch, Build, Session string
+		Host, SDP, Text                       string
+		PartyCode                             string `json:"party_code"`
+		Data                                  json.RawMessage
+		Team                                  *int
+		Resume, Silent                        bool
+	}
+	err := json.Unmarshal(frame, &r)
+	return checked(Message{
+		Type: r.Type, ID: r.ID, Protocol: r.Protocol, Token: r.Token, Queue: r.Queue, Rematch: r.Rematch, Build: r.Build, Session: r.Session,
+		Host: r.Host, SDP: r.SDP, Text: r.Text, PartyCode: r.PartyCode, Data: r.Data, Team: r.Team, Resume: r.Resume, Silent: r.Silent,
+	}, err)
+}
+
+func checked(m Message, err error) (Message, error) {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return Message{}, fmt.Errorf("the field %q cannot be a JSON %s", wrong.Field, wrong.Value)
+		return Message{}, fmt.Errorf("the field %q cannot be a JSON %s", strings.ToLower(wrong.Field), wrong.Value)
 	}
 	if err != nil || m.Type == "" {
 		return Message{}, errors.New(`a message must be a JSON object with a "type"`)

@@ -38,6 +38,9 @@ const (
 	RoomClosed Code = "room_closed"
 )
 
+// ServerStopped is why a room is closed when its pod can neither keep nor move it.
+const ServerStopped = "the match's server was stopped"
+
 // A Problem is a refusal or a loss, in words for programs and for people.
 type Problem struct {
 	Code    Code   `json:"code,omitzero"`

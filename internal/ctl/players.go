@@ -74,8 +74,17 @@ func (c *playersBan) Run(s *session) error {
 			return usagef("--for is %s; leave it out for a ban with no end", *c.For)
 		}
 	}
+	s.doubt(c.Player)
 	b, err := post[adminapi.Ban](s.client, at("players", c.Player)+"/ban", asked)
 	return s.show(b, err, func() { s.say("Banned %s %s.", b.Player, until(b)) })
+}
+
+// doubt points out an id that may be a mistake. It need not be, since nothing is kept
+// of a player between matches that are not rated.
+func (s *session) doubt(player string) {
+	if p, err := get[adminapi.PlayerDetail](s.client, at("players", player)); err == nil && p.State == "idle" && len(p.Ratings) == 0 && p.Ban == nil {
+		fmt.Fprintf(s.Stderr, "Nobody with the id %q is playing, queued or rated. If that is a name, players list --name finds its id.\n", player)
+	}
 }
 
 type playersUnban struct{ aPlayer }
@@ -100,6 +109,9 @@ type announce struct {
 }
 
 func (c *announce) Run(s *session) error {
+	if c.Player != "" {
+		s.doubt(c.Player)
+	}
 	done, err := post[adminapi.Done](s.client, "/v1/announcements", adminapi.Announcement(*c))
 	return s.show(done, err, func() { s.say("Announced.") })
 }

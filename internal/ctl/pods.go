@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/adminapi"
+	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/service"
 )
 
@@ -40,9 +42,21 @@ type podsDrain struct {
 }
 
 func (c *podsDrain) Run(s *session) error {
+	rooms, err := list[adminapi.Room](s.client, "/v1/rooms", paging{}, "pod", c.Pod)
+	if err != nil {
+		return err
+	}
 	p, err := post[adminapi.Pod](s.client, at("pods", c.Pod)+"/drain", nil)
-	if err == nil && c.Wait > 0 {
-		p, err = c.follow(s, p)
+	if err != nil {
+		return err
+	}
+	if ready, err := list[adminapi.Pod](s.client, "/v1/pods", paging{Limit: 1}, "state", "ready"); err == nil && len(ready.Items) == 0 {
+		fmt.Fprintln(s.Stderr, "No other pod is ready, so no match can move or start. Undrain this one if you did not mean that.")
+	}
+	if c.Wait > 0 {
+		if p, err = c.follow(s, p); err == nil {
+			err = checkNoneClosed(s, rooms.Items)
+		}
 	}
 	return s.show(p, err, func() { s.say("Pod %s is %s.", p.ID, p.State) })
 }
@@ -54,7 +68,7 @@ func (c *podsDrain) follow(s *session, p adminapi.Pod) (adminapi.Pod, error) {
 	for began := time.Now(); p.State == "draining"; {
 		progress := fmt.Sprintf("Draining: rooms left %d, players %d.", p.Rooms, p.Players)
 		if time.Since(began) > stuckAfter {
-			progress += " A room that no other pod can take finishes here."
+			progress += " A room that no other pod can take must finish within the pod's --drain-for, or is closed."
 		}
 		if progress != said {
 			said = progress
@@ -75,6 +89,19 @@ func (c *podsDrain) follow(s *session, p adminapi.Pod) (adminapi.Pod, error) {
 		return p, fmt.Errorf("pod %s is %s, and not empty", p.ID, p.State)
 	}
 	return p, nil
+}
+
+func checkNoneClosed(s *session, rooms []adminapi.Room) error {
+	var closed []string
+	for _, r := range rooms {
+		if now, _ := get[adminapi.RoomDetail](s.client, at("rooms", r.ID)); now.Reason == control.ServerStopped {
+			closed = append(closed, r.ID)
+		}
+	}
+	if closed != nil {
+		return fmt.Errorf("the pod is empty, but it closed rooms that it could not move: %s", strings.Join(closed, ", "))
+	}
+	return nil
 }
 
 type podsUndrain struct{ aPod }

@@ -10,6 +10,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"reflect"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/tickyard/tickyard/internal/adminapi"
 )
@@ -108,6 +111,7 @@ func readRecords(file io.Reader, take func([]adminapi.Record) error) error {
 	const maxLine = 1 << 20
 	lines := bufio.NewScanner(file)
 	lines.Buffer(nil, maxLine)
+	validator := huma.NewModelValidator()
 	batch, size, count, begun, ended := []adminapi.Record{}, 0, 0, false, false
 	for number := 1; lines.Scan(); number++ {
 		text := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
@@ -130,7 +134,7 @@ func readRecords(file io.Reader, take func([]adminapi.Record) error) error {
 				err = fmt.Errorf("it counts %d records, and there are %d; correct it if you meant to change them", *l.Count, count)
 			}
 		default:
-			batch, size, count, err = append(batch, l.Record), size+len(text), count+1, l.Check()
+			batch, size, count, err = append(batch, l.Record), size+len(text), count+1, cmp.Or(l.Check(), validate(validator, text))
 		}
 		if err != nil {
 			return fmt.Errorf("line %d: %w", number, err)
@@ -146,6 +150,13 @@ func readRecords(file io.Reader, take func([]adminapi.Record) error) error {
 		return cmp.Or(lines.Err(), errors.New("it is cut short, with no count on its last line"))
 	}
 	return lines.Err()
+}
+
+// validate checks a record as the API will, but before a field that it lacks has become 0.
+func validate(v *huma.ModelValidator, record []byte) error {
+	var value any
+	_ = json.Unmarshal(record, &value) // it has been read once
+	return cmp.Or(v.Validate(reflect.TypeFor[adminapi.Record](), value)...)
 }
 
 // readLine refuses what it would lose, such as a misspelt field.

@@ -163,7 +163,7 @@ groups:
   - name: tickyard-gateways
     rules:
       - alert: TickyardGatewayNearlyFull
-        expr: tickyard_gateway_connections / tickyard_gateway_max_connections > 0.8
+        expr: tickyard_gateway_tcp_connections / tickyard_gateway_max_connections > 0.8
         for: 5m
         labels: {severity: warning}
         annotations:
