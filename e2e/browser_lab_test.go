@@ -112,6 +112,7 @@ func TestBrowserLabIsDrivenByTheKeyboard(t *testing.T) {
 			Object.assign(document.forms.settings[name], { value }).dispatchEvent(new Event("input", { bubbles: true })))`)
 		b.await(`lab?.game.game === "brawl" && lab.moment?.ready`)
 		b.click("#drive")
+		b.await(`document.activeElement.id === "stage"`)
 		b.click("#restart")
 		b.await(`location.search.includes("driver=keyboard") && lab.moment?.ready && lab.moment.summary.ticks > 60`)
 

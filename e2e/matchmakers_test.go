@@ -125,7 +125,10 @@ func TestTenThousandTicketsOutliveMatchmakersThatAreKilled(t *testing.T) {
 func awaitNoStrayKeys(t *testing.T, url string) {
 	client := redis.NewClient(must(redis.ParseURL(url)))
 	defer client.Close()
-	idle := []string{"config", "{fleet}:pods", "{fleet}:instances", "{fleet}:leases", "{fleet}:starts", "{queue:bumper}:status"}
+	idle := []string{
+		"config", "{queue:bumper}:status",
+		"{fleet}:pods", "{fleet}:instances", "{fleet}:leases", "{fleet}:starts", "{fleet}:states", "{fleet}:edition",
+	}
 	var strays []string
 	defer func() { t.Logf("left at the end: %.300q", strings.Join(strays, " ")) }()
 	testenv.Await(t, "Redis to empty", func() bool {

@@ -2,6 +2,7 @@ package fast
 
 import (
 	"net"
+	"slices"
 	"testing"
 	"time"
 
@@ -85,18 +86,23 @@ func TestHotPathDoesNotAllocate(t *testing.T) {
 	p := c.peers[0]
 	up, down := p.server.messages, p.client.messages
 	// One run is a whole second, so that rare work such as the sweep is counted.
-	// AllocsPerRun rounds down, which hides the runtime's own stray allocations.
-	allocations := testing.AllocsPerRun(5, func() {
+	second := func() {
 		for tick := range ticks {
 			c.playClients(tick == 0)
 			c.playServer()
 			c.send(0, c.message[:]) // junk
 		}
-	})
-	if allocations != 0 {
+	}
+	// The count is the whole process's, and the NATS server that testenv links allocates on a
+	// timer. That spoils some runs; an allocation of the loop's would spoil all.
+	var allocations []float64
+	for range 10 {
+		allocations = append(allocations, testing.AllocsPerRun(1, second))
+	}
+	if slices.Min(allocations) != 0 {
 		t.Errorf("%d ticks allocated %v times", ticks, allocations)
 	}
-	if up, down = p.server.messages-up, p.client.messages-down; up < 5*ticks || down < 5*ticks/2 {
+	if up, down = p.server.messages-up, p.client.messages-down; up < 19*ticks || down < 19*ticks/2 {
 		t.Errorf("only %d inputs and %d snapshots arrived; drops: %v", up, down, c.drops)
 	}
 }
