@@ -1,0 +1,195 @@
+package source
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"go/ast"
+	"go/importer"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	enginePrefix = "github.com/tickyard/tickyard/pkg/"
+	gamePackage  = enginePrefix + "game"
+	waiver       = "//gametest:allow"
+)
+
+// A program is a rules package and all that it imports, but for the engine and
+// the standard library.
+type program struct {
+	types.Info
+	positions *token.FileSet
+	rules     []*ast.File
+	waivers   map[line]bool
+	hooked    map[ast.Node]bool // what any Spec is given
+	faults    []Fault
+
+	functions    map[*types.Func]*ast.FuncDecl
+	methods      map[string][]*types.Func // by name
+	initialisers map[*types.Var]ast.Node
+	inits        []ast.Node
+}
+
+type line struct {
+	file   string
+	number int
+}
+
+// A listing is what go list says of a package.
+type listing struct {
+	ImportPath, Dir, Export string
+	Standard                bool
+	GoFiles, CgoFiles, Deps []string
+}
+
+// list returns a package's dependencies, each after its own, and then the package.
+func list(path string) ([]listing, error) {
+	var complaint bytes.Buffer
+	cmd := exec.Command("go", "list", "-deps", "-export", "-json=ImportPath,Dir,Export,Standard,GoFiles,CgoFiles,Deps", "--", path)
+	cmd.Stderr = &complaint
+	output, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("go list %s: %w; run the test with go test, in the game's module\n%s", path, err, &complaint)
+	}
+	var all []listing
+	for d := json.NewDecoder(bytes.NewReader(output)); d.More(); {
+		var l listing
+		if err := d.Decode(&l); err != nil {
+			return nil, fmt.Errorf("reading what go list says of %s: %w", path, err)
+		}
+		all = append(all, l)
+	}
+	return all, nil
+}
+
+// A library has the packages that were read from source, and gets the others
+// from the compiler's output.
+type library struct {
+	read     map[string]*types.Package
+	compiled types.Importer
+}
+
+func (l library) Import(path string) (*types.Package, error) {
+	if p := l.read[path]; p != nil {
+		return p, nil
+	}
+	return l.compiled.Import(path)
+}
+
+func load(path string) (*program, error) {
+	listings, err := list(path)
+	if err != nil {
+		return nil, err
+	}
+	p := &program{
+		Info: types.Info{
+			Types: map[ast.Expr]types.TypeAndValue{}, Selections: map[*ast.SelectorExpr]*types.Selection{},
+			Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
+		},
+		positions: token.NewFileSet(), waivers: map[line]bool{}, hooked: map[ast.Node]bool{},
+		functions: map[*types.Func]*ast.FuncDecl{}, methods: map[string][]*types.Func{}, initialisers: map[*types.Var]ast.Node{},
+	}
+	byPath := map[string]listing{}
+	for _, l := range listings {
+		byPath[l.ImportPath] = l
+	}
+	lib := library{map[string]*types.Package{}, importer.ForCompiler(p.positions, "gc", func(path string) (io.ReadCloser, error) {
+		return os.Open(byPath[path].Export)
+	})}
+	engine := slices.Concat(byPath[gamePackage].Deps, []string{gamePackage})
+	for _, l := range listings {
+		if l.Standard || slices.Contains(engine, l.ImportPath) {
+			continue
+		}
+		if len(l.CgoFiles) > 0 {
+			return nil, fmt.Errorf("%s uses cgo, which cannot run in a browser; do not import it from the rules", l.ImportPath)
+		}
+		if p.rules, err = p.parse(l); err != nil { // the rules come last
+			return nil, err
+		}
+		config := types.Config{Importer: lib}
+		if lib.read[l.ImportPath], err = config.Check(l.ImportPath, p.positions, p.rules, &p.Info); err != nil {
+			return nil, err
+		}
+		for _, file := range p.rules {
+			p.index(file)
+		}
+	}
+	return p, nil
+}
+
+func (p *program) parse(l listing) (files []*ast.File, err error) {
+	for _, name := range l.GoFiles {
+		name = filepath.Join(l.Dir, name)
+		text, err := os.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		file, err := parser.ParseFile(p.positions, name, text, parser.ParseComments|parser.SkipObjectResolution)
+		if err != nil {
+			return nil, err
+		}
+		p.noteWaivers(file, text)
+		files = append(files, file)
+	}
+	return files, nil
+}
+
+func (p *program) noteWaivers(file *ast.File, text []byte) {
+	for _, group := range file.Comments {
+		for _, comment := range group.List {
+			words := strings.Fields(comment.Text)
+			if words[0] != waiver {
+				continue
+			}
+			if len(words) == 1 {
+				p.fault(comment.Pos(), "has a waiver with no reason; say after %s why the line is safe", waiver)
+				continue
+			}
+			l, at := p.line(comment.Pos()), p.positions.PositionFor(comment.Pos(), false)
+			if before := text[at.Offset-at.Column+1 : at.Offset]; len(bytes.TrimSpace(before)) == 0 {
+				l.number++
+			}
+			p.waivers[l] = true
+		}
+	}
+}
+
+func (p *program) line(pos token.Pos) line {
+	at := p.positions.Position(pos)
+	return line{at.Filename, at.Line}
+}
+
+func (p *program) waived(pos token.Pos) bool { return p.waivers[p.line(pos)] }
+
+// index notes where a file's functions and variables are declared.
+func (p *program) index(file *ast.File) {
+	for _, decl := range file.Decls {
+		switch decl := decl.(type) {
+		case *ast.FuncDecl:
+			f := p.Defs[decl.Name].(*types.Func)
+			if p.functions[f] = decl; decl.Recv != nil {
+				p.methods[f.Name()] = append(p.methods[f.Name()], f)
+			} else if f.Name() == "init" {
+				p.inits = append(p.inits, decl)
+			}
+		case *ast.GenDecl:
+			for _, spec := range decl.Specs {
+				if values, ok := spec.(*ast.ValueSpec); ok && decl.Tok == token.VAR && len(values.Values) > 0 {
+					for i, name := range values.Names {
+						p.initialisers[p.Defs[name].(*types.Var)] = values.Values[min(i, len(values.Values)-1)]
+					}
+				}
+			}
+		}
+	}
+}

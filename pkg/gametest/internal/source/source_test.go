@@ -1,0 +1,67 @@
+package source
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+const testdata = enginePrefix + "gametest/internal/source/testdata/"
+
+// wanted reads the comments that say what is wrong with their lines.
+func wanted(t *testing.T, files ...string) map[string]string {
+	want := map[string]string{}
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, line := range strings.Split(string(text), "\n") {
+			for below, mark := range []string{"// want: ", "// want below: "} {
+				if _, problem, ok := strings.Cut(line, mark); ok {
+					want[fmt.Sprintf("%s:%d", filepath.Base(file), i+1+below)] = problem
+				}
+			}
+		}
+	}
+	return want
+}
+
+func TestEachFaultIsNamedOnceAtItsLine(t *testing.T) {
+	want := wanted(t, "testdata/faulty/faulty.go", "testdata/faulty/level/level.go")
+	faults, err := Check(testdata+"faulty", "faulty")
+	if err != nil || len(want) == 0 {
+		t.Fatalf("%d faults are marked: %v", len(want), err)
+	}
+	for _, f := range faults {
+		at := fmt.Sprintf("%s:%d", filepath.Base(f.File), f.Line)
+		if problem, ok := want[at]; !ok || !strings.Contains(f.Problem, problem) {
+			t.Errorf("%s: got %q, want %q", at, f.Problem, problem)
+		}
+		delete(want, at)
+	}
+	for at, problem := range want {
+		t.Errorf("%s: missed %q", at, problem)
+	}
+}
+
+func TestWhatOnlyLooksLikeAFaultPasses(t *testing.T) {
+	if faults, err := Check(testdata+"sound", "sound"); err != nil || len(faults) > 0 {
+		t.Errorf("%v, %v", faults, err)
+	}
+	if faults, err := Check(testdata+"sound", "other"); err != nil || len(faults) != 1 {
+		t.Errorf("the package's other game has %v, %v", faults, err)
+	}
+}
+
+func TestSourceThatCannotBeFoundIsAnError(t *testing.T) {
+	if _, err := Check(testdata+"sound", "third"); err == nil || !strings.Contains(err.Error(), `no game.Spec with a Step for "third"`) {
+		t.Error(err)
+	}
+	t.Setenv("PATH", t.TempDir())
+	if _, err := Check(testdata+"sound", "sound"); err == nil || !strings.Contains(err.Error(), "run the test with go test") {
+		t.Error(err)
+	}
+}
