@@ -1,0 +1,81 @@
+package gametest
+
+import (
+	"fmt"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/pkg/game"
+	"github.com/tickyard/tickyard/pkg/gametest/internal/source"
+)
+
+// Check fails the test if a game panics, or if a browser could compute a tick
+// differently from the server. It does three things:
+//
+//   - It reads the source that Init and Step can reach, and names each line that
+//     writes a package variable, ranges over a map, or uses floats, the clock,
+//     another random generator or goroutines. That needs the go command.
+//   - It plays two minutes of matches, in which the game's bots and players who
+//     act at random come and go. It steps each tick again, at once and out of
+//     order, and names the first tick and field that differ.
+//   - It plays 20 seconds with the real server and client code, over a
+//     simulated network that delays, loses and reorders packets.
+//
+// To waive a line of source, say why at its end or alone on the line above:
+//
+//	for id := range seen { //gametest:allow a sum is the same in any order
+//
+// On the declaration of a package variable, that waives every write to it.
+func Check(t testing.TB, g *game.Game, options ...Option) {
+	t.Helper()
+	s := newSetup(t, g, options)
+	checkSource(t, s.game)
+	err := checkRepeats(s)
+	if err == nil { // or the network would only show the same fault, less exactly
+		_, err = checkNetwork(s)
+	}
+	if err != nil {
+		t.Errorf("gametest: %s, with Seed(%d): %v", s.game.Name, s.seed, err)
+	}
+}
+
+func checkSource(t testing.TB, g *sim.Game) {
+	t.Helper()
+	path := g.State.Type().PkgPath()
+	if path == "" {
+		t.Errorf("gametest: the state of %s is a %v, so its source cannot be found; declare a type for it beside the game", g.Name, g.State.Type())
+		return
+	}
+	faults, err := source.Check(path, g.Name)
+	if err != nil {
+		t.Errorf("gametest: cannot read the source of %s: %v", g.Name, err)
+	}
+	if len(faults) == 0 {
+		return
+	}
+	var report strings.Builder
+	for _, f := range faults {
+		fmt.Fprintf(&report, "%s:%d: %s\n", f.File, f.Line, f.Problem)
+	}
+	t.Errorf("gametest: %s may not be deterministic:\n%sIf a line is safe, end it with //gametest:allow and the reason.", g.Name, &report)
+}
+
+// catch, when deferred, turns a panic into an error that says when it happened
+// and through which lines of the game.
+func catch(err *error, when func() string) {
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	var trace strings.Builder
+	callers := make([]uintptr, 64)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers)])
+	for f, more := frames.Next(); more && !strings.Contains(f.Function, "/internal/sim.(*Runner)"); f, more = frames.Next() {
+		if !strings.HasPrefix(f.Function, "runtime.") && !strings.Contains(f.Function, "/pkg/game.") {
+			fmt.Fprintf(&trace, "\n\t%s:%d", f.File, f.Line)
+		}
+	}
+	*err = fmt.Errorf("the game panicked %s: %v%s", when(), cause, &trace)
+}

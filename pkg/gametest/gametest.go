@@ -1,0 +1,165 @@
+// Package gametest tests a game's rules, with no server and no browser.
+//
+// [Start] gives a match that a test plays by script, tick by tick. [Check]
+// plays a game against itself and looks for whatever would make a browser and
+// the server disagree.
+package gametest
+
+import (
+	"reflect"
+	"testing"
+
+	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/pkg/game"
+)
+
+// A Match is a match of a game with state S and input I. Time passes only in
+// [Match.Step], and what the other methods ask for happens in its next tick.
+// A call that makes no sense, such as input for an empty seat, fails the test.
+type Match[S, I any] struct {
+	t      testing.TB
+	table  *table
+	record *sim.Record
+	events []sim.Event
+}
+
+// Start runs a game's Init, and returns the match before its first tick, with
+// every seat empty.
+func Start[S, I any](t testing.TB, g *game.Game, options ...Option) *Match[S, I] {
+	t.Helper()
+	s := newSetup(t, g, options)
+	if state, input := s.game.State.Type(), s.game.Input.Type(); state != reflect.TypeFor[S]() || input != reflect.TypeFor[I]() {
+		t.Fatalf("gametest: the types are not those of %s; call Start[%v, %v]", s.game.Name, state, input)
+	}
+	return &Match[S, I]{t: t, table: newTable(s), record: s.game.NewRecord()}
+}
+
+// Join seats a player, in place of whoever was there.
+func (m *Match[S, I]) Join(seat int, options ...JoinOption) {
+	m.t.Helper()
+	m.checkSeat(seat)
+	p, err := m.table.player(seat, options)
+	if err != nil {
+		m.t.Fatalf("gametest: %v", err)
+	}
+	m.table.join(seat, p)
+}
+
+// Leave empties a seat.
+func (m *Match[S, I]) Leave(seat int) {
+	m.t.Helper()
+	m.taken(seat)
+	m.table.leave(seat)
+}
+
+// Away says whether a seat's player has lost their connection. Meanwhile their
+// input is zero, and their commands wait.
+func (m *Match[S, I]) Away(seat int, away bool) {
+	m.t.Helper()
+	m.person(seat).away = away
+}
+
+// Input sets what a seat's player does until the next call. A [game.Press] in it
+// fires once. A number outside its range is clamped, as the server would.
+func (m *Match[S, I]) Input(seat int, input I) {
+	m.t.Helper()
+	m.table.game.Hold(m.person(seat).held, sim.Bytes(&input))
+}
+
+// Command sends a value of a type in the Spec's Commands. A seat's commands
+// arrive in order, one in each tick.
+func (m *Match[S, I]) Command(seat int, command any) {
+	m.t.Helper()
+	c, commands := m.person(seat), m.table.game.Commands
+	message := sim.Message{Kind: commands.Kind(reflect.TypeOf(command))}
+	if message.Kind == 0 {
+		m.t.Fatalf("gametest: %T is not listed in Spec.Commands", command)
+	}
+	plan := commands.Plan(message.Kind)
+	copy(message.Data[:], plan.BytesOf(command))
+	plan.Clamp(message.Data[:])
+	c.commands = append(c.commands, message)
+}
+
+// Step plays so many ticks, or fewer if the match ends.
+func (m *Match[S, I]) Step(ticks int) {
+	m.events = m.events[:0]
+	for i := 0; i < ticks && !m.Ended(); i++ {
+		m.table.gather(m.record)
+		m.events = append(m.events, m.table.runner.Step(m.table.frame, m.record)...)
+	}
+}
+
+// State returns the match's own state, always at the same address. A test may
+// change it, to set a scene.
+func (m *Match[S, I]) State() *S { return sim.As[S](m.table.frame.State()) }
+
+// Now returns the number of ticks played.
+func (m *Match[S, I]) Now() uint32 { return uint32(m.table.frame.Tick()) }
+
+// Ended reports whether the rules have ended the match.
+func (m *Match[S, I]) Ended() bool { return m.table.frame.Header().Ended }
+
+// A Result is how one player stands among the others.
+type Result struct {
+	game.Standing
+	// Rank is 1 for the most points. Equals share a rank, and none is skipped.
+	Rank int
+}
+
+// Standing returns how a seat would finish if the match ended as it is.
+func (m *Match[S, I]) Standing(seat int) Result {
+	m.t.Helper()
+	for _, s := range m.table.runner.Standings(m.table.frame) {
+		if s.Seat == seat {
+			return Result{game.Standing{Points: s.Points, Figures: s.Figures}, s.Rank}
+		}
+	}
+	m.t.Fatalf("gametest: seat %d had no player in tick %d, so it has no standing; call Join and then Step", seat, m.Now())
+	return Result{}
+}
+
+// Events returns the events of type E that the last call of [Match.Step]
+// emitted, in order.
+func Events[E, S, I any](m *Match[S, I]) []E {
+	m.t.Helper()
+	kind := m.table.game.Events.Kind(reflect.TypeFor[E]())
+	if kind == 0 {
+		m.t.Fatalf("gametest: %v is not listed in Spec.Events", reflect.TypeFor[E]())
+	}
+	var events []E
+	for _, e := range m.events {
+		if e.Kind == kind {
+			var event E
+			copy(sim.Bytes(&event), e.Data[:])
+			events = append(events, event)
+		}
+	}
+	return events
+}
+
+func (m *Match[S, I]) checkSeat(seat int) {
+	m.t.Helper()
+	if g := m.table.game; seat < 0 || seat >= g.Seats {
+		m.t.Fatalf("gametest: there is no seat %d; %s has seats 0 to %d", seat, g.Name, g.Seats-1)
+	}
+}
+
+func (m *Match[S, I]) taken(seat int) *chair {
+	m.t.Helper()
+	m.checkSeat(seat)
+	c := m.table.chairs[seat]
+	if c == nil {
+		m.t.Fatalf("gametest: seat %d is empty; call Join(%d) first", seat, seat)
+	}
+	return c
+}
+
+func (m *Match[S, I]) person(seat int) *chair {
+	m.t.Helper()
+	c := m.taken(seat)
+	if c.Bot {
+		m.t.Fatalf("gametest: a bot plays seat %d; to script it, Join without gametest.Bot", seat)
+	}
+	return c
+}

@@ -1,0 +1,179 @@
+package gametest
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tickyard/tickyard/internal/testgame"
+)
+
+type (
+	input = testgame.Input
+	tally = Match[testgame.State, input]
+)
+
+func start(t testing.TB, options ...Option) *tally {
+	return Start[testgame.State, input](t, testgame.Game, options...)
+}
+
+// A witness is a test that only notes how it failed.
+type witness struct {
+	testing.TB
+	failures []string
+}
+
+func (w *witness) Errorf(format string, args ...any) {
+	w.failures = append(w.failures, fmt.Sprintf(format, args...))
+}
+
+func (w *witness) Fatalf(format string, args ...any) {
+	w.Errorf(format, args...)
+	runtime.Goexit()
+}
+
+func failures(t *testing.T, test func(testing.TB)) string {
+	w, done := &witness{TB: t}, make(chan struct{})
+	go func() {
+		defer close(done)
+		test(w)
+	}()
+	<-done
+	return strings.Join(w.failures, "\n")
+}
+
+func TestAnInputHoldsAndItsPressFiresOnce(t *testing.T) {
+	m := start(t)
+	m.Join(2)
+	m.Input(2, input{Tap: true})
+	m.Input(2, input{X: 100}) // keeps the press, and is clamped to 1
+	m.Step(5)
+	if s := m.State(); s.Taps[2] != 1 || s.Pawns[2].Pos.X != 5*testgame.Speed || m.Now() != 5 {
+		t.Errorf("%d taps, at %v, in tick %d", s.Taps[2], s.Pawns[2].Pos, m.Now())
+	}
+	for range 40 { // past the wrap of the press counter
+		m.Input(2, input{Tap: true})
+		m.Step(1)
+	}
+	if s := m.State(); s.Taps[2] != 41 || s.Pawns[2].Pos.X != 5*testgame.Speed {
+		t.Errorf("%d taps, at %v", s.Taps[2], s.Pawns[2].Pos)
+	}
+}
+
+func TestASeatChangesHandsWithNothingLeftOver(t *testing.T) {
+	m := start(t)
+	s := m.State()
+	m.Join(0, PlayerData(testgame.Look{Skin: 7}))
+	m.Join(1)
+	m.Leave(1) // before the rules heard of them
+	m.Input(0, input{X: 1, Tap: true})
+	m.Step(1)
+	if s.Skins[0] != 7 || s.Pawns[1].Present() || s.Leavers != 0 {
+		t.Errorf("skins %v, %d leavers", s.Skins, s.Leavers)
+	}
+	m.Command(0, testgame.Say{Digit: 1})
+	m.Join(0)
+	m.Step(2)
+	if s.Skins[0] != 1 || s.Leavers != 1 || s.Taps[0] != 1 || s.Said[0] != 0 || !s.Pawns[0].Pos.IsZero() {
+		t.Errorf("%+v", s)
+	}
+	m.Leave(0)
+	if m.Step(2); s.Leavers != 2 || s.Pawns[0].Present() {
+		t.Errorf("%d leavers", s.Leavers)
+	}
+}
+
+func TestCommandsArriveInOrderAndWaitWhileAway(t *testing.T) {
+	m := start(t)
+	s := m.State()
+	m.Join(0)
+	for _, digit := range []uint8{4, 2, 200} {
+		m.Command(0, testgame.Say{Digit: digit})
+	}
+	m.Step(2)
+	m.Input(0, input{X: 1})
+	m.Away(0, true)
+	if m.Step(3); s.Said[0] != 42 || !s.Away[0] || !s.Pawns[0].Pos.IsZero() {
+		t.Errorf("away: said %d, at %v", s.Said[0], s.Pawns[0].Pos)
+	}
+	m.Away(0, false)
+	if m.Step(1); s.Said[0] != 429 || s.Away[0] || s.Pawns[0].Pos.IsZero() {
+		t.Errorf("back: said %d, at %v", s.Said[0], s.Pawns[0].Pos)
+	}
+}
+
+func TestEventsAreThoseOfTheLastStep(t *testing.T) {
+	m := start(t)
+	for seat := range 2 {
+		m.Join(seat)
+		m.Input(seat, input{Tap: true})
+	}
+	if m.Step(3); !slices.Equal(Events[testgame.Tapped](m), []testgame.Tapped{{Seat: 0}, {Seat: 1}}) {
+		t.Errorf("events %v", Events[testgame.Tapped](m))
+	}
+	if m.Step(1); Events[testgame.Tapped](m) != nil {
+		t.Errorf("events %v", Events[testgame.Tapped](m))
+	}
+}
+
+func TestABotPlaysToTheEndAsItsSeedSays(t *testing.T) {
+	play := func(seed uint64) int {
+		m := start(t, Seed(seed), Options(testgame.Options{EndAt: 6000}))
+		m.Join(0)
+		m.Join(5, Bot())
+		m.Step(10_000)
+		idle, bot := m.Standing(0), m.Standing(5)
+		if !m.Ended() || m.Now() != 6000 || idle.Rank != 2 || bot.Rank != 1 || bot.Figures["skin"] != 1 {
+			t.Errorf("tick %d: %+v and %+v", m.Now(), idle, bot)
+		}
+		return bot.Points
+	}
+	if a, b, c := play(1), play(1), play(2); a != b || a == c {
+		t.Errorf("seeds 1, 1 and 2 gave %d, %d and %d", a, b, c)
+	}
+}
+
+func TestTeams(t *testing.T) {
+	for want, options := range map[string][]Option{"0 1 2 9": nil, "0 1 0 9": {Teams(2)}} {
+		m := start(t, options...)
+		m.Join(0)
+		m.Join(1)
+		m.Join(2)
+		m.Join(3, Team(9))
+		m.Step(1)
+		seats := m.table.frame.Seats()
+		if got := fmt.Sprint(seats[0].Team, seats[1].Team, seats[2].Team, seats[3].Team); got != want {
+			t.Errorf("teams %s, want %s", got, want)
+		}
+	}
+}
+
+func TestAMistakeInATestIsExplained(t *testing.T) {
+	for want, mistake := range map[string]func(testing.TB, *tally){
+		"call Start[testgame.State, testgame.Input]":               func(t testing.TB, _ *tally) { Start[int, input](t, testgame.Game) },
+		"Options was given a int, but Spec.Options is a testgame.": func(t testing.TB, _ *tally) { start(t, Options(3)) },
+		"there cannot be 0 teams":                                  func(t testing.TB, _ *tally) { start(t, Teams(0)) },
+		"big has no bot":                                           func(t testing.TB, _ *tally) { Start[testgame.BigState, input](t, testgame.Big).Join(0, Bot()) },
+		"there is no seat 8; tally has seats 0 to 7":               func(_ testing.TB, m *tally) { m.Join(8) },
+		"there is no seat -1":                                      func(_ testing.TB, m *tally) { m.Leave(-1) },
+		"there is no team 256":                                     func(_ testing.TB, m *tally) { m.Join(2, Team(256)) },
+		"data.Skin is outside the range":                           func(_ testing.TB, m *tally) { m.Join(2, PlayerData(testgame.Look{Skin: 10})) },
+		"seat 2 is empty; call Join(2) first":                      func(_ testing.TB, m *tally) { m.Input(2, input{}) },
+		"a bot plays seat 1":                                       func(_ testing.TB, m *tally) { m.Input(1, input{}) },
+		"*testgame.Say is not listed in Spec.Comm":                 func(_ testing.TB, m *tally) { m.Command(0, &testgame.Say{}) },
+		"testgame.Say is not listed in Spec.Events":                func(_ testing.TB, m *tally) { Events[testgame.Say](m) },
+		"seat 0 had no player in tick 0":                           func(_ testing.TB, m *tally) { m.Standing(0) },
+	} {
+		got := failures(t, func(t testing.TB) {
+			m := start(t)
+			m.Join(0)
+			m.Join(1, Bot())
+			mistake(t, m)
+		})
+		if !strings.Contains(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

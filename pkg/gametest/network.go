@@ -1,0 +1,161 @@
+package gametest
+
+import (
+	"fmt"
+
+	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/internal/netsim"
+	"github.com/tickyard/tickyard/internal/sim"
+)
+
+const (
+	networkSeconds = 20
+	// maxClients bounds the cost, as each replays a round trip for most snapshots.
+	maxClients = 4
+)
+
+// badNetwork is each way between a client and its room.
+var badNetwork = netsim.Conditions{
+	Delay: 100 * netcode.Millisecond, Jitter: 30 * netcode.Millisecond, Loss: 0.1, Reorder: 0.05, Duplicate: 0.05,
+}
+
+// A network is rooms, one after another, with clients that predict them.
+type network struct {
+	*monkey
+	ticks   int
+	room    *netcode.Room
+	clients []*client // by seat, and nil where it is empty
+	replays int
+	desync  error
+	when    string // what is going on, for a panic
+}
+
+type client struct {
+	*netcode.Predictor
+	up, down *netsim.Path
+	bot      *sim.Bot // or nil, if it acts at random
+}
+
+// checkNetwork also returns how often clients rolled back.
+func checkNetwork(s setup) (replays int, err error) {
+	n := &network{monkey: newMonkey(s)}
+	defer catch(&err, func() string { return n.when })
+	rate := s.game.TickRate
+	for total := networkSeconds * rate; n.ticks < total && n.desync == nil; {
+		n.open()
+		for n.ticks < total && n.desync == nil && !n.room.Frame().Header().Ended {
+			if n.ticks > total/2 && n.room.Frame().Tick() > 0 && n.perSecond(1) {
+				n.comeOrGo()
+			}
+			n.step()
+		}
+		for range 2 * rate { // for the last snapshots to arrive, and any complaint to return
+			n.step()
+		}
+	}
+	return n.replays, n.desync
+}
+
+func (n *network) now() netcode.Time {
+	return netcode.Time(n.ticks) * netcode.Second / netcode.Time(n.game.TickRate)
+}
+
+// open starts a match with clients in its first seats, and bots in the rest.
+func (n *network) open() {
+	g := n.game
+	n.when, n.clients = "in Init", make([]*client, min(g.Seats, maxClients))
+	n.room = netcode.NewRoom(netcode.RoomConfig{
+		Game: g, Seed: n.rand.Uint64(), Options: n.options, SnapshotEvery: g.TickRate / netcode.SnapshotRate(g.TickRate),
+		Send:     func(seat int, _ netcode.Links, packet []byte) { n.clients[seat].down.Send(n.now(), packet) },
+		Desynced: n.desynced,
+	})
+	for seat := range g.Seats {
+		if seat < len(n.clients) {
+			n.connect(seat)
+		} else if p := n.newcomer(seat); g.HasBot {
+			p.Bot = true
+			n.room.Join(seat, p)
+		}
+	}
+}
+
+func (n *network) connect(seat int) {
+	n.room.Join(seat, n.newcomer(seat))
+	n.room.Attach(seat)
+	c := &client{
+		Predictor: netcode.NewPredictor(netcode.PredictorConfig{Game: n.game, Seat: seat}),
+		up:        netsim.NewPath(n.rand.Uint64(), badNetwork), down: netsim.NewPath(n.rand.Uint64(), badNetwork),
+	}
+	if n.game.HasBot && seat%2 == 1 {
+		c.bot = n.game.NewBot(seat, n.rand.Uint64())
+	}
+	n.clients[seat] = c
+}
+
+// comeOrGo changes one seat, but not the first, so that somebody sees it all.
+func (n *network) comeOrGo() {
+	switch seat := n.rand.IntN(len(n.clients)); {
+	case seat == 0:
+	case n.clients[seat] == nil:
+		n.connect(seat)
+	default:
+		n.room.Leave(seat)
+		n.clients[seat] = nil
+	}
+}
+
+func (n *network) desynced(seat int, d netcode.Desync) {
+	if n.desync != nil {
+		return
+	}
+	where := ""
+	if difference := n.clients[seat].Stats().Desync; difference != "" {
+		where = ", in " + fieldName(difference)
+	}
+	n.desync = fmt.Errorf("by tick %d the server and the client in seat %d differ%s; %s", d.Tick, seat, where, advice)
+}
+
+// step lets one tick pass: each client draws a frame, and then the room steps.
+func (n *network) step() {
+	n.ticks++
+	tick := n.room.Frame().Tick() + 1
+	for seat, c := range n.clients {
+		if c == nil {
+			continue
+		}
+		n.when = fmt.Sprintf("on the client in seat %d, near tick %d", seat, tick)
+		n.draw(c)
+		for _, packet := range c.up.Arrivals(n.now()) {
+			_ = n.room.Receive(seat, netcode.Direct, packet) // late packets are dropped, as they should be
+		}
+	}
+	n.when = fmt.Sprintf("on the server, in tick %d", tick)
+	n.room.Tick()
+}
+
+// draw does what a browser does for each frame.
+func (n *network) draw(c *client) {
+	for at, packet := range c.down.Arrivals(n.now()) {
+		_ = c.Receive(at, netcode.Direct, packet) // the room hears of a desync
+	}
+	if c.bot != nil {
+		c.Autoplay(c.bot)
+	} else {
+		input, command := n.act()
+		if input != nil {
+			c.SetInput(input)
+		}
+		if command.Kind != 0 {
+			c.Command(command)
+		}
+	}
+	before := c.Stats().Replays
+	if packet, _ := c.Update(n.now()); packet != nil {
+		c.up.Send(n.now(), packet)
+	}
+	n.replays += c.Stats().Replays - before
+	if c.Ready() {
+		c.Draw(n.now())
+	}
+	c.Notices()
+}

@@ -1,0 +1,127 @@
+package gametest
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"reflect"
+	"testing"
+
+	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/pkg/game"
+)
+
+// An Option changes the matches of [Start] or [Check].
+type Option struct{ apply func(*setup) error }
+
+// Seed sets where all chance starts from. The default is 1, so a test plays the
+// same way every time.
+func Seed(seed uint64) Option {
+	return Option{func(s *setup) error {
+		s.seed = seed
+		return nil
+	}}
+}
+
+// Options replaces the game's default options. The value has the type of the
+// Spec's Options, and sets every field.
+func Options(options any) Option {
+	return Option{func(s *setup) (err error) {
+		s.options, err = plain("Options", s.game.Options, options)
+		return err
+	}}
+}
+
+// Teams deals the seats to so many teams in turn. By default each seat is a team
+// of its own.
+func Teams(teams int) Option {
+	return Option{func(s *setup) error {
+		if s.teams = teams; teams < 1 {
+			return fmt.Errorf("there cannot be %d teams; give Teams at least 1", teams)
+		}
+		return nil
+	}}
+}
+
+// A JoinOption says who joins in [Match.Join].
+type JoinOption struct {
+	apply func(*sim.Game, *netcode.Player) error
+}
+
+// Team puts the player in a team, counting from 0.
+func Team(team int) JoinOption {
+	return JoinOption{func(_ *sim.Game, p *netcode.Player) error {
+		if p.Team = uint8(team); int(p.Team) != team {
+			return fmt.Errorf("there is no team %d; they go from 0 to %d", team, math.MaxUint8)
+		}
+		return nil
+	}}
+}
+
+// PlayerData replaces the player's default data. The value has the type of the
+// Spec's PlayerData, and sets every field.
+func PlayerData(data any) JoinOption {
+	return JoinOption{func(g *sim.Game, p *netcode.Player) (err error) {
+		p.Data, err = plain("PlayerData", g.PlayerData, data)
+		return err
+	}}
+}
+
+// Bot has the game's own bot play the seat.
+func Bot() JoinOption {
+	return JoinOption{func(g *sim.Game, p *netcode.Player) error {
+		if p.Bot = true; !g.HasBot {
+			return fmt.Errorf("%s has no bot to seat; set Spec.Bot", g.Name)
+		}
+		return nil
+	}}
+}
+
+// A setup is what a match starts from.
+type setup struct {
+	game    *sim.Game
+	seed    uint64
+	options []byte
+	teams   int
+}
+
+func newSetup(t testing.TB, g *game.Game, options []Option) setup {
+	t.Helper()
+	s := setup{game: (*sim.Handle)(g).Game(), seed: 1, teams: sim.MaxSeats}
+	s.options, _ = s.game.Defaults()
+	for _, o := range options {
+		if err := o.apply(&s); err != nil {
+			t.Fatalf("gametest: %v", err)
+		}
+	}
+	return s
+}
+
+func (s setup) team(seat int) uint8 { return uint8(seat % s.teams) }
+
+func (s setup) player(seat int, options []JoinOption) (netcode.Player, error) {
+	p := netcode.Player{Team: s.team(seat)}
+	_, p.Data = s.game.Defaults()
+	for _, o := range options {
+		if err := o.apply(s.game, &p); err != nil {
+			return p, err
+		}
+	}
+	return p, nil
+}
+
+// plain returns a value's bytes. It refuses what a cluster would, so that no
+// test passes on a match that cannot happen.
+func plain(what string, plan *sim.Plan, value any) ([]byte, error) {
+	if reflect.TypeOf(value) != plan.Type() {
+		return nil, fmt.Errorf("%s was given a %T, but Spec.%s is a %v", what, value, what, plan.Type())
+	}
+	given := plan.BytesOf(value)
+	clamped := bytes.Clone(given)
+	plan.Clamp(clamped)
+	if i := plan.FirstDifference(given, clamped); i >= 0 {
+		return nil, fmt.Errorf("%s is outside the range in its net tag, in %+v; set every field", plan.ScalarName(i), value)
+	}
+	return given, nil
+}
