@@ -24,7 +24,7 @@ func play(b *game.Bot, s *State) Input {
 	default:
 		in = travel(d, me, nearestItem(s, me))
 		_, near := inReach(s, seat)
-		in.Use = game.Press(near)
+		in.Use, in.Zap = game.Press(near), game.Press(inLine(s, seat, in.X) && b.Rand().IntN(3) == 0)
 	}
 	if threatened(s, seat) && b.Rand().IntN(3) == 0 {
 		in.Jump = true
@@ -118,6 +118,13 @@ func nearestFoe(s *State, seat int) (at fixed.Vec, found bool) {
 		}
 	}
 	return at, found
+}
+
+// inLine reports whether a doll that runs one way has the nearest foe before it, for a zap.
+func inLine(s *State, seat int, run int8) bool {
+	foe, found := nearestFoe(s, seat)
+	way := foe.Sub(s.Bodies[seat].Pos)
+	return found && s.Dolls[seat].Charging == 0 && toward(way.X) == run && way.X.Abs() < zapRange && way.Y.Abs() < dollHeight
 }
 
 // threatened reports whether another's item is about to arrive.

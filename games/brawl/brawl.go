@@ -1,8 +1,8 @@
 // Package brawl is a platformer seen from the side. Rag dolls run and jump about
 // a workbench, and knock the stuffing out of each other with the toys on it.
 //
-// This file has the rules, and item.go those of grabbing and throwing. level.go
-// builds the bench, bot.go plays, and web/ draws it.
+// This file has the rules, item.go those of grabbing and throwing, and zap.go those
+// of the ray. level.go builds the bench, bot.go plays, and web/ draws it.
 package brawl
 
 import (
@@ -27,7 +27,7 @@ var Game = game.Define(game.Spec[State, Input]{
 	Show:     show,
 	Standing: standing,
 	Options:  options{Seconds: 150, Score: 20},
-	Events:   []any{grabbed{}, thrown{}, bounced{}, hit{}, knockedOut{}},
+	Events:   []any{grabbed{}, thrown{}, bounced{}, hit{}, knockedOut{}, zapped{}},
 	Source:   source,
 })
 
@@ -62,6 +62,7 @@ type State struct {
 	Dolls      [seats]Doll
 	ItemBodies [items]physics.Body
 	Items      [items]Item
+	Trails     [seats]game.Trail // of the dolls' bodies
 
 	Clock  uint16 // ticks left of the match
 	Target uint8  // the score that wins
@@ -87,6 +88,7 @@ type Doll struct {
 	WantsItem uint8
 	Ghost     uint8 // until it respawns
 	Shield    uint8 // until it can be hit
+	Charging  uint8 // until it can zap
 
 	Health   uint8
 	Attacker uint8 // the seat that last hit it, plus one
@@ -101,12 +103,14 @@ type Item struct {
 	Thrower uint8 // likewise; it hurts only while it has one
 }
 
-// Input is a stick and two buttons.
+// Input is a stick and three buttons.
 type Input struct {
 	X    int8       `net:"-1..1"`
-	Y    int8       `net:"-1..1"` // aims a throw, 1 being up; -1 also drops through a shelf
+	Y    int8       `net:"-1..1"` // aims, 1 being up; -1 also drops through a shelf
 	Jump bool       // the longer it is held, the higher
 	Use  game.Press // grabs, or throws what is held
+	Zap  game.Press
+	Lag  game.Lag `net:"0..30"` // half a second
 }
 
 // options are what a queue can set. The match ends at whichever comes first.
@@ -133,6 +137,10 @@ type (
 		Fell     bool
 		At       fixed.Vec
 	}
+	zapped struct {
+		Seat, Victim uint8 // the latter plus one, or zero for a miss
+		From, To     fixed.Vec
+	}
 )
 
 func start(m *game.Match, s *State) {
@@ -155,6 +163,7 @@ func step(t *game.Tick[Input], s *State) {
 	for seat, in := range t.Inputs() {
 		move(&s.Bodies[seat], &s.Dolls[seat], in)
 		use(t, s, seat, in)
+		zap(t, s, seat, in)
 	}
 	setLayers(s)
 	world.Step(func(c physics.Contact) { collide(t, s, c) }, s.Bodies[:], s.ItemBodies[:])
@@ -162,6 +171,9 @@ func step(t *game.Tick[Input], s *State) {
 		carry(s, seat)
 	}
 	referee(t, s)
+	for seat := range s.Trails {
+		s.Trails[seat].Keep(t, &s.Bodies[seat])
+	}
 }
 
 // move runs and jumps. Nothing that another player does takes the keys away,
@@ -214,12 +226,16 @@ func strike(t *game.Tick[Input], s *State, seat, i int, at fixed.Vec) {
 	if item.Thrower == 0 || d.Ghost > 0 {
 		return // it has hit another in this tick, or the doll has been hit
 	}
-	toy := &toys[item.Kind]
-	d.Attacker, item.Thrower = item.Thrower, 0
-	d.Health -= min(d.Health, toy.damage)
+	toy, by := &toys[item.Kind], item.Thrower-1
+	item.Thrower = 0
 	d.Reel += toy.shove * fixed.Num(toward(body.Pos.X-at.X))
-	game.Emit(t, hit{uint8(seat), d.Attacker - 1, uint8(i), at})
-	if d.Health == 0 {
+	game.Emit(t, hit{uint8(seat), by, uint8(i), at})
+	hurt(t, s, seat, by, toy.damage)
+}
+
+func hurt(t *game.Tick[Input], s *State, seat int, by, damage uint8) {
+	d := &s.Dolls[seat]
+	if d.Attacker, d.Health = by+1, d.Health-min(d.Health, damage); d.Health == 0 {
 		knockOut(t, s, seat)
 	}
 }
@@ -250,6 +266,7 @@ func referee(t *game.Tick[Input], s *State) {
 		}
 		countDown(&d.Ghost)
 		countDown(&d.Shield)
+		countDown(&d.Charging)
 	}
 	for i := range s.Items {
 		if body := &s.ItemBodies[i]; body.Pos.Y < pit && s.Items[i].Holder == 0 {
@@ -278,7 +295,7 @@ func respawn(s *State, seat int) {
 // leave empties a seat, so that its next player is credited with nothing.
 func leave(s *State, seat int) {
 	letGo(s, seat)
-	s.Bodies[seat], s.Dolls[seat] = physics.Body{}, Doll{}
+	s.Bodies[seat], s.Dolls[seat], s.Trails[seat] = physics.Body{}, Doll{}, game.Trail{}
 	for i := range s.Dolls {
 		if s.Dolls[i].Attacker == uint8(seat+1) {
 			s.Dolls[i].Attacker = 0

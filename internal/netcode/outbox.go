@@ -32,6 +32,8 @@ type outbox struct {
 
 	held   []byte // what the player is doing, with presses not yet issued
 	last   []byte // the last input issued, whose counters the next goes on from
+	seen   span   // the moment that interpolated bodies showed, as the player gave held
+	sees   bool   // false until something is drawn, and for a bot
 	keys   [history]key
 	newest sim.Tick
 	// carried remembers which keys each packet held, by sequence number.
@@ -62,6 +64,7 @@ func (b *outbox) rebase(f sim.Frame, seat int) {
 	}
 	copy(b.last, f.Input(seat))
 	b.game.ClearPresses(b.held)
+	b.sees = false
 	b.commands, b.firstCommand = b.commands[:0], f.Seats()[seat].Commands
 }
 
@@ -77,15 +80,38 @@ func (b *outbox) find(tick sim.Tick) *key {
 func (b *outbox) issue(tick sim.Tick) {
 	k := &b.keys[tick%history]
 	k.tick, k.state, k.received, b.newest = tick, Pending, false, tick
-	b.peek(k.input)
+	b.peek(tick, k.input)
 	b.game.ClearPresses(b.held)
 	copy(b.last, k.input)
 }
 
-// peek writes the input that would be issued next.
-func (b *outbox) peek(input []byte) {
-	copy(input, b.held)
+// peek writes the input that would be issued next, for a tick.
+func (b *outbox) peek(tick sim.Tick, input []byte) {
+	if copy(input, b.held); b.game.MaxLag > 0 {
+		*b.game.Lag(input) = b.lag(tick)
+	}
 	b.game.CountPresses(input, b.last)
+}
+
+// show notes the moment on screen, unless a press is waiting that was aimed by an
+// earlier one.
+func (b *outbox) show(moment span) {
+	if !b.sees || !b.game.Pressed(b.held) {
+		b.seen, b.sees = moment, true
+	}
+}
+
+// lag returns how long before a tick the moment on screen was. Between presses it
+// overlooks the flicker of rounding, since every change of input is sent to everybody.
+func (b *outbox) lag(tick sim.Tick) uint8 {
+	if !b.sees {
+		return 0
+	}
+	lag, last := min(max(tick.Sub((b.seen+oneTick/2).tick()), 0), b.game.MaxLag), *b.game.Lag(b.last)
+	if drift := lag - int(last); drift*drift <= 1 && !b.game.Pressed(b.held) {
+		return last
+	}
+	return uint8(lag)
 }
 
 // fill puts the seat's input and command for the tick after f into its record.

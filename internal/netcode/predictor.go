@@ -97,6 +97,7 @@ func (p *Predictor) Autoplay(b *sim.Bot) {
 		return
 	}
 	input, command := b.Think(p.Present())
+	p.outbox.sees = false
 	if p.SetInput(input); command.Kind != 0 {
 		p.Command(command)
 	}
@@ -325,7 +326,7 @@ func (p *Predictor) guess(f sim.Frame) *sim.Record {
 func (p *Predictor) foresee(f sim.Frame) {
 	record := p.guess(f)
 	if f.Tick() == p.present && p.clock.synced {
-		p.outbox.peek(record.Input(p.config.Seat))
+		p.outbox.peek(p.present.Add(1), record.Input(p.config.Seat))
 	}
 	p.runner.Step(f, record)
 }

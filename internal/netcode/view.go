@@ -144,6 +144,7 @@ func (p *Predictor) Draw(now Time) sim.Frame {
 	v.fly()
 	v.flyNext()
 	v.draw(at, now)
+	p.outbox.show(v.delayed)
 	return v.drawn
 }
 

@@ -36,6 +36,7 @@ type Definition struct {
 	TickRate, Seats int
 	State, Input    reflect.Type
 	Press           reflect.Type // the type that marks a press in Input
+	Lag             reflect.Type // and the one that marks its lag
 	Body            reflect.Type // the type that the view smooths
 	Options         any          // the defaults, or nil
 	PlayerData      any          // the defaults, or nil
@@ -59,11 +60,14 @@ type Game struct {
 	Events, Commands                         Catalog
 	// Bodies lists where each body starts in a frame, in order.
 	Bodies []int
+	// MaxLag is the most that an input's lag can be, or 0 if it has none.
+	MaxLag int
 
 	defaultOptions, defaultPlayerData []byte
 	noInput                           []byte
 	offsets                           frameOffsets
 	presses                           []int // offsets in Input
+	lag                               int   // likewise, if there is a MaxLag
 	bind                              func(*Runner) Hooks
 }
 
@@ -128,7 +132,7 @@ func (g *Game) plan(d Definition) error {
 			g.presses = append(g.presses, l.at)
 		}
 	}
-	return g.planFrame()
+	return errors.Join(g.planLag(d.Lag), g.planFrame())
 }
 
 func compileDefaults(defaults any, name string) (*Plan, []byte, error) {

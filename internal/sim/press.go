@@ -46,3 +46,13 @@ func (g *Game) ClearPresses(held []byte) {
 		held[at] = 0
 	}
 }
+
+// Pressed reports whether an input as a player gave it has a press.
+func (g *Game) Pressed(held []byte) bool {
+	for _, at := range g.presses {
+		if held[at] != 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -105,7 +105,7 @@ func Define[S, I any](spec Spec[S, I]) *Game {
 	g, err := sim.Define(sim.Definition{
 		Name: spec.Name, TickRate: spec.TickRate, Seats: spec.Seats,
 		State: reflect.TypeFor[S](), Input: reflect.TypeFor[I](),
-		Press: reflect.TypeFor[Press](), Body: reflect.TypeFor[physics.Body](),
+		Press: reflect.TypeFor[Press](), Lag: reflect.TypeFor[Lag](), Body: reflect.TypeFor[physics.Body](),
 		Options: spec.Options, PlayerData: spec.PlayerData, Events: spec.Events, Commands: spec.Commands,
 		Source: spec.Source, HasBot: spec.Bot != nil, Bind: spec.bind,
 	})

@@ -36,6 +36,9 @@ func TestDefineNamesWhatIsWrong(t *testing.T) {
 	type overRanged struct {
 		N uint8 `net:"0..256"`
 	}
+	type twoLags struct {
+		A, B game.Lag `net:"0..9"`
+	}
 	with := func(change func(*spec)) func() { return func() { define(change) } }
 	for want, f := range map[string]func(){
 		"State.Ships[].Speed is of type float32, whose results differ": func() { define[struct{ Ships [2]struct{ Speed float32 } }, empty](nil) },
@@ -47,6 +50,8 @@ func TestDefineNamesWhatIsWrong(t *testing.T) {
 		"Input takes 33 bytes; the most is 32":                         func() { define[empty, [33]byte](nil) },
 		"zero input, but Input.N is 0, outside its range 1..5":         func() { define[empty, ranged](nil) },
 		`Input.N has the tag net:"0..256"`:                             func() { define[empty, overRanged](nil) },
+		`Input.L needs a cap of at most a second's ticks`:              func() { define[empty, struct{ L game.Lag }](nil) },
+		"Input.B is a second Lag":                                      func() { define[empty, twoLags](nil) },
 		"the default of options.N is 0":                                with(func(s *spec) { s.Options = ranged{} }),
 		"Events lists two types named empty":                           with(func(s *spec) { s.Events = []any{empty{}, empty{}} }),
 		"Commands lists a value of type *game_test.empty":              with(func(s *spec) { s.Commands = []any{&empty{}} }),

@@ -1,6 +1,6 @@
 // A rag doll. Its pose follows from the frame, so it can be drawn at any tick.
 
-import { CREAM, GOLD, INK, blend, disc, line, oval, polygon, ring, slab, star } from "./paint.js";
+import { CREAM, GOLD, INK, SPARK, blend, disc, line, oval, polygon, ring, slab, star } from "./paint.js";
 import { CLOTHS, FULL_HEALTH, STANDING } from "./state.js";
 
 /** @import { Camera } from "./camera.js" */
@@ -100,6 +100,7 @@ export function drawTag(pen, camera, { seat, body, doll }, own) {
   if (doll.ghost === 0) {
     slab(pen, [-0.52, -0.09, 1.04, 0.18, 0.09], INK);
     slab(pen, [-0.48, -0.05, (0.96 * doll.health) / FULL_HEALTH, 0.1, 0.05], doll.health > 3 ? main : "#ff3355");
+    if (own && doll.charging === 0) polygon(pen, [0.78, -0.24, 0.6, 0.04, 0.7, 0.04, 0.66, 0.24, 0.86, -0.05, 0.75, -0.05], SPARK, EDGE / 2);
   }
   const lift = 0.16 + typeSize(camera) / camera.scale;
   if (own) polygon(pen, [0, -lift - 0.08, -0.24, -lift - 0.4, 0.24, -lift - 0.4], GOLD, EDGE);

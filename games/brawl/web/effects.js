@@ -1,10 +1,11 @@
-import { TURN, disc, ring, scatter, star } from "./paint.js";
+import { SPARK, TURN, disc, ring, scatter, star } from "./paint.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Pen } from "./paint.js" */
 /** @import { Vec } from "./state.js" */
 
 const MAX_BURSTS = 40;
+const BOLT_LIFE = 12;
 
 /**
  * @typedef {object} Look
@@ -21,6 +22,17 @@ export class Effects {
   #calm = matchMedia("(prefers-reduced-motion: reduce)");
   /** @type {(Look & {at: Vec, born: number})[]} */
   #bursts = [];
+  /** @type {{from: Vec, to: Vec, born: number}[]} */
+  #bolts = [];
+
+  /**
+   * @param {Vec} from
+   * @param {Vec} to
+   * @param {number} tick
+   */
+  addBolt(from, to, tick) {
+    this.#bolts = [...this.#bolts.slice(1 - MAX_BURSTS), { from, to, born: tick }];
+  }
 
   /**
    * @param {Look} look
@@ -53,6 +65,28 @@ export class Effects {
         else disc(pen, x, y, size * (1.4 - luck) * (1 - age / 2), colour);
       }
     }
+    this.#bolts = this.#bolts.filter(({ born }) => tick >= born && tick < born + BOLT_LIFE);
+    for (const bolt of this.#bolts) drawBolt(pen, camera, bolt, (tick - bolt.born) / BOLT_LIFE);
     pen.globalAlpha = 1;
+  }
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Camera} camera
+ * @param {{from: Vec, to: Vec, born: number}} bolt
+ * @param {number} age From 0 to 1.
+ */
+function drawBolt(pen, camera, { from, to, born }, age) {
+  const length = Math.hypot(to.x - from.x, to.y - from.y);
+  camera.place(pen, from);
+  pen.rotate(Math.atan2(from.y - to.y, to.x - from.x));
+  pen.beginPath();
+  for (let x = 0.5, side = 1; x < length; x += 0.45, side = -side) pen.lineTo(x, side * 0.2 * scatter(born + x));
+  pen.lineTo(length, 0);
+  pen.globalAlpha = 1 - age * age;
+  for (const [colour, width] of /** @type {const} */ ([[SPARK, 0.2], ["white", 0.07]])) {
+    Object.assign(pen, { strokeStyle: colour, lineWidth: width * (1.2 - age) });
+    pen.stroke();
   }
 }

@@ -12,6 +12,7 @@ import { Sound } from "./sound.js";
 const BUTTONS = {
   jump: { keys: ["Space", "KeyZ", "KeyK"], gamepad: [0], touch: "Jump" },
   use: { keys: ["KeyX", "KeyJ"], gamepad: [2, 1, 7], touch: "Throw" },
+  zap: { keys: ["KeyC", "KeyL"], gamepad: [3, 5], touch: "Zap" },
   mute: { keys: ["KeyM"] },
 };
 
@@ -33,7 +34,7 @@ export function start({ match, element, Controls, signal }) {
 
   match.on("input", () => {
     const { x, y, held, pressed } = controls.read();
-    match.setInput({ x: key(x, RUN), y: key(-y, AIM), jump: held.jump, use: pressed.use });
+    match.setInput({ x: key(x, RUN), y: key(-y, AIM), jump: held.jump, use: pressed.use, zap: pressed.zap });
     if (pressed.mute) sound.toggle();
   });
 

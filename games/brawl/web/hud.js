@@ -5,9 +5,9 @@ import { CLOTHS, dollsOf, nameOf } from "./state.js";
 /** @import { State } from "./state.js" */
 
 const HINTS = {
-  keyboard: "Arrows or WASD to run and aim · Space to jump · X or J to grab and throw · Down to drop",
+  keyboard: "Arrows or WASD to run and aim · Space to jump · X or J to grab and throw · C or L to zap · Down to drop",
   touch: "Drag to run, aim and drop · Throw also grabs",
-  gamepad: "Stick to run, aim and drop · A to jump · X to grab and throw",
+  gamepad: "Stick to run, aim and drop · A to jump · X to grab and throw · Y to zap",
 };
 const OPENING_SECONDS = 2;
 const NEWS_SECONDS = 2;

@@ -7,6 +7,7 @@ export const TURN = 2 * Math.PI;
 export const INK = "#231323";
 export const CREAM = "#fff1d6";
 export const GOLD = "#ffd166";
+export const SPARK = "#7fe7ff";
 
 /** @type {(pen: Pen, colour: Colour, outline: number) => void} */
 function finish(pen, colour, outline) {

@@ -1,7 +1,7 @@
 import { Camera } from "./camera.js";
 import { drawArm, drawDoll, drawNames, drawTag } from "./doll.js";
 import { Effects } from "./effects.js";
-import { CREAM, GOLD, oval } from "./paint.js";
+import { CREAM, GOLD, SPARK, oval } from "./paint.js";
 import { CLOTHS, dollsOf, nameOf } from "./state.js";
 import { drawToy } from "./toy.js";
 import { paintWorkshop } from "./workshop.js";
@@ -93,6 +93,11 @@ export class Scene {
     if (type === "bounced" || type === "jumped" || type === "landed") burst(LOOKS.dust);
     if (type === "respawned") burst({ ...LOOKS.stars, colours: ["#d7f3ff"] });
     if (type === "hit") [LOOKS.wave, LOOKS.stuffing, LOOKS.stars].forEach(burst);
+    if (type === "zapped") this.#effects.addBolt(data.from, data.to, tick);
+    if (type === "zapped" && data.victim) {
+      this.#moments[data.victim - 1].hit = tick;
+      this.#effects.add({ ...LOOKS.stars, colours: [SPARK, "white"] }, data.to, tick);
+    }
     if (type === "knockedOut") {
       const { main, yarn } = CLOTHS[data.seat];
       burst({ ...LOOKS.wave, colours: [main], reach: 3, size: 0.3, life: 24 });

@@ -49,6 +49,7 @@ export class Sound {
     if (type === "grabbed" && own) this.#tone("triangle", [520, 880], 0.07, 0.4);
     if (type === "respawned" && own) this.#tune([523, 784, 1047], 0.3);
     if (type === "thrown") this.#tone("sawtooth", [700, 160], 0.16, 0.14 * near);
+    if (type === "zapped") this.#tone("sawtooth", [2400, 500, 1800, 300], 0.15, 0.2 * near);
     if (type === "hit") this.#tone("square", [900, 1500, 500], 0.14, 0.25 * near); // a squeaker
     if (type === "hit") this.#tone("triangle", [190, 50], 0.18, near);
     if (type === "bounced") {

@@ -15,6 +15,7 @@
  * @property {number} wantsItem
  * @property {number} ghost Ticks until it respawns.
  * @property {number} shield
+ * @property {number} charging Ticks until it can zap.
  * @property {number} health
  * @property {number} score
  */
