@@ -24,6 +24,7 @@ type admin struct {
 	life    context.Context
 	api     huma.API
 	tokens  []service.AdminToken
+	playURL string
 	drop    func(reason string)
 	history history
 	streams chan struct{} // holds a value for each follower of the events
@@ -32,7 +33,7 @@ type admin struct {
 // Run serves operators until ctx ends.
 func Run(ctx context.Context, env service.Env, settings service.Admin) error {
 	group, ctx := errgroup.WithContext(ctx)
-	a := &admin{Env: env, life: ctx, tokens: settings.Tokens, drop: env.DropCounter("admin"), streams: make(chan struct{}, maxStreams)}
+	a := &admin{Env: env, life: ctx, tokens: settings.Tokens, playURL: settings.PlayURL, drop: env.DropCounter("admin"), streams: make(chan struct{}, maxStreams)}
 	handler := a.routes()
 	group.Go(func() error { a.keepHistory(ctx); return nil })
 	group.Go(func() error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -124,13 +125,15 @@ func (a *admin) getRoom(ctx context.Context, in *Named) (adminapi.RoomDetail, er
 	if err != nil {
 		return adminapi.RoomDetail{}, err
 	}
-	l := listings[0]
+	l, watchURL := listings[0], ""
 	if l.State == store.Ended {
 		l.People = nil
+	} else if a.playURL != "" && room.Queue.Spectators > 0 {
+		watchURL = strings.TrimSuffix(a.playURL, "/") + "/?watch=" + room.Room
 	}
 	return adminapi.RoomDetail{
 		Room: describeRoom(l, pod), Build: room.Build, Rated: room.Queue.Rated, Options: room.Queue.Options, Restores: room.Restores,
-		Seats: sitters(l), Reason: room.Outcome.Reason, Result: room.Outcome.Result,
+		Seats: sitters(l), WatchURL: watchURL, Reason: room.Outcome.Reason, Result: room.Outcome.Result,
 	}, nil
 }
 

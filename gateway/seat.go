@@ -40,6 +40,9 @@ func (s *session) join(ctx context.Context, m control.Message) *control.Problem 
 	case m.Session == "" || len(m.Session) > control.MaxSession:
 		return control.Problemf(control.BadRequest, "session must be a random string of 1 to %d bytes", control.MaxSession)
 	}
+	if s.watching = claim.Watching; s.watching {
+		m.Resume, m.Silent = true, false // so it rouses no heir: the players decide which copy of a room lives
+	}
 	if err := s.reach(ctx, claim, m); err != nil {
 		s.dropSeat()
 		_ = s.unavailable("reach a room", err)
@@ -68,7 +71,7 @@ func (s *session) reach(ctx context.Context, claim token.Seat, m control.Message
 		if where = room.Pod; room.Heir != "" && (m.Silent || !m.Resume) && s.rouse(ctx, room) {
 			where = room.Heir
 		}
-		if room.Queue.Backfill {
+		if room.Queue.Backfill && !claim.Watching {
 			if join.Data, err = s.latecomer(ctx, claim); err != nil {
 				return err
 			}
@@ -120,7 +123,7 @@ func (s *session) finish(ctx context.Context, last control.Message) {
 	switch last.Code {
 	case control.Replaced, control.WrongBuild, control.BadToken:
 	default:
-		if last.Type != control.Detached {
+		if last.Type != control.Detached && !s.watching {
 			_ = s.Store.Unseat(ctx, last.Room, s.member.ID) // the pod does it too
 			s.offered, s.lastRoom = "", last.Room
 		}
@@ -139,7 +142,7 @@ func (s *session) dropSeat() {
 var errNotJoined = control.Problemf(control.BadRequest, "join a seat first")
 
 func (s *session) offer(ctx context.Context, m control.Message) *control.Problem {
-	if s.seat == nil {
+	if s.seat == nil || s.watching {
 		return errNotJoined
 	}
 	if !s.offers.Allow() {
@@ -172,7 +175,7 @@ func (s *session) leave() *control.Problem {
 func (s *session) say(m control.Message) *control.Problem {
 	text := strings.TrimSpace(m.Text)
 	switch length := utf8.RuneCountInString(text); {
-	case s.seat == nil:
+	case s.seat == nil || s.watching:
 		return errNotJoined
 	case length < 1 || length > control.MaxSaid:
 		return control.Problemf(control.BadRequest, "the message has %d characters; it must have from 1 to %d", length, control.MaxSaid)

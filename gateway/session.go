@@ -38,6 +38,8 @@ type session struct {
 	seat   *seat           // nil unless they play through it
 	next   *seat           // nil unless their room is moving
 
+	watching bool // their last join was a spectator's
+
 	offered  string // the last room that they were given a seat in
 	lastRoom string // and the last that they finished with
 
@@ -141,6 +143,8 @@ func (s *session) serve(ctx context.Context, m control.Message) {
 		problem = s.queue(ctx, m)
 	case control.Cancel:
 		problem = s.cancel(ctx)
+	case control.Watch:
+		problem = s.watch(ctx, m)
 	case control.Join:
 		problem = s.join(ctx, m)
 	case control.Offer:
@@ -206,9 +210,15 @@ func (s *session) assignment(ctx context.Context, held store.Holding, news bool)
 		return nil, s.Store.Unseat(ctx, held.Room, s.member.ID)
 	}
 	s.offered = room.Room
+	return s.admission(room, token.Seat{Index: held.Seat}), nil
+}
+
+// admission signs the player's place in a room.
+func (s *session) admission(room *store.Room, place token.Seat) *control.Assignment {
+	place.Player, place.Room, place.Pod = s.member.ID, room.Room, room.Pod
 	return &control.Assignment{
-		Room: room.Room, Seat: held.Seat, Queue: room.Queue.Name, Game: room.Queue.Game, Rated: room.Queue.Rated,
-		Build: room.Build, Bundle: bundlePath(room.Bundle),
-		Token: s.Keys.SignSeat(token.Seat{Player: s.member.ID, Room: room.Room, Index: held.Seat, Pod: room.Pod}),
-	}, nil
+		Room: room.Room, Seat: place.Index, Queue: room.Queue.Name, Game: room.Queue.Game, Rated: room.Queue.Rated,
+		Build: room.Build, Bundle: bundlePath(room.Bundle), Token: s.Keys.SignSeat(place),
+		Watchable: room.Queue.Spectators > 0, Watching: place.Watching,
+	}
 }

@@ -1,10 +1,6 @@
 package roomd
 
-import (
-	"sync"
-
-	"github.com/tickyard/tickyard/internal/netcode"
-)
+import "sync"
 
 // maxMail is how many of one stream's packets can wait for a turn. With a
 // bound for each stream, a flood cannot crowd out anybody else.
@@ -42,7 +38,7 @@ func (m *mailbox) post(from *stream, packet []byte) bool {
 	return true
 }
 
-// deliver gives each packet to its seat.
+// deliver gives each packet to its stream.
 func (m *mailbox) deliver() {
 	m.mu.Lock()
 	m.filling, m.draining = m.draining, m.filling
@@ -53,9 +49,7 @@ func (m *mailbox) deliver() {
 
 	start := 0
 	for _, l := range m.draining.letters {
-		if seat := l.from.seat; seat != nil {
-			seat.receive(netcode.Relay, m.draining.bytes[start:l.end])
-		}
+		l.from.receive(m.draining.bytes[start:l.end])
 		start = l.end
 	}
 	clear(m.draining.letters)

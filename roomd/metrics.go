@@ -12,6 +12,7 @@ import (
 type metrics struct {
 	drop                     func(reason string)
 	rooms, seats, overloaded prometheus.Gauge
+	spectators               prometheus.Gauge
 	turn, lateness           prometheus.Observer
 	skippedTicks             prometheus.Counter
 	moves, failedMoves       prometheus.Counter
@@ -46,6 +47,7 @@ func newMetrics(env service.Env) metrics {
 	m := metrics{
 		drop:         env.DropCounter("roomd"),
 		rooms:        env.Gauge("roomd_rooms", "Rooms running."),
+		spectators:   env.Gauge("roomd_spectators", "People who are watching a match."),
 		seats:        env.Gauge("roomd_max_seats", "The pod's --max-players."),
 		overloaded:   env.Gauge("roomd_overloaded", "1 while the pod takes no rooms because its ticks are late."),
 		turn:         env.Histograms("roomd_tick_seconds", "How long a loop took to read, step all of its rooms that were due, and send.", tick).WithLabelValues(),

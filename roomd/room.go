@@ -37,7 +37,8 @@ type room struct {
 	tape       *replay.Tape // or nil
 	cadence    netcode.Cadence
 	seats      []seat
-	expected   []savedSeat // on the pod that is about to hand it over
+	spectators []*spectator // only while it is ticking
+	expected   []savedSeat  // on the pod that is about to hand it over
 	restores   int
 	ticking    bool               // it is neither waiting for a handover nor in one
 	began      netcode.Time       // of the match, which may have been elsewhere
@@ -100,7 +101,7 @@ func (r *room) configure() (netcode.RoomConfig, error) {
 	return netcode.RoomConfig{
 		Game: r.game, Seed: r.record.Seed, Options: options, Epoch: wire.Epoch(r.epoch()),
 		SnapshotEvery: r.game.TickRate / q.SnapshotRate,
-		Send:          func(seat int, via netcode.Links, packet []byte) { r.seats[seat].send(via, packet) },
+		Send:          r.send,
 		Desynced:      r.desynced,
 		Recorded: func(record *bitio.Writer) {
 			if r.tape != nil {
@@ -124,7 +125,7 @@ func (r *room) run() {
 }
 
 func (r *room) pause() {
-	if r.ticking {
+	if r.dismissSpectators(r.detached()); r.ticking {
 		r.ticking, r.loop.rooms = false, slices.DeleteFunc(r.loop.rooms, func(other *room) bool { return other == r })
 		r.pod.metrics.rooms.Dec()
 	}
@@ -133,6 +134,9 @@ func (r *room) pause() {
 // desynced reports a client that computed another frame than the room did. It is
 // only the client's word, and the match goes on.
 func (r *room) desynced(seat int, d netcode.Desync) {
+	if seat >= len(r.seats) {
+		return // a spectator's word is not worth an alert
+	}
 	r.pod.metrics.desyncs.Inc()
 	r.log.Warn("a client computed a different state, so Step may not be deterministic",
 		"game", r.game.Name, "player", r.seats[seat].Player, "tick", d.Tick, "field", d.Field)
@@ -235,7 +239,7 @@ func (r *room) close(outcome store.Outcome, last control.Message) {
 	for i := range r.seats {
 		r.seats[i].dismiss(last)
 	}
-	if r.ticking { // the loop takes it off its list after the turn
+	if r.dismissSpectators(last); r.ticking { // the loop takes it off its list after the turn
 		r.ticking = false
 		r.pod.metrics.rooms.Dec()
 	}
@@ -244,6 +248,13 @@ func (r *room) close(outcome store.Outcome, last control.Message) {
 // detached has a client look for its room again.
 func (r *room) detached() control.Message {
 	return control.Message{Type: control.Detached, Room: r.record.Room}
+}
+
+func (r *room) joined(token string) control.Message {
+	return control.Message{
+		Type: control.Joined, Room: r.record.Room, Epoch: r.epoch(), Host: r.pod.self.Instance, Token: token,
+		TickRate: r.game.TickRate, SnapshotRate: r.record.Queue.SnapshotRate, Roster: r.roster(),
+	}
 }
 
 func (r *room) roster() []control.Occupant {
@@ -263,7 +274,11 @@ func (r *room) rosterChanged() {
 	}
 	r.changes, r.saveAt = r.changes+1, 0
 	r.pod.offersChanged(r)
-	r.tellAll(control.Message{Type: control.Roster, Room: r.record.Room, Roster: r.roster()})
+	news := control.Message{Type: control.Roster, Room: r.record.Room, Roster: r.roster()}
+	r.tellAll(news)
+	for _, s := range r.spectators {
+		s.stream.tell(news)
+	}
 }
 
 func (r *room) tellAll(news control.Message) {

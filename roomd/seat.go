@@ -82,10 +82,7 @@ func (s *seat) attach(st *stream, join control.Message, token string) {
 	}
 	s.stream, st.seat = st, s
 	s.linksChanged()
-	st.tell(control.Message{
-		Type: control.Joined, Room: s.room.record.Room, Epoch: s.room.epoch(), Host: s.room.pod.self.Instance, Token: token,
-		TickRate: s.room.game.TickRate, SnapshotRate: s.room.record.Queue.SnapshotRate, Roster: s.room.roster(),
-	})
+	st.tell(s.room.joined(token))
 }
 
 func left(room string, code control.Code, why string) control.Message {

@@ -21,6 +21,16 @@ type stream struct {
 
 	posted int   // guarded by the loop's mailbox
 	seat   *seat // the loop's own; nil unless the stream plays it
+
+	spectator *spectator // likewise, unless it watches
+}
+
+func (st *stream) receive(packet []byte) {
+	if st.seat != nil {
+		st.seat.receive(netcode.Relay, packet)
+	} else if st.spectator != nil {
+		st.spectator.receive(packet)
+	}
 }
 
 func (st *stream) send(packet []byte) bool {
@@ -43,6 +53,8 @@ func (st *stream) lost() {
 	if s := st.seat; s != nil {
 		s.stream, st.seat = nil, nil
 		s.linksChanged()
+	} else if st.spectator != nil {
+		st.spectator.remove()
 	}
 }
 
@@ -51,6 +63,8 @@ func (st *stream) leave() {
 		st.end(s.room.detached())
 	} else if s != nil {
 		s.vacate(left(s.room.record.Room, control.SeatLeft, "you left the match"))
+	} else if st.spectator != nil {
+		st.spectator.dismiss(left(st.spectator.room.record.Room, control.SeatLeft, "you stopped watching"))
 	}
 }
 
@@ -161,6 +175,8 @@ func (r *room) join(st *stream, claim token.Seat, m control.Message, renewed str
 	case m.Build != r.game.Build:
 		st.tell(left(claim.Room, control.WrongBuild,
 			fmt.Sprintf("this match runs build %s of %s, and the client has build %.32q", r.game.Build, r.game.Name, m.Build)))
+	case claim.Watching:
+		r.addSpectator(st, claim.Player, renewed)
 	case late:
 		if s = r.admit(latecomer, claim.Index); s == nil {
 			st.tell(control.TooLateFor(claim.Room))

@@ -19,7 +19,7 @@
  *   bots: number, tick: number, age_s: number}} Room
  *
  * @typedef {Room & {build: string, rated: boolean, options?: object, restores: number, seats: Sitter[], reason?: string,
- *   result?: Result}} RoomDetail
+ *   watch_url?: string, result?: Result}} RoomDetail
  *
  * @typedef {{id: string, name: string, room: string, queue: string, pod: string, seat: number, team: number,
  *   link: "webrtc" | "websocket" | "none", rtt_ms: number, loss: number, missed: number}} Sitter

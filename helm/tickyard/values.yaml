@@ -94,6 +94,7 @@ scaler:
 admin:
   enabled: true
   replicas: 1
+  playURL: ""                 # the lobby's, for the console's Watch links; by default the Ingress's
   service:
     type: ClusterIP
     port: 8081

@@ -36,6 +36,7 @@ type RoomDetail struct {
 	Options  map[string]any  `json:"options,omitempty"`
 	Restores int             `json:"restores" doc:"How often it has come back from a crash."`
 	Seats    []Sitter        `json:"seats" nullable:"false" doc:"Those that people have."`
+	WatchURL string          `json:"watch_url,omitzero" doc:"The page for its spectators, if it takes any and admin has --play-url."`
 	Reason   string          `json:"reason,omitzero" doc:"Why it ended without a result."`
 	Result   *control.Result `json:"result,omitzero"`
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"net/url"
 	"os"
 	"regexp"
 	"slices"
@@ -21,14 +22,18 @@ const (
 )
 
 type adminCommand struct {
-	Listen string `default:"127.0.0.1:8081" placeholder:"ADDR" help:"Serve the admin API and the console here (${default})."`
-	Tokens string `placeholder:"FILE" help:"Take more tokens from this file, a line each: a name for the audit log, operator or reader, and the token."`
+	Listen  string `default:"127.0.0.1:8081" placeholder:"ADDR" help:"Serve the admin API and the console here (${default})."`
+	Tokens  string `placeholder:"FILE" help:"Take more tokens from this file, a line each: a name for the audit log, operator or reader, and the token."`
+	PlayURL string `name:"play-url" placeholder:"URL" help:"Where players open the lobby, so that the console can link to a room's spectator page."`
 	tlsFlags
 	serviceFlags
 }
 
 func (c *adminCommand) Run(in *invocation) (err error) {
-	var settings service.Admin
+	settings := service.Admin{PlayURL: c.PlayURL}
+	if u, err := url.Parse(c.PlayURL); c.PlayURL != "" && (err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") || strings.ContainsAny(c.PlayURL, "?#")) {
+		return usagef("--play-url is %q; write the lobby's address, such as https://play.example.com", c.PlayURL)
+	}
 	if settings.Tokens, err = adminTokens(os.Getenv(adminTokenVariable), c.Tokens, in.logger(c.LogLevel, c.logFormat)); err != nil {
 		return err
 	}

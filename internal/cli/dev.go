@@ -74,6 +74,7 @@ func (c *devCommand) Run(in *invocation) error {
 		return err
 	}
 	defer console.Listener.Close()
+	console.PlayURL = localURL(service.Bound(front))
 	udp, err := udpAddress(c.UDPListen, netip.AddrPortFrom(service.Bound(front).Addr(), 0))
 	if err != nil {
 		return err

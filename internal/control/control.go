@@ -37,6 +37,7 @@ const (
 	Hello  Type = "hello"
 	Queue  Type = "queue"
 	Cancel Type = "cancel"
+	Watch  Type = "watch"
 	Join   Type = "join"
 	Offer  Type = "offer"
 	Leave  Type = "leave"
@@ -132,7 +133,7 @@ func DecodeRequest(frame []byte) (Message, error) {
 		Type                                  Type
 		ID, Protocol                          int
 		Token, Queue, Rematch, Build, Session string
-		Host, SDP, Text                       string
+		Room, Host, SDP, Text                 string
 		PartyCode                             string `json:"party_code"`
 		Data                                  json.RawMessage
 		Team                                  *int
@@ -141,7 +142,7 @@ func DecodeRequest(frame []byte) (Message, error) {
 	err := json.Unmarshal(frame, &r)
 	return checked(Message{
 		Type: r.Type, ID: r.ID, Protocol: r.Protocol, Token: r.Token, Queue: r.Queue, Rematch: r.Rematch, Build: r.Build, Session: r.Session,
-		Host: r.Host, SDP: r.SDP, Text: r.Text, PartyCode: r.PartyCode, Data: r.Data, Team: r.Team, Resume: r.Resume, Silent: r.Silent,
+		Room: r.Room, Host: r.Host, SDP: r.SDP, Text: r.Text, PartyCode: r.PartyCode, Data: r.Data, Team: r.Team, Resume: r.Resume, Silent: r.Silent,
 	}, err)
 }
 

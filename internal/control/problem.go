@@ -23,6 +23,7 @@ const (
 	Banned         Code = "banned"
 	BadOrigin      Code = "bad_origin"
 	Busy           Code = "busy"
+	NoPlace        Code = "no_place"
 	TooFast        Code = "too_fast"
 	Unavailable    Code = "unavailable"
 )

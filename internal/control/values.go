@@ -18,6 +18,9 @@ type Assignment struct {
 	Build  string `json:"build"`
 	Bundle string `json:"bundle"` // the path under which the game's files are served
 	Token  string `json:"token"`
+
+	Watchable bool `json:"watchable,omitzero"` // the room takes spectators
+	Watching  bool `json:"watching,omitzero"`  // this is a spectator's, and has no Seat
 }
 
 // An Occupant is who has a seat.

@@ -38,7 +38,8 @@ type roomsShow struct{ aRoom }
 func (c *roomsShow) Run(s *session) error {
 	r, err := get[adminapi.RoomDetail](s.client, at("rooms", c.Room))
 	return s.show(r, err, func() {
-		roomColumns.down(s, r.Room, row{"BUILD", r.Build}, row{"RATED", r.Rated}, row{"RESTORES", r.Restores}, row{"OPTIONS", inJSON(r.Options)}, row{"REASON", r.Reason})
+		roomColumns.down(s, r.Room, row{"BUILD", r.Build}, row{"RATED", r.Rated}, row{"RESTORES", r.Restores}, row{"OPTIONS", inJSON(r.Options)},
+			row{"WATCH", r.WatchURL}, row{"REASON", r.Reason})
 		if r.Result != nil {
 			fmt.Fprintln(s.Stdout)
 			s.table(standingColumns.rows(r.Result.Standings...)...)

@@ -51,6 +51,7 @@ const (
 	ErrTick       Drop = "input_tick_out_of_range"
 	ErrFlood      Drop = "too_many_packets"
 	ErrNoClient   Drop = "no_client"
+	ErrWatching   Drop = "input_from_spectator"
 	ErrNoBaseline Drop = "no_baseline"
 	ErrDesync     Drop = "desync"
 )

@@ -11,7 +11,7 @@ import (
 // PredictorConfig says which seat of which room a predictor plays.
 type PredictorConfig struct {
 	Game  *sim.Game
-	Seat  int
+	Seat  int // or [Spectator]
 	Epoch wire.Epoch
 	// Redundancy is the most packets that carry one input. Zero means as many
 	// as fit.
@@ -34,8 +34,9 @@ type Predictor struct {
 	route    route
 	playback playback
 	meter    meter
-	serial   uint8 // the room's newest
-	view     *view // nil until something is drawn
+	serial   uint8    // the room's newest
+	view     *view    // nil until something is drawn
+	gallery  *gallery // nil unless it only watches
 	stats    Stats
 
 	// predicted holds the frames from basis, a snapshot's, to present, by tick.
@@ -61,6 +62,9 @@ func NewPredictor(c PredictorConfig) *Predictor {
 	for i := range p.predicted {
 		p.predicted[i] = g.NewFrame()
 	}
+	if c.Seat == Spectator {
+		p.gallery = &gallery{drawn: g.NewFrame()}
+	}
 	return p
 }
 
@@ -83,7 +87,7 @@ func (p *Predictor) SetInput(input []byte) { p.config.Game.Hold(p.outbox.held, i
 // Command sends a command. It reports false, and does nothing, before the
 // first snapshot or while too many commands are on their way.
 func (p *Predictor) Command(m sim.Message) bool {
-	if !p.Ready() || len(p.outbox.commands) == wire.MaxCommands {
+	if !p.Ready() || p.gallery != nil || len(p.outbox.commands) == wire.MaxCommands {
 		return false
 	}
 	p.config.Game.Commands.Plan(m.Kind).Clamp(m.Data[:])
@@ -107,6 +111,11 @@ func (p *Predictor) Autoplay(b *sim.Bot) {
 // until the next call of any method.
 func (p *Predictor) Notices() []Notice {
 	notices := p.herald.notices
+	if p.gallery != nil {
+		due := p.gallery.due(notices)
+		p.herald.notices = notices[due:]
+		return notices[:due]
+	}
 	p.herald.notices = notices[:0]
 	return notices
 }
@@ -177,15 +186,18 @@ func (p *Predictor) restart(epoch wire.Epoch) {
 	p.clock = clock{rate: p.clock.rate, next: p.clock.next, sentAt: p.clock.sentAt}
 	p.route, p.view, p.playback, p.meter.window = route{}, nil, playback{rate: p.clock.rate}, 0
 	p.receiver.suspicion.Desync = wire.Desync{}
-	p.herald.cancel(func(*sim.Event) bool { return true })
+	if p.herald.cancel(func(*sim.Event) bool { return true }); p.gallery != nil {
+		p.herald.notices = nil // of ticks that were never shown, and now never happened
+	}
 }
 
 // begin starts the prediction from the first snapshot.
 func (p *Predictor) begin() {
 	confirmed := p.Confirmed()
 	p.basis, p.present = confirmed.Tick(), confirmed.Tick()
-	p.Present().Set(confirmed)
-	p.outbox.rebase(confirmed, p.config.Seat)
+	if p.Present().Set(confirmed); p.gallery == nil {
+		p.outbox.rebase(confirmed, p.config.Seat)
+	}
 }
 
 // settle takes a snapshot's word on the inputs, commands and events after tick
@@ -196,7 +208,9 @@ func (p *Predictor) settle(s *wire.Snapshot, before sim.Tick) {
 	for ago := min(tick.Sub(before), s.Answers()) - 1; ago >= 0; ago-- {
 		p.answer(tick.Add(-ago), !s.Missed.Has(ago))
 	}
-	p.outbox.ran(confirmed.Seats()[p.config.Seat].Commands)
+	if p.gallery == nil {
+		p.outbox.ran(confirmed.Seats()[p.config.Seat].Commands)
+	}
 	for i := range p.receiver.events {
 		if e := &p.receiver.events[i]; e.Tick.Sub(before) > 0 {
 			p.herald.confirm(e)
@@ -227,7 +241,9 @@ func (p *Predictor) answer(tick sim.Tick, wasApplied bool) {
 // packet is valid until the next call. It runs the game's Step.
 func (p *Predictor) Update(now Time) ([]byte, Links) {
 	issued := 0
-	if p.Ready() {
+	if p.Ready() && p.gallery != nil {
+		p.watch(now)
+	} else if p.Ready() {
 		p.reconcile()
 		if p.clock.synced {
 			issued = p.predictUntil(p.clock.advance(now))

@@ -36,7 +36,7 @@ type Room struct {
 	runner   *sim.Runner
 	frame    sim.Frame
 	record   *sim.Record // the next tick, as far as it is known
-	seats    []seat
+	seats    []seat      // the game's, and then the spectators' places
 	reader   wire.InputReader
 	sender   sender
 	botView  sim.Frame // bots get a copy, so that a careless one cannot desync the match
@@ -139,6 +139,9 @@ func (r *Room) Receive(i int, via Links, packet []byte) error {
 	if d, ok := s.peer.desync.hear(r.game, p); ok && r.desynced != nil {
 		r.desynced(i, d)
 	}
+	if i >= r.game.Seats {
+		return onlyWatching(p)
+	}
 	s.inbox.storeCommands(p, r.frame.Seats()[i].Commands)
 	return s.inbox.storeInputs(p, r.frame.Tick())
 }
@@ -160,7 +163,7 @@ func (r *Room) Tick() {
 
 func (r *Room) gatherInputs() {
 	tick, copied := r.frame.Tick().Add(1), false
-	for i := range r.seats {
+	for i := range r.game.Seats {
 		s, change, input := &r.seats[i], &r.record.Seats[i], r.record.Input(i)
 		switch {
 		case s.taken && !s.bot:

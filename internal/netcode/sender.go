@@ -77,7 +77,9 @@ func (s *sender) snapshot(seat *seat, frame sim.Frame, hash uint32) wire.Snapsho
 	}
 	snapshot := wire.Snapshot{Age: n.age, Hash: hash}
 	snapshot.Body, snapshot.Records = s.coder.body(n, baseline, frame)
-	seat.inbox.answer(&snapshot, frame.Tick())
+	if seat.taken { // a spectator has no inputs to answer for
+		seat.inbox.answer(&snapshot, frame.Tick())
+	}
 	return snapshot
 }
 

@@ -21,15 +21,20 @@ func (v *view) moment(at span) moment {
 	p, tick, share := v.predictor, at.tick(), at.fraction()
 	switch {
 	case tick.Sub(p.basis) < 0:
-		from, to := p.receiver.frames.around(tick)
-		length := max(1, to.Tick().Sub(from.Tick()))
-		return moment{from, to, (fixed.Int(max(0, tick.Sub(from.Tick()))) + share) / fixed.Num(length)}
+		return p.receiver.frames.moment(at)
 	case share == 0:
 		return moment{p.Predicted(tick), p.Predicted(tick), 0}
 	case tick == p.present:
 		return moment{p.Present(), v.next, share}
 	}
 	return moment{p.Predicted(tick), p.Predicted(tick.Add(1)), share}
+}
+
+// moment finds a point among the snapshots.
+func (r *frameRing) moment(at span) moment {
+	from, to := r.around(at.tick())
+	length := max(1, to.Tick().Sub(from.Tick()))
+	return moment{from, to, (fixed.Int(max(0, at.tick().Sub(from.Tick()))) + at.fraction()) / fixed.Num(length)}
 }
 
 // body returns the body that starts at an offset in the frame.

@@ -132,6 +132,9 @@ func (v *view) absorb(present sim.Tick) {
 // The picture is part of the way into the tick to come, made with the keys as
 // they are now, so an input shows in the very next frame at any frame rate.
 func (p *Predictor) Draw(now Time) sim.Frame {
+	if p.gallery != nil {
+		return p.gallery.draw(p.config.Game, &p.receiver.frames)
+	}
 	if p.view == nil {
 		p.view = newView(p, now)
 	}

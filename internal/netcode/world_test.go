@@ -101,15 +101,19 @@ func (w *world) startRoom(epoch wire.Epoch) {
 // join adds a client whose data channel has some conditions, and whose relay
 // carries nothing.
 func (w *world) join(conditions netsim.Conditions) *client {
-	seat := len(w.clients)
+	c := w.connect(len(w.clients), conditions)
+	w.seat(c)
+	w.attach(c, 0)
+	return c
+}
+
+func (w *world) connect(seat int, conditions netsim.Conditions) *client {
 	path := func(n int, c netsim.Conditions) *netsim.Path { return netsim.NewPath(w.seed<<16+uint64(4*seat+n), c) }
 	c := &client{
 		seat: seat, direct: link{path(0, conditions), path(1, conditions)}, relay: link{path(2, dead), path(3, dead)},
 		frame: second / 60, copies: 1, nextFrame: w.now + netcode.Time(seat)*2*ms, drops: map[error]int{},
 	}
 	w.clients = append(w.clients, c)
-	w.seat(c)
-	w.attach(c, 0)
 	return c
 }
 

@@ -14,9 +14,14 @@ const (
 	defaultSkillWiden  = 1 // a second
 )
 
+const (
+	defaultSpectators = 8
+	maxSpectators     = 256
+)
+
 var queueKeys = []string{
 	"name", "game", "teams", "team_size", "min_players", "max_players", "wait", "bots", "snapshot_rate", "options",
-	"rated", "skill_window", "skill_widen", "backfill", "backfill_until", "arena",
+	"rated", "skill_window", "skill_widen", "backfill", "backfill_until", "arena", "spectators",
 }
 
 // An entry is one item under queues, on its way to being a Queue for one build.
@@ -95,6 +100,7 @@ func (e *entry) read(build Rules) {
 	e.Backfill = e.flag("backfill", e.Backfill)
 	e.BackfillUntil = e.duration("backfill_until", 0, "s")
 	e.SnapshotRate = e.count("snapshot_rate", e.SnapshotRate, build.TickRate)
+	e.Spectators = e.between("spectators", e.Spectators, 0, maxSpectators)
 }
 
 func (e *entry) checkRated() {

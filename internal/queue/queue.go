@@ -50,6 +50,8 @@ type Queue struct {
 	// An Arena starts with one player and always backfills. Each player who
 	// leaves gets a result of their own.
 	Arena bool `json:"arena,omitzero"`
+	// Spectators is the most who may watch one match.
+	Spectators int `json:"spectators,omitzero"`
 }
 
 // Seats returns the size of a full match. Seat n is on team n % Teams.
@@ -114,6 +116,6 @@ func (q Queue) misfit(r Rules) (key string, err error) {
 func Default(r Rules) Queue {
 	return Queue{
 		Name: r.Game, Game: r.Game, Teams: r.Seats, TeamSize: 1, MinPlayers: 1, MaxPlayers: r.Seats, Wait: 5 * time.Second, Bots: r.HasBot,
-		SnapshotRate: netcode.SnapshotRate(r.TickRate),
+		SnapshotRate: netcode.SnapshotRate(r.TickRate), Spectators: defaultSpectators,
 	}
 }

@@ -94,12 +94,16 @@ func (s *section) flag(key string, otherwise bool) bool {
 
 // count reads a whole number from 1 to most.
 func (s *section) count(key string, otherwise, most int) int {
+	return s.between(key, otherwise, 1, most)
+}
+
+func (s *section) between(key string, otherwise, least, most int) int {
 	if !s.has(key) {
 		return otherwise
 	}
 	n, ok := numberOf(s.settings[key].value)
-	if !ok || n != math.Trunc(n) || n < 1 || n > float64(most) {
-		s.reject(key, "write a whole number from 1 to %d", most)
+	if !ok || n != math.Trunc(n) || n < float64(least) || n > float64(most) {
+		s.reject(key, "write a whole number from %d to %d", least, most)
 		return otherwise
 	}
 	return int(n)

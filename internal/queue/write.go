@@ -34,6 +34,7 @@ type (
 		Backfill      bool           `json:"backfill"`
 		BackfillUntil string         `json:"backfill_until,omitzero"`
 		Arena         bool           `json:"arena"`
+		Spectators    int            `json:"spectators"`
 		Options       map[string]any `json:"options,omitzero"`
 	}
 )
@@ -46,7 +47,7 @@ func (c Config) File() ([]byte, error) {
 		w := writtenQueue{
 			Name: q.Name, Game: q.Game, Teams: q.Teams, TeamSize: q.TeamSize, MinPlayers: q.MinPlayers, MaxPlayers: q.MaxPlayers,
 			Wait: Spell(q.Wait), Bots: q.Bots, SnapshotRate: q.SnapshotRate, Rated: q.Rated, Backfill: q.Backfill, Arena: q.Arena,
-			Options: q.Options,
+			Spectators: q.Spectators, Options: q.Options,
 		}
 		if q.Rated {
 			w.SkillWindow, w.SkillWiden = &q.SkillWindow, q.SkillWiden

@@ -67,6 +67,7 @@ type Admin struct {
 	Listener net.Listener
 	TLS      *tls.Config // or nil
 	Tokens   []AdminToken
+	PlayURL  string // of the lobby, for links that watch a room, or empty
 }
 
 // An AdminToken lets its holder use the admin API.

@@ -58,10 +58,11 @@ func (k *Keys) Accept(old string) error {
 
 type claims struct {
 	jwt.RegisteredClaims
-	Name string `json:"name,omitzero"`
-	Room string `json:"room,omitzero"`
-	Seat int    `json:"seat,omitzero"`
-	Pod  string `json:"pod,omitzero"`
+	Name     string `json:"name,omitzero"`
+	Room     string `json:"room,omitzero"`
+	Seat     int    `json:"seat,omitzero"`
+	Pod      string `json:"pod,omitzero"`
+	Watching bool   `json:"watching,omitzero"`
 
 	old bool // it was signed with the old secret
 }
@@ -122,17 +123,18 @@ type Seat struct {
 	Player, Room string
 	Index        int
 	Pod          string // where the room was, for when Redis cannot say
+	Watching     bool   // it is a spectator's place, and has no Index
 }
 
 // SignSeat returns a token whose holder may play a seat.
 func (k *Keys) SignSeat(s Seat) string {
-	return k.sign(forSeat, s.Player, claims{Room: s.Room, Seat: s.Index, Pod: s.Pod})
+	return k.sign(forSeat, s.Player, claims{Room: s.Room, Seat: s.Index, Pod: s.Pod, Watching: s.Watching})
 }
 
 // CheckSeat reads a seat's token.
 func (k *Keys) CheckSeat(signed string) (Seat, error) {
 	c, err := k.check(forSeat, signed)
-	return Seat{c.Subject, c.Room, c.Seat, c.Pod}, err
+	return Seat{c.Subject, c.Room, c.Seat, c.Pod, c.Watching}, err
 }
 
 // SignService returns a token with which one service calls another.

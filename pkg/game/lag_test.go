@@ -23,7 +23,7 @@ func followTrail[I any](t *testing.T, limit int) {
 			then, seen := now-min(lag, limit), s.Trail.Seen(tick, &s.Body, game.Lag(lag))
 			if want := then >= appears && (then >= teleports || kept < teleports); seen.Present() != want {
 				t.Fatalf("cap %d, tick %d, lag %d: present is %v", limit, now, lag, !want)
-			} else if angle := fixed.Int(then) / 8; want && (seen.Pos.X-fixed.Int(then)).Abs()+(seen.Angle.Sin()-angle.Sin()).Abs() > fixed.One/256 {
+			} else if angle := fixed.Int(then) / 8; want && (seen.Pos.X-fixed.Int(then)).Abs()+(fixed.Sin(seen.Angle)-fixed.Sin(angle)).Abs() > fixed.One/256 {
 				t.Fatalf("cap %d, tick %d, lag %d: it is seen at %v, turned by %v", limit, now, lag, seen.Pos, seen.Angle)
 			}
 		}

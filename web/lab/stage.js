@@ -1,4 +1,5 @@
 import { byId } from "../lobby/page.js";
+import { IdleControls } from "../lobby/idle.js";
 import { Controls } from "../sdk/tickyard.js";
 import { drawPawns } from "./pawns.js";
 import { StandIn } from "./standin.js";
@@ -9,21 +10,6 @@ import { StandIn } from "./standin.js";
 /** @import { Sheet } from "./sheet.js" */
 
 /** @typedef {(stage: Lent) => View | void | Promise<View | void>} Start */
-
-/**
- * While the bot drives, no stick is drawn and a finger scrolls the page.
- * @template {string} Name
- * @extends {Controls<Name>}
- */
-class IdleControls extends Controls {
-  /**
-   * @param {HTMLElement} _element
-   * @param {ConstructorParameters<typeof Controls<Name>>[1]} buttons
-   */
-  constructor(_element, buttons) {
-    super(document.createElement("div"), buttons);
-  }
-}
 
 /** Shows a run's moments through the game's own game.js, which it starts anew for each match, as the lobby does. */
 export class Stage {

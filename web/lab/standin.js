@@ -10,6 +10,8 @@ export class StandIn {
   room = "lab";
   queue = "lab";
   rated = false;
+  watching = false;
+  watchable = false;
   game;
   bundle;
   tickRate;
@@ -75,6 +77,10 @@ export class StandIn {
   /** @param {string} text */
   async say(text) {
     this.#events.emit("said", { from: this.roster[0], text });
+  }
+
+  follow() {
+    throw new RangeError("The lab follows its first player.");
   }
 
   leave() {

@@ -21,7 +21,7 @@ export function tokenInAddress() {
 
 /**
  * Keeps a reload from doing again what the player has since undone.
- * @param {"queue" | "party"} name
+ * @param {"queue" | "party" | "watch"} name
  */
 export function dropFromAddress(name) {
   const address = new URL(location.href);

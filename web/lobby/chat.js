@@ -2,6 +2,7 @@
 
 import { byId, field, isolated, make } from "./page.js";
 import { recall, save } from "./saved.js";
+import { watchAddress } from "./watch.js";
 
 /** @import { Client, Match } from "../sdk/tickyard.js" */
 
@@ -15,7 +16,7 @@ let muted = recall("localStorage", "muted") === "1";
 export function offerChat(client) {
   addEventListener("keydown", (event) => {
     const onControl = event.target instanceof Element && event.target.closest("#match :is(button, input, a)");
-    if (event.key !== "Enter" || event.repeat || onControl || !client.match) return;
+    if (event.key !== "Enter" || event.repeat || onControl || !client.match || client.match.watching) return;
     event.preventDefault();
     setOpen(true);
   });
@@ -35,6 +36,11 @@ export function offerChat(client) {
     save("localStorage", "muted", muted ? "1" : "");
     setOpen(false);
   });
+  byId("chat-share").addEventListener("click", async () => {
+    const address = watchAddress(client.match?.room ?? "");
+    const copied = await navigator.clipboard?.writeText(address).then(() => true, () => false);
+    addLine("notice", copied ? "Copied. Anybody can watch at " : "Anybody can watch at ", make("code", {}, address));
+  });
   setMuted(muted);
 }
 
@@ -45,6 +51,7 @@ export function offerChat(client) {
 export function watchChat(match) {
   byId("chat-log").replaceChildren();
   field("chat-text").value = "";
+  byId("chat-share").hidden = !match.watchable;
   match.on("said", ({ from, text }) => {
     const own = from.seat === match.seat;
     const ally = from.team === match.roster.find(({ seat }) => seat === match.seat)?.team;

@@ -39,6 +39,7 @@ const queueNamed = (name) => listed.queues.find((queue) => queue.name === name);
  */
 function join(queue, rematch) {
   chosen = { queue, rematch: rematch !== undefined };
+  dropFromAddress("watch");
   showProblem("");
   client.queue(queue, { name: chosenName(), rematch });
 }
@@ -72,7 +73,12 @@ function showStatus() {
 }
 
 function costOfLeaving() {
-  return client.match?.rated ? "It is rated, so leaving counts as a loss." : "";
+  return client.match?.rated && !client.match.watching ? "It is rated, so leaving counts as a loss." : "";
+}
+
+function forgetAddress() {
+  dropFromAddress("queue");
+  dropFromAddress("watch");
 }
 
 function goHome() {
@@ -126,11 +132,11 @@ for (const [id, act] of Object.entries({
   "result-board": () => result && showBoard(client, result.queue),
   "board-back": () => showScreen(result ? "result" : "home"),
   cancel() {
-    dropFromAddress("queue");
+    forgetAddress();
     client.cancel();
   },
   back() {
-    dropFromAddress("queue");
+    forgetAddress();
     goHome();
   },
 })) {
@@ -145,16 +151,17 @@ offerFriends(client);
 offerBoard(client);
 offerChat(client);
 offerOverlay(query.get("overlay") === "1");
-offerLeave(client, { cost: costOfLeaving, left: () => dropFromAddress("queue") });
+offerLeave(client, { cost: costOfLeaving, left: forgetAddress });
 showStatus();
 watchQueues(client, (list) => {
   listed = list;
   refresh();
 });
 
-const [code, wanted] = [query.get("party"), query.get("queue")];
+const [code, wanted, watched] = [query.get("party"), query.get("queue"), query.get("watch")];
 if (code) joinFriends(client, code).then(() => dropFromAddress("party"));
 else if (wanted) join(wanted);
+else if (watched) client.watch(watched).catch((error) => showProblem(error.message));
 
 // For the browser's console, and for tests.
 Object.assign(globalThis, { tickyard: client });

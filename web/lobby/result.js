@@ -24,7 +24,9 @@ export async function showResult(client, result, queue) {
   const player = client.player?.id;
   shownID = result.id;
   draw(result, player, arena);
-  byId("rating").textContent = result.rated ? "Working out your rating…" : queue?.rated ? "A match against rivals you chose is not rated." : "";
+  const played = result.standings.some((standing) => standing.player === player);
+  byId("again").textContent = played ? "Play again" : "Play";
+  byId("rating").textContent = !played ? "" : result.rated ? "Working out your rating…" : queue?.rated ? "A match against rivals you chose is not rated." : "";
   showScreen("result");
   if (!result.rated) return;
 
@@ -32,6 +34,7 @@ export async function showResult(client, result, queue) {
   if (shownID !== result.id) return;
   if (recorded) draw(recorded, player, arena);
   const change = recorded?.standings.find((standing) => standing.player === player)?.rating;
+  if (!played) return;
   if (!change) return byId("rating").replaceChildren("Your new rating will be on the leaderboard shortly.");
   const [before, after] = [change.before.score, change.after.score];
   byId("rating").replaceChildren(`Your rating: ${rating(before)} → `, make("b", {}, rating(after)), " ", changeOf(change));

@@ -1,7 +1,9 @@
 import { Controls } from "../sdk/tickyard.js";
 import { watchChat } from "./chat.js";
+import { IdleControls } from "./idle.js";
 import { watchLink } from "./overlay.js";
 import { byId } from "./page.js";
+import { offerSeats } from "./watch.js";
 
 /** @import { Match, Stage } from "../sdk/tickyard.js" */
 
@@ -22,9 +24,10 @@ export async function play(match) {
     over.abort();
     element.remove();
   });
+  offerSeats(match);
 
   /** @type {{start: (stage: Stage) => unknown}} */
   const game = await import(`${match.bundle}game.js`);
   if (typeof game.start !== "function") throw new Error("its game.js exports no function named start");
-  if (!over.signal.aborted) await game.start({ match, element, Controls, signal: over.signal });
+  if (!over.signal.aborted) await game.start({ match, element, Controls: match.watching ? IdleControls : Controls, signal: over.signal });
 }

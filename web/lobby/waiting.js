@@ -49,7 +49,7 @@ function showTime() {
  * @param {boolean} rematch
  */
 function headline({ status, queued, party }, queue, rematch) {
-  if (status === "joining") return ["Match found", "Taking your seat…"];
+  if (status === "joining") return ["Match found", "Taking your place…"];
   if (!queued) return ["Connecting…", "Waiting for the server to answer."];
   if (party?.queue) return ["Starting…", "Finding a server for your room."];
   if (rematch) return ["Waiting for a rematch…", `${queue?.rated ? "It is not rated. " : ""}If nobody wants one, you join the queue.`];

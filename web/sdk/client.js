@@ -125,6 +125,16 @@ export class Client {
     this.#presence.queue({ queue, data, rematch }, name);
   }
 
+  /**
+   * Watches a match as a spectator. Once this resolves, the client emits `match` and
+   * `result` as it does for a player. One who turns out to hold a seat goes back to it instead.
+   * @param {string} room
+   * @param {{name?: string}} [options]
+   */
+  async watch(room, { name } = {}) {
+    await this.#presence.watch(room, name);
+  }
+
   /** Stops waiting for a match, for the whole party. If one was found just before, it still begins. */
   cancel() {
     this.#presence.cancel();

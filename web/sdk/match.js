@@ -37,7 +37,9 @@ export class Match {
   /** @readonly Whether leaving it counts as a loss. */ rated;
   /** @readonly */ game;
   /** @readonly The URL of the game's files, which ends in a slash. */ bundle;
-  /** @readonly The player's index in a frame's arrays. */ seat;
+  /** @readonly The player's index in a frame's arrays, or that of the one whom a spectator follows. */ seat;
+  /** @readonly Whether this is a spectator's view, which takes no input. */ watching;
+  /** @readonly Whether spectators may watch its room. */ watchable;
   /** @readonly */ tickRate;
   /** @readonly Snapshots a second, as the room declares it. */ snapshotRate;
 
@@ -61,7 +63,10 @@ export class Match {
     this.rated = assignment.rated;
     this.game = assignment.game;
     this.bundle = assignment.bundle;
-    this.seat = assignment.seat;
+    this.watching = assignment.watching ?? false;
+    this.watchable = assignment.watchable ?? false;
+    const followed = seat.followed >= 0 ? seat.followed : (seat.roster.find(({ bot }) => !bot) ?? seat.roster[0])?.seat;
+    this.seat = this.watching ? (followed ?? 0) : assignment.seat;
     this.tickRate = predictor.game.tickRate;
     this.snapshotRate = seat.snapshotRate;
     this.#seat = seat;
@@ -135,6 +140,16 @@ export class Match {
    */
   say(text) {
     return this.#say(text);
+  }
+
+  /**
+   * Has a spectator follow another seat. This view ends, and the client emits a `match` for that one.
+   * @param {number} seat
+   * @throws {RangeError} If this is a player's view, or the game has no such seat.
+   */
+  follow(seat) {
+    if (!this.watching || !this.#confirmed.seats[seat]) throw new RangeError(`Only a spectator can follow a seat, and only one of the game's.`);
+    this.#seat.follow(seat);
   }
 
   /** Gives up the seat for good. In an arena, the client then emits the player's result. */

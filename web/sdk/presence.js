@@ -109,6 +109,16 @@ export class Presence {
     this.#settle();
   }
 
+  /**
+   * @param {string} room
+   * @param {string} [name]
+   */
+  watch(room, name) {
+    if (this.#seat?.assignment.watching) this.#seat.leave();
+    if (this.#seat?.live || this.#ticket) throw new TickyardError("busy", "Leave your match or your queue before you watch another.");
+    return this.call({ type: "watch", room }, name);
+  }
+
   cancel() {
     this.#returning = false;
     if (this.#seat?.status === "joining") this.#seat.leave();
@@ -211,8 +221,12 @@ export class Presence {
 
   /** @param {Assignment} assignment */
   #take(assignment) {
+    if (this.#seat?.assignment.watching && !assignment.watching) { // a seat of one's own comes first
+      this.#next = assignment;
+      return this.#seat.release({});
+    }
     if (this.#seat) {
-      if (assignment.room !== this.#seat.assignment.room) this.#next = assignment;
+      if (assignment.watching ? !this.#seat.live : assignment.room !== this.#seat.assignment.room) this.#next = assignment;
       return;
     }
     const wish = this.#ticket?.cancelled ? null : (this.#ticket?.wish ?? null);
@@ -222,19 +236,19 @@ export class Presence {
     const seat = new Seat(located, this.#connection, this.#impairment, {
       began: (predictor) => this.events.emit("match", (this.#match = new Match(seat, predictor, (text) => this.#say(seat, text)))),
       changed: () => this.#settle(),
-      released: (outcome) => this.#released(assignment.room, wish, outcome),
+      released: (outcome) => this.#released(assignment.watching ? "" : assignment.room, wish, outcome),
     });
     this.#seat = seat;
   }
 
   /**
-   * @param {string} room
+   * @param {string} room Empty for one that was only watched.
    * @param {Wish | null} wish What led to the seat, if the player asked for it here.
    * @param {{result?: Result, error?: TickyardError, again?: boolean}} outcome
    */
   #released(room, wish, { result, error, again: evicted }) {
     this.#seat = null;
-    if (!error) this.#finished = { room, at: performance.now() };
+    if (!error && room) this.#finished = { room, at: performance.now() };
     const again = wish && (evicted || error?.code === "too_late");
     if (again) this.#wait(wish);
     if (this.#next) this.#take(this.#next);

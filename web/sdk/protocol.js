@@ -21,7 +21,10 @@ export const BACKLOG = 1024;
  */
 /** @typedef {{queue: string, waiting: number, estimate?: number}} Queued The estimate is the usual whole wait, in ms. */
 /** @typedef {{code: string, queue?: string, members: (Player & {team?: number})[]}} Party The first member leads. A private room has a queue. */
-/** @typedef {{room: string, seat: number, queue: string, game: string, rated: boolean, build: string, bundle: string, token: string}} Assignment */
+/**
+ * @typedef {{room: string, seat: number, queue: string, game: string, rated: boolean, build: string, bundle: string, token: string,
+ *   watchable?: boolean, watching?: boolean}} Assignment
+ */
 /** @typedef {{seat: number, team: number, player?: string, name: string, bot: boolean}} Occupant */
 /** @typedef {{from: Occupant, text: string}} Said */
 /** @typedef {{mu: number, sigma: number, score: number}} Rating */
@@ -42,7 +45,7 @@ export const BACKLOG = 1024;
  *   | {type: "cancelled", code?: string, message?: string}
  *   | {type: "party", id?: number, party?: Party}
  *   | {type: "said", room: string, id?: number, from: Occupant, text: string}
- *   | {type: "assigned", assignment: Assignment}
+ *   | {type: "assigned", id?: number, assignment: Assignment}
  *   | {type: "joined", room: string, host: string, token?: string, epoch?: number, snapshot_rate: number, roster?: Occupant[]}
  *   | {type: "moving" | "moved", room: string, host: string, token?: string}
  *   | {type: "closing", room: string, in_ms?: number}

@@ -34,6 +34,8 @@ export class Seat {
   status = "joining";
   assignment;
   snapshotRate = 0;
+  /** The seat that a spectator has chosen to follow. */
+  followed = -1;
 
   #connection;
   #impairment;
@@ -67,7 +69,7 @@ export class Seat {
     this.#impairment = impairment;
     this.#listener = listener;
     this.#hosts = new Hosts(
-      () => this.live && this.#attached && connection.webrtc,
+      () => this.live && this.#attached && connection.webrtc && !assignment.watching,
       (host, id, sdp) => connection.send({ type: "offer", host, id, sdp }),
       (packet) => this.receive(WEBRTC, packet),
     );
@@ -160,6 +162,19 @@ export class Seat {
       if (!(error instanceof TickyardError)) throw error;
       this.release({ error });
     }
+  }
+
+  /**
+   * Ends a spectator's view, and begins another.
+   * @param {number} seat
+   */
+  follow(seat) {
+    this.use((predictor) => {
+      const before = this.events;
+      [this.events, this.followed] = [new Emitter(), seat];
+      before.emit("end", undefined);
+      if (this.live) this.#listener.began(predictor);
+    });
   }
 
   /** Ends play at once, and then sees that the room hears of it. */

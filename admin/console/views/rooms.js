@@ -50,8 +50,9 @@ export async function room({ query, pods }) {
   /** @type {RoomDetail} */
   const r = await get(path`rooms/${query.get("id") ?? ""}`);
   const playing = r.state !== "ended";
+  const watch = r.watch_url && h("a", { class: "button", href: r.watch_url, target: "_blank", rel: "noreferrer" }, "Watch");
   return [
-    heading(["Room ", isolated(r.id), " ", badge(r.state)], playing && announce({ room: r.id }), move(r, pods), close(r)),
+    heading(["Room ", isolated(r.id), " ", badge(r.state)], watch, playing && announce({ room: r.id }), move(r, pods), close(r)),
     facts({
       "Queue": r.rated ? `${r.queue}, rated` : r.queue,
       "Game": r.game,

@@ -17,6 +17,11 @@ spec:
             - admin
             - --listen=:8081
             - --ops-listen=:9090
+            {{- if .Values.admin.playURL }}
+            - {{ print "--play-url=" .Values.admin.playURL | quote }}
+            {{- else if .Values.ingress.enabled }}
+            - --play-url=http{{ if .Values.ingress.tlsSecret }}s{{ end }}://{{ .Values.ingress.host }}
+            {{- end }}
             {{- include "tickyard.extraArgs" $it | indent 12 }}
           env:
             {{- include "tickyard.secretEnv" (list . "TICKYARD_ADMIN_TOKEN") | nindent 12 }}

@@ -1,0 +1,16 @@
+import { Controls } from "../sdk/tickyard.js";
+
+/**
+ * Controls for a match that is only watched: no stick is drawn, and a finger scrolls the page.
+ * @template {string} Name
+ * @extends {Controls<Name>}
+ */
+export class IdleControls extends Controls {
+  /**
+   * @param {HTMLElement} _element
+   * @param {ConstructorParameters<typeof Controls<Name>>[1]} buttons
+   */
+  constructor(_element, buttons) {
+    super(document.createElement("div"), buttons);
+  }
+}
