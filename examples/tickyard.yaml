@@ -17,6 +17,7 @@ queues:
     bots: true           # the game's bot takes the seats that are left
     backfill: true       # latecomers take over from bots in a running match,
     backfill_until: 60s  # for this long after it starts
+    spectators: 8        # may watch a match by its link
     snapshot_rate: 30    # a second; it must divide the game's tick rate
     options:             # the game's own
       seconds: 120

@@ -43,13 +43,13 @@ func wantError(t *testing.T, text, want string) {
 func TestTheSampleIsTheStockConfiguration(t *testing.T) {
 	want := Config{KeepResults: 24 * time.Hour, Queues: []Queue{{
 		Name: "bumper", Game: "bumper", Teams: 2, TeamSize: 4, MinPlayers: 1, MaxPlayers: 8, Wait: 5 * time.Second, SnapshotRate: 30,
-		Bots: true, Backfill: true, BackfillUntil: time.Minute, Options: map[string]any{"seconds": 120.0, "goals": 5.0},
+		Bots: true, Backfill: true, BackfillUntil: time.Minute, Spectators: 8, Options: map[string]any{"seconds": 120.0, "goals": 5.0},
 	}, {
 		Name: "brawl", Game: "brawl", Teams: 8, TeamSize: 1, MinPlayers: 1, MaxPlayers: 8, Wait: 5 * time.Second, SnapshotRate: 30,
-		Bots: true, Backfill: true, BackfillUntil: time.Minute, Options: map[string]any{"seconds": 150.0, "score": 20.0},
+		Bots: true, Backfill: true, BackfillUntil: time.Minute, Spectators: 8, Options: map[string]any{"seconds": 150.0, "score": 20.0},
 	}, {
 		Name: "duel", Game: "bumper", Teams: 2, TeamSize: 1, MinPlayers: 2, MaxPlayers: 2, Wait: 5 * time.Second, SnapshotRate: 30,
-		Rated: true, SkillWindow: 3, SkillWiden: 1, Options: map[string]any{"goals": 3.0},
+		Rated: true, SkillWindow: 3, SkillWiden: 1, Spectators: 8, Options: map[string]any{"goals": 3.0},
 	}}}
 	if got := parse(t, examples.Config); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
