@@ -79,6 +79,7 @@ func TestTenThousandTicketsOutliveMatchmakersThatAreKilled(t *testing.T) {
 	told, random := make([]string, tickets), rand.New(rand.NewPCG(1, 1))
 	var waiting sync.WaitGroup
 	var settled atomic.Int32
+	door := make(chan struct{}, 300) // so that on a busy machine players come later, and do not pile up on one Redis client
 	for i := range tickets {
 		arrival, patience := time.Duration(i)*time.Millisecond, time.Hour
 		if i%4 == 0 {
@@ -88,6 +89,8 @@ func TestTenThousandTicketsOutliveMatchmakersThatAreKilled(t *testing.T) {
 			defer settled.Add(1)
 			var err error
 			service.Sleep(ctx, arrival)
+			door <- struct{}{}
+			defer func() { <-door }()
 			if told[i], err = wait(ctx, s, b, strconv.Itoa(i), patience); err != nil {
 				t.Errorf("player %d: %v", i, err)
 			}

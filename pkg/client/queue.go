@@ -86,7 +86,8 @@ func (c *Client) play(ctx context.Context, message control.Message, o PlayOption
 		if err := c.ask(r); err != nil {
 			return nil, err
 		}
-		if m, err := c.await(ctx, r); codeOf(err) != control.TooLate {
+		// The directory can name a seat for a moment after its room has let it go.
+		if m, err := c.await(ctx, r); codeOf(err) != control.TooLate && codeOf(err) != control.SeatLost {
 			return m, err
 		}
 	}

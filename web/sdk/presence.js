@@ -249,7 +249,7 @@ export class Presence {
   #released(room, wish, { result, error, again: evicted }) {
     this.#seat = null;
     if (!error && room) this.#finished = { room, at: performance.now() };
-    const again = wish && (evicted || error?.code === "too_late");
+    const again = wish && (evicted || error?.code === "too_late" || (error?.code === "seat_lost" && !this.#match));
     if (again) this.#wait(wish);
     if (this.#next) this.#take(this.#next);
     this.#ask();
