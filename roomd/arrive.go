@@ -38,12 +38,12 @@ func (p *pod) answerPrepare(_ context.Context, a arrival) (err error) {
 	}
 	err = errors.New("it already has that room")
 	_ = p.once(a.Room.Room, func() error {
-		r := p.add(a.Room)
+		r, tape := p.add(a.Room), p.arriving(&a)
 		r.loop.do(func() {
 			if err = r.load(&a.Checkpoint); err != nil {
 				r.drop(control.Message{})
 			} else {
-				r.expected = a.Checkpoint.Seats
+				r.expected, r.tape = a.Checkpoint.Seats, tape
 				r.loop.expectRoom()
 			}
 		})
@@ -107,10 +107,8 @@ func (r *room) takeOver(a *arrival) error {
 	if err != nil {
 		return err
 	}
-	if a.Replay != nil && r.pod.replayDir != "" {
-		r.tape, _ = a.Replay.Resume(r.game) // or it starts from here
-	}
 	r.core, r.expected = core, nil
+	r.catchUp(a.Replay)
 	r.adopt(&a.Checkpoint)
 	for i := range r.seats {
 		if s := &r.seats[i]; s.session != "" {

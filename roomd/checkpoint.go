@@ -11,7 +11,7 @@ import (
 
 	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/netcode"
-	"github.com/tickyard/tickyard/internal/replay"
+	"github.com/tickyard/tickyard/internal/replay/tape"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/sim"
 	"github.com/tickyard/tickyard/internal/store"
@@ -81,7 +81,7 @@ func (r *room) copyTo(c *capture) {
 
 func (c *capture) code(g *sim.Game) checkpoint {
 	coded := c.checkpoint
-	coded.Format, coded.Frame = checkpointFormat, replay.EncodeFrame(g, c.frame)
+	coded.Format, coded.Frame = checkpointFormat, tape.EncodeFrame(g, c.frame)
 	return coded
 }
 
@@ -105,7 +105,7 @@ func (c *checkpoint) frame(g *sim.Game, seats int) (sim.Frame, error) {
 	if len(c.Seats) != seats {
 		return sim.Frame{}, errors.New("its checkpoint is of another room")
 	}
-	return replay.DecodeFrame(g, c.Frame)
+	return tape.DecodeFrame(g, c.Frame)
 }
 
 // adopt takes all but the frame from a checkpoint. A seat keeps its links only if

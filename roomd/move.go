@@ -41,10 +41,10 @@ const (
 
 // An arrival is a room as one pod sends it to another.
 type arrival struct {
-	Room       *store.Room  `json:"room"` // under the target's ownership
-	Checkpoint checkpoint   `json:"checkpoint"`
-	Handover   []byte       `json:"handover,omitzero"`
-	Replay     *replay.File `json:"replay,omitzero"`
+	Room       *store.Room `json:"room"` // under the target's ownership
+	Checkpoint checkpoint  `json:"checkpoint"`
+	Handover   []byte      `json:"handover,omitzero"`
+	Replay     []byte      `json:"replay,omitzero"` // as replay.go sends it
 }
 
 type gathering struct {
@@ -79,13 +79,14 @@ func (p *pod) move(ctx context.Context, r *room, pods []store.Pod, urgent bool) 
 	}
 
 	next, address, credentials := mine.Next(target.Pod), target.Pod.Address, service.Credentials(p.Keys)
-	if err := callPrepare.Ask(ctx, address, credentials, arrival{Room: next, Checkpoint: c.code(r.game)}); err != nil {
+	sent, err := p.prepare(ctx, r, address, arrival{Room: next, Checkpoint: c.code(r.game)})
+	if err != nil {
 		return fmt.Errorf("pod %s: %w", target.Pod.ID, err) // it frees the seats when it finds them a stray
 	}
 	r.loop.do(func() { r.tellAll(r.hostedBy(control.Moving, next.Instance)) })
-	err := callGather.Ask(ctx, address, credentials, gathering{mine.Room, urgent})
+	err = callGather.Ask(ctx, address, credentials, gathering{mine.Room, urgent})
 	if err == nil {
-		err = p.handOver(ctx, r, c, next, address)
+		err = p.handOver(ctx, r, c, sent, next, address)
 	}
 	if err != nil {
 		p.metrics.failedMoves.Inc()
@@ -123,7 +124,7 @@ func (r *room) betweenTicks(ctx context.Context, call func()) error {
 }
 
 // handOver takes a move's last two steps, or undoes them.
-func (p *pod) handOver(ctx context.Context, r *room, c *capture, next *store.Room, address string) error {
+func (p *pod) handOver(ctx context.Context, r *room, c *capture, sent *replay.File, next *store.Room, address string) error {
 	mine, a := r.listing.Load(), arrival{Room: next}
 	passed, err := p.Store.Pass(ctx, next, mine.Owner)
 	if err == nil && !passed {
@@ -133,9 +134,7 @@ func (p *pod) handOver(ctx context.Context, r *room, c *capture, next *store.Roo
 		err = r.betweenTicks(ctx, func() {
 			r.pause()
 			r.copyTo(c)
-			if a.Handover = r.core.Handover(); r.tape != nil {
-				a.Replay = r.tape.File(r.core.Frame())
-			}
+			a.Handover, a.Replay = r.core.Handover(), restOf(r.recordedSoFar(), sent)
 		})
 	}
 	if err == nil {

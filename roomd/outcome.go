@@ -3,12 +3,9 @@ package roomd
 import (
 	"context"
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/replay"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/store"
 )
@@ -101,14 +98,4 @@ func (p *pod) persist(r *room, what string, write func() error) bool {
 		}
 	}
 	return true
-}
-
-// keepReplay writes a finished match's replay to the pod's folder.
-func (p *pod) keepReplay(r *room, file *replay.File) {
-	p.chores.do(func() {
-		text, _ := json.Marshal(file) // it holds only numbers and bytes
-		if err := os.WriteFile(filepath.Join(p.replayDir, r.record.Room+".replay"), text, 0o644); err != nil {
-			r.log.Error("could not write the replay", "error", err)
-		}
-	})
 }

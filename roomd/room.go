@@ -10,10 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/bitio"
 	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/netcode"
-	"github.com/tickyard/tickyard/internal/replay"
 	"github.com/tickyard/tickyard/internal/sim"
 	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/internal/wire"
@@ -34,7 +32,7 @@ type room struct {
 	// Only the loop touches these.
 	game       *sim.Game
 	core       *netcode.Room
-	tape       *replay.Tape // or nil
+	tape       recording
 	cadence    netcode.Cadence
 	seats      []seat
 	spectators []*spectator // only while it is ticking
@@ -103,11 +101,7 @@ func (r *room) configure() (netcode.RoomConfig, error) {
 		SnapshotEvery: r.game.TickRate / q.SnapshotRate,
 		Send:          r.send,
 		Desynced:      r.desynced,
-		Recorded: func(record *bitio.Writer) {
-			if r.tape != nil {
-				r.tape.Add(record, r.core.Frame())
-			}
-		},
+		Recorded:      r.recorded,
 	}, err
 }
 
@@ -116,9 +110,7 @@ func (r *room) epoch() int { return 1 + r.restores }
 
 // run has the loop step the room from now on.
 func (r *room) run() {
-	if r.tape == nil && r.pod.replayDir != "" {
-		r.tape = replay.NewTape(r.game, r.core.Frame())
-	}
+	r.startRecording()
 	r.ticking, r.cadence = true, netcode.NewCadence(r.game.TickRate, r.loop.now)
 	r.loop.rooms = append(r.loop.rooms, r)
 	r.pod.metrics.rooms.Inc()
@@ -219,9 +211,7 @@ func (r *room) endAs(kind string, outcome store.Outcome) {
 	} else {
 		r.log.Info("room closed", "reason", outcome.Reason)
 	}
-	if r.tape != nil {
-		r.pod.keepReplay(r, r.tape.File(r.core.Frame()))
-	}
+	r.keepReplay(outcome.Reason)
 	r.pod.record(r, outcome)
 }
 

@@ -41,7 +41,7 @@ type pod struct {
 	// outcomes are recorded and the players told.
 	afterlife context.Context
 	chores    chores
-	replayDir string
+	replays   replays
 	// It drains once it is stopping, and while it is ordered to.
 	stopping, ordered         atomic.Bool
 	insisted                  atomic.Bool // the order is an operator's
@@ -60,6 +60,7 @@ func Run(ctx context.Context, env service.Env, settings service.Roomd) error {
 	afterlife, expire := context.WithCancel(context.WithoutCancel(ctx))
 	defer expire()
 	p := newPod(afterlife, env, settings)
+	defer p.replays.finish()
 	if err := p.openLoops(settings); err != nil {
 		return err
 	}
@@ -83,7 +84,7 @@ func Run(ctx context.Context, env service.Env, settings service.Roomd) error {
 func newPod(afterlife context.Context, env service.Env, settings service.Roomd) *pod {
 	env.Log = env.Log.With("pod", settings.ID)
 	p := &pod{
-		Env: env, afterlife: afterlife, statsLog: settings.StatsLog, replayDir: settings.ReplayDir, games: map[string]service.Game{}, rooms: map[string]*room{},
+		Env: env, afterlife: afterlife, statsLog: settings.StatsLog, replays: newReplays(env, settings), games: map[string]service.Game{}, rooms: map[string]*room{},
 		offerNow: make(chan struct{}, 1),
 		self:     store.Pod{ID: settings.ID, Instance: token.NewID(), Address: relayAddress(settings, env.Bus), MaxSeats: settings.MaxSeats},
 		metrics:  newMetrics(env),

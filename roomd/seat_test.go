@@ -14,13 +14,15 @@ import (
 	"github.com/tickyard/tickyard/internal/embedded"
 	"github.com/tickyard/tickyard/internal/queue"
 	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/replay/shelf"
 	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/sim"
 	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/internal/testgame"
 )
 
-// benchRoom is a room for two people on a loop that only the test turns.
-func benchRoom(t *testing.T) (r *room, passTo func(time.Duration)) {
+// benchPod is a pod whose loop only the test turns.
+func benchPod(t *testing.T, g *sim.Game, replays shelf.Shelf) (p *pod, passTo func(time.Duration)) {
 	url, stop, err := embedded.Redis()
 	if err != nil {
 		t.Fatal(err)
@@ -38,25 +40,30 @@ func benchRoom(t *testing.T) (r *room, passTo func(time.Duration)) {
 		t.Fatal(err)
 	}
 	t.Cleanup(env.Bus.Close)
-	g := testgame.Sim(testgame.Game)
 	settings := service.Roomd{
-		Address: "unused", UDP: netip.MustParseAddrPort("127.0.0.1:0"), Loops: 1,
+		Address: "unused", UDP: netip.MustParseAddrPort("127.0.0.1:0"), Loops: 1, Replays: replays,
 		Games: []service.Game{{Game: g, Bundle: &bundle.Bundle{}}},
 	}
-	p := newPod(t.Context(), env, settings)
+	p = newPod(t.Context(), env, settings)
 	if err := p.openLoops(settings); err != nil {
 		t.Fatal(err)
 	}
 	l := p.loops[0]
-	t.Cleanup(func() { l.stop(); p.chores.finish(func() {}); env.Store.Close() })
+	t.Cleanup(func() { l.stop(); p.chores.finish(func() {}); p.replays.finish(); env.Store.Close() })
+	return p, func(d time.Duration) { l.turn(l.origin.Add(d)) }
+}
 
+// benchRoom is a room for two people on such a pod.
+func benchRoom(t *testing.T) (r *room, passTo func(time.Duration)) {
+	g := testgame.Sim(testgame.Game)
+	p, passTo := benchPod(t, g, nil)
 	match := store.Match{Room: "r", Queue: queue.Default(queue.RulesOf(g))}
 	for i, id := range []string{"ada", "bo"} {
 		match.Seats = append(match.Seats, store.MatchSeat{Seat: i, Member: store.Member{Player: control.Player{ID: id}}})
 	}
 	r = p.add(&store.Room{Match: match})
 	r.begin()
-	return r, func(d time.Duration) { l.turn(l.origin.Add(d)) }
+	return r, passTo
 }
 
 func TestASeatIsHeldForAWhileAndThenGoesToABot(t *testing.T) {

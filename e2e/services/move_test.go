@@ -6,14 +6,11 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/replay"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testgame"
@@ -65,7 +62,7 @@ func TestADrainedPodHandsItsRoomOverWholeAndStaysUpEmpty(t *testing.T) {
 	for _, stack := range []string{"fast", "pion"} {
 		t.Run(stack, func(t *testing.T) {
 			c, dir := newCluster(t), t.TempDir()
-			recording := func(s *service.Roomd) { s.WebRTC, s.ReplayDir = stack, dir }
+			recording := func(s *service.Roomd) { s.WebRTC = stack; recordIn(dir)(s) }
 			c.matchmaker()
 			gateway, a := c.gateway(""), c.pod(named("a", recording))
 			m := c.play("pair", c.dial(gateway, client.Options{}), c.dial(gateway, client.Options{NoWebRTC: true}))
@@ -89,9 +86,9 @@ func TestADrainedPodHandsItsRoomOverWholeAndStaysUpEmpty(t *testing.T) {
 			m[1].Leave()
 			c.awaitSeatsUsed(1)
 			a.stop()
-			g, file := testgame.Sim(testgame.Game), must(replay.Parse(must(os.ReadFile(filepath.Join(dir, m[0].Room()+".replay")))))
-			if last := must(file.Verify(g)); int(last.Tick()) != file.Ticks || m[0].Stats().Desyncs+m[1].Stats().Desyncs > 0 {
-				t.Errorf("a replay of %d ticks ends at tick %d", file.Ticks, last.Tick())
+			file, state := c.replay(dir, m[0])
+			if file.FirstTick != 0 || file.Resumed != "" || state.Taps != [testgame.Seats]uint32{2, 2} || m[0].Stats().Desyncs+m[1].Stats().Desyncs > 0 {
+				t.Errorf("the replay has the taps %v, and %+v", state.Taps, file.Header)
 			}
 		})
 	}

@@ -27,8 +27,8 @@ type podFlags struct {
 	MaxPlayers int          `default:"1000" placeholder:"N" help:"The seats of one pod, those of bots included (${default})."`
 	WebRTC     string       `name:"webrtc" default:"fast" enum:"fast,pion" placeholder:"fast|pion" help:"The WebRTC stack (${default})."`
 	Bundle     string       `placeholder:"DIR" help:"Serve the client files that the bundle command wrote here, in place of building them with Go."`
-	ReplayDir  string       `placeholder:"DIR" help:"Write each match to this folder when it ends, for the replay command."`
 	StatsLog   string       `placeholder:"FILE" help:"Append each player's link figures to this file, a line a second. The stats command sums it up."`
+	replayFlags
 }
 
 // settings checks the flags for a pod whose first UDP address is udp, which
@@ -48,14 +48,9 @@ func (f podFlags) settings(p Program, udp netip.AddrPort, ports int) (service.Ro
 			return service.Roomd{}, usagef("--public-ip is %s, but UDP is bound to %s; set --udp-listen to 0.0.0.0:PORT", ip, udp.Addr())
 		}
 	}
-	if f.ReplayDir != "" {
-		if err := os.MkdirAll(f.ReplayDir, 0o755); err != nil {
-			return service.Roomd{}, usagef("--replay-dir: %w", err)
-		}
-	}
-	return service.Roomd{
-		Exit: p.exit, ReplayDir: f.ReplayDir, UDP: udp, PublicIPs: f.PublicIP, WebRTC: f.WebRTC, MaxSeats: f.MaxPlayers, Loops: 1,
-	}, nil
+	settings := service.Roomd{Exit: p.exit, UDP: udp, PublicIPs: f.PublicIP, WebRTC: f.WebRTC, MaxSeats: f.MaxPlayers, Loops: 1}
+	err := f.record(&settings)
+	return settings, err
 }
 
 // games reads or builds the program's bundles.

@@ -17,6 +17,7 @@ import (
 	"github.com/tickyard/tickyard/internal/bundle"
 	"github.com/tickyard/tickyard/internal/bus"
 	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/replay/shelf"
 	"github.com/tickyard/tickyard/internal/sim"
 	"github.com/tickyard/tickyard/internal/statslog"
 	"github.com/tickyard/tickyard/internal/store"
@@ -109,8 +110,10 @@ type Roomd struct {
 	MaxSeats  int
 	Games     []Game
 	// Exit ends the process, when a game's code will not return.
-	Exit      func(error)
-	ReplayDir string
+	Exit func(error)
+	// Replays, unless it is nil, gets a recording of each match, of up to MaxReplay bytes.
+	Replays   shelf.Shelf
+	MaxReplay int
 	// DrainFor is how long a stopping pod has to move or finish its matches.
 	DrainFor time.Duration
 	StatsLog *statslog.Writer // or nil

@@ -1,0 +1,85 @@
+package services
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+
+	"github.com/tickyard/tickyard/internal/replay"
+	"github.com/tickyard/tickyard/internal/replay/shelf"
+	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/internal/testgame"
+	"github.com/tickyard/tickyard/pkg/client"
+)
+
+func recordIn(dir string) func(*service.Roomd) {
+	return func(s *service.Roomd) { s.Replays = must(shelf.NewFolder(dir, 1<<30)) }
+}
+
+func recordAt(t *testing.T, bucket http.HandlerFunc) func(*service.Roomd) {
+	server := httptest.NewServer(bucket)
+	t.Cleanup(server.Close)
+	return func(s *service.Roomd) {
+		s.Replays = must(shelf.NewBucket(server.URL+"/bucket", func(string) string { return "key" }))
+	}
+}
+
+// replay verifies a match's file, and returns the state that it ends with.
+func (c *cluster) replay(dir string, m *client.Match) (*replay.File, *testgame.State) {
+	file := must(replay.Parse(must(os.ReadFile(filepath.Join(dir, m.Room()+replay.Extension)))))
+	return file, sim.As[testgame.State](must(file.Verify(c.ctx(), testgame.Sim(testgame.Game))).State())
+}
+
+func TestAStoppingPodWaitsForItsBucketToTakeAReplay(t *testing.T) {
+	c, dir := newCluster(t), t.TempDir()
+	var tries atomic.Int32
+	c.matchmaker()
+	gateway, pod := c.gateway(""), c.pod(recordAt(t, func(w http.ResponseWriter, r *http.Request) {
+		if tries.Add(1) == 1 || os.WriteFile(filepath.Join(dir, path.Base(r.URL.Path)), must(io.ReadAll(r.Body)), 0o644) != nil {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+	}))
+	stays, leaves := c.dial(gateway, client.Options{Name: "Ada"}), c.dial(gateway, client.Options{Name: "Bo"})
+	m := c.play("filled", stays, leaves)
+	c.tap(m[0], m[1])
+	m[1].Leave()
+	testenv.Await(t, "a bot to take the seat", func() bool { return confirmed(m[0]).Leavers == 1 })
+	pod.stop()
+
+	file, state := c.replay(dir, m[0])
+	if state.Taps[m[0].Seat()] != 1 || file.Closed == "" || file.Queue != "filled" || pod.metric("roomd_replays_total") != 1 || len(file.Seats) != 5 {
+		t.Fatalf("it has the taps %v, and %+v", state.Taps, file.Header)
+	}
+	if first, last := file.Seats[m[1].Seat()], file.Seats[4]; first.Name != "Bo" || first.Tick != 1 || !last.Bot || last.Seat != first.Seat || last.Tick <= 1 {
+		t.Errorf("its seats are %+v", file.Seats)
+	}
+}
+
+func TestAReplayThatItsBucketRefusesIsCounted(t *testing.T) {
+	c := newCluster(t)
+	c.matchmaker()
+	gateway, pod := c.gateway(""), c.pod(recordAt(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }))
+	c.solo(gateway, client.Options{}).Leave()
+	testenv.Await(t, "the loss", func() bool { return pod.metric("roomd_lost_replays_total") == 1 })
+}
+
+func TestAReplaySaysThatItStartsAtAMoveFromAPodThatDidNotRecord(t *testing.T) {
+	c, dir := newCluster(t), t.TempDir()
+	c.matchmaker()
+	gateway, silent := c.gateway(""), c.pod(patient)
+	m := c.solo(gateway, client.Options{})
+	recording := c.pod(recordIn(dir))
+	silent.stop()
+	c.tap(m, m)
+	recording.stop()
+	if file, state := c.replay(dir, m); file.Resumed != replay.AfterMove || file.FirstTick == 0 || state.Taps[0] != 1 || len(file.Seats) != 1 {
+		t.Errorf("it has %+v", file.Header)
+	}
+}
