@@ -37,7 +37,7 @@ func under(path string, roots ...string) bool {
 
 func TestImportsPointOneWay(t *testing.T) {
 	services := []string{"gateway", "matchmaker", "roomd", "admin", "loadtest"}
-	cores := []string{"internal/bitio", "internal/sim", "internal/wire", "internal/netcode", "internal/netsim", "internal/lab", "pkg/fixed", "pkg/physics", "pkg/game", "games/bumper", "games/brawl"}
+	cores := []string{"internal/bitio", "internal/sim", "internal/wire", "internal/netcode", "internal/netsim", "internal/lab", "internal/replay/tape", "pkg/fixed", "pkg/physics", "pkg/game", "games/bumper", "games/brawl"}
 	graph := imports(t, nil, "./...")
 	for _, name := range slices.Concat(services, cores) {
 		if graph[name] == nil {

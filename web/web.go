@@ -1,5 +1,5 @@
 // Package web holds the files that a gateway serves to browsers: the lobby,
-// the netcode lab and the JavaScript SDK.
+// the netcode lab, the replay page and the JavaScript SDK.
 package web
 
 import (
@@ -7,8 +7,8 @@ import (
 	"io/fs"
 )
 
-//go:embed index.html lab lobby sdk
+//go:embed index.html lab lobby replay sdk
 var files embed.FS
 
-// Files is the site's root: index.html, lab/, lobby/ and sdk/.
+// Files is the site's root: index.html, lab/, lobby/, replay/ and sdk/.
 var Files fs.FS = files

@@ -12,8 +12,10 @@ import { fromQuery } from "./settings.js";
 import { share } from "./share.js";
 import { Sheet } from "./sheet.js";
 import { Stage } from "./stage.js";
+import { importStart } from "./standin.js";
 
 /** @import { Settings } from "./settings.js" */
+/** @import { Requests } from "./worker.js" */
 
 const gateway = new URL("..", location.href);
 const instruments = new Instruments();
@@ -59,11 +61,11 @@ async function open() {
   run = null;
   document.body.dataset.state = "loading";
   try {
-    const remote = new Remote();
+    /** @type {Remote<Requests>} */
+    const remote = new Remote(new URL("worker.js", import.meta.url));
     signal.addEventListener("abort", () => remote.close());
-    const [loaded, { start }] = await Promise.all([remote.ask("load", bundle), import(`${bundle}game.js`)]);
+    const [loaded, start] = await Promise.all([remote.ask("load", bundle), importStart(bundle)]);
     if (signal.aborted) return;
-    if (typeof start !== "function") throw new Error("its game.js exports no function named start");
     seat(loaded.game);
     run = new Run(remote, loaded, settings);
     const stage = new Stage(run, { bundle, start }, pawns);

@@ -9,7 +9,7 @@ import { FIXED, TUNABLE } from "./settings.js";
 /** @import { Game } from "../sdk/predictor.js" */
 /** @import { Remote } from "./remote.js" */
 /** @import { Name, Settings } from "./settings.js" */
-/** @import { Orders } from "./worker.js" */
+/** @import { Orders, Requests } from "./worker.js" */
 
 const LONGEST_STRIDE = 250; // ms of a stall that are made up for
 const SKIP = 240; // ticks in one request, on the way to the tick that the settings name
@@ -42,7 +42,7 @@ export class Run {
   #owed = 0.5; // ticks; starting halfway keeps a display of the same rate from getting none and then two
 
   /**
-   * @param {Pick<Remote, "ask">} remote
+   * @param {Pick<Remote<Requests>, "ask">} remote
    * @param {{game: Game, scene: Layout}} loaded
    * @param {Settings} settings
    */

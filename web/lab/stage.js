@@ -1,15 +1,10 @@
-import { byId } from "../lobby/page.js";
-import { IdleControls } from "../lobby/idle.js";
-import { Controls } from "../sdk/tickyard.js";
 import { drawPawns } from "./pawns.js";
 import { StandIn } from "./standin.js";
 
-/** @import { Match, Stage as Lent, View } from "../sdk/tickyard.js" */
 /** @import { Moment } from "./moment.js" */
 /** @import { Run } from "./run.js" */
 /** @import { Sheet } from "./sheet.js" */
-
-/** @typedef {(stage: Lent) => View | void | Promise<View | void>} Start */
+/** @import { Start } from "./standin.js" */
 
 /** Shows a run's moments through the game's own game.js, which it starts anew for each match, as the lobby does. */
 export class Stage {
@@ -17,7 +12,7 @@ export class Stage {
   #bundle;
   #start;
   #sheet;
-  /** @type {{match: StandIn, key: unknown[], over: AbortController} | null} */
+  /** @type {{match: StandIn<Moment>, key: unknown[], over: AbortController} | null} */
   #playing = null;
 
   /**
@@ -42,7 +37,10 @@ export class Stage {
     }
     this.close();
     const over = new AbortController();
-    const match = new StandIn(this.#run, this.#bundle, moment, over.signal);
+    const driven = this.#run.settings.driver !== "bot";
+    const roster = moment.confirmed().seats.flatMap(({ taken, team }, seat) =>
+      taken ? [{ seat, team, name: seat === 0 && driven ? "You" : `Bot ${seat + 1}`, bot: seat > 0 || !driven }] : []);
+    const match = new StandIn(this.#run, { bundle: this.#bundle, room: "lab", queue: "lab", seat: 0, roster }, moment, over.signal);
     this.#playing = { match, key, over };
     await this.#play(match, over.signal);
   }
@@ -54,18 +52,12 @@ export class Stage {
   }
 
   /**
-   * @param {StandIn} match
+   * @param {StandIn<Moment>} match
    * @param {AbortSignal} signal
    */
   async #play(match, signal) {
     const { history, settings } = this.#run;
-    const element = document.createElement("div");
-    byId("game").replaceChildren(element);
-    /** @type {Pick<Match, keyof Match>} */
-    const alike = match;
-    const view = await this.#start({
-      match: /** @type {Match} */ (alike), element, signal, Controls: settings.driver === "bot" ? IdleControls : Controls,
-    });
+    const view = await match.play(this.#start, settings.driver !== "bot");
     // Asked for after the game's own, this frame comes after it too, when its camera has moved.
     const draw = () => {
       if (signal.aborted) return;

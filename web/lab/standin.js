@@ -1,16 +1,46 @@
+import { IdleControls } from "../lobby/idle.js";
+import { byId } from "../lobby/page.js";
 import { Emitter } from "../sdk/emitter.js";
+import { Controls } from "../sdk/tickyard.js";
 
 /** @import { MatchEvents } from "../sdk/match.js" */
-/** @import { Moment } from "./moment.js" */
-/** @import { Run } from "./run.js" */
+/** @import { Game } from "../sdk/predictor.js" */
+/** @import { Frame, Match, Occupant, Stage, Stats, View } from "../sdk/tickyard.js" */
 
-/** What a game's game.js takes for a Match. Its frames are those of whichever moment it is given. */
+/** @typedef {(stage: Stage) => View | void | Promise<View | void>} Start */
+/** @typedef {{drawn(): Frame, confirmed(): Frame, stats: Stats}} Picture */
+
+/**
+ * What plays in place of a room: a run of the lab, or a replay, which takes no orders.
+ * @typedef {object} Source
+ * @property {Game} game
+ * @property {Emitter<MatchEvents>} events
+ * @property {Match["setInput"]} [setInput]
+ * @property {Match["command"]} [command]
+ * @property {() => void} [restart]
+ */
+
+/**
+ * Returns the `start` of a bundle's game.js.
+ * @param {string} bundle Its whole URL, which ends in a slash.
+ * @returns {Promise<Start>}
+ */
+export async function importStart(bundle) {
+  const { start } = await import(`${bundle}game.js`);
+  if (typeof start !== "function") throw new Error("its game.js exports no function named start");
+  return start;
+}
+
+/**
+ * What a game's game.js takes for a Match. Its frames are those of whichever moment it is given.
+ * @template {Picture} Moment
+ */
 export class StandIn {
-  seat = 0;
-  room = "lab";
-  queue = "lab";
+  seat;
+  room;
+  queue;
   rated = false;
-  watching = false;
+  watching;
   watchable = false;
   game;
   bundle;
@@ -20,31 +50,57 @@ export class StandIn {
   /** One that has frames. */
   moment;
 
-  #run;
+  #source;
+  #signal;
+  #follow;
   /** @type {Emitter<MatchEvents>} */
   #events = new Emitter();
 
   /**
-   * @param {Run} run
-   * @param {string} bundle
+   * @param {Source} source
+   * @param {{bundle: string, room: string, queue: string, seat: number, roster: Occupant[], follow?: Match["follow"]}} facts
+   *   With `follow`, it is a spectator's view.
    * @param {Moment} moment
    * @param {AbortSignal} signal Ends the match.
    */
-  constructor(run, bundle, moment, signal) {
-    this.#run = run;
-    this.game = run.game.game;
+  constructor(source, { bundle, room, queue, seat, roster, follow }, moment, signal) {
+    this.#source = source;
+    this.#signal = signal;
+    this.#follow = follow;
+    this.watching = Boolean(follow);
+    this.seat = seat;
+    this.room = room;
+    this.queue = queue;
+    this.game = source.game.game;
     this.bundle = bundle;
-    this.tickRate = run.game.tickRate;
+    this.tickRate = source.game.tickRate;
     this.snapshotRate = snapshotRateOf(this.tickRate);
+    this.roster = roster;
     this.moment = moment;
-    const driven = run.settings.driver !== "bot";
-    this.roster = moment.confirmed().seats.flatMap(({ taken, team }, seat) =>
-      taken ? [{ seat, team, name: seat === 0 && driven ? "You" : `Bot ${seat + 1}`, bot: seat > 0 || !driven }] : []);
 
-    for (const type of /** @type {const} */ (["input", "event"])) {
-      signal.addEventListener("abort", run.events.on(type, (value) => this.#events.emit(type, value)));
+    for (const type of /** @type {const} */ (["input", "event", "restored"])) {
+      signal.addEventListener("abort", source.events.on(type, (value) => this.#events.emit(type, value)));
     }
     signal.addEventListener("abort", () => this.#events.emit("end", undefined));
+  }
+
+  /**
+   * Lends the page's #game to the game's own code, in place of any view before.
+   * @param {Start} start
+   * @param {boolean} driven Whether a person has the controls.
+   */
+  play(start, driven) {
+    const element = document.createElement("div");
+    byId("game").replaceChildren(element);
+    /** @type {Pick<Match, keyof Match>} */
+    const alike = this;
+    return start({ match: /** @type {Match} */ (alike), element, signal: this.#signal, Controls: driven ? Controls : IdleControls });
+  }
+
+  /** @param {Occupant[]} roster */
+  reseat(roster) {
+    this.roster = roster;
+    this.#events.emit("roster", roster);
   }
 
   /** @type {Emitter<MatchEvents>["on"]} */
@@ -62,12 +118,12 @@ export class StandIn {
 
   /** @param {object} fields */
   setInput(fields) {
-    this.#run.setInput(fields);
+    this.#source.setInput?.(fields);
   }
 
   /** @param {string} type */
   command(type, fields = {}) {
-    return this.#run.command(type, fields);
+    return this.#source.command?.(type, fields) ?? false;
   }
 
   stats() {
@@ -79,12 +135,14 @@ export class StandIn {
     this.#events.emit("said", { from: this.roster[0], text });
   }
 
-  follow() {
-    throw new RangeError("The lab follows its first player.");
+  /** @param {number} seat */
+  follow(seat) {
+    if (!this.#follow) throw new RangeError("The lab follows its first player.");
+    this.#follow(seat);
   }
 
   leave() {
-    this.#run.restart();
+    this.#source.restart?.();
   }
 }
 

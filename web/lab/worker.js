@@ -1,7 +1,7 @@
-// Keeps a Lab off the page's thread. It answers each request in turn; remote.js is the other end.
+// Keeps a Lab off the page's thread.
 
-import { explain } from "../sdk/error.js";
 import { Lab } from "./lab.js";
+import { serve } from "./remote.js";
 
 /** @import { Settings } from "./settings.js" */
 
@@ -39,11 +39,4 @@ const requests = {
 
 /** @typedef {typeof requests} Requests */
 
-addEventListener("message", async (/** @type {MessageEvent<{name: keyof Requests, args: any[]}>} */ { data }) => {
-  try {
-    postMessage({ value: await Reflect.apply(requests[data.name], undefined, data.args) });
-  } catch (thrown) {
-    const { code, message, cause } = explain(thrown, "crashed", "The lab stopped");
-    postMessage({ error: { code, message, cause: String(cause ?? "") } });
-  }
-});
+serve(requests, "The lab stopped");

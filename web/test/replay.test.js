@@ -1,0 +1,89 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { checksum, readReplay } from "../replay/file.js";
+import { Playback } from "../replay/playback.js";
+import { Seats } from "../replay/seats.js";
+
+const sample = readFileSync(new URL("../../internal/replay/testdata/format1.replay", import.meta.url));
+
+/** Returns a file with good checksums. */
+function forge(header, format = 1) {
+  const file = Buffer.concat([sample.subarray(0, 28), Buffer.from(header)]);
+  [format, file.length - 28, 0, checksum(file.subarray(28))].forEach((word, i) => file.writeUInt32LE(word, 8 + 4 * i));
+  file.writeUInt32LE(checksum(file.subarray(0, 24)), 24);
+  return new Blob([file]);
+}
+
+test("the page reads the first format, and who had each seat when", async () => {
+  const { header, tape } = await readReplay(new Blob([sample]));
+  assert.deepEqual([header.game, header.queue, header.resumed, header.capped, header.closed], ["relic", "queue", "crash", true, "everybody left"]);
+  assert.equal(header.startedAt.toISOString(), "2026-01-02T03:04:05.000Z");
+  assert.equal(tape.length, sample.readUInt32LE(16));
+  const seats = new Seats(header.seats, 4);
+  const names = (tick) => seats.at(tick).map(({ seat, name }) => seat + name).join();
+  assert.deepEqual([602, 100, 101].map(names), ["1Bolt,2<b>이름</b>", "0Bolt,1Bolt", "0Bolt,1Bolt,2<b>이름</b>"]);
+  assert.equal(seats.first, 2);
+});
+
+test("a cut file is told from a corrupt one", async () => {
+  for (let at = 8; at < sample.length; at += at < 40 ? 1 : 97) {
+    await assert.rejects(readReplay(new Blob([sample.subarray(0, at)])), { code: "cut" });
+    await assert.rejects(readReplay(new Blob([sample.map((byte, i) => (i === at ? byte ^ 4 : byte))])), { code: "corrupt" });
+  }
+  await assert.rejects(readReplay(new Blob([sample, "more"])), { code: "corrupt" });
+  await assert.rejects(readReplay(new Blob(["<html>"])), { code: "no_replay" });
+  await assert.rejects(readReplay(forge("{}", 2)), /has format 2/);
+});
+
+test("a forged header gives only values of the right types", async () => {
+  for (const text of ["null", "{", `{"seats": [null]}`, `{"seats": "x"}`]) await assert.rejects(readReplay(forge(text)), /header cannot be read/);
+  const { header } = await readReplay(forge(`{"game": {}, "seats": [{"seat": 1e9, "bot": true}, {"seat": "length", "name": [], "bot": true}]}`));
+  assert.equal(header.game, "");
+  assert.deepEqual(new Seats(header.seats, 4).at(1), [{ seat: 0, team: 0, player: undefined, name: "", bot: true }]);
+});
+
+const number = (name, offset, kind = "fixed") => ({ name, offset, kind, size: 4 });
+const vec = (name, offset) => ({ name, offset, size: 8, kind: "struct", fields: [number("x", 0), number("y", 4)] });
+const body = { kind: "struct", size: 28, fields: [vec("pos", 0), number("angle", 8), number("radius", 12), vec("size", 16), number("teleports", 24, "uint")] };
+
+/** A tape whose one body goes a unit and three radians a tick, and is teleported at tick 500. */
+function playback(length = 1000) {
+  const opened = { game: { tickRate: 60, frame: body }, bodies: { body, bodies: [0] }, firstTick: 0 };
+  const tick = (n) => ({ events: [n], frame: Int32Array.of(n << 16, -n << 16, (n % 2 ? 3 : -3) << 16, 1, 0, 0, n >= 500).buffer });
+  const p = new Playback(opened, length, async (from, count) => Array.from({ length: count }, (_, i) => tick(from + i)));
+  const heard = [];
+  p.events.on("event", (n) => heard.push(n));
+  const pass = async (frames, elapsed) => {
+    for (let i = 0; i < frames; i++) await Promise.resolve(p.advance(elapsed)).then();
+    return p.moment.drawn();
+  };
+  return { p, heard, pass };
+}
+
+test("bodies move evenly at any display rate and speed, and each event is heard once", async () => {
+  for (const [rate, speed] of [[144, 1], [50, 1], [60, 0.1], [30, 8]]) {
+    const { p, heard, pass } = playback();
+    p.speed = speed;
+    let { pos } = await pass(6, 0);
+    for (let frame = 0; frame < 25; frame++) {
+      const drawn = await pass(1, 1000 / rate);
+      assert.ok(Math.abs(drawn.pos.x - pos.x - (60 * speed) / rate) < 1e-3, `at ${rate} Hz it went from ${pos.x} to ${drawn.pos.x}`);
+      assert.ok(Math.abs(drawn.pos.y + drawn.pos.x) < 1e-3 && Math.abs(drawn.angle) > 2.99, "it turns the short way");
+      ({ pos } = drawn);
+    }
+    assert.deepEqual(heard, Array.from({ length: p.moment.tick - 1 }, (_, i) => i + 2));
+  }
+});
+
+test("a seek announces nothing, a teleport is not smoothed, and the end pauses", async () => {
+  const { p, heard, pass } = playback(510);
+  p.seek(499);
+  assert.equal((await pass(3, 0)).pos.x, 499);
+  assert.equal((await pass(1, 5)).pos.x, 500);
+  assert.deepEqual(heard, [500]);
+  assert.equal((await pass(9, 100)).pos.x, 510);
+  assert.ok(p.paused);
+  p.play();
+  assert.equal((await pass(3, 0)).pos.x, 1);
+});
