@@ -155,6 +155,20 @@ func TestOwnServersAndSecretsReplaceTheCharts(t *testing.T) {
 	}
 }
 
+func TestOnlyPodsGetTheBucketsKeys(t *testing.T) {
+	r := render(t, everything...)
+	for _, want := range []string{"--replay-bucket=https://store.example/bucket/replays", "--replay-max-size=2MiB", "value: auto", "key: AWS_SECRET_ACCESS_KEY"} {
+		if !strings.Contains(r.text("Deployment/tickyard-roomd"), want) {
+			t.Errorf("roomd lacks %s", want)
+		}
+	}
+	for name := range r {
+		if strings.Contains(r.text(name), "bucket-keys") != (name == "Deployment/tickyard-roomd") {
+			t.Errorf("%s has them, or should", name)
+		}
+	}
+}
+
 func TestFilesArriveAsTheyAre(t *testing.T) {
 	const sample = "../examples/tickyard.yaml"
 	r := render(t, "--set-file", "config="+sample, "--set", "monitoring.dashboard=true,monitoring.alerts=true")
@@ -193,6 +207,8 @@ func TestWrongValuesAreNamed(t *testing.T) {
 		"gateway.unlimited={everyone}":        "unlimited",
 		"gateway.autoscaling.minReplicas=11":  "above maxReplicas",
 		"gateway.tlsSecret=tls":               "set loadtest.url",
+		"roomd.replays.bucket=s3://a":         "bucket",
+		"roomd.replays.bucket=https://a/b":    "needs roomd.replays.secret",
 		"ingress.enabled=true":                "needs ingress.host",
 		"ingress.enabled=true,ingress.host=a": "gateway.trustedProxies",
 

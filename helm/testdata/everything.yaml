@@ -20,6 +20,7 @@ roomd:
   nodeSelector: {pool: rooms}
   tolerations: [{key: pool, operator: Exists}]
   priorityClassName: high
+  replays: {bucket: "https://store.example/bucket/replays", region: auto, secret: bucket-keys, maxSize: 2MiB}
 ingress: {enabled: true, className: any, host: play.example.com, tlsSecret: tls, annotations: {example.com/a: b}}
 redis: {persistence: {storageClass: fast}}
 networkPolicy:

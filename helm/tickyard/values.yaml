@@ -75,6 +75,11 @@ roomd:
   publicIPs: []               # in place of each node's address, so for one node only
   drainSeconds: 300           # for matches that cannot move; at least the longest match
   maxSurge: 100%              # new pods that a rollout starts at once
+  replays:                    # see docs/replays.md
+    bucket: ""                # https://BUCKET.s3.REGION.amazonaws.com/PREFIX or https://HOST/BUCKET/PREFIX
+    region: us-east-1
+    secret: ""                # a Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY
+    maxSize: 8MiB             # of one, from 256KiB to 16MiB
   # No CPU limit: throttling a tick loop makes every player on it stutter.
   resources:
     requests: {cpu: 500m, memory: 256Mi}

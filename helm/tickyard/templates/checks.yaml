@@ -15,6 +15,9 @@
 {{- if and .roomd.publicIPs (not .roomd.hostNetwork) }}
 {{- fail "roomd.publicIPs needs roomd.hostNetwork; without it, give players a TURN server in gateway.turn" }}
 {{- end }}
+{{- if and .roomd.replays.bucket (not .roomd.replays.secret) }}
+{{- fail "roomd.replays.bucket needs roomd.replays.secret, a Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY" }}
+{{- end }}
 {{- if and .ingress.enabled (not .ingress.host) }}
 {{- fail "ingress.enabled needs ingress.host" }}
 {{- end }}

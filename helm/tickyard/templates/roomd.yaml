@@ -43,6 +43,10 @@ spec:
             {{- range $roomd.publicIPs }}
             - {{ printf "--public-ip=%s" . | quote }}
             {{- end }}
+            {{- if $roomd.replays.bucket }}
+            - {{ printf "--replay-bucket=%s" $roomd.replays.bucket | quote }}
+            - --replay-max-size={{ $roomd.replays.maxSize }}
+            {{- end }}
             {{- include "tickyard.extraArgs" $it | indent 12 }}
           env:
             {{- range $variable, $field := dict "POD_NAME" "metadata.name" "POD_IP" "status.podIP" "NODE_NAME" "spec.nodeName" }}
@@ -50,6 +54,14 @@ spec:
               valueFrom: {fieldRef: {fieldPath: {{ $field }}}}
             {{- end }}
             - {name: TICKYARD_OPS_LISTEN, value: "unix:/run/tickyard/ops"}
+            {{- if $roomd.replays.bucket }}
+            - {name: AWS_REGION, value: {{ $roomd.replays.region | quote }}}
+            {{- range list "AWS_ACCESS_KEY_ID" "AWS_SECRET_ACCESS_KEY" }}
+            - name: {{ . }}
+              valueFrom:
+                secretKeyRef: {name: {{ $roomd.replays.secret | quote }}, key: {{ . }}}
+            {{- end }}
+            {{- end }}
             {{- include "tickyard.env" . | nindent 12 }}
           # A pod that has started stays ready: Kubernetes removes unready pods first,
           # whatever they hold.
