@@ -18,6 +18,7 @@ var (
 	sampleQueue = queue.Queue{
 		Name: "duel", Game: "relic", Teams: 2, TeamSize: 2, MinPlayers: 2, MaxPlayers: 3, Wait: time.Second, Bots: true, SnapshotRate: 30,
 		Options: map[string]any{"salt": 9.0}, Rated: true, SkillWindow: 1.5, SkillWiden: 0.5, Backfill: true, BackfillUntil: time.Minute, Arena: true,
+		Spectators: 5,
 	}
 	sampleConfig = queue.Config{Queues: []queue.Queue{sampleQueue}, Spread: true, KeepResults: time.Hour, Webhook: "https://studio.example/results"}
 	samplePod    = Pod{
