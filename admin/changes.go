@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tickyard/tickyard/admin/internal/part"
 	"github.com/tickyard/tickyard/internal/adminapi"
 	"github.com/tickyard/tickyard/internal/bus"
 	"github.com/tickyard/tickyard/internal/store"
@@ -110,7 +111,7 @@ func (r *recorder) Write(p []byte) (int, error) {
 
 func auditEntry(c store.Change) adminapi.AuditEntry { return adminapi.AuditEntry(c) }
 
-func (a *admin) listAudit(ctx context.Context, in *struct{ Paging }) (adminapi.Page[adminapi.AuditEntry], error) {
+func (a *admin) listAudit(ctx context.Context, in *struct{ part.Paging }) (adminapi.Page[adminapi.AuditEntry], error) {
 	return collect(in.Paging, func(after string, limit int) (found []placed[adminapi.AuditEntry], err error) {
 		before, err := strconv.Atoi(cmp.Or(after, "0"))
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tickyard/tickyard/admin/internal/part"
 	"github.com/tickyard/tickyard/internal/accounts"
 	"github.com/tickyard/tickyard/internal/adminapi"
 	"github.com/tickyard/tickyard/internal/bus"
@@ -32,7 +33,7 @@ func (a *admin) routeMatches() {
 func (a *admin) listMatches(ctx context.Context, in *struct {
 	Queue  string `query:"queue"`
 	Player string `query:"player"`
-	Paging
+	part.Paging
 }) (adminapi.Page[*control.Result], error) {
 	played := func(s control.Standing) bool { return fits(in.Player, s.Player) }
 	return collect(in.Paging, func(after string, limit int) (found []placed[*control.Result], err error) {
@@ -44,7 +45,7 @@ func (a *admin) listMatches(ctx context.Context, in *struct {
 	})
 }
 
-func (a *admin) getMatch(ctx context.Context, in *Named) (*control.Result, error) {
+func (a *admin) getMatch(ctx context.Context, in *part.Named) (*control.Result, error) {
 	result, err := a.Store.Result(ctx, in.ID)
 	if result == nil && err == nil {
 		err = problem(http.StatusNotFound, "there is no result %.64q: its match has not finished, or it is no longer kept", in.ID)

@@ -4,15 +4,9 @@ import (
 	"encoding/base64"
 	"net/http"
 
+	"github.com/tickyard/tickyard/admin/internal/part"
 	"github.com/tickyard/tickyard/internal/adminapi"
 )
-
-// Paging is the part of a request that asks for a page. It is exported only so that
-// huma can fill it in.
-type Paging struct {
-	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000" doc:"The most items to return."`
-	Cursor string `query:"cursor" maxLength:"1024" doc:"The last page's next."`
-}
 
 // A request reads a list in batches, and only so far, however little passes its filter.
 const (
@@ -29,7 +23,7 @@ type placed[T any] struct {
 }
 
 // collect fills a page. read returns, in order, the places after one, and none at the end.
-func collect[T any](p Paging, read func(after string, limit int) ([]placed[T], error)) (adminapi.Page[T], error) {
+func collect[T any](p part.Paging, read func(after string, limit int) ([]placed[T], error)) (adminapi.Page[T], error) {
 	page := adminapi.Page[T]{Items: []T{}}
 	cursor, err := base64.RawURLEncoding.DecodeString(p.Cursor)
 	if err != nil {

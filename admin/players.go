@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tickyard/tickyard/admin/internal/part"
 	"github.com/tickyard/tickyard/internal/adminapi"
 	"github.com/tickyard/tickyard/internal/bus"
 	"github.com/tickyard/tickyard/internal/store"
@@ -24,10 +25,10 @@ func (a *admin) routePlayers() {
 }
 
 func (a *admin) listPlayers(ctx context.Context, in *struct {
-	RoomFilter
+	part.RoomFilter
 	Name string `query:"name" doc:"Part of a name, in any case."`
 	Link string `query:"link" enum:"webrtc,websocket,none"`
-	Paging
+	part.Paging
 }) (adminapi.Page[adminapi.Sitter], error) {
 	unwanted := func(s adminapi.Sitter) bool {
 		return !fits(in.Link, s.Link) || !strings.Contains(strings.ToLower(s.Name), strings.ToLower(in.Name))
@@ -41,7 +42,7 @@ func (a *admin) listPlayers(ctx context.Context, in *struct {
 	})
 }
 
-func (a *admin) getPlayer(ctx context.Context, in *Named) (adminapi.PlayerDetail, error) {
+func (a *admin) getPlayer(ctx context.Context, in *part.Named) (adminapi.PlayerDetail, error) {
 	p := adminapi.PlayerDetail{ID: in.ID, State: "idle", Ratings: []adminapi.Ranking{}}
 	if err := a.findSeat(ctx, &p); err != nil {
 		return p, err
@@ -96,7 +97,7 @@ func (a *admin) post(ctx context.Context, n store.Notice) error {
 }
 
 func (a *admin) kick(ctx context.Context, in *struct {
-	Named
+	part.Named
 	Body *adminapi.Why
 }) (adminapi.Done, error) {
 	held, err := a.Store.Holding(ctx, in.ID)
@@ -112,7 +113,7 @@ func (a *admin) kick(ctx context.Context, in *struct {
 }
 
 func (a *admin) ban(ctx context.Context, in *struct {
-	Named
+	part.Named
 	Body *adminapi.NewBan
 }) (adminapi.Ban, error) {
 	asked := cmp.Or(in.Body, &adminapi.NewBan{})
@@ -134,14 +135,14 @@ func (a *admin) enforce(ctx context.Context, b store.Ban, replace bool) (bool, e
 	return true, cmp.Or(a.post(ctx, store.Notice{Ban: &b, Player: b.Player}), a.Store.LeaveParty(ctx, b.Player))
 }
 
-func (a *admin) unban(ctx context.Context, in *Named) (adminapi.Done, error) {
+func (a *admin) unban(ctx context.Context, in *part.Named) (adminapi.Done, error) {
 	if err := a.Store.Unban(ctx, in.ID); err != nil {
 		return adminapi.Done{}, err
 	}
 	return adminapi.Done{Message: "the player is not banned"}, a.post(ctx, store.Notice{Unban: true, Player: in.ID})
 }
 
-func (a *admin) listBans(ctx context.Context, in *struct{ Paging }) (adminapi.Page[adminapi.Ban], error) {
+func (a *admin) listBans(ctx context.Context, in *struct{ part.Paging }) (adminapi.Page[adminapi.Ban], error) {
 	return collect(in.Paging, func(after string, limit int) (found []placed[adminapi.Ban], err error) {
 		bans, err := a.Store.Bans(ctx, after, limit)
 		for _, b := range bans {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tickyard/tickyard/admin/internal/part"
 	"github.com/tickyard/tickyard/internal/adminapi"
 	"github.com/tickyard/tickyard/internal/store"
 )
@@ -70,7 +71,7 @@ func describePod(p store.Pod) adminapi.Pod {
 
 func (a *admin) listPods(ctx context.Context, in *struct {
 	State string `query:"state" enum:"ready,overloaded,draining,drained,lost"`
-	Paging
+	part.Paging
 }) (adminapi.Page[adminapi.Pod], error) {
 	pods, err := a.pods(ctx)
 	return collect(in.Paging, func(after string, _ int) (found []placed[adminapi.Pod], _ error) {
@@ -83,7 +84,7 @@ func (a *admin) listPods(ctx context.Context, in *struct {
 	})
 }
 
-func (a *admin) getPod(ctx context.Context, in *Named) (adminapi.Pod, error) {
+func (a *admin) getPod(ctx context.Context, in *part.Named) (adminapi.Pod, error) {
 	pods, err := a.pods(ctx)
 	if p, found := pods[in.ID]; found {
 		return describePod(p), nil
@@ -91,8 +92,8 @@ func (a *admin) getPod(ctx context.Context, in *Named) (adminapi.Pod, error) {
 	return adminapi.Pod{}, cmp.Or(err, problem(http.StatusNotFound, "there is no pod %.64q", in.ID))
 }
 
-func (a *admin) setDrain(drain bool) func(context.Context, *Named) (adminapi.Pod, error) {
-	return func(ctx context.Context, in *Named) (adminapi.Pod, error) {
+func (a *admin) setDrain(drain bool) func(context.Context, *part.Named) (adminapi.Pod, error) {
+	return func(ctx context.Context, in *part.Named) (adminapi.Pod, error) {
 		if _, err := a.Store.Drain(ctx, in.ID, drain); err != nil {
 			return adminapi.Pod{}, err
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tickyard/tickyard/admin/internal/part"
 	"github.com/tickyard/tickyard/internal/adminapi"
 )
 
@@ -42,7 +43,7 @@ func (a *admin) queues(ctx context.Context) ([]adminapi.Queue, error) {
 	return queues, err
 }
 
-func (a *admin) getQueue(ctx context.Context, in *Named) (adminapi.Queue, error) {
+func (a *admin) getQueue(ctx context.Context, in *part.Named) (adminapi.Queue, error) {
 	queues, err := a.queues(ctx)
 	var names []string
 	for _, q := range queues {
@@ -57,8 +58,8 @@ func noQueue(name string, names []string) error {
 	return problem(http.StatusNotFound, "there is no queue %.64q; there is %s", name, cmp.Or(strings.Join(names, ", "), "none until a matchmaker has run"))
 }
 
-func (a *admin) setPaused(paused bool) func(context.Context, *Named) (adminapi.Queue, error) {
-	return func(ctx context.Context, in *Named) (adminapi.Queue, error) {
+func (a *admin) setPaused(paused bool) func(context.Context, *part.Named) (adminapi.Queue, error) {
+	return func(ctx context.Context, in *part.Named) (adminapi.Queue, error) {
 		q, err := a.getQueue(ctx, in)
 		if q.Paused = paused; err != nil {
 			return q, err

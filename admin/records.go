@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tickyard/tickyard/admin/internal/part"
 	"github.com/tickyard/tickyard/internal/adminapi"
 	"github.com/tickyard/tickyard/internal/rating"
 	"github.com/tickyard/tickyard/internal/store"
@@ -26,7 +27,7 @@ const (
 	results = "results"
 )
 
-func (a *admin) exportRecords(ctx context.Context, in *struct{ Paging }) (page adminapi.Page[adminapi.Record], err error) {
+func (a *admin) exportRecords(ctx context.Context, in *struct{ part.Paging }) (page adminapi.Page[adminapi.Record], err error) {
 	cursor, malformed := base64.RawURLEncoding.DecodeString(in.Cursor)
 	kind, after, _ := strings.Cut(cmp.Or(string(cursor), bans), " ")
 	read := map[string]func(context.Context, string, int) ([]adminapi.Record, string, error){bans: a.exportBans, ratings: a.exportRatings, results: a.exportResults}[kind]

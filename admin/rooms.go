@@ -6,10 +6,8 @@ import (
 	"errors"
 	"net/http"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/danielgtaylor/huma/v2"
-
+	"github.com/tickyard/tickyard/admin/internal/part"
 	"github.com/tickyard/tickyard/internal/adminapi"
 	"github.com/tickyard/tickyard/internal/relay"
 	"github.com/tickyard/tickyard/internal/service"
@@ -23,28 +21,8 @@ func (a *admin) routeRooms() {
 	post(a, "move-room", "/v1/rooms/{id}/move", http.StatusOK, "Move a room to another pod while it plays", a.moveRoom)
 }
 
-// Named is the part of a request that names what it is about.
-type Named struct {
-	ID string `path:"id" maxLength:"256"`
-}
-
-// Resolve is how huma checks it. A record could not hold an id that is not text.
-func (n *Named) Resolve(huma.Context) []error {
-	if !utf8.ValidString(n.ID) {
-		return []error{&huma.ErrorDetail{Location: "path.id", Message: "expected UTF-8"}}
-	}
-	return nil
-}
-
-// RoomFilter is the part of a request that chooses rooms.
-type RoomFilter struct {
-	Queue string `query:"queue"`
-	Game  string `query:"game"`
-	Pod   string `query:"pod"`
-}
-
 // scanRooms returns the listings after one. Those that a filter does not pass have only their ids.
-func (a *admin) scanRooms(ctx context.Context, f RoomFilter, after string, limit int) ([]store.Listing, error) {
+func (a *admin) scanRooms(ctx context.Context, f part.RoomFilter, after string, limit int) ([]store.Listing, error) {
 	ids, err := a.Store.RoomIDs(ctx, f.Pod, after, limit)
 	if err != nil {
 		return nil, err
@@ -59,8 +37,8 @@ func (a *admin) scanRooms(ctx context.Context, f RoomFilter, after string, limit
 }
 
 func (a *admin) listRooms(ctx context.Context, in *struct {
-	RoomFilter
-	Paging
+	part.RoomFilter
+	part.Paging
 }) (adminapi.Page[adminapi.Room], error) {
 	pods, err := a.pods(ctx)
 	if err != nil {
@@ -116,7 +94,7 @@ func (a *admin) findRoom(ctx context.Context, id string) (*store.Room, store.Pod
 	return room, pods[room.Pod], err
 }
 
-func (a *admin) getRoom(ctx context.Context, in *Named) (adminapi.RoomDetail, error) {
+func (a *admin) getRoom(ctx context.Context, in *part.Named) (adminapi.RoomDetail, error) {
 	room, pod, err := a.findRoom(ctx, in.ID)
 	if err != nil {
 		return adminapi.RoomDetail{}, err
@@ -138,7 +116,7 @@ func (a *admin) getRoom(ctx context.Context, in *Named) (adminapi.RoomDetail, er
 }
 
 func (a *admin) closeRoom(ctx context.Context, in *struct {
-	Named
+	part.Named
 	Body *adminapi.Why
 }) (adminapi.RoomDetail, error) {
 	reason := "an operator closed the match"
@@ -163,11 +141,11 @@ func (a *admin) roomAfter(ctx context.Context, id string, err error) (adminapi.R
 	if err != nil {
 		return adminapi.RoomDetail{}, err
 	}
-	return a.getRoom(ctx, &Named{id})
+	return a.getRoom(ctx, &part.Named{ID: id})
 }
 
 func (a *admin) moveRoom(ctx context.Context, in *struct {
-	Named
+	part.Named
 	Body *adminapi.Move
 }) (adminapi.RoomDetail, error) {
 	to := cmp.Or(in.Body, &adminapi.Move{}).To
@@ -188,7 +166,7 @@ func (a *admin) checkTarget(ctx context.Context, id string) error {
 	if id == "" {
 		return nil
 	}
-	pod, err := a.getPod(ctx, &Named{id})
+	pod, err := a.getPod(ctx, &part.Named{ID: id})
 	if err == nil && pod.State != podReady {
 		return problem(http.StatusConflict, "pod %s is %s, so it takes no rooms", id, pod.State)
 	}

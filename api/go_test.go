@@ -64,13 +64,13 @@ func watchTree(t *testing.T) {
 	}))
 }
 
-// listGo lists every package that another module can import, and its exported names.
+// listGo lists the exported names of the promised packages.
 func listGo(t *testing.T) (lines []string) {
 	watchTree(t)
 	var public []string
 	for _, p := range goList(t, "./...") {
 		path := strings.Split(strings.TrimPrefix(p.ImportPath, module+"/"), "/")
-		if p.Name != "main" && len(p.GoFiles) > 0 && path[0] != "examples" && !slices.Contains(path, "internal") {
+		if (p.ImportPath == module || path[0] == "pkg") && !slices.Contains(path, "internal") {
 			public = append(public, p.ImportPath)
 		}
 	}

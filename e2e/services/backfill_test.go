@@ -70,7 +70,7 @@ func TestAnArenaFillsFirstGivesEachLeaverAResultAndEndsEmpty(t *testing.T) {
 		if s := result.Standings; len(s) != 1 || s[0].ID != clients[i].ID() || !s[0].Left || (s[0].Points == 1) != (i == 0) {
 			t.Errorf("%+v", result)
 		}
-		testenv.Await(t, "the result to be recorded", func() bool { _, err := clients[i].Recorded(c.ctx(), result.ID); return err == nil })
+		testenv.Await(t, "the result to be recorded", func() bool { _, err := clients[i].Result(c.ctx(), result.ID); return err == nil })
 	}
 	c.awaitSeatsUsed(0)
 }

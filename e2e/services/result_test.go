@@ -24,7 +24,7 @@ import (
 
 func (c *cluster) recorded(player *client.Client, id string) (result *client.Result) {
 	c.t.Helper()
-	testenv.Await(c.t, "the result to be recorded", func() bool { result, _ = player.Recorded(c.t.Context(), id); return result != nil })
+	testenv.Await(c.t, "the result to be recorded", func() bool { result, _ = player.Result(c.t.Context(), id); return result != nil })
 	return result
 }
 

@@ -39,8 +39,8 @@ type loadtestCommand struct {
 
 	MaxFailed  int           `group:"Limits" placeholder:"N" help:"Bots that never join (0)."`
 	MaxDropped int           `group:"Limits" placeholder:"N" help:"Bots that lose their match (0)."`
-	MaxJoinP99 time.Duration `group:"Limits" name:"max-join-p99" placeholder:"D" help:"The p99 time from a ticket to its first snapshot."`
-	MaxGapP99  time.Duration `group:"Limits" name:"max-gap-p99" placeholder:"D" help:"The p99 time between snapshots."`
+	MaxJoinP99 time.Duration `group:"Limits" name:"max-join-p99" env:"TICKYARD_MAX_JOIN_P99" placeholder:"D" help:"The p99 time from a ticket to its first snapshot."`
+	MaxGapP99  time.Duration `group:"Limits" name:"max-gap-p99" env:"TICKYARD_MAX_GAP_P99" placeholder:"D" help:"The p99 time between snapshots."`
 	MaxGap     time.Duration `group:"Limits" placeholder:"D" help:"The longest time between snapshots."`
 	MaxMissed  *share        `group:"Limits" placeholder:"SHARE" help:"Inputs that the room went without (any, or 1% in a search)."`
 	MinWebRTC  share         `group:"Limits" name:"min-webrtc" placeholder:"SHARE" help:"Bots that end on WebRTC."`

@@ -14,6 +14,9 @@ func (e *Error) Error() string { return e.Message }
 // The codes that a program may want to act on. docs/protocol.md has them all.
 const (
 	CodeBadToken     = string(control.BadToken)
+	CodeNoGuests     = string(control.NoGuests)
+	CodeBadRequest   = string(control.BadRequest)
+	CodeBadProtocol  = string(control.BadProtocol)
 	CodeBadData      = string(control.BadData)
 	CodeUnknownQueue = string(control.UnknownQueue)
 	CodeNotFound     = string(control.NotFound)

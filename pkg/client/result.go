@@ -24,7 +24,7 @@ type Standing struct {
 	Rank, Points int
 	Figures      map[string]int
 	Left         bool // before the end
-	// Before and After are set in a rated result from [Client.Recorded].
+	// Before and After are set in a rated result from [Client.Result].
 	Before, After Rating
 }
 
@@ -44,9 +44,9 @@ func asResult(r *control.Result) *Result {
 	return result
 }
 
-// Recorded returns a result as the cluster keeps it. For a moment after its match,
+// Result returns a result as the cluster keeps it. For a moment after its match,
 // and once it is no longer kept, the error has [CodeNotFound].
-func (c *Client) Recorded(ctx context.Context, id string) (*Result, error) {
+func (c *Client) Result(ctx context.Context, id string) (*Result, error) {
 	var r control.Result
 	if err := c.gateway.fetch(ctx, http.MethodGet, c.gateway.url.JoinPath("v1/results", url.PathEscape(id)), nil, &r); err != nil {
 		return nil, err

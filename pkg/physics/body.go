@@ -24,8 +24,7 @@ const (
 	MaxCoord = 16000 * fixed.One
 )
 
-// Body is a circle or a box. A game may write any field between steps, though
-// it has no reason to write Calm or Support.
+// Body is a circle or a box. A game may write any of its fields between steps.
 //
 // The zero Body is absent: steps and queries pass over it. Assigning Body{}
 // removes a body.
@@ -57,9 +56,9 @@ type Body struct {
 	// smooth a move across which it changed.
 	Teleports uint8
 
-	// Calm and Support are how a step knows that a body is resting, and on what.
-	Calm    uint8
-	Support uint16
+	// How a step knows that a body is resting, and on what.
+	calm    uint8
+	support uint16
 
 	// Behind is 0 in the simulation. In a frame that is drawn, it says how many
 	// ticks before the frame's own the body is shown.
@@ -90,7 +89,7 @@ func (b *Body) Present() bool {
 // fields as they are until something touches it, its support moves, or the
 // game gives it a velocity. Sensors and immovable bodies never report it.
 func (b *Body) Resting() bool {
-	return b.Calm >= restTicks && b.Vel.IsZero() && b.Spin == 0
+	return b.calm >= restTicks && b.Vel.IsZero() && b.Spin == 0
 }
 
 // Teleport puts b at pos without crossing the space between, and tells the view
@@ -98,7 +97,7 @@ func (b *Body) Resting() bool {
 func (b *Body) Teleport(pos fixed.Vec) {
 	b.Pos = pos
 	b.Teleports++
-	b.Calm = 0
+	b.calm = 0
 }
 
 // Push applies an impulse at b's centre: Vel changes by impulse / Mass. It does

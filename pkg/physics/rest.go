@@ -31,10 +31,10 @@ func (s *stepper) wake() {
 		if a.falls {
 			a.support += gravity | 1
 		}
-		if b := a.body; a.mass != 0 && (!b.Resting() || b.Support != uint16(a.support)) {
+		if b := a.body; a.mass != 0 && (!b.Resting() || b.support != uint16(a.support)) {
 			s.root(a).awake = true
-			if b.Calm >= restTicks {
-				b.Calm = 0
+			if b.calm >= restTicks {
+				b.calm = 0
 			}
 		}
 	}
@@ -56,13 +56,13 @@ func (s *stepper) rest() {
 		b := a.body
 		switch {
 		case !a.calm(s.world.pull):
-			b.Calm = 0
+			b.calm = 0
 		case !a.falls && a.motion == motion{} && a.before == motion{}:
-			b.Calm = restTicks // nothing is acting on it, so there is nothing to wait for
+			b.calm = restTicks // nothing is acting on it, so there is nothing to wait for
 		default:
-			b.Calm = min(b.Calm, restTicks-1) + 1
+			b.calm = min(b.calm, restTicks-1) + 1
 		}
-		if b.Calm < restTicks {
+		if b.calm < restTicks {
 			s.root(a).restless = true
 		}
 	}
@@ -70,9 +70,9 @@ func (s *stepper) rest() {
 		switch a := &s.solids[i]; {
 		case a.mass == 0:
 		case s.root(a).restless:
-			a.body.Calm, a.body.Support = min(a.body.Calm, restTicks-1), 0
+			a.body.calm, a.body.support = min(a.body.calm, restTicks-1), 0
 		default:
-			a.body.Support = uint16(a.support)
+			a.body.support = uint16(a.support)
 			a.move, a.turn, a.motion = vec{}, 0, motion{}
 		}
 	}

@@ -184,7 +184,7 @@ func TestAnyFieldsGiveABodyWithinTheLimits(t *testing.T) {
 			bodies[i] = physics.Body{
 				Pos: anyVec(), Vel: anyVec(), Angle: anyNum(), Spin: anyNum(), Radius: anyNum(), Size: anyVec(),
 				Mass: anyNum(), Restitution: anyNum(), Friction: anyNum(), Drag: anyNum(),
-				Immovable: i%5 == 0, Sensor: i%7 == 0, Upright: i%3 == 0, Calm: uint8(d.Uint64()),
+				Immovable: i%5 == 0, Sensor: i%7 == 0, Upright: i%3 == 0,
 			}
 		}
 		w.Ray(anyVec(), anyVec(), 0, bodies)
