@@ -122,6 +122,8 @@ func TestEachMistakeGetsOneClearLine(t *testing.T) {
 		{"roomd --listen " + free + " --public-ip 192.0.2.1", 2, "UDP is bound to 127.0.0.1"},
 		{"dev --listen " + free + " --stats-log nowhere/stats.jsonl", 2, "--stats-log: open nowhere"},
 		{"stats " + config, 1, "bad.yaml: line 1 is not one that --stats-log writes"},
+		{"types brawl", 2, "give one that ends in .d.ts"},
+		{"types nowhere/game.d.ts", 1, "writing the types of bumper: open nowhere"},
 		{"lab --loss 10", 2, `"10" is not a share from 0 to 1`},
 		{"lab --game chess", 2, "this program has bumper, brawl"},
 		{"lab --players 9", 2, "bumper seats from 1 to 8"},

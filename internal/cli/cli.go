@@ -40,6 +40,7 @@ type commands struct {
 	Stats      statsCommand      `cmd:"" help:"Set the links in stats logs side by side."`
 	Replay     replayCommand     `cmd:"" help:"Work with recorded matches."`
 	Bundle     bundleCommand     `cmd:"" help:"Write the games' client files, for a roomd that runs where there is no Go."`
+	Types      typesCommand      `cmd:"" help:"Write TypeScript declarations of a game's state, input, events and commands."`
 	Image      imageCommand      `cmd:"" help:"Build this program as a container image, without Docker, and push it."`
 	Probe      probeCommand      `cmd:"" help:"Ask a service on this machine whether it is ready."`
 	Completion completionCommand `cmd:"" help:"Print the line that makes a shell complete this program's commands."`
