@@ -2,23 +2,28 @@ import { Account } from "./account.js";
 import { compile } from "./bundle.js";
 import { Guest } from "./guest.js";
 import { checkConditions } from "./impairment.js";
-import { fetchLeaderboard, fetchQueues, fetchResult } from "./lookup.js";
+import { fetchLeaderboard, fetchQueues, fetchResult, locateGateway } from "./lookup.js";
 import { Presence } from "./presence.js";
 
 /** @import { Token } from "./account.js" */
 /** @import { Conditions } from "./impairment.js" */
+/** @import { Fields, GameTypes, Match } from "./match.js" */
 /** @import { ClientEvents } from "./presence.js" */
 /** @import { Party, Queue } from "./protocol.js" */
 
 /**
  * What a player brings to a party.
+ * @template {GameTypes} [G=any]
  * @typedef {object} PartyOptions
  * @property {string} [name] As for `queue`.
- * @property {object} [data] Their player data, for the matches that the leader finds.
+ * @property {Fields<G["playerData"]>} [data] Their player data, for the matches that the leader finds.
  * @property {number} [team] The one they want in a private room. Without it they even the teams out.
  */
 
-/** One player's way into matches. It is connected only while it has a party, a ticket or a seat. */
+/**
+ * One player's way into matches. It is connected only while it has a party, a ticket or a seat.
+ * @template {GameTypes} [G=any]
+ */
 export class Client {
   #gateway;
   #identity;
@@ -26,16 +31,17 @@ export class Client {
 
   /**
    * @param {object} [options]
-   * @param {string | URL} [options.url] The gateway; by default, the page's origin.
+   * @param {string | URL} [options.url] The gateway; by default, the page's origin. It may be relative to the page.
    * @param {Token} [options.token] The studio's word on who plays. Without it, a guest does.
    * @param {boolean} [options.remember] True keeps guests, and so their ratings, beyond the tab.
    * @param {boolean} [options.webrtc] False keeps play on the WebSocket.
    * @param {Partial<Conditions>} [options.impair] Lag, jitter and loss to add to game packets.
+   * @throws {TypeError} If `url` is not an HTTP address.
    * @throws {RangeError} If `impair` is out of range.
    */
-  constructor({ url = location.origin, token, remember = false, webrtc = true, impair = {} } = {}) {
+  constructor({ url = "/", token, remember = false, webrtc = true, impair = {} } = {}) {
     const conditions = checkConditions(impair);
-    this.#gateway = new URL(String(url).replace(/\/?$/, "/"));
+    this.#gateway = locateGateway(url);
     this.#identity = token === undefined ? new Guest(this.#gateway, remember) : new Account(token);
     this.#presence = new Presence(this.#gateway, this.#identity, { webrtc, conditions });
   }
@@ -64,7 +70,10 @@ export class Client {
     return this.#presence.queued;
   }
 
-  /** The match being played. */
+  /**
+   * The match being played.
+   * @returns {Match<G> | null}
+   */
   get match() {
     return this.#presence.match;
   }
@@ -72,7 +81,7 @@ export class Client {
   /**
    * @template {keyof ClientEvents} Type
    * @param {Type} type
-   * @param {(value: ClientEvents[Type]) => void} listener
+   * @param {(value: ClientEvents<G>[Type]) => void} listener
    * @returns {() => void} Removes the listener.
    */
   on(type, listener) {
@@ -118,7 +127,7 @@ export class Client {
    * @param {string} queue
    * @param {object} [options]
    * @param {string} [options.name] The guest's name. Another name is another player, so it is ignored in a party.
-   * @param {object} [options.data] Fields of the game's player data.
+   * @param {Fields<G["playerData"]>} [options.data] Fields of the game's player data.
    * @param {string} [options.rematch] The room of a match just finished, whose players to wait for before any others.
    */
   queue(queue, { name, data, rematch } = {}) {
@@ -142,7 +151,7 @@ export class Client {
 
   /**
    * Makes a party that the player leads, in place of any they are in.
-   * @param {PartyOptions} [options]
+   * @param {PartyOptions<G>} [options]
    */
   createParty(options = {}) {
     return this.#enter({ type: "party_create" }, options);
@@ -151,7 +160,7 @@ export class Client {
   /**
    * Makes a party whose members play a queue's game against each other, when the player calls `queue`.
    * @param {string} queue
-   * @param {PartyOptions} [options]
+   * @param {PartyOptions<G>} [options]
    */
   createPrivateRoom(queue, options = {}) {
     return this.#enter({ type: "party_create", queue }, options);
@@ -160,7 +169,7 @@ export class Client {
   /**
    * Joins a party or a private room. Joining again changes the player's data and team.
    * @param {string} code
-   * @param {PartyOptions} [options]
+   * @param {PartyOptions<G>} [options]
    */
   joinParty(code, options = {}) {
     return this.#enter({ type: "party_join", party_code: code }, options);
@@ -178,7 +187,7 @@ export class Client {
 
   /**
    * @param {{type: string} & Record<string, unknown>} request
-   * @param {PartyOptions} options
+   * @param {PartyOptions<G>} options
    */
   async #enter(request, { name, data, team }) {
     const answer = await this.#presence.call({ ...request, data, team }, name);

@@ -18,7 +18,7 @@ export class Input {
     this.#layout = layout;
   }
 
-  /** @param {object} fields Those left out stay as they are. */
+  /** @param {unknown} fields Those left out stay as they are. */
   merge(fields) {
     flatten(this.#layout, fields, ({ kind, size }, at, value) => {
       if (kind === "press") {

@@ -5,6 +5,21 @@ import { request } from "./request.js";
 /** @import { Leaderboard, Queue, Result } from "./protocol.js" */
 
 /**
+ * Returns a gateway's root, which ends in a slash.
+ * @param {string | URL} url
+ */
+export function locateGateway(url) {
+  let gateway;
+  try {
+    gateway = new URL(String(url).replace(/\/?$/, "/"), globalThis.location?.href);
+  } catch {
+    // A relative one means nothing in a srcdoc frame, or where there is no page.
+  }
+  if (gateway?.protocol === "http:" || gateway?.protocol === "https:") return gateway;
+  throw new TypeError(`The url "${url}" names no gateway here. Give a whole one, as in new Client({ url: "http://localhost:8080" }).`);
+}
+
+/**
  * @param {URL} gateway
  * @param {string} path From the gateway's root, which may itself be under a path.
  */

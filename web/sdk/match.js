@@ -1,24 +1,62 @@
-/** @import { GameEvent, Predictor, Stats } from "./predictor.js" */
+/** @import { Predictor, Stats } from "./predictor.js" */
 /** @import { Occupant, Said } from "./protocol.js" */
 /** @import { Seat } from "./seat.js" */
 
 /**
+ * A game's types, as `tickyard types` declares them.
+ * @typedef {object} GameTypes
+ * @property {unknown} state
+ * @property {unknown} input
+ * @property {unknown} countedInput
+ * @property {unknown} options
+ * @property {unknown} playerData
+ * @property {object} events The data of each type.
+ * @property {object} commands The fields of each type.
+ */
+
+/**
+ * Any of a value's fields, at any depth. The type `{}` would admit all names, so it is replaced.
+ * @template T
+ * @typedef {T extends (infer Item)[] ? Fields<Item>[]
+ *   : T extends object ? (keyof T extends never ? Record<string, never> : {[Name in keyof T]?: Fields<T[Name]>})
+ *   : T} Fields
+ */
+
+/**
+ * @template Type, Data
+ * @typedef {object} EventOf
+ * @property {Type} type The name of its Go type, as JavaScript would spell it.
+ * @property {Data} data
+ * @property {"predicted" | "confirmed" | "cancelled"} status
+ * @property {boolean} first Whether this is the first word of it: the time to show an effect.
+ * @property {number} id The same when a predicted event is confirmed or cancelled.
+ * @property {number} tick
+ */
+
+/**
+ * Something that the game's Step emitted. Testing its `type` narrows its `data`.
+ * @template {GameTypes} [G=any]
+ * @typedef {{[Type in keyof G["events"] & string]: EventOf<Type, G["events"][Type]>}[keyof G["events"] & string]} GameEvent
+ */
+
+/**
  * All of a match at one tick. Each is a fresh copy, which the caller may keep.
- * @template [State=any]
+ * @template {GameTypes} [G=any]
  * @typedef {object} Frame
  * @property {number} tick
  * @property {boolean} ended
  * @property {{taken: boolean, bot: boolean, away: boolean, team: number}[]} seats
- * @property {any[]} inputs Each seat's last, with presses as counters.
- * @property {any[]} playerData
- * @property {any} options
- * @property {State} state
+ * @property {G["countedInput"][]} inputs Each seat's last, with presses as counters.
+ * @property {G["playerData"][]} playerData
+ * @property {G["options"]} options
+ * @property {G["state"]} state
  */
 
 /**
+ * @template {GameTypes} [G=any]
  * @typedef {object} MatchEvents
  * @property {undefined} input The input is about to be taken: the time to read the controls.
- * @property {GameEvent} event
+ * @property {GameEvent<G>} event
  * @property {Occupant[]} roster
  * @property {Said} said A chat message, which may be the player's own.
  * @property {undefined} restored The match has gone back a moment, after its server was lost.
@@ -29,7 +67,7 @@
 /**
  * A match that the player is in. It plays whether or not anything is drawn.
  * After its end, it keeps giving the last frames and stats that it gave.
- * @template [State=any]
+ * @template {GameTypes} [G=any]
  */
 export class Match {
   /** @readonly */ room;
@@ -45,9 +83,9 @@ export class Match {
 
   #seat;
   #say;
-  /** @type {Frame<State>} */
+  /** @type {Frame<G>} */
   #drawn;
-  /** @type {Frame<State>} */
+  /** @type {Frame<G>} */
   #confirmed;
   #stats;
 
@@ -83,16 +121,16 @@ export class Match {
   /**
    * @template {keyof MatchEvents} Type
    * @param {Type} type
-   * @param {(value: MatchEvents[Type]) => void} listener
+   * @param {(value: MatchEvents<G>[Type]) => void} listener
    * @returns {() => void} Removes the listener.
    */
   on(type, listener) {
-    return this.#seat.events.on(type, listener);
+    return this.#seat.events.on(type, /** @type {(value: any) => void} */ (listener));
   }
 
   /**
    * Returns the frame to draw now: predicted, moved between ticks and smoothed.
-   * @returns {Frame<State>}
+   * @returns {Frame<G>}
    */
   frame() {
     const now = performance.now();
@@ -102,7 +140,7 @@ export class Match {
 
   /**
    * Returns the room's newest frame, which is certain but a round trip old.
-   * @returns {Frame<State>}
+   * @returns {Frame<G>}
    */
   confirmed() {
     return (this.#confirmed = this.#seat.use((predictor) => predictor.confirmed()) ?? this.#confirmed);
@@ -111,7 +149,7 @@ export class Match {
   /**
    * Sets fields of the game's input, which hold until they are set again. A
    * press that is true fires once. Numbers are rounded and clamped.
-   * @param {object} fields
+   * @param {Fields<G["input"]>} fields
    * @throws {TypeError} If the input has no such field.
    */
   setInput(fields) {
@@ -120,12 +158,13 @@ export class Match {
 
   /**
    * Sends a command, which runs exactly once.
-   * @param {string} type
-   * @param {object} [fields]
+   * @template {keyof G["commands"] & string} Type
+   * @param {Type} type
+   * @param {Fields<G["commands"][Type]>} [fields]
    * @returns {boolean} False if it was not sent, as when too many are on their way.
    * @throws {TypeError} If the game has no such command or field.
    */
-  command(type, fields = {}) {
+  command(type, fields) {
     return this.#seat.use((predictor) => predictor.command(type, fields)) ?? false;
   }
 

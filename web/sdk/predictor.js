@@ -4,6 +4,7 @@ import { flatten, named, read, store } from "./layout.js";
 import { Library } from "./library.js";
 
 /** @import { Layout } from "./layout.js" */
+/** @import { GameEvent } from "./match.js" */
 
 const MAX_PACKET = 1100;
 const STATUSES = /** @type {const} */ (["predicted", "confirmed", "cancelled"]);
@@ -11,17 +12,6 @@ const STATUSES = /** @type {const} */ (["predicted", "confirmed", "cancelled"]);
 /** The links, as the WebAssembly numbers them. */
 export const WEBSOCKET = 1;
 export const WEBRTC = 2;
-
-/**
- * Something that the game's Step emitted.
- * @typedef {object} GameEvent
- * @property {string} type The name of its Go type, as JavaScript would spell it.
- * @property {any} data
- * @property {"predicted" | "confirmed" | "cancelled"} status
- * @property {boolean} first Whether this is the first word of it: the time to show an effect.
- * @property {number} id The same when a predicted event is confirmed or cancelled.
- * @property {number} tick
- */
 
 /**
  * @typedef {object} Stats
@@ -139,7 +129,7 @@ export class Predictor {
 
   /**
    * @param {string} type
-   * @param {object} fields
+   * @param {unknown} fields
    */
   command(type, fields) {
     const layout = named(this.game.commands, type, "command of this game");

@@ -13,17 +13,19 @@ import { Ticket } from "./ticket.js";
 
 /** @import { Guest } from "./guest.js" */
 /** @import { Conditions } from "./impairment.js" */
+/** @import { GameTypes } from "./match.js" */
 /** @import { Assignment, Message, Party, Player, Queued, Result } from "./protocol.js" */
 /** @import { Wish } from "./ticket.js" */
 
 /** @typedef {"idle" | "connecting" | "queued" | "joining" | "playing" | "cut-off"} Status */
 
 /**
+ * @template {GameTypes} [G=any]
  * @typedef {object} ClientEvents
  * @property {Status} status
  * @property {Party | null} party
  * @property {Queued} queued The player is in a queue, or its figures have changed.
- * @property {Match} match A match has begun, or is back after a reload.
+ * @property {Match<G>} match A match has begun, or is back after a reload.
  * @property {Result} result
  * @property {string} announcement An operator's word to the players.
  * @property {TickyardError} error The ticket, the seat or the party is lost, or a studio's token is refused.

@@ -5,7 +5,7 @@ import { Retry } from "./retry.js";
 /** @import { Connection } from "./connection.js" */
 /** @import { Message, Queued } from "./protocol.js" */
 
-/** @typedef {{queue: string, data?: object, rematch?: string}} Wish */
+/** @typedef {{queue: string, data?: unknown, rematch?: string}} Wish */
 
 // Just after a match, a party's other members hold their seats for a moment longer.
 const BUSY_TRIES = 2;

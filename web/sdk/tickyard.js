@@ -5,15 +5,19 @@ export { Controls } from "./controls.js";
 export { TickyardError } from "./error.js";
 
 /**
- * @template [State=any]
- * @typedef {import("./match.js").Match<State>} Match
+ * @template {GameTypes} [G=any]
+ * @typedef {import("./match.js").Match<G>} Match
  */
 /**
- * @template [State=any]
- * @typedef {import("./match.js").Frame<State>} Frame
+ * @template {GameTypes} [G=any]
+ * @typedef {import("./match.js").Frame<G>} Frame
  */
+/**
+ * @template {GameTypes} [G=any]
+ * @typedef {import("./match.js").GameEvent<G>} GameEvent
+ */
+/** @typedef {import("./match.js").GameTypes} GameTypes */
 /** @typedef {import("./presence.js").Status} Status */
-/** @typedef {import("./predictor.js").GameEvent} GameEvent */
 /** @typedef {import("./predictor.js").Stats} Stats */
 /** @typedef {import("./protocol.js").Leaderboard} Leaderboard */
 /** @typedef {import("./protocol.js").Occupant} Occupant */
@@ -26,9 +30,9 @@ export { TickyardError } from "./error.js";
 
 /**
  * What the lobby hands to the `start` of a bundle's game.js.
- * @template [State=any]
+ * @template {GameTypes} [G=any]
  * @typedef {object} Stage
- * @property {Match<State>} match
+ * @property {Match<G>} match
  * @property {HTMLElement} element Empty. In the lobby it is as large as the window.
  * @property {typeof import("./controls.js").Controls} Controls
  * @property {AbortSignal} signal Aborts when the lobby takes the element back.

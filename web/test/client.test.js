@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { Client } from "../sdk/tickyard.js";
 import { World } from "./fakes.js";
 
 test("a player signs in, queues, joins and plays", async (t) => {
@@ -24,6 +25,19 @@ test("a reload returns to the seat without signing in or queueing", async (t) =>
   assert.notEqual(world.socket.all("join")[0].session, world.sockets[0].all("join")[0].session);
   assert.equal(world.signIns.length, 1);
   assert.equal(world.downloads, 1);
+});
+
+test("the url may be relative to the page, and one that leads nowhere is refused", async (t) => {
+  const world = new World(t);
+  t.after(() => delete globalThis.location);
+  globalThis.location = { href: "https://portal.test/games/one.html" };
+  world.client({ url: "/play" }).queue("q");
+  await world.welcome();
+  assert.deepEqual(world.socket.args, ["wss://portal.test/play/v1/connect"]);
+  assert.throws(() => new Client({ url: "localhost:8080" }), /"localhost:8080" names no gateway/);
+
+  globalThis.location = { href: "about:srcdoc" };
+  assert.throws(() => new Client(), /Give a whole one/);
 });
 
 test("it works where storage is forbidden", async (t) => {

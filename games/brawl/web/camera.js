@@ -1,5 +1,5 @@
 /** @import { Pen } from "./paint.js" */
-/** @import { Vec } from "./state.js" */
+/** @import { Vec } from "../brawl.js" */
 
 // What must be in sight, in the world's units.
 const HALF_WIDTH = 14.5;

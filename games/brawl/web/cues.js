@@ -1,5 +1,8 @@
 /** @import { Frame, GameEvent } from "../../../web/sdk/tickyard.js" */
-/** @import { State } from "./state.js" */
+/** @import { Brawl } from "../brawl.js" */
+/** @import { Footstep } from "./footwork.js" */
+
+/** @typedef {GameEvent<Brawl> | Footstep} Cue Something to show and to sound. */
 
 const MAX_WAITING = 128;
 
@@ -8,10 +11,10 @@ const MAX_WAITING = 128;
  * past, and so is an item that has just left their hands.
  */
 export class Cues {
-  /** @type {GameEvent[]} */
+  /** @type {GameEvent<Brawl>[]} */
   #waiting = [];
 
-  /** @param {GameEvent} event */
+  /** @param {GameEvent<Brawl>} event */
   hear(event) {
     if (event.status === "cancelled") this.#waiting = this.#waiting.filter(({ id }) => id !== event.id);
     // A knock-out is too big to take back.
@@ -19,9 +22,9 @@ export class Cues {
     if (this.#waiting.length > MAX_WAITING) this.#waiting.shift();
   }
 
-  /** @param {Frame<State>} frame The one about to be drawn. */
+  /** @param {Frame<Brawl>} frame The one about to be drawn. */
   due({ tick, state }) {
-    /** @type {(event: GameEvent) => boolean} */
+    /** @type {(event: GameEvent<Brawl>) => boolean} */
     const reached = ({ data, tick: when }) => {
       const body = "item" in data ? state.itemBodies[data.item] : state.bodies[data.seat];
       return tick - body.behind >= when;

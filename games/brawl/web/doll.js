@@ -5,7 +5,7 @@ import { CLOTHS, FULL_HEALTH, STANDING } from "./state.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Pen } from "./paint.js" */
-/** @import { Body, Doll } from "./state.js" */
+/** @import { Body, Doll } from "../brawl.js" */
 
 /**
  * @typedef {object} Figure

@@ -2,7 +2,7 @@ import { SPARK, TURN, disc, ring, scatter, star } from "./paint.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Pen } from "./paint.js" */
-/** @import { Vec } from "./state.js" */
+/** @import { Vec } from "../brawl.js" */
 
 const MAX_BURSTS = 40;
 const BOLT_LIFE = 12;

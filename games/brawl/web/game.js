@@ -7,7 +7,8 @@ import { Scene } from "./scene.js";
 import { Sound } from "./sound.js";
 
 /** @import { Stage } from "../../../web/sdk/tickyard.js" */
-/** @import { State, Vec } from "./state.js" */
+/** @import { Brawl, Vec } from "../brawl.js" */
+/** @import { Cue } from "./cues.js" */
 
 const BUTTONS = {
   jump: { keys: ["Space", "KeyZ", "KeyK"], gamepad: [0], touch: "Jump" },
@@ -23,7 +24,7 @@ const AIM = 0.6;
 /** @type {(lean: number, least: number) => number} */
 const key = (lean, least) => (Math.abs(lean) < least ? 0 : Math.sign(lean));
 
-/** @param {Stage<State>} stage */
+/** @param {Stage<Brawl>} stage */
 export function start({ match, element, Controls, signal }) {
   const scene = new Scene(element, match, signal);
   const controls = new Controls(element, BUTTONS);
@@ -38,7 +39,7 @@ export function start({ match, element, Controls, signal }) {
     if (pressed.mute) sound.toggle();
   });
 
-  /** @param {{type: string, data: any}} event */
+  /** @param {Cue} event */
   function present(event) {
     if (event.type === "knockedOut") hud.knockedOut(event.data, frame.tick);
     scene.show(event, frame);

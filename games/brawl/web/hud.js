@@ -2,7 +2,7 @@ import { CLOTHS, dollsOf, nameOf } from "./state.js";
 
 /** @import { Frame, Match } from "../../../web/sdk/tickyard.js" */
 /** @import { Sound } from "./sound.js" */
-/** @import { State } from "./state.js" */
+/** @import { Brawl, KnockedOut, State } from "../brawl.js" */
 
 const HINTS = {
   keyboard: "Arrows or WASD to run and aim · Space to jump · X or J to grab and throw · C or L to zap · Down to drop",
@@ -31,7 +31,7 @@ export class Hud {
 
   /**
    * @param {HTMLElement} element
-   * @param {Match<State>} match
+   * @param {Match<Brawl>} match
    * @param {Sound} sound
    */
   constructor(element, match, sound) {
@@ -51,7 +51,7 @@ export class Hud {
 
   /**
    * Announces a knock-out if the player had a part in it.
-   * @param {{seat: number, by: number, fell: boolean}} knockOut
+   * @param {KnockedOut} knockOut
    * @param {number} tick
    */
   knockedOut({ seat, by, fell }, tick) {
@@ -70,7 +70,7 @@ export class Hud {
   }
 
   /**
-   * @param {Frame<State>} frame
+   * @param {Frame<Brawl>} frame
    * @param {State} certain The room's own state. A predicted point may yet be taken back.
    * @param {keyof typeof HINTS} device
    */

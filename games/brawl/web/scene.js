@@ -7,9 +7,10 @@ import { drawToy } from "./toy.js";
 import { paintWorkshop } from "./workshop.js";
 
 /** @import { Frame, Match } from "../../../web/sdk/tickyard.js" */
+/** @import { Cue } from "./cues.js" */
 /** @import { Look } from "./effects.js" */
 /** @import { Pen } from "./paint.js" */
-/** @import { Body, Ledge, State } from "./state.js" */
+/** @import { Body, Brawl, Ledge, State } from "../brawl.js" */
 
 /** @satisfies {Record<string, Look>} */
 const LOOKS = {
@@ -35,7 +36,7 @@ export class Scene {
 
   /**
    * @param {HTMLElement} element
-   * @param {Match<State>} match
+   * @param {Match<Brawl>} match
    * @param {AbortSignal} signal
    */
   constructor(element, match, signal) {
@@ -52,7 +53,7 @@ export class Scene {
     this.camera = this.#fit(state);
   }
 
-  /** @param {Frame<State>} frame */
+  /** @param {Frame<Brawl>} frame */
   draw({ state, tick }) {
     const camera = (this.camera = this.#fit(state));
     const pen = this.#pen;
@@ -83,12 +84,12 @@ export class Scene {
   }
 
   /**
-   * @param {{type: string, data: any}} event
-   * @param {Frame<State>} frame The last one drawn.
+   * @param {Cue} event
+   * @param {Frame<Brawl>} frame The last one drawn.
    */
   show({ type, data }, { state, tick }) {
     /** @type {(look: Look) => void} */
-    const burst = (look) => this.#effects.add(look, data.at ?? state.bodies[data.seat].pos, tick);
+    const burst = (look) => this.#effects.add(look, "at" in data ? data.at : state.bodies[data.seat].pos, tick);
     if (type === "hit" || type === "thrown" || type === "landed") this.#moments[data.seat][type] = tick;
     if (type === "bounced" || type === "jumped" || type === "landed") burst(LOOKS.dust);
     if (type === "respawned") burst({ ...LOOKS.stars, colours: ["#d7f3ff"] });

@@ -1,3 +1,6 @@
+/** @import { State } from "../brawl.js" */
+/** @import { Cue } from "./cues.js" */
+
 const MUTE_KEY = "brawl.muted";
 const MAX_VOICES = 10;
 const VOLUME = 0.3;
@@ -37,12 +40,12 @@ export class Sound {
   }
 
   /**
-   * @param {{type: string, data: any}} event
-   * @param {import("./state.js").State} state
+   * @param {Cue} event
+   * @param {State} state
    * @param {number} seat Ours. What it does, and what is done to it, is louder.
    */
   play({ type, data }, state, seat) {
-    const own = data.seat === seat || data.by === seat;
+    const own = ("seat" in data && data.seat === seat) || ("by" in data && data.by === seat);
     const near = own ? 1 : 0.3;
     if (type === "jumped" && own) this.#tone("sine", [260, 560], 0.13, 0.3);
     if (type === "landed" && own) this.#tone("sine", [130, 70], 0.07, 0.35);

@@ -1,36 +1,6 @@
 // What the view knows of the rules. The Go files are the truth.
 
-/** @typedef {{x: number, y: number}} Vec In the world, y points up. */
-/** @typedef {{pos: Vec, vel: Vec, angle: number, radius: number, size: Vec, behind: number}} Body */
-/** @typedef {{left: number, right: number, top: number, depth: number}} Ledge */
-/** @typedef {{kind: number, holder: number, thrower: number}} Item Seats here count from 1, and 0 is nobody. */
-
-/**
- * @typedef {object} Doll
- * @property {Vec} hand From the body's centre.
- * @property {number} facing
- * @property {number} holds
- * @property {number} aim
- * @property {number} footing
- * @property {number} wantsItem
- * @property {number} ghost Ticks until it respawns.
- * @property {number} shield
- * @property {number} charging Ticks until it can zap.
- * @property {number} health
- * @property {number} score
- */
-
-/**
- * @typedef {object} State
- * @property {Ledge[]} ledges The bench, then the shelves.
- * @property {Body[]} bodies
- * @property {Doll[]} dolls
- * @property {Body[]} itemBodies
- * @property {Item[]} items
- * @property {number} clock Ticks left.
- * @property {number} target The score that wins.
- * @property {number} winner A seat plus one.
- */
+/** @import { State } from "../brawl.js" */
 
 export const FULL_HEALTH = 10;
 

@@ -5,7 +5,7 @@ import { CLOTHS } from "./state.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Pen } from "./paint.js" */
-/** @import { Body, Item } from "./state.js" */
+/** @import { Body, Item } from "../brawl.js" */
 
 const EDGE = 0.05;
 const TRAIL_TICKS = 6;

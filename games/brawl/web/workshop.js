@@ -5,7 +5,7 @@ import { CREAM, GOLD, INK, blend, disc, line, oval, polygon, ring, scatter, slab
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Pen } from "./paint.js" */
-/** @import { Ledge } from "./state.js" */
+/** @import { Ledge } from "../brawl.js" */
 
 const FLAGS = ["#c2566b", "#d9a441", "#4f9d96", "#7d6bc4"];
 const SHADE = "#1c1230";

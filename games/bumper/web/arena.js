@@ -5,7 +5,7 @@ import { TEAMS } from "./state.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Pen } from "./paint.js" */
-/** @import { Pitch, Vec } from "./state.js" */
+/** @import { Pitch, Vec } from "../bumper.js" */
 
 const CHALK = "#e6fff766";
 const STRIPES = 12;

@@ -2,7 +2,7 @@ import { INK, TURN, disc, oval, ring } from "./paint.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Pen } from "./paint.js" */
-/** @import { Body, Vec } from "./state.js" */
+/** @import { Body, Vec } from "../bumper.js" */
 
 const TRAIL_SECONDS = 0.28;
 const MAX_TRAIL = 64;

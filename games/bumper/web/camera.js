@@ -1,4 +1,4 @@
-/** @import { Pitch, Vec } from "./state.js" */
+/** @import { Pitch, Vec } from "../bumper.js" */
 
 const SCOREBOARD = 52; // pixels kept clear at the top
 const THUMBS = 130; // and at the bottom of an upright phone

@@ -3,7 +3,8 @@
 import { GOLD, INK, TURN, blend, disc, oval, ring, stroke } from "./paint.js";
 
 /** @import { Pen } from "./paint.js" */
-/** @import { TEAMS, Vec } from "./state.js" */
+/** @import { TEAMS } from "./state.js" */
+/** @import { Vec } from "../bumper.js" */
 
 /** @typedef {"calm" | "keen" | "fierce" | "hurt" | "glad" | "sad" | "asleep"} Expression */
 /** @typedef {typeof TEAMS[number]} Colours */

@@ -2,7 +2,7 @@ import { TURN, disc, ring } from "./paint.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Pen } from "./paint.js" */
-/** @import { Vec } from "./state.js" */
+/** @import { Vec } from "../bumper.js" */
 
 const MAX_PARTICLES = 260;
 const SHAKE_SECONDS = 0.35;

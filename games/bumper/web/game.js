@@ -7,7 +7,7 @@ import { Sound } from "./sound.js";
 import { FULL_STICK, sideOf } from "./state.js";
 
 /** @import { Stage } from "../../../web/sdk/tickyard.js" */
-/** @import { State, Vec } from "./state.js" */
+/** @import { Bumper, Vec } from "../bumper.js" */
 
 /** @type {Record<string, {keys: string[], gamepad?: number[], touch?: string}>} */
 const BUTTONS = {
@@ -21,7 +21,7 @@ const BUTTONS = {
 
 const seconds = () => performance.now() / 1000;
 
-/** @param {Stage<State>} stage */
+/** @param {Stage<Bumper>} stage */
 export function start({ match, element, Controls, signal }) {
   const scene = new Scene(element, match, signal);
   const controls = new Controls(element, BUTTONS);

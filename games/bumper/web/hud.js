@@ -3,7 +3,7 @@ import { CELEBRATION, KICKOFF, PLAY, TEAMS, sideOf } from "./state.js";
 
 /** @import { Frame, Match } from "../../../web/sdk/tickyard.js" */
 /** @import { Sound } from "./sound.js" */
-/** @import { State } from "./state.js" */
+/** @import { Bumper, Goal, State } from "../bumper.js" */
 
 const HINTS = {
   keyboard: "Arrows or WASD to move · Space to kick · 1 to 4 to cheer",
@@ -33,7 +33,7 @@ export class Hud {
 
   /**
    * @param {HTMLElement} element
-   * @param {Match<State>} match
+   * @param {Match<Bumper>} match
    * @param {Sound} sound
    * @param {number} now In seconds.
    */
@@ -59,13 +59,13 @@ export class Hud {
     element.append(styles, this.#root);
   }
 
-  /** @param {{team: number, seat: number, own: boolean}} goal */
+  /** @param {Goal} goal */
   scored(goal) {
     this.#goal = goal;
   }
 
   /**
-   * @param {Frame<State>} frame
+   * @param {Frame<Bumper>} frame
    * @param {State} certain The room's own state. A predicted goal may yet be taken back.
    * @param {keyof typeof HINTS} device
    * @param {number} now

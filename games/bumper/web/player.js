@@ -7,7 +7,7 @@ import { PLAY, TEAMS, sideOf } from "./state.js";
 /** @import { Camera } from "./camera.js" */
 /** @import { Expression } from "./character.js" */
 /** @import { Pen } from "./paint.js" */
-/** @import { State } from "./state.js" */
+/** @import { Bumper, State } from "../bumper.js" */
 
 const EXTENT = 1.6; // of the body's picture, in radii
 const CHEER_SECONDS = 1.8;
@@ -75,7 +75,7 @@ export class Player {
   /**
    * @param {Pen} pen
    * @param {Camera} camera
-   * @param {Frame<State>} frame
+   * @param {Frame<Bumper>} frame
    * @param {string} name
    * @param {number} now
    */
@@ -107,7 +107,7 @@ export class Player {
   /**
    * @param {Pen} pen
    * @param {Camera} camera
-   * @param {Frame<State>} frame
+   * @param {Frame<Bumper>} frame
    * @param {string} name
    */
   drawName(pen, camera, { state, seats }, name) {

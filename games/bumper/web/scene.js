@@ -7,7 +7,7 @@ import { Player } from "./player.js";
 import { BALL, TEAMS, WALL, sideOf, strengthOf } from "./state.js";
 
 /** @import { Frame, GameEvent, Match } from "../../../web/sdk/tickyard.js" */
-/** @import { State } from "./state.js" */
+/** @import { Bump, Bumper, Goal, Kick } from "../bumper.js" */
 
 /** The canvas, and all that is drawn on it. Times are in seconds. */
 export class Scene {
@@ -25,7 +25,7 @@ export class Scene {
 
   /**
    * @param {HTMLElement} element
-   * @param {Match<State>} match
+   * @param {Match<Bumper>} match
    * @param {AbortSignal} signal
    */
   constructor(element, match, signal) {
@@ -45,7 +45,7 @@ export class Scene {
   }
 
   /**
-   * @param {Frame<State>} frame
+   * @param {Frame<Bumper>} frame
    * @param {number} now
    */
   draw(frame, now) {
@@ -75,8 +75,8 @@ export class Scene {
   }
 
   /**
-   * @param {GameEvent} event
-   * @param {Frame<State>} frame The last one drawn.
+   * @param {GameEvent<Bumper>} event
+   * @param {Frame<Bumper>} frame The last one drawn.
    * @param {number} now
    */
   show({ type, data }, frame, now) {
@@ -91,7 +91,7 @@ export class Scene {
     return this.#match.roster.find((occupant) => occupant.seat === seat)?.name ?? "";
   }
 
-  /** @type {(kick: any, frame: Frame<State>, now: number) => void} */
+  /** @type {(kick: Kick, frame: Frame<Bumper>, now: number) => void} */
   #kick({ seat, hit, at }, { seats, state }, now) {
     const { light, main } = TEAMS[sideOf(seats[seat])];
     const { pos, radius } = state.players[seat];
@@ -103,7 +103,7 @@ export class Scene {
     if (seat === this.#match.seat) this.#effects.shake(0.06, now);
   }
 
-  /** @type {(bump: any, now: number) => void} */
+  /** @type {(bump: Bump, now: number) => void} */
   #bump({ a, b, at, force }, now) {
     const strength = strengthOf(force);
     const look = { colours: ["white", "#c8fff0"], reach: 0.5 + strength, life: 0.35, count: 3 + Math.round(6 * strength) };
@@ -113,7 +113,7 @@ export class Scene {
     for (const seat of [a, b]) this.#players[seat]?.feel("hurt", now, 0.2 + 0.25 * strength);
   }
 
-  /** @type {(goal: any, frame: Frame<State>, now: number) => void} */
+  /** @type {(goal: Goal, frame: Frame<Bumper>, now: number) => void} */
   #goal({ team }, { seats, state }, now) {
     const { light, main } = TEAMS[team];
     const mouth = { x: state.pitch.half.x * (team === 0 ? 1 : -1), y: 0 };
@@ -126,7 +126,7 @@ export class Scene {
 
   /**
    * Returns the camera for the window as it is now, repainting the arena if that has changed.
-   * @param {Frame<State>} frame
+   * @param {Frame<Bumper>} frame
    */
   #fit({ state, seats }) {
     const [width, height] = [Math.max(this.#size.width, 64), Math.max(this.#size.height, 64)];

@@ -1,6 +1,7 @@
 import { BALL, strengthOf } from "./state.js";
 
 /** @import { GameEvent } from "../../../web/sdk/tickyard.js" */
+/** @import { Bumper } from "../bumper.js" */
 
 const MUTE_KEY = "bumper.muted";
 const MAX_VOICES = 12;
@@ -41,7 +42,7 @@ export class Sound {
   }
 
   /**
-   * @param {GameEvent} event
+   * @param {GameEvent<Bumper>} event
    * @param {number} team Ours.
    */
   play({ type, data }, team) {

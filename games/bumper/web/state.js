@@ -1,21 +1,5 @@
 // What the view knows of the rules. The Go files are the truth.
 
-/** @typedef {{x: number, y: number}} Vec */
-/** @typedef {{pos: Vec, vel: Vec, radius: number}} Body */
-/** @typedef {{half: Vec, corner: number, goalHalfWidth: number, goalDepth: number, postRadius: number, kickReach: number}} Pitch */
-
-/**
- * @typedef {object} State
- * @property {Pitch} pitch
- * @property {Body[]} players
- * @property {Body} ball
- * @property {number[]} recharge
- * @property {number[]} score
- * @property {number} clock Ticks left.
- * @property {number} phase
- * @property {number} pause Ticks left of a kickoff or a celebration.
- */
-
 export const KICKOFF = 0;
 export const PLAY = 1;
 export const CELEBRATION = 2;
