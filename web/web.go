@@ -7,8 +7,8 @@ import (
 	"io/fs"
 )
 
-//go:embed index.html lab lobby replay sdk
+//go:embed index.html lab lobby replay sdk/*.js
 var files embed.FS
 
-// Files is the site's root: index.html, lab/, lobby/, replay/ and sdk/.
+// Files is the site's root: index.html, lab/, lobby/, replay/ and the modules of sdk/.
 var Files fs.FS = files
