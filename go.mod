@@ -123,4 +123,4 @@ require (
 	sigs.k8s.io/yaml v1.6.0 // indirect
 )
 
-ignore ./node_modules
+ignore node_modules

@@ -87,6 +87,16 @@ func tickyard(args ...string) *exec.Cmd {
 	return cmd
 }
 
+// succeed runs a command that must, and returns its output.
+func succeed(tb testing.TB, cmd *exec.Cmd) string {
+	tb.Helper()
+	p := start(tb, cmd)
+	if status := p.wait(tb); status != 0 {
+		tb.Fatalf("%v: exit status %d", cmd.Args, status)
+	}
+	return p.stdout.String()
+}
+
 func start(tb testing.TB, cmd *exec.Cmd) *process {
 	tb.Helper()
 	p := &process{cmd: cmd, exited: make(chan struct{})}
