@@ -23,6 +23,9 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
       - uses: azure/setup-helm@v4
         with:
           version: v4.2.0
