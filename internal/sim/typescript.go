@@ -106,7 +106,7 @@ func (d *declarations) expand(f *field, counted bool) string {
 		shown := f.shown()
 		for i, l := range shown {
 			name := scriptName(l.name)
-			// Of two fields that JavaScript spells alike, such as ID and Id, a frame has the last.
+			// Of two fields that JavaScript spells alike, such as OK and Ok, a frame has the last.
 			if !slices.ContainsFunc(shown[i+1:], func(later leaf) bool { return scriptName(later.name) == name }) {
 				members = append(members, name+": "+d.spell(l.field, counted)+";")
 			}

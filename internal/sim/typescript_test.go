@@ -37,8 +37,8 @@ type (
 		Counts   ring[uint8]
 		Points   ring[Vec]
 		Grid     [2][3]struct{ HPMax uint64 }
-		ID       uint8
-		Id       bool
+		OK       uint8
+		Ok       bool
 		secret   unseen
 	}
 	controls struct {

@@ -32,7 +32,7 @@ export interface World {
   grid: {
     hpMax: number;
   }[][];
-  id: boolean;
+  ok: boolean;
 }
 
 export interface FixedVec {
