@@ -265,6 +265,9 @@ func TestChaosMatchesNeedNothingButTheirPod(t *testing.T) {
 	if c.finish(); rolledBack > 0 || metric(t, pod.ops, "tickyard_roomd_moves_total") > 0 {
 		t.Errorf("%d ticks were rolled back", rolledBack)
 	}
+	if r := finishLoadtest(t, startLoadtest(t, c.addresses[0], 4, "--duration", "5s")); r.Joined != 4 {
+		t.Errorf("matchmaking did not resume: %+v", r)
+	}
 }
 
 func TestAFullRedisShedsCheckpointsAndAnEvictingOneIsWarnedOf(t *testing.T) {

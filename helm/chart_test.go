@@ -212,6 +212,8 @@ func TestWrongValuesAreNamed(t *testing.T) {
 		"ingress.enabled=true":                "needs ingress.host",
 		"ingress.enabled=true,ingress.host=a": "gateway.trustedProxies",
 
+		"image.repository=example.com:5000/game:v1":                                  "in image.tag",
+		"ingress.enabled=true,ingress.host=a,gateway.trustedProxies={10.0.0.0/8}":    "a second way in",
 		"loadtest.enabled=true,loadtest.players=2001":                                "gateway.unlimited",
 		"roomd.hostNetwork=false,roomd.publicIPs={192.0.2.1}":                        "needs roomd.hostNetwork",
 		"gateway.service.type=ClusterIP,gateway.service.externalTrafficPolicy=Local": "needs the type",
@@ -219,5 +221,8 @@ func TestWrongValuesAreNamed(t *testing.T) {
 		if _, err := template(t, "--set", value); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("with %s: got %v, want %q", value, err, want)
 		}
+	}
+	if _, err := template(t, "--set-json", "image.tag=20261225"); err == nil || !strings.Contains(err.Error(), "in quotes") { // as a file gives it
+		t.Errorf("with a number for a tag: %v", err)
 	}
 }

@@ -173,10 +173,17 @@ func (s story) changesItsGame(t *testing.T) {
 	stayer, leaver := first(), second()
 	upgraded := false
 	upgrade := func(t *testing.T) {
-		old := s.pods(t, "gateway")
+		defer s.startCrowd(t, s.stock, "long", 24).stop(t)
+		old, before := s.pods(t, "gateway"), s.awaitPlayers(t, 24, "long")
+		defer s.keepSigningIn(t)()
 		s.upgrade(t, "--set", "image.tag="+changedTag, "--wait")
 		// Only the new gateways are left, and they have yet to see the old bundle.
 		s.awaitGone(t, old)
+		for _, r := range s.awaitPlayers(t, 24, "long") {
+			if !slices.ContainsFunc(before, func(was room) bool { return was.ID == r.ID }) {
+				t.Errorf("%+v is not one of the matches that were running", r)
+			}
+		}
 		upgraded = true
 	}
 	t.Run("under a browser that then reloads", func(t *testing.T) {
@@ -200,6 +207,7 @@ func (s story) changesItsGame(t *testing.T) {
 	if image := s.kubectl(t, "get", "pod", left.Pod, "-o", "jsonpath={.spec.containers[0].image}"); left.ID != stayer.Room() || image != repository+":"+stockTag {
 		t.Errorf("%+v, on %s, is not room %s on the old image", left, image, stayer.Room())
 	}
+	s.awaitPlayers(t, 0, "long")
 	newcomers := s.startCrowd(t, s.changed, "long", 4)
 	await(t, "a match of the new build", func() bool {
 		return slices.ContainsFunc(s.rooms(t, "long"), func(r room) bool { return r.Players == 4 && r.Tick > 120 })

@@ -6,6 +6,9 @@
 #     aws ec2 authorize-security-group-ingress --group-id GROUP --protocol udp --port 7000-7099 --cidr 0.0.0.0/0
 # - The AWS Load Balancer Controller, the EBS CSI driver with a class named gp3,
 #   metrics-server, and something that adds nodes.
+# - This label on the namespace before you install, or an upgrade stops the old gateways
+#   before the load balancer has taken the new ones:
+#     kubectl label namespace tickyard elbv2.k8s.aws/pod-readiness-gate-inject=enabled
 image:
   repository: 111122223333.dkr.ecr.eu-west-1.amazonaws.com/game
   tag: v1
@@ -35,5 +38,5 @@ roomd:
 redis:
   persistence: {storageClass: gp3} # a volume keeps Redis in one zone
 
-networkPolicy:
-  nodeCIDRs: [10.0.0.0/20] # the subnets of that node group
+# networkPolicy:
+#   nodeCIDRs: [CIDR] # the subnets of that node group

@@ -1,13 +1,13 @@
 # Every optional part at once.
 config:
   queues: [{name: bumper}]
-image: {repository: "registry.example:5000/game", tag: 7, pullSecrets: [pull]}
+image: {repository: "registry.example:5000/game", tag: "7", pullSecrets: [pull]}
 extraEnv: [{name: TICKYARD_REDIS_CA, value: /ca/ca.crt}]
 extraVolumes: [{name: ca, secret: {secretName: ca}}]
 extraVolumeMounts: [{name: ca, mountPath: /ca}]
 gateway:
   autoscaling: {enabled: true}
-  service: {annotations: {example.com/a: b}}
+  service: {type: NodePort, annotations: {example.com/a: b}}
   tlsSecret: tls
   origins: [https://example.com]
   trustedProxies: [10.0.0.0/8]

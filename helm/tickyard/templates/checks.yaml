@@ -1,5 +1,11 @@
 {{- /* What the schema cannot say: values that are wrong only together. */}}
 {{- with .Values }}
+{{- if kindIs "float64" .image.tag }}
+{{- fail "image.tag was read as a number, which loses digits; put it in quotes" }}
+{{- end }}
+{{- if regexMatch ":[^/]*$" .image.repository }}
+{{- fail (printf "image.repository is %s; put what follows the colon in image.tag" .image.repository) }}
+{{- end }}
 {{- if gt (int .scaler.minPods) (int .scaler.maxPods) }}
 {{- fail (printf "scaler.minPods is %v, above scaler.maxPods, which is %v" .scaler.minPods .scaler.maxPods) }}
 {{- end }}
@@ -23,6 +29,9 @@
 {{- end }}
 {{- if and .ingress.enabled (not .gateway.trustedProxies) }}
 {{- fail "behind an Ingress all players would share its address and its limits; put its network in gateway.trustedProxies" }}
+{{- end }}
+{{- if and .ingress.enabled (eq .gateway.service.type "LoadBalancer") }}
+{{- fail "with an Ingress, a LoadBalancer would be a second way in, without its TLS; set gateway.service.type to ClusterIP" }}
 {{- end }}
 {{- if and .gateway.service.externalTrafficPolicy (eq .gateway.service.type "ClusterIP") }}
 {{- fail "gateway.service.externalTrafficPolicy needs the type LoadBalancer or NodePort" }}
