@@ -3,8 +3,6 @@ package e2e
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -94,14 +92,6 @@ func (c console) confirm(outcome string) {
 func (c console) choose(selector, value string) {
 	c.t.Helper()
 	c.await("((s) => s && (s.value = %q, s.dispatchEvent(new Event('input', {bubbles: true}))))(document.querySelector(%q))", value, selector)
-}
-
-// picture saves what the tab shows, for go test -artifacts.
-func (c console) picture(name string) {
-	c.t.Helper()
-	if err := os.WriteFile(filepath.Join(c.t.ArtifactDir(), name+".png"), perform(c.tab, chromedp.CaptureScreenshot()), 0o644); err != nil {
-		c.t.Fatal(err)
-	}
 }
 
 // play seats a studio's player in a queue's next match.

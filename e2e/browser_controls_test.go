@@ -22,6 +22,15 @@ func (b *tab) touch(kind input.DispatchTouchEventType, fingers ...point) {
 	devtools(b, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: points})
 }
 
+// touchButton returns the middle of the first button that Controls put on the screen.
+func (b *tab) touchButton() point {
+	b.t.Helper()
+	return eval[point](b, `{
+		const { x, y, width, height } = document.querySelector("#stage [role=button]").getBoundingClientRect();
+		({ x: x + width / 2, y: y + height / 2 })
+	}`)
+}
+
 // awaitConfirmed waits for the room to confirm an event, and expects to have heard of it just once.
 func (b *tab) awaitConfirmed(event string) {
 	b.t.Helper()
@@ -47,10 +56,7 @@ func TestBrowserControls(t *testing.T) {
 		b.await("%d * probe.confirmed(%d).y > 2", right, seat)
 		b.touch("touchEnd")
 		awaitRest()
-		b.touch("touchStart", eval[point](b, `{
-			const { x, y, width, height } = document.querySelector("#stage [role=button]").getBoundingClientRect();
-			({ x: x + width / 2, y: y + height / 2 })
-		}`))
+		b.touch("touchStart", b.touchButton())
 		b.touch("touchEnd")
 		b.awaitConfirmed("kick")
 

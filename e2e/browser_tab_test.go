@@ -4,6 +4,8 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -124,6 +126,14 @@ func (b *tab) enter() {
 func (b *tab) texts(selector string) []string {
 	b.t.Helper()
 	return eval[[]string](b, "Array.from(document.querySelectorAll(%q), (element) => element.textContent)", selector)
+}
+
+// picture saves what the tab shows, for go test -artifacts.
+func (b *tab) picture(name string) {
+	b.t.Helper()
+	if err := os.WriteFile(filepath.Join(b.t.ArtifactDir(), name+".png"), perform(b, chromedp.CaptureScreenshot()), 0o644); err != nil {
+		b.t.Fatal(err)
+	}
 }
 
 // A point is on the pitch, or on the screen.

@@ -96,6 +96,9 @@ func TestEachMistakeGetsOneClearLine(t *testing.T) {
 	}{
 		{"", 2, "name a command"},
 		{"serve", 2, "unexpected argument serve"},
+		{"new testdata", 2, "is not empty"},
+		{"new My.Game", 2, "as in my-game"},
+		{"new game --tickyard testdata", 2, "is not a checkout of Tickyard"},
 		{"dev --lisen :1", 2, `unknown flag --lisen, did you mean "--listen"?`},
 		{"dev --roomds many", 2, "--roomds"},
 		{"dev --roomds 0", 2, "--roomds is 0"},

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -25,52 +23,33 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// outsideModule copies a game to a module that has this checkout as a
-// dependency, so that the compiler keeps it to the public API.
+// outsideModule returns a new game's module, with the odd games of testdata in place of its own.
 func outsideModule(t *testing.T) string {
-	dir, root := t.TempDir(), must(filepath.Abs(".."))
-	_, requirements, _ := strings.Cut(string(must(os.ReadFile("../go.mod"))), "\n")
-	mod := "module example.com/outside\n" + requirements +
-		"\nrequire github.com/tickyard/tickyard v0.0.0\nreplace github.com/tickyard/tickyard => " + strconv.Quote(root) + "\n"
+	dir := filepath.Join(t.TempDir(), "outside")
+	succeed(t, tickyard("new", dir))
 	if err := errors.Join(
-		os.CopyFS(dir, os.DirFS("testdata/outside")),
-		os.WriteFile(filepath.Join(dir, "go.mod"), []byte(mod), 0o644),
-		os.WriteFile(filepath.Join(dir, "go.sum"), must(os.ReadFile("../go.sum")), 0o644),
+		os.Remove(filepath.Join(dir, "main.go")), os.RemoveAll(filepath.Join(dir, "web")), os.CopyFS(dir, os.DirFS("testdata/outside")),
 	); err != nil {
 		t.Fatal(err)
 	}
 	return dir
 }
 
-func TestAGameOutsideTheRepositoryBuildsItsServerAndItsBundles(t *testing.T) {
+func TestAGameThatDoesNotEmbedItsSourceIsBuiltOnlyWithinItsModule(t *testing.T) {
 	module, elsewhere := outsideModule(t), t.TempDir()
 	server := filepath.Join(elsewhere, "outside.exe")
-	in := func(dir string, args ...string) *process {
-		cmd := exec.Command(args[0], args[1:]...)
-		cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOPROXY=off")
-		return start(t, cmd)
-	}
-	if in(module, "go", "build", "-o", server, ".").wait(t) != 0 || in(module, server, "bundle", elsewhere).wait(t) != 0 {
-		t.Fatal("it does not build")
-	}
+	succeed(t, offline(module, "go", "build", "-ldflags=-s -w", "-o", server, "."))
+	succeed(t, offline(module, server, "bundle", elsewhere))
 	for _, name := range []string{"race", "tag"} {
 		lib := loadLibrary(t, filepath.Join(elsewhere, name, "game.wasm"))
 		if manifest := must(os.ReadFile(filepath.Join(elsewhere, name, "bundle.json"))); lib.game != name || !strings.Contains(string(manifest), lib.build) {
 			t.Errorf("the WebAssembly is build %s of %s, and the server wrote %s", lib.build, lib.game, manifest)
 		}
 	}
-
-	// Away from its module, only the game that embeds its source can be built.
-	if p := in(elsewhere, server, "bundle", t.TempDir()); p.wait(t) != 1 ||
+	if p := start(t, offline(elsewhere, server, "bundle", t.TempDir())); p.wait(t) != 1 ||
 		!strings.Contains(p.stderr.String(), "building the bundle of tag") || !strings.Contains(p.stderr.String(), "set Spec.Source") {
 		t.Error("the failure was not explained")
 	}
-
-	address := testenv.FreeAddress(t)
-	in(elsewhere, server, "dev", "--listen", address, "--bundle", elsewhere).awaitReady(t, address)
-	testenv.Await(t, "bots to finish a race", func() bool {
-		return finishLoadtest(t, in(elsewhere, server, "loadtest", "--url", "http://"+address, "--players", "4", "--duration", "4s", "--json")).MatchesFinished > 0
-	})
 }
 
 func TestRulesThatImportWhatTheirSourceLacksAreRefused(t *testing.T) {
@@ -78,9 +57,7 @@ func TestRulesThatImportWhatTheirSourceLacksAreRefused(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(module, "race", "more.go"), []byte("package race\nimport _ \"example.com/outside/tag\"\n"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	cmd := exec.Command("go", "run", ".", "bundle", t.TempDir())
-	cmd.Dir, cmd.Env = module, append(os.Environ(), "GOPROXY=off")
-	if p := start(t, cmd); p.wait(t) == 0 || !strings.Contains(p.stderr.String(), "import example.com/outside/tag, which Spec.Source does not hold") {
+	if p := start(t, offline(module, "go", "run", ".", "bundle", t.TempDir())); p.wait(t) == 0 || !strings.Contains(p.stderr.String(), "import example.com/outside/tag, which Spec.Source does not hold") {
 		t.Error("the import was not named")
 	}
 }
@@ -89,8 +66,8 @@ func TestAStepThatHogsOrHangsEndsItsOwnRoomAlone(t *testing.T) {
 	module, dir, b, address := outsideModule(t), t.TempDir(), startBacking(t), testenv.FreeAddress(t)
 	server, config := filepath.Join(dir, "outside.exe"), filepath.Join(dir, "queues.yaml")
 	run := func(args ...string) *process {
-		cmd := exec.Command(args[0], args[1:]...)
-		cmd.Dir, cmd.Env = module, append(os.Environ(), "GOPROXY=off", "TICKYARD_SECRET="+secret, "TICKYARD_REDIS="+b.redis, "TICKYARD_NATS="+b.nats)
+		cmd := offline(module, args...)
+		cmd.Env = append(cmd.Env, "TICKYARD_SECRET="+secret, "TICKYARD_REDIS="+b.redis, "TICKYARD_NATS="+b.nats)
 		return start(t, cmd)
 	}
 	const queues = `queues:

@@ -54,7 +54,9 @@ func buildAndRun(m *testing.M) int {
 }
 
 func program() string { return filepath.Join(os.Getenv(builtVariable), "tickyard.exe") }
-func bundles() string { return filepath.Join(os.Getenv(builtVariable), "bundles") }
+
+// bundles is not where the program would find them by itself.
+func bundles() string { return filepath.Join(os.Getenv(builtVariable), "built") }
 
 // A process is a running program, which is killed when its test ends.
 type process struct {
@@ -84,6 +86,14 @@ func (t *transcript) String() string {
 func tickyard(args ...string) *exec.Cmd {
 	cmd := exec.Command(program(), args...)
 	cmd.Env = append(os.Environ(), "TICKYARD_SECRET="+secret, "TICKYARD_ADMIN_TOKEN="+adminToken, "TICKYARD_BUNDLE="+bundles())
+	return cmd
+}
+
+// offline prepares a command in a folder, for which Go may fetch nothing.
+func offline(dir string, args ...string) *exec.Cmd {
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOPROXY=off")
+	cmd.WaitDelay = testenv.Patience // a child that it left behind would hold its output open
 	return cmd
 }
 
@@ -119,12 +129,15 @@ func (p *process) kill() {
 	<-p.exited
 }
 
+// compilePatience is for a process that may be compiling.
+const compilePatience = 5 * testenv.Patience
+
 // wait returns the exit status.
 func (p *process) wait(tb testing.TB) int {
 	tb.Helper()
 	select {
 	case <-p.exited:
-	case <-time.After(5 * testenv.Patience): // it may be compiling
+	case <-time.After(compilePatience):
 		tb.Fatalf("%v did not exit", p.cmd.Args)
 	}
 	return p.cmd.ProcessState.ExitCode()

@@ -65,6 +65,7 @@ func Run(ctx context.Context, env service.Env, settings service.Gateway) error {
 	mux.HandleFunc("GET /v1/connect", g.allow(g.limits.requests, g.connect))
 	mux.HandleFunc("GET /readyz", g.serveReady)
 	mux.HandleFunc("GET "+bundlesPath+"{hash}/{file...}", g.serveBundle)
+	offerReload(mux, lobby, settings.Reload)
 	mux.Handle("GET /{file...}", newSite(lobby, "no-cache"))
 
 	g.sockets.Go(func() { g.catalog.keepFresh(ctx) })

@@ -32,8 +32,14 @@ type Source struct {
 //
 // If the game embeds all its source, the build uses the very text that this
 // program was made from, and needs no checkout and no network. Otherwise it
-// must run within the game's module.
+// must run within the game's module. If that very bundle lies beside the
+// program, as in a release archive, there is nothing to build.
 func Build(ctx context.Context, src Source) (*Bundle, error) {
+	if b, err := shipped(besideProgram(), src); err == nil {
+		return b, nil
+	} else if !hasGo() {
+		return nil, fmt.Errorf("building the bundle of %s: the go command is not on PATH, and %w; install Go, or pass --bundle with a folder that the bundle command wrote", src.Game.Name, err)
+	}
 	b, err := build(ctx, src)
 	if err != nil {
 		return nil, fmt.Errorf("building the bundle of %s: %w", src.Game.Name, err)
@@ -72,9 +78,6 @@ func compile(ctx context.Context, src Source, tags string) ([]byte, error) {
 	rules := src.Game.State.Type().PkgPath()
 	if rules == "" || rules == "main" {
 		return nil, errors.New("its State must be a named type in an importable package, beside a variable named Game")
-	}
-	if _, err := exec.LookPath("go"); err != nil {
-		return nil, errors.New("the go command is not on PATH; install Go, or pass --bundle with a folder that the bundle command wrote")
 	}
 	dir, err := os.MkdirTemp("", "tickyard-bundle-")
 	if err != nil {

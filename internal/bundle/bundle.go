@@ -29,7 +29,8 @@ const (
 )
 
 const (
-	format = 1
+	// Format is the version that a manifest carries.
+	Format = 1
 	// MaxSize is the most bytes that a bundle's files may take together.
 	MaxSize = 64 << 20
 )
@@ -85,7 +86,7 @@ type Bundle struct {
 
 // New returns a game's bundle, given its web files and its WebAssembly.
 func New(g *sim.Game, files Files) (*Bundle, error) {
-	files[manifestFile], _ = json.Marshal(manifest{format, g.Name, g.Build}) // strings always encode
+	files[manifestFile], _ = json.Marshal(manifest{Format, g.Name, g.Build}) // strings always encode
 	return assemble(files)
 }
 
@@ -96,8 +97,8 @@ func assemble(files Files) (*Bundle, error) {
 		}
 	}
 	var m manifest
-	if err := json.Unmarshal(files[manifestFile], &m); err != nil || m.Format != format {
-		return nil, fmt.Errorf("its %s is not of format %d", manifestFile, format)
+	if err := json.Unmarshal(files[manifestFile], &m); err != nil || m.Format != Format {
+		return nil, fmt.Errorf("its %s is not of format %d", manifestFile, Format)
 	}
 	sum := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(files)) {

@@ -28,6 +28,7 @@ type Program struct {
 }
 
 type commands struct {
+	New        newCommand        `cmd:"" help:"Write a small game in a module of its own, to make yours from."`
 	Dev        devCommand        `cmd:"" help:"Run the whole cluster in one process, to play and develop on."`
 	Gateway    gatewayCommand    `cmd:"" help:"Serve the lobby, sign players in and connect them to their rooms."`
 	Matchmaker matchmakerCommand `cmd:"" help:"Form matches and place their rooms on pods."`
@@ -43,6 +44,7 @@ type commands struct {
 	Types      typesCommand      `cmd:"" help:"Write TypeScript declarations of a game's state, input, events and commands."`
 	Image      imageCommand      `cmd:"" help:"Build this program as a container image, without Docker, and push it."`
 	Probe      probeCommand      `cmd:"" help:"Ask a service on this machine whether it is ready."`
+	Version    versionCommand    `cmd:"" help:"Print what this program was built from, and the formats that it speaks."`
 	Completion completionCommand `cmd:"" help:"Print the line that makes a shell complete this program's commands."`
 }
 

@@ -14,12 +14,14 @@ import (
 	"sync"
 	"time"
 
+	"github.com/alecthomas/kong"
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tickyard/tickyard/admin"
 	"github.com/tickyard/tickyard/gateway"
 	"github.com/tickyard/tickyard/internal/embedded"
+	"github.com/tickyard/tickyard/internal/reload"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/token"
 	"github.com/tickyard/tickyard/matchmaker"
@@ -42,17 +44,57 @@ type devCommand struct {
 	accountFlags
 	connectFlags
 	opsFlag
+	reloadFlags
+
+	// These last from one build to the next.
+	secret, adminToken string
+	built              []service.Game // once this build has served
 }
 
-func (c *devCommand) Run(in *invocation) error {
-	if c.Roomds < 1 || c.Roomds > maxRoomds {
-		return usagef("--roomds is %d; it must be from 1 to %d", c.Roomds, maxRoomds)
+func (c *devCommand) Run(in *invocation, command *kong.Context) error {
+	c.secret = cmp.Or(os.Getenv(secretVariable), rand.Text()+rand.Text())
+	c.adminToken = cmp.Or(os.Getenv(adminTokenVariable), rand.Text())
+	if c.Prepare != "" {
+		if _, err := c.check(in.Program); err != nil {
+			return err
+		}
+		return (&bundleCommand{Dir: c.Prepare}).Run(in)
 	}
-	matching, err := c.matchmaker(in.Program)
+	if c.Resume {
+		ctx, pages := reload.Child(in.ctx, os.Stdin)
+		if err := c.serve(&invocation{in.Program, ctx}, pages, func() {}); ctx.Err() == nil {
+			return err
+		}
+		return nil // it was replaced, perhaps while it was starting
+	}
+	if source, ok := c.reloads(); ok {
+		return c.supervise(in, source, command.Args)
+	}
+	return c.serve(in, nil, func() {})
+}
+
+// check returns the matchmaker's settings, if the pods can run its queues.
+func (c *devCommand) check(p Program) (service.Matchmaker, error) {
+	if c.Roomds < 1 || c.Roomds > maxRoomds {
+		return service.Matchmaker{}, usagef("--roomds is %d; it must be from 1 to %d", c.Roomds, maxRoomds)
+	}
+	matching, err := c.matchmaker(p)
 	if err != nil {
-		return err
+		return matching, err
 	}
 	config, err := parse(matching)
+	for _, q := range config.Queues {
+		if err == nil && q.Seats() > c.MaxPlayers {
+			err = usagef("--max-players is %d, and a match of the queue %s needs %d seats", c.MaxPlayers, q.Name, q.Seats())
+		}
+	}
+	return matching, err
+}
+
+// serve runs the cluster, and fixes its addresses for later builds. pages is nil
+// unless there may be some.
+func (c *devCommand) serve(in *invocation, pages *reload.Pages, ready func()) error {
+	matching, err := c.check(in.Program)
 	if err != nil {
 		return err
 	}
@@ -66,6 +108,9 @@ func (c *devCommand) Run(in *invocation) error {
 	}
 	defer front.Close()
 	gate := service.Gateway{Listener: front, Accounts: verifier, NoGuests: c.NoGuests, Origins: localOrigins()}
+	if pages != nil {
+		gate.Reload = pages
+	}
 	if err := c.apply(&gate); err != nil {
 		return err
 	}
@@ -75,6 +120,7 @@ func (c *devCommand) Run(in *invocation) error {
 	}
 	defer console.Listener.Close()
 	console.PlayURL = localURL(service.Bound(front))
+	c.Listen, c.AdminListen = front.Addr().String(), console.Listener.Addr().String()
 	udp, err := udpAddress(c.UDPListen, netip.AddrPortFrom(service.Bound(front).Addr(), 0))
 	if err != nil {
 		return err
@@ -82,11 +128,6 @@ func (c *devCommand) Run(in *invocation) error {
 	pod, err := c.settings(in.Program, udp, c.Roomds)
 	if err != nil {
 		return err
-	}
-	for _, q := range config.Queues {
-		if q.Seats() > c.MaxPlayers {
-			return usagef("--max-players is %d, and a match of the queue %s needs %d seats", c.MaxPlayers, q.Name, q.Seats())
-		}
 	}
 	flags := serviceFlags{c.Redis, c.NATS, c.LogLevel, c.connectFlags, c.opsFlag}
 	for url, start := range map[*string]func() (string, func(), error){&flags.Redis: embedded.Redis, &flags.NATS: embedded.NATS} {
@@ -98,19 +139,30 @@ func (c *devCommand) Run(in *invocation) error {
 			defer stop()
 		}
 	}
-	secret := cmp.Or(os.Getenv(secretVariable), rand.Text()+rand.Text())
-	return in.serve(flags, secret, func(ctx context.Context, env service.Env) error {
-		notice := time.AfterFunc(2*time.Second, func() {
-			fmt.Fprintln(in.Stdout, "Building the games for the browser. Only the first time is slow.")
-		})
-		pod.Games, err = c.games(ctx, in.Program)
-		if notice.Stop(); err != nil {
+	greeting := "Reloaded.\n"
+	if !c.Resume && c.built == nil {
+		greeting = c.banner(service.Bound(front), link, pages != nil)
+	}
+	return in.serve(flags, c.secret, func(ctx context.Context, env service.Env) error {
+		if pod.Games, err = c.build(ctx, in.Program); err != nil {
 			return err
 		}
 		return c.withStatsLog(env, &pod, func() error {
-			return c.runCluster(ctx, env, matching, pod, gate, console, func() { fmt.Fprint(in.Stdout, c.banner(service.Bound(front), link)) })
+			return c.runCluster(ctx, env, matching, pod, gate, console, func() { fmt.Fprint(in.Stdout, greeting); ready() })
 		})
 	})
+}
+
+// build makes the bundles only once, since the source may have moved on from this program.
+func (c *devCommand) build(ctx context.Context, p Program) (_ []service.Game, err error) {
+	if c.built == nil {
+		notice := time.AfterFunc(2*time.Second, func() {
+			fmt.Fprintln(p.Stdout, "Building the games for the browser. Only the first time is slow.")
+		})
+		defer notice.Stop()
+		c.built, err = c.games(ctx, p)
+	}
+	return c.built, err
 }
 
 // localOrigins lets the pages of a bundler's server on this machine play.
@@ -118,8 +170,7 @@ func localOrigins() []string { return []string{"http://localhost:*", "http://127
 
 // console returns the admin's settings, and what to tell the user of them.
 func (c *devCommand) console(log *slog.Logger) (s service.Admin, link string, err error) {
-	given, madeUp := os.Getenv(adminTokenVariable), rand.Text()
-	if s.Tokens, err = adminTokens(cmp.Or(given, madeUp), "", log); err != nil {
+	if s.Tokens, err = adminTokens(c.adminToken, "", log); err != nil {
 		return s, "", err
 	}
 	if s.Listener, err = listen("--admin-listen", cmp.Or(c.AdminListen, "127.0.0.1:8081")); err != nil && c.AdminListen == "" {
@@ -128,8 +179,8 @@ func (c *devCommand) console(log *slog.Logger) (s service.Admin, link string, er
 	if err != nil {
 		return s, "", err
 	}
-	if link = localURL(service.Bound(s.Listener)); given == "" {
-		link = fmt.Sprintf("%[1]s/#token=%[2]s\nFor ctl: export %[3]s=%[2]s", link, madeUp, adminTokenVariable)
+	if link = localURL(service.Bound(s.Listener)); os.Getenv(adminTokenVariable) == "" {
+		link = fmt.Sprintf("%[1]s/#token=%[2]s\nFor ctl: export %[3]s=%[2]s", link, c.adminToken, adminTokenVariable)
 	}
 	return s, link, nil
 }
@@ -186,7 +237,7 @@ func localURL(bound netip.AddrPort) string {
 	return "http://" + bound.String()
 }
 
-func (c *devCommand) banner(bound netip.AddrPort, console string) string {
+func (c *devCommand) banner(bound netip.AddrPort, console string, reloads bool) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "\nTickyard is running. Play at\n\n    %s\n\n", localURL(bound))
 	b.WriteString("Open it in a second window for a second player.\n")
@@ -199,6 +250,9 @@ func (c *devCommand) banner(bound netip.AddrPort, console string) string {
 		}
 	}
 	fmt.Fprintf(&b, "\nThe operator's console is at %s\n\n", console)
+	if reloads {
+		b.WriteString("Edit the game, and open pages reload. ")
+	}
 	if c.Redis == "" {
 		b.WriteString("Redis is in memory, so nothing is kept. ")
 	}

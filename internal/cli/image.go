@@ -11,7 +11,7 @@ import (
 	"github.com/tickyard/tickyard/internal/image"
 )
 
-const scalerPackage = "github.com/tickyard/tickyard/cmd/tickyard-scaler"
+const scalerPackage = ownModule + "/cmd/tickyard-scaler"
 
 type imageCommand struct {
 	Name   string   `arg:"" help:"REGISTRY/REPOSITORY:TAG."`

@@ -8,6 +8,7 @@ import (
 	"crypto/tls"
 	"log/slog"
 	"net"
+	"net/http"
 	"net/netip"
 	"time"
 
@@ -55,6 +56,15 @@ type Gateway struct {
 	TrustedProxies, Unlimited []netip.Prefix
 	// The most connections in all, and from one address. 0 stands for the default.
 	MaxConnections, MaxPerAddress int
+	// Reload is nil, except in a dev that follows its source.
+	Reload Reloader
+}
+
+// A Reloader keeps open pages up to date with the source.
+type Reloader interface {
+	http.Handler
+	// Head returns the markup that a page needs for that, given the path of the handler.
+	Head(under string) string
 }
 
 // The defaults of a gateway's limits. A whole school can be behind one address.

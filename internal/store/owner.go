@@ -96,7 +96,7 @@ var reseatScript = script(`
 // has lost them, and reports whether the room is then its pod's. holders has the
 // player in each seat, or "".
 func (s *Store) Reassert(ctx context.Context, r *Room, holders []string) (bool, error) {
-	args, seats := append([]any{r.Epoch, r.Token, "v", format, "restores", r.Restores}, r.fields()...), []int{}
+	args, seats := append([]any{r.Epoch, r.Token, "v", Format, "restores", r.Restores}, r.fields()...), []int{}
 	for seat, player := range holders {
 		if player != "" {
 			args, seats = append(args, holderField(seat), player), append(seats, seat)
@@ -104,7 +104,7 @@ func (s *Store) Reassert(ctx context.Context, r *Room, holders []string) (bool, 
 	}
 	owned, err := reassertScript.Run(ctx, s.redis, roomKeys(r.Room), args...).Bool()
 	if owned {
-		_, err = each(ctx, s, reseatScript, seats, func(seat int) call { return call{playerKeys(holders[seat]), []any{format, r.Room, seat}} })
+		_, err = each(ctx, s, reseatScript, seats, func(seat int) call { return call{playerKeys(holders[seat]), []any{Format, r.Room, seat}} })
 	}
 	return owned, err
 }

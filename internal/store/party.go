@@ -123,7 +123,7 @@ func newCode() string {
 // queue is not empty.
 func (s *Store) CreateParty(ctx context.Context, leader Member, queue string, most int) (p Party, err error) {
 	for range 4 { // a code may be in use
-		if p, err = s.onParty(ctx, newCode(), "create", leader.ID, encode(leader), format, queue, most); !errors.Is(err, ErrPartyFull) {
+		if p, err = s.onParty(ctx, newCode(), "create", leader.ID, encode(leader), Format, queue, most); !errors.Is(err, ErrPartyFull) {
 			break
 		}
 	}

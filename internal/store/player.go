@@ -67,7 +67,7 @@ var holdScript = script(`
 	return reply`)
 
 func (t Ticket) hold(player, ask string, by Asker) call {
-	return call{playerKeys(player), []any{format, string(t.ID), t.Queue, ask, holdLife.Milliseconds(), by.ID, by.New}}
+	return call{playerKeys(player), []any{Format, string(t.ID), t.Queue, ask, holdLife.Milliseconds(), by.ID, by.New}}
 }
 
 var seatScript = script(`

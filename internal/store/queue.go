@@ -85,7 +85,7 @@ func (s *Store) TakeTurn(ctx context.Context, queue, matchmaker string) (*Turn, 
 	const maxSweeps = 1024
 	for sweeps := 1; ; sweeps++ {
 		reply, err := turnScript.Run(ctx, s.redis, queueKeys(queue),
-			matchmaker, turnLease.Milliseconds(), statusLife.Milliseconds(), sweepBatch, format).StringSlice()
+			matchmaker, turnLease.Milliseconds(), statusLife.Milliseconds(), sweepBatch, Format).StringSlice()
 		if err != nil || len(reply) == 0 {
 			return nil, err
 		}

@@ -178,7 +178,7 @@ var sampleKinds = []struct {
 	}},
 
 	{"party", func(ctx context.Context, f fixture) {
-		p, err := f.onParty(ctx, "ABC234", "create", "dee", encode(sampleMember("dee")), format, "duel", 4)
+		p, err := f.onParty(ctx, "ABC234", "create", "dee", encode(sampleMember("dee")), Format, "duel", 4)
 		ok(f.enter(ctx, "dee", p, err))
 		must(f.JoinParty(ctx, p.Code, sampleMember("eve")))
 	}, func(ctx context.Context, f fixture) {

@@ -98,7 +98,7 @@ func (f fixture) expect(what string, got, want any) {
 }
 
 func TestTheRecordsOfEachFormatAreStillRead(t *testing.T) {
-	relic.Open(t, "records%d.json", format, func(t *testing.T) []byte {
+	relic.Open(t, "records%d.json", Format, func(t *testing.T) []byte {
 		f := emptyRedis(t)
 		for _, kind := range sampleKinds {
 			kind.write(t.Context(), f)

@@ -137,7 +137,7 @@ func (s *Store) Place(ctx context.Context, placements ...Placement) ([]Site, err
 	replies, err := each(ctx, s, placeScript, placements, func(p Placement) call {
 		build, _ := p.Pod.Build(p.Queue.Game)
 		r := Room{Match: p.Match, Site: Site{Owner: Owner{Token: token.NewID()}, Pod: p.Pod.ID}, Instance: p.Pod.Instance, Build: build.Build, Bundle: build.Bundle}
-		args := append([]any{format, p.From.Token}, r.fields()...)
+		args := append([]any{Format, p.From.Token}, r.fields()...)
 		for _, seat := range p.Seats {
 			args = append(args, holderField(seat.Seat), seat.ID)
 		}

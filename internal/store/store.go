@@ -19,8 +19,8 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// format is the version that every record carries.
-const format = 1
+// Format is the version that every record carries.
+const Format = 1
 
 const prefix = "tickyard:"
 
@@ -92,7 +92,7 @@ type envelope[T any] struct {
 }
 
 func encode[T any](value T) string {
-	text, err := json.Marshal(envelope[T]{format, value})
+	text, err := json.Marshal(envelope[T]{Format, value})
 	if err != nil { // records hold only what came from JSON or can always become it
 		panic(err)
 	}
@@ -119,8 +119,8 @@ func decodeAll[T any](texts []string) ([]T, error) {
 }
 
 func checkFormat(version string) error {
-	if version != strconv.Itoa(format) {
-		return fmt.Errorf("a record in Redis has format %q, and this release reads format %d; upgrade it", version, format)
+	if version != strconv.Itoa(Format) {
+		return fmt.Errorf("a record in Redis has format %q, and this release reads format %d; upgrade it", version, Format)
 	}
 	return nil
 }

@@ -1,0 +1,78 @@
+package reload
+
+import (
+	"context"
+	"crypto/rand"
+	"embed"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"path"
+	"sync/atomic"
+)
+
+//go:embed page
+var page embed.FS
+
+// A status is what pages show of the source.
+type status struct {
+	Building bool   `json:"building"`
+	Problem  string `json:"problem"`
+}
+
+// Pages tells open pages which run of the program serves them, and how the next is coming along.
+type Pages struct {
+	run      string
+	stopping <-chan struct{}
+	status   atomic.Value
+}
+
+func newPages(ctx context.Context, news <-chan status) *Pages {
+	p := &Pages{run: rand.Text(), stopping: ctx.Done()}
+	p.status.Store(status{})
+	go follow(ctx, news, func(s status) { p.status.Store(s) })
+	return p
+}
+
+func follow(ctx context.Context, news <-chan status, heed func(status)) {
+	for {
+		select {
+		case s := <-news:
+			heed(s)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Head returns what a page must have in its head, given the path that Pages is served under.
+func (p *Pages) Head(under string) string {
+	return fmt.Sprintf(`<link rel="stylesheet" href="%sreload.css"><script type="module" src="%[1]sreload.js?run=%s"></script>`, under, p.run)
+}
+
+func (p *Pages) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "no-store")
+	switch name := path.Base(r.URL.Path); name {
+	case "status":
+		p.serveStatus(w)
+	case "reload.js":
+		w.Header().Set("Content-Type", "text/javascript; charset=utf-8") // a system's own table can have it wrong
+		fallthrough
+	default:
+		http.ServeFileFS(w, r, page, "page/"+name)
+	}
+}
+
+func (p *Pages) serveStatus(w http.ResponseWriter) {
+	select {
+	case <-p.stopping:
+		// Matches end before the gateway does, and a page must not take that for its player's choice.
+		http.Error(w, "stopping", http.StatusServiceUnavailable)
+	default:
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(struct { // the page has gone
+			Run string `json:"run"`
+			status
+		}{p.run, p.status.Load().(status)})
+	}
+}

@@ -1,0 +1,147 @@
+// Package reload keeps dev, and the pages that it serves, up to date with the source.
+//
+// The process that the user started serves the first build itself. After an edit it
+// builds the program again, has that check its settings and write its bundles, and only
+// then stops serving and runs it as a child on the same addresses. A child's standard
+// input tells it what pages should show, and ends it by closing, so it cannot outlive
+// its parent on any system.
+package reload
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+)
+
+const lookEvery = 150 * time.Millisecond
+
+// A Supervisor runs one build of the program after another.
+type Supervisor struct {
+	Source Source
+	// Serve runs this process's own build until ctx ends, and calls ready once players
+	// can join. It is called again if the build that followed it fails.
+	Serve func(ctx context.Context, pages *Pages, ready func()) error
+	// Prepare and Resume return the arguments that make another build write its bundles
+	// to a folder, and serve them where this one did. They are called after ready.
+	Prepare, Resume func(bundles string) []string
+	// Env is added to the environment of other builds.
+	Env            []string
+	Stdout, Stderr io.Writer
+}
+
+// A version is a build that can serve.
+type version struct {
+	serve   func(ctx context.Context, news <-chan status) error
+	discard func()
+}
+
+// A run is a version that is serving.
+type run struct {
+	*version
+	news   chan status
+	cancel func()
+	over   chan struct{}
+	err    error // once it is over
+}
+
+func start(ctx context.Context, v *version) *run {
+	ctx, cancel := context.WithCancel(ctx)
+	r := &run{version: v, news: make(chan status, 1), cancel: cancel, over: make(chan struct{})}
+	go func() { r.err = v.serve(ctx, r.news); close(r.over) }()
+	return r
+}
+
+// show never waits, since only the newest status matters.
+func (r *run) show(s status) {
+	select {
+	case <-r.news:
+	default:
+	}
+	r.news <- s
+}
+
+// stop drops the run's error, which no longer matters.
+func (r *run) stop() {
+	r.cancel()
+	<-r.over
+}
+
+// Run serves until ctx ends, or no build is left that can.
+func (s Supervisor) Run(ctx context.Context) error {
+	edits, ready := newWatch(s.Source), make(chan struct{}, 2)
+	current := start(ctx, &version{discard: func() {}, serve: func(ctx context.Context, news <-chan status) error {
+		return s.Serve(ctx, newPages(ctx, news), func() { ready <- struct{}{} })
+	}})
+	var previous *version
+	forget := func() {
+		if previous != nil {
+			previous.discard()
+		}
+	}
+	defer func() { current.discard(); forget() }()
+
+	var looks <-chan time.Time
+	starter := os.Getppid()
+	for {
+		select {
+		case <-ready:
+			looks = time.Tick(lookEvery)
+		case <-current.over:
+			if current.cancel(); current.err == nil || ctx.Err() != nil || previous == nil {
+				return current.err
+			}
+			problem := fmt.Sprintf("The new build stopped (%v). The terminal has its last words.", current.err)
+			current.discard()
+			current, previous = start(ctx, previous), nil
+			s.report(current, problem)
+		case <-looks:
+			if os.Getppid() != starter && underGoRun() {
+				current.stop()
+				return nil
+			}
+			if next := s.rebuild(ctx, edits, current); next != nil {
+				current.stop()
+				forget()
+				current, previous = start(ctx, next), current.version
+			}
+		}
+	}
+}
+
+// rebuild returns the next version, if there has been an edit and it builds.
+func (s Supervisor) rebuild(ctx context.Context, edits *watch, current *run) *version {
+	name := edits.edited()
+	if name == "" {
+		return nil
+	}
+	fmt.Fprintf(s.Stdout, "%s changed. Building.\n", name)
+	current.show(status{Building: true})
+	next, err := s.build(ctx)
+	switch outdated := ctx.Err() != nil || edits.stale(); {
+	case err == nil && outdated:
+		next.discard()
+	case err == nil:
+		return next
+	case !outdated:
+		s.report(current, err.Error())
+	}
+	return nil
+}
+
+func (s Supervisor) report(current *run, problem string) {
+	fmt.Fprintf(s.Stderr, "%s\nThe last good build is running.\n", problem)
+	current.show(status{Problem: problem})
+}
+
+// goRunFolder is where the go command keeps what it runs: in its work folder, or its cache.
+var goRunFolder = regexp.MustCompile(`/(b\d+/exe|[0-9a-f]{64}-d)$`)
+
+// underGoRun matters because go run does not pass on a signal that kills it.
+func underGoRun() bool {
+	program, _ := os.Executable()
+	return goRunFolder.MatchString(filepath.ToSlash(filepath.Dir(program)))
+}
