@@ -16,6 +16,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/tickyard/tickyard/internal/bundle"
+	"github.com/tickyard/tickyard/internal/scaffold/starter/rules"
 	"github.com/tickyard/tickyard/internal/sim"
 )
 
@@ -132,7 +133,7 @@ func (g Game) files() (bundle.Files, error) {
 	}
 	toCheckout = filepath.ToSlash(toCheckout)
 	fill := strings.NewReplacer(
-		"example.com/starter", g.module, "starter", g.Name,
+		"example.com/starter", g.module, "starter", g.Name, "Starter", sim.TypeName(g.Name),
 		`"../../../../web/sdk/tickyard.js"`, strconv.Quote("../"+toCheckout+"/web/sdk/tickyard.js"),
 		"(../../../docs/tutorial.md)", "(<"+toCheckout+"/docs/tutorial.md>)",
 	)
@@ -141,6 +142,10 @@ func (g Game) files() (bundle.Files, error) {
 		// main.go has a suffix because it imports a module that does not exist here.
 		files[strings.TrimSuffix(name, ".txt")] = []byte(fill.Replace(string(text)))
 	}
+	// Written afresh, since the game's name may take one that a type has in the template.
+	renamed := *(*sim.Handle)(rules.Game).Game()
+	renamed.Name = g.Name
+	files["game.d.ts"] = []byte(renamed.TypeScript())
 	files["go.sum"] = g.checkout.sums
 	files["go.mod"], err = g.checkout.modFor(g.module)
 	return files, err

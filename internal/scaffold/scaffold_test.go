@@ -55,6 +55,7 @@ func TestANewGameHasItsNameItsModuleAndItsCheckout(t *testing.T) {
 		}
 		for file, want := range map[string]string{
 			"main.go": `"git.example.org/studio/game/v2/rules"`, "rules/rules.go": `Name: "` + name + `"`,
+			"game.d.ts":   "export interface " + sim.TypeName(name) + " {",
 			"web/game.js": `"../../../my checkout/web/sdk/tickyard.js"`, "README.md": "../../my checkout/docs/tutorial.md",
 		} {
 			if text := string(files[file]); !strings.Contains(text, want) || strings.Contains(text, "starter") {
@@ -64,6 +65,14 @@ func TestANewGameHasItsNameItsModuleAndItsCheckout(t *testing.T) {
 		if lines := strings.Count(string(files["rules/rules.go"]), "\n"); lines >= 150 {
 			t.Errorf("the rules take %d lines, which is too many to read at a sitting", lines)
 		}
+	}
+}
+
+func TestTheStartersTypesAreCurrent(t *testing.T) {
+	have, err := starter.ReadFile("starter/game.d.ts")
+	check(t, err)
+	if want := (*sim.Handle)(rules.Game).Game().TypeScript(); string(have) != want {
+		t.Errorf("starter/game.d.ts should be:\n%s", want)
 	}
 }
 

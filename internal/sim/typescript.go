@@ -14,7 +14,7 @@ import (
 // TypeScript declares the values that [Game.Layout] shows to JavaScript. The first
 // declaration is named after the game, and is the SDK's type parameter.
 func (g *Game) TypeScript() string {
-	game := typeName(g.Name)
+	game := TypeName(g.Name)
 	d := declarations{names: map[reflect.Type]string{}, taken: map[string]bool{game: true}}
 	for _, p := range slices.Concat([]*Plan{g.State, g.Input, g.Options, g.PlayerData}, g.Events, g.Commands) {
 		d.collect(p.root)
@@ -75,7 +75,7 @@ func (d *declarations) assignNames(own string) {
 				continue
 			}
 			plain, _, _ := strings.Cut(f.typ.Name(), "[") // a generic type's arguments follow
-			name, qualified := typeName(plain), typeName(path.Base(f.typ.PkgPath())+"-"+plain)
+			name, qualified := TypeName(plain), TypeName(path.Base(f.typ.PkgPath())+"-"+plain)
 			if d.taken[name] {
 				name = qualified
 			}
@@ -142,9 +142,9 @@ func block(lines []string) string {
 	return "{\n  " + strings.ReplaceAll(strings.Join(lines, "\n"), "\n", "\n  ") + "\n}"
 }
 
-// typeName begins each word of a name with a capital, which also keeps it clear of
+// TypeName begins each word of a name with a capital, which also keeps it clear of
 // TypeScript's reserved words: tank-duel is TankDuel, and 2048 is Game2048.
-func typeName(text string) string {
+func TypeName(text string) string {
 	var name []rune
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		letters := []rune(word)

@@ -47,7 +47,7 @@ export async function showResult(client, result, queue) {
 async function awaitRecord(client, id) {
   for (const wait of LOOK_AFTER) {
     await pause(wait);
-    const recorded = await client.recorded(id).catch(() => null);
+    const recorded = await client.result(id).catch(() => null);
     if (recorded || shownID !== id) return recorded;
   }
   return null;

@@ -108,7 +108,7 @@ export class Client {
    * after its match, and once it is no longer kept, it rejects with `not_found`.
    * @param {string} id
    */
-  recorded(id) {
+  result(id) {
     return fetchResult(this.#gateway, id);
   }
 

@@ -88,7 +88,7 @@ export class Hud {
       write(element, seats.includes(seat) ? String(certain.dolls[seat].score) : "");
       element.classList.toggle("leads", certain.dolls[seat].score === best);
     });
-    write(this.#hint, within(this.#firstTick, HINT_SECONDS) ? HINTS[device] : "");
+    write(this.#hint, !this.#match.watching && within(this.#firstTick, HINT_SECONDS) ? HINTS[device] : "");
     if (this.#mute.ariaPressed !== String(this.#sound.muted)) this.#mute.ariaPressed = String(this.#sound.muted);
 
     let [title, caption] = ["", within(this.#news.tick, NEWS_SECONDS) ? this.#news.text : ""];

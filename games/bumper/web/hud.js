@@ -46,7 +46,7 @@ export class Hud {
     this.#banner.setAttribute("role", "status");
 
     const cheers = part(this.#root, "div", "cheers");
-    MOODS.forEach(({ name }, mood) => {
+    (match.watching ? [] : MOODS).forEach(({ name }, mood) => {
       const button = Object.assign(part(cheers, "button", "cheer"), { title: `${name} (${mood + 1})`, ariaLabel: name });
       button.append(iconOf(mood));
       button.addEventListener("click", () => match.command("cheer", { mood }));
@@ -76,7 +76,7 @@ export class Hud {
     write(this.#clock, `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
     this.#clock.classList.toggle("late", seconds <= 10);
     this.#scores.forEach((score, team) => write(score, String(certain.score[team])));
-    write(this.#hint, now - this.#startedAt < HINT_SECONDS ? HINTS[device] : "");
+    write(this.#hint, !this.#match.watching && now - this.#startedAt < HINT_SECONDS ? HINTS[device] : "");
     if (this.#mute.ariaPressed !== String(this.#sound.muted)) this.#mute.ariaPressed = String(this.#sound.muted);
     this.#root.classList.toggle("touch", device === "touch");
     this.#root.classList.toggle("celebrating", state.phase === CELEBRATION);

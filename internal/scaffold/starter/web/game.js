@@ -1,18 +1,13 @@
 // Takes the controls and draws the game. The lobby and the lab call start for each match.
 
 /** @import { Frame, Stage } from "../../../../web/sdk/tickyard.js" */
-
-/** @typedef {{x: number, y: number}} Vec */
-/**
- * State of rules/rules.go, as it arrives here.
- * @typedef {{players: {pos: Vec, radius: number}[], score: number[], recharge: number[], coins: Vec[], floor: number, clock: number}} State
- */
+/** @import { Starter, Vec } from "../game.js" */
 
 const COLOURS = ["#38bdf8", "#ff6b6b", "#5eeaa0", "#c084fc", "#fb923c", "#f9a8d4"];
 const GOLD = "#ffd447";
 const VIEW = 21; // how much of the world fits across the element
 
-/** @param {Stage<State>} stage */
+/** @param {Stage<Starter>} stage */
 export function start({ match, element, Controls, signal }) {
   const canvas = element.appendChild(document.createElement("canvas"));
   canvas.style.cssText = "position: absolute; width: 100%; height: 100%";
@@ -56,7 +51,7 @@ export function start({ match, element, Controls, signal }) {
     pen.fillText(words, x, y);
   }
 
-  /** @param {Frame<State>} frame */
+  /** @param {Frame<Starter>} frame */
   function draw({ state, tick }) {
     disc({ x: 0, y: 0 }, state.floor + 0.12, "#ff6b6b");
     disc({ x: 0, y: 0 }, state.floor, "#1d2850");
