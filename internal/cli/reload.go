@@ -39,6 +39,8 @@ func (c *devCommand) supervise(in *invocation, source reload.Source, args []stri
 			})
 		},
 		Prepare: func(dir string) []string { return slices.Concat(args, []string{"--prepare", dir}) },
-		Resume:  func(dir string) []string { return slices.Concat(args, addresses, []string{"--resume", "--bundle", dir}) },
+		Resume: func(dir string) []string {
+			return slices.Concat(args, addresses, []string{"--resume", "--bundle", dir})
+		},
 	}.Run(in.ctx)
 }

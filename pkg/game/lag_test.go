@@ -32,9 +32,10 @@ func followTrail[I any](t *testing.T, limit int) {
 		spec.Step = func(tick *game.Tick[I], s *trailed) {
 			now := int(tick.Now())
 			look(tick, s, now-1)
-			if now == appears {
+			switch now {
+			case appears:
 				s.Body = physics.Circle(fixed.One)
-			} else if now == teleports {
+			case teleports:
 				s.Body.Teleport(fixed.Vec{})
 			}
 			s.Body.Pos.X, s.Body.Angle = fixed.Int(now), (fixed.Int(now)/8+fixed.Pi)%(2*fixed.Pi)-fixed.Pi
