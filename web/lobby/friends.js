@@ -1,6 +1,7 @@
 // Playing with friends: making or joining a party or a private room, and being in one.
 
 import { partyLink } from "./address.js";
+import { chosenData } from "./choices.js";
 import { chosenName } from "./identity.js";
 import { byId, field, isolated, make, nameWith, showProblem } from "./page.js";
 
@@ -37,12 +38,31 @@ export function offerFriends(client) {
   byId("copy").addEventListener("click", copyLink);
   byId("teams").addEventListener("change", ({ target }) => {
     const { value } = /** @type {HTMLInputElement} */ (target);
-    if (client.party) attempt(client.joinParty(client.party.code, { team: value ? Number(value) : undefined }));
+    if (client.party) attempt(client.joinParty(client.party.code, { data: brought.data, team: value ? Number(value) : undefined }));
   });
   byId("name").addEventListener("change", () => {
     const { party, guest } = client;
     if (party && guest?.name !== chosenName()) attempt(client.leaveParty().then(() => joinFriends(client, party.code)));
   });
+}
+
+/** @type {{code?: string, data?: Record<string, number>}} What the party was last told. */
+let brought = {};
+
+/**
+ * Keeps the party told of the player's choices. Data for the wrong game would
+ * be refused, so it goes only where there is one game that they could play.
+ * @param {Client} client
+ * @param {Queue[]} queues
+ */
+function bringChoices(client, queues) {
+  const { party, player, status } = client;
+  if (!party) brought = {};
+  const games = new Set(queues.filter(({ name }) => !party?.queue || name === party.queue).map(({ game }) => game));
+  const data = games.size === 1 ? chosenData([...games][0]) : undefined;
+  if (!party || !data || status !== "idle" || JSON.stringify(brought) === JSON.stringify({ code: party.code, data })) return;
+  brought = { code: party.code, data };
+  attempt(client.joinParty(party.code, { data, team: party.members.find(({ id }) => id === player?.id)?.team }));
 }
 
 /** @param {Promise<unknown>} change */
@@ -75,6 +95,7 @@ export function showFriends(client, queues, admitted) {
   byId("party").hidden = !party;
   if (party) showParty(client, party, queues.find(({ name }) => name === party.queue));
   if (entered) byId("party-title").focus();
+  bringChoices(client, queues);
 
   const menu = /** @type {HTMLSelectElement} */ (byId("room-queue"));
   const names = queues.filter(({ bundle }) => bundle).map(({ name }) => name);

@@ -5,6 +5,7 @@ import { dropFromAddress, forgetToken, takeToken, tokenInAddress } from "./addre
 import { showAnnouncement } from "./announcement.js";
 import { offerBoard, showBoard } from "./board.js";
 import { offerChat } from "./chat.js";
+import { chosenData } from "./choices.js";
 import { joinFriends, leads, offerFriends, showFriends } from "./friends.js";
 import { chosenName, offerName, showIdentity } from "./identity.js";
 import { readImpairment } from "./impair.js";
@@ -41,7 +42,7 @@ function join(queue, rematch) {
   chosen = { queue, rematch: rematch !== undefined };
   dropFromAddress("watch");
   showProblem("");
-  client.queue(queue, { name: chosenName(), rematch });
+  client.queue(queue, { name: chosenName(), data: chosenData(queueNamed(queue)?.game), rematch });
 }
 
 /** Brings every screen up to date, without changing which is shown. */
@@ -143,6 +144,7 @@ for (const [id, act] of Object.entries({
   byId(id).addEventListener("click", act);
 }
 byId("name").addEventListener("input", refresh);
+byId("queues").addEventListener("change", refresh);
 addEventListener("hashchange", () => tokenInAddress() && location.reload());
 
 byId("impaired").textContent = notice;

@@ -1,5 +1,6 @@
 // The queues' cards.
 
+import { showChoices } from "./choices.js";
 import { byId, make, pause } from "./page.js";
 import { describeQueue } from "./wording.js";
 
@@ -37,7 +38,6 @@ function preload(client, queues) {
     if (!queue.bundle || preloaded.has(queue.bundle) || preloaded.size >= MAX_PRELOADED) continue;
     preloaded.add(queue.bundle);
     client.preload(queue);
-    import(`${queue.bundle}game.js`).catch(() => {}); // the match reports it
   }
 }
 
@@ -60,6 +60,7 @@ export function showQueues(queues, { size, allowed }) {
     part("h2").textContent = queue.name;
     part(".rules").textContent = obstacle || describeQueue(queue);
     part(".tags").replaceChildren(...tagsOf(queue));
+    showChoices(part(".choices"), queue);
     Object.assign(part(".play"), { value: queue.name, disabled: !allowed || obstacle !== "", ariaLabel: `Play ${queue.name}` });
     Object.assign(part(".ranks"), { hidden: !queue.rated, ariaLabel: `Leaderboard of ${queue.name}` }).dataset.queue = queue.name;
     for (const element of [card, part(".play")]) element.classList.toggle("main", queue === main);

@@ -39,6 +39,12 @@ export { TickyardError } from "./error.js";
  */
 
 /**
+ * What a game.js may export as `choices`, for the lobby to offer before a match. Each
+ * key is a field of the player data, which gets the index of the option picked.
+ * @typedef {Record<string, {label: string, options: {label: string, color?: string}[]}>} Choices
+ */
+
+/**
  * What `start` may return.
  * @typedef {object} View
  * @property {(point: {x: number, y: number}) => {x: number, y: number}} [project] Where a point of

@@ -1,0 +1,82 @@
+// What a game lets its players pick before a match, such as a skin. It becomes their player data.
+
+import { make } from "./page.js";
+import { recall, save } from "./saved.js";
+
+/** @import { Choices, Queue } from "../sdk/tickyard.js" */
+
+/** @type {Map<string, Promise<Choices>>} By bundle. */
+const offered = new Map();
+/** @type {Map<string, number>} By game and field. */
+const picked = new Map();
+
+/** @param {Queue | undefined} queue */
+function choicesOf(queue) {
+  const bundle = queue?.bundle ?? "";
+  // A game.js that does not load is reported by its match.
+  const choices = offered.get(bundle) ?? (bundle ? import(`${bundle}game.js`).then((game) => game.choices ?? {}, () => ({})) : Promise.resolve({}));
+  offered.set(bundle, choices);
+  return choices;
+}
+
+/**
+ * @param {string} key
+ * @param {Choices[string]} choice
+ */
+function pickOf(key, { options }) {
+  const pick = picked.get(key) ?? Number.parseInt(recall("localStorage", key));
+  return pick in options ? pick : undefined;
+}
+
+/** @type {Map<string, Record<string, number>>} By game. */
+const data = new Map();
+
+/**
+ * The player data for a game whose choices have been shown.
+ * @param {string | undefined} game
+ */
+export function chosenData(game) {
+  return data.get(game ?? "");
+}
+
+/**
+ * Fills a card's element with its game's choices. A pick bubbles from it as a change event.
+ * @param {HTMLElement} element
+ * @param {Queue} queue
+ */
+export async function showChoices(element, queue) {
+  const shown = `${queue.name} ${queue.bundle}`;
+  if (element.dataset.shown !== shown) {
+    element.dataset.shown = shown;
+    const choices = Object.entries(await choicesOf(queue));
+    if (element.dataset.shown !== shown) return;
+    data.delete(queue.game);
+    element.replaceChildren(...choices.map(([field, choice]) => group(queue, field, choice)));
+  }
+  // Another queue's card may have changed them.
+  for (const radio of element.querySelectorAll("input")) radio.checked = Number(radio.value) === chosenData(queue.game)?.[radio.dataset.field ?? ""];
+}
+
+/**
+ * @param {Queue} queue
+ * @param {string} field
+ * @param {Choices[string]} choice
+ */
+function group({ name, game }, field, choice) {
+  const key = `choice.${game}.${field}`;
+  const use = (/** @type {number} */ pick) => data.set(game, { ...data.get(game), [field]: pick });
+  use(pickOf(key, choice) ?? 0);
+  const options = choice.options.map(({ label, color }, i) => {
+    const radio = Object.assign(document.createElement("input"), { type: "radio", name: `${name} ${field}`, value: String(i) });
+    radio.dataset.field = field;
+    radio.addEventListener("change", () => {
+      picked.set(key, i);
+      save("localStorage", key, String(i));
+      use(i);
+    });
+    const swatch = Object.assign(document.createElement("i"), { hidden: !color });
+    swatch.style.background = color ?? "";
+    return make("label", {}, radio, swatch, label);
+  });
+  return make("fieldset", {}, make("legend", {}, choice.label), ...options);
+}
