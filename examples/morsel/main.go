@@ -1,0 +1,21 @@
+// Morsel is an .io arena for 64 players. Play it with: go run ./examples/morsel dev
+package main
+
+import (
+	"embed"
+	"io/fs"
+
+	"github.com/tickyard/tickyard"
+	"github.com/tickyard/tickyard/examples/morsel/rules"
+)
+
+//go:embed web
+var files embed.FS
+
+//go:embed tickyard.yaml
+var config string
+
+func main() {
+	web, _ := fs.Sub(files, "web")
+	tickyard.Main(tickyard.Options{Games: []tickyard.Game{{Rules: rules.Game, Web: web}}, Config: config})
+}
