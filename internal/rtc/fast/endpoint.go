@@ -45,7 +45,7 @@ type endpoint struct {
 	outbox    outbox
 	byUfrag   map[string]*link
 	byAddress map[netip.AddrPort]*binding
-	waiting   []*link // links that have something to send, now or soon
+	agenda    agenda
 	now       time.Time
 	polls     uint64
 	sweepAt   time.Time
@@ -171,18 +171,7 @@ func (e *endpoint) Flush(now time.Time) {
 		return
 	}
 	e.now = now
-	still := e.waiting[:0]
-	for _, l := range e.waiting {
-		if l.state == ended {
-			continue
-		}
-		l.transmit()
-		if l.listed = l.association.Waiting(); l.listed {
-			still = append(still, l)
-		}
-	}
-	clear(e.waiting[len(still):])
-	e.waiting = still
+	e.agenda.run(now)
 	e.outbox.flush()
 }
 

@@ -94,7 +94,7 @@ func (l *link) advance(p progress) {
 			l.cipher, l.lastFlight = p.cipher, p.datagram
 			// The peer starts SCTP too, but after a loss it may wait a second or more.
 			l.association.Connect(l.endpoint.now)
-			l.list()
+			l.schedule()
 		}
 	}
 }

@@ -26,7 +26,8 @@ type link struct {
 	endpoint *endpoint
 	handler  rtc.Handler
 	state    state
-	listed   bool // in endpoint.waiting
+	ready    bool      // it is in the agenda for the next Flush
+	alarm    time.Time // when the agenda will next wake it, or zero
 	openBy   time.Time
 
 	// ICE.
@@ -93,7 +94,7 @@ func (l *link) receiveRecord(t record.Type, plain []byte) {
 		if cause := l.association.Err(); cause != nil {
 			l.fail(cause)
 		}
-		l.list()
+		l.schedule()
 	case t == record.Alert && record.Ends(plain):
 		l.fail(rtc.ErrPeerClosed)
 	case t == record.Handshake && l.lastFlight != nil:
@@ -138,15 +139,7 @@ func (l *link) Send(message []byte) {
 			l.transmit() // which makes room
 			l.association.Send(message)
 		}
-		l.list()
-	}
-}
-
-// list has the next Flush look at the link.
-func (l *link) list() {
-	if !l.listed {
-		l.listed = true
-		l.endpoint.waiting = append(l.endpoint.waiting, l)
+		l.schedule()
 	}
 }
 

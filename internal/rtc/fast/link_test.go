@@ -42,8 +42,8 @@ func TestConsentExpiresInSilence(t *testing.T) {
 	}
 	checking.link.Close()
 	b.tick(0)
-	if e := b.endpoint; len(e.byUfrag)+len(e.byAddress)+len(e.waiting) > 0 || e.pending.Load() != 0 {
-		t.Errorf("the endpoint still holds %v, %v, %v and %d pending", e.byUfrag, e.byAddress, e.waiting, e.pending.Load())
+	if e := b.endpoint; len(e.byUfrag)+len(e.byAddress)+len(e.agenda.ready)+len(e.agenda.alarms) > 0 || e.pending.Load() != 0 {
+		t.Errorf("the endpoint still holds %v, %v, %v and %d pending", e.byUfrag, e.byAddress, e.agenda, e.pending.Load())
 	}
 }
 

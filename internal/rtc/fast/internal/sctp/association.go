@@ -179,11 +179,17 @@ func (a *Association) Next(now time.Time, buffer []byte) []byte {
 	}
 }
 
-// Waiting reports whether Next has a packet, or will come to have one by the
-// passing of time alone.
-func (a *Association) Waiting() bool {
-	return a.oweInitAck || len(a.control) > 0 || a.state == initSent || a.state == cookieSent ||
-		a.state == open && (len(a.data) > 0 || !a.ackBy.IsZero())
+// Due returns when Next will have a packet, if it will by the passing of time
+// alone. For one that it has already, that is now or earlier.
+func (a *Association) Due(now time.Time) (time.Time, bool) {
+	switch {
+	case a.oweInitAck || len(a.control) > 0 || a.state == open && len(a.data) > 0:
+		return now, true
+	case a.state == initSent || a.state == cookieSent:
+		return a.retryAt, true
+	default:
+		return a.ackBy, a.state == open && !a.ackBy.IsZero()
+	}
 }
 
 func (a *Association) start(buffer []byte) []byte {

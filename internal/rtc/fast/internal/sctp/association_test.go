@@ -226,7 +226,7 @@ func TestSackCoversHolesAndWaitsForAMessage(t *testing.T) {
 
 	e.inject(data(6, flagsWhole, "g"))
 	expect(epoch.Add(ackDelay), sack(6))
-	if e.Waiting() {
+	if _, due := e.Due(epoch); due {
 		t.Error("it is still waiting")
 	}
 

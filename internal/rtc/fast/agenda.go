@@ -1,0 +1,54 @@
+package fast
+
+import (
+	"slices"
+	"time"
+)
+
+// An agenda says which links have something to send, and when. Nearly every link
+// owes an acknowledgement that a snapshot will carry before it is due, and a look
+// at each of them in each Flush would cost a cache miss apiece.
+type agenda struct {
+	ready  []*link
+	alarms []alarm
+}
+
+type alarm struct {
+	at   time.Time
+	link *link
+}
+
+// schedule puts the link in the agenda, if its association will have a packet.
+func (l *link) schedule() {
+	e := l.endpoint
+	switch at, due := l.association.Due(e.now); {
+	case !due || l.ready:
+	case !at.After(e.now):
+		l.ready, e.agenda.ready = true, append(e.agenda.ready, l)
+	case l.alarm.IsZero() || at.Before(l.alarm):
+		l.alarm, e.agenda.alarms = at, append(e.agenda.alarms, alarm{at, l})
+	}
+}
+
+// run has the links transmit whose time has come.
+func (a *agenda) run(now time.Time) {
+	a.alarms = slices.DeleteFunc(a.alarms, func(x alarm) bool {
+		if x.at.After(now) {
+			return false
+		}
+		if l := x.link; l.alarm.Equal(x.at) {
+			if l.alarm = (time.Time{}); !l.ready {
+				l.ready, a.ready = true, append(a.ready, l)
+			}
+		}
+		return true
+	})
+	for _, l := range a.ready {
+		if l.ready = false; l.state != ended {
+			l.transmit()
+			l.schedule() // for later, since transmit left nothing that is due
+		}
+	}
+	clear(a.ready)
+	a.ready = a.ready[:0]
+}
