@@ -35,6 +35,8 @@ type loop struct {
 	rooms               []*room
 	now, turnedAt       netcode.Time
 	countAt, briskUntil netcode.Time
+	round               netcode.Time
+	took, late          time.Duration // in that round
 }
 
 func newLoop(endpoint rtc.Endpoint, m *metrics) *loop {
@@ -83,32 +85,47 @@ func (l *loop) nextTurn() netcode.Time {
 	}
 	next := l.turnedAt + idleWait // and not from now, or calls could put it off for ever
 	for _, r := range l.rooms {
-		next = min(next, r.cadence.Next())
+		next = min(next, r.dueAt())
 	}
 	return next
 }
 
 func (l *loop) turn(now time.Time) {
-	due, busy := l.nextTurn(), len(l.rooms) > 0
+	busy := len(l.rooms) > 0
 	l.now = l.clock(now)
 	l.turnedAt = l.now
 	l.endpoint.Poll(now)
 	l.mailbox.deliver()
+	var late time.Duration // of the room that waited longest
 	for _, r := range l.rooms {
-		r.advance()
+		if due := r.dueAt(); due <= l.now {
+			late = max(late, time.Duration(l.clock(time.Now())-due)*time.Microsecond)
+			r.advance()
+		}
 	}
 	l.endpoint.Flush(now)
 	l.rooms = slices.DeleteFunc(l.rooms, func(r *room) bool { return r.outcome != nil })
 	if busy {
-		took, late := time.Since(now), time.Duration(max(l.now-due, 0))*time.Microsecond
-		l.load.noteTurn(took, late)
-		l.metrics.turn.Observe(took.Seconds())
 		l.metrics.lateness.Observe(late.Seconds())
+		l.account(time.Since(now), late)
 	}
 	if l.now >= l.countAt {
 		l.countAt = l.now + idleWait
 		l.load.count(l.rooms)
 	}
+}
+
+// account adds up the turns of each sixtieth of a second, so that a tick's time
+// means the same however its rooms are spread.
+func (l *loop) account(took, late time.Duration) {
+	if round := l.now * 60 / netcode.Second; round != l.round {
+		if l.took > 0 {
+			l.load.noteTurn(l.took, l.late)
+			l.metrics.turn.Observe(l.took.Seconds())
+		}
+		l.round, l.took, l.late = round, 0, 0
+	}
+	l.took, l.late = l.took+took, max(l.late, late)
 }
 
 func (l *loop) stop() {

@@ -34,6 +34,8 @@ type room struct {
 	core       *netcode.Room
 	tape       recording
 	cadence    netcode.Cadence
+	phase      int
+	lead       netcode.Time // of the cadence's clock over the loop's
 	seats      []seat
 	spectators []*spectator // only while it is ticking
 	expected   []savedSeat  // on the pod that is about to hand it over
@@ -111,7 +113,8 @@ func (r *room) epoch() int { return 1 + r.restores }
 // run has the loop step the room from now on.
 func (r *room) run() {
 	r.startRecording()
-	r.ticking, r.cadence = true, netcode.NewCadence(r.game.TickRate, r.loop.now)
+	r.startCadence()
+	r.ticking = true
 	r.loop.rooms = append(r.loop.rooms, r)
 	r.pod.metrics.rooms.Inc()
 }
@@ -162,7 +165,7 @@ func (r *room) survivePanic() {
 // advance steps the ticks that are due.
 func (r *room) advance() {
 	defer r.survivePanic()
-	step, skipped := r.cadence.Due(r.loop.now)
+	step, skipped := r.cadence.Due(r.loop.now + r.lead)
 	r.loop.load.note(step + skipped)
 	if skipped > 0 {
 		r.pod.metrics.skippedTicks.Add(float64(skipped))
