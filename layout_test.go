@@ -50,13 +50,13 @@ func TestImportsPointOneWay(t *testing.T) {
 			switch {
 			case under(to, services...) && from != "internal/cli" && !under(to, strings.Split(from, "/")[0]):
 				rule = "only the command line may import a service"
-			case to == strings.TrimSuffix(module, "/") && !under(from, "cmd"):
+			case to == strings.TrimSuffix(module, "/") && !under(from, "cmd") && from != "examples/morsel":
 				rule = "only commands may import the root"
 			case under(from, cores...) && under(to, "time", "net", "os", "syscall", "context", "crypto/rand"):
 				rule = "the simulation and the netcode have no clock and no socket"
 			case under(from, cores...) && under(from, "internal") && to == "pkg/game":
 				rule = "the engine works on games with their types erased"
-			case under(from, "games") && under(to, "internal"):
+			case under(from, "games", "examples") && under(to, "internal"):
 				rule = "games use only what any author can"
 			case from == "k8s/scaler/internal/policy" && !slices.Contains([]string{"cmp", "fmt", "slices", "time"}, to):
 				rule = "the scaling policy does no I/O"

@@ -70,8 +70,6 @@ export interface Body {
   upright: boolean;
   weightless: boolean;
   teleports: number;
-  calm: number;
-  support: number;
   behind: number;
 }
 
