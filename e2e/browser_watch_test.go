@@ -2,16 +2,25 @@ package e2e
 
 import (
 	"net/netip"
+	"os"
+	"path/filepath"
 	"testing"
 
+	"github.com/tickyard/tickyard/games/bumper"
 	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/pkg/client"
+	"github.com/tickyard/tickyard/pkg/game"
 )
 
 func TestBrowserWatchesByALinkAndThroughAMove(t *testing.T) {
 	testenv.Isolate(t, func() {
 		back := startBacking(t)
 		at := func(port uint16) string { return netip.AddrPortFrom(testenv.ServerIP, port).String() }
-		back.service(t, "matchmaker", "--config", "testdata/browser/queues.yaml")
+		config := filepath.Join(t.TempDir(), "queues.yaml")
+		if err := os.WriteFile(config, []byte("queues: [{name: solo, game: bumper, teams: 2, wait: 10ms, bots: false, backfill: true}]"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		back.service(t, "matchmaker", "--config", config)
 		back.service(t, "gateway", "--listen", at(8080))
 		first, _ := back.service(t, "roomd", "--listen", at(7001))
 		player := openTab(t, "http://"+at(8080)+"/?queue=solo")
@@ -35,13 +44,17 @@ func TestBrowserWatchesByALinkAndThroughAMove(t *testing.T) {
 		first.wait(t)
 		expectMove(player, watcher)
 
-		eval[bool](watcher, `Object.assign(document.getElementById("follow"), { value: %d }).dispatchEvent(new Event("change"))`, seat+1)
-		watcher.await(`tickyard.match.seat === %d && document.querySelectorAll("#stage > div").length === 1`, seat+1)
+		guest := must(client.Dial(t.Context(), "http://"+at(8080), client.Options{Games: []*game.Game{bumper.Game}}))
+		defer guest.Close()
+		second := must(guest.Play(t.Context(), "solo", client.PlayOptions{}))
+		watcher.await(`document.getElementById("follow").length === 2`)
+		eval[bool](watcher, `Object.assign(document.getElementById("follow"), { value: %d }).dispatchEvent(new Event("change"))`, second.Seat())
+		watcher.await(`tickyard.match.seat === %d && document.querySelectorAll("#stage > div").length === 1`, second.Seat())
 		if issued := eval[int](watcher, "tickyard.match.stats().issued"); issued > 0 {
 			t.Errorf("the spectator issued %d inputs", issued)
 		}
-		player.click("#leave")
-		watcher.await(`tickyard.status === "idle"`)
+		second.Leave() // which forfeits
+		watcher.awaitText("Match over")
 		openTab(t, link).awaitText("That match is over")
 	})
 }

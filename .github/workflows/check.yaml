@@ -24,6 +24,16 @@ jobs:
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run --no-cluster # .ci/testcluster needs cgroup v1, so the next job uses kind
 
+  systems:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: .ci/archives v0.0.0 "$RUNNER_TEMP/archives" # it compiles for each system
+
   kubernetes:
     runs-on: ubuntu-latest
     timeout-minutes: 40

@@ -177,8 +177,9 @@ func TestBadBytesCostOnlyTheirSender(t *testing.T) {
 			t.Errorf("the gateway counted no %s", reason)
 		}
 	}
-	if pod.metric("roomd_drops_total", "malformed_packet") == 0 || honest.Stats().Desyncs > 0 {
-		t.Errorf("the pod counted no junk, or the honest player has %+v", honest.Stats())
+	testenv.Await(t, "the pod to count the junk", func() bool { return pod.metric("roomd_drops_total", "malformed_packet") > 0 })
+	if c.tap(honest, honest); honest.Stats().Desyncs > 0 {
+		t.Errorf("the honest player has %+v", honest.Stats())
 	}
 }
 

@@ -47,7 +47,7 @@ func Isolate(t *testing.T, body func()) {
 	}
 	ipProgram(t)
 	if deadline, ok := t.Deadline(); ok && time.Until(deadline) < spareTime {
-		Skip(t, "less than %v of go test's time is left; give it -timeout 25m", spareTime)
+		Skip(t, "less than %v of go test's time is left; give it -timeout 30m", spareTime)
 	}
 	self, err := os.Executable()
 	if err != nil {
