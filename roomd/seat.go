@@ -2,6 +2,7 @@ package roomd
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -26,6 +27,14 @@ const (
 func newChatLimit() *rate.Limiter { return rate.NewLimiter(saidPerSecond, saidBurst) }
 
 var botNames = []string{"Bolt", "Cog", "Dynamo", "Flux", "Gizmo", "Pixel", "Rivet", "Widget"}
+
+// botName differs for each seat of a room.
+func botName(seat int) string {
+	if seat < len(botNames) {
+		return botNames[seat]
+	}
+	return fmt.Sprint(botNames[seat%len(botNames)], " ", 1+seat/len(botNames))
+}
 
 // A seat outlives its links. It belongs to its room's loop.
 type seat struct {
@@ -58,7 +67,7 @@ func (s *seat) holdFor(m store.Member) {
 }
 
 func (s *seat) giveToBot() {
-	s.Bot, s.Name = true, botNames[s.Seat%len(botNames)]
+	s.Bot, s.Name = true, botName(s.Seat)
 	s.room.core.Join(s.Seat, netcode.Player{Team: uint8(s.Team), Bot: true, Data: s.room.playerData(store.Member{})})
 }
 

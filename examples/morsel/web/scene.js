@@ -98,7 +98,7 @@ export class Scene {
     pen.fillRect(0, 0, side, side);
     bodies.forEach(({ pos, radius }, seat) => {
       const own = seat === this.#match.seat;
-      if (radius > 0) disc(pen, pos.x, pos.y, radius + (own ? 2 : 0.5), own ? "#fff" : "#6b78a8");
+      if (radius > 0) disc(pen, pos.x, pos.y, radius + (own ? 3 : 0.8), own ? "#fff" : "#6b78a8");
     });
   }
 }
