@@ -293,3 +293,16 @@ func TestAFullRedisShedsCheckpointsAndAnEvictingOneIsWarnedOf(t *testing.T) {
 		t.Error("a warning is missing")
 	}
 }
+
+func TestALoadtestFailsWhenItEndsOnAFrozenServer(t *testing.T) {
+	address, ops := testenv.FreeAddress(t), testenv.FreeAddress(t)
+	dev := startDev(t, address, "--ops-listen", ops)
+	run := startLoadtest(t, address, 2, "--queue", "duel", "--duration", "10m", "--max-gap", "2s")
+	testenv.Await(t, "play", func() bool { return metric(t, ops, "tickyard_roomd_inputs_total") > 120 })
+	dev.signal(syscall.SIGSTOP)
+	time.Sleep(4 * time.Second) // the outage
+	interrupt(t, run)
+	if run.wait(t) != 1 || !strings.Contains(run.stdout.String(), `"dropped":2`) || !strings.Contains(run.stdout.String(), "the longest snapshot gap") {
+		t.Error("it did not fail for the silence")
+	}
+}

@@ -3,6 +3,7 @@ package loadtest
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -10,6 +11,10 @@ import (
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/pkg/client"
 )
+
+// lostAfter is how long a match may have been silent when a bot leaves it. A client
+// would wait far longer, and so would not notice a dead server in a short run.
+const lostAfter = 3 * time.Second
 
 // A bot plays match after match. With churn, it is one guest after another.
 type bot struct {
@@ -28,7 +33,7 @@ type bot struct {
 // play returns when ctx ends, or the bot can play no more.
 func (b *bot) play(ctx context.Context, delay time.Duration) {
 	if !service.Sleep(ctx, delay) {
-		b.retire(b, errors.New("the run ended before its turn"))
+		b.excuse(b)
 		return
 	}
 	err := b.visit(ctx)
@@ -73,11 +78,10 @@ func (b *bot) playMatch(ctx context.Context, leave <-chan struct{}) error {
 	asked := time.Now()
 	var last time.Time // guarded by the crowd's mutex
 	match, err := b.client.Play(ctx, b.settings.Queue, client.PlayOptions{Bot: !b.rig.Skim, OnSnapshot: func() {
-		if ctx.Err() == nil {
-			b.snapshot(asked, &last)
-		}
+		b.snapshot(asked, &last, ctx.Err() == nil)
 	}})
 	if err != nil {
+		b.stillWaiting(asked)
 		return err
 	}
 	b.began(b, match)
@@ -87,6 +91,9 @@ func (b *bot) playMatch(ctx context.Context, leave <-chan struct{}) error {
 		_, err = match.Result()
 		finished = err == nil
 	case <-leave:
+		if silence := b.silence(&last); silence > lostAfter {
+			err = fmt.Errorf("it had had no snapshot for %s when it left", silence.Round(time.Second))
+		}
 	}
 	b.ended(b, finished)
 	return err

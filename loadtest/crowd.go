@@ -55,19 +55,57 @@ func newCrowd(s service.Loadtest, beat *rig.Beat) *crowd {
 }
 
 // snapshot notes a newer snapshot for a ticket that was asked for at some time,
-// given when the one before came.
-func (c *crowd) snapshot(asked time.Time, last *time.Time) {
+// given when the one before came. After the run, it only shows that the match is alive.
+func (c *crowd) snapshot(asked time.Time, last *time.Time, running bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now := time.Now()
-	if last.IsZero() {
-		c.tally.Joins.add(now.Sub(asked))
-		c.current.JoinMS = max(c.current.JoinMS, int(now.Sub(asked).Milliseconds()))
-	} else {
-		c.tally.Gaps.add(now.Sub(*last))
-		c.current.GapMS = max(c.current.GapMS, int(now.Sub(*last).Milliseconds()))
+	if running && last.IsZero() {
+		c.join(now.Sub(asked))
+	} else if running {
+		c.gap(now.Sub(*last))
 	}
 	*last = now
+}
+
+func (c *crowd) join(took time.Duration) {
+	c.tally.Joins.add(took)
+	c.current.JoinMS = max(c.current.JoinMS, int(took.Milliseconds()))
+}
+
+func (c *crowd) gap(length time.Duration) {
+	c.tally.Gaps.add(length)
+	c.current.GapMS = max(c.current.GapMS, int(length.Milliseconds()))
+}
+
+// silence counts and returns the gap that is open as a bot leaves.
+func (c *crowd) silence(last *time.Time) time.Duration {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if last.IsZero() {
+		return 0
+	}
+	open := time.Since(*last)
+	c.gap(open)
+	return open
+}
+
+// stillWaiting counts a wait that got no match, unless it was too short to say anything.
+func (c *crowd) stillWaiting(asked time.Time) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if waited := time.Since(asked); len(c.tally.Joins) > 0 && int(waited.Milliseconds()) > c.tally.Joins.quantile(0.5) {
+		c.join(waited)
+	}
+}
+
+// excuse takes out a bot whose turn had not come when the run was stopped.
+func (c *crowd) excuse(b *bot) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.tally.Players--; !b.rig.Skim {
+		c.tally.Checking--
+	}
 }
 
 func (c *crowd) began(b *bot, m *client.Match) {

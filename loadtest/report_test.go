@@ -97,3 +97,20 @@ func TestASearchFindsTheCapacityOrSaysThatTheGeneratorGaveOutFirst(t *testing.T)
 		}
 	}
 }
+
+func TestASearchFailsForADesyncAndKeepsItsReportIfTheClusterFalls(t *testing.T) {
+	for _, desyncs := range []int{0, 1} {
+		r, err := search(t.Context(), service.Loadtest{Players: 8, Stderr: io.Discard}, func(_ context.Context, s service.Loadtest) (report, error) {
+			run := newTally()
+			if run.Players = s.Players; s.Players > 16 && desyncs == 0 {
+				return report{}, io.EOF
+			} else if s.Players > 16 {
+				run.Desyncs = desyncs
+			}
+			return run.report(s.Limits), nil
+		})
+		if err != nil || r.verdict() == nil || r.Desyncs != desyncs || (desyncs == 0 && r.Capacity.Players != 16) {
+			t.Errorf("with %d desyncs: %+v, %v", desyncs, r, err)
+		}
+	}
+}

@@ -47,7 +47,12 @@ func search(ctx context.Context, s service.Loadtest, play func(context.Context, 
 			found.Exact = false
 			break
 		}
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err != nil && best.Tally != nil { // the trial before may have brought the cluster down
+			found.Trials = append(found.Trials, trial{s.Players, err.Error()})
+			best.Missing = append(best.Missing, fmt.Sprintf("the trial of %d players could not run: %v", s.Players, err))
+			break
+		}
+		if err = cmp.Or(err, ctx.Err()); err != nil || r.Desyncs > 0 { // a desync is no matter of load
 			return r, err
 		}
 		verdict := strings.Join(r.Missing, "; ")

@@ -47,7 +47,7 @@ type loadtestCommand struct {
 
 	JSON  bool     `group:"Report" name:"json" help:"Print the report as JSON."`
 	HTML  string   `group:"Report" name:"html" placeholder:"FILE" help:"Also write it as a page with charts."`
-	Merge []string `group:"Report" placeholder:"FILE" help:"Play nothing, and add up the reports that other generators printed with --json. - is standard input."`
+	Merge []string `group:"Report" placeholder:"FILE" help:"Play nothing, and add up the reports that other generators printed with --json. Separate files with commas; - is standard input."`
 }
 
 func (c *loadtestCommand) check(in *invocation) error {
@@ -118,11 +118,14 @@ func (c *loadtestCommand) Run(in *invocation) error {
 	var page bytes.Buffer
 	if c.HTML != "" {
 		// Tried first, so that a long run is not wasted, and not emptied until there is a report.
+		_, absent := os.Lstat(c.HTML)
 		file, err := os.OpenFile(c.HTML, os.O_WRONLY|os.O_CREATE, 0o644)
 		if err != nil {
 			return usagef("--html: %w", err)
 		}
-		_, settings.HTML = file.Close(), &page
+		if _, settings.HTML = file.Close(), &page; absent != nil {
+			_ = os.Remove(c.HTML) // it is written again
+		}
 	}
 	err := loadtest.Run(in.ctx, settings)
 	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Code == client.CodeUnknownQueue {
