@@ -56,6 +56,12 @@ func TestMorselSeatsSixtyFourWithTheirSkinsAndUpgrades(t *testing.T) {
 		b.click(".choices label:nth-of-type(5)")
 		b.await(`document.getElementById("friends").ariaBusy === "false"`)
 		host.click("#start")
-		b.await("probe.match?.confirmed().playerData[probe.match.seat].skin === 4")
+		const wearsPlum = "probe.match?.confirmed().playerData[probe.match.seat].skin === 4"
+		b.await(wearsPlum)
+
+		t.Log("and with a link to the queue")
+		eval[bool](b, "tickyard.match.leave(), tickyard.leaveParty().then(() => true)")
+		b.do(chromedp.Navigate(tutorialURL + "/?queue=morsel"))
+		b.await(wearsPlum)
 	})
 }

@@ -20,7 +20,7 @@ var codeBlock = regexp.MustCompile("(?s)```(\\w+)\n(.*?)```")
 
 func readTutorial(t *testing.T, registry string) *tutorial {
 	game := filepath.Join(t.TempDir(), "coins")
-	places := strings.NewReplacer("../coins", game, "../tickyard", must(filepath.Abs("..")), "registry.example.com", registry)
+	places := strings.NewReplacer("../coins", game, "registry.example.com", registry)
 	return &tutorial{game, codeBlock.FindAllStringSubmatch(places.Replace(string(must(os.ReadFile("../docs/tutorial.md")))), -1)}
 }
 

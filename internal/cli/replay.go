@@ -79,7 +79,7 @@ func (c *replayVerifyCommand) Run(in *invocation) error {
 		fmt.Fprintln(in.Stdout, "The match went on, but the recording was full.")
 	}
 	if file.Closed != "" {
-		fmt.Fprintf(in.Stdout, "The room closed without a result: %q.\n", file.Closed)
+		fmt.Fprintf(in.Stdout, "The room closed before its game ended: %q.\n", file.Closed)
 	}
 	return nil
 }

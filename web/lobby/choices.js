@@ -19,24 +19,38 @@ function choicesOf(queue) {
   return choices;
 }
 
+/** @type {(game: string, field: string) => string} */
+const keyOf = (game, field) => `choice.${game}.${field}`;
+
 /**
  * @param {string} key
  * @param {Choices[string]} choice
  */
 function pickOf(key, { options }) {
   const pick = picked.get(key) ?? Number.parseInt(recall("localStorage", key));
-  return pick in options ? pick : undefined;
+  return pick in options ? pick : 0;
 }
 
 /** @type {Map<string, Record<string, number>>} By game. */
 const data = new Map();
 
 /**
- * The player data for a game whose choices have been shown.
+ * The player data for a game whose choices have been shown or recalled.
  * @param {string | undefined} game
  */
 export function chosenData(game) {
   return data.get(game ?? "");
+}
+
+/**
+ * Resolves to the choices of a queue's game, once chosenData has the player's.
+ * @param {Queue | undefined} queue
+ */
+export async function recallChoices(queue) {
+  const choices = Object.entries(await choicesOf(queue));
+  if (queue && choices.length > 0) data.set(queue.game, Object.fromEntries(choices.map(([field, choice]) => [field, pickOf(keyOf(queue.game, field), choice)])));
+  else data.delete(queue?.game ?? "");
+  return choices;
 }
 
 /**
@@ -48,9 +62,8 @@ export async function showChoices(element, queue) {
   const shown = `${queue.name} ${queue.bundle}`;
   if (element.dataset.shown !== shown) {
     element.dataset.shown = shown;
-    const choices = Object.entries(await choicesOf(queue));
+    const choices = await recallChoices(queue);
     if (element.dataset.shown !== shown) return;
-    data.delete(queue.game);
     element.replaceChildren(...choices.map(([field, choice]) => group(queue, field, choice)));
   }
   // Another queue's card may have changed them.
@@ -63,16 +76,14 @@ export async function showChoices(element, queue) {
  * @param {Choices[string]} choice
  */
 function group({ name, game }, field, choice) {
-  const key = `choice.${game}.${field}`;
-  const use = (/** @type {number} */ pick) => data.set(game, { ...data.get(game), [field]: pick });
-  use(pickOf(key, choice) ?? 0);
+  const key = keyOf(game, field);
   const options = choice.options.map(({ label, color }, i) => {
     const radio = Object.assign(document.createElement("input"), { type: "radio", name: `${name} ${field}`, value: String(i) });
     radio.dataset.field = field;
     radio.addEventListener("change", () => {
       picked.set(key, i);
       save("localStorage", key, String(i));
-      use(i);
+      data.set(game, { ...data.get(game), [field]: i });
     });
     const swatch = Object.assign(document.createElement("i"), { hidden: !color });
     swatch.style.background = color ?? "";

@@ -5,7 +5,7 @@ import { dropFromAddress, forgetToken, takeToken, tokenInAddress } from "./addre
 import { showAnnouncement } from "./announcement.js";
 import { offerBoard, showBoard } from "./board.js";
 import { offerChat } from "./chat.js";
-import { chosenData } from "./choices.js";
+import { chosenData, recallChoices } from "./choices.js";
 import { joinFriends, leads, offerFriends, showFriends } from "./friends.js";
 import { chosenName, offerName, showIdentity } from "./identity.js";
 import { readImpairment } from "./impair.js";
@@ -43,6 +43,15 @@ function join(queue, rematch) {
   dropFromAddress("watch");
   showProblem("");
   client.queue(queue, { name: chosenName(), data: chosenData(queueNamed(queue)?.game), rematch });
+}
+
+/** @param {string} name A queue's. The player brings what they picked last time, if that can be found out. */
+async function joinByLink(name) {
+  const list = await client.queues().catch(() => listed);
+  const queue = list.queues.find((other) => other.name === name);
+  await recallChoices(queue);
+  listed = list;
+  if (!client.match) join(name); // after a reload, it may be back in its seat by now
 }
 
 /** Brings every screen up to date, without changing which is shown. */
@@ -113,7 +122,7 @@ client.on("match", (match) => {
   play(match).catch((error) => {
     console.error(error);
     client.close();
-    showProblem(`The game did not start: ${error.message}. Reload the page to try again.`);
+    showProblem(`The game did not start: ${error.message}. Reload the page to try again. The browser's console says where its game.js failed.`);
   });
 });
 
@@ -162,7 +171,7 @@ watchQueues(client, (list) => {
 
 const [code, wanted, watched] = [query.get("party"), query.get("queue"), query.get("watch")];
 if (code) joinFriends(client, code).then(() => dropFromAddress("party"));
-else if (wanted) join(wanted);
+else if (wanted) joinByLink(wanted);
 else if (watched) client.watch(watched).catch((error) => showProblem(error.message));
 
 // For the browser's console, and for tests.

@@ -81,7 +81,7 @@ function describe({ header, playback, fault }) {
     resumed === "crash" && `It starts at ${start}, where the match was restored after its server crashed.`,
     resumed === "move" && `It starts at ${start}, where the match came from a server that passed on no recording.`,
     capped && "The match went on after the recording was full.",
-    closed && `The room closed without a result: ${closed}.`,
+    closed && `The room closed before its game ended: ${closed}.`,
     fault && `It stops early: ${fault}.`,
   ];
   byId("notes").replaceChildren(...notes.flatMap((note) => (note ? [make("li", {}, isolated(note))] : [])));

@@ -31,7 +31,7 @@ const (
 	crumbsALevel      = 25
 	topRank           = 4
 
-	shieldTime, deadTime, dashTime = 3 * second, 2 * second, 3 * second
+	shieldTime, deadTime, dashTime = 4 * second, 2 * second, 3 * second
 )
 
 // The upgrades.
@@ -160,7 +160,7 @@ func (b *Blob) eat(crumbs int) {
 
 // outweighs reports whether b would swallow another that it touched.
 func (b *Blob) outweighs(other *Blob) bool {
-	return other.Weight > 0 && b.Shield+other.Shield == 0 && 2*b.Weight >= 3*other.Weight
+	return other.Weight > 0 && b.Shield == 0 && other.Shield == 0 && 2*b.Weight >= 3*other.Weight
 }
 
 func swallow(t *game.Tick[Input], s *State, by, seat int) {

@@ -34,7 +34,9 @@ export function showHud(element, match) {
   const rows = Array.from({ length: LEADERS }, () => add(board, "li")).map((row) => ({ row, name: add(row, "bdi"), weight: add(row, "b") }));
   const buttons = UPGRADES.map((_, kind) => {
     const button = add(picks, "button");
-    button.addEventListener("click", () => match.command("upgrade", { kind }));
+    // A second finger makes no click, while the first steers. A click with no detail is the keyboard's.
+    button.addEventListener("pointerdown", () => match.command("upgrade", { kind }));
+    button.addEventListener("click", ({ detail }) => detail === 0 && match.command("upgrade", { kind }));
     return button;
   });
 

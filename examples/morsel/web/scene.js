@@ -93,7 +93,7 @@ export class Scene {
    */
   #drawMap({ state: { side, bodies } }, { height }) {
     const pen = this.#pen;
-    pen.transform(MAP / side, 0, 0, MAP / side, 12, height - MAP - 12);
+    pen.transform(MAP / side, 0, 0, MAP / side, 12, height - MAP - (this.#match.watching ? 56 : 12));
     pen.fillStyle = "#0b1020cc";
     pen.fillRect(0, 0, side, side);
     bodies.forEach(({ pos, radius }, seat) => {
