@@ -12,8 +12,9 @@ import (
 
 // This file writes what a room leaves behind.
 
-// maxEnded is how many of its latest outcomes a pod remembers.
-const maxEnded = 4096
+// maxEnded is how many of its latest outcomes a pod remembers: on a full core, those of
+// some minutes, which is longer than a failover takes. Each holds about 5 kB.
+const maxEnded = 512
 
 type ending struct {
 	room    *store.Room
