@@ -45,7 +45,7 @@ type Game struct {
 // can build its bundles away from any checkout.
 //
 //go:embed internal/bitio/*.go internal/lab/*.go internal/netcode/*.go internal/netsim/*.go
-//go:embed internal/replay/tape/*.go internal/sim/*.go internal/wire/*.go internal/words/*.go
+//go:embed internal/replay/tape/*.go internal/sim/*.go internal/warm/*.go internal/wire/*.go internal/words/*.go
 //go:embed pkg/fixed/*.go pkg/game/*.go pkg/physics/*.go pkg/wasm/*.go
 var engine embed.FS
 

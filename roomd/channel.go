@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"time"
+	"unsafe"
 
 	"github.com/tickyard/tickyard/internal/bus"
 	"github.com/tickyard/tickyard/internal/control"
 	"github.com/tickyard/tickyard/internal/netcode"
 	"github.com/tickyard/tickyard/internal/rtc"
+	"github.com/tickyard/tickyard/internal/warm"
 )
 
 // A channel is one client's WebRTC link. It belongs to its room's loop.
@@ -31,6 +33,17 @@ func (c *channel) Opened() {
 func (c *channel) Received(packet []byte) {
 	if c.seat != nil {
 		c.seat.receive(netcode.Direct, packet)
+	}
+}
+
+// Warm implements [rtc.Warmer].
+func (c *channel) Warm(step int) {
+	switch s := c.seat; {
+	case s == nil || step == 0: // reading the channel was the first step
+	case step == 1:
+		warm.Of(s, unsafe.Offsetof(s.chat)).Touch()
+	case s.room.ticking:
+		s.room.core.Warm(s.Seat, step > 2)
 	}
 }
 

@@ -74,3 +74,10 @@ type Handler interface {
 	// the peer.
 	Closed(cause error)
 }
+
+// A Warmer is a [Handler] that can ready the cache for a message that is about to
+// come. Each step may follow the pointers that the one before brought in.
+type Warmer interface{ Warm(step int) }
+
+// WarmSteps is how many steps a [Warmer] is given.
+const WarmSteps = 4

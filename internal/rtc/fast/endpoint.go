@@ -136,6 +136,7 @@ func (e *endpoint) Poll(now time.Time) {
 func (e *endpoint) read() {
 	for budget := readsPerPoll + readsPerLink*len(e.byUfrag); budget > 0 && !e.closed.Load(); budget -= udp.Batch {
 		batch := e.socket.Read()
+		e.warm(batch)
 		for _, d := range batch {
 			if dropped := e.receive(d); dropped != "" {
 				e.config.Dropped(dropped)

@@ -23,35 +23,33 @@ const (
 
 // A link belongs to the loop once Answer has returned it.
 type link struct {
-	endpoint *endpoint
-	handler  rtc.Handler
-	state    state
-	ready    bool      // it is in the agenda for the next Flush
-	alarm    time.Time // when the agenda will next wake it, or zero
-	openBy   time.Time
+	// What each packet needs comes first, to share cache lines.
+	endpoint    *endpoint
+	handler     rtc.Handler
+	warmer      rtc.Warmer     // the handler, if it is one
+	cipher      *record.Cipher // nil until the DTLS handshake is over
+	lastFlight  []byte         // of that, kept until the peer shows that it arrived
+	association *sctp.Association
+	state       state
+	ready       bool      // it is in the agenda for the next Flush
+	alarm       time.Time // when the agenda will next wake it, or zero
+	poll        uint64    // the Poll that delivered counts for
+	delivered   int
+	path        udp.Path // where datagrams go
+	pathHeard   time.Time
+	heard       time.Time // by any path
+	bindings    [maxBindings]binding
 
-	// ICE.
+	openBy    time.Time
 	ufrag     string
 	remote    session.Description
 	responder *stun.Responder
-	bindings  [maxBindings]binding
-	path      udp.Path // where datagrams go
-	pathHeard time.Time
-	heard     time.Time // by any path
-
-	// DTLS. The handshake runs from the peer's first datagram until there is a cipher.
-	handshake  *handshake
-	cipher     *record.Cipher
-	lastFlight []byte // kept until the peer shows that it arrived
-
-	// SCTP.
-	association *sctp.Association
-	poll        uint64 // the Poll that delivered counts for
-	delivered   int
+	handshake *handshake // from the peer's first datagram until there is a cipher
 }
 
 func newLink(e *endpoint, local, remote session.Description, h rtc.Handler) *link {
 	l := &link{endpoint: e, handler: h, ufrag: local.Ufrag, remote: remote, responder: stun.NewResponder(local.Password)}
+	l.warmer, _ = h.(rtc.Warmer)
 	l.association = sctp.New(sctp.Config{
 		LocalPort:  local.SCTPPort,
 		RemotePort: remote.SCTPPort,

@@ -20,6 +20,7 @@ import (
 
 	"github.com/tickyard/tickyard/internal/rtc"
 	"github.com/tickyard/tickyard/internal/rtc/fast/internal/replay"
+	"github.com/tickyard/tickyard/internal/warm"
 )
 
 // A Type says what a record holds.
@@ -79,6 +80,7 @@ type Keys struct {
 
 type direction struct {
 	aead cipher.AEAD
+	keys warm.Span // the memory of aead
 	// Scratch space. On the stack it would escape through the interface.
 	nonce      [SaltSize + nonceSize]byte
 	additional [headerSize]byte
@@ -94,6 +96,7 @@ func (d *direction) init(keys Keys) error {
 	}
 	copy(d.nonce[:], keys.Salt)
 	d.aead, err = cipher.NewGCM(block)
+	d.keys = warm.Behind(d.aead)
 	return err
 }
 
@@ -126,6 +129,12 @@ func NewCipher(write, read Keys, sequence uint64) (*Cipher, error) {
 		return nil, err
 	}
 	return c, nil
+}
+
+// Warm brings the keys into the cache.
+func (c *Cipher) Warm() {
+	c.read.keys.Touch()
+	c.write.keys.Touch()
 }
 
 // Seal turns the n bytes of plaintext at buffer[Headroom:] into a record, in
