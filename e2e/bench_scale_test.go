@@ -18,7 +18,9 @@ import (
 )
 
 // Whole rooms of 8.
-const fewPlayers, manyPlayers = 152, 1504
+const fewPlayers = 152
+
+var manyPlayers = flag.Int("players", 1504, "how many BenchmarkFullCore seats; their bots need a core for each 700")
 
 // BenchmarkFullCore fills a pod that has one core's worth of threads.
 func BenchmarkFullCore(b *testing.B) {
@@ -30,19 +32,22 @@ func BenchmarkFullCore(b *testing.B) {
 		b.Setenv("GOMAXPROCS", "")
 		empty, finish := s.pod.resident(), s.play(players, "webrtc", "--queue", queue, "--checking", "5%")
 		lateness := s.lateness()
-		f.add(name+" cost", rates(s.pod.microseconds)[0]/float64(players))
+		used := rates(s.pod.microseconds, s.bots.microseconds, func() float64 { return metric(b, s.ops, "tickyard_roomd_packets_total") })
+		f.add(name+" cost", used[0]/float64(players))
+		f.add(name+" bots' cost", used[1]/float64(players))
+		f.add(name+" packets", used[2]/float64(players))
 		f.add(name+" lateness", lateness(0.99))
 		f.add(name+" memory", (s.pod.resident()-empty)/float64(players))
-		if r := finish(); r.Inputs < 58 || r.Snapshots < 29 {
-			b.Errorf("%s did not carry the load: %+v", name, r)
+		if r := finish(); used[2] < 57*float64(players) || r.Snapshots < 29 {
+			b.Errorf("%s did not get or carry the load: %.0f packets a second, and %+v", name, used[2], r)
 		}
 	}
 	for b.Loop() {
 		measure("empty", 1, "ready", "1")
 		measure("few", fewPlayers, "bumper", "1")
-		measure("bumper", manyPlayers, "bumper", "1")
-		measure("brawl", manyPlayers, "brawl", "1")
-		measure("two loops", manyPlayers, "bumper", "2", "--loops", "2")
+		measure("bumper", *manyPlayers, "bumper", "1")
+		measure("brawl", *manyPlayers, "brawl", "1")
+		measure("two loops", *manyPlayers, "bumper", "2", "--loops", "2")
 	}
 	b.Logf("µs per player-second, p99 ms and kB per player: %s", f)
 	for _, game := range []string{"bumper", "brawl"} {

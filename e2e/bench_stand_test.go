@@ -30,6 +30,7 @@ type stand struct {
 	b                         *testing.B
 	front                     string
 	gateway, matchmaker, pod  *process
+	bots                      *process // the latest
 	gatewayOps, matchOps, ops string
 }
 
@@ -56,7 +57,11 @@ func (s *stand) stop() {
 func (s *stand) play(players int, link string, flags ...string) (finish func() report) {
 	playing := func() int { return int(metric(s.b, s.ops, "tickyard_roomd_players{", link)) }
 	ramp, before := time.Duration(players)*time.Second/100, playing()
-	run := startLoadtest(s.b, s.front, players, append([]string{"--transport", link, "--ramp", ramp.String(), "--duration", "1h"}, flags...)...)
+	// Players have machines of their own, so here they get only the time that the cluster leaves.
+	cmd := loadtest(s.front, players, append([]string{"--transport", link, "--ramp", ramp.String(), "--duration", "1h"}, flags...)...)
+	cmd.Path, cmd.Args = testenv.Program(s.b, "nice"), append([]string{"nice", "-n", "19"}, cmd.Args...)
+	run := start(s.b, cmd)
+	s.bots = run
 	time.Sleep(ramp)
 	testenv.Await(s.b, "the bots", func() bool { time.Sleep(200 * time.Millisecond); return playing() == before+players })
 	time.Sleep(warmUp)

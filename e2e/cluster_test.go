@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"reflect"
 	"strconv"
@@ -31,7 +32,11 @@ type report struct {
 }
 
 func startLoadtest(tb testing.TB, gateway string, players int, flags ...string) *process {
-	return start(tb, tickyard(append([]string{"loadtest", "--json", "--url", "http://" + gateway, "--players", strconv.Itoa(players)}, flags...)...))
+	return start(tb, loadtest(gateway, players, flags...))
+}
+
+func loadtest(gateway string, players int, flags ...string) *exec.Cmd {
+	return tickyard(append([]string{"loadtest", "--json", "--url", "http://" + gateway, "--players", strconv.Itoa(players)}, flags...)...)
 }
 
 // finishLoadtest waits for a load test that must pass.

@@ -43,6 +43,9 @@ func (p *Predictor) Stats() Stats {
 	return s
 }
 
+// Snapshots is that one of [Predictor.Stats], for a caller that asks at each packet.
+func (p *Predictor) Snapshots() int { return p.stats.Snapshots }
+
 // Key returns the input that was issued for one of the latest ticks, with its
 // presses as counters, and what has become of it.
 func (p *Predictor) Key(tick sim.Tick) ([]byte, KeyState) {

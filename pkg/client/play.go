@@ -152,9 +152,9 @@ func (m *Match) takeSnapshot(via netcode.Links, packet []byte) bool {
 	if m.predictor == nil {
 		return false
 	}
-	before := m.predictor.Stats().Snapshots
+	before := m.predictor.Snapshots()
 	_ = m.predictor.Receive(m.now(), via, packet) // the next snapshot makes up for it
-	if m.predictor.Stats().Snapshots == before {
+	if m.predictor.Snapshots() == before {
 		return false
 	}
 	if m.snapshotAt = m.now(); before == 0 {
