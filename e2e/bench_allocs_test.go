@@ -95,7 +95,8 @@ func turnAllocationsDuring(b *testing.B, d time.Duration) (total int) {
 	return total
 }
 
-// loopAllocations returns the profiled allocations of the tick loop, by stack.
+// loopAllocations returns the profiled allocations of the tick loop, by stack. Go fills a
+// type assertion's cache once in a process's life, at a random call, and that is left out.
 func loopAllocations() map[string]int {
 	runtime.GC()
 	runtime.GC() // the profile lags by two cycles
@@ -109,7 +110,7 @@ func loopAllocations() map[string]int {
 			frame, more = frames.Next()
 			stack = append(stack, frame.Function)
 		}
-		if site := strings.Join(stack, " < "); strings.Contains(site, "roomd.(*loop).run") {
+		if site := strings.Join(stack, " < "); strings.Contains(site, "roomd.(*loop).run") && !strings.Contains(site, "buildTypeAssertCache") {
 			sites[site] += int(r.AllocObjects)
 		}
 	}

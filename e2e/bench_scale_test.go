@@ -20,7 +20,7 @@ import (
 // Whole rooms of 8.
 const fewPlayers = 152
 
-var manyPlayers = flag.Int("players", 1504, "how many BenchmarkFullCore seats; their bots need a core for each 700")
+var manyPlayers = flag.Int("players", 1504, "how many BenchmarkFullCore seats; their bots need a core for each 850")
 
 // BenchmarkFullCore fills a pod that has one core's worth of threads.
 func BenchmarkFullCore(b *testing.B) {
@@ -73,11 +73,11 @@ func BenchmarkJoins(b *testing.B) {
 	for b.Loop() {
 		s := newStand(b)
 		finish, lateness := s.play(200, "webrtc", "--checking", "5%"), s.lateness()
-		if burst := finishLoadtest(b, startLoadtest(b, s.front, 200, "--ramp", "1s", "--duration", "3s", "--checking", "5%")); burst.Transports["webrtc"] != 200 {
+		if burst := finishLoadtest(b, s.startBots(200, "--ramp", "1s", "--duration", "3s", "--checking", "5%")); burst.Transports["webrtc"] != 200 {
 			b.Errorf("%+v", burst)
 		}
 		f.add("latest", lateness(1))
-		f.add("join", float64(finishLoadtest(b, startLoadtest(b, s.front, 200, "--queue", "ready", "--ramp", "10s", "--duration", "1s", "--checking", "5%")).Join["p99"]))
+		f.add("join", float64(finishLoadtest(b, s.startBots(200, "--queue", "ready", "--ramp", "10s", "--duration", "1s", "--checking", "5%")).Join["p99"]))
 		finish()
 		s.stop()
 	}
@@ -136,7 +136,7 @@ func BenchmarkSoak(b *testing.B) {
 	const samples = 40
 	s, f := newStand(b), figures{}
 	for b.Loop() {
-		run := startLoadtest(b, s.front, 200, "--queue", "quick", "--churn", "20s", "--websocket-share", "20%", "--checking", "10%", "--ramp", "5s", "--duration", "24h")
+		run := s.startBots(200, "--queue", "quick", "--churn", "20s", "--websocket-share", "20%", "--checking", "10%", "--ramp", "5s", "--duration", "24h")
 		for i := range samples {
 			time.Sleep(*soakFor / samples)
 			for name, ops := range map[string]string{"gateway": s.gatewayOps, "matchmaker": s.matchOps, "roomd": s.ops} {

@@ -52,16 +52,20 @@ func (s *stand) stop() {
 	}
 }
 
+// startBots gives them only the time that the cluster leaves, since players have machines of their own.
+func (s *stand) startBots(players int, flags ...string) *process {
+	cmd := loadtest(s.front, players, flags...)
+	cmd.Path, cmd.Args = testenv.Program(s.b, "nice"), append([]string{"nice", "-n", "19"}, cmd.Args...)
+	s.bots = start(s.b, cmd)
+	return s.bots
+}
+
 // play returns once so many more bots are playing on a link, and have for a while. What it
 // returns ends their run.
 func (s *stand) play(players int, link string, flags ...string) (finish func() report) {
 	playing := func() int { return int(metric(s.b, s.ops, "tickyard_roomd_players{", link)) }
 	ramp, before := time.Duration(players)*time.Second/100, playing()
-	// Players have machines of their own, so here they get only the time that the cluster leaves.
-	cmd := loadtest(s.front, players, append([]string{"--transport", link, "--ramp", ramp.String(), "--duration", "1h"}, flags...)...)
-	cmd.Path, cmd.Args = testenv.Program(s.b, "nice"), append([]string{"nice", "-n", "19"}, cmd.Args...)
-	run := start(s.b, cmd)
-	s.bots = run
+	run := s.startBots(players, append([]string{"--transport", link, "--ramp", ramp.String(), "--duration", "1h"}, flags...)...)
 	time.Sleep(ramp)
 	testenv.Await(s.b, "the bots", func() bool { time.Sleep(200 * time.Millisecond); return playing() == before+players })
 	time.Sleep(warmUp)

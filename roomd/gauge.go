@@ -3,6 +3,8 @@ package roomd
 import (
 	"math"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/tickyard/tickyard/internal/netcode"
 	"github.com/tickyard/tickyard/internal/statslog"
 	"github.com/tickyard/tickyard/internal/store"
@@ -66,10 +68,8 @@ func (s *seat) measure() {
 	*g = gauge{quality: q, at: now, traffic: reading.Traffic, sending: g.applied > 0}
 }
 
-type counter interface{ Add(float64) }
-
 // count adds to the counters of a part and its whole, and returns the share.
-func count(parts, wholes counter, part, whole int) float64 {
+func count(parts, wholes prometheus.Counter, part, whole int) float64 {
 	parts.Add(float64(part))
 	wholes.Add(float64(whole))
 	return math.Round(1000*float64(part)/float64(max(whole, 1))) / 1000

@@ -37,7 +37,7 @@ type codedBody struct {
 
 func newCoder(g *sim.Game) coder {
 	return coder{
-		game: g, journal: newJournal(g), events: make([]sim.Event, 0, 64),
+		game: g, journal: newJournal(g), events: make([]sim.Event, 0, 128),
 		made: make([]codedBody, 0, g.Seats), bytes: make([]byte, 0, wire.MaxPacket),
 		records: bitio.NewWriter(make([]byte, 0, 256)), state: bitio.NewWriter(make([]byte, 0, 256)),
 	}

@@ -27,7 +27,7 @@ type Runner struct {
 
 // NewRunner returns a runner of g.
 func (g *Game) NewRunner() *Runner {
-	r := &Runner{Game: g, inputs: aligned(g.Seats * g.Input.Size())}
+	r := &Runner{Game: g, inputs: aligned(g.Seats * g.Input.Size()), events: make([]Event, 0, 16)}
 	r.hooks = g.bind(r)
 	return r
 }

@@ -37,7 +37,7 @@ func (w *World) Ray(from, to fixed.Vec, ignore uint16, groups ...[]Body) (Hit, b
 		return Hit{}, false
 	}
 	point := tip.pos.add(move.scale(first.time))
-	return Hit{ref, point.narrow(), first.normal.shrink(ratioBits - lengthBits).narrow()}, true
+	return Hit{ref.in(groups), point.narrow(), first.normal.shrink(ratioBits - lengthBits).narrow()}, true
 }
 
 // Overlaps calls found for everything that overlaps the probe, sensors
@@ -54,14 +54,23 @@ func (w *World) Overlaps(probe *Body, found func(Ref), groups ...[]Body) {
 	outline.setBody(probe)
 	box := around(outline.pos, outline.extent())
 	w.search(&box, filter{probe.Layer, probe.Ignore}, groups, func(r Ref, target shape, _ bool) {
-		if near, ok := nearest(&outline, &target, 0); ok && near.gap < 0 && r.Body != probe {
-			found(r)
+		if near, ok := nearest(&outline, &target, 0); ok && near.gap < 0 && r.in(groups).Body != probe {
+			found(r.in(groups))
 		}
 	})
 }
 
+// in fills in the Body of a Ref that search gave.
+func (r Ref) in(groups [][]Body) Ref {
+	if r.Group != Level {
+		r.Body = &groups[r.Group][r.Index]
+	}
+	return r
+}
+
 // search visits what f admits and may lie in box. Bodies keep no index between
-// steps, so it looks at each.
+// steps, so it looks at each. Its Refs have no Body, which would send a caller's
+// local bodies to the heap.
 func (w *World) search(box *bounds, f filter, groups [][]Body, visit func(r Ref, target shape, sensor bool)) {
 	for g, group := range groups {
 		for i := range group {
@@ -71,7 +80,7 @@ func (w *World) search(box *bounds, f filter, groups [][]Body, visit func(r Ref,
 			if rough.meets(box) && b.Present() && f.admits(filter{b.Layer, b.Ignore}) {
 				var target shape
 				target.setBody(b)
-				visit(Ref{Body: b, Group: g, Index: i}, target, b.Sensor)
+				visit(Ref{Group: g, Index: i}, target, b.Sensor)
 			}
 		}
 	}

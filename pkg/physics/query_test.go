@@ -81,3 +81,15 @@ func TestOverlaps(t *testing.T) {
 	}
 	w.Overlaps(new(physics.Body), func(r physics.Ref) { t.Errorf("an absent probe found %+v", r) }, bodies)
 }
+
+func TestARayLeavesACallersBodiesOnTheStack(t *testing.T) {
+	w := physics.NewWorld(fixed.Vec{})
+	if n := testing.AllocsPerRun(10, func() {
+		seen := [2]physics.Body{1: physics.Circle(fixed.One)}
+		if hit, _ := w.Ray(at(-5, 0), at(5, 0), 0, seen[:]); hit.Body != &seen[1] {
+			t.Error("it missed")
+		}
+	}); n != 0 {
+		t.Errorf("%v allocations", n)
+	}
+}
