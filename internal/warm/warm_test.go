@@ -3,7 +3,7 @@ package warm
 import "testing"
 
 func TestASpanNeverPassesTheEndOfItsValue(t *testing.T) {
-	type value struct{ words [17]uint32 }
+	type value struct{ _ [17]uint32 }
 	for name, c := range map[string]struct {
 		span Span
 		size uintptr
