@@ -54,8 +54,9 @@ func (w *World) Overlaps(probe *Body, found func(Ref), groups ...[]Body) {
 	outline.setBody(probe)
 	box := around(outline.pos, outline.extent())
 	w.search(&box, filter{probe.Layer, probe.Ignore}, groups, func(r Ref, target shape, _ bool) {
-		if near, ok := nearest(&outline, &target, 0); ok && near.gap < 0 && r.in(groups).Body != probe {
-			found(r.in(groups))
+		r = r.in(groups)
+		if near, ok := nearest(&outline, &target, 0); ok && near.gap < 0 && r.Body != probe {
+			found(r)
 		}
 	})
 }

@@ -5,18 +5,16 @@ import { recall, save } from "./saved.js";
 
 /** @import { Choices, Queue } from "../sdk/tickyard.js" */
 
-/** @type {Map<string, Promise<Choices>>} By bundle. */
-const offered = new Map();
 /** @type {Map<string, number>} By game and field. */
 const picked = new Map();
 
-/** @param {Queue | undefined} queue */
-function choicesOf(queue) {
-  const bundle = queue?.bundle ?? "";
+/**
+ * @param {Queue | undefined} queue
+ * @returns {Promise<Choices>}
+ */
+async function choicesOf(queue) {
   // A game.js that does not load is reported by its match.
-  const choices = offered.get(bundle) ?? (bundle ? import(`${bundle}game.js`).then((game) => game.choices ?? {}, () => ({})) : Promise.resolve({}));
-  offered.set(bundle, choices);
-  return choices;
+  return queue?.bundle ? import(`${queue.bundle}game.js`).then((game) => game.choices ?? {}, () => ({})) : {};
 }
 
 /** @type {(game: string, field: string) => string} */

@@ -47,10 +47,8 @@ function join(queue, rematch) {
 
 /** @param {string} name A queue's. The player brings what they picked last time, if that can be found out. */
 async function joinByLink(name) {
-  const list = await client.queues().catch(() => listed);
-  const queue = list.queues.find((other) => other.name === name);
-  await recallChoices(queue);
-  listed = list;
+  listed = await client.queues().catch(() => listed);
+  await recallChoices(queueNamed(name));
   if (!client.match) join(name); // after a reload, it may be back in its seat by now
 }
 

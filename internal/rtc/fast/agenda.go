@@ -24,9 +24,16 @@ func (l *link) schedule() {
 	switch at, due := l.association.Due(e.now); {
 	case !due || l.ready:
 	case !at.After(e.now):
-		l.ready, e.agenda.ready = true, append(e.agenda.ready, l)
+		e.agenda.add(l)
 	case l.alarm.IsZero() || at.Before(l.alarm):
 		l.alarm, e.agenda.alarms = at, append(e.agenda.alarms, alarm{at, l})
+	}
+}
+
+// add has the next run visit a link, once.
+func (a *agenda) add(l *link) {
+	if !l.ready {
+		l.ready, a.ready = true, append(a.ready, l)
 	}
 }
 
@@ -37,9 +44,8 @@ func (a *agenda) run(now time.Time) {
 			return false
 		}
 		if l := x.link; l.alarm.Equal(x.at) {
-			if l.alarm = (time.Time{}); !l.ready {
-				l.ready, a.ready = true, append(a.ready, l)
-			}
+			l.alarm = time.Time{}
+			a.add(l)
 		}
 		return true
 	})
