@@ -57,6 +57,13 @@ func finishLoadtest(tb testing.TB, p *process) (r report) {
 	return r
 }
 
+// awaitPlayers waits until so many play on a pod. Their room is counted sooner, while
+// they are still on their way to it.
+func awaitPlayers(tb testing.TB, ops string, n float64) {
+	tb.Helper()
+	testenv.Await(tb, "the players", func() bool { return metric(tb, ops, "tickyard_roomd_players{") == n })
+}
+
 // backing is a real Redis and a real NATS.
 type backing struct{ redis, nats string }
 
@@ -123,7 +130,7 @@ func TestALoadtestFailsWhenItsBotsAreDropped(t *testing.T) {
 	address, ops := testenv.FreeAddress(t), testenv.FreeAddress(t)
 	dev := startDev(t, address, "--ops-listen", ops)
 	run := startLoadtest(t, address, 2, "--queue", "duel", "--duration", "10m")
-	testenv.Await(t, "the match", func() bool { return metric(t, ops, "tickyard_roomd_rooms") == 1 })
+	awaitPlayers(t, ops, 2)
 	interrupt(t, dev)
 	if run.wait(t) != 1 || !strings.Contains(run.stderr.String(), "the match's server was stopped") {
 		t.Error("the load test did not fail with the cause")

@@ -31,7 +31,7 @@ func playMatchesAround(t *testing.T, redis string, event func()) {
 	b.service(t, "gateway", "--listen", address)
 	first, firstOps := b.service(t, "roomd", "--listen", "127.0.0.1:0")
 	long := startLoadtest(t, address, 2, "--queue", "long", "--duration", "10m")
-	testenv.Await(t, "the long match", func() bool { return metric(t, firstOps, "tickyard_roomd_rooms") == 1 })
+	awaitPlayers(t, firstOps, 2)
 	quick := startLoadtest(t, address, 2, "--queue", "quick", "--duration", "10m")
 	awaitTwoMatches := func() {
 		const formed = "tickyard_matchmaker_matches_total"
