@@ -17,8 +17,9 @@ func TestTheStatsLogSetsTheTwoLinksSideBySide(t *testing.T) {
 		t.Fatal(err)
 	}
 	dev := startDev(t, address, "--stats-log", log)
-	direct := startLoadtest(t, address, 1, "--queue", "duel", "--duration", "6s")
-	finishLoadtest(t, startLoadtest(t, address, 1, "--queue", "duel", "--duration", "6s", "--transport", "websocket"))
+	flags := []string{"--queue", "duel", "--duration", "6s", "--rtt", "80ms"} // loopback's own may round to 0
+	direct := startLoadtest(t, address, 1, flags...)
+	finishLoadtest(t, startLoadtest(t, address, 1, append(flags, "--transport", "websocket")...))
 	finishLoadtest(t, direct)
 	interrupt(t, dev)
 	dev.wait(t)
@@ -36,7 +37,7 @@ func TestTheStatsLogSetsTheTwoLinksSideBySide(t *testing.T) {
 		t.Fatalf("it printed %s", p.stdout.String())
 	}
 	for _, s := range report.Items {
-		if s.Sent.Bytes == 0 || s.Received.Packets == 0 || s.Cadence == 0 || s.RTT.P99 == 0 {
+		if s.Sent.Bytes == 0 || s.Received.Packets == 0 || s.Cadence == 0 || s.RTT.P99 < 50 {
 			t.Errorf("%+v", s)
 		}
 	}

@@ -166,6 +166,8 @@ func TestBadBytesCostOnlyTheirSender(t *testing.T) {
 		s.send(control.Message{Type: control.Pong})
 	}
 	s.expectError(control.TooFast, "")
+	// Before the connection ends, since the pod does not read what a closed one left.
+	testenv.Await(t, "the pod to count the junk", func() bool { return pod.metric("roomd_drops_total", "malformed_packet") > 0 })
 	s.write(websocket.MessageText, make([]byte, control.MaxMessage+1))
 	if status := websocket.CloseStatus(s.expectClose()); status != websocket.StatusMessageTooBig {
 		t.Errorf("closed with %v", status)
@@ -177,7 +179,6 @@ func TestBadBytesCostOnlyTheirSender(t *testing.T) {
 			t.Errorf("the gateway counted no %s", reason)
 		}
 	}
-	testenv.Await(t, "the pod to count the junk", func() bool { return pod.metric("roomd_drops_total", "malformed_packet") > 0 })
 	if c.tap(honest, honest); honest.Stats().Desyncs > 0 {
 		t.Errorf("the honest player has %+v", honest.Stats())
 	}
