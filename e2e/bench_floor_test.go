@@ -95,37 +95,37 @@ func playFloor(b *testing.B, players int, network detour.Conditions) (*process, 
 	server, beat := start(b, cmd), rig.NewBeat(players)
 	ctx, stop := context.WithCancel(b.Context())
 	var inputs, snapshots atomic.Int64
-	var sockets []udp.Socket
+	var lines []*udp.Line
 	for range players {
-		socket := must(udp.Small(must(net.ListenUDP("udp", &net.UDPAddr{IP: address.Addr().AsSlice()}))))
-		sockets = append(sockets, socket)
+		line := must(udp.Connect(must(net.ListenUDP("udp", &net.UDPAddr{IP: address.Addr().AsSlice()})), address))
+		lines = append(lines, &line)
 		keys, way, buffer := newSealer(), detour.New(network, false, tick/2), make([]byte, udp.MaxSize)
-		send := func(datagram []byte) { socket.Write([]udp.Datagram{{Path: udp.Path{Remote: address}, Data: datagram}}) }
 		deliver := func(datagram []byte) {
 			if keys.opens(datagram) {
 				snapshots.Add(1)
 			}
 		}
-		arrive, leave, between := deliver, send, (func(time.Time))(nil)
+		arrive, leave, between := deliver, line.Write, (func(time.Time))(nil)
 		if way != nil {
 			arrive, leave = func(d []byte) { way.Arrive(time.Now(), d) }, func(d []byte) { way.Leave(time.Now(), d) }
-			between = func(now time.Time) { way.Move(now, send, deliver) }
+			between = func(now time.Time) { way.Move(now, line.Write, deliver) }
 		}
-		beat.Join(ctx, tick, func(time.Time) {
-			for _, d := range socket.Read() {
-				arrive(d.Data)
+		beat.Join(rig.Steps{Period: tick, Between: between, Tick: func(_, _ time.Time) bool {
+			for datagram := line.Read(buffer); datagram != nil; datagram = line.Read(buffer) {
+				arrive(datagram)
 			}
 			inputs.Add(1)
 			leave(keys.seal(buffer, floorInput))
-		}, between)
+			return true
+		}})
 	}
 	began, stopped := time.Now(), make(chan struct{})
 	go func() { defer close(stopped); beat.Run(ctx) }()
 	return server, func() report {
 		stop()
 		<-stopped
-		for _, socket := range sockets {
-			_ = socket.Close()
+		for _, line := range lines {
+			_ = line.Close()
 		}
 		seconds := time.Since(began).Seconds() * float64(players)
 		return report{Inputs: float64(inputs.Load()) / seconds, Snapshots: float64(snapshots.Load()) / seconds}

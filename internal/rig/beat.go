@@ -24,15 +24,22 @@ type Beat struct {
 
 type lane struct {
 	mu       sync.Mutex
-	arriving []*member
+	arriving []member
 }
 
 type member struct {
-	life   context.Context
-	period time.Duration
-	due    time.Time
-	tick   func(now time.Time)
-	beat   func(now time.Time)
+	Steps
+	due time.Time
+}
+
+// Steps are what a beat calls for one match, all on one goroutine.
+type Steps struct {
+	// Tick is called once a Period, until it returns false. It is told when it was due:
+	// like a screen's frames, those times are evenly spaced, so each gives one input.
+	Period time.Duration
+	Tick   func(now, due time.Time) (more bool)
+	// Between, unless it is nil, is called on the beats that have no Tick.
+	Between func(now time.Time)
 }
 
 // NewBeat returns a beat for so many matches at once.
@@ -41,13 +48,12 @@ func NewBeat(matches int) *Beat {
 	return &Beat{lanes: make([]lane, min(runtime.GOMAXPROCS(0), 1+matches/fewInALane))}
 }
 
-// Join has tick called once a period until life ends, and beat, unless it is nil, more
-// often between. All calls are on one goroutine.
-func (b *Beat) Join(life context.Context, period time.Duration, tick, beat func(now time.Time)) {
+// Join adds a match.
+func (b *Beat) Join(s Steps) {
 	l := &b.lanes[int(b.joined.Add(1))%len(b.lanes)]
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.arriving = append(l.arriving, &member{life, period, time.Now().Add(rand.N(period)), tick, beat})
+	l.arriving = append(l.arriving, member{s, time.Now().Add(rand.N(s.Period))})
 }
 
 // Run beats until ctx ends.
@@ -62,27 +68,32 @@ func (b *Beat) Run(ctx context.Context) {
 func (b *Beat) runLane(ctx context.Context, l *lane) {
 	ticker := time.NewTicker(beatEvery)
 	defer ticker.Stop()
-	var members []*member
+	var members []member
 	for ; ctx.Err() == nil; <-ticker.C {
 		l.mu.Lock()
 		members, l.arriving = append(members, l.arriving...), nil
 		l.mu.Unlock()
 		now := time.Now()
-		members = slices.DeleteFunc(members, func(m *member) bool {
-			if now.Before(m.due) {
-				if m.beat != nil {
-					m.beat(now)
-				}
-				return false
+		for i := range members {
+			if m := &members[i]; !now.Before(m.due) {
+				now = time.Now()
+				b.tick(m, now)
+			} else if m.Between != nil {
+				m.Between(now)
 			}
-			now = time.Now()
-			missed := int64(now.Sub(m.due) / m.period)
-			b.ticks.Add(1 + missed)
-			b.late.Add(missed)
-			m.due = m.due.Add(time.Duration(1+missed) * m.period)
-			m.tick(now)
-			return m.life.Err() != nil
-		})
+		}
+		members = slices.DeleteFunc(members, func(m member) bool { return m.Tick == nil })
+	}
+}
+
+// tick passes over the ticks that are too late to be of use.
+func (b *Beat) tick(m *member, now time.Time) {
+	missed := now.Sub(m.due) / m.Period
+	b.ticks.Add(1 + int64(missed))
+	b.late.Add(int64(missed))
+	due := m.due.Add(missed * m.Period)
+	if m.due = due.Add(m.Period); !m.Tick(now, due) {
+		m.Tick = nil
 	}
 }
 

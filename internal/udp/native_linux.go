@@ -31,25 +31,21 @@ type header struct {
 	length uint32
 }
 
-// native keeps a copy of the descriptor and closes conn. Go's poller would wake a
-// thread for each datagram that arrives, and that costs more than reading it.
-func native(conn *net.UDPConn, batch int) (Socket, error) {
-	defer conn.Close()
-	raw, err := conn.SyscallConn()
+// Native takes over conn and returns the best socket that the system has.
+func Native(conn *net.UDPConn) (Socket, error) {
+	everyAddress := conn.LocalAddr().(*net.UDPAddr).IP.IsUnspecified()
+	fd, ipv6, err := detach(conn)
 	if err != nil {
 		return nil, err
 	}
-	s := &batched{in: newMessages(batch), out: newMessages(batch), buffers: make([][MaxSize + 1]byte, batch), received: make([]Datagram, batch)}
-	var dupErr error
-	err = raw.Control(func(fd uintptr) { s.fd, dupErr = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0) })
-	if err := errors.Join(err, dupErr); err != nil {
-		return nil, err
+	s := &batched{fd: fd, ipv6: ipv6, in: newMessages(), out: newMessages(), buffers: make([][MaxSize + 1]byte, Batch), received: make([]Datagram, Batch)}
+	if everyAddress {
+		if err := s.askForLocalAddresses(); err != nil {
+			s.Close()
+			return nil, err
+		}
 	}
-	if err := s.configure(conn.LocalAddr().(*net.UDPAddr).IP.IsUnspecified()); err != nil {
-		s.Close()
-		return nil, err
-	}
-	for i := range batch {
+	for i := range Batch {
 		s.in.vectors[i].Base = &s.buffers[i][0]
 		s.in.vectors[i].SetLen(len(s.buffers[i]))
 		s.in.makeRoom(i)
@@ -57,22 +53,33 @@ func native(conn *net.UDPConn, batch int) (Socket, error) {
 	return s, nil
 }
 
-func (s *batched) configure(everyAddress bool) error {
-	family, err := unix.GetsockoptInt(s.fd, unix.SOL_SOCKET, unix.SO_DOMAIN)
-	s.ipv6 = family == unix.AF_INET6
-	switch {
-	case err != nil || !everyAddress:
-		return err
-	case s.ipv6:
-		return unix.SetsockoptInt(s.fd, unix.IPPROTO_IPV6, unix.IPV6_RECVPKTINFO, 1)
-	default:
-		return unix.SetsockoptInt(s.fd, unix.IPPROTO_IP, unix.IP_PKTINFO, 1)
+// detach returns a copy of the descriptor and closes conn. Go's poller would wake a
+// thread for each datagram that arrives, and that costs more than reading it.
+func detach(conn *net.UDPConn) (fd int, ipv6 bool, err error) {
+	defer conn.Close()
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return 0, false, err
 	}
+	var family int
+	controlErr := raw.Control(func(own uintptr) {
+		if family, err = unix.GetsockoptInt(int(own), unix.SOL_SOCKET, unix.SO_DOMAIN); err == nil {
+			fd, err = unix.FcntlInt(own, unix.F_DUPFD_CLOEXEC, 0)
+		}
+	})
+	return fd, family == unix.AF_INET6, errors.Join(controlErr, err)
 }
 
-func newMessages(batch int) messages {
-	m := messages{make([]header, batch), make([]unix.Iovec, batch), make([]name, batch), make([]control, batch)}
-	for i := range batch {
+func (s *batched) askForLocalAddresses() error {
+	if s.ipv6 {
+		return unix.SetsockoptInt(s.fd, unix.IPPROTO_IPV6, unix.IPV6_RECVPKTINFO, 1)
+	}
+	return unix.SetsockoptInt(s.fd, unix.IPPROTO_IP, unix.IP_PKTINFO, 1)
+}
+
+func newMessages() messages {
+	m := messages{make([]header, Batch), make([]unix.Iovec, Batch), make([]name, Batch), make([]control, Batch)}
+	for i := range Batch {
 		h := &m.headers[i]
 		h.Name = (*byte)(unsafe.Pointer(&m.names[i]))
 		h.Control = (*byte)(unsafe.Pointer(&m.controls[i]))

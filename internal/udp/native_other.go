@@ -4,4 +4,5 @@ package udp
 
 import "net"
 
-func native(conn *net.UDPConn, batch int) (Socket, error) { return newPortable(conn, batch), nil }
+// Native takes over conn and returns the best socket that the system has.
+func Native(conn *net.UDPConn) (Socket, error) { return Portable(conn) }

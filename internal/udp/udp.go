@@ -2,26 +2,15 @@
 // must neither wait nor allocate.
 package udp
 
-import (
-	"net"
-	"net/netip"
-)
+import "net/netip"
 
 const (
 	// Batch is the most datagrams that one Read returns or one Write takes.
 	Batch = 64
-	// SmallBatch is the same for a socket that [Small] made, for one client.
-	SmallBatch = 8
 	// MaxSize is the size of the largest datagram that is read whole. A larger
 	// one is cut to MaxSize+1 bytes.
 	MaxSize = 1500
 )
-
-// Native takes over conn and returns the best socket that the system has.
-func Native(conn *net.UDPConn) (Socket, error) { return native(conn, Batch) }
-
-// Small is like Native, and takes little memory.
-func Small(conn *net.UDPConn) (Socket, error) { return native(conn, SmallBatch) }
 
 // A Path is the two ends of a datagram. IPv4 addresses are never mapped.
 type Path struct {

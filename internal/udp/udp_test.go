@@ -79,3 +79,28 @@ func TestReplyLeavesFromTheAddressThatWasAsked(t *testing.T) {
 		}
 	})
 }
+
+func TestALineTalksToItsAddressAlone(t *testing.T) {
+	loopback := netip.MustParseAddr("127.0.0.1")
+	server, port := open(t, Native, "udp", loopback)
+	stranger, _ := open(t, Native, "udp", loopback)
+	conn, err := net.ListenUDP("udp", &net.UDPAddr{IP: loopback.AsSlice()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	line, err := Connect(conn, netip.AddrPortFrom(loopback, port))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer line.Close()
+
+	line.Write([]byte("ping"))
+	ping := readOne(t, server)
+	stranger.Write([]Datagram{{ping.Path, []byte("forged")}})
+	server.Write([]Datagram{ping})
+	var echo []byte
+	testenv.Await(t, "the echo", func() bool { echo = line.Read(make([]byte, MaxSize)); return echo != nil })
+	if more := line.Read(make([]byte, MaxSize)); string(echo) != "ping" || more != nil {
+		t.Errorf("it read %q and then %q", echo, more)
+	}
+}

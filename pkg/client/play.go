@@ -68,7 +68,9 @@ func newMatch(c *Client, g *sim.Game, a control.Assignment, o PlayOptions) *Matc
 	return m
 }
 
-func (m *Match) now() netcode.Time { return netcode.Time(time.Since(m.origin).Microseconds()) }
+func (m *Match) now() netcode.Time { return m.clock(time.Now()) }
+
+func (m *Match) clock(t time.Time) netcode.Time { return netcode.Time(t.Sub(m.origin).Microseconds()) }
 
 func (m *Match) ready() bool { return m.predictor != nil && m.predictor.Ready() }
 
@@ -171,7 +173,7 @@ func (m *Match) run() {
 	for {
 		select {
 		case <-ticker.C:
-			m.update()
+			m.update(time.Now())
 		case <-m.life.Done():
 			return
 		}
@@ -185,11 +187,11 @@ func (m *Match) survivePanic() {
 	}
 }
 
-func (m *Match) update() {
+func (m *Match) update(at time.Time) {
 	m.client.mu.Lock()
 	defer m.client.mu.Unlock()
 	defer m.survivePanic()
-	now := m.now()
+	now := m.clock(at)
 	switch {
 	case m.life.Err() != nil:
 		return

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tickyard/tickyard/internal/detour"
 	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/internal/rig"
 	"github.com/tickyard/tickyard/internal/rtc/fast"
 )
 
@@ -15,18 +16,21 @@ import (
 func (m *Match) joinBeat() {
 	r := m.client.rig
 	m.detours[netcode.Relay], m.detours[netcode.Direct] = detour.New(r.Network, true, 0), detour.New(r.Network, false, 0)
-	between := m.pump
-	if r.Network == (detour.Conditions{}) {
-		between = nil
+	steps := rig.Steps{Period: m.period(), Tick: m.tick}
+	if r.Network != (detour.Conditions{}) {
+		steps.Between = m.pump
 	}
-	r.Beat.Join(m.life, m.period(), func(now time.Time) {
-		for _, p := range m.lightPeers() {
-			if p != nil {
-				p.Poll(now)
-			}
+	r.Beat.Join(steps)
+}
+
+func (m *Match) tick(now, due time.Time) (more bool) {
+	for _, p := range m.lightPeers() {
+		if p != nil {
+			p.Poll(now)
 		}
-		m.update()
-	}, between)
+	}
+	m.update(due)
+	return m.life.Err() == nil
 }
 
 // lightPeers returns those to the match's pod and to the one that it may be moving to.

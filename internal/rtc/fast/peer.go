@@ -21,8 +21,15 @@ import (
 	"github.com/tickyard/tickyard/internal/udp"
 )
 
-// checkEvery is how often an open peer renews its consent, as browsers do.
-const checkEvery = 2500 * time.Millisecond
+const (
+	// checkEvery is how often an open peer renews its consent, as browsers do.
+	checkEvery = 2500 * time.Millisecond
+	// readsPerPeer is the most datagrams that one Poll takes. Any more wait for the next.
+	readsPerPeer = 8
+)
+
+// buffers are shared, since one of a peer's own would have left the cache at each use.
+var buffers = sync.Pool{New: func() any { return new([udp.MaxSize]byte) }}
 
 // peerIdentity is shared, since making a key would be most of a peer's cost.
 var peerIdentity = sync.OnceValues(session.NewIdentity)
@@ -45,23 +52,21 @@ type PeerConfig struct {
 // tests. Once open it has no goroutine, and does its work when it is called. It cannot use
 // TURN. It is safe for concurrent use.
 type Peer struct {
-	config   PeerConfig
+	config PeerConfig
+
+	mu          sync.Mutex
+	line        udp.Line
+	cipher      *record.Cipher // nil until there are keys and a line, and after Close
+	association *sctp.Association
+	open        bool
+	checkAt     time.Time
+	remote      session.Description
+
 	identity session.Identity
 	local    session.Description
 	life     context.Context
 	end      context.CancelFunc
 	dialing  sync.WaitGroup
-
-	mu          sync.Mutex
-	socket      udp.Socket // nil until there are keys, and after Close
-	path        udp.Path
-	remote      session.Description
-	cipher      *record.Cipher
-	association *sctp.Association
-	open        bool
-	checkAt     time.Time
-	outgoing    [1]udp.Datagram
-	buffer      [udp.MaxSize]byte
 }
 
 // NewPeer returns a peer that is ready to make an offer. Close it after use.
@@ -119,13 +124,13 @@ func (p *Peer) dial(conn *net.UDPConn, remote session.Description, addresses []n
 		return errors.Join(err, ctx.Err())
 	}
 	_ = conn.SetReadDeadline(time.Time{}) // the next call would fail too
-	socket, err := udp.Small(conn)
+	line, err := udp.Connect(conn, to)
 	if err != nil {
 		return err
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.socket, p.path, p.remote, p.cipher, p.checkAt = socket, udp.Path{Remote: to}, remote, cipher, time.Now().Add(checkEvery)
+	p.line, p.remote, p.cipher, p.checkAt = line, remote, cipher, time.Now().Add(checkEvery)
 	p.association = sctp.New(sctp.Config{
 		LocalPort: p.local.SCTPPort, RemotePort: remote.SCTPPort, Tag: 1 + mathrand.Uint32N(math.MaxUint32), TSN: mathrand.Uint32(),
 	}, (*peerListener)(p))
@@ -137,16 +142,10 @@ func (p *Peer) dial(conn *net.UDPConn, remote session.Description, addresses []n
 func (p *Peer) Poll(now time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.socket == nil {
+	if p.cipher == nil {
 		return
 	}
-	for _, d := range p.socket.Read() { // any more wait for the next
-		if p.config.Detour == nil {
-			p.receive(now, d.Data)
-		} else {
-			p.config.Detour.Arrive(now, d.Data)
-		}
-	}
+	p.read(now)
 	p.pump(now)
 	if now.After(p.checkAt) {
 		p.checkAt = now.Add(checkEvery)
@@ -159,18 +158,33 @@ func (p *Peer) Poll(now time.Time) {
 	}
 }
 
+func (p *Peer) read(now time.Time) {
+	buffer := buffers.Get().(*[udp.MaxSize]byte)
+	defer buffers.Put(buffer)
+	for range readsPerPeer {
+		switch datagram := p.line.Read(buffer[:]); {
+		case datagram == nil:
+			return
+		case p.config.Detour == nil:
+			p.receive(now, datagram)
+		default:
+			p.config.Detour.Arrive(now, datagram)
+		}
+	}
+}
+
 // Pump moves on what is on the detour. The more often, the truer its delays.
 func (p *Peer) Pump(now time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.socket != nil {
+	if p.cipher != nil {
 		p.pump(now)
 	}
 }
 
 func (p *Peer) pump(now time.Time) {
 	if p.config.Detour != nil {
-		p.config.Detour.Move(now, p.emit, func(datagram []byte) { p.receive(now, datagram) })
+		p.config.Detour.Move(now, p.line.Write, func(datagram []byte) { p.receive(now, datagram) })
 	}
 }
 
@@ -191,33 +205,30 @@ func (p *Peer) receive(now time.Time, datagram []byte) {
 func (p *Peer) Send(message []byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.socket != nil && p.open {
+	if p.cipher != nil && p.open {
 		p.association.Send(message)
 		p.transmit(time.Now())
 	}
 }
 
 func (p *Peer) transmit(now time.Time) {
+	buffer := buffers.Get().(*[udp.MaxSize]byte)
+	defer buffers.Put(buffer)
 	for {
-		packet := p.association.Next(now, p.buffer[record.Headroom:])
+		packet := p.association.Next(now, buffer[record.Headroom:])
 		if packet == nil {
 			return
 		}
-		p.write(now, p.cipher.Seal(record.Data, p.buffer[:], len(packet)))
+		p.write(now, p.cipher.Seal(record.Data, buffer[:], len(packet)))
 	}
 }
 
 func (p *Peer) write(now time.Time, datagram []byte) {
 	if p.config.Detour == nil {
-		p.emit(datagram)
+		p.line.Write(datagram)
 	} else {
 		p.config.Detour.Leave(now, datagram)
 	}
-}
-
-func (p *Peer) emit(datagram []byte) {
-	p.outgoing[0] = udp.Datagram{Path: p.path, Data: datagram}
-	p.socket.Write(p.outgoing[:])
 }
 
 // Close tells the server, and releases the socket.
@@ -226,13 +237,12 @@ func (p *Peer) Close() error {
 	p.dialing.Wait()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.socket == nil {
+	if p.cipher == nil {
 		return nil
 	}
-	p.emit(p.cipher.SealClose(p.buffer[:]))
-	socket := p.socket
-	p.socket = nil
-	return socket.Close()
+	p.line.Write(p.cipher.SealClose(make([]byte, udp.MaxSize)))
+	p.cipher = nil
+	return p.line.Close()
 }
 
 // A peerListener is a peer as its association sees it.
