@@ -20,7 +20,7 @@ import (
 // Whole rooms of 8.
 const fewPlayers = 152
 
-var manyPlayers = flag.Int("players", 1504, "how many BenchmarkFullCore seats; their bots need a core for each 850")
+var manyPlayers = flag.Int("players", 1504, "how many BenchmarkFullCore seats")
 
 // BenchmarkFullCore fills a pod that has one core's worth of threads.
 func BenchmarkFullCore(b *testing.B) {
@@ -53,6 +53,7 @@ func BenchmarkFullCore(b *testing.B) {
 	for _, game := range []string{"bumper", "brawl"} {
 		target(b, game+" ms later", f.median(game+" lateness")-f.median("empty lateness"), 4)
 		target(b, game+" kB/player", f.median(game+" memory"), 100)
+		target(b, game+" cores/1000 bots", f.median(game+" bots' cost")/1000, 1)
 	}
 	target(b, "many/few", f.median("bumper cost")/f.median("few cost"), 1)
 	target(b, "two loops/one", f.median("two loops cost")/f.median("bumper cost"), 1)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"time"
-	"unsafe"
 
 	"github.com/tickyard/tickyard/internal/bus"
 	"github.com/tickyard/tickyard/internal/control"
@@ -36,14 +35,11 @@ func (c *channel) Received(packet []byte) {
 	}
 }
 
-// Warm implements [rtc.Warmer].
-func (c *channel) Warm(step int) {
-	switch s := c.seat; {
-	case s == nil || step == 0: // reading the channel was the first step
-	case step == 1:
-		warm.Of(s, unsafe.Offsetof(s.chat)).Touch()
-	case s.room.ticking:
-		s.room.core.Warm(s.Seat, step > 2)
+// Survey implements [rtc.Surveyor].
+func (c *channel) Survey(f *warm.Footprint) {
+	if s := c.seat; s != nil && s.room.ticking {
+		f.Add(warm.Of(c), warm.Of(s), warm.Of(&s.room.core), warm.Of(&s.room.ticking))
+		s.room.core.Survey(s.Seat, f)
 	}
 }
 

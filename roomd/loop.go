@@ -97,7 +97,10 @@ func (l *loop) turn(now time.Time) {
 	l.endpoint.Poll(now)
 	l.mailbox.deliver()
 	var late time.Duration // of the room that waited longest
-	for _, r := range l.rooms {
+	for i, r := range l.rooms {
+		if i+1 < len(l.rooms) && l.rooms[i+1].dueAt() <= l.now {
+			l.rooms[i+1].core.Warm()
+		}
 		if due := r.dueAt(); due <= l.now {
 			late = max(late, time.Duration(l.clock(time.Now())-due)*time.Microsecond)
 			r.advance()

@@ -17,7 +17,7 @@ type PredictorConfig struct {
 	// as fit.
 	Redundancy int
 	// Skim makes a stand-in for load tests, which sends and acknowledges as a client
-	// does. It runs no game code, so its frames hold only their ticks.
+	// does. It runs no game code, so of its frames only the confirmed tick means anything.
 	Skim bool
 }
 
@@ -55,12 +55,18 @@ func NewPredictor(c PredictorConfig) *Predictor {
 		config: c, runner: g.NewRunner(), record: g.NewRecord(), outbox: newOutbox(g),
 		clock:    clock{rate: g.TickRate},
 		playback: playback{rate: g.TickRate},
-		receiver: receiver{game: g, runner: g.NewRunner(), record: g.NewRecord(), frames: newFrameRing(g), scratch: g.NewFrame(), skim: c.Skim},
+		receiver: receiver{game: g, runner: g.NewRunner(), record: g.NewRecord(), scratch: g.NewFrame(), skim: c.Skim},
 		herald:   herald{game: g, window: sameEvent.ticks(g.TickRate)},
 		sentAt:   -Second,
 	}
-	for i := range p.predicted {
-		p.predicted[i] = g.NewFrame()
+	for _, ring := range [][]sim.Frame{p.predicted[:], p.receiver.frames.frames[:]} {
+		for i := range ring {
+			if i > 0 && c.Skim {
+				ring[i] = ring[0] // it looks only at the newest
+			} else {
+				ring[i] = g.NewFrame()
+			}
+		}
 	}
 	if c.Seat == Spectator {
 		p.gallery = &gallery{drawn: g.NewFrame()}
@@ -317,11 +323,12 @@ func (p *Predictor) predictUntil(tick sim.Tick) (issued int) {
 
 // step predicts one more tick.
 func (p *Predictor) step() {
-	from := p.Present()
-	if p.present++; p.config.Skim {
-		p.Present().Header().Tick = p.present
+	if p.config.Skim {
+		p.present++
 		return
 	}
+	from := p.Present()
+	p.present++
 	p.Present().Set(from)
 	events := p.runner.Step(p.Present(), p.guess(from))
 	for i := range events {

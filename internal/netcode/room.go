@@ -3,7 +3,6 @@ package netcode
 import (
 	"github.com/tickyard/tickyard/internal/bitio"
 	"github.com/tickyard/tickyard/internal/sim"
-	"github.com/tickyard/tickyard/internal/warm"
 	"github.com/tickyard/tickyard/internal/wire"
 )
 
@@ -117,15 +116,6 @@ func (r *Room) Attach(i int) {
 // Applied reports whether the last tick had the input that a seat's client
 // issued for it.
 func (r *Room) Applied(i int) bool { return r.seats[i].inbox.applied[r.frame.Tick()%wire.MaxAnswers] }
-
-// Warm readies the cache for a seat's packet: the seat, or with deep what it points to.
-func (r *Room) Warm(i int, deep bool) {
-	if s := &r.seats[i]; !deep {
-		warm.Of(s, warm.All).Touch()
-	} else if s.peer != nil {
-		warm.Of(s.peer, warm.All).Touch()
-	}
-}
 
 // Receive takes a packet from a seat's client. An error is a [Drop].
 func (r *Room) Receive(i int, via Links, packet []byte) error {

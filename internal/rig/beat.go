@@ -8,11 +8,16 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/tickyard/tickyard/internal/warm"
 )
 
 // beatEvery is a quarter of a usual tick: players are not all in step, and a detour's
 // delays should not be whole ticks.
 const beatEvery = time.Second / 240
+
+// surveyEvery is the usual number of ticks between two surveys.
+const surveyEvery = 100
 
 // A Beat steps many matches on a few goroutines, since waking one for each would cost
 // more than all else that a bot does.
@@ -29,7 +34,8 @@ type lane struct {
 
 type member struct {
 	Steps
-	due time.Time
+	due       time.Time
+	footprint *warm.Footprint
 }
 
 // Steps are what a beat calls for one match, all on one goroutine.
@@ -40,6 +46,8 @@ type Steps struct {
 	Tick   func(now, due time.Time) (more bool)
 	// Between, unless it is nil, is called on the beats that have no Tick.
 	Between func(now time.Time)
+	// Survey, unless it is nil, is now and then asked what memory Tick touches.
+	Survey func(*warm.Footprint)
 }
 
 // NewBeat returns a beat for so many matches at once.
@@ -53,7 +61,7 @@ func (b *Beat) Join(s Steps) {
 	l := &b.lanes[int(b.joined.Add(1))%len(b.lanes)]
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.arriving = append(l.arriving, member{s, time.Now().Add(rand.N(s.Period))})
+	l.arriving = append(l.arriving, member{s, time.Now().Add(rand.N(s.Period)), &warm.Footprint{}})
 }
 
 // Run beats until ctx ends.
@@ -69,6 +77,7 @@ func (b *Beat) runLane(ctx context.Context, l *lane) {
 	ticker := time.NewTicker(beatEvery)
 	defer ticker.Stop()
 	var members []member
+	var due []*member
 	for ; ctx.Err() == nil; <-ticker.C {
 		l.mu.Lock()
 		members, l.arriving = append(members, l.arriving...), nil
@@ -76,12 +85,17 @@ func (b *Beat) runLane(ctx context.Context, l *lane) {
 		now := time.Now()
 		for i := range members {
 			if m := &members[i]; !now.Before(m.due) {
-				now = time.Now()
-				b.tick(m, now)
+				due = append(due, m)
 			} else if m.Between != nil {
 				m.Between(now)
 			}
 		}
+		for i, m := range due {
+			warm.Fetch(warm.Of(due[min(i+2, len(due)-1)].footprint))
+			due[min(i+1, len(due)-1)].footprint.Fetch()
+			b.tick(m, time.Now())
+		}
+		due = due[:0]
 		members = slices.DeleteFunc(members, func(m member) bool { return m.Tick == nil })
 	}
 }
@@ -94,6 +108,9 @@ func (b *Beat) tick(m *member, now time.Time) {
 	due := m.due.Add(missed * m.Period)
 	if m.due = due.Add(m.Period); !m.Tick(now, due) {
 		m.Tick = nil
+	} else if m.Survey != nil && rand.IntN(surveyEvery) == 0 {
+		*m.footprint = warm.Footprint{}
+		m.Survey(m.footprint)
 	}
 }
 

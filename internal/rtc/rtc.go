@@ -6,6 +6,8 @@ import (
 	"context"
 	"net/netip"
 	"time"
+
+	"github.com/tickyard/tickyard/internal/warm"
 )
 
 // The one channel is negotiated out of band, so both ends must agree on these.
@@ -75,9 +77,5 @@ type Handler interface {
 	Closed(cause error)
 }
 
-// A Warmer is a [Handler] that can ready the cache for a message that is about to
-// come. Each step may follow the pointers that the one before brought in.
-type Warmer interface{ Warm(step int) }
-
-// WarmSteps is how many steps a [Warmer] is given.
-const WarmSteps = 4
+// A Surveyor is a [Handler] that can list the memory that it needs for a message.
+type Surveyor interface{ Survey(*warm.Footprint) }

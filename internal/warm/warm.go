@@ -1,44 +1,71 @@
 // Package warm brings memory into the processor's cache ahead of its use.
 //
 // A packet's way through a pod is a chain of some twenty pointers, to memory that has
-// gone cold since the last tick, and each miss waits for the one before. A short
-// loop that only touches one step of many packets' chains has their misses overlap.
+// gone cold since the last tick, and each miss waits for the one before. With a list of
+// where the chain leads, all of it can be on its way while the packet before is handled.
+//
+// Nothing here reads memory, so a list that is wrong or stale costs only time.
 package warm
 
 import (
 	"reflect"
-	"sync/atomic"
 	"unsafe"
 )
 
-const line = 64
-
-// All is a limit for [Of] that leaves nothing out.
-const All = ^uintptr(0)
-
-// A Span is some memory that can be touched.
+// A Span is some memory.
 type Span struct {
 	start unsafe.Pointer
 	size  uintptr
 }
 
-// Of returns the first bytes of what p points to, up to a limit. That must be a struct
-// with a pointer or a word in it, which no other goroutine writes.
-func Of[T any](p *T, limit uintptr) Span {
-	return Span{unsafe.Pointer(p), min(limit, unsafe.Sizeof(*p))}
+// Of returns all that p points to.
+func Of[T any](p *T) Span { return Head(p, unsafe.Sizeof(*p)) }
+
+// Head returns its first bytes.
+func Head[T any](p *T, size uintptr) Span {
+	if p == nil {
+		return Span{}
+	}
+	return Span{unsafe.Pointer(p), size}
+}
+
+// Between returns a struct's fields from one up to a later one.
+func Between[F, T any](from *F, to *T) Span {
+	return Head(from, uintptr(unsafe.Pointer(to))-uintptr(unsafe.Pointer(from)))
+}
+
+// Slice returns a slice's elements.
+func Slice[T any](s []T) Span {
+	first := unsafe.SliceData(s)
+	return Head(first, uintptr(len(s))*unsafe.Sizeof(*first))
 }
 
 // Behind returns all that an interface points to, or nothing if it is no pointer.
 func Behind(value any) Span {
-	if v := reflect.ValueOf(value); v.Kind() == reflect.Pointer && !v.IsNil() && v.Type().Elem().Align() >= 4 {
+	if v := reflect.ValueOf(value); v.Kind() == reflect.Pointer && !v.IsNil() {
 		return Span{v.UnsafePointer(), v.Type().Elem().Size()}
 	}
 	return Span{}
 }
 
-// Touch reads each cache line. The reads are atomic only so that the compiler keeps them.
-func (s Span) Touch() {
-	for at := uintptr(0); at+4 <= s.size; at += line {
-		atomic.LoadUint32((*uint32)(unsafe.Add(s.start, at)))
+// most is how much of one span is fetched. The processor follows a longer run by itself.
+const most = 1024
+
+// Fetch asks for some spans, and does not wait for them.
+func Fetch(spans ...Span) {
+	for _, s := range spans {
+		prefetch(s.start, min(s.size, most))
 	}
 }
+
+// A Footprint lists the memory that some work will touch.
+type Footprint struct {
+	count int
+	spans [20]Span
+}
+
+// Add lists more spans, as far as there is room.
+func (f *Footprint) Add(spans ...Span) { f.count += copy(f.spans[f.count:], spans) }
+
+// Fetch asks for all that is listed.
+func (f *Footprint) Fetch() { Fetch(f.spans[:f.count]...) }

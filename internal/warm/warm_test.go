@@ -2,17 +2,23 @@ package warm
 
 import "testing"
 
-func TestASpanNeverPassesTheEndOfItsValue(t *testing.T) {
+func TestASpanHasTheSizeOfItsValueAndAnyCanBeFetched(t *testing.T) {
 	type value struct{ _ [17]uint32 }
+	var f Footprint
+	var fields struct{ a, b, c value }
 	for name, c := range map[string]struct {
 		span Span
 		size uintptr
 	}{
-		"all": {Of(new(value), All), 68}, "some": {Of(new(value), 10), 10}, "behind": {Behind(new(value)), 68},
-		"no pointer": {Behind(value{}), 0}, "unaligned": {Behind(new([70]byte)), 0}, "nil": {Behind(nil), 0}, "nil pointer": {Behind((*value)(nil)), 0},
+		"all": {Of(new(value)), 68}, "head": {Head(new(value), 10), 10}, "slice": {Slice(make([]value, 2, 9)), 136}, "behind": {Behind(new(value)), 68},
+		"between":    {Between(&fields.a, &fields.c), 136},
+		"no pointer": {Behind(value{}), 0}, "nil": {Behind(nil), 0}, "nil pointer": {Of((*value)(nil)), 0}, "nil slice": {Slice([]value(nil)), 0},
 	} {
-		if c.span.Touch(); c.span.size != c.size {
+		if f.Add(c.span, c.span, c.span); c.span.size != c.size {
 			t.Errorf("%s has %d bytes, want %d", name, c.span.size, c.size)
 		}
+	}
+	if f.Fetch(); f.count != len(f.spans) {
+		t.Errorf("a full footprint has %d spans", f.count)
 	}
 }

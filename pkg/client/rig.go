@@ -8,6 +8,7 @@ import (
 	"github.com/tickyard/tickyard/internal/netcode"
 	"github.com/tickyard/tickyard/internal/rig"
 	"github.com/tickyard/tickyard/internal/rtc/fast"
+	"github.com/tickyard/tickyard/internal/warm"
 )
 
 // This file has what only a load test's bots do.
@@ -16,7 +17,7 @@ import (
 func (m *Match) joinBeat() {
 	r := m.client.rig
 	m.detours[netcode.Relay], m.detours[netcode.Direct] = detour.New(r.Network, true, 0), detour.New(r.Network, false, 0)
-	steps := rig.Steps{Period: m.period(), Tick: m.tick}
+	steps := rig.Steps{Period: m.period(), Tick: m.tick, Survey: m.survey}
 	if r.Network != (detour.Conditions{}) {
 		steps.Between = m.pump
 	}
@@ -31,6 +32,20 @@ func (m *Match) tick(now, due time.Time) (more bool) {
 	}
 	m.update(due)
 	return m.life.Err() == nil
+}
+
+func (m *Match) survey(f *warm.Footprint) {
+	if p := m.lightPeers()[0]; p != nil {
+		p.Survey(f)
+	}
+	m.client.mu.Lock()
+	defer m.client.mu.Unlock()
+	if f.Add(warm.Of(m), warm.Of(m.client), warm.Behind(m.life), warm.Slice(m.hosts)); len(m.hosts) > 0 {
+		f.Add(warm.Of(m.hosts[0]), warm.Of(m.hosts[0].channel))
+	}
+	if m.predictor != nil {
+		m.predictor.Survey(f)
+	}
 }
 
 // lightPeers returns those to the match's pod and to the one that it may be moving to.

@@ -25,7 +25,7 @@ const (
 	readsPerPoll = 1024
 	readsPerLink = 8
 
-	// sweepInterval is the time between looks for links that have timed out.
+	// sweepInterval is the time between looks at every link.
 	sweepInterval = 250 * time.Millisecond
 )
 
@@ -128,6 +128,7 @@ func (e *endpoint) Poll(now time.Time) {
 		e.sweepAt = now.Add(sweepInterval)
 		for _, l := range e.byUfrag {
 			l.expire()
+			l.survey()
 		}
 	}
 }
@@ -136,8 +137,11 @@ func (e *endpoint) Poll(now time.Time) {
 func (e *endpoint) read() {
 	for budget := readsPerPoll + readsPerLink*len(e.byUfrag); budget > 0 && !e.closed.Load(); budget -= udp.Batch {
 		batch := e.socket.Read()
-		e.warm(batch)
-		for _, d := range batch {
+		footprints := e.footprints(batch)
+		for i, d := range batch {
+			if next := footprints[i+1]; next != nil {
+				next.Fetch()
+			}
 			if dropped := e.receive(d); dropped != "" {
 				e.config.Dropped(dropped)
 			}

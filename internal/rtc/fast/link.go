@@ -11,6 +11,7 @@ import (
 	"github.com/tickyard/tickyard/internal/rtc/fast/internal/stun"
 	"github.com/tickyard/tickyard/internal/rtc/internal/session"
 	"github.com/tickyard/tickyard/internal/udp"
+	"github.com/tickyard/tickyard/internal/warm"
 )
 
 type state uint8
@@ -26,7 +27,6 @@ type link struct {
 	// What each packet needs comes first, to share cache lines.
 	endpoint    *endpoint
 	handler     rtc.Handler
-	warmer      rtc.Warmer     // the handler, if it is one
 	cipher      *record.Cipher // nil until the DTLS handshake is over
 	lastFlight  []byte         // of that, kept until the peer shows that it arrived
 	association *sctp.Association
@@ -39,6 +39,7 @@ type link struct {
 	pathHeard   time.Time
 	heard       time.Time // by any path
 	bindings    [maxBindings]binding
+	footprint   warm.Footprint
 
 	openBy    time.Time
 	ufrag     string
@@ -49,7 +50,6 @@ type link struct {
 
 func newLink(e *endpoint, local, remote session.Description, h rtc.Handler) *link {
 	l := &link{endpoint: e, handler: h, ufrag: local.Ufrag, remote: remote, responder: stun.NewResponder(local.Password)}
-	l.warmer, _ = h.(rtc.Warmer)
 	l.association = sctp.New(sctp.Config{
 		LocalPort:  local.SCTPPort,
 		RemotePort: remote.SCTPPort,

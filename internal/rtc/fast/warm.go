@@ -1,47 +1,44 @@
 package fast
 
 import (
-	"unsafe"
-
 	"github.com/tickyard/tickyard/internal/rtc"
 	"github.com/tickyard/tickyard/internal/udp"
 	"github.com/tickyard/tickyard/internal/warm"
 )
 
-// How many bytes at the start of each a packet touches.
-const (
-	hotLink        = unsafe.Offsetof(link{}.bindings)
-	hotAssociation = 384
-)
+// hotAssociation is how many bytes at the start of one a packet touches.
+const hotAssociation = 320
 
-// warm readies the cache for a batch, one step of the links' pointers at a time.
-func (e *endpoint) warm(batch []udp.Datagram) {
-	var space [udp.Batch]*binding
-	bindings := space[:0]
-	for _, d := range batch {
+// survey lists the memory that the link's packets touch.
+func (l *link) survey() {
+	if l.state != open {
+		return
+	}
+	l.footprint = warm.Footprint{}
+	l.footprint.Add(warm.Between(&l.endpoint, &l.bindings), warm.Head(l.association, hotAssociation))
+	l.cipher.Survey(&l.footprint)
+	if s, ok := l.handler.(rtc.Surveyor); ok {
+		s.Survey(&l.footprint)
+	}
+}
+
+// footprints finds those of a batch's links. A stranger's is nil.
+func (e *endpoint) footprints(batch []udp.Datagram) (found [udp.Batch + 1]*warm.Footprint) {
+	for i, d := range batch {
 		if b := e.byAddress[d.Remote]; b != nil {
-			bindings = append(bindings, b)
+			found[i] = &b.link.footprint
+			warm.Fetch(warm.Of(found[i]))
 		}
 	}
-	for _, b := range bindings {
-		warm.Of(b.link, hotLink).Touch()
-	}
-	for _, b := range bindings {
-		if l := b.link; l.cipher != nil {
-			warm.Of(l.cipher, warm.All).Touch()
-			warm.Of(l.association, hotAssociation).Touch()
-		}
-	}
-	for _, b := range bindings {
-		if b.link.cipher != nil {
-			b.link.cipher.Warm()
-		}
-	}
-	for step := range rtc.WarmSteps {
-		for _, b := range bindings {
-			if w := b.link.warmer; w != nil {
-				w.Warm(step)
-			}
-		}
+	return found
+}
+
+// Survey lists the memory that a tick's Poll and Send touch.
+func (p *Peer) Survey(f *warm.Footprint) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if f.Add(warm.Between(&p.config, &p.remote)); p.cipher != nil {
+		f.Add(warm.Head(p.association, hotAssociation))
+		p.cipher.Survey(f)
 	}
 }

@@ -131,11 +131,8 @@ func NewCipher(write, read Keys, sequence uint64) (*Cipher, error) {
 	return c, nil
 }
 
-// Warm brings the keys into the cache.
-func (c *Cipher) Warm() {
-	c.read.keys.Touch()
-	c.write.keys.Touch()
-}
+// Survey lists the cipher's memory.
+func (c *Cipher) Survey(f *warm.Footprint) { f.Add(warm.Of(c), c.read.keys, c.write.keys) }
 
 // Seal turns the n bytes of plaintext at buffer[Headroom:] into a record, in
 // place. The buffer must have room for n+Overhead bytes.
