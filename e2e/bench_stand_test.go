@@ -53,9 +53,10 @@ func (s *stand) stop() {
 }
 
 // startBots gives them only the time that the cluster leaves, since players have machines of their own.
+// At a mere low priority, they would keep a core for milliseconds after the pod woke.
 func (s *stand) startBots(players int, flags ...string) *process {
 	cmd := loadtest(s.front, players, flags...)
-	cmd.Path, cmd.Args = testenv.Program(s.b, "nice"), append([]string{"nice", "-n", "19"}, cmd.Args...)
+	cmd.Path, cmd.Args = testenv.Program(s.b, "chrt"), append([]string{"chrt", "--idle", "0"}, cmd.Args...)
 	s.bots = start(s.b, cmd)
 	return s.bots
 }
