@@ -113,11 +113,11 @@ func TestAnOperatorSeesEachLinkAndMovesAndClosesARoom(t *testing.T) {
 	gateway, o, a := c.gateway(""), c.admin(), c.pod(named("a"))
 	stream := o.open("GET", "/v1/events?type=room", "")
 	defer stream.Body.Close()
-	m := c.play("pair", c.dial(gateway, client.Options{Name: "Ada"}), c.dial(gateway, client.Options{Name: "Bo", NoWebRTC: true}))
+	m := c.play("pair", c.dial(gateway, client.Options{Name: "Ada"}), c.dialFromAfar(gateway, client.Options{Name: "Bo", NoWebRTC: true}))
 	room := "/v1/rooms/" + m[0].Room()
 	testenv.Await(t, "both links' figures", func() bool {
 		relayed, pod := items[adminapi.Sitter](o, "/v1/players?link=websocket"), read[adminapi.Pod](o, "/v1/pods/a")
-		return len(relayed) == 1 && relayed[0].Name == "Bo" && relayed[0].RTTMS > 0 && pod.Players == 2 && pod.Relayed == 1 &&
+		return len(relayed) == 1 && relayed[0].Name == "Bo" && relayed[0].RTTMS > 50 && pod.Players == 2 && pod.Relayed == 1 &&
 			read[adminapi.RoomDetail](o, room).Players == 2 && a.metric("roomd_inputs_total", "webrtc") > 0 && a.metric("roomd_players", "webrtc") == 1
 	})
 	if len(items[adminapi.Room](o, "/v1/rooms?queue=pair&pod=a")) != 1 || len(items[adminapi.Room](o, "/v1/rooms?queue=solo")) != 0 || len(items[adminapi.Sitter](o, "/v1/players?name=aD")) != 1 {

@@ -21,8 +21,10 @@ import (
 	"github.com/tickyard/tickyard/gateway"
 	"github.com/tickyard/tickyard/internal/bundle"
 	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/detour"
 	"github.com/tickyard/tickyard/internal/embedded"
 	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/rig"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/internal/testenv"
@@ -214,8 +216,21 @@ func (c *cluster) ctx() context.Context {
 }
 
 func (c *cluster) dial(gateway *running, o client.Options) *client.Client {
+	return c.dialRigged(rig.Rig{}, gateway, o)
+}
+
+// dialFromAfar gives a player a round trip that can be measured. One on loopback may come to 0.
+func (c *cluster) dialFromAfar(gateway *running, o client.Options) *client.Client {
+	r := rig.Rig{Beat: rig.NewBeat(1), Network: detour.Conditions{RTT: 80 * time.Millisecond}}
+	var beating sync.WaitGroup
+	beating.Go(func() { r.Beat.Run(c.t.Context()) })
+	c.t.Cleanup(beating.Wait)
+	return c.dialRigged(r, gateway, o)
+}
+
+func (c *cluster) dialRigged(r rig.Rig, gateway *running, o client.Options) *client.Client {
 	o.Games = games
-	player := must(client.Dial(c.ctx(), "http://"+gateway.address, o))
+	player := must(client.Dial(r.On(c.ctx()), "http://"+gateway.address, o))
 	c.t.Cleanup(player.Close)
 	return player
 }

@@ -44,7 +44,8 @@ func TestARatedResultMovesTheLeaderboardOnceAndGoesOutEveryWay(t *testing.T) {
 		}
 	}))
 	t.Cleanup(hook.Close)
-	c.config.Store(config + "results: {webhook: " + hook.URL + "}")
+	endless := strings.Replace(config, ", options: {end_at: 120}", "", 1) // so that only Bob's leaving ends it
+	c.config.Store(endless + "results: {webhook: " + hook.URL + "}")
 	conn := must(nats.Connect(c.nats))
 	defer conn.Close()
 	events := must(conn.SubscribeSync("tickyard.v1.events.match.result"))
