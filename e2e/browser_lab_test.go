@@ -146,7 +146,7 @@ func TestBrowserLabShowsHighWaterMisconfirming(t *testing.T) {
 		b.awaitText("Settings changed in mid-run")
 		b.click("#restart")
 		b.awaitText("give this same run")
-		b.await(`%s >= 30`, figure("missed"))
+		b.await(`lab.moment && %s >= 30`, figure("missed")) // until it has one, the figures are the last run's
 		if n := eval[int](b, "%s", figure("misconfirmed")); n != 0 {
 			t.Errorf("per-key mis-confirmed %d inputs", n)
 		}

@@ -126,7 +126,7 @@ func TestALostPodsRoomStaysPausedUntilAPlayerComes(t *testing.T) {
 	if player.expect(control.Detached); heir.metric("roomd_rooms") != 0 {
 		t.Fatal("it was restored for a player who still hears from it")
 	}
-	if player.join(a, "session"); player.expect(control.Joined).Epoch != 2 {
+	if player.insist(a).Epoch != 2 {
 		t.Error("the epoch is the old one")
 	}
 	testenv.Await(t, "the pod to be forgotten", func() bool { return len(must(c.store.Pods(t.Context()))) == 1 })
@@ -146,7 +146,7 @@ func TestARoomIsGivenUpIfItKeepsCrashingOrItsCheckpointIsUseless(t *testing.T) {
 			})
 			c.pod(nil)
 			c.awaitHeir(a.Room)
-			player.join(a, "session")
+			player.insist(a)
 			c.awaitSeatsUsed(0)
 			if room := must(c.store.Room(t.Context(), a.Room)); !strings.Contains(room.Outcome.Reason, test.want) || must(c.store.Holding(t.Context(), player.id)).Room != "" {
 				t.Errorf("the outcome is %+v", room.Outcome)

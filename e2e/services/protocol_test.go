@@ -8,8 +8,10 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 
@@ -76,8 +78,19 @@ func (s *socket) join(a *control.Assignment, session string) {
 	s.send(control.Message{Type: control.Join, Token: a.Token, Build: a.Build, Session: session})
 }
 
-// expect passes over everything until a message of a type.
-func (s *socket) expect(want control.Type) control.Message {
+// insist joins as a client does, again for as long as its room is not found, and returns the answer.
+func (s *socket) insist(a *control.Assignment) control.Message {
+	s.t.Helper()
+	for ; ; time.Sleep(100 * time.Millisecond) { // within the gateway's limit on messages
+		s.join(a, "session")
+		if m := s.expect(control.Joined, control.Left, control.Detached); m.Type != control.Detached {
+			return m
+		}
+	}
+}
+
+// expect passes over everything until a message of one of some types.
+func (s *socket) expect(want ...control.Type) control.Message {
 	s.t.Helper()
 	for {
 		kind, frame, err := s.ws.Read(s.ctx)
@@ -86,7 +99,7 @@ func (s *socket) expect(want control.Type) control.Message {
 		}
 		switch m, _ := control.Decode(frame); {
 		case kind == websocket.MessageBinary:
-		case m.Type == want:
+		case slices.Contains(want, m.Type):
 			return m
 		case m.Type == control.Ping:
 			s.send(control.Message{Type: control.Pong})

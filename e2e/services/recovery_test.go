@@ -91,8 +91,9 @@ func TestAPodThatRestartsWithAnotherBuildPassesItsRoomsOn(t *testing.T) {
 	})
 	c.pod(nil)
 	c.awaitHeir(a.Room)
-	player.join(a, "session")
-	player.expect(control.Joined)
+	if m := player.insist(a); m.Type != control.Joined {
+		t.Errorf("the player heard %+v", m)
+	}
 }
 
 func TestAnUpgradeAtSeventyPercentLoadLosesNoMatch(t *testing.T) {
