@@ -95,6 +95,9 @@ func TestASearchFindsTheCapacityOrSaysThatTheGeneratorGaveOutFirst(t *testing.T)
 		if err != nil || found.Players > most || found.Players < most*9/10 || found.Exact != (most == c.cluster) || (r.verdict() == nil) != (most > 0) {
 			t.Errorf("%+v: %+v, %v", c, found, err)
 		}
+		if most == 0 && r.Players != c.from {
+			t.Errorf("none passed, and the report is of the trial of %d", r.Players)
+		}
 	}
 }
 

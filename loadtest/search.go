@@ -36,7 +36,8 @@ func (c *capacity) String() string {
 }
 
 // search doubles the bots until a run misses a limit, and then halves the difference. It
-// returns the report of the largest run that passed, or if none did, of the smallest.
+// returns the report of the largest run that passed, or if none did, of the first: with
+// fewer bots than a match needs, the later ones may fail for that alone.
 func search(ctx context.Context, s service.Loadtest, play func(context.Context, service.Loadtest) (report, error)) (report, error) {
 	var found capacity
 	var best report
@@ -64,7 +65,7 @@ func search(ctx context.Context, s service.Loadtest, play func(context.Context, 
 		} else {
 			verdict, found.Players = "passed", s.Players
 		}
-		if found.Players == s.Players || found.Players == 0 {
+		if found.Players == s.Players || len(found.Trials) == 0 {
 			best = r
 		}
 		found.Trials = append(found.Trials, trial{s.Players, verdict})

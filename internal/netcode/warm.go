@@ -6,7 +6,8 @@ import (
 	"github.com/tickyard/tickyard/internal/warm"
 )
 
-// This file says what memory the hot paths touch. Nothing but speed depends on it.
+// This file says what memory the hot paths touch. It leans on the order of fields, but
+// nothing except speed depends on it.
 
 // Survey lists what [Room.Receive] needs for a seat.
 func (r *Room) Survey(i int, f *warm.Footprint) {

@@ -91,6 +91,7 @@ func (b *Beat) runLane(ctx context.Context, l *lane) {
 			}
 		}
 		for i, m := range due {
+			// A footprint must itself have arrived before what it lists can be asked for.
 			warm.Fetch(warm.Of(due[min(i+2, len(due)-1)].footprint))
 			due[min(i+1, len(due)-1)].footprint.Fetch()
 			b.tick(m, time.Now())

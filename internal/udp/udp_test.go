@@ -82,13 +82,29 @@ func TestReplyLeavesFromTheAddressThatWasAsked(t *testing.T) {
 
 func TestALineTalksToItsAddressAlone(t *testing.T) {
 	loopback := netip.MustParseAddr("127.0.0.1")
-	server, port := open(t, Native, "udp", loopback)
-	stranger, _ := open(t, Native, "udp", loopback)
-	conn, err := net.ListenUDP("udp", &net.UDPAddr{IP: loopback.AsSlice()})
+	checkLine(t, loopback, loopback)
+}
+
+func TestALineOnEveryAddressReachesEitherFamily(t *testing.T) {
+	testenv.Isolate(t, func() {
+		checkLine(t, netip.Addr{}, testenv.ServerIP)
+		conn, err := net.ListenUDP("udp", &net.UDPAddr{IP: testenv.ServerIPv6.AsSlice()})
+		if err != nil {
+			testenv.Skip(t, "needs IPv6: %v", err)
+		}
+		conn.Close()
+		checkLine(t, netip.Addr{}, testenv.ServerIPv6)
+	})
+}
+
+func checkLine(t *testing.T, own, remote netip.Addr) {
+	server, port := open(t, Native, "udp", remote)
+	stranger, _ := open(t, Native, "udp", remote)
+	conn, err := net.ListenUDP("udp", &net.UDPAddr{IP: own.AsSlice()})
 	if err != nil {
 		t.Fatal(err)
 	}
-	line, err := Connect(conn, netip.AddrPortFrom(loopback, port))
+	line, err := Connect(conn, netip.AddrPortFrom(remote, port))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -40,7 +40,8 @@ func (m *Match) survey(f *warm.Footprint) {
 	}
 	m.client.mu.Lock()
 	defer m.client.mu.Unlock()
-	if f.Add(warm.Of(m), warm.Of(m.client), warm.Behind(m.life), warm.Slice(m.hosts)); len(m.hosts) > 0 {
+	f.Add(warm.Of(m), warm.Of(m.client), warm.Behind(m.life), warm.Slice(m.hosts))
+	if len(m.hosts) > 0 {
 		f.Add(warm.Of(m.hosts[0]), warm.Of(m.hosts[0].channel))
 	}
 	if m.predictor != nil {

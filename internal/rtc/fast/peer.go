@@ -52,6 +52,7 @@ type PeerConfig struct {
 // tests. Once open it has no goroutine, and does its work when it is called. It cannot use
 // TURN. It is safe for concurrent use.
 type Peer struct {
+	// What each tick needs comes first, as far as remote.
 	config PeerConfig
 
 	mu          sync.Mutex

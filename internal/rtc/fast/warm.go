@@ -37,7 +37,8 @@ func (e *endpoint) footprints(batch []udp.Datagram) (found [udp.Batch + 1]*warm.
 func (p *Peer) Survey(f *warm.Footprint) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if f.Add(warm.Between(&p.config, &p.remote)); p.cipher != nil {
+	f.Add(warm.Between(&p.config, &p.remote))
+	if p.cipher != nil {
 		f.Add(warm.Head(p.association, hotAssociation))
 		p.cipher.Survey(f)
 	}
