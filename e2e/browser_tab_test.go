@@ -87,9 +87,14 @@ func (b *tab) awaitText(text string) {
 	b.await("document.body.innerText.includes(%q)", text)
 }
 
+// click tries again if the page has moved under the mouse. The probe keeps a miss from the page.
 func (b *tab) click(selector string) {
 	b.t.Helper()
-	b.do(chromedp.Click(chromedp.CSS(selector), chromedp.NodeVisible))
+	testenv.Await(b.t, "a click to land on "+selector, func() bool {
+		eval[bool](b, "probe.aim = %q, probe.missed = false", selector)
+		b.do(chromedp.Click(chromedp.CSS(selector), chromedp.NodeVisible))
+		return eval[bool](b, "probe.aim = null, !probe.missed")
+	})
 }
 
 // awaitPlay waits until the game is on screen, past its kick-off and on a link,

@@ -9,6 +9,9 @@ globalThis.probe = {
   relayed: 0,
   /** The most ticks of the room between one snapshot and the next. */
   longestGap: 0,
+  /** The selector that the test is clicking, and whether that has landed on something else. */
+  aim: null,
+  missed: false,
 
   get match() {
     return globalThis.tickyard?.match;
@@ -44,6 +47,19 @@ globalThis.probe = {
 addEventListener("error", ({ message }) => probe.faults.push(message));
 addEventListener("unhandledrejection", ({ reason }) => probe.faults.push(String(reason)));
 addEventListener("securitypolicyviolation", (event) => probe.faults.push(`${event.violatedDirective}: ${event.blockedURI}`));
+
+// A page may move between the test finding an element and the mouse coming down on it.
+for (const type of ["pointerdown", "mousedown", "click"]) {
+  const guard = (event) => {
+    if (!probe.aim || !event.isTrusted) return;
+    probe.missed ||= !event.target.closest(probe.aim);
+    if (!probe.missed && type === "click") probe.aim = null; // what follows from it is the page's own
+    if (!probe.missed) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  addEventListener(type, guard, { capture: true });
+}
 
 {
   // Looking at every packet, not on a timer, keeps a stall of the page from passing for a gap.
