@@ -66,7 +66,11 @@ func (c *cluster) ghostPod() store.Pod {
 func (c *cluster) claimTicket() store.Match {
 	c.awaitWaiting("solo", 1)
 	ctx, id, room := c.t.Context(), store.TicketID(c.waiting("solo")[0]), token.NewID()
-	turn := must(c.store.TakeTurn(ctx, "solo", "test"))
+	var turn *store.Turn // a matchmaker that was stopped in its turn keeps it until the lease ends
+	testenv.Await(c.t, "a turn at the queue", func() bool {
+		turn = must(c.store.TakeTurn(ctx, "solo", "test"))
+		return turn != nil
+	})
 	match := store.Match{
 		ID: room, Room: room, Queue: must(c.store.Config(ctx)).Queues[0],
 		Seats: []store.MatchSeat{{Ticket: id, Member: must(turn.Tickets(ctx, []store.TicketID{id}))[id].Members[0]}},
