@@ -37,7 +37,7 @@ func under(path string, roots ...string) bool {
 
 func TestImportsPointOneWay(t *testing.T) {
 	services := []string{"gateway", "matchmaker", "roomd", "admin", "loadtest"}
-	cores := []string{"internal/bitio", "internal/sim", "internal/wire", "internal/netcode", "internal/netsim", "internal/lab", "internal/replay/tape", "pkg/fixed", "pkg/physics", "pkg/game", "games/bumper", "games/brawl"}
+	cores := []string{"internal/engine/bitio", "internal/engine/sim", "internal/engine/wire", "internal/engine/netcode", "internal/engine/netsim", "internal/engine/lab", "internal/engine/tape", "pkg/fixed", "pkg/physics", "pkg/game", "games/bumper", "games/brawl"}
 	graph := imports(t, nil, "./...")
 	for _, name := range slices.Concat(services, cores) {
 		if graph[name] == nil {
@@ -64,7 +64,7 @@ func TestImportsPointOneWay(t *testing.T) {
 				rule = "the whole clientset takes minutes to compile"
 			case under(to, "k8s", "k8s.io", "sigs.k8s.io") && !under(from, "k8s/scaler", "cmd/tickyard-scaler"):
 				rule = "only the scaler may link Kubernetes"
-			case under(to, "internal/testenv", "internal/testgame", "internal/lab/golden") && !under(from, "internal/testenv") && !slices.Contains(targets, "testing"):
+			case under(to, "internal/testenv", "internal/engine/lab/golden") && !under(from, "internal/testenv") && !slices.Contains(targets, "testing"):
 				rule = "that is for tests"
 			}
 			if rule != "" {

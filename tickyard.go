@@ -20,9 +20,9 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/tickyard/tickyard/internal/bundle"
 	"github.com/tickyard/tickyard/internal/cli"
-	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/files/bundle"
 	"github.com/tickyard/tickyard/pkg/game"
 )
 
@@ -44,8 +44,7 @@ type Game struct {
 // engine is the source of the packages that run in browsers, so that a program
 // can build its bundles away from any checkout.
 //
-//go:embed internal/bitio/*.go internal/lab/*.go internal/netcode/*.go internal/netsim/*.go
-//go:embed internal/replay/tape/*.go internal/sim/*.go internal/warm/*.go internal/wire/*.go internal/words/*.go
+//go:embed internal/engine/*/*.go
 //go:embed pkg/fixed/*.go pkg/game/*.go pkg/physics/*.go pkg/wasm/*.go
 var engine embed.FS
 

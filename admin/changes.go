@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/admin/internal/part"
-	"github.com/tickyard/tickyard/internal/adminapi"
-	"github.com/tickyard/tickyard/internal/bus"
-	"github.com/tickyard/tickyard/internal/store"
-	"github.com/tickyard/tickyard/internal/token"
+	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 )
 
 const (

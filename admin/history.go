@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/adminapi"
+	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 	"github.com/tickyard/tickyard/internal/service"
 )
 

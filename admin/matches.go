@@ -11,14 +11,14 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/admin/internal/part"
-	"github.com/tickyard/tickyard/internal/accounts"
-	"github.com/tickyard/tickyard/internal/adminapi"
-	"github.com/tickyard/tickyard/internal/bus"
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/cluster/accounts"
+	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/protocol/adminapi"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/store"
-	"github.com/tickyard/tickyard/internal/token"
 )
 
 // seatPatience is how long a new match may wait for a matchmaker and a pod.

@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/tickyard/tickyard/admin/internal/part"
-	"github.com/tickyard/tickyard/internal/adminapi"
+	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 )
 
 // A request reads a list in batches, and only so far, however little passes its filter.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/tickyard/tickyard/admin/internal/part"
-	"github.com/tickyard/tickyard/internal/adminapi"
+	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 )
 
 func (a *admin) routeQueues() {

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/tickyard/tickyard/admin/internal/part"
-	"github.com/tickyard/tickyard/internal/adminapi"
-	"github.com/tickyard/tickyard/internal/rating"
-	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/cluster/rating"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 )
 
 func (a *admin) routeRecords() {

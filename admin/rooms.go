@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/tickyard/tickyard/admin/internal/part"
-	"github.com/tickyard/tickyard/internal/adminapi"
-	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
 func (a *admin) routeRooms() {
@@ -130,7 +130,7 @@ func (a *admin) closeRoom(ctx context.Context, in *struct {
 		}
 		// Its pod tells the players at once, and gives an arena's their results. One that
 		// cannot be reached learns from its next checkpoint.
-		_ = relay.CloseRoom.Ask(ctx, pod.Address, service.Credentials(a.Keys), relay.Command{Room: in.ID, Owner: room.Token, Reason: reason})
+		_ = podlink.CloseRoom.Ask(ctx, pod.Address, service.Credentials(a.Keys), podlink.Command{Room: in.ID, Owner: room.Token, Reason: reason})
 		if err := a.Store.End(ctx, room, store.Outcome{Reason: reason}); err != nil { // it does nothing if the room has just moved
 			return adminapi.RoomDetail{}, err
 		}
@@ -156,7 +156,7 @@ func (a *admin) moveRoom(ctx context.Context, in *struct {
 		err = problem(http.StatusConflict, "the room has ended, or has yet to start")
 	case to != room.Pod:
 		if err = a.checkTarget(ctx, to); err == nil {
-			err = podProblem(room.Pod, relay.MoveRoom.Ask(ctx, pod.Address, service.Credentials(a.Keys), relay.Command{Room: in.ID, Owner: room.Token, To: to}))
+			err = podProblem(room.Pod, podlink.MoveRoom.Ask(ctx, pod.Address, service.Credentials(a.Keys), podlink.Command{Room: in.ID, Owner: room.Token, To: to}))
 		}
 	}
 	return a.roomAfter(ctx, in.ID, err)
@@ -174,7 +174,7 @@ func (a *admin) checkTarget(ctx context.Context, id string) error {
 }
 
 func podProblem(pod string, err error) error {
-	if refusal, ok := errors.AsType[relay.Refusal](err); ok {
+	if refusal, ok := errors.AsType[podlink.Refusal](err); ok {
 		return problem(http.StatusConflict, "the room stays on pod %s: %s", pod, string(refusal))
 	} else if err != nil {
 		return problem(http.StatusBadGateway, "pod %s did not answer: %v", pod, err)

@@ -15,10 +15,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/detour"
 	"github.com/tickyard/tickyard/internal/rig"
 	"github.com/tickyard/tickyard/internal/testenv"
-	"github.com/tickyard/tickyard/internal/udp"
+	"github.com/tickyard/tickyard/internal/transport/impair"
+	"github.com/tickyard/tickyard/internal/transport/udp"
 )
 
 // The floor is the least that a server could do for the same packets: it opens each input
@@ -88,7 +88,7 @@ func serveFloor(address netip.AddrPort) {
 }
 
 // playFloor returns the server, and a function that ends the load and says what was delivered.
-func playFloor(b *testing.B, players int, network detour.Conditions) (*process, func() report) {
+func playFloor(b *testing.B, players int, network impair.Conditions) (*process, func() report) {
 	address := netip.MustParseAddrPort(testenv.FreeAddress(b))
 	cmd := exec.Command(os.Args[0])
 	cmd.Env = append(os.Environ(), floorVariable+"="+address.String())
@@ -99,7 +99,7 @@ func playFloor(b *testing.B, players int, network detour.Conditions) (*process, 
 	for range players {
 		line := must(udp.Connect(must(net.ListenUDP("udp", &net.UDPAddr{IP: address.Addr().AsSlice()})), address))
 		lines = append(lines, &line)
-		keys, way, buffer := newSealer(), detour.New(network, false, tick/2), make([]byte, udp.MaxSize)
+		keys, way, buffer := newSealer(), impair.New(network, false, tick/2), make([]byte, udp.MaxSize)
 		deliver := func(datagram []byte) {
 			if keys.opens(datagram) {
 				snapshots.Add(1)

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/detour"
 	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/internal/transport/impair"
 )
 
 const peerPlayers = 200
@@ -24,11 +24,11 @@ const peerPlayers = 200
 // the load and says what was delivered.
 type contender struct {
 	name string
-	play func(*testing.B, detour.Conditions) ([]*process, func() report)
+	play func(*testing.B, impair.Conditions) ([]*process, func() report)
 }
 
-func roomdOn(queue, link, stack string) func(*testing.B, detour.Conditions) ([]*process, func() report) {
-	return func(b *testing.B, network detour.Conditions) ([]*process, func() report) {
+func roomdOn(queue, link, stack string) func(*testing.B, impair.Conditions) ([]*process, func() report) {
+	return func(b *testing.B, network impair.Conditions) ([]*process, func() report) {
 		s := newStand(b, "--webrtc", stack)
 		// Every bot plays for real, so that the pod's physics has real work.
 		finish := s.play(peerPlayers, link, "--queue", queue, "--rtt", network.RTT.String(), "--loss", fmt.Sprint(network.Loss))
@@ -40,7 +40,7 @@ func roomdOn(queue, link, stack string) func(*testing.B, detour.Conditions) ([]*
 	}
 }
 
-func onFloor(b *testing.B, network detour.Conditions) ([]*process, func() report) {
+func onFloor(b *testing.B, network impair.Conditions) ([]*process, func() report) {
 	server, finish := playFloor(b, peerPlayers, network)
 	time.Sleep(warmUp)
 	return []*process{server}, finish
@@ -62,8 +62,8 @@ func installColyseus(b *testing.B) string {
 	return dir
 }
 
-func colyseusIn(dir string) func(*testing.B, detour.Conditions) ([]*process, func() report) {
-	return func(b *testing.B, network detour.Conditions) ([]*process, func() report) {
+func colyseusIn(dir string) func(*testing.B, impair.Conditions) ([]*process, func() report) {
+	return func(b *testing.B, network impair.Conditions) ([]*process, func() report) {
 		_, port, _ := net.SplitHostPort(testenv.FreeAddress(b))
 		node := func(args ...string) *process {
 			cmd := exec.Command("node", args...)
@@ -93,8 +93,8 @@ func BenchmarkPeers(b *testing.B) {
 	}
 	for _, c := range []struct {
 		name    string
-		network detour.Conditions
-	}{{"clean", detour.Conditions{}}, {"lossy", detour.Conditions{RTT: 50 * time.Millisecond, Loss: 0.02}}} {
+		network impair.Conditions
+	}{{"clean", impair.Conditions{}}, {"lossy", impair.Conditions{RTT: 50 * time.Millisecond, Loss: 0.02}}} {
 		b.Run(c.name, func(b *testing.B) {
 			cost := figures{}
 			for b.Loop() {
@@ -112,7 +112,7 @@ func BenchmarkPeers(b *testing.B) {
 	}
 }
 
-func (c contender) measure(b *testing.B, network detour.Conditions) float64 {
+func (c contender) measure(b *testing.B, network impair.Conditions) float64 {
 	servers, finish := c.play(b, network)
 	used := rates(func() (sum float64) {
 		for _, p := range servers {

@@ -14,8 +14,8 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/tickyard/tickyard/games/bumper"
-	"github.com/tickyard/tickyard/internal/queue"
-	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/pkg/client"
 	"github.com/tickyard/tickyard/pkg/game"

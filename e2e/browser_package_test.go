@@ -71,8 +71,8 @@ func buildExample(t *testing.T) string {
 	}
 
 	// The checks of the SDK's JSDoc must hold of the declarations made from it.
-	checks := strings.NewReplacer("../sdk/tickyard.js", "@tickyard/sdk", "../../games/bumper/", "./", "../../internal/sim/testdata/", "./")
-	for _, file := range []string{"../web/test/types.ts", "../internal/sim/testdata/awkward.d.ts"} {
+	checks := strings.NewReplacer("../sdk/tickyard.js", "@tickyard/sdk", "../../games/bumper/", "./", "../../internal/engine/sim/testdata/", "./")
+	for _, file := range []string{"../web/test/types.ts", "../internal/engine/sim/testdata/awkward.d.ts"} {
 		text := checks.Replace(string(must(os.ReadFile(file))))
 		if err := os.WriteFile(filepath.Join(example, "src", filepath.Base(file)), []byte(text), 0o644); err != nil {
 			t.Fatal(err)

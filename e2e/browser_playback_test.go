@@ -15,11 +15,11 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/tickyard/tickyard/games/bumper"
-	recording "github.com/tickyard/tickyard/internal/replay"
-	"github.com/tickyard/tickyard/internal/replay/tape"
-	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/engine/tape"
+	recording "github.com/tickyard/tickyard/internal/files/replay"
 	"github.com/tickyard/tickyard/internal/testenv"
-	"github.com/tickyard/tickyard/internal/testgame"
+	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/client"
 	"github.com/tickyard/tickyard/pkg/game"
 )

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/games/brawl"
-	"github.com/tickyard/tickyard/internal/lab"
+	"github.com/tickyard/tickyard/internal/engine/lab"
 	"github.com/tickyard/tickyard/internal/testenv"
-	"github.com/tickyard/tickyard/internal/testgame"
+	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/fixed"
 )
 

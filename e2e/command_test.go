@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/embedded"
+	"github.com/tickyard/tickyard/internal/cli/embedded"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/pkg/client"
 	"github.com/tickyard/tickyard/pkg/game"

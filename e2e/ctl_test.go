@@ -14,7 +14,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/tickyard/tickyard/games/bumper"
-	"github.com/tickyard/tickyard/internal/adminapi"
+	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/pkg/client"
 	"github.com/tickyard/tickyard/pkg/game"

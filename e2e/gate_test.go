@@ -13,10 +13,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/lab"
-	"github.com/tickyard/tickyard/internal/lab/golden"
-	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/engine/lab"
+	"github.com/tickyard/tickyard/internal/engine/lab/golden"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/testenv"
 )
 

@@ -13,9 +13,9 @@ import (
 	"github.com/coder/websocket"
 	"github.com/pion/stun/v4"
 
-	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/testenv"
-	"github.com/tickyard/tickyard/internal/token"
 )
 
 // junkUDP sends noise, and packets that look like each protocol of a link, and fails if

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/statslog"
+	"github.com/tickyard/tickyard/internal/files/statslog"
 	"github.com/tickyard/tickyard/internal/testenv"
 )
 

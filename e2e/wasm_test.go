@@ -13,9 +13,9 @@ import (
 
 	"github.com/tickyard/tickyard/games/brawl"
 	"github.com/tickyard/tickyard/games/bumper"
-	"github.com/tickyard/tickyard/internal/netcode"
-	"github.com/tickyard/tickyard/internal/netsim"
-	"github.com/tickyard/tickyard/internal/testgame"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/netsim"
+	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/game"
 )
 

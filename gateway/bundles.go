@@ -11,12 +11,12 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"github.com/tickyard/tickyard/internal/bundle"
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/files/bundle"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/store"
-	"github.com/tickyard/tickyard/internal/token"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
 const (
@@ -99,12 +99,12 @@ func (c *bundleCache) fetch(ctx context.Context, hash string) (*bundle.Bundle, e
 	if !ok {
 		return nil, errNoBundle
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+pod.Address+relay.BundlePath+hash, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+pod.Address+podlink.BundlePath+hash, nil)
 	if err != nil {
 		return nil, err
 	}
 	request.Header = service.Credentials(c.keys)
-	response, err := relay.Client.Do(request)
+	response, err := podlink.Client.Do(request)
 	if err != nil {
 		return nil, err
 	}

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/store"
 )
 
 // A view is used for viewLife. A caller who misses something in it, which may be

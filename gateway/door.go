@@ -10,7 +10,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 // A connection that is turned away is told why, if few enough are being told.

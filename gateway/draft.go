@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/queue"
-	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 func (g *gateway) findQueue(ctx context.Context, name string) (view, queue.Queue, *control.Problem) {

@@ -8,10 +8,10 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/tickyard/tickyard/internal/accounts"
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/store"
-	"github.com/tickyard/tickyard/internal/token"
+	"github.com/tickyard/tickyard/internal/cluster/accounts"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 const maxSignIn = 4 << 10

@@ -3,8 +3,8 @@ package gateway
 import (
 	"context"
 
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 // While a room moves, a session has a stream to each pod, and sends game packets on

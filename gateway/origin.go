@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 // policy returns the content security policy of all that the gateway serves. Only

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 // What may wait for a client that reads slowly.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 func TestASlowClientLosesItsOldestPacketsAndNoMessage(t *testing.T) {

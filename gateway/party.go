@@ -6,9 +6,9 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/tickyard/tickyard/internal/bus"
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 func public(p store.Party) *control.Party {

@@ -8,9 +8,9 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
 const dialTimeout = 3 * time.Second
@@ -31,17 +31,17 @@ func newRelays(life context.Context, env service.Env) *relays {
 }
 
 type podRelay struct {
-	conn *relay.Conn
+	conn *podlink.Conn
 
 	mu      sync.Mutex
-	streams map[relay.Stream]*stream // nil once the connection has ended
-	lastID  relay.Stream
+	streams map[podlink.Stream]*stream // nil once the connection has ended
+	lastID  podlink.Stream
 }
 
 // A stream is one client's share of a relay.
 type stream struct {
 	relay   *podRelay
-	id      relay.Stream
+	id      podlink.Stream
 	room    string
 	outbox  *outbox
 	last    chan control.Message // gets the message that ends the stream
@@ -76,11 +76,11 @@ func (r *relays) connect(address string) (*podRelay, error) {
 	}
 	ctx, cancel := context.WithTimeout(r.life, dialTimeout)
 	defer cancel()
-	conn, err := relay.Dial(ctx, address, service.Credentials(r.env.Keys))
+	conn, err := podlink.Dial(ctx, address, service.Credentials(r.env.Keys))
 	if err != nil {
 		return nil, err
 	}
-	p = &podRelay{conn: conn, streams: map[relay.Stream]*stream{}}
+	p = &podRelay{conn: conn, streams: map[podlink.Stream]*stream{}}
 	r.mu.Lock()
 	r.pods[address] = p
 	r.mu.Unlock()
@@ -98,14 +98,14 @@ func (r *relays) connect(address string) (*podRelay, error) {
 
 // handle passes a frame to its client. It holds the lock throughout, so that
 // nothing of a closed stream reaches a client that has moved on.
-func (p *podRelay) handle(f relay.Frame) {
+func (p *podRelay) handle(f podlink.Frame) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	st := p.streams[f.Stream]
 	if st == nil {
 		return
 	}
-	if f.Kind == relay.Packet {
+	if f.Kind == podlink.Packet {
 		st.outbox.packet(f.Payload)
 		return
 	}
@@ -134,16 +134,16 @@ func (p *podRelay) detachAll() {
 }
 
 func (st *stream) send(packet []byte) bool {
-	return st.relay.conn.Send(relay.Frame{Kind: relay.Packet, Stream: st.id, Payload: packet})
+	return st.relay.conn.Send(podlink.Frame{Kind: podlink.Packet, Stream: st.id, Payload: packet})
 }
 
 func (st *stream) tell(m control.Message) {
-	st.relay.conn.Send(relay.Frame{Kind: relay.Message, Stream: st.id, Payload: m.Encode()})
+	st.relay.conn.Send(podlink.Frame{Kind: podlink.Message, Stream: st.id, Payload: m.Encode()})
 }
 
 func (st *stream) close() {
 	st.relay.mu.Lock()
 	delete(st.relay.streams, st.id)
 	st.relay.mu.Unlock()
-	st.relay.conn.Send(relay.Frame{Kind: relay.Close, Stream: st.id})
+	st.relay.conn.Send(podlink.Frame{Kind: podlink.Close, Stream: st.id})
 }

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"path"
 
-	"github.com/tickyard/tickyard/internal/bundle"
+	"github.com/tickyard/tickyard/internal/files/bundle"
 	"github.com/tickyard/tickyard/internal/service"
 )
 

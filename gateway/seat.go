@@ -10,12 +10,12 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tickyard/tickyard/internal/bus"
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/store"
-	"github.com/tickyard/tickyard/internal/token"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
 // A seat is what a session needs to play through a pod.
@@ -90,7 +90,7 @@ func (s *session) reach(ctx context.Context, claim token.Seat, m control.Message
 // rouse asks a room's heir to restore it, and reports whether it has.
 func (s *session) rouse(ctx context.Context, room *store.Room) bool {
 	heir, ok := s.catalog.pod(ctx, func(p store.Pod) bool { return p.ID == room.Heir })
-	return ok && relay.Inherit.Ask(ctx, heir.Address, service.Credentials(s.Keys), room.Room) == nil
+	return ok && podlink.Inherit.Ask(ctx, heir.Address, service.Credentials(s.Keys), room.Room) == nil
 }
 
 func (s *session) open(ctx context.Context, which func(store.Pod) bool, join control.Message, standby bool) (*seat, error) {

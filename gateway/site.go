@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/bundle"
+	"github.com/tickyard/tickyard/internal/files/bundle"
 )
 
 // index is the page of the folder that it is in.

@@ -12,10 +12,10 @@ import (
 	"github.com/coder/websocket"
 	"golang.org/x/time/rate"
 
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/store"
-	"github.com/tickyard/tickyard/internal/token"
-	"github.com/tickyard/tickyard/internal/wire"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/engine/wire"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 // What a client may send. Honest ones send a packet a tick, and a handful of

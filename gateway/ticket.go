@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/bus"
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 func (s *session) queue(ctx context.Context, m control.Message) *control.Problem {

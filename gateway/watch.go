@@ -4,9 +4,9 @@ import (
 	"context"
 	"strings"
 
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/store"
-	"github.com/tickyard/tickyard/internal/token"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 // watch answers with an assignment that joins a room as a spectator. Whoever knows a

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/rig"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/token"
 	"github.com/tickyard/tickyard/pkg/client"
 )
 

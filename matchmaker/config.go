@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/store"
 )
 
 // rereadEvery is how often the file is read. A change counts once it has been

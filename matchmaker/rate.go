@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/rating"
+	"github.com/tickyard/tickyard/internal/cluster/rating"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 // rate returns the ratings of a match's players after it. A team has the best

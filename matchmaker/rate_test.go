@@ -3,8 +3,8 @@ package matchmaker
 import (
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/rating"
+	"github.com/tickyard/tickyard/internal/cluster/rating"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 func TestWhoeverLeavesLosesThoughTheirTeamWins(t *testing.T) {

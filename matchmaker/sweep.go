@@ -6,10 +6,10 @@ import (
 	"maps"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/placement"
-	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/cluster/placement"
+	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
 // sweep looks after the rooms of pods whose leases have lapsed. After an outage it
@@ -34,7 +34,7 @@ func (m *matchmaker) sweepPod(ctx context.Context, pod store.Pod, pods []store.P
 	maps.DeleteFunc(m.swept, func(_ string, at time.Time) bool { return time.Since(at) > sweepEvery })
 	m.swept[pod.Instance] = time.Now()
 	rooms, err := m.Store.Ledger(ctx, pod.ID)
-	lost := overdue && len(rooms) > 0 && relay.Alive.Ask(ctx, pod.Address, service.Credentials(m.Keys), pod.Instance) != nil
+	lost := overdue && len(rooms) > 0 && podlink.Alive.Ask(ctx, pod.Address, service.Credentials(m.Keys), pod.Instance) != nil
 	// Spread out, so that a room that kills pods takes as few others with it as can be.
 	fleet := placement.NewFleet(pods, true)
 	for _, id := range rooms {

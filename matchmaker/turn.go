@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/placement"
-	"github.com/tickyard/tickyard/internal/queue"
-	"github.com/tickyard/tickyard/internal/rating"
+	"github.com/tickyard/tickyard/internal/cluster/placement"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/rating"
+	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/matchmaker/internal/rules"
 )
 

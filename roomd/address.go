@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"net/netip"
 
-	"github.com/tickyard/tickyard/internal/bus"
-	"github.com/tickyard/tickyard/internal/rtc"
-	"github.com/tickyard/tickyard/internal/rtc/fast"
-	"github.com/tickyard/tickyard/internal/rtc/pion"
+	"github.com/tickyard/tickyard/internal/cluster/bus"
 	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/transport/rtc"
+	"github.com/tickyard/tickyard/internal/transport/rtc/fast"
+	"github.com/tickyard/tickyard/internal/transport/rtc/pion"
 )
 
 // relayAddress returns where gateways reach the pod. One that listens on every

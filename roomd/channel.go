@@ -5,11 +5,11 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/bus"
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/netcode"
-	"github.com/tickyard/tickyard/internal/rtc"
-	"github.com/tickyard/tickyard/internal/warm"
+	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/prefetch"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+	"github.com/tickyard/tickyard/internal/transport/rtc"
 )
 
 // A channel is one client's WebRTC link. It belongs to its room's loop.
@@ -36,9 +36,9 @@ func (c *channel) Received(packet []byte) {
 }
 
 // Survey implements [rtc.Surveyor].
-func (c *channel) Survey(f *warm.Footprint) {
+func (c *channel) Survey(f *prefetch.Footprint) {
 	if s := c.seat; s != nil && s.room.ticking {
-		f.Add(warm.Of(c), warm.Of(s), warm.Of(&s.room.core), warm.Of(&s.room.ticking))
+		f.Add(prefetch.Of(c), prefetch.Of(s), prefetch.Of(&s.room.core), prefetch.Of(&s.room.ticking))
 		s.room.core.Survey(s.Seat, f)
 	}
 }

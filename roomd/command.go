@@ -7,23 +7,23 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/relay"
-	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
 // This file does what operators ask.
 
 var errNotOwner = errors.New("the room has just ended or moved")
 
-func (p *pod) commanded(c relay.Command) *room {
+func (p *pod) commanded(c podlink.Command) *room {
 	if r := p.room(c.Room); r != nil && r.listing.Load().Token == c.Owner {
 		return r
 	}
 	return nil
 }
 
-func (p *pod) answerClose(ctx context.Context, c relay.Command) error {
+func (p *pod) answerClose(ctx context.Context, c podlink.Command) error {
 	r := p.commanded(c)
 	if r == nil {
 		return errNotOwner
@@ -31,8 +31,8 @@ func (p *pod) answerClose(ctx context.Context, c relay.Command) error {
 	return r.betweenTicks(ctx, func() { r.shut(c.Reason, false) })
 }
 
-func (p *pod) answerMove(_ context.Context, c relay.Command) error {
-	ctx, cancel := context.WithTimeout(p.afterlife, relay.MoveRoom.Timeout) // it goes on if the caller hangs up
+func (p *pod) answerMove(_ context.Context, c podlink.Command) error {
+	ctx, cancel := context.WithTimeout(p.afterlife, podlink.MoveRoom.Timeout) // it goes on if the caller hangs up
 	defer cancel()
 	r := p.commanded(c)
 	if r == nil {

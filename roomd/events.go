@@ -3,7 +3,7 @@ package roomd
 import (
 	"time"
 
-	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/cluster/bus"
 )
 
 type roomEvent struct {

@@ -4,8 +4,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/statslog"
-	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/files/statslog"
 )
 
 // A load is what a loop has to do. The loop writes it, and heartbeats read it.

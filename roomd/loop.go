@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/netcode"
-	"github.com/tickyard/tickyard/internal/rtc"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/transport/rtc"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/rtc"
+	"github.com/tickyard/tickyard/internal/transport/rtc"
 )
 
 // A quietPort counts how often it is read.

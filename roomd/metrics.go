@@ -3,8 +3,8 @@ package roomd
 import (
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/tickyard/tickyard/internal/files/statslog"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/statslog"
 )
 
 // metrics are resolved to their labels beforehand, so that a loop can use them

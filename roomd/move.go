@@ -7,13 +7,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/netcode"
-	"github.com/tickyard/tickyard/internal/placement"
-	"github.com/tickyard/tickyard/internal/relay"
-	"github.com/tickyard/tickyard/internal/replay"
+	"github.com/tickyard/tickyard/internal/cluster/placement"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/files/replay"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
 // A move has four steps, and the room plays on until the last:
@@ -25,9 +25,9 @@ import (
 //
 // If any fails, the source takes the room back in the directory and plays on.
 var (
-	callPrepare  = relay.Call[arrival]{Name: "prepare", Timeout: 2 * time.Second}
-	callGather   = relay.Call[gathering]{Name: "gather", Timeout: gatherFor + time.Second}
-	callHandOver = relay.Call[arrival]{Name: "hand-over", Timeout: time.Second}
+	callPrepare  = podlink.Call[arrival]{Name: "prepare", Timeout: 2 * time.Second}
+	callGather   = podlink.Call[gathering]{Name: "gather", Timeout: gatherFor + time.Second}
+	callHandOver = podlink.Call[arrival]{Name: "hand-over", Timeout: time.Second}
 )
 
 const (

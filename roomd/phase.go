@@ -3,7 +3,7 @@ package roomd
 import (
 	"slices"
 
-	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
 )
 
 // Rooms that tick together share a wake-up and their system calls, but the last waits

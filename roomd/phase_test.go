@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/netcode"
-	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/sim"
 )
 
 func TestRoomsTickTogetherUntilTheyAreManyAndThenEvenlyApart(t *testing.T) {

@@ -8,14 +8,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/netcode"
-	"github.com/tickyard/tickyard/internal/queue"
-	"github.com/tickyard/tickyard/internal/replay"
-	"github.com/tickyard/tickyard/internal/sim"
-	"github.com/tickyard/tickyard/internal/store"
-	"github.com/tickyard/tickyard/internal/testenv/relic"
-	"github.com/tickyard/tickyard/internal/wire"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/engine/wire"
+	"github.com/tickyard/tickyard/internal/files/replay"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+	"github.com/tickyard/tickyard/internal/testenv/fixtures"
 )
 
 func must[T any](v T, err error) T {
@@ -35,15 +35,15 @@ func replayOf(t *testing.T, r *room, from tray) *replay.File {
 	t.Helper()
 	r.end(store.Outcome{Reason: "the test is over"})
 	file := must(replay.Parse(<-from))
-	file.Build = relic.Game.Build // which changes with the physics too
-	if last := must(file.Verify(t.Context(), relic.Game)); !file.Capped && !last.Equal(r.core.Frame()) {
+	file.Build = fixtures.Game.Build // which changes with the physics too
+	if last := must(file.Verify(t.Context(), fixtures.Game)); !file.Capped && !last.Equal(r.core.Frame()) {
 		t.Errorf("the replay ends at tick %d, and the room at %d", last.Tick(), r.core.Frame().Tick())
 	}
 	return file
 }
 
 func relicRecord() *store.Room {
-	match := store.Match{Room: "r", Seed: 5, Queue: queue.Default(queue.RulesOf(relic.Game))}
+	match := store.Match{Room: "r", Seed: 5, Queue: queue.Default(queue.RulesOf(fixtures.Game))}
 	for i, id := range []string{"ada", "bo"} {
 		match.Seats = append(match.Seats, store.MatchSeat{Seat: i, Member: store.Member{Player: control.Player{ID: id, Name: "이름 " + id}}})
 	}
@@ -61,7 +61,7 @@ type sitting struct {
 }
 
 func newSitting(t *testing.T, limit int, to tray) *sitting {
-	p, passTo := benchPod(t, relic.Game, to)
+	p, passTo := benchPod(t, fixtures.Game, to)
 	p.replays.limit = limit
 	s := &sitting{room: p.add(relicRecord()), passTo: passTo, now: time.Millisecond}
 	s.begin()
@@ -71,7 +71,7 @@ func newSitting(t *testing.T, limit int, to tray) *sitting {
 	}
 	config := must(s.configure())
 	config.Send = func(_ int, _ netcode.Links, packet []byte) { _ = s.client.Receive(s.loop.now, netcode.Relay, packet) }
-	s.core, s.client = netcode.Restore(config, s.core.Frame()), netcode.NewPredictor(netcode.PredictorConfig{Game: relic.Game, Epoch: wire.Epoch(s.epoch())})
+	s.core, s.client = netcode.Restore(config, s.core.Frame()), netcode.NewPredictor(netcode.PredictorConfig{Game: fixtures.Game, Epoch: wire.Epoch(s.epoch())})
 	s.core.Attach(0)
 	s.seats[0].session, s.seats[1].late = "session", true
 	s.attended, s.departures, s.leavers = true, 2, leavers
@@ -87,7 +87,7 @@ func (s *sitting) playTo(tick sim.Tick) {
 }
 
 func (s *sitting) speak() {
-	s.client.SetInput(sim.Bytes(&relic.Input{X: int8(s.now/(40*time.Millisecond)%5 - 2), Hold: true}))
+	s.client.SetInput(sim.Bytes(&fixtures.Input{X: int8(s.now/(40*time.Millisecond)%5 - 2), Hold: true}))
 	if packet, _ := s.client.Update(netcode.Time(s.now.Microseconds())); len(packet) > 0 {
 		_ = s.core.Receive(0, netcode.Relay, packet)
 	}
@@ -113,7 +113,7 @@ func strictly[T any](t *testing.T, text []byte) (value T) {
 func expectSeated(t *testing.T, r *room, tick sim.Tick) {
 	t.Helper()
 	roster, frame := r.roster(), r.core.Frame()
-	if !r.ticking || frame.Tick() != tick || !frame.Seats()[1].Away || !sim.As[relic.State](frame.State()).Holding[0] {
+	if !r.ticking || frame.Tick() != tick || !frame.Seats()[1].Away || !sim.As[fixtures.State](frame.State()).Holding[0] {
 		t.Errorf("it is at tick %d with %+v", frame.Tick(), frame.Seats())
 	}
 	if len(roster) != 4 || roster[1] != (control.Occupant{Seat: 1, Team: 1, Player: "bo", Name: "이름 bo"}) || !roster[3].Bot {
@@ -126,14 +126,14 @@ func expectSeated(t *testing.T, r *room, tick sim.Tick) {
 }
 
 func TestACheckpointOfEachFormatStillRestores(t *testing.T) {
-	relic.Open(t, "checkpoint%d.json", checkpointFormat, func(t *testing.T) []byte {
+	fixtures.Open(t, "checkpoint%d.json", checkpointFormat, func(t *testing.T) []byte {
 		s := newSitting(t, replay.MaxFile, make(tray, 1))
 		s.playTo(120)
 		return must(json.MarshalIndent(s.checkpoint(), "", " "))
 	}, func(t *testing.T, sample []byte) {
 		strictly[checkpoint](t, sample)
 		to := make(tray, 1)
-		p, _ := benchPod(t, relic.Game, to)
+		p, _ := benchPod(t, fixtures.Game, to)
 		r := p.add(relicRecord())
 		if r.restore(sample); r.outcome != nil {
 			t.Fatal(r.outcome.Reason)
@@ -165,7 +165,7 @@ func writeMove(t *testing.T) []byte {
 		s.speak()
 	}
 	m.HandOver = arrival{s.record, s.checkpoint(), s.core.Handover(), restOf(s.recordedSoFar(), sent)}
-	for sim.As[relic.State](s.core.Frame().State()).Said == 0 && len(m.Hashes) < 60 {
+	for sim.As[fixtures.State](s.core.Frame().State()).Said == 0 && len(m.Hashes) < 60 {
 		s.core.Tick()
 		m.Hashes = append(m.Hashes, s.core.Frame().Hash())
 	}
@@ -173,10 +173,10 @@ func writeMove(t *testing.T) []byte {
 }
 
 func TestAHandoverOfEachFormatStillGoesOn(t *testing.T) {
-	empty := netcode.NewRoom(netcode.RoomConfig{Game: relic.Game, SnapshotEvery: 1})
-	relic.Open(t, "handover%d.json", int(empty.Handover()[0]), writeMove, func(t *testing.T, sample []byte) {
+	empty := netcode.NewRoom(netcode.RoomConfig{Game: fixtures.Game, SnapshotEvery: 1})
+	fixtures.Open(t, "handover%d.json", int(empty.Handover()[0]), writeMove, func(t *testing.T, sample []byte) {
 		m, to := strictly[sampleMove](t, sample), make(tray, 1)
-		p, _ := benchPod(t, relic.Game, to)
+		p, _ := benchPod(t, fixtures.Game, to)
 		r := p.add(m.Prepare.Room)
 		r.tape = p.arriving(&m.Prepare)
 		if err := r.load(&m.Prepare.Checkpoint); err != nil {
@@ -191,7 +191,7 @@ func TestAHandoverOfEachFormatStillGoesOn(t *testing.T) {
 				t.Fatalf("at tick %d it parts from its source", r.core.Frame().Tick())
 			}
 		}
-		if sim.As[relic.State](r.core.Frame().State()).Said != 42 || r.seats[0].session != "session" {
+		if sim.As[fixtures.State](r.core.Frame().State()).Said != 42 || r.seats[0].session != "session" {
 			t.Error("it has lost its client's session or command")
 		}
 		if file := replayOf(t, r, to); file.FirstTick != 0 || len(file.Seats) != 4 {

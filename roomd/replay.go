@@ -7,9 +7,9 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/tickyard/tickyard/internal/bitio"
-	"github.com/tickyard/tickyard/internal/replay"
-	"github.com/tickyard/tickyard/internal/replay/shelf"
+	"github.com/tickyard/tickyard/internal/engine/bitio"
+	"github.com/tickyard/tickyard/internal/files/blobstore"
+	"github.com/tickyard/tickyard/internal/files/replay"
 	"github.com/tickyard/tickyard/internal/service"
 )
 
@@ -26,7 +26,7 @@ const (
 
 // replays is where a pod's recordings go.
 type replays struct {
-	queue                *shelf.Queue // nil unless it records
+	queue                *blobstore.Queue // nil unless it records
 	limit                int
 	stored, capped, lost prometheus.Counter
 }
@@ -39,7 +39,7 @@ func newReplays(env service.Env, settings service.Roomd) replays {
 		lost:   env.Counter("roomd_lost_replays_total", "Replays that could not be stored."),
 	}
 	if settings.Replays != nil {
-		r.queue = shelf.NewQueue(settings.Replays)
+		r.queue = blobstore.NewQueue(settings.Replays)
 	}
 	return r
 }
@@ -104,7 +104,7 @@ func (r *room) keepReplay(reason string) {
 	}
 	file.Close(reason)
 	log := r.log // so that a file that waits does not hold the room
-	to.queue.Add(shelf.Item{Name: file.Room + replay.Extension, Size: r.tape.recorder.Size(), Encode: file.Encode, Done: func(err error) {
+	to.queue.Add(blobstore.Item{Name: file.Room + replay.Extension, Size: r.tape.recorder.Size(), Encode: file.Encode, Done: func(err error) {
 		if err != nil {
 			to.lost.Inc()
 			log.Error("could not store the replay", "error", err)

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tickyard/tickyard/internal/netcode"
-	"github.com/tickyard/tickyard/internal/placement"
-	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/cluster/placement"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
 // maxCrashes is how many pods in a row a room may be found dead on, soon after it
@@ -29,7 +29,7 @@ func (p *pod) answerAlive(_ context.Context, instance string) error {
 // waiting for this pod and its own does not answer. A pod that has only lost Redis
 // still does, so it keeps its rooms.
 func (p *pod) inherit(ctx context.Context, id string) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), relay.Inherit.Timeout) // others may be waiting too
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), podlink.Inherit.Timeout) // others may be waiting too
 	defer cancel()
 	if r, standby := p.room(id), false; r != nil && r.loop.do(func() { standby = r.standby() }) && standby {
 		// Its pod may have died while moving it here.
@@ -79,7 +79,7 @@ func (p *pod) bequeath(ctx context.Context, record *store.Room) {
 func (p *pod) checkSilent(ctx context.Context, record *store.Room) error {
 	pods, err := p.Store.Roll(ctx)
 	i := slices.IndexFunc(pods, func(old store.Pod) bool { return old.Instance == record.Instance && old.ID != p.self.ID })
-	if i >= 0 && relay.Alive.Ask(ctx, pods[i].Address, service.Credentials(p.Keys), record.Instance) == nil {
+	if i >= 0 && podlink.Alive.Ask(ctx, pods[i].Address, service.Credentials(p.Keys), record.Instance) == nil {
 		return errors.New("the room's own pod is alive")
 	}
 	return err

@@ -20,13 +20,13 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/singleflight"
 
-	"github.com/tickyard/tickyard/internal/bus"
-	"github.com/tickyard/tickyard/internal/queue"
-	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/files/statslog"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/statslog"
-	"github.com/tickyard/tickyard/internal/store"
-	"github.com/tickyard/tickyard/internal/token"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
 type pod struct {
@@ -120,15 +120,15 @@ func (p *pod) serve(stop context.Context, settings service.Roomd) error {
 	defer stopSignals()
 
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET "+relay.Path, p.serveRelay)
-	mux.HandleFunc("GET "+relay.BundlePath+"{hash}", p.serveBundle)
+	mux.HandleFunc("GET "+podlink.Path, p.serveRelay)
+	mux.HandleFunc("GET "+podlink.BundlePath+"{hash}", p.serveBundle)
 	if metrics, ok := p.Metrics.(prometheus.Gatherer); ok { // unless it shares a process, and so a registry
-		mux.Handle("GET "+relay.MetricsPath, promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))
+		mux.Handle("GET "+podlink.MetricsPath, promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))
 	}
-	relay.Alive.Serve(mux, p.answerAlive)
-	relay.Inherit.Serve(mux, p.inherit)
-	relay.CloseRoom.Serve(mux, p.answerClose)
-	relay.MoveRoom.Serve(mux, p.answerMove)
+	podlink.Alive.Serve(mux, p.answerAlive)
+	podlink.Inherit.Serve(mux, p.inherit)
+	podlink.CloseRoom.Serve(mux, p.answerClose)
+	podlink.MoveRoom.Serve(mux, p.answerMove)
 	callPrepare.Serve(mux, p.answerPrepare)
 	callGather.Serve(mux, p.answerGather)
 	callHandOver.Serve(mux, p.answerHandOver)

@@ -8,21 +8,21 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/tickyard/tickyard/internal/bundle"
-	"github.com/tickyard/tickyard/internal/bus"
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/embedded"
-	"github.com/tickyard/tickyard/internal/queue"
-	"github.com/tickyard/tickyard/internal/relay"
-	"github.com/tickyard/tickyard/internal/replay/shelf"
+	"github.com/tickyard/tickyard/internal/cli/embedded"
+	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/files/blobstore"
+	"github.com/tickyard/tickyard/internal/files/bundle"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/sim"
-	"github.com/tickyard/tickyard/internal/store"
-	"github.com/tickyard/tickyard/internal/testgame"
+	"github.com/tickyard/tickyard/internal/testenv/testgame"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
 // benchPod is a pod whose loop only the test turns.
-func benchPod(t *testing.T, g *sim.Game, replays shelf.Shelf) (p *pod, passTo func(time.Duration)) {
+func benchPod(t *testing.T, g *sim.Game, replays blobstore.Shelf) (p *pod, passTo func(time.Duration)) {
 	url, stop, err := embedded.Redis()
 	if err != nil {
 		t.Fatal(err)
@@ -68,7 +68,7 @@ func benchRoom(t *testing.T) (r *room, passTo func(time.Duration)) {
 
 func TestASeatIsHeldForAWhileAndThenGoesToABot(t *testing.T) {
 	r, passTo := benchRoom(t)
-	ada, bo, link := &r.seats[0], &r.seats[1], &stream{conn: &relay.Conn{}}
+	ada, bo, link := &r.seats[0], &r.seats[1], &stream{conn: &podlink.Conn{}}
 	ada.attach(link, control.Message{Session: "session"}, "")
 
 	if passTo(29 * time.Second); bo.Player == "" || !r.core.Frame().Seats()[1].Away {

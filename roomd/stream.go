@@ -5,18 +5,18 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/netcode"
-	"github.com/tickyard/tickyard/internal/relay"
-	"github.com/tickyard/tickyard/internal/store"
-	"github.com/tickyard/tickyard/internal/token"
-	"github.com/tickyard/tickyard/internal/wire"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/wire"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
 // A stream is one client's relay link.
 type stream struct {
-	conn *relay.Conn
-	id   relay.Stream
+	conn *podlink.Conn
+	id   podlink.Stream
 	loop *loop
 
 	posted int   // guarded by the loop's mailbox
@@ -34,11 +34,11 @@ func (st *stream) receive(packet []byte) {
 }
 
 func (st *stream) send(packet []byte) bool {
-	return st.conn.Send(relay.Frame{Kind: relay.Packet, Stream: st.id, Payload: packet})
+	return st.conn.Send(podlink.Frame{Kind: podlink.Packet, Stream: st.id, Payload: packet})
 }
 
 func (st *stream) tell(m control.Message) {
-	st.conn.Send(relay.Frame{Kind: relay.Message, Stream: st.id, Payload: m.Encode()})
+	st.conn.Send(podlink.Frame{Kind: podlink.Message, Stream: st.id, Payload: m.Encode()})
 }
 
 // end parts the stream from its seat, with a last word.
@@ -78,16 +78,16 @@ func (st *stream) say(m control.Message) {
 // A gateway is the pod's end of one relay. It belongs to the relay's reader.
 type gateway struct {
 	pod     *pod
-	conn    *relay.Conn
-	streams map[relay.Stream]*stream
+	conn    *podlink.Conn
+	streams map[podlink.Stream]*stream
 }
 
 func (p *pod) serveRelay(w http.ResponseWriter, r *http.Request) {
-	conn, err := relay.Accept(w, r)
+	conn, err := podlink.Accept(w, r)
 	if err != nil {
 		return
 	}
-	g := gateway{p, conn, map[relay.Stream]*stream{}}
+	g := gateway{p, conn, map[podlink.Stream]*stream{}}
 	over := make(chan struct{})
 	defer close(over)
 	accepted := p.chores.do(func() {
@@ -108,23 +108,23 @@ func (p *pod) serveRelay(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (g *gateway) handle(f relay.Frame) {
+func (g *gateway) handle(f podlink.Frame) {
 	st := g.streams[f.Stream]
 	switch {
-	case f.Kind == relay.Message:
+	case f.Kind == podlink.Message:
 		g.handleMessage(f, st)
 	case st == nil: // refused, and the gateway has yet to hear so
-	case f.Kind == relay.Close:
+	case f.Kind == podlink.Close:
 		delete(g.streams, f.Stream)
 		st.loop.do(st.lost)
-	case f.Kind != relay.Packet || len(f.Payload) > wire.MaxPacket:
+	case f.Kind != podlink.Packet || len(f.Payload) > wire.MaxPacket:
 		g.pod.metrics.drop(string(netcode.ErrMalformed))
 	case !st.loop.mailbox.post(st, f.Payload):
 		g.pod.metrics.drop(string(netcode.ErrFlood))
 	}
 }
 
-func (g *gateway) handleMessage(f relay.Frame, st *stream) {
+func (g *gateway) handleMessage(f podlink.Frame, st *stream) {
 	switch m, err := control.Decode(f.Payload); {
 	case err == nil && m.Type == control.Join && st == nil:
 		g.join(&stream{conn: g.conn, id: f.Stream}, m)

@@ -1,4 +1,4 @@
-// What the console reads of the admin API. The package internal/adminapi defines it.
+// What the console reads of the admin API. The package internal/protocol/adminapi defines it.
 
 /**
  * @template T

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/tickyard/tickyard/admin"
-	"github.com/tickyard/tickyard/internal/adminapi"
-	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/protocol/adminapi"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/pkg/client"

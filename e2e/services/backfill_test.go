@@ -4,9 +4,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/testenv"
-	"github.com/tickyard/tickyard/internal/testgame"
+	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/client"
 )
 

@@ -19,18 +19,18 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/tickyard/tickyard/gateway"
-	"github.com/tickyard/tickyard/internal/bundle"
-	"github.com/tickyard/tickyard/internal/bus"
-	"github.com/tickyard/tickyard/internal/detour"
-	"github.com/tickyard/tickyard/internal/embedded"
-	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/cli/embedded"
+	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/cluster/webhook"
+	"github.com/tickyard/tickyard/internal/files/bundle"
 	"github.com/tickyard/tickyard/internal/rig"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/internal/testenv"
-	"github.com/tickyard/tickyard/internal/testgame"
-	"github.com/tickyard/tickyard/internal/token"
-	"github.com/tickyard/tickyard/internal/webhook"
+	"github.com/tickyard/tickyard/internal/testenv/testgame"
+	"github.com/tickyard/tickyard/internal/transport/impair"
 	"github.com/tickyard/tickyard/matchmaker"
 	"github.com/tickyard/tickyard/pkg/client"
 	"github.com/tickyard/tickyard/pkg/game"
@@ -221,7 +221,7 @@ func (c *cluster) dial(gateway *running, o client.Options) *client.Client {
 
 // dialFromAfar gives a player a round trip that can be measured. One on loopback may come to 0.
 func (c *cluster) dialFromAfar(gateway *running, o client.Options) *client.Client {
-	r := rig.Rig{Beat: rig.NewBeat(1), Network: detour.Conditions{RTT: 80 * time.Millisecond}}
+	r := rig.Rig{Beat: rig.NewBeat(1), Network: impair.Conditions{RTT: 80 * time.Millisecond}}
 	var beating sync.WaitGroup
 	beating.Go(func() { r.Beat.Run(c.t.Context()) })
 	c.t.Cleanup(beating.Wait)

@@ -4,10 +4,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/testenv"
-	"github.com/tickyard/tickyard/internal/token"
 	"github.com/tickyard/tickyard/pkg/client"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
-	"github.com/tickyard/tickyard/internal/testgame"
+	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/client"
 )
 

@@ -15,13 +15,13 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/tickyard/tickyard/internal/bus"
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/relay"
-	"github.com/tickyard/tickyard/internal/rtc/pion"
+	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
-	"github.com/tickyard/tickyard/internal/token"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
+	"github.com/tickyard/tickyard/internal/transport/rtc/pion"
 	"github.com/tickyard/tickyard/pkg/client"
 )
 
@@ -226,13 +226,13 @@ func TestASeatNeedsItsOwnTokenAndBuild(t *testing.T) {
 func TestThePodTrustsNoGatewayAndNoBus(t *testing.T) {
 	c, gateway, pod := startCluster(t)
 	owner, a := c.seatedSocket(gateway)
-	if _, err := relay.Dial(t.Context(), pod.address, http.Header{"Authorization": {"Bearer " + owner.token}}); err == nil {
+	if _, err := podlink.Dial(t.Context(), pod.address, http.Header{"Authorization": {"Bearer " + owner.token}}); err == nil {
 		t.Error("a player's token opened a relay")
 	}
 
-	conn, answers := must(relay.Dial(t.Context(), pod.address, service.Credentials(c.keys))), make(chan control.Message, 1)
-	conn.Send(relay.Frame{Kind: relay.Message, Payload: control.Message{Type: control.Join, Room: a.Room, Token: owner.token, Session: "x"}.Encode()})
-	_ = conn.Run(c.ctx(), func(f relay.Frame) { answers <- must(control.Decode(f.Payload)); conn.Close() })
+	conn, answers := must(podlink.Dial(t.Context(), pod.address, service.Credentials(c.keys))), make(chan control.Message, 1)
+	conn.Send(podlink.Frame{Kind: podlink.Message, Payload: control.Message{Type: control.Join, Room: a.Room, Token: owner.token, Session: "x"}.Encode()})
+	_ = conn.Run(c.ctx(), func(f podlink.Frame) { answers <- must(control.Decode(f.Payload)); conn.Close() })
 	if m := <-answers; m.Code != control.BadToken {
 		t.Errorf("a join without a seat's token: %+v", m)
 	}

@@ -6,11 +6,11 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
 	"github.com/tickyard/tickyard/pkg/client"
 )
 
@@ -25,7 +25,7 @@ func TestAMatchThatHasEndedIsNotBroughtBackByARedisThatWasBehind(t *testing.T) {
 
 	must(c.direct.Del(ctx, "tickyard:result:"+first.ID, "tickyard:{results}:index").Result())
 	must(c.direct.HSet(ctx, key, running).Result())
-	if relay.Inherit.Ask(ctx, pod.address, service.Credentials(c.keys), room.Room) == nil || pod.metric("roomd_rooms") > 0 {
+	if podlink.Inherit.Ask(ctx, pod.address, service.Credentials(c.keys), room.Room) == nil || pod.metric("roomd_rooms") > 0 {
 		t.Error("it was restored")
 	}
 	if again := must(c.store.Result(ctx, c.recorded(ada, first.ID).ID)); !again.EndedAt.Equal(first.EndedAt) {
@@ -38,7 +38,7 @@ func TestAPausedCopyDoesNotHoldUpTheRestoreOfARoomWhosePodDiedMovingIt(t *testin
 	c.matchmaker()
 	gateway := c.gateway("")
 	c.pod(named("a", behind(t, func(r *http.Response) {
-		if strings.HasSuffix(r.Request.URL.Path, relay.Alive.Name) {
+		if strings.HasSuffix(r.Request.URL.Path, podlink.Alive.Name) {
 			r.StatusCode = http.StatusBadGateway
 		}
 	})))
@@ -56,7 +56,7 @@ func TestAPausedCopyDoesNotHoldUpTheRestoreOfARoomWhosePodDiedMovingIt(t *testin
 	testenv.Await(t, "the copy", stalled.Load)
 	testenv.Await(t, "the heir to accept", func() bool { // each of a's checkpoints takes the heir away again
 		return c.store.NameHeir(t.Context(), must(c.store.Room(t.Context(), m.Room())), "b") == nil &&
-			relay.Inherit.Ask(t.Context(), b.address, service.Credentials(c.keys), m.Room()) == nil
+			podlink.Inherit.Ask(t.Context(), b.address, service.Credentials(c.keys), m.Room()) == nil
 	})
 	if b.metric("roomd_rooms") != 1 {
 		t.Error("the heir says that it runs the room, and does not")
@@ -70,7 +70,7 @@ func TestARoomIsNotMovedFromUnderAPlayerWhoseGatewayHasStalled(t *testing.T) {
 	m := c.solo(gateway, client.Options{})
 	c.awaitLink(m, true)
 	c.pod(named("b", behind(t, func(r *http.Response) {
-		if r.Request.URL.Path == relay.Path {
+		if r.Request.URL.Path == podlink.Path {
 			r.StatusCode = http.StatusBadGateway
 		}
 	})))

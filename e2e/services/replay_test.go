@@ -10,24 +10,24 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/replay"
-	"github.com/tickyard/tickyard/internal/replay/shelf"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/files/blobstore"
+	"github.com/tickyard/tickyard/internal/files/replay"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/sim"
 	"github.com/tickyard/tickyard/internal/testenv"
-	"github.com/tickyard/tickyard/internal/testgame"
+	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/client"
 )
 
 func recordIn(dir string) func(*service.Roomd) {
-	return func(s *service.Roomd) { s.Replays = must(shelf.NewFolder(dir, 1<<30)) }
+	return func(s *service.Roomd) { s.Replays = must(blobstore.NewFolder(dir, 1<<30)) }
 }
 
 func recordAt(t *testing.T, bucket http.HandlerFunc) func(*service.Roomd) {
 	server := httptest.NewServer(bucket)
 	t.Cleanup(server.Close)
 	return func(s *service.Roomd) {
-		s.Replays = must(shelf.NewBucket(server.URL+"/bucket", func(string) string { return "key" }))
+		s.Replays = must(blobstore.NewBucket(server.URL+"/bucket", func(string) string { return "key" }))
 	}
 }
 

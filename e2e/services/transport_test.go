@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/pkg/client"
 )

@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/tickyard/tickyard/internal/accounts"
+	"github.com/tickyard/tickyard/internal/cluster/accounts"
 )
 
 // Like the cluster's secret, a shared key has no flag.

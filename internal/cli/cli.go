@@ -15,8 +15,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/tickyard/tickyard/internal/bundle"
-	"github.com/tickyard/tickyard/internal/ctl"
+	"github.com/tickyard/tickyard/internal/cli/ctl"
+	"github.com/tickyard/tickyard/internal/files/bundle"
 	"github.com/tickyard/tickyard/internal/service"
 )
 

@@ -10,7 +10,7 @@ import (
 	posener "github.com/posener/complete"
 	"github.com/willabides/kongplete"
 
-	"github.com/tickyard/tickyard/internal/ctl"
+	"github.com/tickyard/tickyard/internal/cli/ctl"
 )
 
 type completionCommand struct {

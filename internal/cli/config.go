@@ -10,9 +10,9 @@ import (
 	"sync"
 	"text/tabwriter"
 
-	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/webhook"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/webhook"
 )
 
 type configFlag struct {

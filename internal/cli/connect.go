@@ -8,8 +8,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/bus"
-	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/store"
 )
 
 const maxKeyFile = 1 << 20

@@ -20,10 +20,10 @@ import (
 
 	"github.com/tickyard/tickyard/admin"
 	"github.com/tickyard/tickyard/gateway"
-	"github.com/tickyard/tickyard/internal/embedded"
-	"github.com/tickyard/tickyard/internal/reload"
+	"github.com/tickyard/tickyard/internal/cli/embedded"
+	"github.com/tickyard/tickyard/internal/cli/reload"
+	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/token"
 	"github.com/tickyard/tickyard/matchmaker"
 	"github.com/tickyard/tickyard/roomd"
 )

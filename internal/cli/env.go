@@ -16,10 +16,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tickyard/tickyard/internal/bus"
+	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/store"
-	"github.com/tickyard/tickyard/internal/token"
 )
 
 // Secrets have no flags, because any user of a machine can read a command line.

@@ -8,7 +8,7 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"github.com/tickyard/tickyard/internal/image"
+	"github.com/tickyard/tickyard/internal/cli/image"
 )
 
 const scalerPackage = ownModule + "/cmd/tickyard-scaler"

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tickyard/tickyard/internal/scaffold"
+	"github.com/tickyard/tickyard/internal/cli/scaffold"
 )
 
 type newCommand struct {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/relay"
+	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
 const podMetricsTimeout = 5 * time.Second
@@ -47,10 +47,10 @@ func withPodMetrics(env service.Env, ops http.Handler) http.Handler {
 }
 
 func askForMetrics(ctx context.Context, env service.Env, pod store.Pod) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+pod.Address+relay.MetricsPath, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+pod.Address+podlink.MetricsPath, nil)
 	if err != nil {
 		return nil, err
 	}
 	request.Header = service.Credentials(env.Keys)
-	return relay.Client.Do(request)
+	return podlink.Client.Do(request)
 }

@@ -5,7 +5,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/tickyard/tickyard/internal/reload"
+	"github.com/tickyard/tickyard/internal/cli/reload"
 )
 
 // reloadFlags are dev's. The hidden ones are how one build of the program runs the next.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/tickyard/tickyard/internal/replay"
-	"github.com/tickyard/tickyard/internal/replay/shelf"
+	"github.com/tickyard/tickyard/internal/files/blobstore"
+	"github.com/tickyard/tickyard/internal/files/replay"
 	"github.com/tickyard/tickyard/internal/service"
 )
 
@@ -30,10 +30,10 @@ func (f replayFlags) record(settings *service.Roomd) (err error) {
 	case f.ReplayDir != "" && f.ReplayDirSize < f.ReplayMaxSize:
 		return usagef("--replay-dir-size is %s, and one replay may take %s; raise it, or lower --replay-max-size", f.ReplayDirSize, f.ReplayMaxSize)
 	case f.ReplayDir != "":
-		settings.Replays, err = shelf.NewFolder(f.ReplayDir, int64(f.ReplayDirSize))
+		settings.Replays, err = blobstore.NewFolder(f.ReplayDir, int64(f.ReplayDirSize))
 	case f.ReplayBucket != "":
 		flag = "--replay-bucket"
-		settings.Replays, err = shelf.NewBucket(f.ReplayBucket, os.Getenv)
+		settings.Replays, err = blobstore.NewBucket(f.ReplayBucket, os.Getenv)
 	}
 	if err != nil {
 		return usagef("%s: %w", flag, err)

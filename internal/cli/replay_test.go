@@ -6,19 +6,19 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/bundle"
-	"github.com/tickyard/tickyard/internal/replay"
-	"github.com/tickyard/tickyard/internal/testenv/relic"
+	"github.com/tickyard/tickyard/internal/files/bundle"
+	"github.com/tickyard/tickyard/internal/files/replay"
+	"github.com/tickyard/tickyard/internal/testenv/fixtures"
 )
 
 func runRelic(t *testing.T, args ...string) (status int, output string) {
 	var out strings.Builder
-	status = Program{Games: []bundle.Source{{Game: relic.Game}}, Stdout: &out, Stderr: &out}.Run(t.Context(), args)
+	status = Program{Games: []bundle.Source{{Game: fixtures.Game}}, Stdout: &out, Stderr: &out}.Run(t.Context(), args)
 	return status, out.String()
 }
 
 func TestReplayVerifySaysWhatAFileIsOrWhatIsWrongWithIt(t *testing.T) {
-	sample, err := os.ReadFile("../replay/testdata/format1.replay")
+	sample, err := os.ReadFile("../files/replay/testdata/format1.replay")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +27,7 @@ func TestReplayVerifySaysWhatAFileIsOrWhatIsWrongWithIt(t *testing.T) {
 		file.Game, file.Build = game, build
 		return file.Encode()
 	}
-	good := as("relic", relic.Game.Build)
+	good := as("relic", fixtures.Game.Build)
 	for _, c := range []struct {
 		data   []byte
 		status int
@@ -35,7 +35,7 @@ func TestReplayVerifySaysWhatAFileIsOrWhatIsWrongWithIt(t *testing.T) {
 	}{
 		{good, done, []string{"1200 ticks of relic", "restored after a crash", "recording was full", "everybody left"}},
 		{good[:999], failed, []string{"x.replay: it is cut short, after 999 of its"}},
-		{as("relic", "old"), failed, []string{`needs build "old" of relic`, relic.Game.Build}},
+		{as("relic", "old"), failed, []string{`needs build "old" of relic`, fixtures.Game.Build}},
 		{as("chess", "old"), failed, []string{`the game "chess", which this program does not have`}},
 	} {
 		path := filepath.Join(t.TempDir(), "x.replay")

@@ -12,10 +12,10 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/bundle"
-	"github.com/tickyard/tickyard/internal/node"
+	"github.com/tickyard/tickyard/internal/cli/node"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/files/bundle"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/token"
 	"github.com/tickyard/tickyard/roomd"
 )
 

@@ -8,8 +8,8 @@ import (
 	"os"
 	"text/tabwriter"
 
+	"github.com/tickyard/tickyard/internal/files/statslog"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/statslog"
 )
 
 // withStatsLog runs pods, with the log in their settings if one was asked for.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tickyard/tickyard/internal/turn"
+	"github.com/tickyard/tickyard/internal/transport/turn"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tickyard/tickyard/internal/node"
+	"github.com/tickyard/tickyard/internal/cli/node"
 	"github.com/tickyard/tickyard/internal/service"
 )
 

@@ -12,12 +12,12 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/tickyard/tickyard/internal/bundle"
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/replay"
-	"github.com/tickyard/tickyard/internal/sim"
-	"github.com/tickyard/tickyard/internal/statslog"
-	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/files/bundle"
+	"github.com/tickyard/tickyard/internal/files/replay"
+	"github.com/tickyard/tickyard/internal/files/statslog"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 const ownModule = "github.com/tickyard/tickyard"

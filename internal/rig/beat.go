@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/warm"
+	"github.com/tickyard/tickyard/internal/engine/prefetch"
 )
 
 // beatEvery is a quarter of a usual tick: players are not all in step, and a detour's
@@ -35,7 +35,7 @@ type lane struct {
 type member struct {
 	Steps
 	due       time.Time
-	footprint *warm.Footprint
+	footprint *prefetch.Footprint
 }
 
 // Steps are what a beat calls for one match, all on one goroutine.
@@ -47,7 +47,7 @@ type Steps struct {
 	// Between, unless it is nil, is called on the beats that have no Tick.
 	Between func(now time.Time)
 	// Survey, unless it is nil, is now and then asked what memory Tick touches.
-	Survey func(*warm.Footprint)
+	Survey func(*prefetch.Footprint)
 }
 
 // NewBeat returns a beat for so many matches at once.
@@ -61,7 +61,7 @@ func (b *Beat) Join(s Steps) {
 	l := &b.lanes[int(b.joined.Add(1))%len(b.lanes)]
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.arriving = append(l.arriving, member{s, time.Now().Add(rand.N(s.Period)), &warm.Footprint{}})
+	l.arriving = append(l.arriving, member{s, time.Now().Add(rand.N(s.Period)), &prefetch.Footprint{}})
 }
 
 // Run beats until ctx ends.
@@ -92,7 +92,7 @@ func (b *Beat) runLane(ctx context.Context, l *lane) {
 		}
 		for i, m := range due {
 			// A footprint must itself have arrived before what it lists can be asked for.
-			warm.Fetch(warm.Of(due[min(i+2, len(due)-1)].footprint))
+			prefetch.Fetch(prefetch.Of(due[min(i+2, len(due)-1)].footprint))
 			due[min(i+1, len(due)-1)].footprint.Fetch()
 			b.tick(m, time.Now())
 		}
@@ -110,7 +110,7 @@ func (b *Beat) tick(m *member, now time.Time) {
 	if m.due = due.Add(m.Period); !m.Tick(now, due) {
 		m.Tick = nil
 	} else if m.Survey != nil && rand.IntN(surveyEvery) == 0 {
-		*m.footprint = warm.Footprint{}
+		*m.footprint = prefetch.Footprint{}
 		m.Survey(m.footprint)
 	}
 }

@@ -5,7 +5,7 @@ package rig
 import (
 	"context"
 
-	"github.com/tickyard/tickyard/internal/detour"
+	"github.com/tickyard/tickyard/internal/transport/impair"
 )
 
 // A Rig is how one bot differs from an ordinary client. The zero one does not.
@@ -17,7 +17,7 @@ type Rig struct {
 	// Skim has it send inputs at random and acknowledge snapshots, without simulating.
 	Skim bool
 	// Network needs a Beat too.
-	Network detour.Conditions
+	Network impair.Conditions
 }
 
 type key struct{}

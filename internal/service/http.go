@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/token"
+	"github.com/tickyard/tickyard/internal/cluster/token"
 )
 
 // ServeHTTP serves until ctx ends, and then gives requests a moment to finish.

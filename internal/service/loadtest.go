@@ -4,7 +4,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/detour"
+	"github.com/tickyard/tickyard/internal/transport/impair"
 	"github.com/tickyard/tickyard/pkg/game"
 )
 
@@ -19,7 +19,7 @@ type Loadtest struct {
 	// The shares of the bots that stay on the WebSocket, and that predict and check hashes.
 	WebSocket, Checking float64
 	Pion                bool
-	Network             detour.Conditions
+	Network             impair.Conditions
 
 	Limits Limits
 	// Search runs it again and again, with more bots or fewer, to find the most within Limits.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/bus"
-	"github.com/tickyard/tickyard/internal/store"
+	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/store"
 )
 
 // noticesEvery is how soon a notice is read if its hint is lost.

@@ -14,17 +14,17 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/tickyard/tickyard/internal/accounts"
-	"github.com/tickyard/tickyard/internal/bundle"
-	"github.com/tickyard/tickyard/internal/bus"
-	"github.com/tickyard/tickyard/internal/queue"
-	"github.com/tickyard/tickyard/internal/replay/shelf"
-	"github.com/tickyard/tickyard/internal/sim"
-	"github.com/tickyard/tickyard/internal/statslog"
-	"github.com/tickyard/tickyard/internal/store"
-	"github.com/tickyard/tickyard/internal/token"
-	"github.com/tickyard/tickyard/internal/turn"
-	"github.com/tickyard/tickyard/internal/webhook"
+	"github.com/tickyard/tickyard/internal/cluster/accounts"
+	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/cluster/webhook"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/files/blobstore"
+	"github.com/tickyard/tickyard/internal/files/bundle"
+	"github.com/tickyard/tickyard/internal/files/statslog"
+	"github.com/tickyard/tickyard/internal/transport/turn"
 )
 
 // Env is what a service runs on.
@@ -122,7 +122,7 @@ type Roomd struct {
 	// Exit ends the process, when a game's code will not return.
 	Exit func(error)
 	// Replays, unless it is nil, gets a recording of each match, of up to MaxReplay bytes.
-	Replays   shelf.Shelf
+	Replays   blobstore.Shelf
 	MaxReplay int
 	// DrainFor is how long a stopping pod has to move or finish its matches.
 	DrainFor time.Duration

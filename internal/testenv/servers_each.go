@@ -4,7 +4,7 @@ import (
 	"context"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/embedded"
+	"github.com/tickyard/tickyard/internal/cli/embedded"
 )
 
 // A Cluster takes two seconds to form, so sets of servers that a test has done

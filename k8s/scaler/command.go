@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/tickyard/tickyard/internal/cli"
+	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/token"
 	"github.com/tickyard/tickyard/k8s/scaler/internal/policy"
 )
 

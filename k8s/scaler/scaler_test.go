@@ -14,9 +14,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/store"
 	"github.com/tickyard/tickyard/k8s/scaler/internal/policy"
 )
 

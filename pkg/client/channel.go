@@ -9,10 +9,10 @@ import (
 
 	"github.com/pion/webrtc/v4"
 
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/netcode"
-	"github.com/tickyard/tickyard/internal/rtc/fast"
-	"github.com/tickyard/tickyard/internal/rtc/pion"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+	"github.com/tickyard/tickyard/internal/transport/rtc/fast"
+	"github.com/tickyard/tickyard/internal/transport/rtc/pion"
 )
 
 // channelPatience is how long play may stay on the relay before the channel is

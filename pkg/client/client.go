@@ -8,8 +8,8 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/rig"
 	"github.com/tickyard/tickyard/pkg/game"
 )

@@ -3,7 +3,7 @@ package client
 import (
 	"errors"
 
-	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 // An Error is a refusal by the cluster, or the reason that a seat was lost.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"reflect"
 
-	"github.com/tickyard/tickyard/internal/control"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 // A Party is players who queue together and stay on one team, or who share a

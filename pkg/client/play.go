@@ -7,11 +7,11 @@ import (
 	mathrand "math/rand/v2"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/detour"
-	"github.com/tickyard/tickyard/internal/netcode"
-	"github.com/tickyard/tickyard/internal/sim"
-	"github.com/tickyard/tickyard/internal/wire"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/engine/wire"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+	"github.com/tickyard/tickyard/internal/transport/impair"
 )
 
 const (
@@ -45,7 +45,7 @@ type Match struct {
 	token     string // the seat's newest
 	again     bool
 	bot       *sim.Bot                           // or nil
-	detours   [netcode.Direct + 1]*detour.Detour // by link; nil outside load tests
+	detours   [netcode.Direct + 1]*impair.Detour // by link; nil outside load tests
 	roster    []control.Occupant
 	result    *control.Result
 

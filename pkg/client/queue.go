@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/control"
-	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 // PlayOptions say how to play one match.

@@ -4,11 +4,11 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/detour"
-	"github.com/tickyard/tickyard/internal/netcode"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/prefetch"
 	"github.com/tickyard/tickyard/internal/rig"
-	"github.com/tickyard/tickyard/internal/rtc/fast"
-	"github.com/tickyard/tickyard/internal/warm"
+	"github.com/tickyard/tickyard/internal/transport/impair"
+	"github.com/tickyard/tickyard/internal/transport/rtc/fast"
 )
 
 // This file has what only a load test's bots do.
@@ -16,9 +16,9 @@ import (
 // joinBeat has the rig's beat step the match.
 func (m *Match) joinBeat() {
 	r := m.client.rig
-	m.detours[netcode.Relay], m.detours[netcode.Direct] = detour.New(r.Network, true, 0), detour.New(r.Network, false, 0)
+	m.detours[netcode.Relay], m.detours[netcode.Direct] = impair.New(r.Network, true, 0), impair.New(r.Network, false, 0)
 	steps := rig.Steps{Period: m.period(), Tick: m.tick, Survey: m.survey}
-	if r.Network != (detour.Conditions{}) {
+	if r.Network != (impair.Conditions{}) {
 		steps.Between = m.pump
 	}
 	r.Beat.Join(steps)
@@ -34,15 +34,15 @@ func (m *Match) tick(now, due time.Time) (more bool) {
 	return m.life.Err() == nil
 }
 
-func (m *Match) survey(f *warm.Footprint) {
+func (m *Match) survey(f *prefetch.Footprint) {
 	if p := m.lightPeers()[0]; p != nil {
 		p.Survey(f)
 	}
 	m.client.mu.Lock()
 	defer m.client.mu.Unlock()
-	f.Add(warm.Of(m), warm.Of(m.client), warm.Behind(m.life), warm.Slice(m.hosts))
+	f.Add(prefetch.Of(m), prefetch.Of(m.client), prefetch.Behind(m.life), prefetch.Slice(m.hosts))
 	if len(m.hosts) > 0 {
-		f.Add(warm.Of(m.hosts[0]), warm.Of(m.hosts[0].channel))
+		f.Add(prefetch.Of(m.hosts[0]), prefetch.Of(m.hosts[0].channel))
 	}
 	if m.predictor != nil {
 		m.predictor.Survey(f)
@@ -80,7 +80,7 @@ func (m *Match) pump(now time.Time) {
 
 func (m *Match) newLightPeer(opened func(), closed func(error)) (*fast.Peer, error) {
 	return fast.NewPeer(fast.PeerConfig{
-		LoopbackOnly: m.client.gateway.onLoopback(), Detour: detour.New(m.client.rig.Network, false, m.period()/2),
+		LoopbackOnly: m.client.gateway.onLoopback(), Detour: impair.New(m.client.rig.Network, false, m.period()/2),
 		OnOpen: opened, OnClose: closed, OnMessage: func(packet []byte) { m.take(netcode.Direct, packet) },
 	})
 }

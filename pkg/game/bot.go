@@ -1,6 +1,6 @@
 package game
 
-import "github.com/tickyard/tickyard/internal/sim"
+import "github.com/tickyard/tickyard/internal/engine/sim"
 
 // A Bot is a computer player about to choose its input.
 type Bot struct {

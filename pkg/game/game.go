@@ -27,8 +27,8 @@ import (
 	"io/fs"
 	"reflect"
 
-	"github.com/tickyard/tickyard/internal/sim"
-	"github.com/tickyard/tickyard/internal/words"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/engine/tinyfmt"
 	"github.com/tickyard/tickyard/pkg/physics"
 )
 
@@ -100,7 +100,7 @@ type Game sim.Handle
 // variable, and panics with the reason if the spec is wrong.
 func Define[S, I any](spec Spec[S, I]) *Game {
 	if spec.Step == nil {
-		panic(words.Format("game %q: the Spec has no Step", spec.Name))
+		panic(tinyfmt.Format("game %q: the Spec has no Step", spec.Name))
 	}
 	g, err := sim.Define(sim.Definition{
 		Name: spec.Name, TickRate: spec.TickRate, Seats: spec.Seats,
@@ -110,7 +110,7 @@ func Define[S, I any](spec Spec[S, I]) *Game {
 		Source: spec.Source, HasBot: spec.Bot != nil, Bind: spec.bind,
 	})
 	if err != nil {
-		panic(words.Format("game %q: %v", spec.Name, err))
+		panic(tinyfmt.Format("game %q: %v", spec.Name, err))
 	}
 	return (*Game)(g.Handle())
 }

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/tickyard/tickyard/internal/sim"
-	"github.com/tickyard/tickyard/internal/testgame"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/fixed"
 	"github.com/tickyard/tickyard/pkg/game"
 )

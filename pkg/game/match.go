@@ -4,8 +4,8 @@ import (
 	"iter"
 	"reflect"
 
-	"github.com/tickyard/tickyard/internal/sim"
-	"github.com/tickyard/tickyard/internal/words"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/engine/tinyfmt"
 )
 
 // A Match tells a game's functions what the engine knows: the time, the seats,
@@ -63,7 +63,7 @@ func PlayerData[D any](c Context, seat int) D {
 
 func read[T any](what string, plan *sim.Plan, value []byte) T {
 	if t := reflect.TypeFor[T](); t != plan.Type() {
-		panic(words.Format("game.%v asks for a %v, but the Spec has a %v", what, t, plan.Type()))
+		panic(tinyfmt.Format("game.%v asks for a %v, but the Spec has a %v", what, t, plan.Type()))
 	}
 	return *sim.As[T](value)
 }

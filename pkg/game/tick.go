@@ -4,8 +4,8 @@ import (
 	"iter"
 	"reflect"
 
-	"github.com/tickyard/tickyard/internal/sim"
-	"github.com/tickyard/tickyard/internal/words"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/engine/tinyfmt"
 )
 
 // A Tick is one step of a match: who came and went, and what each player did.
@@ -95,5 +95,5 @@ func commandKind[C any](r *sim.Runner) uint8 {
 }
 
 func undeclared[T any](list string) string {
-	return words.Format("%v is not listed in Spec.%v; add %v{} there", reflect.TypeFor[T](), list, reflect.TypeFor[T]().Name())
+	return tinyfmt.Format("%v is not listed in Spec.%v; add %v{} there", reflect.TypeFor[T](), list, reflect.TypeFor[T]().Name())
 }

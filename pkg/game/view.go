@@ -1,7 +1,7 @@
 package game
 
 import (
-	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/pkg/fixed"
 	"github.com/tickyard/tickyard/pkg/physics"
 )

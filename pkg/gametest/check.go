@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/pkg/game"
 	"github.com/tickyard/tickyard/pkg/gametest/internal/source"
 )
@@ -72,7 +72,7 @@ func catch(err *error, when func() string) {
 	var trace strings.Builder
 	callers := make([]uintptr, 64)
 	frames := runtime.CallersFrames(callers[:runtime.Callers(2, callers)])
-	for f, more := frames.Next(); more && !strings.Contains(f.Function, "/internal/sim.(*Runner)"); f, more = frames.Next() {
+	for f, more := frames.Next(); more && !strings.Contains(f.Function, "/internal/engine/sim.(*Runner)"); f, more = frames.Next() {
 		if !strings.HasPrefix(f.Function, "runtime.") && !strings.Contains(f.Function, "/pkg/game.") {
 			fmt.Fprintf(&trace, "\n\t%s:%d", f.File, f.Line)
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/testgame"
+	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/game"
 	"github.com/tickyard/tickyard/pkg/gametest/testdata/broken"
 )

@@ -1,9 +1,9 @@
 package gametest
 
 import (
-	"github.com/tickyard/tickyard/internal/bitio"
-	"github.com/tickyard/tickyard/internal/netcode"
-	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/engine/bitio"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/pkg/game"
 )
 

@@ -3,9 +3,9 @@ package gametest
 import (
 	"fmt"
 
-	"github.com/tickyard/tickyard/internal/netcode"
-	"github.com/tickyard/tickyard/internal/netsim"
-	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/netsim"
+	"github.com/tickyard/tickyard/internal/engine/sim"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/engine/sim"
 )
 
 const (

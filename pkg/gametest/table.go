@@ -1,8 +1,8 @@
 package gametest
 
 import (
-	"github.com/tickyard/tickyard/internal/netcode"
-	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/sim"
 )
 
 // A table is a match whose players need no network: what they do is in the very

@@ -6,9 +6,9 @@ package wasm
 import (
 	"unsafe"
 
-	"github.com/tickyard/tickyard/internal/netcode"
-	"github.com/tickyard/tickyard/internal/sim"
-	"github.com/tickyard/tickyard/internal/wire"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/engine/wire"
 )
 
 // JavaScript holds pointers into these, so they live as long as the module.

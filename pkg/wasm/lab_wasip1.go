@@ -8,8 +8,8 @@ package wasm
 import (
 	"unsafe"
 
-	"github.com/tickyard/tickyard/internal/lab"
-	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/engine/lab"
+	"github.com/tickyard/tickyard/internal/engine/sim"
 )
 
 var (

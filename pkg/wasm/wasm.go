@@ -10,7 +10,7 @@
 package wasm
 
 import (
-	"github.com/tickyard/tickyard/internal/sim"
+	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/pkg/game"
 )
 

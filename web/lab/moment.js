@@ -1,4 +1,4 @@
-// What the lab shows at one tick. internal/lab/scene.go is the truth.
+// What the lab shows at one tick. internal/engine/lab/scene.go is the truth.
 
 import { read } from "../sdk/layout.js";
 

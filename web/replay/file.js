@@ -1,4 +1,4 @@
-// Reads a replay's file, as internal/replay/replay.go writes it.
+// Reads a replay's file, as internal/files/replay/replay.go writes it.
 
 import { TickyardError } from "../sdk/error.js";
 

@@ -5,7 +5,7 @@ import { checksum, readReplay } from "../replay/file.js";
 import { Playback } from "../replay/playback.js";
 import { Seats } from "../replay/seats.js";
 
-const sample = readFileSync(new URL("../../internal/replay/testdata/format1.replay", import.meta.url));
+const sample = readFileSync(new URL("../../internal/files/replay/testdata/format1.replay", import.meta.url));
 
 /** Returns a file with good checksums. */
 function forge(header, format = 1) {

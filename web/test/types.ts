@@ -3,7 +3,7 @@
 
 import { Client, type GameEvent, type Match, type Stage } from "../sdk/tickyard.js";
 import type { Bumper } from "../../games/bumper/bumper.js";
-import type { Awkward } from "../../internal/sim/testdata/awkward.js";
+import type { Awkward } from "../../internal/engine/sim/testdata/awkward.js";
 
 export function frames({ match }: Stage<Bumper>) {
   const { state, inputs, options } = match.frame();

@@ -7,11 +7,11 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/bus"
-	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/service"
-	"github.com/tickyard/tickyard/internal/store"
-	"github.com/tickyard/tickyard/internal/token"
 )
 
 // Pod keeps a pod in the fleet until the test ends. It starts rooms in the

@@ -3,7 +3,7 @@ package rules
 import (
 	"slices"
 
-	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
 )
 
 // maxSteps bounds one search. Only large teams with parties of many sizes can

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
 )
 
 // A pool finds the waiting tickets that are nearest to one in skill, in a time

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/queue"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
 )
 
 // RematchWait is how long those who want a rematch wait for the rest, before

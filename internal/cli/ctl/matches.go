@@ -1,0 +1,75 @@
+package ctl
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/tickyard/tickyard/internal/protocol/adminapi"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+)
+
+var matchColumns = columns[control.Result]{"MATCH ENDED QUEUE RATED TICKS PEOPLE FIRST", func(r control.Result) row {
+	var first []string
+	people := 0
+	for _, s := range r.Standings {
+		if !s.Bot {
+			people++
+		}
+		if s.Rank == 1 {
+			first = append(first, s.Name)
+		}
+	}
+	return row{r.ID, when(r.EndedAt), r.Queue, r.Rated, r.Ticks, people, strings.Join(first, ", ")}
+}}
+
+var standingColumns = columns[control.Standing]{"RANK POINTS TEAM PLAYER RATING NAME", func(s control.Standing) row {
+	var rating string
+	if s.Rating != nil {
+		rating = fmt.Sprintf("%.1f → %.1f", s.Rating.Before.Score, s.Rating.After.Score)
+	}
+	return row{fmt.Sprint(s.Rank, either(s.Left, " (left)", "")), s.Points, s.Team, either(s.Bot, "(bot)", s.Player), rating, s.Name}
+}}
+
+type matchesList struct {
+	Queue  string `placeholder:"NAME" predictor:"queues" help:"Only those of this queue."`
+	Player string `placeholder:"ID" help:"Only those of this player."`
+	paging
+}
+
+func (c *matchesList) Run(s *session) error {
+	return matchColumns.list(s, "/v1/matches", c.paging, "queue", c.Queue, "player", c.Player)
+}
+
+type matchesShow struct {
+	Match string `arg:"" help:"The result's id."`
+}
+
+func (c *matchesShow) Run(s *session) error {
+	r, err := get[control.Result](s.client, at("matches", c.Match))
+	return s.show(r, err, func() {
+		matchColumns.down(s, r)
+		fmt.Fprintln(s.Stdout)
+		s.table(standingColumns.rows(r.Standings...)...)
+	})
+}
+
+type matchesCreate struct {
+	aQueue
+	Players []string `arg:"" help:"Each player's id, or ID=NAME. They fill the teams in turn."`
+	Options string   `placeholder:"JSON" help:"Options to set over the queue's, as in {\"goals\": 3}."`
+	Rated   bool     `help:"Rate the result, in a rated queue."`
+}
+
+func (c *matchesCreate) Run(s *session) error {
+	m := adminapi.NewMatch{Queue: c.Queue, Rated: c.Rated}
+	if c.Options != "" && json.Unmarshal([]byte(c.Options), &m.Options) != nil {
+		return usagef(`--options must be a JSON object, as in {"goals": 3}`)
+	}
+	for _, player := range c.Players {
+		id, name, _ := strings.Cut(player, "=")
+		m.Players = append(m.Players, adminapi.Entrant{ID: id, Name: name})
+	}
+	r, err := post[adminapi.RoomDetail](s.client, "/v1/matches", m)
+	return s.show(r, err, func() { s.say("Room %s has started on pod %s.", r.ID, r.Pod) })
+}

@@ -1,0 +1,117 @@
+package ctl
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/protocol/adminapi"
+)
+
+var sitterColumns = columns[adminapi.Sitter]{"PLAYER ROOM SEAT TEAM LINK RTT LOSS MISSED NAME", func(p adminapi.Sitter) row {
+	return row{p.ID, p.Room, p.Seat, p.Team, p.Link, ms(p.RTTMS), share(p.Loss), share(p.Missed), p.Name}
+}}
+
+func until(b adminapi.Ban) string {
+	return either(b.Until.IsZero(), "for ever", "until "+when(b.Until))
+}
+
+type playersList struct {
+	roomFilter
+	Name string `placeholder:"TEXT" help:"Only those whose name has this in it."`
+	Link string `enum:",webrtc,websocket,none" default:"" placeholder:"LINK" help:"Only those on webrtc, websocket or none."`
+	paging
+}
+
+func (c *playersList) Run(s *session) error {
+	return sitterColumns.list(s, "/v1/players", c.paging, c.pairs("name", c.Name, "link", c.Link)...)
+}
+
+type aPlayer struct {
+	Player string `arg:"" help:"The player's id, as players list shows it."`
+}
+
+type playersShow struct{ aPlayer }
+
+func (c *playersShow) Run(s *session) error {
+	p, err := get[adminapi.PlayerDetail](s.client, at("players", c.Player))
+	return s.show(p, err, func() {
+		rows := []row{{"PLAYER", p.ID}, {"NAME", p.Name}, {"STATE", p.State}, {"QUEUE", p.Queue}}
+		if seat := p.Seat; seat != nil {
+			rows = append(rows, row{"ROOM", seat.Room}, row{"POD", seat.Pod},
+				row{"LINK", fmt.Sprintf("%s, %s, %s lost, %s of inputs missed", seat.Link, ms(seat.RTTMS), share(seat.Loss), share(seat.Missed))})
+		}
+		for _, r := range p.Ratings {
+			rows = append(rows, row{"RATING", fmt.Sprintf("%.1f ± %.1f in %s, matches %d", r.Mu, r.Sigma, r.Queue, r.Matches)})
+		}
+		if p.Ban != nil {
+			rows = append(rows, row{"BANNED", until(*p.Ban) + ", by " + p.Ban.By}, row{"REASON", p.Ban.Reason})
+		}
+		s.table(rows...)
+	})
+}
+
+type playersKick struct {
+	aPlayer
+	because
+}
+
+func (c *playersKick) Run(s *session) error {
+	done, err := post[adminapi.Done](s.client, at("players", c.Player)+"/kick", adminapi.Why(c.because))
+	return s.show(done, err, func() { s.say("Kicked %s.", c.Player) })
+}
+
+type playersBan struct {
+	aPlayer
+	because
+	For *time.Duration `placeholder:"D" help:"How long, as in 24h (for ever)."`
+}
+
+func (c *playersBan) Run(s *session) error {
+	asked := adminapi.NewBan{Why: adminapi.Why(c.because)}
+	if c.For != nil {
+		if asked.Seconds = int(math.Ceil(c.For.Seconds())); *c.For <= 0 {
+			return usagef("--for is %s; leave it out for a ban with no end", *c.For)
+		}
+	}
+	s.doubt(c.Player)
+	b, err := post[adminapi.Ban](s.client, at("players", c.Player)+"/ban", asked)
+	return s.show(b, err, func() { s.say("Banned %s %s.", b.Player, until(b)) })
+}
+
+// doubt points out an id that may be a mistake. It need not be, since nothing is kept
+// of a player between matches that are not rated.
+func (s *session) doubt(player string) {
+	if p, err := get[adminapi.PlayerDetail](s.client, at("players", player)); err == nil && p.State == "idle" && len(p.Ratings) == 0 && p.Ban == nil {
+		fmt.Fprintf(s.Stderr, "Nobody with the id %q is playing, queued or rated. If that is a name, players list --name finds its id.\n", player)
+	}
+}
+
+type playersUnban struct{ aPlayer }
+
+func (c *playersUnban) Run(s *session) error {
+	done, err := post[adminapi.Done](s.client, at("players", c.Player)+"/unban", nil)
+	return s.show(done, err, func() { s.say("Player %s is not banned.", c.Player) })
+}
+
+type playersBans struct{ paging }
+
+func (c *playersBans) Run(s *session) error {
+	return columns[adminapi.Ban]{"PLAYER SINCE BANNED BY REASON", func(b adminapi.Ban) row {
+		return row{b.Player, when(b.At), until(b), b.By, b.Reason}
+	}}.list(s, "/v1/bans", c.paging)
+}
+
+type announce struct {
+	Text   string `arg:"" help:"What to say."`
+	Room   string `placeholder:"ID" predictor:"rooms" help:"Only to those in this room."`
+	Player string `placeholder:"ID" help:"Only to this player."`
+}
+
+func (c *announce) Run(s *session) error {
+	if c.Player != "" {
+		s.doubt(c.Player)
+	}
+	done, err := post[adminapi.Done](s.client, "/v1/announcements", adminapi.Announcement(*c))
+	return s.show(done, err, func() { s.say("Announced.") })
+}

@@ -1,0 +1,170 @@
+package ctl
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/tickyard/tickyard/internal/protocol/adminapi"
+)
+
+// An export is lines of JSON: one that gives the format, one for each record, and one
+// that counts them, so that a file which was cut short is known to be.
+const exportFormat = 1
+
+type line struct {
+	Format int `json:"tickyard_records,omitzero"`
+	adminapi.Record
+	Count *int `json:"count,omitzero"`
+}
+
+type exported struct {
+	Ratings int `json:"ratings"`
+	Bans    int `json:"bans"`
+	Results int `json:"results"`
+}
+
+type exportRecords struct {
+	File string `arg:"" help:"Where to write. It is replaced only by a whole export."`
+}
+
+func (c *exportRecords) Run(s *session) error {
+	if info, err := os.Stat(c.File); c.File == "-" || (err == nil && !info.Mode().IsRegular()) {
+		return usagef("an export goes to an ordinary file, which %s is not", c.File)
+	}
+	draft, err := os.CreateTemp(filepath.Dir(c.File), ".tickyard-export-*")
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", c.File, errors.Unwrap(err))
+	}
+	defer os.Remove(draft.Name())
+	out := bufio.NewWriter(draft)
+	n, err := export(s.client, json.NewEncoder(out))
+	if err = cmp.Or(err, out.Flush(), draft.Sync(), draft.Close()); err == nil {
+		err = os.Rename(draft.Name(), c.File)
+	}
+	return s.show(n, err, func() { s.say("Wrote %s: ratings %d, bans %d, results %d.", c.File, n.Ratings, n.Bans, n.Results) })
+}
+
+// export leaves the errors of writing to its writer, which keeps them.
+func export(c *client, out *json.Encoder) (n exported, err error) {
+	_ = out.Encode(line{Format: exportFormat})
+	for page, more := (adminapi.Page[adminapi.Record]{}), true; more; more = page.Next != "" {
+		if page, err = get[adminapi.Page[adminapi.Record]](c, "/v1/records?limit=1000&cursor="+page.Next); err != nil {
+			return n, err
+		}
+		for _, r := range page.Items {
+			switch _ = out.Encode(line{Record: r}); {
+			case r.Rating != nil:
+				n.Ratings++
+			case r.Ban != nil:
+				n.Bans++
+			default:
+				n.Results++
+			}
+		}
+	}
+	return n, out.Encode(line{Count: new(n.Ratings + n.Bans + n.Results)})
+}
+
+type importRecords struct {
+	File string `arg:"" help:"A file that export wrote."`
+}
+
+func (c *importRecords) Run(s *session) error {
+	file, err := os.Open(c.File)
+	if err != nil {
+		return usagef("%w", err)
+	}
+	defer file.Close()
+	// The first reading sends nothing, so that a damaged file changes nothing.
+	if err := readRecords(file, func([]adminapi.Record) error { return nil }); err != nil {
+		return usagef("%s: %w; nothing was imported", c.File, err)
+	}
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return usagef("%s must be an ordinary file: %w", c.File, err)
+	}
+	var sum adminapi.Imported
+	err = readRecords(file, func(batch []adminapi.Record) error {
+		done, err := post[adminapi.Imported](s.client, "/v1/records", adminapi.Import{Items: batch})
+		if err != nil {
+			return fmt.Errorf("after %d records: %w; it is safe to import the file again", sum.Added+sum.Skipped, err)
+		}
+		sum.Added, sum.Skipped = sum.Added+done.Added, sum.Skipped+done.Skipped
+		return nil
+	})
+	return s.show(sum, err, func() {
+		s.say("Added %d. Skipped %d that the cluster has, or would no longer keep.", sum.Added, sum.Skipped)
+	})
+}
+
+// readRecords passes on an export's records, in batches that fit one request.
+func readRecords(file io.Reader, take func([]adminapi.Record) error) error {
+	const maxLine = 1 << 20
+	lines := bufio.NewScanner(file)
+	lines.Buffer(nil, maxLine)
+	validator := huma.NewModelValidator()
+	batch, size, count, begun, ended := []adminapi.Record{}, 0, 0, false, false
+	for number := 1; lines.Scan(); number++ {
+		text := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
+		if len(text) == 0 {
+			continue
+		}
+		l, err := readLine(text)
+		switch {
+		case !begun && l.Format == 0:
+			return errors.New("it is not an export of Tickyard's records, in UTF-8")
+		case !begun && l.Format != exportFormat:
+			return fmt.Errorf("it has format %d, and this release reads format %d; upgrade it", l.Format, exportFormat)
+		case err != nil:
+		case ended:
+			err = errors.New("it comes after the count, which ends an export")
+		case !begun:
+			begun = true
+		case l.Count != nil:
+			if ended = true; *l.Count != count {
+				err = fmt.Errorf("it counts %d records, and there are %d; correct it if you meant to change them", *l.Count, count)
+			}
+		default:
+			batch, size, count, err = append(batch, l.Record), size+len(text), count+1, cmp.Or(l.Check(), validate(validator, text))
+		}
+		if err != nil {
+			return fmt.Errorf("line %d: %w", number, err)
+		}
+		if len(batch) == adminapi.MaxRecords || size > maxLine || (ended && len(batch) > 0) {
+			if err := take(batch); err != nil {
+				return err
+			}
+			batch, size = batch[:0], 0
+		}
+	}
+	if !ended {
+		return cmp.Or(lines.Err(), errors.New("it is cut short, with no count on its last line"))
+	}
+	return lines.Err()
+}
+
+// validate checks a record as the API will, but before a field that it lacks has become 0.
+func validate(v *huma.ModelValidator, record []byte) error {
+	var value any
+	_ = json.Unmarshal(record, &value) // it has been read once
+	return cmp.Or(v.Validate(reflect.TypeFor[adminapi.Record](), value)...)
+}
+
+// readLine refuses what it would lose, such as a misspelt field.
+func readLine(text []byte) (l line, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err = decoder.Decode(&l); err == nil && decoder.InputOffset() < int64(len(text)) {
+		err = errors.New("it holds more than one value")
+	}
+	return l, err
+}

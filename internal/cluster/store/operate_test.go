@@ -1,0 +1,65 @@
+package store
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/cluster/rating"
+)
+
+func TestNoticesComeOnceEachFromWhenOneBeganToRead(t *testing.T) {
+	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+		_, mark, err := f.Notices(ctx, "")
+		ok(err)
+		for _, want := range [][]string{{"a", "b"}, {}, {"c"}} {
+			for _, text := range want {
+				ok(f.Post(ctx, Notice{Announce: true, Text: text}))
+			}
+			var got []Notice
+			if got, mark, err = f.Notices(ctx, mark); err != nil || len(got) != len(want) || (len(want) > 0 && got[0].Text != want[0]) {
+				t.Errorf("got %+v, %v, want %v", got, err, want)
+			}
+		}
+	})
+}
+
+func TestBansThatHaveEndedAreClearedAwayAndAnImportReplacesNothingNewer(t *testing.T) {
+	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+		must(f.SetBan(ctx, Ban{Player: "ada", Until: time.Now().Add(-time.Minute)}, true))
+		if must(f.BanOf(ctx, "ada")) != nil || !must(f.SetBan(ctx, Ban{Player: "bo", Reason: "first"}, false)) || must(f.SetBan(ctx, Ban{Player: "bo"}, false)) {
+			t.Error("an ended ban holds, or one was replaced")
+		}
+		if bans := must(f.Bans(ctx, "", 9)); len(bans) != 1 || bans[0].Reason != "first" || len(must(f.Bans(ctx, "bo", 9))) != 0 {
+			t.Errorf("%+v", bans)
+		}
+		if ok(f.Unban(ctx, "bo")); len(f.lasting()) > 0 {
+			t.Errorf("left behind: %v", f.lasting())
+		}
+		for _, c := range []struct {
+			matches int
+			added   bool
+		}{{2, true}, {1, false}, {2, false}, {3, true}} {
+			if must(f.AddContender(ctx, "q", "ada", Contender{Rating: rating.New(), Matches: c.matches})) != c.added {
+				t.Errorf("%+v", c)
+			}
+		}
+	})
+}
+
+func TestAChangeIsInTheAuditLogBeforeItIsMadeAndItsRepeatWaits(t *testing.T) {
+	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+		c := Change{Action: "ban"}
+		if must(f.Begin(ctx, "key", &c, Answer{Try: "1"})) != nil || must(f.Begin(ctx, "key", &Change{}, Answer{Try: "2"})).Try != "1" {
+			t.Error("the repeat was not held back")
+		}
+		if log := must(f.Audit(ctx, 0, 9)); len(log) != 1 || log[0] != c {
+			t.Errorf("%+v", log)
+		}
+		c.Status = 200
+		ok(f.Finish(ctx, "key", c, &Answer{Status: 200}))
+		if must(f.Begin(ctx, "key", &Change{}, Answer{Try: "3"})).Status != 200 || must(f.Audit(ctx, 0, 9))[0] != c || len(must(f.Audit(ctx, 1, 9))) != 0 {
+			t.Error("how it went was not kept")
+		}
+	})
+}

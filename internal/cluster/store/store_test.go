@@ -1,0 +1,154 @@
+package store
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+	"github.com/tickyard/tickyard/internal/testenv"
+)
+
+type fixture struct {
+	*Store
+	t *testing.T
+}
+
+// onEachRedis runs a test on the embedded Redis, a real one, Sentinel and Cluster.
+func onEachRedis(t *testing.T, test func(context.Context, *testing.T, fixture)) {
+	testenv.OnEachRedis(t, func(t *testing.T, url string) {
+		s := must(Open(t.Context(), url))
+		defer s.Close()
+		test(t.Context(), t, fixture{s, t})
+	})
+}
+
+func must[T any](v T, err error) T {
+	ok(err)
+	return v
+}
+
+func ok(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func member(id string) Member { return Member{Player: control.Player{ID: id, Name: "이름 " + id}} }
+
+func ticketOf(players ...string) Ticket {
+	t := Ticket{ID: Terms{Size: len(players)}.NewID(), Queue: "q"}
+	for _, id := range players {
+		t.Members = append(t.Members, member(id))
+	}
+	return t
+}
+
+var asking, renewing = Asker{"tab", true}, Asker{"tab", false}
+
+// enqueue asks for a match, and returns the ticket that the players then hold.
+func (f fixture) enqueue(players ...string) Ticket {
+	t := ticketOf(players...)
+	t.ID = must(f.Enqueue(f.t.Context(), t, asking)).Ticket
+	return t
+}
+
+func (f fixture) holding(player string) Holding { return must(f.Holding(f.t.Context(), player)) }
+
+func (f fixture) cancel(player string) []string {
+	return must(f.Cancel(f.t.Context(), player, f.holding(player)))
+}
+
+func (f fixture) claim(m Match) bool { return must(f.Claim(f.t.Context(), m))[0] }
+
+func (f fixture) turn() *Turn { return must(f.TakeTurn(f.t.Context(), "q", "test")) }
+
+func (f fixture) waiting() []Waiter { return must(f.turn().Waiters(f.t.Context(), 10_000)) }
+
+// lapse brings every deadline in a sorted set into the past.
+func (f fixture) lapse(key string) {
+	for _, member := range must(f.redis.ZRange(f.t.Context(), key, 0, -1).Result()) {
+		ok(f.redis.ZAdd(f.t.Context(), key, redis.Z{Score: 1, Member: member}).Err())
+	}
+}
+
+// lasting returns the keys that will never expire by themselves.
+func (f fixture) lasting() (keys []string) {
+	var mu sync.Mutex
+	list := func(ctx context.Context, node *redis.Client) error {
+		mu.Lock()
+		defer mu.Unlock()
+		for _, key := range must(node.Keys(ctx, "*").Result()) {
+			if must(node.PTTL(ctx, key).Result()) < 0 {
+				keys = append(keys, key)
+			}
+		}
+		return nil
+	}
+	if cluster, isCluster := f.redis.(*redis.ClusterClient); isCluster {
+		ok(cluster.ForEachMaster(f.t.Context(), list))
+	} else {
+		ok(list(f.t.Context(), f.redis.(*redis.Client)))
+	}
+	return keys
+}
+
+func (f fixture) pod(id string, seats int) Pod {
+	p := Pod{ID: id, Instance: token.NewID(), MaxSeats: seats}
+	must(f.Heartbeat(f.t.Context(), p))
+	return p
+}
+
+var twoASide = queue.Queue{Name: "q", Teams: 2, TeamSize: 2, MaxPlayers: 3}
+
+func matchOf(tickets ...Ticket) Match {
+	m := Match{ID: token.NewID(), Queue: twoASide, Seed: 1<<64 - 1}
+	m.Room = m.ID
+	for _, t := range tickets {
+		for _, member := range t.Members {
+			m.Seats = append(m.Seats, MatchSeat{len(m.Seats), t.ID, member})
+		}
+	}
+	return m
+}
+
+// race runs f on many goroutines at once, and counts how often it says true.
+func race(n int, f func(i int) bool) int {
+	var wins atomic.Int32
+	var wg sync.WaitGroup
+	for i := range n {
+		wg.Go(func() {
+			if f(i) {
+				wins.Add(1)
+			}
+		})
+	}
+	wg.Wait()
+	return int(wins.Load())
+}
+
+func TestAConfigurationRemembersTheQueuesThatItRemoved(t *testing.T) {
+	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+		for _, name := range []string{"a", "b", "c", "a"} {
+			ok(f.SetConfig(ctx, queue.Config{Queues: []queue.Queue{{Name: name}}}))
+		}
+		if got := strings.Join(must(f.Config(ctx)).Retired, ""); got != "bc" {
+			t.Errorf("retired: %s", got)
+		}
+	})
+}
+
+func TestARecordOfALaterFormatIsRefusedByName(t *testing.T) {
+	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+		ok(f.redis.Set(ctx, configKey, `{"v":2,"value":{}}`, 0).Err())
+		if _, err := f.Config(ctx); err == nil || !strings.Contains(err.Error(), `has format "2"`) {
+			t.Errorf("got %v", err)
+		}
+	})
+}

@@ -1,0 +1,147 @@
+// Package token signs and checks the cluster's tokens, which are JWTs under
+// the secret that all services share.
+package token
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/tickyard/tickyard/internal/protocol/control"
+)
+
+// MinSecret is the shortest secret allowed, in bytes.
+const MinSecret = 32
+
+// A purpose is a token's audience, so that one kind cannot pass for another.
+type purpose struct {
+	audience string
+	life     time.Duration
+}
+
+var (
+	forPlayer  = purpose{"tickyard/player", 30 * 24 * time.Hour}
+	forSeat    = purpose{"tickyard/seat", 24 * time.Hour}
+	forService = purpose{"tickyard/service", 5 * time.Minute} // only to open a connection
+)
+
+// NewID returns a random identifier of 16 characters.
+func NewID() string { return strings.ToLower(rand.Text()[:16]) }
+
+// Keys sign and check tokens.
+type Keys struct {
+	secret []byte
+	old    []byte // checks tokens too, or is nil
+}
+
+// NewKeys returns the keys of a secret.
+func NewKeys(secret string) (*Keys, error) {
+	if len(secret) < MinSecret {
+		return nil, fmt.Errorf("TICKYARD_SECRET has %d bytes and needs %d or more; give every service the same random text, such as the output of `openssl rand -hex 32`",
+			len(secret), MinSecret)
+	}
+	return &Keys{secret: []byte(secret)}, nil
+}
+
+// Accept has the keys take the tokens of a second secret too, during a rotation.
+func (k *Keys) Accept(old string) error {
+	if len(old) < MinSecret {
+		return fmt.Errorf("TICKYARD_OLD_SECRET has %d bytes, so it was never a TICKYARD_SECRET, which has %d or more", len(old), MinSecret)
+	}
+	k.old = []byte(old)
+	return nil
+}
+
+type claims struct {
+	jwt.RegisteredClaims
+	Name     string `json:"name,omitzero"`
+	Room     string `json:"room,omitzero"`
+	Seat     int    `json:"seat,omitzero"`
+	Pod      string `json:"pod,omitzero"`
+	Watching bool   `json:"watching,omitzero"`
+
+	old bool // it was signed with the old secret
+}
+
+func (k *Keys) sign(p purpose, subject string, c claims) string {
+	c.Subject, c.Audience, c.ExpiresAt = subject, jwt.ClaimStrings{p.audience}, jwt.NewNumericDate(time.Now().Add(p.life))
+	signed, err := jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString(k.secret)
+	if err != nil { // only a key of the wrong Go type can fail
+		panic(err)
+	}
+	return signed
+}
+
+func (k *Keys) check(p purpose, signed string) (claims, error) {
+	var c claims
+	parse := func(secret []byte) error {
+		_, err := jwt.ParseWithClaims(signed, &c, func(*jwt.Token) (any, error) { return secret, nil },
+			jwt.WithValidMethods([]string{"HS256"}), jwt.WithAudience(p.audience), jwt.WithExpirationRequired())
+		return err
+	}
+	err := parse(k.secret)
+	if k.old != nil && errors.Is(err, jwt.ErrTokenSignatureInvalid) {
+		err, c.old = parse(k.old), true
+	}
+	switch {
+	case err == nil:
+		return c, nil
+	case errors.Is(err, jwt.ErrTokenExpired):
+		return claims{}, errors.New("the token has expired")
+	default:
+		return claims{}, errors.New("the token was not issued by this cluster for this use")
+	}
+}
+
+// SignPlayer returns a token that says who its holder is.
+func (k *Keys) SignPlayer(p control.Player) string {
+	return k.sign(forPlayer, p.ID, claims{Name: p.Name})
+}
+
+// CheckPlayer reads a player's token.
+func (k *Keys) CheckPlayer(signed string) (control.Player, error) {
+	c, err := k.check(forPlayer, signed)
+	return control.Player{ID: c.Subject, Name: c.Name}, err
+}
+
+// RenewPlayer returns a token to replace a player's that is a day old or has the old
+// secret, and "" for any other. So a guest who keeps playing is never signed out.
+func (k *Keys) RenewPlayer(signed string) string {
+	c, err := k.check(forPlayer, signed)
+	if err != nil || (!c.old && time.Until(c.ExpiresAt.Time) > forPlayer.life-24*time.Hour) {
+		return ""
+	}
+	return k.SignPlayer(control.Player{ID: c.Subject, Name: c.Name})
+}
+
+// A Seat is one player's place in one room.
+type Seat struct {
+	Player, Room string
+	Index        int
+	Pod          string // where the room was, for when Redis cannot say
+	Watching     bool   // it is a spectator's place, and has no Index
+}
+
+// SignSeat returns a token whose holder may play a seat.
+func (k *Keys) SignSeat(s Seat) string {
+	return k.sign(forSeat, s.Player, claims{Room: s.Room, Seat: s.Index, Pod: s.Pod, Watching: s.Watching})
+}
+
+// CheckSeat reads a seat's token.
+func (k *Keys) CheckSeat(signed string) (Seat, error) {
+	c, err := k.check(forSeat, signed)
+	return Seat{c.Subject, c.Room, c.Seat, c.Pod, c.Watching}, err
+}
+
+// SignService returns a token with which one service calls another.
+func (k *Keys) SignService() string { return k.sign(forService, "", claims{}) }
+
+// CheckService reads a service's token.
+func (k *Keys) CheckService(signed string) error {
+	_, err := k.check(forService, signed)
+	return err
+}

@@ -1,0 +1,45 @@
+package token
+
+import (
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/tickyard/tickyard/internal/protocol/control"
+)
+
+func TestOnlyAFreshTokenOfTheRightKindAndClusterPasses(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		keys, _ := NewKeys(strings.Repeat("a", MinSecret))
+		strangers, _ := NewKeys(strings.Repeat("b", MinSecret))
+		seat, player := Seat{"p1", "r1", 3, "a", true}, control.Player{ID: "p1", Name: "아다 <b>"}
+		signed := keys.SignSeat(seat)
+		if got, err := keys.CheckSeat(signed); got != seat || err != nil {
+			t.Errorf("seat: %v, %v", got, err)
+		}
+		if got, err := keys.CheckPlayer(keys.SignPlayer(player)); got != player || err != nil {
+			t.Errorf("player: %v, %v", got, err)
+		}
+		if keys.CheckService(keys.SignService()) != nil || keys.CheckService(signed) == nil {
+			t.Error("a service's token failed, or a seat's passed for one")
+		}
+
+		unsigned, _ := jwt.NewWithClaims(jwt.SigningMethodNone, jwt.MapClaims{
+			"aud": forSeat.audience, "exp": time.Now().Add(time.Hour).Unix(),
+		}).SignedString(jwt.UnsafeAllowNoneSignatureType)
+		for name, bad := range map[string]string{
+			"empty": "", "a player's": keys.SignPlayer(player), "another cluster's": strangers.SignSeat(seat), "unsigned": unsigned,
+		} {
+			if got, err := keys.CheckSeat(bad); err == nil || got != (Seat{}) {
+				t.Errorf("%s token passed as %v", name, got)
+			}
+		}
+		time.Sleep(forSeat.life + time.Second)
+		if _, err := keys.CheckSeat(signed); err == nil || !strings.Contains(err.Error(), "expired") {
+			t.Errorf("an old token: %v", err)
+		}
+	})
+}

@@ -1,0 +1,68 @@
+package lab
+
+import (
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/pkg/fixed"
+)
+
+// Figures are a run's results so far, for its first player. They are a plain
+// type, which JavaScript reads in place.
+type Figures struct {
+	Ticks uint32
+	// Hash covers every frame of the room and every frame that was drawn.
+	Hash uint32
+
+	// Inputs. One is missed if the room went without it, and misconfirmed if the
+	// client then took it as applied.
+	Issued, Acked, Missed, Misconfirmed uint32
+	Corrections, Snaps, Replays         uint32
+	Desyncs                             uint32
+
+	// Divergence is how far from its true place the client had its pawn, tick for tick.
+	Divergence struct{ Now, Avg, Peak fixed.Num }
+	// Means, in ticks: from an input to the first frame that shows it, and from
+	// its arrival to its tick.
+	InputDelay, Margin fixed.Num
+	SnapshotBytes      fixed.Num
+}
+
+// Figures returns the results so far.
+func (l *Lab) Figures() Figures {
+	t := &l.totals
+	f := t.Figures
+	f.InputDelay, f.Margin, f.SnapshotBytes = t.inputDelay.mean(), t.margin.mean(), t.snapshots.mean()
+	f.Divergence.Now, f.Divergence.Avg, f.Divergence.Peak = t.divergence.last, t.divergence.mean(), t.divergence.peak
+	return f
+}
+
+type totals struct {
+	Figures                                   // all but the means
+	divergence, inputDelay, margin, snapshots series
+}
+
+// mix is a step of FNV-1a. Each is one to one, so no later frame can undo a
+// difference except by chance.
+func (t *totals) mix(hash uint32) { t.Hash = (t.Hash ^ hash) * 16777619 }
+
+// count adds what a predictor has done between two readings. The naive modes
+// have no use for its replays, so those are not theirs.
+func (t *totals) count(was, is *netcode.Stats, mode Mode) {
+	t.Issued += uint32(is.Issued - was.Issued)
+	t.Desyncs += uint32(is.Desyncs - was.Desyncs)
+	t.snapshots.count += int64(is.Snapshots - was.Snapshots)
+	t.snapshots.sum += int64(is.SnapshotBytes-was.SnapshotBytes) * int64(fixed.One)
+	if mode == Real {
+		t.Corrections += uint32(is.Corrections - was.Corrections)
+		t.Snaps += uint32(is.Snaps - was.Snaps)
+		t.Replays += uint32(is.Replays - was.Replays)
+	}
+}
+
+type series struct {
+	count, sum int64
+	last, peak fixed.Num
+}
+
+func (s *series) add(n fixed.Num) { *s = series{s.count + 1, s.sum + int64(n), n, max(s.peak, n)} }
+
+func (s series) mean() fixed.Num { return fixed.Num(min(s.sum/max(s.count, 1), int64(fixed.MaxNum))) }

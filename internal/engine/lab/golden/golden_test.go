@@ -1,0 +1,92 @@
+package golden
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/tickyard/tickyard/games/brawl"
+	"github.com/tickyard/tickyard/games/bumper"
+	"github.com/tickyard/tickyard/internal/engine/lab"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/internal/testenv/testgame"
+	"github.com/tickyard/tickyard/pkg/game"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+func rewrite(t *testing.T, name, text string) {
+	if *update && !t.Failed() {
+		if err := os.WriteFile(name, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestTheGateNatively(t *testing.T) {
+	games := map[string]*game.Game{"bumper": bumper.Game, "brawl": brawl.Game}
+	text := strings.Fields(table)[0] + "\n"
+	for _, s := range Scenarios(t) {
+		l := lab.New(testgame.Sim(games[s.Game]), s.Settings)
+		for range s.Ticks {
+			l.Step()
+		}
+		if text += s.given + "," + outcome(l.Figures()) + "\n"; !*update {
+			s.Check(t, l.Figures())
+		}
+	}
+	rewrite(t, "golden.csv", text)
+}
+
+func TestTheGateOnArm64(t *testing.T) {
+	if runtime.GOARCH == "arm64" || *update {
+		t.Skip("the native run covers it")
+	}
+	qemu := testenv.Program(t, "qemu-aarch64", "qemu-aarch64-static")
+	cmd := exec.Command("go", "test", "-count=1", "-v", "-exec", qemu, "-run", "Natively|Build", ".")
+	cmd.Env = append(os.Environ(), "GOOS=linux", "GOARCH=arm64", "CGO_ENABLED=0")
+	if output, err := cmd.CombinedOutput(); err != nil || strings.Count(string(output), "--- PASS") != 2 {
+		t.Errorf("%v\n%s", err, output)
+	}
+}
+
+// play returns the last hash of a match between bots, with no network.
+func play(g *sim.Game) uint32 {
+	options, data := g.Defaults()
+	room := netcode.NewRoom(netcode.RoomConfig{Game: g, Seed: 1, Options: options, SnapshotEvery: 1000})
+	for seat := range g.Seats {
+		room.Join(seat, netcode.Player{Team: uint8(seat), Bot: true, Data: data})
+	}
+	for range 1200 {
+		room.Tick()
+	}
+	return room.Frame().Hash()
+}
+
+// The test games embed no source, so only sim.Version can give them a new build.
+func TestOneBuildAlwaysSimulatesAlike(t *testing.T) {
+	before, err := os.ReadFile("builds.csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := "game,build,hash\n"
+	for _, handle := range []*game.Game{bumper.Game, brawl.Game, testgame.Swarm, testgame.Arena} {
+		g := testgame.Sim(handle)
+		build := g.Name + "," + g.Build + ","
+		row := fmt.Sprintf("%s%08x", build, play(g))
+		switch text += row + "\n"; {
+		case strings.Contains(string(before), row):
+		case strings.Contains(string(before), build):
+			t.Errorf("%s simulates differently under the same build id; raise sim.Version", g.Name)
+		case !*update:
+			t.Errorf("%s has a new build; run this test with -update", g.Name)
+		}
+	}
+	rewrite(t, "builds.csv", text)
+}

@@ -1,0 +1,254 @@
+package netcode_test
+
+import (
+	"cmp"
+	"slices"
+	"testing"
+
+	"github.com/tickyard/tickyard/games/brawl"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/pkg/fixed"
+)
+
+const thrown = 2 // the event's kind
+
+func bench(f sim.Frame) *brawl.State { return sim.As[brawl.State](f.State()) }
+
+func (c *client) keys(in brawl.Input) { c.SetInput(sim.Bytes(&in)) }
+
+// restingInReach reports whether a doll with an empty hand is at an item that lies still.
+func restingInReach(s *brawl.State, seat int) bool {
+	for i, body := range s.ItemBodies {
+		if s.Items[i].Holder == 0 && body.Vel.Len() < fixed.One/256 && body.Pos.Dist(s.Bodies[seat].Pos) < fixed.Ratio(11, 10) {
+			return s.Dolls[seat].Holds == 0 && s.Dolls[seat].Ghost == 0
+		}
+	}
+	return false
+}
+
+func TestAloneInBrawlAt250msNothingIsEverCorrected(t *testing.T) {
+	w := newWorld(t, brawl.Game)
+	c, bot := w.join(rtt(250*ms)), w.game.NewBot(0, 1)
+	c.onDraw = func(sim.Frame) {}
+	w.run(second)
+
+	var given brawl.Input
+	var changes, jumps, grabs int
+	var grabBy sim.Tick
+	c.onDraw = func(drawn sim.Frame) {
+		s := bench(drawn)
+		if d := s.Dolls[0]; d.Run != given.X || d.Aim != given.Y || d.Jump != given.Jump {
+			t.Fatalf("tick %d: the keys are %+v, and the doll is drawn as %+v", drawn.Tick(), given, d)
+		}
+		// The body is part of the way into the tick that those keys make.
+		body, present := s.Bodies[0], bench(c.Present()).Bodies[0]
+		if step := body.Pos.X - present.Pos.X; body.Teleports == present.Teleports &&
+			(body.Vel.X-s.Dolls[0].Pace).Abs()+(step-step.Clamp(min(body.Vel.X, 0), max(body.Vel.X, 0))).Abs() > fixed.One/100 {
+			t.Fatalf("tick %d: the doll is at %v with a pace of %v, and its body is drawn as %+v", drawn.Tick(), present.Pos, s.Dolls[0].Pace, body)
+		}
+		input, _ := bot.Think(drawn)
+		next := *sim.As[brawl.Input](input)
+		if grabBy == 0 && restingInReach(s, 0) {
+			next.Use, grabBy = true, c.Present().Tick()+3
+		} else if grabBy != 0 {
+			next.Use = false
+		}
+		if next != given {
+			changes++
+		}
+		if next.Jump && !given.Jump {
+			jumps++
+		}
+		given = next
+		c.keys(next)
+	}
+	w.onTick = func() {
+		if f := w.room.Frame(); f.Tick() == grabBy {
+			if grabBy, grabs = 0, grabs+1; bench(f).Dolls[0].Holds == 0 {
+				t.Errorf("tick %d: the grab failed", f.Tick())
+			}
+		}
+	}
+	before := c.Stats()
+	w.run(60 * second)
+
+	s, throws := c.Stats(), c.heard(thrown)
+	t.Logf("%d changes of input, %d jumps, %d grabs of resting items, %d throws", changes, jumps, grabs, len(throws)/2)
+	if s.Corrections > 0 || s.Replays != before.Replays || s.Missed > 0 || slices.Contains(throws, netcode.Cancelled) {
+		t.Errorf("%+v", s)
+	}
+	if jumps < 10 || grabs < 10 || len(throws) < 20 {
+		t.Error("too little happened")
+	}
+}
+
+func TestNoItemJumpsInFlightOnARoughNetwork(t *testing.T) {
+	w := newWorld(t, brawl.Game, map[string]any{"score": 99.0})
+	var flights int
+	var beyond float64
+	for range 8 {
+		c := w.join(rough)
+		w.autoplay(c)
+		var last brawl.State
+		c.onDraw = func(drawn sim.Frame) {
+			s := bench(drawn)
+			for i, body := range s.ItemBodies {
+				was := last.ItemBodies[i]
+				speed := max(body.Vel.Len(), was.Vel.Len()).Float()
+				if w.now > second && speed > 0.01 && was.Teleports == body.Teleports && s.Items[i].Holder+last.Items[i].Holder == 0 {
+					beyond, flights = max(beyond, body.Pos.Dist(was.Pos).Float()-2*speed), flights+1
+				}
+			}
+			last = *s
+		}
+	}
+	w.run(60 * second)
+	// An item that is catching up goes at under twice its speed. Anything more is
+	// an offset fading, by about a fifth of a doll's width in a frame.
+	if t.Logf("in %d frames of flight, a step was at most %.2f beyond twice the speed", flights, beyond); flights < 10_000 || beyond > 0.25 {
+		t.Fail()
+	}
+}
+
+// hitWatch measures, on one screen, how far a hit's item is drawn from its doll
+// when the view plays the hit: as game.js does, once the item is drawn at its tick.
+type hitWatch struct {
+	waiting []netcode.Notice
+	gaps    map[string][]float64
+	adrift  []float64 // from each held item to its hand
+}
+
+func (h *hitWatch) look(c *client, drawn sim.Frame) {
+	const hit = 4 // the event's kind; it starts with the seat, the thrower and the item
+	s := bench(drawn)
+	for _, n := range c.notices {
+		if n.Event.Kind == hit && n.First {
+			h.waiting = append(h.waiting, n)
+		} else if n.Status == netcode.Cancelled {
+			h.waiting = slices.DeleteFunc(h.waiting, func(other netcode.Notice) bool { return other.ID == n.ID })
+		}
+	}
+	c.notices = nil
+	h.waiting = slices.DeleteFunc(h.waiting, func(n netcode.Notice) bool {
+		seat, by, item := int(n.Event.Data[0]), int(n.Event.Data[1]), s.ItemBodies[n.Event.Data[2]]
+		if drawn.Tick().Sub(n.Event.Tick) < int(item.Behind) {
+			return false
+		}
+		way, role := item.Pos.Sub(s.Bodies[seat].Pos), map[int]string{seat: "victim", by: "thrower"}[c.seat]
+		gap := fixed.V(max(way.X.Abs()-fixed.Half, 0), max(way.Y.Abs()-fixed.Ratio(3, 4), 0)).Len() - max(item.Radius, item.Size.X/2)
+		h.gaps[cmp.Or(role, "onlooker")] = append(h.gaps[cmp.Or(role, "onlooker")], max(gap, 0).Float())
+		return true
+	})
+	for i, item := range s.Items {
+		if item.Holder != 0 {
+			h.adrift = append(h.adrift, s.ItemBodies[i].Pos.Dist(s.Bodies[item.Holder-1].Pos.Add(s.Dolls[item.Holder-1].Hand)).Float())
+		}
+	}
+}
+
+func TestItemsAreDrawnInTheirHandsAndAtTheDollsTheyHit(t *testing.T) {
+	w, gaps := newWorld(t, brawl.Game, map[string]any{"score": 99.0}), map[string][]float64{}
+	var adrift []float64
+	watches := make([]hitWatch, 8)
+	for i := range watches {
+		c := w.join(rtt(250 * ms))
+		w.autoplay(c)
+		watches[i].gaps, c.onDraw = gaps, func(drawn sim.Frame) { watches[i].look(c, drawn) }
+	}
+	w.run(60 * second)
+	for role, g := range gaps {
+		if t.Logf("%d hits seen as %s: gap p50 %.2f, p95 %.2f", len(g), role, quantile(g, 0.5), quantile(g, 0.95)); quantile(g, 0.5) > 1 {
+			t.Fail()
+		}
+	}
+	for _, h := range watches {
+		adrift = append(adrift, h.adrift...)
+	}
+	if t.Logf("held items: p95 %.2f, p99 %.2f from the hand", quantile(adrift, 0.95), quantile(adrift, 0.99)); len(gaps) != 3 || quantile(adrift, 0.95) > 0.5 {
+		t.Fail()
+	}
+}
+
+// fetch has a client run to the block at -2, and stand by it.
+func fetch(w *world, c *client, x int8) {
+	c.keys(brawl.Input{X: x})
+	w.until("the block", 3*second, func() bool {
+		s := bench(c.Present())
+		return (s.Bodies[c.seat].Pos.X - s.ItemBodies[0].Pos.X).Abs() < fixed.Half
+	})
+	c.keys(brawl.Input{})
+	w.run(second)
+}
+
+func TestARemoteThrowLeavesTheDrawnHandAndCatchesUp(t *testing.T) {
+	w := newWorld(t, brawl.Game)
+	thrower, c := w.join(rtt(250*ms)), w.join(rtt(250*ms))
+	c.onDraw = func(sim.Frame) {}
+	w.run(2 * second)
+	fetch(w, thrower, 1)
+	thrower.keys(brawl.Input{Use: true})
+	w.run(second)
+
+	last, releases := *bench(c.Draw(w.now)), 0
+	c.onDraw = func(drawn sim.Frame) {
+		s := bench(drawn)
+		item, hand := s.ItemBodies[0], s.Bodies[0].Pos.Add(s.Dolls[0].Hand)
+		if s.Items[0].Holder != 0 && item.Pos.Dist(hand) > fixed.One/2 {
+			t.Errorf("it is held at %v by a hand at %v", item.Pos, hand)
+		}
+		if last.Items[0].Holder != 0 && s.Items[0].Holder == 0 {
+			if releases++; item.Pos.Dist(hand) > fixed.Ratio(3, 4) {
+				t.Errorf("it is first seen free at %v, and the hand is at %v", item.Pos, hand)
+			}
+		}
+		if step := item.Pos.Dist(last.ItemBodies[0].Pos); step > fixed.Ratio(3, 4) {
+			t.Errorf("it moved by %v in a frame", step)
+		}
+		last = *s
+	}
+	thrower.keys(brawl.Input{Y: 1, Use: true})
+	w.until("the throw", second, func() bool { return releases == 1 })
+	w.run(900 * ms)
+	if present := bench(c.Present()).ItemBodies[0]; last.ItemBodies[0].Pos.Dist(present.Pos) > 2*present.Vel.Len()+fixed.One/10 || releases != 1 {
+		t.Errorf("after %d releases it is drawn at %v, and predicted at %v", releases, last.ItemBodies[0].Pos, present.Pos)
+	}
+}
+
+func TestAThrowKeepsOnePathThroughRollbacks(t *testing.T) {
+	w := newWorld(t, brawl.Game)
+	c, restless := w.join(rtt(250*ms)), w.join(rtt(20*ms))
+	restless.onFrame = func() { restless.keys(brawl.Input{X: int8(restless.Present().Tick()%3) - 1}) }
+	w.run(2 * second)
+	fetch(w, c, 1)
+	c.keys(brawl.Input{Use: true})
+	w.run(second)
+
+	var path []fixed.Num
+	c.onDraw = func(drawn sim.Frame) { path = append(path, bench(drawn).ItemBodies[0].Pos.X) }
+	replays := c.Stats().Replays
+	c.keys(brawl.Input{Y: 1, Use: true})
+	w.run(700 * ms)
+	heard := c.heard(thrown)
+	if c.Stats().Replays < replays+10 || !slices.IsSorted(path) || path[len(path)-1]-path[0] < fixed.One ||
+		!slices.Equal(heard, []netcode.Status{netcode.Predicted, netcode.Confirmed}) {
+		t.Errorf("%d replays, notices %v, path %v", c.Stats().Replays-replays, heard, path)
+	}
+}
+
+func TestAThrowOfAnItemThatAnotherGotFirstIsCancelledOnce(t *testing.T) {
+	w := newWorld(t, brawl.Game)
+	slow, quick := w.join(rtt(400*ms)), w.join(rtt(20*ms))
+	w.run(2 * second)
+	fetch(w, slow, 1)
+	fetch(w, quick, -1)
+	slow.keys(brawl.Input{Use: true})
+	quick.keys(brawl.Input{Use: true})
+	w.run(50 * ms)
+	slow.keys(brawl.Input{Use: true})
+	w.run(2 * second)
+	holder := bench(slow.Draw(w.now)).Items[0].Holder
+	if heard := slow.heard(thrown); !slices.Equal(heard, []netcode.Status{netcode.Predicted, netcode.Cancelled}) || holder != 2 {
+		t.Errorf("notices %v, and the block is drawn with holder %d", heard, holder)
+	}
+}

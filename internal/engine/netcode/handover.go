@@ -1,0 +1,190 @@
+package netcode
+
+import (
+	"errors"
+	"math"
+
+	"github.com/tickyard/tickyard/internal/engine/bitio"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/engine/wire"
+)
+
+// A handover is all that a room needs to go on elsewhere without its clients
+// noticing. Pods of two releases exchange it during an upgrade, so a change to it
+// needs a new format, and the old one must still be read.
+//
+//	format:8  bots' generator:64  count(ticks to the next snapshot)
+//	{1 delta} 0                the snapshots that clients may code against, oldest first
+//	delta                      the frame
+//	{1 nested(record)} 0       the ticks since the first of those snapshots
+//	{1 tick:32 event} 0
+//	for each person's seat:    away:1  inbox  has peer:1 [peer]
+const handoverFormat = 1
+
+// ErrHandover reports a handover that cannot be read.
+var ErrHandover = errors.New("the handover is damaged, or of a later release")
+
+// Handover returns the room's whole state. Call it just after Tick.
+func (r *Room) Handover() []byte {
+	var w bitio.Writer
+	g, s := r.game, &r.sender
+	w.Uint(handoverFormat, 8)
+	w.Uint(r.botRand, 64)
+	w.Count(s.wait)
+
+	age, base := r.oldestBaseline(), s.zero
+	for n := max(0, s.frames.count-baselines); n < s.frames.count; n++ {
+		if f := s.frames.frames[n%baselines]; r.frame.Tick().Sub(f.Tick()) <= age {
+			w.Bool(true)
+			g.Frame.WriteDelta(&w, base.Bytes, f.Bytes, math.MaxInt)
+			base = f
+		}
+	}
+	w.Bool(false)
+	g.Frame.WriteDelta(&w, base.Bytes, r.frame.Bytes, math.MaxInt)
+	j := &s.coder.journal
+	for n := j.count - min(age, j.count, len(j.records)); w.Bool(n < j.count); n++ {
+		w.Nest(&j.records[n%len(j.records)])
+	}
+	for n := 0; w.Bool(n < len(s.coder.events)); n++ {
+		w.Uint(uint64(s.coder.events[n].Tick), 32)
+		g.Events.Write(&w, &s.coder.events[n].Message)
+	}
+	for i := range r.seats {
+		if seat := &r.seats[i]; seat.taken && !seat.bot {
+			w.Bool(r.record.Seats[i].Away)
+			if seat.inbox.write(&w); w.Bool(seat.peer != nil) {
+				seat.peer.write(&w)
+			}
+		}
+	}
+	return w.Bytes()
+}
+
+// oldestBaseline returns how many ticks back a client's acknowledgement may name,
+// as those now on their way do.
+func (r *Room) oldestBaseline() int {
+	age := r.sender.every
+	for i := range r.seats {
+		if p := r.seats[i].peer; p != nil && p.hadBaseline {
+			age = max(age, r.frame.Tick().Sub(p.baseline))
+		} else if p != nil && p.flow.count > 0 {
+			age = max(age, r.frame.Tick().Sub(p.flow.sent[max(0, p.flow.count-baselines)%baselines]))
+		}
+	}
+	return age
+}
+
+// TakeOver goes on with a room from its [Room.Handover], in the same epoch.
+func TakeOver(c RoomConfig, handover []byte) (*Room, error) {
+	in, g := bitio.NewReader(handover), c.Game
+	if in.Uint(8) != handoverFormat {
+		return nil, ErrHandover
+	}
+	botRand, wait := in.Uint(64), in.Count(c.SnapshotEvery)
+	frames, frame := newFrameRing(g), g.NewFrame()
+	for in.Bool() {
+		g.Frame.ReadDelta(&in, frame.Bytes)
+		frames.push(frame)
+	}
+	g.Frame.ReadDelta(&in, frame.Bytes)
+
+	r := Restore(c, frame)
+	s := &r.sender
+	r.botRand, s.wait, s.frames = botRand, wait, frames
+	for j := &s.coder.journal; in.Bool(); j.count++ {
+		record := &j.records[j.count%len(j.records)]
+		record.Reset()
+		in.Nested(record, 8*len(handover))
+	}
+	for in.Bool() {
+		e := sim.Event{Tick: sim.Tick(in.Uint(32))}
+		g.Events.Read(&in, &e.Message)
+		s.coder.events = append(s.coder.events, e)
+	}
+	for i := range r.seats {
+		if seat := &r.seats[i]; seat.taken && !seat.bot {
+			r.SetAway(i, in.Bool())
+			if seat.inbox.read(&in); in.Bool() {
+				seat.peer = newPeer(g.TickRate, c.SnapshotEvery)
+				seat.peer.read(&in)
+			}
+		}
+	}
+	if in.End() != nil {
+		return nil, ErrHandover
+	}
+	return r, nil
+}
+
+func (b *inbox) write(w *bitio.Writer) {
+	b.game.Input.Write(w, b.held)
+	w.Count(b.heldAge)
+	for _, applied := range b.applied {
+		w.Bool(applied)
+	}
+	for i, waiting := range b.waiting {
+		if w.Bool(waiting) {
+			b.game.Input.Write(w, b.slot(sim.Tick(i)))
+		}
+	}
+	w.Count(len(b.commands))
+	for i := range b.commands {
+		w.Uint(uint64(b.commands[i].Tick), 32)
+		b.game.Commands.Write(w, &b.commands[i].Message)
+	}
+}
+
+func (b *inbox) read(r *bitio.Reader) {
+	b.game.Input.Read(r, b.held)
+	b.heldAge = r.Count(b.hold + 1)
+	for i := range b.applied {
+		b.applied[i] = r.Bool()
+	}
+	for i := range b.waiting {
+		if b.waiting[i] = r.Bool(); b.waiting[i] {
+			b.game.Input.Read(r, b.slot(sim.Tick(i)))
+		}
+	}
+	b.commands = b.commands[:r.Count(wire.MaxCommands)]
+	for i := range b.commands {
+		b.commands[i].Tick = sim.Tick(r.Uint(32))
+		b.game.Commands.Read(r, &b.commands[i].Message)
+	}
+}
+
+// write leaves out what belongs to the links, which are new ones, and a snapshot
+// that is on its way in pieces, which is begun again.
+func (p *peer) write(w *bitio.Writer) {
+	w.Uint(uint64(p.serial), 8)
+	w.Uint(uint64(p.newest), 16)
+	w.Count(p.sinceNewest)
+	w.Bool(p.hasBaseline)
+	w.Bool(p.hadBaseline)
+	w.Uint(uint64(p.baseline), 32)
+	w.Bool(p.desync.reported)
+
+	f := &p.flow
+	kept := min(f.count, baselines)
+	for _, n := range [...]int{f.delay, f.floor, f.window, kept, min(f.count-f.judged, kept)} {
+		w.Count(n)
+	}
+	for n := f.count - kept; n < f.count; n++ {
+		w.Uint(uint64(f.sent[n%baselines]), 32)
+	}
+}
+
+func (p *peer) read(r *bitio.Reader) {
+	p.serial, p.newest, p.sinceNewest = uint8(r.Uint(8)), wire.Seq(r.Uint(16)), r.Count(quiet)
+	p.hasBaseline, p.hadBaseline, p.baseline = r.Bool(), r.Bool(), sim.Tick(r.Uint(32))
+	p.desync.reported = r.Bool()
+	p.desync.closed = p.desync.reported
+
+	f, longest := &p.flow, maxDelay.ticks(p.flow.rate)
+	f.delay, f.floor, f.window, f.count = r.Count(longest), r.Count(longest), max(r.Count(baselines), 1), r.Count(baselines)
+	f.judged = f.count - r.Count(f.count)
+	f.lossFrom = -lossWindow * 2 // so that the first count, which starts from nothing, is not believed
+	for n := range f.count {
+		f.sent[n] = sim.Tick(r.Uint(32))
+	}
+}

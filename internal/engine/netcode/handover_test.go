@@ -1,0 +1,108 @@
+package netcode_test
+
+import (
+	"testing"
+
+	"github.com/tickyard/tickyard/games/brawl"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/testenv/testgame"
+	"github.com/tickyard/tickyard/pkg/game"
+)
+
+// handOver replaces the room by way of its bytes, and has it stand still meanwhile.
+func (w *world) handOver(pause netcode.Time) {
+	w.t.Helper()
+	room, err := netcode.TakeOver(w.config, w.room.Handover())
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	if w.room = room; pause > 0 {
+		w.cadence = netcode.NewCadence(60, w.now+pause)
+	}
+}
+
+func TestAMatchThatKeepsMovingIsTheSameMatchToEverybody(t *testing.T) {
+	for _, g := range []*game.Game{brawl.Game, testgame.Game} {
+		play := func(moving bool) (uint32, netcode.Stats) {
+			w := newWorld(t, g)
+			far := w.join(rtt(250 * ms))
+			w.autoplay(far)
+			w.autoplay(w.join(rtt(20 * ms)))
+			w.room.Join(2, netcode.Player{Bot: true})
+			for range 60 {
+				if g == testgame.Game {
+					far.Command(sayOne)
+				}
+				if w.run(217 * ms); moving {
+					w.handOver(0)
+				}
+			}
+			return w.room.Frame().Hash(), far.Stats()
+		}
+		stayed, stayedStats := play(false)
+		if moved, movedStats := play(true); moved != stayed || movedStats != stayedStats {
+			t.Errorf("unmoved: %08x, %+v\nmoved: %08x, %+v", stayed, stayedStats, moved, movedStats)
+		}
+	}
+}
+
+func TestASlowMoveOnARoughNetworkLeavesNoGapOf250ms(t *testing.T) {
+	for _, g := range []*game.Game{brawl.Game, testgame.Swarm} {
+		w := newWorld(t, g)
+		c := w.join(rough)
+		w.autoplay(c)
+		w.run(5 * second)
+		c.longestGap = 0
+		for range 5 {
+			w.handOver(40 * ms)
+			w.run(second)
+		}
+		if s := c.Stats(); c.longestGap >= 250*ms || s.Desyncs+c.drops[netcode.ErrNoBaseline] > 0 {
+			t.Errorf("%s: a gap of %d ms, drops %v, %+v", w.game.Name, c.longestGap/ms, c.drops, s)
+		}
+	}
+}
+
+func TestARestoredRoomFiresNoPressThatWasNotMadeSince(t *testing.T) {
+	w := newWorld(t, testgame.Game)
+	c, checkpoint := w.join(rtt(100*ms)), w.game.NewFrame()
+	for tap := range 5 {
+		if w.run(second); tap == 2 {
+			checkpoint.Set(w.room.Frame())
+		}
+		c.press(testgame.Input{Tap: true})
+	}
+	c.direct.set(dead)
+	w.run(3 * second)
+	c.press(testgame.Input{Tap: true}) // at a frozen screen
+	w.config.Epoch++
+	w.room = netcode.Restore(w.config, checkpoint)
+	w.room.Attach(0)
+	c.direct.set(rtt(100 * ms))
+	w.until("inputs land", second, c.landing())
+	c.press(testgame.Input{Tap: true})
+	if w.run(second); w.state().Taps[0] != 3 {
+		t.Errorf("two taps before the checkpoint and one after the restore make %d", w.state().Taps[0])
+	}
+}
+
+func FuzzTakeOver(f *testing.F) {
+	w := newWorld(f, testgame.Game)
+	w.autoplay(w.join(rough))
+	w.run(2 * second)
+	f.Add(w.room.Handover())
+	config := w.config
+	config.Send = func(int, netcode.Links, []byte) {}
+	f.Fuzz(func(t *testing.T, handover []byte) {
+		room, err := netcode.TakeOver(config, handover)
+		if err != nil {
+			return
+		}
+		for range 4 {
+			room.Tick()
+		}
+		if again, err := netcode.TakeOver(config, room.Handover()); err != nil || !again.Frame().Equal(room.Frame()) {
+			t.Errorf("it cannot be handed on: %v", err)
+		}
+	})
+}

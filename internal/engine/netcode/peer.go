@@ -1,0 +1,126 @@
+package netcode
+
+import (
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/engine/wire"
+)
+
+// A client sends one packet a tick on each link. The allowance is twice that,
+// with enough saved up for the burst that follows an outage.
+const (
+	packetsPerTick = 4
+	packetBurst    = 256
+)
+
+// A peer is what a room knows of one client.
+type peer struct {
+	patience  int // silence, in ticks
+	allowance int // packets it may still send
+
+	newest wire.Seq
+	// Ticks since the room heard the newest packet, a fresh one on each link.
+	// They stop counting at quiet.
+	sinceNewest, sinceRelay, sinceDirect int
+
+	hasBaseline, hadBaseline bool
+	baseline                 sim.Tick // the last that it had
+
+	flow     flow
+	transfer transfer
+	desync   inquiry
+
+	serial  uint8 // of the next packet
+	meter   meter
+	rtts    []Time // at most maxSamples
+	sampled Links  // the link that they were measured on
+}
+
+const quiet = wire.MaxWaited + 1
+
+func newPeer(tickRate, snapshotEvery int) *peer {
+	return &peer{
+		patience: silence.ticks(tickRate), allowance: packetBurst,
+		sinceNewest: quiet, sinceRelay: quiet, sinceDirect: quiet,
+		flow: newFlow(tickRate, snapshotEvery), rtts: make([]Time, 0, maxSamples),
+	}
+}
+
+func (p *peer) admit() bool {
+	if p.allowance == 0 {
+		return false
+	}
+	p.allowance--
+	return true
+}
+
+func (p *peer) tick() {
+	p.allowance = min(p.allowance+packetsPerTick, packetBurst)
+	p.sinceNewest = min(p.sinceNewest+1, quiet)
+	p.sinceRelay = min(p.sinceRelay+1, quiet)
+	p.sinceDirect = min(p.sinceDirect+1, quiet)
+}
+
+// hear notes a packet of some size that arrived after tick now.
+func (p *peer) hear(packet *wire.Input, size int, via Links, now sim.Tick) {
+	// After a long quiet the numbers may have wrapped, so any packet is news.
+	ahead := packet.Seq.Sub(p.newest)
+	if p.sinceNewest == quiet {
+		ahead = 1
+	}
+	// A browser can replay seconds of queued packets after an outage. Those
+	// say nothing for the link's health.
+	if ahead > -p.patience {
+		if via == Direct {
+			p.sinceDirect = 0
+		} else {
+			p.sinceRelay = 0
+		}
+	}
+	if p.meter.received(ahead, size); ahead <= 0 {
+		return
+	}
+	p.newest, p.sinceNewest = packet.Seq, 0
+	if link := p.inUse(); link != p.sampled {
+		p.sampled, p.rtts = link, p.rtts[:0]
+	}
+	if p.hasBaseline = packet.HasBaseline; p.hasBaseline {
+		if packet.Baseline != p.baseline && via == p.inUse() {
+			p.sample(packet, now)
+		}
+		p.hadBaseline, p.baseline = true, packet.Baseline
+		p.flow.acknowledge(packet.Baseline, packet.Received, now)
+	}
+	p.transfer.acknowledge(packet)
+}
+
+// sample measures the round trip of the snapshot that a packet is the first to
+// acknowledge. The packet came some time in the last tick.
+func (p *peer) sample(packet *wire.Input, now sim.Tick) {
+	if len(p.rtts) < maxSamples && packet.Held < wire.MaxHeld && p.flow.find(packet.Baseline) >= 0 {
+		there := (span(now.Sub(packet.Baseline))*oneTick + oneTick/2).time(p.flow.rate)
+		p.rtts = append(p.rtts, max(0, there-Time(packet.Held)*Millisecond))
+	}
+}
+
+func (p *peer) inUse() Links {
+	if p.links() == Direct {
+		return Direct
+	}
+	return Relay
+}
+
+// links returns where the client's packets should go. A client that doubts
+// the data channel also sends on the relay, and is answered there too.
+func (p *peer) links() Links {
+	if p.sinceDirect > p.patience || p.sinceRelay <= p.patience {
+		return Direct | Relay
+	}
+	return Direct
+}
+
+func (p *peer) header(kind wire.Kind, epoch wire.Epoch, now sim.Tick) wire.Header {
+	return wire.Header{
+		Kind: kind, Epoch: epoch, Tick: now, Serial: p.serial, Direct: p.sinceDirect <= p.patience,
+		HasEcho: p.sinceNewest < quiet, Echo: p.newest, Waited: p.sinceNewest - 1,
+	}
+}

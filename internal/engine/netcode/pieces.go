@@ -1,0 +1,99 @@
+package netcode
+
+import (
+	"slices"
+
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/engine/wire"
+)
+
+// piecesAtOnce is how many pieces go out in place of one snapshot.
+const piecesAtOnce = 4
+
+// A transfer is a snapshot too large for one packet, on its way in pieces. The
+// client gets no newer snapshot until it has this one, or under loss it might
+// never complete any.
+type transfer struct {
+	active bool
+	frame  sim.Frame // kept as a baseline, since a transfer can outlast the ring
+	coded  []byte
+	held   wire.Set // the pieces that the client has
+	cursor int      // the next piece of this round
+	sentAt sim.Tick // when the last piece went out
+}
+
+func (t *transfer) start(g *sim.Game, frame sim.Frame, coded []byte) {
+	if t.frame.Bytes == nil {
+		t.frame = g.NewFrame()
+	}
+	t.frame.Set(frame)
+	*t = transfer{active: true, frame: t.frame, coded: append(t.coded[:0], coded...)}
+}
+
+// next returns a piece that the client lacks. After each round it pauses for
+// roundTrip ticks, to hear which pieces need another.
+func (t *transfer) next(now sim.Tick, roundTrip int) (wire.Piece, bool) {
+	count := (len(t.coded) + wire.PieceSize - 1) / wire.PieceSize
+	if t.cursor == count && now.Sub(t.sentAt) > roundTrip {
+		t.cursor = 0
+	}
+	for t.cursor < count {
+		i := t.cursor
+		if t.cursor++; !t.held.Has(i) {
+			t.sentAt = now
+			data := t.coded[i*wire.PieceSize : min((i+1)*wire.PieceSize, len(t.coded))]
+			return wire.Piece{Tick: t.frame.Tick(), Index: i, Count: count, Data: data}, true
+		}
+	}
+	return wire.Piece{}, false
+}
+
+func (t *transfer) acknowledge(p *wire.Input) {
+	if t.active && p.HasBaseline && p.Baseline.Sub(t.frame.Tick()) >= 0 {
+		t.active = false
+	}
+	if !t.active || p.Pieces == 0 || p.PiecesTick != t.frame.Tick() {
+		return
+	}
+	// The transfer is over once the client has every piece, even if it could
+	// not use them: its baseline then tells the room what to send instead.
+	t.held = p.PiecesHeld
+	t.active = !hasAll(&t.held, p.Pieces)
+}
+
+func hasAll(held *wire.Set, count int) bool {
+	for i := range count {
+		if !held.Has(i) {
+			return false
+		}
+	}
+	return true
+}
+
+// An assembly is the client's side of a transfer.
+type assembly struct {
+	tick  sim.Tick
+	count int // 0 if there is none
+	held  wire.Set
+	coded []byte
+}
+
+// add takes a piece, and returns the coded snapshot when it becomes complete.
+func (a *assembly) add(p wire.Piece) []byte {
+	if a.count == 0 || p.Tick.Sub(a.tick) > 0 {
+		size := p.Count * wire.PieceSize
+		*a = assembly{tick: p.Tick, count: p.Count, coded: slices.Grow(a.coded[:0], size)[:size]}
+	}
+	if p.Tick != a.tick || p.Count != a.count || a.held.Has(p.Index) {
+		return nil
+	}
+	a.held.Add(p.Index)
+	end := p.Index*wire.PieceSize + copy(a.coded[p.Index*wire.PieceSize:], p.Data)
+	if p.Index == p.Count-1 {
+		a.coded = a.coded[:end]
+	}
+	if !hasAll(&a.held, a.count) {
+		return nil
+	}
+	return a.coded
+}

@@ -1,0 +1,355 @@
+package netcode
+
+import (
+	"cmp"
+
+	"github.com/tickyard/tickyard/internal/engine/bitio"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/engine/wire"
+)
+
+// PredictorConfig says which seat of which room a predictor plays.
+type PredictorConfig struct {
+	Game  *sim.Game
+	Seat  int // or [Spectator]
+	Epoch wire.Epoch
+	// Redundancy is the most packets that carry one input. Zero means as many
+	// as fit.
+	Redundancy int
+	// Skim makes a stand-in for load tests, which sends and acknowledges as a client
+	// does. It runs no game code, so of its frames only the confirmed tick means anything.
+	Skim bool
+}
+
+// A Predictor plays one seat. It steps the game ahead of the room, so that the
+// player's input shows at once, and rewinds when the room saw things otherwise.
+type Predictor struct {
+	config   PredictorConfig
+	runner   *sim.Runner
+	record   *sim.Record
+	clock    clock
+	outbox   *outbox
+	receiver receiver
+	herald   herald
+	route    route
+	playback playback
+	meter    meter
+	serial   uint8    // the room's newest
+	view     *view    // nil until something is drawn
+	gallery  *gallery // nil unless it only watches
+	stats    Stats
+
+	// predicted holds the frames from basis, a snapshot's, to present, by tick.
+	predicted      [history]sim.Frame
+	basis, present sim.Tick
+
+	sentAt Time
+	packet bitio.Writer
+}
+
+// NewPredictor returns a predictor that has heard nothing yet.
+func NewPredictor(c PredictorConfig) *Predictor {
+	g := c.Game
+	c.Redundancy = min(cmp.Or(c.Redundancy, wire.MaxInputs), wire.MaxInputs)
+	p := &Predictor{
+		config: c, runner: g.NewRunner(), record: g.NewRecord(), outbox: newOutbox(g),
+		clock:    clock{rate: g.TickRate},
+		playback: playback{rate: g.TickRate},
+		receiver: receiver{game: g, runner: g.NewRunner(), record: g.NewRecord(), scratch: g.NewFrame(), skim: c.Skim},
+		herald:   herald{game: g, window: sameEvent.ticks(g.TickRate)},
+		sentAt:   -Second,
+	}
+	for _, ring := range [][]sim.Frame{p.predicted[:], p.receiver.frames.frames[:]} {
+		for i := range ring {
+			if i > 0 && c.Skim {
+				ring[i] = ring[0] // it looks only at the newest
+			} else {
+				ring[i] = g.NewFrame()
+			}
+		}
+	}
+	if c.Seat == Spectator {
+		p.gallery = &gallery{drawn: g.NewFrame()}
+	}
+	return p
+}
+
+// Ready reports whether a snapshot has come. Until then there are no frames.
+func (p *Predictor) Ready() bool { return p.receiver.frames.count > 0 }
+
+// Confirmed returns the room's newest frame. The caller must not change it.
+func (p *Predictor) Confirmed() sim.Frame { return p.receiver.frames.newest() }
+
+// Present returns the predicted frame. The caller must not change it.
+func (p *Predictor) Present() sim.Frame { return p.Predicted(p.present) }
+
+// Predicted is like Present for a tick since the last snapshot.
+func (p *Predictor) Predicted(tick sim.Tick) sim.Frame { return p.predicted[tick%history] }
+
+// SetInput says what the player is doing from now on. A press in it is kept
+// for the next tick, even if another call comes first.
+func (p *Predictor) SetInput(input []byte) { p.config.Game.Hold(p.outbox.held, input) }
+
+// Command sends a command. It reports false, and does nothing, before the
+// first snapshot or while too many commands are on their way.
+func (p *Predictor) Command(m sim.Message) bool {
+	if !p.Ready() || p.gallery != nil || len(p.outbox.commands) == wire.MaxCommands {
+		return false
+	}
+	p.config.Game.Commands.Plan(m.Kind).Clamp(m.Data[:])
+	p.outbox.commands = append(p.outbox.commands, wire.Command{Tick: p.present.Add(1), Message: m})
+	return true
+}
+
+// Autoplay lets a bot give the input, from what is predicted.
+func (p *Predictor) Autoplay(b *sim.Bot) {
+	if !p.Ready() {
+		return
+	}
+	input, command := b.Think(p.Present())
+	p.outbox.sees = false
+	if p.SetInput(input); command.Kind != 0 {
+		p.Command(command)
+	}
+}
+
+// Notices returns what has happened since the last call. The result is valid
+// until the next call of any method.
+func (p *Predictor) Notices() []Notice {
+	notices := p.herald.notices
+	if p.gallery != nil {
+		due := p.gallery.due(notices)
+		p.herald.notices = notices[due:]
+		return notices[:due]
+	}
+	p.herald.notices = notices[:0]
+	return notices
+}
+
+// Link returns the link that play relies on.
+func (p *Predictor) Link(now Time) Links { return p.route.inUse(now) }
+
+// Receive takes a packet from the room. It may run the game's Step for the ticks
+// that are news, but the costly rewind waits for Update, so there is at most one
+// for each frame drawn. An error is a [Drop].
+func (p *Predictor) Receive(now Time, via Links, packet []byte) error {
+	r := bitio.NewReader(packet)
+	header, err := wire.ReadHeader(&r)
+	switch {
+	case err != nil || len(packet) > wire.MaxPacket:
+		return ErrMalformed
+	case header.Epoch.After(p.config.Epoch):
+		p.restart(header.Epoch)
+	case header.Epoch != p.config.Epoch:
+		return ErrEpoch
+	}
+	p.count(&header, len(packet))
+	p.route.hear(&header, via, now, p.config.Game.TickRate)
+	if p.clock.observe(&header, now) {
+		p.outbox.delivered(header.Echo, header.Tick.Add(-header.Waited))
+	}
+
+	first, before := !p.Ready(), sim.Tick(0)
+	if !first {
+		before = p.Confirmed().Tick()
+	}
+	snapshot, ok, err := p.receiver.read(&header, &r)
+	if err == ErrDesync { //nolint:errorlint // drops are never wrapped
+		p.stats.Desyncs++
+	}
+	if ok || header.Kind == wire.KindPiece {
+		p.stats.SnapshotBytes += len(packet)
+	}
+	if !ok {
+		return err
+	}
+	p.stats.Snapshots++
+	p.receiver.takenAt = now
+	p.playback.observe(p.Confirmed().Tick(), now)
+	if first {
+		p.begin()
+	} else {
+		p.settle(&snapshot, before)
+	}
+	return nil
+}
+
+// count meters a packet. Serial numbers soon wrap, so the tick says which way.
+func (p *Predictor) count(h *wire.Header, size int) {
+	ahead := int(int8(h.Serial - p.serial))
+	if ahead <= 0 && (!p.route.heard || h.Tick.Sub(p.route.newest) > 0) {
+		ahead += 256
+	}
+	if p.meter.received(ahead, size); ahead > 0 {
+		p.serial = h.Serial
+	}
+}
+
+// restart forgets a room that has been replaced by a restored copy.
+func (p *Predictor) restart(epoch wire.Epoch) {
+	p.config.Epoch = epoch
+	p.receiver.frames.count, p.receiver.assembly.count = 0, 0
+	p.clock = clock{rate: p.clock.rate, next: p.clock.next, sentAt: p.clock.sentAt}
+	p.route, p.view, p.playback, p.meter.window = route{}, nil, playback{rate: p.clock.rate}, 0
+	p.receiver.suspicion.Desync = wire.Desync{}
+	if p.herald.cancel(func(*sim.Event) bool { return true }); p.gallery != nil {
+		p.herald.notices = nil // of ticks that were never shown, and now never happened
+	}
+}
+
+// begin starts the prediction from the first snapshot.
+func (p *Predictor) begin() {
+	confirmed := p.Confirmed()
+	p.basis, p.present = confirmed.Tick(), confirmed.Tick()
+	if p.Present().Set(confirmed); p.gallery == nil {
+		p.outbox.rebase(confirmed, p.config.Seat)
+	}
+}
+
+// settle takes a snapshot's word on the inputs, commands and events after tick
+// before.
+func (p *Predictor) settle(s *wire.Snapshot, before sim.Tick) {
+	confirmed := p.Confirmed()
+	tick := confirmed.Tick()
+	for ago := min(tick.Sub(before), s.Answers()) - 1; ago >= 0; ago-- {
+		p.answer(tick.Add(-ago), !s.Missed.Has(ago))
+	}
+	if p.gallery == nil {
+		p.outbox.ran(confirmed.Seats()[p.config.Seat].Commands)
+	}
+	for i := range p.receiver.events {
+		if e := &p.receiver.events[i]; e.Tick.Sub(before) > 0 {
+			p.herald.confirm(e)
+		}
+	}
+	p.herald.expire(tick)
+}
+
+func (p *Predictor) answer(tick sim.Tick, wasApplied bool) {
+	k := p.outbox.find(tick)
+	switch {
+	case k == nil:
+	case wasApplied:
+		k.state, p.stats.Acknowledged = Applied, tick
+		p.stats.Applied++
+	default:
+		k.state = Missed
+		p.stats.Missed++
+		// A run of misses is an outage, which no margin would have saved.
+		if previous := p.outbox.find(tick.Add(-1)); previous != nil && previous.state == Applied {
+			p.clock.missed()
+		}
+	}
+}
+
+// Update brings the prediction up to now. Call it at least once a tick if you
+// can. It returns the packet to send and the links to send it on, or nil; the
+// packet is valid until the next call. It runs the game's Step.
+func (p *Predictor) Update(now Time) ([]byte, Links) {
+	issued := 0
+	if p.Ready() && p.gallery != nil {
+		p.watch(now)
+	} else if p.Ready() {
+		p.reconcile()
+		if p.clock.synced {
+			issued = p.predictUntil(p.clock.advance(now))
+		}
+	}
+	// With no input to send, a packet still serves as ping and acknowledgement.
+	if issued == 0 && now-p.sentAt < 2*Second/Time(p.config.Game.TickRate) {
+		return nil, 0
+	}
+	p.sentAt = now
+	packet := wire.Input{Epoch: p.config.Epoch, Seq: p.clock.stamp(now)}
+	p.receiver.report(&packet, now)
+	if p.Ready() {
+		p.outbox.load(&packet, min(issued+p.config.Redundancy-1, wire.MaxInputs))
+	}
+	p.packet.Reset()
+	packet.Write(&p.packet, p.config.Game)
+	p.meter.sent(len(p.packet.Bytes()))
+	return p.packet.Bytes(), p.route.links(now)
+}
+
+// reconcile compares the room's newest frame with what was predicted for that
+// same tick. If they differ, it goes back there and replays the inputs since.
+func (p *Predictor) reconcile() {
+	confirmed := p.Confirmed()
+	switch tick := confirmed.Tick(); {
+	case tick == p.basis:
+	case p.present.Sub(tick) >= 0 && p.config.Skim:
+		p.basis = tick
+	case p.present.Sub(tick) >= 0 && p.Predicted(tick).Equal(confirmed):
+		p.basis = tick
+	default:
+		p.Replay()
+	}
+}
+
+// Replay predicts the present again from the newest snapshot, and returns how
+// many ticks that took. Update does so when it is needed.
+func (p *Predictor) Replay() int {
+	confirmed, until := p.Confirmed(), p.present
+	p.stats.Replays++
+	p.view.remember()
+	p.herald.rewind()
+	p.basis, p.present = confirmed.Tick(), confirmed.Tick()
+	p.Present().Set(confirmed)
+	for until.Sub(p.present) > 0 {
+		p.step()
+	}
+	p.view.absorb(until)
+	return p.present.Sub(p.basis)
+}
+
+// predictUntil steps up to a tick, as far as the history allows, and returns
+// how many inputs it issued. Ticks that a jump leaves far behind get none: the
+// room has passed them, or will have.
+func (p *Predictor) predictUntil(tick sim.Tick) (issued int) {
+	if limit := p.Confirmed().Tick().Add(history - 1); tick.Sub(limit) > 0 {
+		tick = limit
+	}
+	useful := min(int(p.clock.margin()/oneTick)+1, wire.MaxInputs)
+	for tick.Sub(p.present) > 0 {
+		if tick.Sub(p.present) <= useful {
+			p.outbox.issue(p.present.Add(1))
+			issued++
+		}
+		p.step()
+	}
+	p.stats.Issued += issued
+	return issued
+}
+
+// step predicts one more tick.
+func (p *Predictor) step() {
+	if p.config.Skim {
+		p.present++
+		return
+	}
+	from := p.Present()
+	p.present++
+	p.Present().Set(from)
+	events := p.runner.Step(p.Present(), p.guess(from))
+	for i := range events {
+		p.herald.predict(&events[i])
+	}
+}
+
+// guess returns the record of the tick after f, in which the other players keep
+// doing what they last did.
+func (p *Predictor) guess(f sim.Frame) *sim.Record {
+	p.record.Repeat(f)
+	p.outbox.fill(p.record, f, p.config.Seat)
+	return p.record
+}
+
+// foresee steps a frame of the view's, whose events nobody hears of. Past the
+// present, it takes the keys as they are held.
+func (p *Predictor) foresee(f sim.Frame) {
+	record := p.guess(f)
+	if f.Tick() == p.present && p.clock.synced {
+		p.outbox.peek(p.present.Add(1), record.Input(p.config.Seat))
+	}
+	p.runner.Step(f, record)
+}

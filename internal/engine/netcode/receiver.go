@@ -1,0 +1,119 @@
+package netcode
+
+import (
+	"github.com/tickyard/tickyard/internal/engine/bitio"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/engine/wire"
+)
+
+// A receiver turns a room's packets back into its frames.
+type receiver struct {
+	game      *sim.Game
+	skim      bool
+	runner    *sim.Runner
+	record    *sim.Record
+	frames    frameRing // empty until the first snapshot
+	doubted   bool      // a hash was wrong, so no frame is fit to be a baseline
+	suspicion suspicion
+	takenAt   Time // when the newest frame came
+	assembly  assembly
+	scratch   sim.Frame
+	events    []sim.Event // of the newest snapshot
+}
+
+// read decodes what follows a header. If that gives a frame newer than any
+// before, it is now the ring's newest, and ok is true.
+func (v *receiver) read(h *wire.Header, r *bitio.Reader) (s wire.Snapshot, ok bool, err error) {
+	tick := h.Tick
+	if h.Kind == wire.KindPiece {
+		piece, err := wire.ReadPiece(r)
+		if err != nil {
+			return s, false, ErrMalformed
+		}
+		if v.stale(piece.Tick) {
+			return s, false, nil
+		}
+		coded := v.assembly.add(piece)
+		if coded == nil {
+			return s, false, nil
+		}
+		tick, *r = piece.Tick, bitio.NewReader(coded)
+	}
+	if v.stale(tick) {
+		return s, false, nil
+	}
+	if s, err = wire.ReadSnapshot(r); err != nil {
+		return s, false, ErrMalformed
+	}
+	if err := v.decode(tick, &s); err != nil {
+		return s, false, err
+	}
+	if h.Kind == wire.KindSnapshot && tick.Sub(v.assembly.tick) > 0 {
+		v.assembly.count = 0 // the room has moved on, so it needs no more reports
+	}
+	return s, true, nil
+}
+
+func (v *receiver) stale(tick sim.Tick) bool {
+	return v.frames.count > 0 && tick.Sub(v.frames.newest().Tick()) <= 0
+}
+
+func (v *receiver) decode(tick sim.Tick, s *wire.Snapshot) (err error) {
+	if v.skim {
+		v.frames.pushTick(tick)
+		return nil
+	}
+	baseline, held := v.frames.find(tick.Add(-s.Age))
+	switch v.events = v.events[:0]; {
+	case s.Age == 0:
+		clear(v.scratch.Bytes)
+	case !held || v.doubted:
+		return ErrNoBaseline
+	default:
+		v.scratch.Set(baseline)
+	}
+	if s.Records {
+		err = v.replay(s, baseline)
+	} else {
+		v.events, err = wire.ReadState(s.Body, v.game, v.scratch, v.events)
+	}
+	if err != nil {
+		return ErrMalformed
+	}
+	if v.doubted = v.scratch.Hash() != s.Hash || v.scratch.Tick() != tick; v.doubted {
+		v.suspicion.raise(v.game, tick, v.scratch)
+		return ErrDesync
+	}
+	v.suspicion.examine(v.game, v.scratch)
+	v.frames.push(v.scratch)
+	return nil
+}
+
+// replay follows a snapshot's records into scratch. The baseline is a round trip
+// old, so most of them lead to frames that are already held, and are only read.
+func (v *receiver) replay(s *wire.Snapshot, baseline sim.Frame) error {
+	r := bitio.NewReader(s.Body)
+	v.record.Repeat(baseline)
+	v.scratch.Set(v.frames.newest())
+	known := v.scratch.Tick().Sub(baseline.Tick())
+	for i := range s.Age {
+		if v.record.ReadChanges(&r); r.Err() != nil {
+			break
+		}
+		if i >= known {
+			events := v.runner.Step(v.scratch, v.record)
+			v.events = append(v.events, events[:min(len(events), wire.MaxSnapshotEvents-len(v.events))]...)
+		}
+	}
+	return r.End()
+}
+
+// report tells the room what the client holds.
+func (v *receiver) report(p *wire.Input, now Time) {
+	p.Received = uint8(v.frames.count)
+	if p.HasBaseline = v.frames.count > 0 && !v.doubted; p.HasBaseline {
+		p.Baseline, p.Held = v.frames.newest().Tick(), int(min(max(now-v.takenAt, 0)/Millisecond, wire.MaxHeld))
+	}
+	p.Desync = v.suspicion.Desync
+	p.Pieces, p.PiecesTick, p.PiecesHeld = v.assembly.count, v.assembly.tick, v.assembly.held
+}

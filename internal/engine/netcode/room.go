@@ -1,0 +1,183 @@
+package netcode
+
+import (
+	"github.com/tickyard/tickyard/internal/engine/bitio"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/engine/wire"
+)
+
+// RoomConfig says what a room starts from.
+type RoomConfig struct {
+	Game          *sim.Game
+	Seed          uint64
+	Options       []byte
+	Epoch         wire.Epoch
+	SnapshotEvery int // ticks between snapshots
+	// Send is given each packet for a seat's client, with the links to use.
+	// The packet is valid only during the call.
+	Send func(seat int, via Links, packet []byte)
+	// Desynced, if it is set, hears of a client's first desync.
+	Desynced func(seat int, d Desync)
+	// Recorded, if it is set, is given each tick's record as it is coded.
+	Recorded func(*bitio.Writer)
+}
+
+// A Player is who takes a seat.
+type Player struct {
+	Team uint8
+	Bot  bool
+	Data []byte
+}
+
+// A Room is the authority on one match. It applies one input for each seat in
+// each tick, never waits for one, and never rewinds.
+type Room struct {
+	game     *sim.Game
+	runner   *sim.Runner
+	frame    sim.Frame
+	record   *sim.Record // the next tick, as far as it is known
+	seats    []seat      // the game's, and then the spectators' places
+	reader   wire.InputReader
+	sender   sender
+	botView  sim.Frame // bots get a copy, so that a careless one cannot desync the match
+	botRand  uint64
+	desynced func(seat int, d Desync)
+	recorded func(*bitio.Writer)
+}
+
+type seat struct {
+	taken, bot bool
+	inbox      inbox
+	peer       *peer // nil until a client attaches
+}
+
+// NewRoom starts a match with no players. It runs the game's Init.
+func NewRoom(c RoomConfig) *Room {
+	r := emptyRoom(c)
+	r.runner.Init(r.frame, c.Seed, c.Options)
+	return r
+}
+
+// Restore goes on with a match from one of its frames, and nothing else. Its
+// clients must start afresh, so c needs a later epoch than they know.
+func Restore(c RoomConfig, f sim.Frame) *Room {
+	r := emptyRoom(c)
+	r.frame.Set(f)
+	r.record.Repeat(f)
+	for i, s := range f.Seats() {
+		if s.Taken {
+			r.seats[i] = seat{taken: true, bot: s.Bot, inbox: newInbox(c.Game)}
+			copy(r.seats[i].inbox.held, f.Input(i)) // for its press counters
+			r.seats[i].inbox.forget()
+		}
+	}
+	return r
+}
+
+func emptyRoom(c RoomConfig) *Room {
+	g := c.Game
+	return &Room{
+		game: g, runner: g.NewRunner(), frame: g.NewFrame(), record: g.NewRecord(),
+		seats: make([]seat, g.Seats), sender: newSender(c), botView: g.NewFrame(), botRand: ^c.Seed,
+		desynced: c.Desynced, recorded: c.Recorded,
+	}
+}
+
+// Frame returns the match as of the last tick. The caller must not change it.
+func (r *Room) Frame() sim.Frame { return r.frame }
+
+// Standings ranks the players.
+func (r *Room) Standings() []sim.Standing { return r.runner.Standings(r.frame) }
+
+// Join seats a player from the next tick on, in place of whoever was there.
+func (r *Room) Join(i int, p Player) {
+	r.Leave(i)
+	r.seats[i] = seat{taken: true, bot: p.Bot, inbox: newInbox(r.game)}
+	change := &r.record.Seats[i]
+	change.Join, change.Team, change.Bot = true, p.Team, p.Bot
+	copy(r.record.PlayerData(i), p.Data)
+}
+
+// Leave empties a seat from the next tick on.
+func (r *Room) Leave(i int) {
+	r.seats[i] = seat{}
+	r.record.Seats[i] = sim.SeatRecord{Leave: r.frame.Seats()[i].Taken}
+}
+
+// SetAway tells the game whether a seat's player has no link.
+func (r *Room) SetAway(i int, away bool) { r.record.Seats[i].Away = away }
+
+// Attach starts afresh with a new client for a taken seat.
+func (r *Room) Attach(i int) {
+	r.seats[i].inbox.forget()
+	r.seats[i].peer = newPeer(r.game.TickRate, r.sender.every)
+}
+
+// Applied reports whether the last tick had the input that a seat's client
+// issued for it.
+func (r *Room) Applied(i int) bool { return r.seats[i].inbox.applied[r.frame.Tick()%wire.MaxAnswers] }
+
+// Receive takes a packet from a seat's client. An error is a [Drop].
+func (r *Room) Receive(i int, via Links, packet []byte) error {
+	s := &r.seats[i]
+	if s.peer == nil {
+		return ErrNoClient
+	}
+	if !s.peer.admit() {
+		return ErrFlood
+	}
+	p, err := r.reader.Read(packet, r.game)
+	if err != nil {
+		return ErrMalformed
+	}
+	if p.Epoch != r.sender.epoch {
+		return ErrEpoch
+	}
+	// Even a packet whose inputs are useless is echoed, for that is how its
+	// client finds the right time again.
+	s.peer.hear(p, len(packet), via, r.frame.Tick())
+	if d, ok := s.peer.desync.hear(r.game, p); ok && r.desynced != nil {
+		r.desynced(i, d)
+	}
+	if i >= r.game.Seats {
+		return onlyWatching(p)
+	}
+	s.inbox.storeCommands(p, r.frame.Seats()[i].Commands)
+	return s.inbox.storeInputs(p, r.frame.Tick())
+}
+
+// Tick steps the match once, and sends the snapshots that are due. It runs the
+// game's Bot and Step, and passes on their panics.
+func (r *Room) Tick() {
+	r.gatherInputs()
+	if coded := r.sender.coder.journal.add(r.record, r.frame); r.recorded != nil {
+		r.recorded(coded)
+	}
+	ended := r.frame.Header().Ended
+	events := r.runner.Step(r.frame, r.record)
+	for i, change := range r.record.Seats {
+		r.record.Seats[i] = sim.SeatRecord{Away: change.Away}
+	}
+	r.sender.tick(r.frame, events, r.seats, !ended && r.frame.Header().Ended)
+}
+
+func (r *Room) gatherInputs() {
+	tick, copied := r.frame.Tick().Add(1), false
+	for i := range r.game.Seats {
+		s, change, input := &r.seats[i], &r.record.Seats[i], r.record.Input(i)
+		switch {
+		case s.taken && !s.bot:
+			copy(input, s.inbox.takeInput(tick))
+			change.Command = s.inbox.takeCommand(tick)
+		case s.bot && !change.Join:
+			if !copied {
+				r.botView.Set(r.frame)
+				copied = true
+			}
+			r.runner.Think(r.botView, i, &r.botRand, input, &change.Command)
+			r.game.CountPresses(input, r.frame.Input(i))
+		default:
+			clear(input)
+		}
+	}
+}

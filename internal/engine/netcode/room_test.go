@@ -1,0 +1,204 @@
+package netcode_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/tickyard/tickyard/games/bumper"
+	"github.com/tickyard/tickyard/internal/engine/bitio"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/engine/wire"
+	"github.com/tickyard/tickyard/internal/testenv/testgame"
+)
+
+var sayOne = sim.Message{Kind: 1, Data: [sim.MaxMessage]byte{1}}
+
+func TestRepeatingInputsGainsNothing(t *testing.T) {
+	w := newWorld(t, testgame.Game)
+	honest, greedy := w.join(rtt(50*ms)), w.join(rtt(50*ms))
+	greedy.copies = 20
+	honest.press(testgame.Input{X: 1})
+	greedy.press(testgame.Input{X: 1})
+	w.run(2 * second)
+	before := *w.state()
+	w.run(5 * second)
+	after := w.state()
+	if h, g := after.Pawns[0].Pos.X-before.Pawns[0].Pos.X, after.Pawns[1].Pos.X-before.Pawns[1].Pos.X; h != 300*testgame.Speed || g != h {
+		t.Errorf("the honest pawn went %v and the other %v", h, g)
+	}
+	if w.drops[netcode.ErrFlood] == 0 {
+		t.Error("the flood was not counted")
+	}
+}
+
+func inputPacket(g *sim.Game, p wire.Input) []byte {
+	var w bitio.Writer
+	p.Write(&w, g)
+	return w.Bytes()
+}
+
+func TestInputsForAbsurdTicksAreDropped(t *testing.T) {
+	w := newWorld(t, testgame.Game)
+	w.join(dead)
+	w.run(5 * second)
+	for i, offset := range []int{-1 << 30, -100, 100, 1 << 30} {
+		packet := inputPacket(w.game, wire.Input{
+			Epoch: 1, Seq: wire.Seq(i), FirstTick: w.room.Frame().Tick().Add(offset), Inputs: [][]byte{{1, 1}},
+		})
+		if err := w.room.Receive(0, netcode.Direct, packet); !errors.Is(err, netcode.ErrTick) {
+			t.Errorf("%d ticks away: %v", offset, err)
+		}
+	}
+	w.run(5 * second)
+	if s := w.state(); s.Pawns[0].Pos.X != 0 || s.Taps[0] != 0 {
+		t.Errorf("they had an effect: %+v", s.Pawns[0].Pos)
+	}
+}
+
+func TestSeatsChangeHands(t *testing.T) {
+	w := newWorld(t, testgame.Game)
+	w.room.Join(0, netcode.Player{Data: []byte{3}})
+	w.room.Join(1, netcode.Player{Data: []byte{4}})
+	w.room.Leave(1) // before any tick, so the game never hears of them
+	w.room.SetAway(0, true)
+	w.run(second)
+	if s := w.state(); s.Skins != [8]uint8{3} || !s.Away[0] || s.Leavers != 0 {
+		t.Fatalf("at first: %+v", s)
+	}
+	w.room.Join(0, netcode.Player{Bot: true, Data: []byte{5}})
+	w.run(10 * second)
+	if s := w.state(); s.Skins[0] != 5 || s.Away[0] || s.Leavers != 1 || s.Taps[0] == 0 {
+		t.Errorf("with a bot in the seat: %+v", s)
+	}
+}
+
+func TestDeltasNameOnlyBaselinesThatTheClientHolds(t *testing.T) {
+	w := newWorld(t, testgame.Game)
+	c := w.join(nasty)
+	w.autoplay(c)
+	for _, outage := range []netcode.Time{100 * ms, second, 3 * second, 20 * second} {
+		w.run(5 * second)
+		c.direct.up.Conditions = dead
+		w.run(outage)
+		c.direct.up.Conditions = nasty
+	}
+	if s := c.Stats(); c.drops[netcode.ErrNoBaseline] > 0 || s.Desyncs > 0 || s.Snapshots < 200 {
+		t.Errorf("drops %v, %+v", c.drops, s)
+	}
+}
+
+func TestAWrongHashIsCountedAndMended(t *testing.T) {
+	w := newWorld(t, testgame.Game)
+	c := w.join(rtt(50 * ms))
+	w.run(second)
+	state(c.Confirmed()).Taps[5] = 99
+	w.run(second)
+	if s := c.Stats(); s.Desyncs != 1 || w.age(c) > 4 || state(c.Present()).Taps[5] != 0 {
+		t.Errorf("%d desyncs, and a snapshot %d ticks old", s.Desyncs, w.age(c))
+	}
+}
+
+func TestALargeStateArrivesInPiecesAndThenByDeltas(t *testing.T) {
+	w := newWorld(t, testgame.Big)
+	c := w.join(nasty)
+	w.until("the first snapshot", 5*second, c.Ready)
+	w.run(3 * second)
+	before := c.Stats()
+	w.run(3 * second)
+	s := c.Stats()
+	if n := s.Snapshots - before.Snapshots; n < 25 || (s.SnapshotBytes-before.SnapshotBytes)/n > 200 || s.Desyncs > 0 || s.Applied < 200 {
+		t.Errorf("%+v, then %+v", before, s)
+	}
+
+	c.direct.set(dead) // for longer than the baselines last
+	w.run(20 * second)
+	c.direct.set(nasty)
+	w.until("fresh snapshots", 8*second, func() bool { return w.age(c) < 10 })
+}
+
+// warmMatch returns a function that steps a full room of bumper once, with an
+// input packet from every seat.
+func warmMatch() (tick func()) {
+	g := testgame.Sim(bumper.Game)
+	options, _ := g.ResolveOptions(nil)
+	var clients [8]*netcode.Predictor
+	var now netcode.Time
+	room := netcode.NewRoom(netcode.RoomConfig{
+		Game: g, Options: options, SnapshotEvery: 2,
+		Send: func(seat int, _ netcode.Links, packet []byte) { _ = clients[seat].Receive(now, netcode.Direct, packet) },
+	})
+	for seat := range clients {
+		room.Join(seat, netcode.Player{Team: uint8(seat % 2), Bot: seat > 3})
+		room.Attach(seat)
+		clients[seat] = netcode.NewPredictor(netcode.PredictorConfig{Game: g, Seat: seat})
+	}
+	tick = func() {
+		now += second / 60
+		for seat, c := range clients {
+			if packet, _ := c.Update(now); packet != nil {
+				_ = room.Receive(seat, netcode.Direct, packet)
+			}
+			c.Notices()
+		}
+		room.Tick()
+	}
+	for range 1500 {
+		tick()
+	}
+	return tick
+}
+
+func TestAWarmMatchDoesNotAllocate(t *testing.T) {
+	if allocs := testing.AllocsPerRun(500, warmMatch()); allocs != 0 {
+		t.Errorf("%v allocations a tick", allocs)
+	}
+}
+
+func FuzzRoomReceive(f *testing.F) {
+	g := testgame.Sim(testgame.Game)
+	f.Add(inputPacket(g, wire.Input{Epoch: 1}))
+	f.Add(inputPacket(g, wire.Input{
+		Epoch: 1, Seq: 9, HasBaseline: true, Baseline: 10, Pieces: 70, FirstTick: 13,
+		Inputs: [][]byte{{1, 0}, {1, 0}, {0, 3}}, Commands: []wire.Command{{Tick: 13, Message: sayOne}},
+	}))
+	f.Fuzz(func(t *testing.T, packet []byte) {
+		w := newWorld(t, testgame.Game)
+		w.join(dead)
+		honest := w.join(rtt(10 * ms))
+		w.run(200 * ms)
+		_ = w.room.Receive(0, netcode.Direct, packet)
+		w.run(200 * ms)
+		if x := w.state().Pawns[0].Pos.X.Abs(); x > 12*testgame.Speed || w.state().Pawns[1].Pos.X != 0 || honest.Stats().Missed > 0 || w.age(honest) > 3 {
+			t.Errorf("the packet moved its pawn by %v, or disturbed the other: %+v", x, honest.Stats())
+		}
+	})
+}
+
+func FuzzPredictorReceive(f *testing.F) {
+	for _, g := range []*sim.Game{testgame.Sim(testgame.Game), testgame.Sim(testgame.Big)} {
+		room := netcode.NewRoom(netcode.RoomConfig{
+			Game: g, Epoch: 1, SnapshotEvery: 2,
+			Send: func(_ int, _ netcode.Links, packet []byte) { f.Add(append([]byte(nil), packet...)) },
+		})
+		room.Join(0, netcode.Player{})
+		room.Attach(0)
+		for tick := range 16 {
+			_ = room.Receive(0, netcode.Direct, inputPacket(g, wire.Input{Epoch: 1, Seq: wire.Seq(tick), HasBaseline: tick > 8, Baseline: 2}))
+			room.Tick()
+		}
+	}
+	f.Fuzz(func(t *testing.T, packet []byte) {
+		w := newWorld(t, testgame.Game)
+		c := w.join(rtt(10 * ms))
+		w.run(200 * ms)
+		before := c.Stats().Snapshots
+		err := c.Receive(w.now, netcode.Direct, packet)
+		if _, isDrop := errors.AsType[netcode.Drop](err); err != nil && (!isDrop || c.Stats().Snapshots != before) {
+			t.Errorf("a packet was refused with %v, and yet used", err)
+		}
+		if c.Update(w.now + 50*ms); c.Ready() {
+			c.Draw(w.now + 50*ms)
+		}
+	})
+}

@@ -1,0 +1,156 @@
+package netcode
+
+import (
+	"github.com/tickyard/tickyard/internal/engine/bitio"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/engine/wire"
+)
+
+// A sender turns a room's frames into snapshots for its clients.
+type sender struct {
+	game  *sim.Game
+	epoch wire.Epoch
+	every int
+	send  func(seat int, via Links, packet []byte)
+
+	wait   int // ticks until the next snapshot
+	zero   sim.Frame
+	frames frameRing
+	coder  coder
+	packet bitio.Writer
+}
+
+func newSender(c RoomConfig) sender {
+	return sender{
+		game: c.Game, epoch: c.Epoch, every: c.SnapshotEvery, send: c.Send,
+		// Staggering rooms by their seeds spreads the work over the ticks.
+		wait: int(c.Seed % uint64(c.SnapshotEvery)),
+		zero: c.Game.NewFrame(), frames: newFrameRing(c.Game), coder: newCoder(c.Game),
+	}
+}
+
+// tick takes the frame and events of a tick, and sends what is due. The last
+// frame of a match goes out at once and on every link.
+func (s *sender) tick(frame sim.Frame, events []sim.Event, seats []seat, last bool) {
+	for i := range seats {
+		if p := seats[i].peer; p != nil {
+			p.tick()
+		}
+	}
+	s.coder.events = append(s.coder.events, events...)
+	if s.wait--; s.wait >= 0 && !last {
+		return
+	}
+	s.wait = s.every - 1
+	s.frames.push(frame)
+	s.coder.reset(s.frames.oldest().Tick())
+
+	now, hash := frame.Tick(), frame.Hash()
+	for i := range seats {
+		p := seats[i].peer
+		if p == nil {
+			continue
+		}
+		if p.desync.evidenceDue {
+			s.startEvidence(&seats[i])
+		}
+		switch {
+		case p.transfer.active:
+			s.sendPieces(i, p, now)
+		case last:
+			s.sendSnapshot(i, &seats[i], frame, hash, Direct|Relay)
+		case p.flow.allow(now):
+			s.sendSnapshot(i, &seats[i], frame, hash, p.links())
+		}
+	}
+}
+
+func (s *sender) snapshot(seat *seat, frame sim.Frame, hash uint32) wire.Snapshot {
+	p := seat.peer
+	n := need{heard: frame.Tick(), stateOnly: p.desync.reported}
+	baseline, ok := s.baseline(p)
+	if ok {
+		n.age = frame.Tick().Sub(baseline.Tick())
+	}
+	if p.hadBaseline {
+		n.heard = p.baseline
+	}
+	snapshot := wire.Snapshot{Age: n.age, Hash: hash}
+	snapshot.Body, snapshot.Records = s.coder.body(n, baseline, frame)
+	if seat.taken { // a spectator has no inputs to answer for
+		seat.inbox.answer(&snapshot, frame.Tick())
+	}
+	return snapshot
+}
+
+func (s *sender) sendSnapshot(i int, seat *seat, frame sim.Frame, hash uint32, via Links) {
+	p, now, snapshot := seat.peer, frame.Tick(), s.snapshot(seat, frame, hash)
+	s.begin(wire.KindSnapshot, p, now)
+	snapshot.Write(&s.packet)
+	if len(s.packet.Bytes()) <= wire.MaxPacket {
+		p.flow.record(now, true)
+		s.finish(i, p, via)
+		return
+	}
+	s.startTransfer(p, frame, &snapshot)
+	s.sendPieces(i, p, now)
+}
+
+// startEvidence sends a client the very frame that it got wrong, so that it can
+// name the field. Pieces carry it, since they are repeated until they arrive.
+func (s *sender) startEvidence(seat *seat) {
+	p := seat.peer
+	p.desync.evidenceDue = false
+	if frame, ok := s.frames.find(p.desync.tick); ok && !p.hasBaseline {
+		snapshot := s.snapshot(seat, frame, frame.Hash())
+		s.startTransfer(p, frame, &snapshot)
+	}
+}
+
+func (s *sender) startTransfer(p *peer, frame sim.Frame, snapshot *wire.Snapshot) {
+	s.packet.Reset()
+	snapshot.Write(&s.packet)
+	p.flow.record(frame.Tick(), false)
+	p.transfer.start(s.game, frame, s.packet.Bytes())
+}
+
+// baseline returns the frame that a client has acknowledged, if both ends
+// still hold it, and otherwise zeros.
+func (s *sender) baseline(p *peer) (sim.Frame, bool) {
+	if p.hasBaseline && p.flow.find(p.baseline) >= 0 {
+		if f, ok := s.frames.find(p.baseline); ok {
+			return f, true
+		}
+		if f := p.transfer.frame; f.Bytes != nil && f.Tick() == p.baseline {
+			return f, true
+		}
+	}
+	return s.zero, false
+}
+
+func (s *sender) sendPieces(i int, p *peer, now sim.Tick) {
+	if p.sinceNewest > p.patience {
+		return // a client that is listening also pings
+	}
+	for range piecesAtOnce {
+		piece, ok := p.transfer.next(now, p.flow.floor+s.every)
+		if !ok {
+			return
+		}
+		s.begin(wire.KindPiece, p, now)
+		piece.Write(&s.packet)
+		s.finish(i, p, p.links())
+	}
+}
+
+func (s *sender) begin(kind wire.Kind, p *peer, now sim.Tick) {
+	s.packet.Reset()
+	header := p.header(kind, s.epoch, now)
+	header.Write(&s.packet)
+}
+
+func (s *sender) finish(i int, p *peer, via Links) {
+	p.serial++
+	p.meter.sent(len(s.packet.Bytes()))
+	s.send(i, via, s.packet.Bytes())
+}

@@ -1,0 +1,71 @@
+package netcode
+
+import (
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/pkg/fixed"
+	"github.com/tickyard/tickyard/pkg/physics"
+)
+
+// A client's timeline is its snapshots up to the one that the prediction is
+// based on, then the predicted frames up to the present, then the frame that
+// the keys now held would lead to. The view shows each body at a moment on it.
+
+// A moment is a share of the way from one frame to the next that is known.
+type moment struct {
+	from, to sim.Frame
+	share    fixed.Num
+}
+
+// moment finds a point on the timeline, or the oldest if it is before that.
+func (v *view) moment(at span) moment {
+	p, tick, share := v.predictor, at.tick(), at.fraction()
+	switch {
+	case tick.Sub(p.basis) < 0:
+		return p.receiver.frames.moment(at)
+	case share == 0:
+		return moment{p.Predicted(tick), p.Predicted(tick), 0}
+	case tick == p.present:
+		return moment{p.Present(), v.next, share}
+	}
+	return moment{p.Predicted(tick), p.Predicted(tick.Add(1)), share}
+}
+
+// moment finds a point among the snapshots.
+func (r *frameRing) moment(at span) moment {
+	from, to := r.around(at.tick())
+	length := max(1, to.Tick().Sub(from.Tick()))
+	return moment{from, to, (fixed.Int(max(0, at.tick().Sub(from.Tick()))) + at.fraction()) / fixed.Num(length)}
+}
+
+// body returns the body that starts at an offset in the frame.
+func (m moment) body(at int) physics.Body {
+	return between(bodyIn(m.from, at), bodyIn(m.to, at), m.share)
+}
+
+func bodyIn(f sim.Frame, at int) *physics.Body { return sim.As[physics.Body](f.Bytes[at:]) }
+
+// between returns to, moved back to a share of the way from where it was.
+func between(from, to *physics.Body, share fixed.Num) physics.Body {
+	body := *to
+	if continuous(from, to) {
+		body.Pos = from.Pos.Lerp(to.Pos, share)
+		body.Angle = shortWay(from.Angle + shortWay(to.Angle-from.Angle).Mul(share))
+	}
+	return body
+}
+
+// continuous reports whether a body went from one place to the other by moving.
+func continuous(from, to *physics.Body) bool {
+	return from.Present() && to.Present() && from.Teleports == to.Teleports
+}
+
+// shortWay returns the same angle between -Pi and Pi.
+func shortWay(angle fixed.Num) fixed.Num {
+	switch angle %= 2 * fixed.Pi; {
+	case angle > fixed.Pi:
+		return angle - 2*fixed.Pi
+	case angle < -fixed.Pi:
+		return angle + 2*fixed.Pi
+	}
+	return angle
+}

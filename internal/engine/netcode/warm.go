@@ -1,0 +1,39 @@
+package netcode
+
+import (
+	"unsafe"
+
+	"github.com/tickyard/tickyard/internal/engine/prefetch"
+)
+
+// This file says what memory the hot paths touch. It leans on the order of fields, but
+// nothing except speed depends on it.
+
+// Survey lists what [Room.Receive] needs for a seat.
+func (r *Room) Survey(i int, f *prefetch.Footprint) {
+	const hotReader = 256 // bytes, which a packet of a few inputs fills
+	s := &r.seats[i]
+	f.Add(prefetch.Head(r, unsafe.Offsetof(r.reader)+hotReader), prefetch.Of(&r.sender.epoch), prefetch.Of(r.frame.Header()),
+		prefetch.Of(s), prefetch.Of(s.peer), prefetch.Slice(s.inbox.stored), prefetch.Slice(s.inbox.held))
+}
+
+// Warm asks for what the next [Room.Tick] needs, beyond what its packets have touched.
+func (r *Room) Warm() {
+	s, c := &r.sender, &r.sender.coder
+	prefetch.Fetch(prefetch.Slice(r.frame.Bytes), prefetch.Of(r.record), prefetch.Of(r.runner), prefetch.Of(c), prefetch.Of(&s.packet),
+		prefetch.Of(&s.frames.frames[s.frames.count%baselines]), prefetch.Of(&c.journal.records[c.journal.count%len(c.journal.records)]), prefetch.Slice(r.record.Seats))
+	if s.wait == 0 && s.frames.count > 0 {
+		prefetch.Fetch(prefetch.Slice(s.frames.frames[s.frames.count%baselines].Bytes), prefetch.Slice(s.frames.newest().Bytes),
+			prefetch.Slice(c.made), prefetch.Slice(c.bytes), prefetch.Slice(c.events))
+	}
+}
+
+// Survey lists what a predictor that only skims needs for a tick.
+func (p *Predictor) Survey(f *prefetch.Footprint) {
+	b := p.outbox
+	f.Add( // what lies between the rings
+		prefetch.Between(&p.config, &p.clock.sentAt), prefetch.Between(&p.clock.next, &p.receiver.frames),
+		prefetch.Between(&p.receiver.frames.count, &p.predicted), prefetch.Between(&p.basis, &p.packet),
+		prefetch.Between(&b.game, &b.keys), prefetch.Of(&b.newest), prefetch.Between(&b.commands, &b.inputs),
+	)
+}

@@ -1,0 +1,262 @@
+package netcode_test
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/netsim"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/engine/wire"
+	"github.com/tickyard/tickyard/internal/testenv/testgame"
+	"github.com/tickyard/tickyard/pkg/fixed"
+	"github.com/tickyard/tickyard/pkg/game"
+)
+
+const (
+	ms     = netcode.Millisecond
+	second = netcode.Second
+)
+
+func rtt(t netcode.Time) netsim.Conditions { return netsim.Conditions{Delay: t / 2} }
+
+var (
+	rough = netsim.Conditions{Delay: 125 * ms, Jitter: 30 * ms, Loss: 0.1}
+	nasty = netsim.Conditions{Delay: 60 * ms, Jitter: 30 * ms, Loss: 0.3, Duplicate: 0.2, Reorder: 0.2}
+	dead  = netsim.Conditions{Loss: 1}
+)
+
+// A world is a room and its clients in virtual time.
+type world struct {
+	t       testing.TB
+	game    *sim.Game
+	now     netcode.Time
+	room    *netcode.Room
+	config  netcode.RoomConfig
+	cadence netcode.Cadence
+	clients []*client
+	drops   map[error]int       // by the room
+	hashes  map[sim.Tick]uint32 // of the room's frames
+	onTick  func()
+	options map[string]any
+	seed    uint64 // of the paths
+	desyncs []netcode.Desync
+}
+
+// A link is both directions of one way to the room.
+type link struct{ up, down *netsim.Path }
+
+func (l link) set(c netsim.Conditions) { l.up.Conditions, l.down.Conditions = c, c }
+
+type client struct {
+	*netcode.Predictor
+	seat          int
+	direct, relay link
+
+	frame   netcode.Time // between updates
+	drift   netcode.Time // microseconds gained in a second
+	copies  int          // of each packet sent
+	frozen  bool
+	onFrame func()
+	onDraw  func(drawn sim.Frame)
+
+	nextFrame  netcode.Time
+	notices    []netcode.Notice
+	snapshotAt netcode.Time
+	longestGap netcode.Time
+	drops      map[error]int
+}
+
+func newWorld(t testing.TB, g *game.Game, options ...map[string]any) *world {
+	w := &world{t: t, game: testgame.Sim(g), drops: map[error]int{}, options: append(options, nil)[0]}
+	w.startRoom(1)
+	return w
+}
+
+func (w *world) startRoom(epoch wire.Epoch) {
+	options, err := w.game.ResolveOptions(w.options)
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	w.cadence, w.hashes = netcode.NewCadence(w.game.TickRate, w.now), map[sim.Tick]uint32{}
+	w.config = netcode.RoomConfig{
+		Game: w.game, Seed: 7, Options: options, Epoch: epoch, SnapshotEvery: 2,
+		Desynced: func(_ int, d netcode.Desync) { w.desyncs = append(w.desyncs, d) },
+		Send: func(seat int, via netcode.Links, packet []byte) {
+			if len(packet) > wire.MaxPacket {
+				w.t.Fatalf("the room sent %d bytes", len(packet))
+			}
+			if c := w.clients[seat]; via&netcode.Direct != 0 {
+				c.direct.down.Send(w.now, packet)
+			}
+			if c := w.clients[seat]; via&netcode.Relay != 0 {
+				c.relay.down.Send(w.now, packet)
+			}
+		},
+	}
+	w.room = netcode.NewRoom(w.config)
+}
+
+// join adds a client whose data channel has some conditions, and whose relay
+// carries nothing.
+func (w *world) join(conditions netsim.Conditions) *client {
+	c := w.connect(len(w.clients), conditions)
+	w.seat(c)
+	w.attach(c, 0)
+	return c
+}
+
+func (w *world) connect(seat int, conditions netsim.Conditions) *client {
+	path := func(n int, c netsim.Conditions) *netsim.Path { return netsim.NewPath(w.seed<<16+uint64(4*seat+n), c) }
+	c := &client{
+		seat: seat, direct: link{path(0, conditions), path(1, conditions)}, relay: link{path(2, dead), path(3, dead)},
+		frame: second / 60, copies: 1, nextFrame: w.now + netcode.Time(seat)*2*ms, drops: map[error]int{},
+	}
+	w.clients = append(w.clients, c)
+	return c
+}
+
+func (w *world) seat(c *client) {
+	data, _ := w.game.ResolvePlayerData(nil)
+	w.room.Join(c.seat, netcode.Player{Team: uint8(c.seat % 2), Data: data})
+}
+
+// attach gives a client a new predictor, as a reload would.
+func (w *world) attach(c *client, redundancy int) {
+	w.room.Attach(c.seat)
+	c.Predictor = netcode.NewPredictor(netcode.PredictorConfig{Game: w.game, Seat: c.seat, Epoch: 1, Redundancy: redundancy})
+}
+
+func (w *world) run(d netcode.Time) {
+	for end := w.now + d; w.now < end; {
+		w.now += ms
+		step, _ := w.cadence.Due(w.now)
+		for range step {
+			w.tick()
+		}
+		for _, c := range w.clients {
+			if !c.frozen {
+				w.serve(c)
+			}
+		}
+	}
+}
+
+// until runs until a condition holds, and fails if that takes longer than limit.
+func (w *world) until(what string, limit netcode.Time, done func() bool) {
+	w.t.Helper()
+	for end := w.now + limit; !done(); w.run(ms) {
+		if w.now >= end {
+			w.t.Fatalf("%s: not within %d ms", what, limit/ms)
+		}
+	}
+}
+
+func (w *world) tick() {
+	for _, c := range w.clients {
+		for _, packet := range c.direct.up.Arrivals(w.now) {
+			w.drops[w.room.Receive(c.seat, netcode.Direct, packet)]++
+		}
+		for _, packet := range c.relay.up.Arrivals(w.now) {
+			w.drops[w.room.Receive(c.seat, netcode.Relay, packet)]++
+		}
+	}
+	w.room.Tick()
+	w.hashes[w.room.Frame().Tick()] = w.room.Frame().Hash()
+	if w.onTick != nil {
+		w.onTick()
+	}
+}
+
+func (c *client) clock(now netcode.Time) netcode.Time { return now + now*c.drift/second }
+
+func (w *world) serve(c *client) {
+	for _, packet := range c.direct.down.Arrivals(w.now) {
+		w.deliver(c, netcode.Direct, packet)
+	}
+	for _, packet := range c.relay.down.Arrivals(w.now) {
+		w.deliver(c, netcode.Relay, packet)
+	}
+	if w.now < c.nextFrame {
+		return
+	}
+	c.nextFrame = max(c.nextFrame+c.frame, w.now)
+	packet, via := c.Update(c.clock(w.now))
+	for range c.copies {
+		if via&netcode.Direct != 0 {
+			c.direct.up.Send(w.now, packet)
+		}
+		if via&netcode.Relay != 0 {
+			c.relay.up.Send(w.now, packet)
+		}
+	}
+	c.notices = append(c.notices, c.Notices()...)
+	if c.onDraw != nil && c.Ready() {
+		c.onDraw(c.Draw(c.clock(w.now)))
+	}
+	if c.onFrame != nil && c.Ready() {
+		c.onFrame()
+	}
+}
+
+// deliver also checks what must hold in every test: a client decodes only
+// frames that the room really had.
+func (w *world) deliver(c *client, via netcode.Links, packet []byte) {
+	before := c.Stats().Snapshots
+	err := c.Receive(c.clock(w.now), via, packet)
+	if c.drops[err]++; errors.Is(err, netcode.ErrMalformed) {
+		w.t.Fatalf("seat %d could not read %x", c.seat, packet)
+	}
+	if c.Stats().Snapshots == before {
+		return
+	}
+	if before > 0 {
+		c.longestGap = max(c.longestGap, w.now-c.snapshotAt)
+	}
+	c.snapshotAt = w.now
+	if f := c.Confirmed(); f.Hash() != w.hashes[f.Tick()] {
+		w.t.Fatalf("seat %d has a frame of tick %d that the room never had", c.seat, f.Tick())
+	}
+}
+
+func (c *client) press(in testgame.Input) { c.SetInput(sim.Bytes(&in)) }
+
+// autoplay has the game's bot give a client's input.
+func (w *world) autoplay(c *client) {
+	bot := w.game.NewBot(c.seat, w.seed<<16+uint64(c.seat))
+	c.onFrame = func() { c.Autoplay(bot) }
+}
+
+// age returns how many ticks old the client's newest snapshot is.
+func (w *world) age(c *client) int { return w.room.Frame().Tick().Sub(c.Confirmed().Tick()) }
+
+// landing returns a condition that holds once ten more inputs have been applied.
+func (c *client) landing() func() bool {
+	before := c.Stats().Applied
+	return func() bool { return c.Stats().Applied >= before+10 }
+}
+
+func state(f sim.Frame) *testgame.State { return sim.As[testgame.State](f.State()) }
+
+func (w *world) state() *testgame.State { return state(w.room.Frame()) }
+
+// heard lists the statuses of a client's notices of one kind of event.
+func (c *client) heard(kind uint8) (statuses []netcode.Status) {
+	for _, n := range c.notices {
+		if n.Event.Kind == kind {
+			statuses = append(statuses, n.Status)
+		}
+	}
+	return statuses
+}
+
+func (c *client) shove(other *client, by fixed.Num) {
+	m := sim.Message{Kind: 2}
+	copy(m.Data[:], sim.Bytes(&testgame.Shove{Seat: uint8(other.seat), By: by}))
+	c.Command(m)
+}
+
+func quantile(samples []float64, q float64) float64 {
+	return slices.Sorted(slices.Values(samples))[int(q*float64(len(samples)-1))]
+}

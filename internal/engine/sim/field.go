@@ -1,0 +1,269 @@
+package sim
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/tickyard/tickyard/internal/engine/tinyfmt"
+	"github.com/tickyard/tickyard/pkg/fixed"
+)
+
+// kind is what a field holds. The names are part of the layout that the
+// JavaScript SDK reads.
+type kind string
+
+const (
+	kindBool   kind = "bool"
+	kindInt    kind = "int"
+	kindUint   kind = "uint"
+	kindFixed  kind = "fixed"
+	kindPress  kind = "press"
+	kindArray  kind = "array"
+	kindStruct kind = "struct"
+)
+
+// pressMask bounds a press counter. A press is lost only if a multiple of 16
+// of them happen while no input gets through.
+const pressMask = 15
+
+// A field is one node in the tree of a type.
+type field struct {
+	name     string
+	kind     kind
+	typ      reflect.Type // nil for the parts of a frame that no Go type describes
+	index    int          // among the parent's Go fields
+	offset   int          // from the start of the parent
+	size     int
+	hidden   bool // unexported: simulated and sent, but not shown or set
+	embedded bool
+
+	min  int64  // of a scalar
+	span uint64 // its largest value, less min
+
+	length int      // of an array
+	elem   *field   // of an array
+	fields []*field // of a struct
+}
+
+// describe reflects on t, and refuses what cannot be copied and compared bit
+// for bit on every platform. Fields of type press become counters.
+func describe(t, press reflect.Type, path, limits string) (*field, error) {
+	f := &field{typ: t, size: int(t.Size())}
+	switch t.Kind() {
+	case reflect.Array:
+		elem, err := describe(t.Elem(), press, path+"[]", limits)
+		f.kind, f.length, f.elem = kindArray, t.Len(), elem
+		return f, err
+	case reflect.Struct:
+		f.kind = kindStruct
+		return f, f.describeFields(press, path, limits)
+	case reflect.Bool:
+		f.kind, f.span = kindBool, 1
+		if t == press {
+			f.kind, f.span = kindPress, pressMask
+		}
+		return f, nil
+	case reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
+		f.kind, f.min = kindInt, -1<<(8*f.size-1)
+		if t == reflect.TypeFor[fixed.Num]() {
+			f.kind = kindFixed
+		}
+	case reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
+		f.kind = kindUint
+	default:
+		return nil, tinyfmt.Error("%v is of type %v, %v", path, t, objection(t.Kind()))
+	}
+	f.span = 1<<(8*f.size) - 1
+	if limits != "" && !f.narrow(limits) {
+		return nil, tinyfmt.Error("%v has the tag net:%q; write low..high, with both within %v", path, limits, t)
+	}
+	return f, nil
+}
+
+func (f *field) describeFields(press reflect.Type, path, limits string) error {
+	for sf := range f.typ.Fields() {
+		if sf.Name == "_" {
+			continue // Go does not promise to copy blank fields, so they are padding
+		}
+		own, ok := sf.Tag.Lookup("net")
+		if !ok {
+			own = limits
+		}
+		child, err := describe(sf.Type, press, path+"."+sf.Name, own)
+		if err != nil {
+			return err
+		}
+		child.name, child.index, child.offset = sf.Name, sf.Index[0], int(sf.Offset)
+		child.embedded = sf.Anonymous && child.kind == kindStruct
+		child.hidden = !sf.IsExported() && !child.embedded
+		f.fields = append(f.fields, child)
+	}
+	return nil
+}
+
+func objection(k reflect.Kind) string {
+	switch k {
+	case reflect.Int, reflect.Uint, reflect.Uintptr:
+		return "whose size differs between platforms; use a sized integer such as int32"
+	case reflect.Float32, reflect.Float64, reflect.Complex64, reflect.Complex128:
+		return "whose results differ between platforms; use fixed.Num"
+	case reflect.Slice, reflect.Map, reflect.String:
+		return "which a copy would share with the original; use an array"
+	default:
+		return "which is not a plain value; hold the value itself, or an index"
+	}
+}
+
+// narrow applies a range such as "-1..1", and reports whether it is valid.
+func (f *field) narrow(limits string) bool {
+	var ends [2]int64
+	low, high, _ := strings.Cut(limits, "..")
+	for i, text := range []string{low, high} {
+		// ParseFloat would add 1% to every player's download.
+		whole, fraction, _ := strings.Cut(text, ".")
+		digits, err := strconv.ParseInt(whole+fraction, 10, 64)
+		end, ok := f.fromNumber(float64(digits) / math.Pow10(len(fraction)))
+		if err != nil || !ok {
+			return false
+		}
+		ends[i] = end
+	}
+	f.min, f.span = ends[0], uint64(ends[1]-ends[0])
+	return ends[0] <= ends[1]
+}
+
+// fromNumber converts a number as people write it to the field's own
+// representation, and reports whether the field can hold it.
+func (f *field) fromNumber(n float64) (int64, bool) {
+	if f.kind == kindFixed {
+		n = math.Round(n * float64(fixed.One))
+	}
+	if n != math.Trunc(n) || math.Abs(n) > 1<<53 || (n < 0 && f.kind == kindUint) {
+		return 0, false
+	}
+	return int64(n), f.holds(int64(n))
+}
+
+func (f *field) holds(v int64) bool { return uint64(v-f.min) <= f.span }
+
+func (f *field) max() int64 { return f.min + int64(f.span) }
+
+func (f *field) clamp(v int64) int64 {
+	switch {
+	case f.holds(v):
+		return v
+	case v < f.min && (v >= 0 || f.signed()):
+		return f.min
+	default:
+		return f.max()
+	}
+}
+
+func (f *field) signed() bool { return f.kind == kindInt || f.kind == kindFixed }
+
+// width is the number of bits that the scalar's range needs.
+func (f *field) width() int { return bits.Len64(f.span) }
+
+// load reads the scalar at the start of p.
+func (f *field) load(p []byte) int64 {
+	var v uint64
+	switch f.size {
+	case 1:
+		v = uint64(p[0])
+	case 2:
+		v = uint64(binary.LittleEndian.Uint16(p))
+	case 4:
+		v = uint64(binary.LittleEndian.Uint32(p))
+	default:
+		v = binary.LittleEndian.Uint64(p)
+	}
+	if f.signed() {
+		return f.wrap(int64(v))
+	}
+	return int64(v)
+}
+
+// copyFrom writes v at the start of p. It only reads through reflect, whose
+// code for writing is large.
+func (f *field) copyFrom(p []byte, v reflect.Value) {
+	switch {
+	case f.kind == kindArray:
+		for i := range f.length {
+			f.elem.copyFrom(p[i*f.elem.size:], v.Index(i))
+		}
+	case f.kind == kindStruct:
+		for _, child := range f.fields {
+			child.copyFrom(p[child.offset:], v.Field(child.index))
+		}
+	case v.CanInt():
+		f.store(p, v.Int())
+	case v.CanUint():
+		f.store(p, int64(v.Uint()))
+	case v.Bool():
+		p[0] = 1
+	}
+}
+
+// wrap reads the low bytes of v, as many as the scalar has, as a signed number.
+func (f *field) wrap(v int64) int64 {
+	unused := 64 - 8*f.size
+	return v << unused >> unused
+}
+
+// store writes the scalar at the start of p.
+func (f *field) store(p []byte, v int64) {
+	switch f.size {
+	case 1:
+		p[0] = byte(v)
+	case 2:
+		binary.LittleEndian.PutUint16(p, uint16(v))
+	case 4:
+		binary.LittleEndian.PutUint32(p, uint32(v))
+	default:
+		binary.LittleEndian.PutUint64(p, uint64(v))
+	}
+}
+
+func (f *field) format(v int64) string {
+	switch f.kind {
+	case kindBool:
+		return strconv.FormatBool(v != 0)
+	case kindFixed:
+		return fixed.Num(v).String()
+	case kindUint:
+		return strconv.FormatUint(uint64(v), 10)
+	default:
+		return strconv.FormatInt(v, 10)
+	}
+}
+
+// walk visits f and, where visit returns true, what it contains, in memory
+// order.
+func (f *field) walk(offset int, visit func(f *field, offset int) bool) {
+	if !visit(f, offset) {
+		return
+	}
+	for i := range f.length {
+		f.elem.walk(offset+i*f.elem.size, visit)
+	}
+	for _, child := range f.fields {
+		child.walk(offset+child.offset, visit)
+	}
+}
+
+// path names the scalar at offset within f, as in ".Players[2].Pos.X".
+func (f *field) path(offset int) string {
+	if f.kind == kindArray {
+		return "[" + strconv.Itoa(offset/f.elem.size) + "]" + f.elem.path(offset%f.elem.size)
+	}
+	for _, child := range f.fields {
+		if offset >= child.offset && offset < child.offset+child.size {
+			return "." + child.name + child.path(offset-child.offset)
+		}
+	}
+	return ""
+}

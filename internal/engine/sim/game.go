@@ -1,0 +1,226 @@
+package sim
+
+import (
+	"bytes"
+	"errors"
+	"hash/fnv"
+	"io"
+	"io/fs"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"github.com/tickyard/tickyard/internal/engine/tinyfmt"
+)
+
+// Version is raised whenever fixed, physics or the tick rules change a result.
+// It is part of every build id, and the golden hashes are tied to it.
+const Version = 1
+
+// The limits of a game.
+const (
+	MaxSeats      = 128
+	MaxFrame      = 128 << 10 // bytes of state, with the engine's part
+	MaxInput      = 32        // bytes
+	MaxPlayerData = 256       // bytes
+	MaxMessage    = 32        // bytes of one event or command
+	MaxEvents     = 256       // in one tick
+	MinTickRate   = 10
+	MaxTickRate   = 120
+	maxKinds      = 255 // of events, and of commands
+)
+
+// A Definition is a game as its author declared it.
+type Definition struct {
+	Name            string
+	TickRate, Seats int
+	State, Input    reflect.Type
+	Press           reflect.Type // the type that marks a press in Input
+	Lag             reflect.Type // and the one that marks its lag
+	Body            reflect.Type // the type that the view smooths
+	Options         any          // the defaults, or nil
+	PlayerData      any          // the defaults, or nil
+	Events          []any
+	Commands        []any
+	Source          fs.FS // or nil
+	HasBot          bool
+	Bind            func(*Runner) Hooks
+}
+
+// A Game is a checked definition with its plans. It never changes.
+type Game struct {
+	Name            string
+	TickRate, Seats int
+	HasBot          bool
+	Source          fs.FS
+	// Build is equal in two programs that simulate this game alike.
+	Build string
+
+	Frame, State, Input, Options, PlayerData *Plan
+	Events, Commands                         Catalog
+	// Bodies lists where each body starts in a frame, in order.
+	Bodies []int
+	// MaxLag is the most that an input's lag can be, or 0 if it has none.
+	MaxLag int
+
+	defaultOptions, defaultPlayerData []byte
+	noInput                           []byte
+	offsets                           frameOffsets
+	presses                           []int // offsets in Input
+	lag                               int   // likewise, if there is a MaxLag
+	bind                              func(*Runner) Hooks
+}
+
+// Handle is the underlying type of game.Game. It lets the engine reach the
+// Game inside, while an author sees no field and no method.
+type Handle struct{ game *Game }
+
+// Handle wraps g.
+func (g *Game) Handle() *Handle { return &Handle{g} }
+
+// Game unwraps h.
+func (h *Handle) Game() *Game { return h.game }
+
+// Define checks a definition and makes its plans.
+func Define(d Definition) (*Game, error) {
+	switch {
+	case As[[2]byte](Bytes(new(uint16(1))))[0] != 1:
+		return nil, errors.New("big-endian platforms are not supported")
+	case !ValidName(d.Name):
+		return nil, tinyfmt.Error("the Name must be %v", NameRule)
+	case d.TickRate < MinTickRate || d.TickRate > MaxTickRate:
+		return nil, tinyfmt.Error("TickRate is %v; it must be from %v to %v", d.TickRate, MinTickRate, MaxTickRate)
+	case d.Seats < 1 || d.Seats > MaxSeats:
+		return nil, tinyfmt.Error("the number of Seats is %v; it must be from 1 to %v", d.Seats, MaxSeats)
+	}
+	g := &Game{Name: d.Name, TickRate: d.TickRate, Seats: d.Seats, HasBot: d.HasBot, Source: d.Source, bind: d.Bind}
+	if err := g.plan(d); err != nil {
+		return nil, err
+	}
+	if err := g.checkSizes(); err != nil {
+		return nil, err
+	}
+	g.Bodies = g.Frame.find(d.Body)
+	return g, g.identify()
+}
+
+// NameRule says what [ValidName] accepts.
+const NameRule = "1 to 32 lower-case letters, digits, - and _"
+
+// ValidName reports whether a game or a queue may be called name.
+func ValidName(name string) bool {
+	return name != "" && len(name) <= 32 && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
+}
+
+func (g *Game) plan(d Definition) error {
+	var errs [6]error
+	g.State, errs[0] = compile(d.State, nil, "State")
+	g.Input, errs[1] = compile(d.Input, d.Press, "Input")
+	g.Options, g.defaultOptions, errs[2] = compileDefaults(d.Options, "options")
+	g.PlayerData, g.defaultPlayerData, errs[3] = compileDefaults(d.PlayerData, "data")
+	g.Events, errs[4] = compileCatalog("Events", d.Events)
+	g.Commands, errs[5] = compileCatalog("Commands", d.Commands)
+	if err := errors.Join(errs[:]...); err != nil {
+		return err
+	}
+	g.noInput = g.Input.New()
+	if err := g.Input.checkRanges(g.noInput); err != nil {
+		return tinyfmt.Error("a player who does nothing gives the zero input, but %v", err)
+	}
+	for _, l := range g.Input.leaves {
+		if l.kind == kindPress {
+			g.presses = append(g.presses, l.at)
+		}
+	}
+	return errors.Join(g.planLag(d.Lag), g.planFrame())
+}
+
+func compileDefaults(defaults any, name string) (*Plan, []byte, error) {
+	if defaults == nil {
+		defaults = struct{}{}
+	}
+	plan, err := compile(reflect.TypeOf(defaults), nil, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	value := plan.BytesOf(defaults)
+	if err := plan.checkRanges(value); err != nil {
+		return nil, nil, tinyfmt.Error("the default of %v", err)
+	}
+	return plan, value, nil
+}
+
+func (g *Game) checkSizes() error {
+	for _, c := range []struct {
+		what  string
+		plan  *Plan
+		limit int
+	}{
+		{"Input", g.Input, MaxInput},
+		{"PlayerData", g.PlayerData, MaxPlayerData},
+		{"State, with every seat's input and data,", g.Frame, MaxFrame},
+	} {
+		if c.plan.Size() > c.limit {
+			return tinyfmt.Error("%v takes %v bytes; the most is %v", c.what, c.plan.Size(), c.limit)
+		}
+	}
+	return nil
+}
+
+// identify computes the build id. It guards against accidents, not attacks,
+// so FNV will do, and spares the WebAssembly the crypto packages.
+func (g *Game) identify() error {
+	h := fnv.New64a()
+	write(h, "%v %v %v\n", Version, g.Name, g.TickRate)
+	g.Frame.root.writeShape(h)
+	for _, c := range []Catalog{g.Events, g.Commands} {
+		write(h, "%v\n", len(c))
+		for _, p := range c {
+			p.root.writeShape(h)
+		}
+	}
+	if g.Source != nil {
+		if err := writeSource(h, g.Source); err != nil {
+			return tinyfmt.Error("reading Source: %v", err)
+		}
+	}
+	g.Build = strconv.FormatUint(h.Sum64()|1<<63, 16) // always 16 digits
+	return nil
+}
+
+// writeSource writes the files that can affect a simulation, with the line
+// endings of a Windows checkout undone.
+func writeSource(w io.Writer, source fs.FS) error {
+	return fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		text, err := fs.ReadFile(source, path)
+		if strings.HasSuffix(path, ".go") {
+			text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+		}
+		write(w, "%v %v\n%v", path, len(text), string(text))
+		return err
+	})
+}
+
+// Defaults returns the game's own options and player data. The caller must not
+// change them.
+func (g *Game) Defaults() (options, playerData []byte) { return g.defaultOptions, g.defaultPlayerData }
+
+// ResolveOptions returns the game's default options, changed by settings as
+// [Plan.Fill] reads them.
+func (g *Game) ResolveOptions(settings any) ([]byte, error) {
+	return g.Options.resolve(g.defaultOptions, settings)
+}
+
+// ResolvePlayerData is like ResolveOptions for a player's data.
+func (g *Game) ResolvePlayerData(settings any) ([]byte, error) {
+	return g.PlayerData.resolve(g.defaultPlayerData, settings)
+}
+
+func (p *Plan) resolve(defaults []byte, settings any) ([]byte, error) {
+	value := p.New()
+	copy(value, defaults)
+	return value, p.Fill(value, settings)
+}

@@ -1,0 +1,140 @@
+package wire
+
+import (
+	"github.com/tickyard/tickyard/internal/engine/bitio"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+)
+
+// The most that one input packet carries.
+const (
+	MaxInputs   = 16
+	MaxCommands = 8
+)
+
+// Input is the one packet that a client sends. With no inputs in it, it serves
+// as a ping.
+//
+//	kind:8  epoch:8  seq:16  received:8
+//	has baseline:1  [baseline:32  count(held)]
+//	has desync:1    [tick:32  count(scalar)]
+//	count(pieces)   [tick:32  one bit for each piece]
+//	count(inputs)   [first tick:32  input  {changed:1 [input]}...]
+//	count(commands) [first number:8  {tick:32 command}...]
+type Input struct {
+	Epoch    Epoch
+	Seq      Seq
+	Received uint8 // how many snapshots the client has taken, wrapping
+
+	HasBaseline bool
+	Baseline    sim.Tick // the newest snapshot that the client holds
+	Held        int      // milliseconds since that came, up to MaxHeld
+	Desync      Desync
+
+	Pieces     int // of the snapshot being put together, or 0
+	PiecesTick sim.Tick
+	PiecesHeld Set
+
+	FirstTick sim.Tick
+	Inputs    [][]byte // for consecutive ticks
+
+	FirstCommand uint8
+	Commands     []Command
+}
+
+// MaxHeld bounds [Input].Held.
+const MaxHeld = 254
+
+// A Desync tells the room of the first snapshot whose hash was wrong.
+type Desync struct {
+	Happened bool
+	Tick     sim.Tick
+	Scalar   int // the first of the frame that differed, counting from 1, or 0 while unknown
+}
+
+// A Command is a reliable message, to run at its tick or as soon after as it can.
+type Command struct {
+	Tick sim.Tick
+	sim.Message
+}
+
+// Write codes the packet.
+func (p *Input) Write(w *bitio.Writer, g *sim.Game) {
+	w.Uint(uint64(KindInput), 8)
+	w.Uint(uint64(p.Epoch), 8)
+	w.Uint(uint64(p.Seq), 16)
+	w.Uint(uint64(p.Received), 8)
+	if w.Bool(p.HasBaseline) {
+		w.Uint(uint64(p.Baseline), 32)
+		w.Count(p.Held)
+	}
+	if w.Bool(p.Desync.Happened) {
+		w.Uint(uint64(p.Desync.Tick), 32)
+		w.Count(p.Desync.Scalar)
+	}
+	if w.Count(p.Pieces); p.Pieces > 0 {
+		w.Uint(uint64(p.PiecesTick), 32)
+		p.PiecesHeld.write(w, p.Pieces)
+	}
+	if w.Count(len(p.Inputs)); len(p.Inputs) > 0 {
+		w.Uint(uint64(p.FirstTick), 32)
+	}
+	for i, input := range p.Inputs {
+		if i == 0 || w.Bool(!g.Input.Equal(input, p.Inputs[i-1])) {
+			g.Input.Write(w, input)
+		}
+	}
+	if w.Count(len(p.Commands)); len(p.Commands) > 0 {
+		w.Uint(uint64(p.FirstCommand), 8)
+	}
+	for i := range p.Commands {
+		w.Uint(uint64(p.Commands[i].Tick), 32)
+		g.Commands.Write(w, &p.Commands[i].Message)
+	}
+}
+
+// An InputReader decodes input packets into storage that it reuses.
+type InputReader struct {
+	packet   Input
+	values   [MaxInputs][sim.MaxInput]byte
+	inputs   [MaxInputs][]byte
+	commands [MaxCommands]Command
+}
+
+// Read decodes a packet. The result is valid until the next call.
+func (d *InputReader) Read(packet []byte, g *sim.Game) (*Input, error) {
+	r := bitio.NewReader(packet)
+	if Kind(r.Uint(8)) != KindInput {
+		return nil, ErrKind
+	}
+	p := &d.packet
+	*p = Input{Epoch: Epoch(r.Uint(8)), Seq: Seq(r.Uint(16)), Received: uint8(r.Uint(8))}
+	if p.HasBaseline = r.Bool(); p.HasBaseline {
+		p.Baseline, p.Held = sim.Tick(r.Uint(32)), r.Count(MaxHeld)
+	}
+	if r.Bool() {
+		p.Desync = Desync{true, sim.Tick(r.Uint(32)), r.Count(sim.MaxFrame)}
+	}
+	if p.Pieces = r.Count(MaxPieces); p.Pieces > 0 {
+		p.PiecesTick = sim.Tick(r.Uint(32))
+		p.PiecesHeld.read(&r, p.Pieces)
+	}
+	if p.Inputs = d.inputs[:r.Count(MaxInputs)]; len(p.Inputs) > 0 {
+		p.FirstTick = sim.Tick(r.Uint(32))
+	}
+	for i := range p.Inputs {
+		if i == 0 || r.Bool() {
+			p.Inputs[i] = d.values[i][:g.Input.Size()]
+			g.Input.Read(&r, p.Inputs[i])
+		} else {
+			p.Inputs[i] = p.Inputs[i-1]
+		}
+	}
+	if p.Commands = d.commands[:r.Count(MaxCommands)]; len(p.Commands) > 0 {
+		p.FirstCommand = uint8(r.Uint(8))
+	}
+	for i := range p.Commands {
+		p.Commands[i].Tick = sim.Tick(r.Uint(32))
+		g.Commands.Read(&r, &p.Commands[i].Message)
+	}
+	return p, r.End()
+}

@@ -1,0 +1,95 @@
+package blobstore
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+type shelfFunc func(context.Context) error
+
+func (f shelfFunc) Put(ctx context.Context, _ string, _ []byte) error { return f(ctx) }
+
+func silent(ctx context.Context) error { <-ctx.Done(); return context.Cause(ctx) }
+
+func add(q *Queue, size int) <-chan error {
+	done := make(chan error, 2)
+	q.Add(Item{Size: size, Encode: func() []byte { return nil }, Done: func(err error) { done <- err }})
+	return done
+}
+
+func TestAQueueTriesAgainUnlessThatIsNoUse(t *testing.T) {
+	busy := errors.New("busy")
+	for name, c := range map[string]struct {
+		put   func(ctx context.Context, try int) error
+		tries int
+		took  time.Duration
+		want  string
+	}{
+		"mends": {func(_ context.Context, try int) error { return map[int]error{1: busy, 2: busy}[try] }, 3, 3 * time.Second, ""},
+		"fails": {func(context.Context, int) error { return busy }, 6, 31 * time.Second, "busy"},
+		"hangs": {func(ctx context.Context, _ int) error { return silent(ctx) }, 6, 211 * time.Second, "no answer in 30s"},
+		"bars":  {func(context.Context, int) error { return refusal{busy} }, 1, 0, "busy"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			began, tried := time.Now(), 0
+			q := NewQueue(shelfFunc(func(ctx context.Context) error { tried++; return c.put(ctx, tried) }))
+			defer q.Close(0)
+			err := <-add(q, 1)
+			if tried != c.tries || time.Since(began) != c.took || (err == nil) != (c.want == "") || (err != nil && err.Error() != c.want) {
+				t.Errorf("a shelf that %s got %d tries in %v: %v", name, tried, time.Since(began), err)
+			}
+		})
+	}
+}
+
+func TestAQueueIsBoundedAndAccountsForEveryFileWhenItCloses(t *testing.T) {
+	for size, fit := range map[int]int{1: maxWaiting + workers, maxHeld / 10: 10} {
+		synctest.Test(t, func(t *testing.T) {
+			q, began := NewQueue(shelfFunc(silent)), time.Now()
+			var taken []<-chan error
+			for range fit {
+				taken = append(taken, add(q, size))
+				synctest.Wait()
+			}
+			if err := <-add(q, size); !errors.Is(err, errBacklog) || time.Since(began) > 0 {
+				t.Errorf("one too many: %v", err)
+			}
+			if q.Close(5 * time.Second); time.Since(began) != 5*time.Second {
+				t.Errorf("closing took %v", time.Since(began))
+			}
+			for _, done := range taken {
+				if len(done) != 1 || !strings.Contains((<-done).Error(), "stopping") {
+					t.Fatal("a file was not given up once, for the stop")
+				}
+			}
+		})
+	}
+}
+
+func TestClosingWaitsForASlowShelfButNotForOneThatHasHung(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var puts atomic.Int32
+		hung := make(chan struct{})
+		defer close(hung)
+		q := NewQueue(shelfFunc(func(context.Context) error {
+			if puts.Add(1) == 1 {
+				<-hung
+			}
+			<-time.After(3 * time.Second)
+			return nil
+		}))
+		add(q, 1)
+		synctest.Wait()
+		slow := add(q, 1)
+		if q.Close(5 * time.Second); len(slow) != 1 || <-slow != nil {
+			t.Error("the slow file was not stored")
+		}
+		hung <- struct{}{}
+		<-time.After(time.Minute) // in virtual time, for the first to end
+	})
+}

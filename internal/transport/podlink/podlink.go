@@ -1,0 +1,193 @@
+// Package podlink is the connection between a gateway and a pod. All the players
+// that the two share travel on it, so that a pod needs no goroutine for each
+// and writes once a tick.
+package podlink
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+)
+
+// What a pod serves to gateways.
+const (
+	Path        = "/v1/relay"
+	BundlePath  = "/v1/bundles/" // and the bundle's hash
+	MetricsPath = "/v1/metrics"
+)
+
+const (
+	// Past packetBacklog unsent bytes, game packets are dropped. Past
+	// maxBacklog the peer is not reading, and the connection is given up.
+	packetBacklog = 1 << 20
+	maxBacklog    = 8 << 20
+	pingEvery     = 2 * time.Second
+	patience      = 10 * time.Second // for a pong, or for a write
+)
+
+// A Conn is one end of a relay. It is safe for concurrent use.
+type Conn struct {
+	ws   *websocket.Conn
+	wake chan struct{}
+
+	mu      sync.Mutex
+	backlog []byte
+	failure error
+	closing bool
+}
+
+// ErrSecret reports that a pod refused a gateway's credentials.
+var ErrSecret = errors.New("it refused this gateway; give both the same TICKYARD_SECRET")
+
+// Dial connects to a pod, with a header that authenticates the caller.
+func Dial(ctx context.Context, address string, header http.Header) (*Conn, error) {
+	ws, response, err := websocket.Dial(ctx, "ws://"+address+Path, //nolint:bodyclose // the library owns the body
+		&websocket.DialOptions{HTTPHeader: header, HTTPClient: Client})
+	if response != nil && response.StatusCode == http.StatusUnauthorized {
+		return nil, ErrSecret
+	}
+	if err != nil {
+		return nil, err
+	}
+	return newConn(ws), nil
+}
+
+// Client makes requests of pods. They are neighbours, so it uses no proxy.
+var Client = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+
+// Accept takes a gateway's connection, or answers the request with an error.
+func Accept(w http.ResponseWriter, r *http.Request) (*Conn, error) {
+	ws, err := websocket.Accept(w, r, nil)
+	if err != nil {
+		return nil, err
+	}
+	return newConn(ws), nil
+}
+
+func newConn(ws *websocket.Conn) *Conn {
+	ws.SetReadLimit(maxBacklog)
+	return &Conn{ws: ws, wake: make(chan struct{}, 1)}
+}
+
+// Send queues a copy of a frame, and reports whether there was room. It never
+// blocks.
+func (c *Conn) Send(f Frame) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	size := len(c.backlog) + frameHeader + len(f.Payload)
+	if c.failure != nil || (f.Kind == Packet && size > packetBacklog) {
+		return false
+	}
+	if size > maxBacklog {
+		c.failure = errors.New("the peer is not reading")
+	} else {
+		c.backlog = f.append(c.backlog)
+	}
+	c.signal()
+	return c.failure == nil
+}
+
+func (c *Conn) signal() {
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Close makes Run return once what is queued has been sent.
+func (c *Conn) Close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.closing = true
+	c.signal()
+}
+
+// Run carries frames until the connection ends, and returns why it did. It
+// calls handle with each frame that arrives, whose payload is valid only
+// during the call.
+func (c *Conn) Run(ctx context.Context, handle func(Frame)) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	var wg sync.WaitGroup
+	wg.Go(func() { cancel(c.write(ctx)) })
+	wg.Go(func() { cancel(c.ping(ctx)) })
+	cancel(c.read(ctx, handle))
+	_ = c.ws.CloseNow()
+	wg.Wait()
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.failure, c.backlog = context.Cause(ctx), nil
+	return c.failure
+}
+
+func (c *Conn) read(ctx context.Context, handle func(Frame)) error {
+	var batch bytes.Buffer
+	for {
+		_, r, err := c.ws.Reader(ctx)
+		if err != nil {
+			return err
+		}
+		batch.Reset()
+		if _, err := batch.ReadFrom(r); err != nil {
+			return err
+		}
+		for rest := batch.Bytes(); len(rest) > 0; {
+			var f Frame
+			if f, rest, err = cutFrame(rest); err != nil {
+				return err
+			}
+			handle(f)
+		}
+	}
+}
+
+func (c *Conn) write(ctx context.Context) error {
+	var batch []byte
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-c.wake:
+		}
+		c.mu.Lock()
+		batch, c.backlog = c.backlog, batch[:0]
+		failure, closing := c.failure, c.closing
+		c.mu.Unlock()
+		if failure != nil {
+			return failure
+		}
+		// A write that blocks holds up the pings too, and they bound the wait.
+		if len(batch) > 0 {
+			if err := c.ws.Write(ctx, websocket.MessageBinary, batch); err != nil {
+				return err
+			}
+		}
+		if closing {
+			return c.ws.Close(websocket.StatusGoingAway, "")
+		}
+	}
+}
+
+func (c *Conn) ping(ctx context.Context) error {
+	ticker := time.NewTicker(pingEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		}
+		ping, cancel := context.WithTimeout(ctx, patience)
+		err := c.ws.Ping(ping)
+		cancel()
+		if err != nil {
+			return fmt.Errorf("no answer to a ping: %w", err)
+		}
+	}
+}

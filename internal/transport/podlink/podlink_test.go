@@ -1,0 +1,32 @@
+package podlink
+
+import (
+	"bytes"
+	"testing"
+)
+
+func TestABackloggedRelayDropsPacketsBeforeMessages(t *testing.T) {
+	c := &Conn{wake: make(chan struct{}, 1)} // nothing writes, as if the peer had stopped reading
+	count := func(kind Kind) (n int) {
+		for c.Send(Frame{kind, 1, make([]byte, 1024-frameHeader)}) {
+			n++
+		}
+		return n
+	}
+	if packets := count(Packet); packets != packetBacklog/1024 || c.failure != nil {
+		t.Errorf("took %d packets; failure %v", packets, c.failure)
+	}
+	if messages := count(Message); messages != (maxBacklog-packetBacklog)/1024 || c.failure == nil {
+		t.Errorf("took %d messages; failure %v", messages, c.failure)
+	}
+}
+
+func FuzzCutFrame(f *testing.F) {
+	f.Add(Frame{Close, 2, nil}.append(Frame{Packet, 1 << 40, []byte("abc")}.append(nil)))
+	f.Fuzz(func(t *testing.T, batch []byte) {
+		frame, rest, err := cutFrame(batch)
+		if err == nil && !bytes.Equal(append(frame.append(nil), rest...), batch) {
+			t.Errorf("%x was read as %+v and %x", batch, frame, rest)
+		}
+	})
+}

@@ -1,0 +1,116 @@
+package sctp
+
+import (
+	"time"
+
+	"github.com/tickyard/tickyard/internal/transport/rtc"
+)
+
+// The value of SACK (RFC 9260, section 3.3.4):
+//
+//	byte 0                4        8        10           12
+//	     +----------------+--------+--------+------------+-----------+---------------+
+//	     | cumulative TSN | window | blocks | duplicates | blocks... | duplicates... |
+//	     +----------------+--------+--------+------------+-----------+---------------+
+//
+// A block is a run of TSNs that arrived after a hole, as two 16-bit offsets
+// from the cumulative TSN. We send none. We acknowledge the highest TSN seen,
+// holes included, so the peer never resends a message or slows down for one.
+//
+// The value of FORWARD TSN (RFC 3758, section 3.2), which tells a receiver to
+// stop waiting for what is missing:
+//
+//	+--------------------+--------------------+
+//	| new cumulative TSN | ordered streams... |
+//	+--------------------+--------------------+
+const (
+	sackSize    = chunkHeaderSize + 12
+	forwardSize = chunkHeaderSize + 4
+
+	// receiveWindow never shrinks, because nothing waits to be delivered.
+	receiveWindow = 1 << 20
+
+	// A SACK waits for a message to travel with, but for no longer than
+	// ackDelay, nor once it covers enough to hold up a small congestion window.
+	ackDelay = 80 * time.Millisecond
+	ackBytes = 2 * rtc.MaxMessage
+
+	// maxUnacknowledged is how many TSNs the peer may be left waiting for. A
+	// receiver ignores DATA that is too far ahead, so after a long outage it
+	// would never report the hole.
+	maxUnacknowledged = 512
+)
+
+// after compares TSNs, which wrap.
+func after(a, b uint32) bool { return int32(a-b) > 0 }
+
+func (a *Association) acknowledge(now time.Time, tsn uint64, size int) {
+	a.acknowledged = max(a.acknowledged, tsn)
+	a.unackedBytes += size
+	if a.unackedBytes >= ackBytes {
+		a.ackBy = now
+	} else if a.ackBy.IsZero() {
+		a.ackBy = now.Add(ackDelay)
+	}
+}
+
+func (a *Association) ackDue(now time.Time) bool {
+	return !a.ackBy.IsZero() && !now.Before(a.ackBy)
+}
+
+func (a *Association) appendSack(packet []byte) []byte {
+	if a.ackBy.IsZero() {
+		return packet
+	}
+	a.ackBy, a.unackedBytes = time.Time{}, 0
+	packet = appendHead(packet, chunkSack<<8, sackSize-chunkHeaderSize)
+	packet = be.AppendUint32(packet, uint32(a.acknowledged))
+	packet = be.AppendUint32(packet, receiveWindow)
+	return be.AppendUint32(packet, 0)
+}
+
+func (a *Association) receiveSack(value []byte) (dropped string) {
+	const fixed = sackSize - chunkHeaderSize
+	if len(value) < fixed {
+		return rtc.DropMalformed
+	}
+	cumulative, blocks, duplicates := be.Uint32(value), int(be.Uint16(value[8:])), int(be.Uint16(value[10:]))
+	if len(value) < fixed+4*(blocks+duplicates) {
+		return rtc.DropMalformed
+	}
+	highest := cumulative
+	if blocks > 0 {
+		highest += uint32(be.Uint16(value[fixed+4*blocks-2:]))
+	}
+	switch {
+	case after(cumulative, a.sentTSN) || after(highest, a.sentTSN):
+		return rtc.DropMalformed
+	case !after(a.peerAck, cumulative):
+		a.peerAck, a.forwardTo = cumulative, highest
+	}
+	return ""
+}
+
+// appendForward gives up on the holes that the peer has reported. It goes only
+// with DATA: alone it would draw a SACK, which could draw another.
+func (a *Association) appendForward(packet []byte) []byte {
+	to := a.forwardTo
+	if oldest := a.sentTSN - maxUnacknowledged; after(oldest, to) {
+		to = oldest
+	}
+	a.forwardTo = a.peerAck
+	if !after(to, a.peerAck) {
+		return packet
+	}
+	return be.AppendUint32(appendHead(packet, chunkForwardTSN<<8, 4), to)
+}
+
+func (a *Association) receiveForward(now time.Time, value []byte) (dropped string) {
+	if len(value) < 4 {
+		return rtc.DropMalformed
+	}
+	if a.state == open {
+		a.acknowledge(now, a.extend(be.Uint32(value)), 0)
+	}
+	return ""
+}

@@ -1,0 +1,149 @@
+package sctp
+
+import (
+	"bytes"
+	"fmt"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/transport/rtc"
+)
+
+// The value of INIT and INIT ACK (RFC 9260, sections 3.3.2 and 3.3.3):
+//
+//	byte 0     4        8             10           12          16
+//	     +-----+--------+-------------+------------+-----------+---------------+
+//	     | tag | window | streams out | streams in | first TSN | parameters... |
+//	     +-----+--------+-------------+------------+-----------+---------------+
+//
+// INIT ACK carries a cookie, which comes back as the value of COOKIE ECHO. A
+// cookie spares a server from keeping state for forged INITs. DTLS has already
+// authenticated this peer, so the state is kept and the cookie is just our tag.
+const (
+	initSize = 16
+
+	parameterCookie     = 7
+	parameterExtensions = 0x8008 // a list of chunk types (RFC 5061)
+	parameterForwardTSN = 0xc000
+
+	maxCookie = MaxPacket - headerSize - chunkHeaderSize
+
+	firstRetry = 250 * time.Millisecond
+	lastRetry  = 2 * time.Second
+)
+
+var errReliableOnly = fmt.Errorf("%w: the peer's SCTP lacks partial reliability", rtc.ErrHandshake)
+
+// Connect starts the handshake, which Next then repeats until it succeeds. The
+// caller decides when to give up.
+func (a *Association) Connect(now time.Time) {
+	if a.state == listening {
+		a.attempt(now, initSent)
+	}
+}
+
+func (a *Association) attempt(now time.Time, s state) {
+	a.state, a.retryAt, a.retryAfter = s, now, firstRetry
+}
+
+func (a *Association) nextAttempt(now time.Time, buffer []byte) []byte {
+	if now.Before(a.retryAt) {
+		return nil
+	}
+	a.retryAt = now.Add(a.retryAfter)
+	a.retryAfter = min(2*a.retryAfter, lastRetry)
+	if a.state == initSent {
+		return a.finish(a.appendInit(a.start(buffer), chunkInit), 0)
+	}
+	return a.finish(appendElement(a.start(buffer), chunkCookieEcho<<8, a.cookie), a.peerTag)
+}
+
+func (a *Association) appendInit(b []byte, chunkType uint16) []byte {
+	const streams = rtc.ChannelID + 1
+	start := len(b)
+	b = appendHead(b, chunkType<<8, 0)
+	b = be.AppendUint32(b, a.config.Tag)
+	b = be.AppendUint32(b, receiveWindow)
+	b = be.AppendUint32(b, streams<<16|streams)
+	b = be.AppendUint32(b, a.config.TSN)
+	b = appendElement(b, parameterExtensions, []byte{chunkForwardTSN, chunkReconfig})
+	b = appendElement(b, parameterForwardTSN, nil)
+	if chunkType == chunkInitAck {
+		b = be.AppendUint32(appendHead(b, parameterCookie, 4), a.config.Tag)
+	}
+	be.PutUint16(b[start+2:], uint16(len(b)-start))
+	return b
+}
+
+type peerInit struct {
+	tag, tsn uint32
+	forwards bool // it understands FORWARD TSN
+	cookie   []byte
+}
+
+func parseInit(value []byte) (p peerInit, ok bool) {
+	if len(value) < initSize {
+		return p, false
+	}
+	p.tag, p.tsn = be.Uint32(value), be.Uint32(value[12:])
+	for rest := value[initSize:]; len(rest) > 0; {
+		var parameter element
+		if parameter, rest, ok = cut(rest); !ok {
+			return p, false
+		}
+		switch parameter.head {
+		case parameterCookie:
+			p.cookie = parameter.value
+		case parameterForwardTSN:
+			p.forwards = true
+		case parameterExtensions:
+			p.forwards = p.forwards || bytes.IndexByte(parameter.value, chunkForwardTSN) >= 0
+		}
+	}
+	return p, p.tag != 0 && len(p.cookie) <= maxCookie
+}
+
+// receiveInit takes an INIT or an INIT ACK. Both ends may start at once, and
+// then each answers the other's INIT with the tag that it has already sent.
+func (a *Association) receiveInit(now time.Time, chunk element) (dropped string) {
+	peer, ok := parseInit(chunk.value)
+	isAck := chunk.chunkType() == chunkInitAck
+	switch {
+	case !ok || isAck && len(peer.cookie) == 0:
+		return rtc.DropMalformed
+	case a.state == open && peer.tag != a.peerTag:
+		return rtc.DropUnsupported // a restart
+	case a.state == open || isAck && a.state != initSent:
+		return "" // a late copy
+	}
+	a.peerTag = peer.tag
+	if !peer.forwards {
+		a.Abort()
+		a.cause = errReliableOnly
+		return ""
+	}
+	// Starting at 1<<32 leaves room below for TSNs that seem to be earlier.
+	a.acknowledged = 1<<32 | uint64(peer.tsn-1)
+	if isAck {
+		a.cookie = bytes.Clone(peer.cookie)
+		a.attempt(now, cookieSent)
+	} else {
+		a.oweInitAck = true
+	}
+	return ""
+}
+
+func (a *Association) receiveCookieEcho(cookie []byte) (dropped string) {
+	if a.peerTag == 0 || len(cookie) != 4 || be.Uint32(cookie) != a.config.Tag {
+		return rtc.DropMalformed
+	}
+	dropped = a.reply(chunkCookieAck, nil)
+	if a.state != open {
+		a.establish()
+	}
+	return dropped
+}
+
+func (a *Association) establish() {
+	a.state, a.cookie = open, nil
+	a.listener.Opened()
+}

@@ -1,8 +1,0 @@
-//go:build amd64 || arm64
-
-package warm
-
-import "unsafe"
-
-//go:noescape
-func prefetch(start unsafe.Pointer, size uintptr)
