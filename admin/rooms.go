@@ -130,7 +130,7 @@ func (a *admin) closeRoom(ctx context.Context, in *struct {
 		}
 		// Its pod tells the players at once, and gives an arena's their results. One that
 		// cannot be reached learns from its next checkpoint.
-		_ = podlink.CloseRoom.Ask(ctx, pod.Address, service.Credentials(a.Keys), podlink.Command{Room: in.ID, Owner: room.Token, Reason: reason})
+		_ = podlink.CloseRoom.Ask(ctx, service.Network(a.Keys), pod.Address, podlink.Command{Room: in.ID, Owner: room.Token, Reason: reason})
 		if err := a.Store.End(ctx, room, store.Outcome{Reason: reason}); err != nil { // it does nothing if the room has just moved
 			return adminapi.RoomDetail{}, err
 		}
@@ -156,7 +156,7 @@ func (a *admin) moveRoom(ctx context.Context, in *struct {
 		err = problem(http.StatusConflict, "the room has ended, or has yet to start")
 	case to != room.Pod:
 		if err = a.checkTarget(ctx, to); err == nil {
-			err = podProblem(room.Pod, podlink.MoveRoom.Ask(ctx, pod.Address, service.Credentials(a.Keys), podlink.Command{Room: in.ID, Owner: room.Token, To: to}))
+			err = podProblem(room.Pod, podlink.MoveRoom.Ask(ctx, service.Network(a.Keys), pod.Address, podlink.Command{Room: in.ID, Owner: room.Token, To: to}))
 		}
 	}
 	return a.roomAfter(ctx, in.ID, err)

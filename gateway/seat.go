@@ -90,7 +90,7 @@ func (s *session) reach(ctx context.Context, claim token.Seat, m control.Message
 // rouse asks a room's heir to restore it, and reports whether it has.
 func (s *session) rouse(ctx context.Context, room *store.Room) bool {
 	heir, ok := s.catalog.pod(ctx, func(p store.Pod) bool { return p.ID == room.Heir })
-	return ok && podlink.Inherit.Ask(ctx, heir.Address, service.Credentials(s.Keys), room.Room) == nil
+	return ok && podlink.Inherit.Ask(ctx, service.Network(s.Keys), heir.Address, room.Room) == nil
 }
 
 func (s *session) open(ctx context.Context, which func(store.Pod) bool, join control.Message, standby bool) (*seat, error) {

@@ -34,7 +34,7 @@ func (m *matchmaker) sweepPod(ctx context.Context, pod store.Pod, pods []store.P
 	maps.DeleteFunc(m.swept, func(_ string, at time.Time) bool { return time.Since(at) > sweepEvery })
 	m.swept[pod.Instance] = time.Now()
 	rooms, err := m.Store.Ledger(ctx, pod.ID)
-	lost := overdue && len(rooms) > 0 && podlink.Alive.Ask(ctx, pod.Address, service.Credentials(m.Keys), pod.Instance) != nil
+	lost := overdue && len(rooms) > 0 && podlink.Alive.Ask(ctx, service.Network(m.Keys), pod.Address, pod.Instance) != nil
 	// Spread out, so that a room that kills pods takes as few others with it as can be.
 	fleet := placement.NewFleet(pods, true)
 	for _, id := range rooms {

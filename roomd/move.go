@@ -78,13 +78,13 @@ func (p *pod) move(ctx context.Context, r *room, pods []store.Pod, urgent bool) 
 		return err
 	}
 
-	next, address, credentials := mine.Next(target.Pod), target.Pod.Address, service.Credentials(p.Keys)
+	next, address, network := mine.Next(target.Pod), target.Pod.Address, service.Network(p.Keys)
 	sent, err := p.prepare(ctx, r, address, arrival{Room: next, Checkpoint: c.code(r.game)})
 	if err != nil {
 		return fmt.Errorf("pod %s: %w", target.Pod.ID, err) // it frees the seats when it finds them a stray
 	}
 	r.loop.do(func() { r.tellAll(r.hostedBy(control.Moving, next.Instance)) })
-	err = callGather.Ask(ctx, address, credentials, gathering{mine.Room, urgent})
+	err = callGather.Ask(ctx, network, address, gathering{mine.Room, urgent})
 	if err == nil {
 		err = p.handOver(ctx, r, c, sent, next, address)
 	}
@@ -139,7 +139,7 @@ func (p *pod) handOver(ctx context.Context, r *room, c *capture, sent *replay.Fi
 	}
 	if err == nil {
 		a.Checkpoint = c.code(r.game)
-		if err = callHandOver.Ask(ctx, address, service.Credentials(p.Keys), a); err == nil {
+		if err = callHandOver.Ask(ctx, service.Network(p.Keys), address, a); err == nil {
 			return nil
 		}
 	}

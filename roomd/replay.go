@@ -125,7 +125,7 @@ func (p *pod) prepare(ctx context.Context, r *room, address string, a arrival) (
 	}
 	call := callPrepare
 	call.Timeout += time.Duration(len(a.Replay)) * time.Second / slowestMove
-	return sent, call.Ask(ctx, address, service.Credentials(p.Keys), a)
+	return sent, call.Ask(ctx, service.Network(p.Keys), address, a)
 }
 
 // restOf codes what was recorded after what was sent.

@@ -79,7 +79,7 @@ func (p *pod) bequeath(ctx context.Context, record *store.Room) {
 func (p *pod) checkSilent(ctx context.Context, record *store.Room) error {
 	pods, err := p.Store.Roll(ctx)
 	i := slices.IndexFunc(pods, func(old store.Pod) bool { return old.Instance == record.Instance && old.ID != p.self.ID })
-	if i >= 0 && podlink.Alive.Ask(ctx, pods[i].Address, service.Credentials(p.Keys), record.Instance) == nil {
+	if i >= 0 && podlink.Alive.Ask(ctx, service.Network(p.Keys), pods[i].Address, record.Instance) == nil {
 		return errors.New("the room's own pod is alive")
 	}
 	return err

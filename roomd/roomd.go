@@ -120,18 +120,19 @@ func (p *pod) serve(stop context.Context, settings service.Roomd) error {
 	defer stopSignals()
 
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET "+podlink.Path, p.serveRelay)
 	mux.HandleFunc("GET "+podlink.BundlePath+"{hash}", p.serveBundle)
 	if metrics, ok := p.Metrics.(prometheus.Gatherer); ok { // unless it shares a process, and so a registry
 		mux.Handle("GET "+podlink.MetricsPath, promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))
 	}
-	podlink.Alive.Serve(mux, p.answerAlive)
-	podlink.Inherit.Serve(mux, p.inherit)
-	podlink.CloseRoom.Serve(mux, p.answerClose)
-	podlink.MoveRoom.Serve(mux, p.answerMove)
-	callPrepare.Serve(mux, p.answerPrepare)
-	callGather.Serve(mux, p.answerGather)
-	callHandOver.Serve(mux, p.answerHandOver)
+	calls := podlink.Handlers{}
+	podlink.Alive.Handle(calls, p.answerAlive)
+	podlink.Inherit.Handle(calls, p.inherit)
+	podlink.CloseRoom.Handle(calls, p.answerClose)
+	podlink.MoveRoom.Handle(calls, p.answerMove)
+	callPrepare.Handle(calls, p.answerPrepare)
+	callGather.Handle(calls, p.answerGather)
+	callHandOver.Handle(calls, p.answerHandOver)
+	podlink.Serve(p.afterlife, mux, server{calls, p})
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {

@@ -3,7 +3,6 @@ package roomd
 import (
 	"encoding/json"
 	"fmt"
-	"net/http"
 
 	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/cluster/token"
@@ -15,7 +14,7 @@ import (
 
 // A stream is one client's relay link.
 type stream struct {
-	conn *podlink.Conn
+	conn podlink.Link
 	id   podlink.Stream
 	loop *loop
 
@@ -78,37 +77,40 @@ func (st *stream) say(m control.Message) {
 // A gateway is the pod's end of one relay. It belongs to the relay's reader.
 type gateway struct {
 	pod     *pod
-	conn    *podlink.Conn
+	conn    podlink.Link
 	streams map[podlink.Stream]*stream
+	over    chan struct{}
 }
 
-func (p *pod) serveRelay(w http.ResponseWriter, r *http.Request) {
-	conn, err := podlink.Accept(w, r)
-	if err != nil {
-		return
-	}
-	g := gateway{p, conn, map[podlink.Stream]*stream{}}
-	over := make(chan struct{})
-	defer close(over)
-	accepted := p.chores.do(func() {
+type server struct {
+	podlink.Handlers
+	pod *pod
+}
+
+func (s server) Accept(conn podlink.Link) podlink.Receiver {
+	g := &gateway{s.pod, conn, map[podlink.Stream]*stream{}, make(chan struct{})}
+	accepted := s.pod.chores.do(func() {
 		select {
-		case <-p.chores.closing:
+		case <-s.pod.chores.closing:
 			conn.Close()
-			<-over
-		case <-over:
+			<-g.over
+		case <-g.over:
 		}
 	})
 	if !accepted {
 		conn.Close()
 	}
-	err = conn.Run(p.afterlife, g.handle)
-	p.Log.Debug("a gateway's relay ended", "from", r.RemoteAddr, "error", err)
+	return g
+}
+
+func (g *gateway) Closed(error) {
+	defer close(g.over)
 	for _, st := range g.streams {
 		st.loop.do(st.lost)
 	}
 }
 
-func (g *gateway) handle(f podlink.Frame) {
+func (g *gateway) Receive(f podlink.Frame) {
 	st := g.streams[f.Stream]
 	switch {
 	case f.Kind == podlink.Message:

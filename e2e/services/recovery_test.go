@@ -25,7 +25,7 @@ func TestAMatchThatHasEndedIsNotBroughtBackByARedisThatWasBehind(t *testing.T) {
 
 	must(c.direct.Del(ctx, "tickyard:result:"+first.ID, "tickyard:{results}:index").Result())
 	must(c.direct.HSet(ctx, key, running).Result())
-	if podlink.Inherit.Ask(ctx, pod.address, service.Credentials(c.keys), room.Room) == nil || pod.metric("roomd_rooms") > 0 {
+	if podlink.Inherit.Ask(ctx, service.Network(c.keys), pod.address, room.Room) == nil || pod.metric("roomd_rooms") > 0 {
 		t.Error("it was restored")
 	}
 	if again := must(c.store.Result(ctx, c.recorded(ada, first.ID).ID)); !again.EndedAt.Equal(first.EndedAt) {
@@ -56,7 +56,7 @@ func TestAPausedCopyDoesNotHoldUpTheRestoreOfARoomWhosePodDiedMovingIt(t *testin
 	testenv.Await(t, "the copy", stalled.Load)
 	testenv.Await(t, "the heir to accept", func() bool { // each of a's checkpoints takes the heir away again
 		return c.store.NameHeir(t.Context(), must(c.store.Room(t.Context(), m.Room())), "b") == nil &&
-			podlink.Inherit.Ask(t.Context(), b.address, service.Credentials(c.keys), m.Room()) == nil
+			podlink.Inherit.Ask(t.Context(), service.Network(c.keys), b.address, m.Room()) == nil
 	})
 	if b.metric("roomd_rooms") != 1 {
 		t.Error("the heir says that it runs the room, and does not")

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
 // ServeHTTP serves until ctx ends, and then gives requests a moment to finish.
@@ -60,6 +61,11 @@ func Secured(l net.Listener, config *tls.Config) net.Listener {
 // Credentials returns the header with which a service calls a pod.
 func Credentials(keys *token.Keys) http.Header {
 	return http.Header{"Authorization": {"Bearer " + keys.SignService()}}
+}
+
+// Network returns the network on which a service reaches pods.
+func Network(keys *token.Keys) podlink.Network {
+	return podlink.HTTP{Credentials: func() http.Header { return Credentials(keys) }}
 }
 
 // OnlyServices refuses requests that lack [Credentials].

@@ -20,6 +20,14 @@ const prefix = "tickyard.v1."
 // A Bus is a connection to NATS. It is safe for concurrent use.
 type Bus struct{ nats *nats.Conn }
 
+// Hints is the part of a [Bus] that the control plane's protocols use. The cluster's
+// simulation has its own, which loses and delays messages.
+type Hints interface {
+	Hint(Topic)
+	OnHint(t Topic, hinted func()) (stop func(), err error)
+	Announce(Event)
+}
+
 // Close ends the connection.
 func (b *Bus) Close() { b.nats.Close() }
 
@@ -75,9 +83,14 @@ func (b *Bus) Events(handle func(kind string, event []byte)) (stop func(), err e
 // Hint wakes whoever watches a topic, if it can.
 func (b *Bus) Hint(t Topic) { _ = b.nats.Publish(string(t), nil) }
 
+// OnHint calls hinted, which must not block, for each hint until stop is called.
+func (b *Bus) OnHint(t Topic, hinted func()) (stop func(), err error) {
+	return b.subscribe(string(t), func(*nats.Msg) { hinted() })
+}
+
 // Watch signals wake, without blocking, for each hint until stop is called.
 func (b *Bus) Watch(t Topic, wake chan<- struct{}) (stop func(), err error) {
-	return b.subscribe(string(t), func(*nats.Msg) {
+	return b.OnHint(t, func() {
 		select {
 		case wake <- struct{}{}:
 		default:

@@ -1,17 +1,18 @@
 package podlink
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"io"
-	"net/http"
-	"strings"
+	"fmt"
 	"time"
 )
 
-// maxCall bounds a request, which may hold a room with its replay.
-const maxCall = 32 << 20
+const (
+	callPath = "/v1/" // and the call's name
+	// maxCall bounds a request, which may hold a room with its replay.
+	maxCall    = 32 << 20
+	maxRefusal = 1 << 10
+)
 
 // A Call is a request of type Q to one pod, which succeeds or says why not. It goes
 // straight to the pod's own port, so it needs neither Redis nor NATS.
@@ -26,6 +27,10 @@ var Alive = Call[string]{"alive", 400 * time.Millisecond}
 // Inherit asks a room's heir to restore it, for a player who has come. It succeeds
 // if the room then runs there.
 var Inherit = Call[string]{"inherit", 3 * time.Second}
+
+// WindUp asks the heir of a room that nobody came back to, to restore it only to close it.
+// That gives an arena's players their results, which only the game's code can work out.
+var WindUp = Call[string]{"wind-up", 3 * time.Second}
 
 // CloseRoom and MoveRoom are an operator's commands.
 var (
@@ -47,43 +52,34 @@ type Refusal string
 
 func (r Refusal) Error() string { return "the pod refused: " + string(r) }
 
-// Ask makes the call, with a header that authenticates the caller.
-func (c Call[Q]) Ask(ctx context.Context, address string, header http.Header, q Q) error {
-	ctx, cancel := context.WithTimeout(ctx, c.Timeout)
-	defer cancel()
-	body, err := json.Marshal(q)
+// Ask makes the call.
+func (c Call[Q]) Ask(ctx context.Context, n Network, address string, q Q) error {
+	request, err := json.Marshal(q)
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+address+"/v1/"+c.Name, bytes.NewReader(body))
-	if err != nil {
-		return err
-	}
-	request.Header = header
-	response, err := Client.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode == http.StatusNoContent {
-		return nil
-	}
-	why, _ := io.ReadAll(io.LimitReader(response.Body, 1<<10))
-	return Refusal(strings.TrimSpace(string(why)))
+	return n.Call(ctx, address, c.Name, request, c.Timeout)
 }
 
-// Serve has a pod answer the call.
-func (c Call[Q]) Serve(mux *http.ServeMux, answer func(context.Context, Q) error) {
-	mux.HandleFunc("POST /v1/"+c.Name, func(w http.ResponseWriter, r *http.Request) {
+// Handlers are a pod's answers to calls, by the calls' names.
+type Handlers map[string]func(ctx context.Context, request []byte) error
+
+// Handle adds the call's answer to a pod's handlers.
+func (c Call[Q]) Handle(h Handlers, answer func(context.Context, Q) error) {
+	h[c.Name] = func(ctx context.Context, request []byte) error {
 		var q Q
-		err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxCall)).Decode(&q)
-		if err == nil {
-			err = answer(r.Context(), q)
+		if err := json.Unmarshal(request, &q); err != nil {
+			return err
 		}
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusConflict)
-			return
-		}
-		w.WriteHeader(http.StatusNoContent)
-	})
+		return answer(ctx, q)
+	}
+}
+
+// Answer passes a call to its handler, as [Server] requires.
+func (h Handlers) Answer(ctx context.Context, name string, request []byte) error {
+	handler, known := h[name]
+	if !known {
+		return fmt.Errorf("this release has no call named %.32q", name)
+	}
+	return handler(ctx, request)
 }

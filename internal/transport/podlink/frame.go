@@ -15,9 +15,14 @@ const (
 	// Message holds a control message. A gateway's "join" opens a stream, and
 	// a pod's "ended", "left" or "detached" is the last word on it.
 	Message
-	// Close is a gateway's word that a stream is over.
+	// Close is a gateway's word that a stream is over. Its payload is empty if the
+	// client hung up, and otherwise [ByCluster].
 	Close
 )
+
+// ByCluster is the payload of a [Close] that was not the player's doing: the gateway is
+// stopping, or has sent the player to another pod.
+var ByCluster = []byte{1}
 
 // A Stream stands for one client's stay in one seat. The gateway numbers them.
 type Stream uint64

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -28,6 +29,7 @@ const (
 	packetBacklog = 1 << 20
 	maxBacklog    = 8 << 20
 	pingEvery     = 2 * time.Second
+	stalledAfter  = time.Second      // without a pong
 	patience      = 10 * time.Second // for a pong, or for a write
 )
 
@@ -35,6 +37,8 @@ const (
 type Conn struct {
 	ws   *websocket.Conn
 	wake chan struct{}
+
+	stalled atomic.Bool
 
 	mu      sync.Mutex
 	backlog []byte
@@ -100,6 +104,9 @@ func (c *Conn) signal() {
 	}
 }
 
+// Stalled implements [Link].
+func (c *Conn) Stalled() bool { return c.stalled.Load() }
+
 // Close makes Run return once what is queued has been sent.
 func (c *Conn) Close() {
 	c.mu.Lock()
@@ -119,6 +126,7 @@ func (c *Conn) Run(ctx context.Context, handle func(Frame)) error {
 	cancel(c.read(ctx, handle))
 	_ = c.ws.CloseNow()
 	wg.Wait()
+	c.stalled.Store(true)
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -184,10 +192,13 @@ func (c *Conn) ping(ctx context.Context) error {
 		case <-ticker.C:
 		}
 		ping, cancel := context.WithTimeout(ctx, patience)
+		overdue := time.AfterFunc(stalledAfter, func() { c.stalled.Store(true) })
 		err := c.ws.Ping(ping)
+		overdue.Stop()
 		cancel()
 		if err != nil {
 			return fmt.Errorf("no answer to a ping: %w", err)
 		}
+		c.stalled.Store(false)
 	}
 }
