@@ -10,13 +10,12 @@ import (
 
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/rig"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/pkg/client"
 )
 
 // A crowd adds up what its bots see.
 type crowd struct {
-	settings service.Loadtest
+	settings Settings
 	beat     *rig.Beat
 	bots     []*bot
 	abort    context.CancelCauseFunc
@@ -33,7 +32,7 @@ func among(share float64, i int) bool {
 	return math.Ceil(share*float64(i+1)-slack) > math.Ceil(share*float64(i)-slack)
 }
 
-func newCrowd(s service.Loadtest, beat *rig.Beat) *crowd {
+func newCrowd(s Settings, beat *rig.Beat) *crowd {
 	c := &crowd{settings: s, beat: beat, ends: time.Now().Add(s.Ramp + s.Duration), tally: newTally(), current: &span{}}
 	t := c.tally
 	t.Generators, t.Queue, t.Players, t.Stack = []string{token.NewID()}, s.Queue, s.Players, "light"

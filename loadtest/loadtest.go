@@ -9,13 +9,12 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/rig"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/pkg/client"
 )
 
 // Run plays the test and prints its report. It returns an error if the test missed one
 // of its limits, or a bot saw a desync. If ctx ends early, the report covers the run so far.
-func Run(ctx context.Context, settings service.Loadtest) error {
+func Run(ctx context.Context, settings Settings) error {
 	var r report
 	var err error
 	switch {
@@ -39,7 +38,7 @@ func Run(ctx context.Context, settings service.Loadtest) error {
 }
 
 // play runs one crowd.
-func play(ctx context.Context, settings service.Loadtest) (report, error) {
+func play(ctx context.Context, settings Settings) (report, error) {
 	// One player first, so that a wrong URL is one line and not a report.
 	probe, err := client.Dial(ctx, settings.URL, client.Options{})
 	if err != nil {

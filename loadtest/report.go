@@ -8,8 +8,6 @@ import (
 	"math"
 	"strings"
 	"time"
-
-	"github.com/tickyard/tickyard/internal/service"
 )
 
 // behindAbove is the share of its own ticks that a generator may be late for, and still
@@ -50,7 +48,7 @@ type percentiles struct {
 	P99 int `json:"p99"`
 }
 
-func (t *tally) report(limits service.Limits) report {
+func (t *tally) report(limits Limits) report {
 	r := report{
 		Players: t.Players, Joined: t.Players - t.Failed, Failed: t.Failed, Dropped: t.Dropped, Desyncs: t.Desyncs,
 		MatchesFinished: len(t.Finished) + int(t.Unnamed), Checking: t.Checking, Tally: t, Missing: []string{},

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/tickyard/tickyard/internal/service"
 )
 
 func TestHistogramQuantiles(t *testing.T) {
@@ -50,14 +48,14 @@ func output(id string, gapMS, snapshots int) string {
 	t.finish(id)
 	t.follow(1000, span{Playing: 100, GapMS: gapMS})
 	var text bytes.Buffer
-	_ = t.report(service.Limits{}).print(&text, true)
+	_ = t.report(Limits{}).print(&text, true)
 	return "10s left: 100/100 playing\n[pod/" + id + "] " + text.String()
 }
 
 func TestGeneratorsMergeIntoOneReportThatTheLimitsJudge(t *testing.T) {
-	run := func(limits service.Limits, texts ...string) (printed, page string, err error) {
+	run := func(limits Limits, texts ...string) (printed, page string, err error) {
 		var stdout, html bytes.Buffer
-		s := service.Loadtest{Limits: limits, Stdout: &stdout, HTML: &html}
+		s := Settings{Limits: limits, Stdout: &stdout, HTML: &html}
 		for _, text := range texts {
 			s.Merge = append(s.Merge, strings.NewReader(text))
 		}
@@ -65,7 +63,7 @@ func TestGeneratorsMergeIntoOneReportThatTheLimitsJudge(t *testing.T) {
 		return stdout.String(), html.String(), err
 	}
 	a, b := output("a", 33, 3000), output("b", 100, 1000)
-	printed, page, err := run(service.Limits{Missed: 0.01, GapP99: 100 * time.Millisecond, WebRTC: 1}, a+b)
+	printed, page, err := run(Limits{Missed: 0.01, GapP99: 100 * time.Millisecond, WebRTC: 1}, a+b)
 	for _, want := range []string{"200: 200 joined", "3 finished", "(1% missed), 20.0 snapshots/s", "p50 33 ms, p99 100 ms"} {
 		if !strings.Contains(printed, want) || !strings.Contains(page, want) || err != nil {
 			t.Errorf("no %q, or %v, in %s", want, err, printed)
@@ -74,11 +72,11 @@ func TestGeneratorsMergeIntoOneReportThatTheLimitsJudge(t *testing.T) {
 	if strings.Contains(page, "of <b>") || strings.Contains(page, "src=") || !strings.Contains(page, ">300</text>") {
 		t.Errorf("the page has markup from the queue's name, needs another file, or does not chart 200 bots: %s", page)
 	}
-	if _, _, err := run(service.Limits{Missed: 0.009, Gap: 99 * time.Millisecond}, a, b); err == nil || strings.Count(err.Error(), "over") != 2 {
+	if _, _, err := run(Limits{Missed: 0.009, Gap: 99 * time.Millisecond}, a, b); err == nil || strings.Count(err.Error(), "over") != 2 {
 		t.Errorf("past two limits: %v", err)
 	}
 	for text, words := range map[string]string{a + a: "twice", a[:len(a)-9]: "cut short", "Bots  8": "no report", strings.Replace(a, `"format":1`, `"format":2`, 1): "format 2"} {
-		if _, _, err := run(service.Limits{}, b, text); err == nil || !strings.Contains(err.Error(), "file 2") || !strings.Contains(err.Error(), words) {
+		if _, _, err := run(Limits{}, b, text); err == nil || !strings.Contains(err.Error(), "file 2") || !strings.Contains(err.Error(), words) {
 			t.Errorf("want %q: %v", words, err)
 		}
 	}
@@ -86,7 +84,7 @@ func TestGeneratorsMergeIntoOneReportThatTheLimitsJudge(t *testing.T) {
 
 func TestASearchFindsTheCapacityOrSaysThatTheGeneratorGaveOutFirst(t *testing.T) {
 	for _, c := range []struct{ from, cluster, generator int }{{8, 700, 5000}, {4000, 700, 5000}, {8, 700, 300}, {8, 1, 99}, {8, 0, 99}} {
-		r, err := search(t.Context(), service.Loadtest{Players: c.from, Stderr: io.Discard}, func(_ context.Context, s service.Loadtest) (report, error) {
+		r, err := search(t.Context(), Settings{Players: c.from, Stderr: io.Discard}, func(_ context.Context, s Settings) (report, error) {
 			run := newTally()
 			run.Players, run.Failed, run.Ticks, run.Late = s.Players, max(s.Players-c.cluster, 0), 1, min(max(s.Players-c.generator, 0), 1)
 			return run.report(s.Limits), nil
@@ -103,7 +101,7 @@ func TestASearchFindsTheCapacityOrSaysThatTheGeneratorGaveOutFirst(t *testing.T)
 
 func TestASearchFailsForADesyncAndKeepsItsReportIfTheClusterFalls(t *testing.T) {
 	for _, desyncs := range []int{0, 1} {
-		r, err := search(t.Context(), service.Loadtest{Players: 8, Stderr: io.Discard}, func(_ context.Context, s service.Loadtest) (report, error) {
+		r, err := search(t.Context(), Settings{Players: 8, Stderr: io.Discard}, func(_ context.Context, s Settings) (report, error) {
 			run := newTally()
 			if run.Players = s.Players; s.Players > 16 && desyncs == 0 {
 				return report{}, io.EOF

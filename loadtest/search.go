@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-
-	"github.com/tickyard/tickyard/internal/service"
 )
 
 const (
@@ -38,7 +36,7 @@ func (c *capacity) String() string {
 // search doubles the bots until a run misses a limit, and then halves the difference. It
 // returns the report of the largest run that passed, or if none did, of the first: with
 // fewer bots than a match needs, the later ones may fail for that alone.
-func search(ctx context.Context, s service.Loadtest, play func(context.Context, service.Loadtest) (report, error)) (report, error) {
+func search(ctx context.Context, s Settings, play func(context.Context, Settings) (report, error)) (report, error) {
 	var found capacity
 	var best report
 	tooMany := 0

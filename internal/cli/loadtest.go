@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/files/bundle"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/transport/impair"
 	"github.com/tickyard/tickyard/loadtest"
 	"github.com/tickyard/tickyard/pkg/client"
@@ -70,12 +69,12 @@ func (c *loadtestCommand) check(in *invocation) error {
 	return nil
 }
 
-func (c *loadtestCommand) settings(in *invocation) service.Loadtest {
-	s := service.Loadtest{
+func (c *loadtestCommand) settings(in *invocation) loadtest.Settings {
+	s := loadtest.Settings{
 		URL: c.URL, Queue: cmp.Or(c.Queue, in.Games[0].Game.Name), Players: c.Players, Ramp: c.Ramp, Duration: c.Duration, Churn: c.Churn,
 		WebSocket: float64(c.WebSocketShare), Checking: float64(c.Checking), Pion: c.Stack == "pion", Search: c.Search,
 		Network: impair.Conditions{RTT: c.RTT, Jitter: c.Jitter, Loss: float64(c.Loss)},
-		Limits: service.Limits{
+		Limits: loadtest.Limits{
 			Failed: c.MaxFailed, Dropped: c.MaxDropped, JoinP99: c.MaxJoinP99, GapP99: c.MaxGapP99, Gap: c.MaxGap, Missed: 1, WebRTC: float64(c.MinWebRTC),
 		},
 		JSON: c.JSON, Stdout: in.Stdout, Stderr: in.Stderr, Live: isTerminal(in.Stderr),
