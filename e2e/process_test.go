@@ -1,3 +1,5 @@
+//go:build e2e
+
 // Package e2e tests the product as its users meet it: as processes, through
 // its ports and in real browsers.
 package e2e

@@ -49,6 +49,6 @@ jobs:
         with:
           cluster_name: kind
           config: helm/examples/kind-cluster.yaml
-      - run: TICKYARD_TEST_KUBECONFIG="$HOME/.kube/config" go test ./e2e/kube -timeout 30m -v
+      - run: TICKYARD_TEST_KUBECONFIG="$HOME/.kube/config" go test -tags e2e ./e2e/kube -timeout 30m -v
         env:
           TICKYARD_TEST_LOAD: kind load image-archive

@@ -1,3 +1,5 @@
+//go:build e2e
+
 // Package kube tests the chart and the manifests on a real Kubernetes of two nodes or
 // more. It drains a node, so give it a cluster that you can spare:
 //

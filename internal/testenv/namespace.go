@@ -26,10 +26,6 @@ var (
 // outsideVariable tells a re-executed test which network namespace it left.
 const outsideVariable = "TICKYARD_TEST_OUTSIDE_NAMESPACE"
 
-// spareTime is kept for other tests. With every browser installed, those in namespaces
-// would take a package past go test's default limit of 10 minutes.
-const spareTime = 4 * time.Minute
-
 // Isolate runs body in a new network namespace, from which no packet can
 // leave. Programs that body starts are in it too.
 //
@@ -46,9 +42,6 @@ func Isolate(t *testing.T, body func()) {
 		return
 	}
 	ipProgram(t)
-	if deadline, ok := t.Deadline(); ok && time.Until(deadline) < spareTime {
-		Skip(t, "less than %v of go test's time is left; give it -timeout 30m", spareTime)
-	}
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)

@@ -1,3 +1,5 @@
+//go:build e2e
+
 package rtc_test
 
 import (

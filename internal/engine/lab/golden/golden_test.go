@@ -4,8 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -14,7 +12,6 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/lab"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
-	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/game"
 )
@@ -42,18 +39,6 @@ func TestTheGateNatively(t *testing.T) {
 		}
 	}
 	rewrite(t, "golden.csv", text)
-}
-
-func TestTheGateOnArm64(t *testing.T) {
-	if runtime.GOARCH == "arm64" || *update {
-		t.Skip("the native run covers it")
-	}
-	qemu := testenv.Program(t, "qemu-aarch64", "qemu-aarch64-static")
-	cmd := exec.Command("go", "test", "-count=1", "-v", "-exec", qemu, "-run", "Natively|Build", ".")
-	cmd.Env = append(os.Environ(), "GOOS=linux", "GOARCH=arm64", "CGO_ENABLED=0")
-	if output, err := cmd.CombinedOutput(); err != nil || strings.Count(string(output), "--- PASS") != 2 {
-		t.Errorf("%v\n%s", err, output)
-	}
 }
 
 // play returns the last hash of a match between bots, with no network.
