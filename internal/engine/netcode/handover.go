@@ -177,6 +177,7 @@ func (p *peer) write(w *bitio.Writer) {
 func (p *peer) read(r *bitio.Reader) {
 	p.serial, p.newest, p.sinceNewest = uint8(r.Uint(8)), wire.Seq(r.Uint(16)), r.Count(quiet)
 	p.hasBaseline, p.hadBaseline, p.baseline = r.Bool(), r.Bool(), sim.Tick(r.Uint(32))
+	p.heard = p.hadBaseline || p.sinceNewest < quiet
 	p.desync.reported = r.Bool()
 	p.desync.closed = p.desync.reported
 

@@ -17,10 +17,13 @@ type peer struct {
 	patience  int // silence, in ticks
 	allowance int // packets it may still send
 
+	heard  bool // a valid packet of this epoch has come
 	newest wire.Seq
 	// Ticks since the room heard the newest packet, a fresh one on each link.
 	// They stop counting at quiet.
 	sinceNewest, sinceRelay, sinceDirect int
+	// The same for a packet of an earlier epoch.
+	sinceEarlierEpoch int
 
 	hasBaseline, hadBaseline bool
 	baseline                 sim.Tick // the last that it had
@@ -40,7 +43,7 @@ const quiet = wire.MaxWaited + 1
 func newPeer(tickRate, snapshotEvery int) *peer {
 	return &peer{
 		patience: silence.ticks(tickRate), allowance: packetBurst,
-		sinceNewest: quiet, sinceRelay: quiet, sinceDirect: quiet,
+		sinceNewest: quiet, sinceRelay: quiet, sinceDirect: quiet, sinceEarlierEpoch: quiet,
 		flow: newFlow(tickRate, snapshotEvery), rtts: make([]Time, 0, maxSamples),
 	}
 }
@@ -58,7 +61,13 @@ func (p *peer) tick() {
 	p.sinceNewest = min(p.sinceNewest+1, quiet)
 	p.sinceRelay = min(p.sinceRelay+1, quiet)
 	p.sinceDirect = min(p.sinceDirect+1, quiet)
+	p.sinceEarlierEpoch = min(p.sinceEarlierEpoch+1, quiet)
 }
+
+// listening reports whether the client has sent anything lately, as a live one always
+// does. Packets of an earlier epoch count: the client of a restored room learns the new
+// epoch only from the room's packets, so the room must not wait to hear it in that epoch.
+func (p *peer) listening() bool { return min(p.sinceNewest, p.sinceEarlierEpoch) <= p.patience }
 
 // hear notes a packet of some size that arrived after tick now.
 func (p *peer) hear(packet *wire.Input, size int, via Links, now sim.Tick) {
@@ -79,7 +88,7 @@ func (p *peer) hear(packet *wire.Input, size int, via Links, now sim.Tick) {
 	if p.meter.received(ahead, size); ahead <= 0 {
 		return
 	}
-	p.newest, p.sinceNewest = packet.Seq, 0
+	p.heard, p.newest, p.sinceNewest = true, packet.Seq, 0
 	if link := p.inUse(); link != p.sampled {
 		p.sampled, p.rtts = link, p.rtts[:0]
 	}

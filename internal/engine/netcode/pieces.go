@@ -10,6 +10,9 @@ import (
 // piecesAtOnce is how many pieces go out in place of one snapshot.
 const piecesAtOnce = 4
 
+// evidenceTimeout is how long a client has to acknowledge any piece of desync evidence.
+const evidenceTimeout = Second
+
 // A transfer is a snapshot too large for one packet, on its way in pieces. The
 // client gets no newer snapshot until it has this one, or under loss it might
 // never complete any.
@@ -20,6 +23,9 @@ type transfer struct {
 	held   wire.Set // the pieces that the client has
 	cursor int      // the next piece of this round
 	sentAt sim.Tick // when the last piece went out
+
+	evidence bool     // the frame is an old one, which the client got wrong
+	deadline sim.Tick // for the first acknowledgement of evidence
 }
 
 func (t *transfer) start(g *sim.Game, frame sim.Frame, coded []byte) {
@@ -46,6 +52,14 @@ func (t *transfer) next(now sim.Tick, roundTrip int) (wire.Piece, bool) {
 		}
 	}
 	return wire.Piece{}, false
+}
+
+// expire gives up on evidence that the client is not taking. A client that has seen any
+// part of a later frame ignores the pieces of an earlier one, and would wait for ever.
+func (t *transfer) expire(now sim.Tick) {
+	if t.active && t.evidence && t.held == (wire.Set{}) && now.Sub(t.deadline) >= 0 {
+		t.active = false
+	}
 }
 
 func (t *transfer) acknowledge(p *wire.Input) {

@@ -117,6 +117,12 @@ func (r *Room) Attach(i int) {
 // issued for it.
 func (r *Room) Applied(i int) bool { return r.seats[i].inbox.applied[r.frame.Tick()%wire.MaxAnswers] }
 
+// Heard reports whether a seat's present client has sent a valid packet in this epoch.
+func (r *Room) Heard(i int) bool {
+	p := r.seats[i].peer
+	return p != nil && p.heard
+}
+
 // Receive takes a packet from a seat's client. An error is a [Drop].
 func (r *Room) Receive(i int, via Links, packet []byte) error {
 	s := &r.seats[i]
@@ -131,6 +137,9 @@ func (r *Room) Receive(i int, via Links, packet []byte) error {
 		return ErrMalformed
 	}
 	if p.Epoch != r.sender.epoch {
+		if r.sender.epoch.After(p.Epoch) {
+			s.peer.sinceEarlierEpoch = 0
+		}
 		return ErrEpoch
 	}
 	// Even a packet whose inputs are useless is echoed, for that is how its

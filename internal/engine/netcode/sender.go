@@ -52,8 +52,9 @@ func (s *sender) tick(frame sim.Frame, events []sim.Event, seats []seat, last bo
 			continue
 		}
 		if p.desync.evidenceDue {
-			s.startEvidence(&seats[i])
+			s.startEvidence(&seats[i], now)
 		}
+		p.transfer.expire(now)
 		switch {
 		case p.transfer.active:
 			s.sendPieces(i, p, now)
@@ -98,12 +99,13 @@ func (s *sender) sendSnapshot(i int, seat *seat, frame sim.Frame, hash uint32, v
 
 // startEvidence sends a client the very frame that it got wrong, so that it can
 // name the field. Pieces carry it, since they are repeated until they arrive.
-func (s *sender) startEvidence(seat *seat) {
+func (s *sender) startEvidence(seat *seat, now sim.Tick) {
 	p := seat.peer
 	p.desync.evidenceDue = false
 	if frame, ok := s.frames.find(p.desync.tick); ok && !p.hasBaseline {
 		snapshot := s.snapshot(seat, frame, frame.Hash())
 		s.startTransfer(p, frame, &snapshot)
+		p.transfer.evidence, p.transfer.deadline = true, now.Add(evidenceTimeout.ticks(s.game.TickRate))
 	}
 }
 
@@ -129,8 +131,8 @@ func (s *sender) baseline(p *peer) (sim.Frame, bool) {
 }
 
 func (s *sender) sendPieces(i int, p *peer, now sim.Tick) {
-	if p.sinceNewest > p.patience {
-		return // a client that is listening also pings
+	if !p.listening() {
+		return
 	}
 	for range piecesAtOnce {
 		piece, ok := p.transfer.next(now, p.flow.floor+s.every)

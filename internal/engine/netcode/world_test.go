@@ -87,10 +87,11 @@ func (w *world) startRoom(epoch wire.Epoch) {
 			if len(packet) > wire.MaxPacket {
 				w.t.Fatalf("the room sent %d bytes", len(packet))
 			}
-			if c := w.clients[seat]; via&netcode.Direct != 0 {
+			c := w.clients[slices.IndexFunc(w.clients, func(c *client) bool { return c.seat == seat })]
+			if via&netcode.Direct != 0 {
 				c.direct.down.Send(w.now, packet)
 			}
-			if c := w.clients[seat]; via&netcode.Relay != 0 {
+			if via&netcode.Relay != 0 {
 				c.relay.down.Send(w.now, packet)
 			}
 		},
