@@ -12,8 +12,8 @@ import (
 	"github.com/tickyard/tickyard/pkg/client"
 )
 
-// lostAfter is how long a match may have been silent when a bot leaves it. A client
-// would wait far longer, and so would not notice a dead server in a short run.
+// A bot counts as dropped if its match has been silent for lostAfter when the match ends or
+// the bot leaves. A client waits far longer, and would not notice a dead server in a short run.
 const lostAfter = 3 * time.Second
 
 // A bot plays match after match. With churn, it is one guest after another.
@@ -24,7 +24,8 @@ type bot struct {
 	client  *client.Client
 
 	// The crowd's mutex guards these.
-	match   *client.Match // the latest
+	match   *client.Match  // the latest
+	times   *snapshotTimes // of that match
 	playing bool
 	counted client.Stats // what the crowd has of that match
 	since   time.Time    // and as of when
@@ -74,28 +75,26 @@ func (b *bot) visit(ctx context.Context) (err error) {
 	return err
 }
 
+// playMatch queues for one match, and plays it until it ends or leave is closed.
 func (b *bot) playMatch(ctx context.Context, leave <-chan struct{}) error {
-	asked := time.Now()
-	var last time.Time // guarded by the crowd's mutex
-	match, err := b.client.Play(ctx, b.settings.Queue, client.PlayOptions{Bot: !b.rig.Skim, OnSnapshot: func() {
-		b.snapshot(asked, &last, ctx.Err() == nil)
-	}})
-	if err != nil {
-		b.stillWaiting(asked)
+	times := &snapshotTimes{asked: time.Now()}
+	match, err := b.client.Play(ctx, b.settings.Queue, client.PlayOptions{Bot: !b.rig.Skim, OnSnapshot: func() { b.noteSnapshot(times) }})
+	if err != nil || match.Stats().Snapshots == 0 { // a match can end before it has sent anything
+		b.stillWaiting(times)
 		return err
 	}
-	b.began(b, match)
+	b.began(b, match, times)
 	finished := false
 	select {
 	case <-match.Done():
 		_, err = match.Result()
 		finished = err == nil
 	case <-leave:
-		if silence := b.silence(&last); silence > lostAfter {
-			err = fmt.Errorf("it had had no snapshot for %s when it left", silence.Round(time.Second))
-		}
 	}
-	b.ended(b, finished)
+	silence := b.ended(b, finished)
+	if err == nil && silence > lostAfter {
+		return fmt.Errorf("it had had no snapshot for %s when its match ended or it left", silence.Round(time.Second))
+	}
 	return err
 }
 

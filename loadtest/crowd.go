@@ -53,18 +53,34 @@ func newCrowd(s Settings, beat *rig.Beat) *crowd {
 	return c
 }
 
-// snapshot notes a newer snapshot for a ticket that was asked for at some time,
-// given when the one before came. After the run, it only shows that the match is alive.
-func (c *crowd) snapshot(asked time.Time, last *time.Time, running bool) {
+// snapshotTimes follows one ticket and its match. The crowd's mutex guards it.
+type snapshotTimes struct {
+	asked time.Time
+	last  time.Time // zero until the first snapshot
+	over  bool      // the bot has stopped counting, so later snapshots are ignored
+}
+
+// openGap returns how long the match has now been silent.
+func (t *snapshotTimes) openGap() time.Duration {
+	if t.last.IsZero() {
+		return 0
+	}
+	return time.Since(t.last)
+}
+
+// noteSnapshot counts the wait that a newer snapshot has ended.
+func (c *crowd) noteSnapshot(times *snapshotTimes) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now := time.Now()
-	if running && last.IsZero() {
-		c.join(now.Sub(asked))
-	} else if running {
-		c.gap(now.Sub(*last))
+	switch {
+	case times.over:
+	case times.last.IsZero():
+		c.join(now.Sub(times.asked))
+	default:
+		c.gap(now.Sub(times.last))
 	}
-	*last = now
+	times.last = now
 }
 
 func (c *crowd) join(took time.Duration) {
@@ -77,23 +93,13 @@ func (c *crowd) gap(length time.Duration) {
 	c.current.GapMS = max(c.current.GapMS, int(length.Milliseconds()))
 }
 
-// silence counts and returns the gap that is open as a bot leaves.
-func (c *crowd) silence(last *time.Time) time.Duration {
+// stillWaiting counts a wait that got no snapshot, unless it was too short to say anything.
+func (c *crowd) stillWaiting(times *snapshotTimes) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if last.IsZero() {
-		return 0
-	}
-	open := time.Since(*last)
-	c.gap(open)
-	return open
-}
-
-// stillWaiting counts a wait that got no match, unless it was too short to say anything.
-func (c *crowd) stillWaiting(asked time.Time) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if waited := time.Since(asked); len(c.tally.Joins) > 0 && int(waited.Milliseconds()) > c.tally.Joins.quantile(0.5) {
+	times.over = true
+	waited := time.Since(times.asked)
+	if len(c.tally.Joins) > 0 && int(waited.Milliseconds()) > c.tally.Joins.quantile(0.5) {
 		c.join(waited)
 	}
 }
@@ -107,11 +113,12 @@ func (c *crowd) excuse(b *bot) {
 	}
 }
 
-func (c *crowd) began(b *bot, m *client.Match) {
+func (c *crowd) began(b *bot, m *client.Match, times *snapshotTimes) {
 	stats := m.Stats()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	b.match, b.playing, b.counted, b.since = m, true, stats, time.Now()
+	b.match, b.times, b.playing = m, times, true
+	b.counted, b.since = stats, time.Now()
 }
 
 // count takes in what has happened in a bot's match since it last did.
@@ -135,18 +142,25 @@ func (c *crowd) count(b *bot) (playing, onWebRTC bool) {
 	}
 	c.tally.add(more)
 	c.current.add(more)
+	c.current.GapMS = max(c.current.GapMS, int(b.times.openGap().Milliseconds())) // a silence shows while it lasts
 	c.tally.Desyncs += stats.Desyncs - was.Desyncs
 	b.counted, b.since = stats, now
 	return true, stats.WebRTC
 }
 
-func (c *crowd) ended(b *bot, finished bool) {
+// ended stops counting a bot's match. It counts the gap that is still open, and returns it.
+func (c *crowd) ended(b *bot, finished bool) (silence time.Duration) {
 	c.count(b)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if b.playing = false; finished {
+	b.playing = false
+	b.times.over = true
+	silence = b.times.openGap()
+	c.gap(silence)
+	if finished {
 		c.tally.finish(b.match.Room())
 	}
+	return silence
 }
 
 // retire notes how a bot ended, and what stopped it.
