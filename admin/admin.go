@@ -13,17 +13,19 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/cluster/metric"
+	"github.com/tickyard/tickyard/internal/cluster/process"
+	"github.com/tickyard/tickyard/internal/transport/httpserver"
 )
 
 // requestTimeout bounds a request's work. The longest is a move.
 const requestTimeout = 15 * time.Second
 
 type admin struct {
-	service.Env
+	process.Env
 	life    context.Context
 	api     huma.API
-	tokens  []service.AdminToken
+	tokens  []Token
 	playURL string
 	drop    func(reason string)
 	history history
@@ -31,13 +33,13 @@ type admin struct {
 }
 
 // Run serves operators until ctx ends.
-func Run(ctx context.Context, env service.Env, settings service.Admin) error {
+func Run(ctx context.Context, env process.Env, settings Settings) error {
 	group, ctx := errgroup.WithContext(ctx)
-	a := &admin{Env: env, life: ctx, tokens: settings.Tokens, playURL: settings.PlayURL, drop: env.DropCounter("admin"), streams: make(chan struct{}, maxStreams)}
+	a := &admin{Env: env, life: ctx, tokens: settings.Tokens, playURL: settings.PlayURL, drop: metric.DropCounter(env.Metrics, "admin"), streams: make(chan struct{}, maxStreams)}
 	handler := a.routes()
 	group.Go(func() error { a.keepHistory(ctx); return nil })
 	group.Go(func() error {
-		return service.ServeHTTP(ctx, service.Secured(settings.Listener, settings.TLS), handler, env.Log)
+		return httpserver.Serve(ctx, httpserver.WithTLS(settings.Listener, settings.TLS), handler, env.Log)
 	})
 	env.Log.Info("admin is ready", "listen", settings.Listener.Addr())
 	env.Ready()

@@ -12,7 +12,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
-	"github.com/tickyard/tickyard/internal/service"
 )
 
 func problem(status int, format string, args ...any) error {
@@ -28,8 +27,8 @@ func refuse(w http.ResponseWriter, status int, format string, args ...any) {
 
 type holderKey struct{}
 
-func holder(ctx context.Context) service.AdminToken {
-	return ctx.Value(holderKey{}).(service.AdminToken)
+func holder(ctx context.Context) Token {
+	return ctx.Value(holderKey{}).(Token)
 }
 
 // authorize stands before every route. Tokens come only in a header, which a browser
@@ -53,7 +52,7 @@ func (a *admin) authorize(next http.Handler) http.Handler {
 }
 
 // find compares hashes, so that the time it takes gives away not even a length.
-func (a *admin) find(header string) (service.AdminToken, bool) {
+func (a *admin) find(header string) (Token, bool) {
 	scheme, secret, _ := strings.Cut(header, " ")
 	given := sha256.Sum256([]byte(strings.TrimSpace(secret)))
 	for _, t := range a.tokens {
@@ -61,7 +60,7 @@ func (a *admin) find(header string) (service.AdminToken, bool) {
 			return t, strings.EqualFold(scheme, "Bearer")
 		}
 	}
-	return service.AdminToken{}, false
+	return Token{}, false
 }
 
 func (*admin) getToken(ctx context.Context, _ *struct{}) (adminapi.Holder, error) {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/tickyard/tickyard/admin/internal/part"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/store/audit"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 )
@@ -49,14 +49,14 @@ func (a *admin) audited(next http.HandlerFunc) http.HandlerFunc {
 		if r.Body = io.NopCloser(bytes.NewReader(sent)); len(sent) > 0 {
 			r.Header.Set("Content-Type", "application/json") // curl says it is a form
 		}
-		change := store.Change{
+		change := audit.Change{
 			At: time.Now().UTC().Truncate(time.Millisecond), By: holder(ctx).Name, Address: r.RemoteAddr,
 			Action: a.api.OpenAPI().Paths[strings.TrimPrefix(r.Pattern, "POST ")].Post.OperationID,
 			Target: fmt.Sprintf("%.256s", r.PathValue("id")), Body: strings.ToValidUTF8(string(sent[:min(len(sent), maxAudited)]), ""),
 		}
-		answer := store.Answer{Request: digest(r.URL.Path, string(sent)), Try: token.NewID()}
+		answer := audit.Answer{Request: digest(r.URL.Path, string(sent)), Try: token.NewID()}
 		key := digest(change.By, cmp.Or(r.Header.Get(keyHeader), answer.Try))
-		switch earlier, err := a.Store.Begin(ctx, key, &change, answer); {
+		switch earlier, err := a.Store.Records.Audit.Begin(ctx, key, &change, answer); {
 		case err != nil:
 			refuse(w, http.StatusServiceUnavailable, "nothing was done, since Redis did not take the audit entry: %v", err)
 		case earlier == nil:
@@ -80,13 +80,13 @@ func digest(first, second string) string {
 }
 
 // finish keeps an answer only if the change was made. Any other is worth another try.
-func (a *admin) finish(ctx context.Context, key string, change store.Change, answer store.Answer, repeatable bool) {
+func (a *admin) finish(ctx context.Context, key string, change audit.Change, answer audit.Answer, repeatable bool) {
 	change.Status = answer.Status
 	kept := &answer
 	if !repeatable || answer.Status >= http.StatusBadRequest {
 		kept = nil
 	}
-	if err := a.Store.Finish(ctx, key, change, kept); err != nil {
+	if err := a.Store.Records.Audit.Finish(ctx, key, change, kept); err != nil {
 		a.Log.Warn("could not note how a change went", "number", change.Number, "error", err)
 	}
 	a.Log.Info("change", "number", change.Number, "by", change.By, "action", change.Action, "target", change.Target, "status", change.Status)
@@ -96,7 +96,7 @@ func (a *admin) finish(ctx context.Context, key string, change store.Change, ans
 // A recorder copies what a change is answered.
 type recorder struct {
 	http.ResponseWriter
-	answer *store.Answer
+	answer *audit.Answer
 }
 
 func (r *recorder) WriteHeader(status int) {
@@ -109,7 +109,7 @@ func (r *recorder) Write(p []byte) (int, error) {
 	return r.ResponseWriter.Write(p)
 }
 
-func auditEntry(c store.Change) adminapi.AuditEntry { return adminapi.AuditEntry(c) }
+func auditEntry(c audit.Change) adminapi.AuditEntry { return adminapi.AuditEntry(c) }
 
 func (a *admin) listAudit(ctx context.Context, in *struct{ part.Paging }) (adminapi.Page[adminapi.AuditEntry], error) {
 	return collect(in.Paging, func(after string, limit int) (found []placed[adminapi.AuditEntry], err error) {
@@ -117,7 +117,7 @@ func (a *admin) listAudit(ctx context.Context, in *struct{ part.Paging }) (admin
 		if err != nil {
 			return nil, errCursor
 		}
-		changes, err := a.Store.Audit(ctx, before, limit)
+		changes, err := a.Store.Records.Audit.List(ctx, before, limit)
 		for _, c := range changes {
 			found = append(found, place(strconv.Itoa(c.Number), auditEntry(c), true))
 		}

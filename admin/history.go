@@ -5,8 +5,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster/process"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
-	"github.com/tickyard/tickyard/internal/service"
 )
 
 const (
@@ -22,8 +23,8 @@ type history struct {
 }
 
 func (a *admin) keepHistory(ctx context.Context) {
-	trouble := service.Trouble{Log: a.Log, What: "reading Redis"}
-	for rest := time.Duration(0); service.Sleep(ctx, rest); rest = sampleEvery {
+	trouble := process.FailureLog{Log: a.Log, What: "reading Redis"}
+	for rest := time.Duration(0); sched.Sleep(ctx, rest); rest = sampleEvery {
 		if sample, err := a.sample(ctx); trouble.Note(ctx, err) {
 			h := &a.history
 			h.mu.Lock()
@@ -35,7 +36,7 @@ func (a *admin) keepHistory(ctx context.Context) {
 
 func (a *admin) sample(ctx context.Context) (adminapi.Sample, error) {
 	s := adminapi.Sample{At: time.Now().UTC().Truncate(time.Millisecond), WaitMS: map[string]float64{}}
-	pods, err := a.Store.Pods(ctx)
+	pods, err := a.Store.Fleet.Pods(ctx)
 	if err != nil {
 		return s, err
 	}

@@ -11,14 +11,14 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/admin/internal/part"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/accounts"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 )
 
 // seatPatience is how long a new match may wait for a matchmaker and a pod.
@@ -37,7 +37,7 @@ func (a *admin) listMatches(ctx context.Context, in *struct {
 }) (adminapi.Page[*control.Result], error) {
 	played := func(s control.Standing) bool { return fits(in.Player, s.Player) }
 	return collect(in.Paging, func(after string, limit int) (found []placed[*control.Result], err error) {
-		results, places, err := a.Store.Results(ctx, after, limit)
+		results, places, err := a.Store.Records.Results.List(ctx, after, limit)
 		for i, r := range results {
 			found = append(found, place(places[i], r, r != nil && fits(in.Queue, r.Queue) && slices.ContainsFunc(r.Standings, played)))
 		}
@@ -46,7 +46,7 @@ func (a *admin) listMatches(ctx context.Context, in *struct {
 }
 
 func (a *admin) getMatch(ctx context.Context, in *part.Named) (*control.Result, error) {
-	result, err := a.Store.Result(ctx, in.ID)
+	result, err := a.Store.Records.Results.Get(ctx, in.ID)
 	if result == nil && err == nil {
 		err = problem(http.StatusNotFound, "there is no result %.64q: its match has not finished, or it is no longer kept", in.ID)
 	}
@@ -61,18 +61,18 @@ func (a *admin) createMatch(ctx context.Context, in *body[adminapi.NewMatch]) (a
 		return adminapi.RoomDetail{}, err
 	}
 	first := t.Members[0]
-	held, err := a.Store.Enqueue(ctx, t, store.Asker{ID: token.NewID(), New: true})
-	if busy, ok := errors.AsType[store.BusyError](err); ok || (err == nil && held.Ticket != t.ID) {
+	held, err := a.Store.Queues.Enqueue(ctx, t, cluster.Asker{ID: token.NewID(), New: true})
+	if busy, ok := errors.AsType[cluster.BusyError](err); ok || (err == nil && held.Ticket != t.ID) {
 		return adminapi.RoomDetail{}, problem(http.StatusConflict, "the player %q is in another match", cmp.Or(busy.ID, first.ID))
 	}
 	a.Bus.Hint(bus.NewTickets)
-	for deadline := time.Now().Add(seatPatience); err == nil && held.Ticket == t.ID && service.Sleep(ctx, 20*time.Millisecond); {
+	for deadline := time.Now().Add(seatPatience); err == nil && held.Ticket == t.ID && sched.Sleep(ctx, 20*time.Millisecond); {
 		if time.Now().After(deadline) {
-			if freed, _ := a.Store.Cancel(ctx, first.ID, held); freed != nil { // or it is about to start
+			if freed, _ := a.Store.Queues.Cancel(ctx, first.ID, held); freed != nil { // or it is about to start
 				return adminapi.RoomDetail{}, problem(http.StatusServiceUnavailable, "no pod had room for the match within %s, or no matchmaker is running", seatPatience)
 			}
 		}
-		held, err = a.Store.Holding(ctx, first.ID)
+		held, err = a.Store.Players.Holding(ctx, first.ID)
 	}
 	if err == nil && held.Room == "" {
 		err = problem(http.StatusConflict, "one of the players queued for something else before the match could start")
@@ -85,8 +85,8 @@ func unfit(format string, args ...any) error {
 }
 
 // draft checks a request for a match, and returns its ticket.
-func (a *admin) draft(ctx context.Context, m adminapi.NewMatch) (t store.Ticket, _ error) {
-	config, err := a.Store.Config(ctx)
+func (a *admin) draft(ctx context.Context, m adminapi.NewMatch) (t cluster.Ticket, _ error) {
+	config, err := a.Store.Config.Get(ctx)
 	q, found := config.Queue(m.Queue)
 	switch size := len(m.Players); {
 	case !found:
@@ -100,12 +100,12 @@ func (a *admin) draft(ctx context.Context, m adminapi.NewMatch) (t store.Ticket,
 	case m.Rated && !q.Rated:
 		return t, unfit("the queue %s is not rated", q.Name)
 	}
-	pods, err := a.Store.Pods(ctx)
-	build, running := store.NewestBuild(pods, q.Game)
+	pods, err := a.Store.Fleet.Pods(ctx)
+	build, running := cluster.NewestBuild(pods, q.Game)
 	if !running {
 		return t, cmp.Or(err, problem(http.StatusServiceUnavailable, "no live pod runs %s", q.Game))
 	}
-	t = store.Ticket{Queue: q.Name, Order: &store.Order{Rated: m.Rated, Options: map[string]any{}}}
+	t = cluster.Ticket{Queue: q.Name, Order: &cluster.Order{Rated: m.Rated, Options: map[string]any{}}}
 	maps.Copy(t.Order.Options, q.Options)
 	maps.Copy(t.Order.Options, m.Options)
 	if err := build.Options.Check(t.Order.Options); err != nil {
@@ -117,12 +117,12 @@ func (a *admin) draft(ctx context.Context, m adminapi.NewMatch) (t store.Ticket,
 			return t, err
 		}
 	}
-	t.ID = store.Terms{Size: len(t.Members), Expect: len(t.Members), Group: store.PrivateGroup(token.NewID())}.NewID()
+	t.ID = cluster.Terms{Size: len(t.Members), Expect: len(t.Members), Group: cluster.PrivateGroup(token.NewID())}.NewID()
 	return t, nil
 }
 
 // admit checks one of a match's players, beside those before.
-func (a *admin) admit(ctx context.Context, e adminapi.Entrant, q queue.Queue, build store.Build, before []store.Member) (m store.Member, _ error) {
+func (a *admin) admit(ctx context.Context, e adminapi.Entrant, q queue.Queue, build cluster.Build, before []cluster.Member) (m cluster.Member, _ error) {
 	teammates := 0
 	for _, other := range before {
 		if other.ID == e.ID {
@@ -139,10 +139,10 @@ func (a *admin) admit(ctx context.Context, e adminapi.Entrant, q queue.Queue, bu
 	if err = cmp.Or(err, build.PlayerData.Check(e.Data)); err != nil {
 		return m, unfit("the player %q: %v", e.ID, err)
 	}
-	if ban, err := a.Store.BanOf(ctx, e.ID); ban != nil || err != nil {
+	if ban, err := a.Store.Records.Bans.Get(ctx, e.ID); ban != nil || err != nil {
 		return m, cmp.Or(err, problem(http.StatusConflict, "the player %q is banned", e.ID))
 	}
-	m = store.Member{Player: control.Player{ID: e.ID, Name: name}, Team: e.Team}
+	m = cluster.Member{Player: control.Player{ID: e.ID, Name: name}, Team: e.Team}
 	if e.Data != nil {
 		m.Granted, _ = json.Marshal(e.Data) // it came from JSON
 	}

@@ -11,12 +11,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
 )
 
@@ -34,30 +35,30 @@ func crowded(tb testing.TB, rooms int) (http.Handler, *store.Store) {
 	s := must(store.Open(ctx, testenv.RealRedis(tb)))
 	tb.Cleanup(s.Close)
 	for first := 0; first < rooms; first += 100 {
-		pod := store.Pod{ID: "pod" + strconv.Itoa(first/100), Instance: "i", MaxSeats: 800}
-		must(s.Heartbeat(ctx, pod))
-		var placements []store.Placement
+		pod := cluster.Pod{ID: "pod" + strconv.Itoa(first/100), Instance: "i", MaxSeats: 800}
+		must(s.Fleet.Heartbeat(ctx, pod))
+		var placements []cluster.Placement
 		for i := range 100 {
-			m := store.Match{Room: token.NewID(), Queue: queue.Queue{Name: "common", Teams: 8, TeamSize: 1}}
+			m := cluster.Match{Room: token.NewID(), Queue: queue.Queue{Name: "common", Teams: 8, TeamSize: 1}}
 			if first+i == rooms-1 {
 				m.Room, m.Queue.Name = "zzzzzzzzzzzzzzzz", "rare"
 			}
-			placements = append(placements, store.Placement{Match: m, Pod: pod})
+			placements = append(placements, cluster.Placement{Match: m, Pod: pod})
 		}
-		must(s.Reserve(ctx, placements...))
-		var checkpoints []store.Checkpoint
-		for i, site := range must(s.Place(ctx, placements...)) {
-			c := store.Checkpoint{Room: &store.Room{Match: placements[i].Match, Site: site}}
+		must(s.Fleet.Reserve(ctx, placements...))
+		var checkpoints []cluster.Checkpoint
+		for i, site := range must(s.Rooms.Place(ctx, placements...)) {
+			c := cluster.Checkpoint{Room: &cluster.Room{Match: placements[i].Match, Site: site}}
 			for seat := range 8 {
-				c.Glance.People = append(c.Glance.People, store.Sitter{
-					Occupant: control.Occupant{Seat: seat, Player: token.NewID(), Name: "Guest 0421"}, Quality: store.Quality{Link: "webrtc", RTTMS: 40},
+				c.Summary.People = append(c.Summary.People, cluster.SeatSummary{
+					Occupant: control.Occupant{Seat: seat, Player: token.NewID(), Name: "Guest 0421"}, Quality: cluster.Quality{Link: "webrtc", RTTMS: 40},
 				})
 			}
 			checkpoints = append(checkpoints, c)
 		}
-		must(s.Save(ctx, checkpoints...))
+		must(s.Rooms.Save(ctx, checkpoints...))
 	}
-	a := &admin{Env: service.Env{Store: s, Log: slog.New(slog.DiscardHandler)}, tokens: []service.AdminToken{{Secret: "token"}}}
+	a := &admin{Env: process.Env{Store: s, Log: slog.New(slog.DiscardHandler)}, tokens: []Token{{Secret: "token"}}}
 	return a.routes(), s
 }
 
@@ -88,7 +89,7 @@ func TestEveryListGivesEachOfTenThousandRoomsOnceInPages(t *testing.T) {
 	api, s := crowded(t, 10_000)
 	moment := time.Now()
 	for i := range 700 { // more at one moment than fit a batch
-		must(s.AddResult(t.Context(), control.Result{ID: strconv.Itoa(i), EndedAt: moment.Add(-time.Duration(i/600) * time.Second), Standings: []control.Standing{{}}}, time.Hour))
+		must(s.Records.Results.Import(t.Context(), control.Result{ID: strconv.Itoa(i), EndedAt: moment.Add(-time.Duration(i/600) * time.Second), Standings: []control.Standing{{}}}, time.Hour))
 	}
 	for path, want := range map[string]int{
 		"/v1/rooms?": 10_000, "/v1/rooms?queue=rare": 1, "/v1/rooms?pod=pod7": 100, "/v1/players?pod=pod7": 800, "/v1/pods?": 100, "/v1/matches?": 700,

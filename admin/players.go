@@ -9,8 +9,9 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/admin/internal/part"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/store/ratings"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 )
 
@@ -47,13 +48,13 @@ func (a *admin) getPlayer(ctx context.Context, in *part.Named) (adminapi.PlayerD
 	if err := a.findSeat(ctx, &p); err != nil {
 		return p, err
 	}
-	ban, err := a.Store.BanOf(ctx, in.ID)
+	ban, err := a.Store.Records.Bans.Get(ctx, in.ID)
 	if p.Ban = (*adminapi.Ban)(ban); err != nil {
 		return p, err
 	}
-	ladders, err := a.Store.Ladders(ctx)
+	ladders, err := a.Store.Records.Ratings.Ladders(ctx)
 	for _, queue := range ladders {
-		contenders, err := a.Store.Contenders(ctx, queue, in.ID)
+		contenders, err := a.Store.Records.Ratings.Contenders(ctx, queue, in.ID)
 		if err != nil {
 			return p, err
 		}
@@ -64,20 +65,20 @@ func (a *admin) getPlayer(ctx context.Context, in *part.Named) (adminapi.PlayerD
 	return p, err
 }
 
-func ranking(queue, player string, c store.Contender) adminapi.Ranking {
+func ranking(queue, player string, c ratings.Contender) adminapi.Ranking {
 	return adminapi.Ranking{Queue: queue, Player: player, Name: c.Name, Mu: c.Mu, Sigma: c.Sigma, Matches: c.Matches}
 }
 
 func (a *admin) findSeat(ctx context.Context, p *adminapi.PlayerDetail) error {
-	held, err := a.Store.Holding(ctx, p.ID)
+	held, err := a.Store.Players.Holding(ctx, p.ID)
 	if held.Ticket != "" {
 		p.State, p.Queue = "queued", held.Queue
 	}
 	if held.Room == "" {
 		return err
 	}
-	listings, err := a.Store.Listings(ctx, held.Room)
-	if err != nil || listings[0].State == store.Ended || listings[0].State == "" {
+	listings, err := a.Store.Rooms.Listings(ctx, held.Room)
+	if err != nil || listings[0].State == cluster.Ended || listings[0].State == "" {
 		return err
 	}
 	l := listings[0]
@@ -90,8 +91,8 @@ func (a *admin) findSeat(ctx context.Context, p *adminapi.PlayerDetail) error {
 	return nil
 }
 
-func (a *admin) post(ctx context.Context, n store.Notice) error {
-	err := a.Store.Post(ctx, n)
+func (a *admin) post(ctx context.Context, n cluster.Notice) error {
+	err := a.Store.Notices.Post(ctx, n)
 	a.Bus.Hint(bus.Notices)
 	return err
 }
@@ -100,7 +101,7 @@ func (a *admin) kick(ctx context.Context, in *struct {
 	part.Named
 	Body *adminapi.Why
 }) (adminapi.Done, error) {
-	held, err := a.Store.Holding(ctx, in.ID)
+	held, err := a.Store.Players.Holding(ctx, in.ID)
 	if err != nil {
 		return adminapi.Done{}, err
 	}
@@ -108,7 +109,7 @@ func (a *admin) kick(ctx context.Context, in *struct {
 		return adminapi.Done{}, problem(http.StatusNotFound, "no player with the id %.64q is in a match or a queue", in.ID)
 	}
 	// It names the room, so that it cannot take them out of their next.
-	n := store.Notice{Kick: true, Player: in.ID, Room: held.Room, Text: cmp.Or(in.Body, &adminapi.Why{}).Reason}
+	n := cluster.Notice{Kick: true, Player: in.ID, Room: held.Room, Text: cmp.Or(in.Body, &adminapi.Why{}).Reason}
 	return adminapi.Done{Message: "the player is being removed"}, a.post(ctx, n)
 }
 
@@ -117,7 +118,7 @@ func (a *admin) ban(ctx context.Context, in *struct {
 	Body *adminapi.NewBan
 }) (adminapi.Ban, error) {
 	asked := cmp.Or(in.Body, &adminapi.NewBan{})
-	b := store.Ban{Player: in.ID, Reason: asked.Reason, By: holder(ctx).Name, At: time.Now().UTC().Truncate(time.Millisecond)}
+	b := cluster.Ban{Player: in.ID, Reason: asked.Reason, By: holder(ctx).Name, At: time.Now().UTC().Truncate(time.Millisecond)}
 	if asked.Seconds > 0 {
 		b.Until = b.At.Add(time.Duration(asked.Seconds) * time.Second)
 	}
@@ -126,34 +127,34 @@ func (a *admin) ban(ctx context.Context, in *struct {
 }
 
 // enforce stores a ban, as [store.Store.SetBan] does, and turns its player out.
-func (a *admin) enforce(ctx context.Context, b store.Ban, replace bool) (bool, error) {
-	stored, err := a.Store.SetBan(ctx, b, replace)
+func (a *admin) enforce(ctx context.Context, b cluster.Ban, replace bool) (bool, error) {
+	stored, err := a.Store.Records.Bans.Set(ctx, b, replace)
 	if !stored {
 		return false, err
 	}
 	// Their gateway does this too, but they may have none just now, and their party would wait for them.
-	return true, cmp.Or(a.post(ctx, store.Notice{Ban: &b, Player: b.Player}), a.Store.LeaveParty(ctx, b.Player))
+	return true, cmp.Or(a.post(ctx, cluster.Notice{Ban: &b, Player: b.Player}), a.Store.Parties.Leave(ctx, b.Player))
 }
 
 func (a *admin) unban(ctx context.Context, in *part.Named) (adminapi.Done, error) {
-	if err := a.Store.Unban(ctx, in.ID); err != nil {
+	if err := a.Store.Records.Bans.Lift(ctx, in.ID); err != nil {
 		return adminapi.Done{}, err
 	}
-	return adminapi.Done{Message: "the player is not banned"}, a.post(ctx, store.Notice{Unban: true, Player: in.ID})
+	return adminapi.Done{Message: "the player is not banned"}, a.post(ctx, cluster.Notice{Unban: true, Player: in.ID})
 }
 
 func (a *admin) listBans(ctx context.Context, in *struct{ part.Paging }) (adminapi.Page[adminapi.Ban], error) {
 	return collect(in.Paging, func(after string, limit int) (found []placed[adminapi.Ban], err error) {
-		bans, err := a.Store.Bans(ctx, after, limit)
+		bans, err := a.Store.Records.Bans.List(ctx, after, limit)
 		for _, b := range bans {
-			found = append(found, place(b.Player, adminapi.Ban(b), b.Holds()))
+			found = append(found, place(b.Player, adminapi.Ban(b), b.Holds(time.Now())))
 		}
 		return found, err
 	})
 }
 
 func (a *admin) announce(ctx context.Context, in *body[adminapi.Announcement]) (adminapi.Done, error) {
-	n := store.Notice{Announce: true, Text: strings.TrimSpace(in.Body.Text), Room: in.Body.Room, Player: in.Body.Player}
+	n := cluster.Notice{Announce: true, Text: strings.TrimSpace(in.Body.Text), Room: in.Body.Room, Player: in.Body.Player}
 	if n.Text == "" {
 		return adminapi.Done{}, problem(http.StatusUnprocessableEntity, "the text is blank")
 	}

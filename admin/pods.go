@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/admin/internal/part"
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 )
 
@@ -24,7 +24,7 @@ func (a *admin) routePods() {
 }
 
 func (a *admin) listScaling(ctx context.Context, _ *struct{}) (adminapi.Page[adminapi.Decision], error) {
-	decisions, err := a.Store.Decisions(ctx)
+	decisions, err := a.Store.Decisions.Latest(ctx)
 	page := adminapi.Page[adminapi.Decision]{Items: []adminapi.Decision{}}
 	for _, d := range decisions {
 		page.Items = append(page.Items, adminapi.Decision(d))
@@ -33,9 +33,9 @@ func (a *admin) listScaling(ctx context.Context, _ *struct{}) (adminapi.Page[adm
 }
 
 // pods returns them by id. A missing one reads as not live.
-func (a *admin) pods(ctx context.Context) (map[string]store.Pod, error) {
-	pods, err := a.Store.Pods(ctx)
-	byID := make(map[string]store.Pod, len(pods))
+func (a *admin) pods(ctx context.Context) (map[string]cluster.Pod, error) {
+	pods, err := a.Store.Fleet.Pods(ctx)
+	byID := make(map[string]cluster.Pod, len(pods))
 	for _, p := range pods {
 		byID[p.ID] = p
 	}
@@ -44,7 +44,7 @@ func (a *admin) pods(ctx context.Context) (map[string]store.Pod, error) {
 
 func inMS(d time.Duration) float64 { return float64(d/(10*time.Microsecond)) / 100 }
 
-func describePod(p store.Pod) adminapi.Pod {
+func describePod(p cluster.Pod) adminapi.Pod {
 	d := adminapi.Pod{
 		ID: p.ID, State: podReady, Rooms: p.Load.Rooms, Players: p.Load.Players, Relayed: p.Load.Relayed, Seats: p.Used, MaxPlayers: p.MaxSeats,
 		TickMS: inMS(p.Load.Tick), SlowestMS: inMS(p.Load.Slowest), LatenessMS: inMS(p.Load.Late),
@@ -94,7 +94,7 @@ func (a *admin) getPod(ctx context.Context, in *part.Named) (adminapi.Pod, error
 
 func (a *admin) setDrain(drain bool) func(context.Context, *part.Named) (adminapi.Pod, error) {
 	return func(ctx context.Context, in *part.Named) (adminapi.Pod, error) {
-		if _, err := a.Store.Drain(ctx, in.ID, drain); err != nil {
+		if _, err := a.Store.Fleet.Drain(ctx, in.ID, drain); err != nil {
 			return adminapi.Pod{}, err
 		}
 		return a.getPod(ctx, in)

@@ -26,11 +26,11 @@ func (a *admin) listQueues(ctx context.Context, in *struct {
 }
 
 func (a *admin) queues(ctx context.Context) ([]adminapi.Queue, error) {
-	config, err := a.Store.Config(ctx)
+	config, err := a.Store.Config.Get(ctx)
 	if err != nil {
 		return nil, err
 	}
-	statuses, err := a.Store.Statuses(ctx, config.Names())
+	statuses, err := a.Store.Queues.Statuses(ctx, config.Names())
 	queues := []adminapi.Queue{}
 	for i, status := range statuses {
 		q := config.Queues[i]
@@ -64,6 +64,6 @@ func (a *admin) setPaused(paused bool) func(context.Context, *part.Named) (admin
 		if q.Paused = paused; err != nil {
 			return q, err
 		}
-		return q, a.Store.Pause(ctx, in.ID, paused)
+		return q, a.Store.Config.Pause(ctx, in.ID, paused)
 	}
 }

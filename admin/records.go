@@ -8,29 +8,31 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tickyard/tickyard/admin/internal/part"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/rating"
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/store/ratings"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 )
 
 func (a *admin) routeRecords() {
-	get(a, "export-records", "/v1/records", "List the lasting records: bans, then ratings, then results", a.exportRecords)
+	get(a, "export-records", "/v1/records", "List the lasting records: bans, then ratingsPart, then results", a.exportRecords)
 	post(a, "import-records", "/v1/records", http.StatusOK, "Take in records, except where the cluster's own are as new", a.importRecords)
 }
 
 // The kinds of record, in order. An export's cursor is one of them, a space, and a place among that kind.
 const (
-	bans    = "bans"
-	ratings = "ratings"
-	results = "results"
+	bansPart    = "bans"
+	ratingsPart = "ratings"
+	resultsPart = "results"
 )
 
 func (a *admin) exportRecords(ctx context.Context, in *struct{ part.Paging }) (page adminapi.Page[adminapi.Record], err error) {
 	cursor, malformed := base64.RawURLEncoding.DecodeString(in.Cursor)
-	kind, after, _ := strings.Cut(cmp.Or(string(cursor), bans), " ")
-	read := map[string]func(context.Context, string, int) ([]adminapi.Record, string, error){bans: a.exportBans, ratings: a.exportRatings, results: a.exportResults}[kind]
+	kind, after, _ := strings.Cut(cmp.Or(string(cursor), bansPart), " ")
+	read := map[string]func(context.Context, string, int) ([]adminapi.Record, string, error){bansPart: a.exportBans, ratingsPart: a.exportRatings, resultsPart: a.exportResults}[kind]
 	if malformed != nil || read == nil {
 		return page, errCursor
 	}
@@ -39,10 +41,10 @@ func (a *admin) exportRecords(ctx context.Context, in *struct{ part.Paging }) (p
 }
 
 func (a *admin) exportBans(ctx context.Context, after string, limit int) (records []adminapi.Record, next string, err error) {
-	found, err := a.Store.Bans(ctx, after, limit)
-	next = ratings
+	found, err := a.Store.Records.Bans.List(ctx, after, limit)
+	next = ratingsPart
 	for _, b := range found {
-		if next = bans + " " + b.Player; b.Holds() {
+		if next = bansPart + " " + b.Player; b.Holds(time.Now()) {
 			records = append(records, adminapi.Record{Ban: (*adminapi.Ban)(&b)})
 		}
 	}
@@ -51,24 +53,24 @@ func (a *admin) exportBans(ctx context.Context, after string, limit int) (record
 
 // exportRatings takes a place that is a queue, a space, and how far its scan has come.
 func (a *admin) exportRatings(ctx context.Context, after string, limit int) (records []adminapi.Record, next string, err error) {
-	ladders, err := a.Store.Ladders(ctx)
+	ladders, err := a.Store.Records.Ratings.Ladders(ctx)
 	queue, scanned, _ := strings.Cut(after, " ")
 	cursor, _ := strconv.ParseUint(scanned, 10, 64) // nothing is the start
 	i := slices.IndexFunc(ladders, func(l string) bool { return l > queue || (l == queue && cursor != 0) })
 	if i < 0 {
-		return nil, results, err
+		return nil, resultsPart, err
 	}
-	contenders, cursor, err := a.Store.ScanLadder(ctx, ladders[i], cursor, limit)
+	contenders, cursor, err := a.Store.Records.Ratings.Scan(ctx, ladders[i], cursor, limit)
 	for player, c := range contenders {
 		records = append(records, adminapi.Record{Rating: new(ranking(ladders[i], player, c))})
 	}
-	return records, ratings + " " + ladders[i] + " " + strconv.FormatUint(cursor, 10), err
+	return records, ratingsPart + " " + ladders[i] + " " + strconv.FormatUint(cursor, 10), err
 }
 
 func (a *admin) exportResults(ctx context.Context, after string, limit int) (records []adminapi.Record, next string, err error) {
-	found, places, err := a.Store.Results(ctx, after, limit)
+	found, places, err := a.Store.Records.Results.List(ctx, after, limit)
 	for i, r := range found {
-		if next = results + " " + places[i]; r != nil {
+		if next = resultsPart + " " + places[i]; r != nil {
 			records = append(records, adminapi.Record{Result: r})
 		}
 	}
@@ -76,7 +78,7 @@ func (a *admin) exportResults(ctx context.Context, after string, limit int) (rec
 }
 
 func (a *admin) importRecords(ctx context.Context, in *body[adminapi.Import]) (done adminapi.Imported, _ error) {
-	config, err := a.Store.Config(ctx)
+	config, err := a.Store.Config.Get(ctx)
 	if config.Queues == nil {
 		return done, cmp.Or(err, problem(http.StatusServiceUnavailable, "start a matchmaker first, for its configuration says how long results are kept"))
 	}
@@ -89,12 +91,12 @@ func (a *admin) importRecords(ctx context.Context, in *body[adminapi.Import]) (d
 		added := false
 		switch {
 		case r.Rating != nil:
-			c := store.Contender{Name: r.Rating.Name, Rating: rating.Rating{Mu: r.Rating.Mu, Sigma: r.Rating.Sigma}, Matches: r.Rating.Matches}
-			added, err = a.Store.AddContender(ctx, r.Rating.Queue, r.Rating.Player, c)
+			c := ratings.Contender{Name: r.Rating.Name, Rating: rating.Rating{Mu: r.Rating.Mu, Sigma: r.Rating.Sigma}, Matches: r.Rating.Matches}
+			added, err = a.Store.Records.Ratings.Import(ctx, r.Rating.Queue, r.Rating.Player, c)
 		case r.Result != nil:
-			added, err = a.Store.AddResult(ctx, *r.Result, config.KeepResults)
-		case (*store.Ban)(r.Ban).Holds():
-			added, err = a.enforce(ctx, store.Ban(*r.Ban), false)
+			added, err = a.Store.Records.Results.Import(ctx, *r.Result, config.KeepResults)
+		case (*cluster.Ban)(r.Ban).Holds(time.Now()):
+			added, err = a.enforce(ctx, cluster.Ban(*r.Ban), false)
 		}
 		if err != nil {
 			return done, err

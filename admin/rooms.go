@@ -8,9 +8,8 @@ import (
 	"strings"
 
 	"github.com/tickyard/tickyard/admin/internal/part"
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
@@ -22,15 +21,15 @@ func (a *admin) routeRooms() {
 }
 
 // scanRooms returns the listings after one. Those that a filter does not pass have only their ids.
-func (a *admin) scanRooms(ctx context.Context, f part.RoomFilter, after string, limit int) ([]store.Listing, error) {
-	ids, err := a.Store.RoomIDs(ctx, f.Pod, after, limit)
+func (a *admin) scanRooms(ctx context.Context, f part.RoomFilter, after string, limit int) ([]cluster.Listing, error) {
+	ids, err := a.Store.Fleet.RoomIDs(ctx, f.Pod, after, limit)
 	if err != nil {
 		return nil, err
 	}
-	listings, err := a.Store.Listings(ctx, ids...)
+	listings, err := a.Store.Rooms.Listings(ctx, ids...)
 	for i, l := range listings {
-		if l.State == store.Ended || !fits(f.Queue, l.Queue) || !fits(f.Game, l.Game) || !fits(f.Pod, l.Pod) {
-			listings[i] = store.Listing{ID: l.ID}
+		if l.State == cluster.Ended || !fits(f.Queue, l.Queue) || !fits(f.Game, l.Game) || !fits(f.Pod, l.Pod) {
+			listings[i] = cluster.Listing{ID: l.ID}
 		}
 	}
 	return listings, err
@@ -53,12 +52,12 @@ func (a *admin) listRooms(ctx context.Context, in *struct {
 	})
 }
 
-func describeRoom(l store.Listing, pod store.Pod) adminapi.Room {
+func describeRoom(l cluster.Listing, pod cluster.Pod) adminapi.Room {
 	r := adminapi.Room{ID: l.ID, Queue: l.Queue, Game: l.Game, Pod: l.Pod, State: string(l.State), Bots: l.Bots, Tick: l.Tick, AgeS: int(l.AgeMS / 1000)}
 	switch {
-	case l.State == store.Ended:
+	case l.State == cluster.Ended:
 		return r
-	case l.State == store.Placed:
+	case l.State == cluster.Placed:
 		r.State = "starting"
 	case !pod.Live():
 		r.State = "orphaned"
@@ -73,7 +72,7 @@ func describeRoom(l store.Listing, pod store.Pod) adminapi.Room {
 	return r
 }
 
-func sitters(l store.Listing) []adminapi.Sitter {
+func sitters(l cluster.Listing) []adminapi.Sitter {
 	found := []adminapi.Sitter{}
 	for _, s := range l.People {
 		found = append(found, adminapi.Sitter{
@@ -85,10 +84,10 @@ func sitters(l store.Listing) []adminapi.Sitter {
 }
 
 // findRoom returns a room, and its pod or a zero one.
-func (a *admin) findRoom(ctx context.Context, id string) (*store.Room, store.Pod, error) {
-	room, err := a.Store.Room(ctx, id)
+func (a *admin) findRoom(ctx context.Context, id string) (*cluster.Room, cluster.Pod, error) {
+	room, err := a.Store.Rooms.Get(ctx, id)
 	if room == nil || err != nil {
-		return nil, store.Pod{}, cmp.Or(err, problem(http.StatusNotFound, "there is no room %.64q; if it ended over 10 minutes ago, look among the matches", id))
+		return nil, cluster.Pod{}, cmp.Or(err, problem(http.StatusNotFound, "there is no room %.64q; if it ended over 10 minutes ago, look among the matches", id))
 	}
 	pods, err := a.pods(ctx)
 	return room, pods[room.Pod], err
@@ -99,12 +98,12 @@ func (a *admin) getRoom(ctx context.Context, in *part.Named) (adminapi.RoomDetai
 	if err != nil {
 		return adminapi.RoomDetail{}, err
 	}
-	listings, err := a.Store.Listings(ctx, in.ID)
+	listings, err := a.Store.Rooms.Listings(ctx, in.ID)
 	if err != nil {
 		return adminapi.RoomDetail{}, err
 	}
 	l, watchURL := listings[0], ""
-	if l.State == store.Ended {
+	if l.State == cluster.Ended {
 		l.People = nil
 	} else if a.playURL != "" && room.Queue.Spectators > 0 {
 		watchURL = strings.TrimSuffix(a.playURL, "/") + "/?watch=" + room.Room
@@ -125,13 +124,13 @@ func (a *admin) closeRoom(ctx context.Context, in *struct {
 	}
 	for {
 		room, pod, err := a.findRoom(ctx, in.ID)
-		if err != nil || room.State == store.Ended {
+		if err != nil || room.State == cluster.Ended {
 			return a.roomAfter(ctx, in.ID, err)
 		}
 		// Its pod tells the players at once, and gives an arena's their results. One that
 		// cannot be reached learns from its next checkpoint.
-		_ = podlink.CloseRoom.Ask(ctx, service.Network(a.Keys), pod.Address, podlink.Command{Room: in.ID, Owner: room.Token, Reason: reason})
-		if err := a.Store.End(ctx, room, store.Outcome{Reason: reason}); err != nil { // it does nothing if the room has just moved
+		_ = podlink.CloseRoom.Ask(ctx, a.Network(), pod.Address, podlink.Command{Room: in.ID, Owner: room.Token, Reason: reason})
+		if err := a.Store.Rooms.End(ctx, room, cluster.Outcome{Reason: reason}); err != nil { // it does nothing if the room has just moved
 			return adminapi.RoomDetail{}, err
 		}
 	}
@@ -152,11 +151,11 @@ func (a *admin) moveRoom(ctx context.Context, in *struct {
 	room, pod, err := a.findRoom(ctx, in.ID)
 	switch {
 	case err != nil:
-	case room.State != store.Running:
+	case room.State != cluster.Running:
 		err = problem(http.StatusConflict, "the room has ended, or has yet to start")
 	case to != room.Pod:
 		if err = a.checkTarget(ctx, to); err == nil {
-			err = podProblem(room.Pod, podlink.MoveRoom.Ask(ctx, service.Network(a.Keys), pod.Address, podlink.Command{Room: in.ID, Owner: room.Token, To: to}))
+			err = podProblem(room.Pod, podlink.MoveRoom.Ask(ctx, a.Network(), pod.Address, podlink.Command{Room: in.ID, Owner: room.Token, To: to}))
 		}
 	}
 	return a.roomAfter(ctx, in.ID, err)

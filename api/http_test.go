@@ -16,8 +16,8 @@ import (
 	"github.com/tickyard/tickyard/admin"
 	"github.com/tickyard/tickyard/internal/cli/embedded"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/store"
-	"github.com/tickyard/tickyard/internal/service"
 )
 
 type openAPI struct {
@@ -73,7 +73,7 @@ func listHTTP(t *testing.T) (lines []string) {
 // askAdmin runs the admin service, for the document that it makes of its routes.
 func askAdmin(t *testing.T) (document openAPI) {
 	const token = "a-token-for-the-listing"
-	env := service.Env{Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry(), Ready: func() {}}
+	env := process.Env{Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry(), Ready: func() {}}
 	redis, stopRedis, err := embedded.Redis()
 	check(t, err)
 	defer stopRedis()
@@ -92,7 +92,7 @@ func askAdmin(t *testing.T) (document openAPI) {
 	ctx, stop := context.WithCancel(t.Context())
 	stopped := make(chan error)
 	go func() {
-		stopped <- admin.Run(ctx, env, service.Admin{Listener: listener, Tokens: []service.AdminToken{{Name: "test", Secret: token}}})
+		stopped <- admin.Run(ctx, env, admin.Settings{Listener: listener, Tokens: []admin.Token{{Name: "test", Secret: token}}})
 	}()
 	defer func() {
 		stop()

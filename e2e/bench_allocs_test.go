@@ -17,11 +17,11 @@ import (
 	"github.com/tickyard/tickyard/games/brawl"
 	"github.com/tickyard/tickyard/games/bumper"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
+	svc "github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/files/bundle"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/game"
@@ -54,16 +54,16 @@ func playOn(b *testing.B, g *sim.Game, measure func()) {
 
 	ctx, stop := context.WithCancel(b.Context())
 	log, stopped := slog.New(slog.DiscardHandler), make(chan error)
-	env := service.Env{
+	env := svc.Env{
 		Store: must(store.Open(ctx, servers.redis)), Bus: must(bus.Open(servers.nats, log)), Keys: must(token.NewKeys(secret)),
 		Log: log, Metrics: prometheus.NewRegistry(), Ready: func() {},
 	}
 	defer env.Store.Close()
 	defer env.Bus.Close()
 	go func() {
-		stopped <- roomd.Run(ctx, env, service.Roomd{
+		stopped <- roomd.Run(ctx, env, roomd.Settings{
 			ID: "pod", Listener: must(net.Listen("tcp", "127.0.0.1:0")), UDP: netip.MustParseAddrPort("127.0.0.1:0"), WebRTC: "fast",
-			Loops: 1, MaxSeats: costPlayers, Games: []service.Game{{Game: g, Bundle: must(bundle.Read(bundles(), g.Name, g.Build))}},
+			Loops: 1, MaxSeats: costPlayers, Games: []roomd.Game{{Game: g, Bundle: must(bundle.Read(bundles(), g.Name, g.Build))}},
 		})
 	}()
 	defer func() { stop(); <-stopped }()

@@ -16,6 +16,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/tickyard/tickyard/games/bumper"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/testenv"
@@ -182,10 +183,10 @@ func TestAnOperatorSeesAndSteersFromTheConsole(t *testing.T) {
 		c.fill("dialog [name=text]", "back soon")
 		c.confirm("on its way")
 		testenv.Await(t, "the announcement", func() bool { return len(heard) > 0 && <-heard == "back soon" })
-		from := must(c.store.Room(t.Context(), closed.Room())).Pod
+		from := must(c.store.Rooms.Get(t.Context(), closed.Room())).Pod
 		c.press("Move " + closed.Room())
 		c.confirm("is on pod")
-		if must(c.store.Room(t.Context(), closed.Room())).Pod == from {
+		if must(c.store.Rooms.Get(t.Context(), closed.Room())).Pod == from {
 			t.Error("the room did not move")
 		}
 		c.picture("room")
@@ -241,7 +242,7 @@ func TestAReaderPagesThroughTenThousandRoomsOnAPhoneAndIsToldOfOutages(t *testin
 	testenv.Isolate(t, func() {
 		c := openConsole(t, chromedp.EmulateMobile, chromedp.EmulateTouch)
 		c.seedRooms(10_000)
-		if err := c.store.RecordDecision(t.Context(), store.Decision{Since: time.Now(), At: time.Now(), Action: "grow", Message: "the queues need 40"}); err != nil {
+		if err := c.store.Decisions.Record(t.Context(), cluster.Decision{Since: time.Now(), At: time.Now(), Action: "grow", Message: "the queues need 40"}); err != nil {
 			t.Fatal(err)
 		}
 		c.do(chromedp.Navigate(c.url()))
@@ -292,18 +293,18 @@ func TestAReaderPagesThroughTenThousandRoomsOnAPhoneAndIsToldOfOutages(t *testin
 
 // seedRooms lists rooms on a pod that runs none of them. Only the last is of the queue duel.
 func (c console) seedRooms(n int) {
-	pod := store.Pod{ID: "crowded", Instance: "crowded", MaxSeats: 2 * n}
-	placements := make([]store.Placement, n)
+	pod := cluster.Pod{ID: "crowded", Instance: "crowded", MaxSeats: 2 * n}
+	placements := make([]cluster.Placement, n)
 	for i := range placements {
-		placements[i] = store.Placement{Pod: pod, Match: store.Match{Room: fmt.Sprintf("room%05d", i), Queue: queue.Queue{Name: "pair", Game: "bumper", Teams: 2, TeamSize: 1}}}
+		placements[i] = cluster.Placement{Pod: pod, Match: cluster.Match{Room: fmt.Sprintf("room%05d", i), Queue: queue.Queue{Name: "pair", Game: "bumper", Teams: 2, TeamSize: 1}}}
 	}
 	placements[n-1].Queue.Name = "duel"
 	var entering sync.WaitGroup
 	for batch := range slices.Chunk(placements, 500) {
-		must(c.store.Place(c.t.Context(), batch...))
+		must(c.store.Rooms.Place(c.t.Context(), batch...))
 		entering.Go(func() {
 			for _, p := range batch {
-				if err := c.store.Enter(c.t.Context(), pod.ID, p.Match); err != nil {
+				if err := c.store.Fleet.Register(c.t.Context(), pod.ID, p.Match); err != nil {
 					c.t.Error(err)
 					return
 				}

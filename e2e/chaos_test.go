@@ -185,7 +185,7 @@ func (c *chaos) finish() {
 	if more, _, _ := events.Pending(); more > 0 {
 		c.t.Errorf("%d more results than matches", more)
 	}
-	board := must(c.store.Leaderboard(c.t.Context(), "bumper", 0, chaosBots, ""))
+	board := must(c.store.Records.Ratings.Leaderboard(c.t.Context(), "bumper", 0, chaosBots, ""))
 	if board.Total != chaosBots || slices.ContainsFunc(board.Items, func(r control.Ranked) bool { return r.Matches != 1 }) {
 		c.t.Errorf("the leaderboard is %+v", board)
 	}
@@ -239,7 +239,7 @@ func TestChaosCrashedAndFrozenPodsAreOutlived(t *testing.T) {
 	}
 	rolledBack := c.survive("one pod's loss of Redis", func() {
 		third.redis.set(true)
-		testenv.Await(t, "an heir", func() bool { return must(c.store.Room(t.Context(), c.bots[0].match.Room())).Heir == second.id })
+		testenv.Await(t, "an heir", func() bool { return must(c.store.Rooms.Get(t.Context(), c.bots[0].match.Room())).Heir == second.id })
 		time.Sleep(*outage)
 		third.redis.set(false)
 	})

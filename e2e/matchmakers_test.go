@@ -19,11 +19,12 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/tickyard/tickyard/games/bumper"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testenv/standin"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
@@ -32,11 +33,11 @@ import (
 // wait does a gateway's part for one player, and returns their room, or "" once
 // they have cancelled, which they try to do after some time.
 func wait(ctx context.Context, s *store.Store, b *bus.Bus, player string, patience time.Duration) (string, error) {
-	ticket := store.Ticket{ID: store.Terms{Size: 1}.NewID(), Queue: "bumper", Members: []store.Member{{Player: control.Player{ID: player}}}}
+	ticket := cluster.Ticket{ID: cluster.Terms{Size: 1}.NewID(), Queue: "bumper", Members: []cluster.Member{{Player: control.Player{ID: player}}}}
 	hinted, impatient := make(chan struct{}, 1), time.After(patience)
 	defer must(b.Watch(bus.Player(player), hinted))()
 	for first := true; ; first = false {
-		held, err := s.Enqueue(ctx, ticket, store.Asker{ID: player, New: first})
+		held, err := s.Queues.Enqueue(ctx, ticket, cluster.Asker{ID: player, New: first})
 		if err != nil || held.Room != "" {
 			return held.Room, err
 		}
@@ -47,7 +48,7 @@ func wait(ctx context.Context, s *store.Store, b *bus.Bus, player string, patien
 		case <-hinted:
 		case <-time.After(2 * time.Second):
 		case <-impatient:
-			if freed, err := s.Cancel(ctx, player, held); err != nil || freed != nil {
+			if freed, err := s.Queues.Cancel(ctx, player, held); err != nil || freed != nil {
 				return "", err
 			}
 		}
@@ -63,9 +64,9 @@ func TestTenThousandTicketsOutliveMatchmakersThatAreKilled(t *testing.T) {
 	s, b := must(store.Open(t.Context(), back.redis)), must(bus.Open(back.nats, slog.New(slog.DiscardHandler)))
 	t.Cleanup(func() { b.Close(); s.Close() })
 	var mu sync.Mutex
-	var rooms []*store.Room
+	var rooms []*cluster.Room
 	for range 2 {
-		standin.Pod(t, s, b, queue.RulesOf(testgame.Sim(bumper.Game)), 8*tickets, func(r *store.Room) {
+		standin.Pod(t, s, b, queue.RulesOf(testgame.Sim(bumper.Game)), 8*tickets, func(r *cluster.Room) {
 			mu.Lock()
 			defer mu.Unlock()
 			rooms = append(rooms, r)
@@ -90,7 +91,7 @@ func TestTenThousandTicketsOutliveMatchmakersThatAreKilled(t *testing.T) {
 		waiting.Go(func() {
 			defer settled.Add(1)
 			var err error
-			service.Sleep(ctx, arrival)
+			sched.Sleep(ctx, arrival)
 			door <- struct{}{}
 			defer func() { <-door }()
 			if told[i], err = wait(ctx, s, b, strconv.Itoa(i), patience); err != nil {
@@ -99,7 +100,7 @@ func TestTenThousandTicketsOutliveMatchmakersThatAreKilled(t *testing.T) {
 		})
 	}
 	kills := 0
-	for ; settled.Load() < tickets && service.Sleep(ctx, time.Duration(random.IntN(400))*time.Millisecond); kills++ {
+	for ; settled.Load() < tickets && sched.Sleep(ctx, time.Duration(random.IntN(400))*time.Millisecond); kills++ {
 		victim := &matchmakers[random.IntN(len(matchmakers))]
 		_ = (*victim).cmd.Process.Kill()
 		*victim, _ = back.service(t, "matchmaker", "--config", config)
@@ -113,7 +114,7 @@ func TestTenThousandTicketsOutliveMatchmakersThatAreKilled(t *testing.T) {
 		for _, seat := range r.Seats {
 			seated[must(strconv.Atoi(seat.ID))] += r.Room
 		}
-		if err := s.End(ctx, r, store.Outcome{Reason: "the test is over"}); err != nil {
+		if err := s.Rooms.End(ctx, r, cluster.Outcome{Reason: "the test is over"}); err != nil {
 			t.Fatal(err)
 		}
 	}

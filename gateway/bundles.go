@@ -11,11 +11,11 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/files/bundle"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
@@ -89,10 +89,10 @@ func (c *bundleCache) touch(hash string, s *site) *site {
 }
 
 func (c *bundleCache) fetch(ctx context.Context, hash string) (*bundle.Bundle, error) {
-	has := func(p store.Pod) bool {
-		return slices.ContainsFunc(p.Builds, func(b store.Build) bool { return b.Bundle == hash })
+	has := func(p cluster.Pod) bool {
+		return slices.ContainsFunc(p.Builds, func(b cluster.Build) bool { return b.Bundle == hash })
 	}
-	pod, ok := c.catalog.pod(ctx, func(p store.Pod) bool { return p.Live() && has(p) })
+	pod, ok := c.catalog.pod(ctx, func(p cluster.Pod) bool { return p.Live() && has(p) })
 	if !ok { // one that has lost Redis may still serve it
 		pod, ok = c.catalog.pod(ctx, has)
 	}
@@ -103,7 +103,7 @@ func (c *bundleCache) fetch(ctx context.Context, hash string) (*bundle.Bundle, e
 	if err != nil {
 		return nil, err
 	}
-	request.Header = service.Credentials(c.keys)
+	request.Header = process.Credentials(c.keys)
 	response, err := podlink.Client.Do(request)
 	if err != nil {
 		return nil, err

@@ -8,8 +8,10 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/cluster/store"
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/cluster/store/queues"
 )
 
 // A view is used for viewLife. A caller who misses something in it, which may be
@@ -28,16 +30,16 @@ type catalog struct {
 }
 
 type view struct {
-	store.Config
-	statuses []store.Status // of each queue
-	pods     []store.Pod
+	cluster.Config
+	statuses []queues.Status // of each queue
+	pods     []cluster.Pod
 	readAt   time.Time
 }
 
 // keepFresh reads now and then even with no request, so that the pods are known if
 // Redis goes away.
 func (c *catalog) keepFresh(ctx context.Context) {
-	for rest := time.Duration(0); service.Sleep(ctx, rest); rest = 2 * viewLife {
+	for rest := time.Duration(0); sched.Sleep(ctx, rest); rest = 2 * viewLife {
 		_, _ = c.view(ctx)
 	}
 }
@@ -54,18 +56,18 @@ func (c *catalog) viewWith(ctx context.Context, has func(view) bool) (view, erro
 		if age < viewLife && has(*v) {
 			return *v, nil
 		}
-		service.Sleep(ctx, viewRetry-age)
+		sched.Sleep(ctx, viewRetry-age)
 	}
 	read := c.reading.DoChan("", func() (_ any, err error) {
 		ctx := context.WithoutCancel(ctx) // others may be waiting too; the store has timeouts
 		v := view{readAt: time.Now()}
-		if v.Config, err = c.store.Config(ctx); err != nil {
+		if v.Config, err = c.store.Config.Get(ctx); err != nil {
 			return view{}, err
 		}
-		if v.statuses, err = c.store.Statuses(ctx, v.Names()); err != nil {
+		if v.statuses, err = c.store.Queues.Statuses(ctx, v.Names()); err != nil {
 			return view{}, err
 		}
-		if v.pods, err = c.store.Roll(ctx); err != nil {
+		if v.pods, err = c.store.Fleet.CachedPods(ctx); err != nil {
 			return view{}, err
 		}
 		c.latest.Store(&v)
@@ -81,7 +83,7 @@ func (c *catalog) viewWith(ctx context.Context, has func(view) bool) (view, erro
 
 // pod returns the first pod that satisfies match, and whether there is one. Pods
 // stay where they are, so one that is known is found without Redis.
-func (c *catalog) pod(ctx context.Context, match func(store.Pod) bool) (store.Pod, bool) {
+func (c *catalog) pod(ctx context.Context, match func(cluster.Pod) bool) (cluster.Pod, bool) {
 	has, v := func(v view) bool { return slices.ContainsFunc(v.pods, match) }, c.latest.Load()
 	if v == nil || !has(*v) {
 		ctx, cancel := context.WithTimeout(ctx, directoryPatience)
@@ -92,14 +94,14 @@ func (c *catalog) pod(ctx context.Context, match func(store.Pod) bool) (store.Po
 	if i := slices.IndexFunc(v.pods, match); i >= 0 {
 		return v.pods[i], true
 	}
-	return store.Pod{}, false
+	return cluster.Pod{}, false
 }
 
-func (v view) status(queue string) store.Status {
+func (v view) status(queue string) queues.Status {
 	if i := slices.Index(v.Names(), queue); i >= 0 {
 		return v.statuses[i]
 	}
-	return store.Status{}
+	return queues.Status{}
 }
 
-func (v view) build(game string) (store.Build, bool) { return store.NewestBuild(v.pods, game) }
+func (v view) build(game string) (cluster.Build, bool) { return cluster.NewestBuild(v.pods, game) }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
-	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -31,29 +31,29 @@ func (g *gateway) findQueue(ctx context.Context, name string) (view, queue.Queue
 }
 
 // draft checks a request for a match, and returns its ticket.
-func (s *session) draft(ctx context.Context, m control.Message) (store.Ticket, *control.Problem) {
+func (s *session) draft(ctx context.Context, m control.Message) (cluster.Ticket, *control.Problem) {
 	v, q, problem := s.findQueue(ctx, m.Queue)
 	if problem != nil {
-		return store.Ticket{}, problem
+		return cluster.Ticket{}, problem
 	}
 	members, problem := s.companions(q)
 	if problem != nil {
-		return store.Ticket{}, problem
+		return cluster.Ticket{}, problem
 	}
 	if m.Data != nil {
 		members[0].Data = m.Data
 	}
 	if problem := checkData(v, q.Game, members[0]); problem != nil {
-		return store.Ticket{}, problem
+		return cluster.Ticket{}, problem
 	}
-	t, terms := store.Ticket{Queue: q.Name, Members: members}, store.Terms{Size: len(members)}
+	t, terms := cluster.Ticket{Queue: q.Name, Members: members}, cluster.Terms{Size: len(members)}
 	if s.party.Queue != "" {
-		terms.Group, terms.Expect = store.PrivateGroup(s.party.Code), len(members)
+		terms.Group, terms.Expect = cluster.PrivateGroup(s.party.Code), len(members)
 	} else if m.Rematch != "" {
 		problem = s.planRematch(ctx, m.Rematch, q, t, &terms)
 	}
 	if problem == nil && q.Rated {
-		contenders, err := s.Store.Contenders(ctx, q.Name, t.Players()...)
+		contenders, err := s.Store.Records.Ratings.Contenders(ctx, q.Name, t.Players()...)
 		for _, c := range contenders {
 			terms.Skill += c.Mu / float64(len(contenders))
 		}
@@ -66,11 +66,11 @@ func (s *session) draft(ctx context.Context, m control.Message) (store.Ticket, *
 }
 
 // companions returns who would be on the player's ticket, if they fit a queue.
-func (s *session) companions(q queue.Queue) ([]store.Member, *control.Problem) {
+func (s *session) companions(q queue.Queue) ([]cluster.Member, *control.Problem) {
 	p, size := s.party, len(s.party.Members)
 	switch {
 	case p.Code == "":
-		return []store.Member{s.member}, nil
+		return []cluster.Member{s.member}, nil
 	case p.Members[0].ID != s.member.ID:
 		return nil, control.Problemf(control.NotLeader, "only %s can start; leave the party to play alone", p.Members[0].Name)
 	case p.Queue != "" && p.Queue != q.Name:
@@ -85,14 +85,14 @@ func (s *session) companions(q queue.Queue) ([]store.Member, *control.Problem) {
 		return nil, control.Problemf(control.PartyUnfit, "your party would fill a match of %s, with nobody to play; make a private room instead", q.Name)
 	}
 	// A private room's host can see who is there, and nothing is at stake.
-	if i := slices.IndexFunc(p.Members, func(m store.Member) bool { return m.Away }); i >= 0 && p.Queue == "" {
+	if i := slices.IndexFunc(p.Members, func(m cluster.Member) bool { return m.Away }); i >= 0 && p.Queue == "" {
 		return nil, control.Problemf(control.Busy, "%s has lost their connection", p.Members[i].Name)
 	}
 	return slices.Clone(p.Members), nil
 }
 
 // checkData refuses player data that a game would not take. A game of "" takes any.
-func checkData(v view, game string, m store.Member) *control.Problem {
+func checkData(v view, game string, m cluster.Member) *control.Problem {
 	if len(m.Data) > control.MaxData {
 		return control.Problemf(control.BadData, "the player data takes %d bytes; the most is %d", len(m.Data), control.MaxData)
 	}
@@ -106,12 +106,12 @@ func checkData(v view, game string, m store.Member) *control.Problem {
 }
 
 // planRematch makes a ticket one of a finished match's group, on the same teams.
-func (s *session) planRematch(ctx context.Context, id string, q queue.Queue, t store.Ticket, terms *store.Terms) *control.Problem {
-	room, err := s.Store.Room(ctx, id)
+func (s *session) planRematch(ctx context.Context, id string, q queue.Queue, t cluster.Ticket, terms *cluster.Terms) *control.Problem {
+	room, err := s.Store.Rooms.Get(ctx, id)
 	if err != nil {
 		return s.unavailable("find that match", err)
 	}
-	if room != nil && room.State != store.Ended && s.lastRoom == id {
+	if room != nil && room.State != cluster.Ended && s.lastRoom == id {
 		return s.unavailable("find that match", errors.New("its pod has yet to record the result"))
 	}
 	var stayed []control.Standing

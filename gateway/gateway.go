@@ -15,15 +15,18 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/time/rate"
 
+	"github.com/tickyard/tickyard/internal/cluster/metric"
+	"github.com/tickyard/tickyard/internal/cluster/process"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/files/bundle"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/transport/httpserver"
 	"github.com/tickyard/tickyard/web"
 )
 
 type gateway struct {
-	service.Env
-	settings    service.Gateway
+	process.Env
+	settings    Settings
 	catalog     *catalog
 	bundles     *bundleCache
 	relays      *relays
@@ -39,20 +42,20 @@ type gateway struct {
 }
 
 // Run serves players until ctx ends.
-func Run(ctx context.Context, env service.Env, settings service.Gateway) error {
+func Run(ctx context.Context, env process.Env, settings Settings) error {
 	lobby, err := bundle.ReadFiles(web.Files)
 	if err != nil {
 		return fmt.Errorf("reading the lobby: %w", err)
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	settings.MaxConnections = cmp.Or(settings.MaxConnections, service.DefaultMaxConnections)
+	settings.MaxConnections = cmp.Or(settings.MaxConnections, DefaultMaxConnections)
 	g := &gateway{
-		limits: newLimits(cmp.Or(settings.MaxPerAddress, service.DefaultMaxPerAddress)), audience: newAudience(),
+		limits: newLimits(cmp.Or(settings.MaxPerAddress, DefaultMaxPerAddress)), audience: newAudience(),
 		Env: env, settings: settings, life: ctx, catalog: &catalog{store: env.Store},
 		warnings:    rate.NewLimiter(1, 10),
-		drop:        env.DropCounter("gateway"),
-		connections: env.Gauge("gateway_connections", "Open WebSockets."),
+		drop:        metric.DropCounter(env.Metrics, "gateway"),
+		connections: metric.Gauge(env.Metrics, "gateway_connections", "Open WebSockets."),
 	}
 	g.bundles = &bundleCache{catalog: g.catalog, keys: env.Keys}
 	g.relays = newRelays(ctx, env)
@@ -69,17 +72,17 @@ func Run(ctx context.Context, env service.Env, settings service.Gateway) error {
 	mux.Handle("GET /{file...}", newSite(lobby, "no-cache"))
 
 	g.sockets.Go(func() { g.catalog.keepFresh(ctx) })
-	followNotices := env.FollowNotices(ctx, g.audience.heed)
+	followNotices := process.FollowNotices(ctx, sched.Real{}, env.Store, env.Bus, g.audience.heed)
 	g.sockets.Go(func() {
 		if err := followNotices(); err != nil {
 			env.Log.Error("cannot follow bans and announcements", "error", err)
 		}
 	})
-	env.Gauge("gateway_max_connections", "The gateway's --max-connections.").Set(float64(settings.MaxConnections))
-	front := &door{Listener: settings.Listener, gateway: g, gauge: env.Gauge("gateway_tcp_connections", "Open connections of any kind, which that limit counts.")}
+	metric.Gauge(env.Metrics, "gateway_max_connections", "The gateway's --max-connections.").Set(float64(settings.MaxConnections))
+	front := &door{Listener: settings.Listener, gateway: g, gauge: metric.Gauge(env.Metrics, "gateway_tcp_connections", "Open connections of any kind, which that limit counts.")}
 	env.Log.Info("gateway is ready", "listen", settings.Listener.Addr())
 	env.Ready()
-	err = service.ServeHTTP(ctx, service.Secured(front, settings.TLS), g.checkOrigin(mux), env.Log)
+	err = httpserver.Serve(ctx, httpserver.WithTLS(front, settings.TLS), g.checkOrigin(mux), env.Log)
 	stop()
 	g.sockets.Wait()
 	g.relays.running.Wait()

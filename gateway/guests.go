@@ -8,8 +8,8 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/accounts"
-	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
@@ -44,21 +44,21 @@ func readName(body io.Reader) (string, error) {
 
 // identify returns who a token says its holder is: a guest, or one of a studio's
 // own accounts.
-func (g *gateway) identify(ctx context.Context, signed string) (store.Member, *control.Problem) {
+func (g *gateway) identify(ctx context.Context, signed string) (cluster.Member, *control.Problem) {
 	guest, err := g.Keys.CheckPlayer(signed)
 	switch {
 	case err == nil && g.settings.NoGuests:
-		return store.Member{}, errNoGuests
+		return cluster.Member{}, errNoGuests
 	case err == nil:
-		return store.Member{Player: guest}, nil
+		return cluster.Member{Player: guest}, nil
 	case g.settings.Accounts != nil:
 		var a accounts.Account
 		if a, err = g.settings.Accounts.Check(ctx, signed); err == nil {
-			return store.Member{Player: control.Player{ID: a.ID, Name: a.Name}, Granted: a.Data}, nil
+			return cluster.Member{Player: control.Player{ID: a.ID, Name: a.Name}, Granted: a.Data}, nil
 		}
 	}
 	if errors.Is(err, accounts.ErrUnavailable) {
-		return store.Member{}, g.unavailable("check your token", err)
+		return cluster.Member{}, g.unavailable("check your token", err)
 	}
-	return store.Member{}, control.Problemf(control.BadToken, "%v; sign in again", err)
+	return cluster.Member{}, control.Problemf(control.BadToken, "%v; sign in again", err)
 }

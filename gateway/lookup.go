@@ -53,7 +53,7 @@ func (g *gateway) serveLeaderboard(w http.ResponseWriter, r *http.Request) {
 		refuse(w, problem)
 		return
 	}
-	if page, err := g.Store.Leaderboard(r.Context(), q.Name, offset, limit, query.Get("player")); err != nil {
+	if page, err := g.Store.Records.Ratings.Leaderboard(r.Context(), q.Name, offset, limit, query.Get("player")); err != nil {
 		refuse(w, g.unavailable("read the leaderboard", err))
 	} else {
 		reply(w, http.StatusOK, page)
@@ -62,7 +62,7 @@ func (g *gateway) serveLeaderboard(w http.ResponseWriter, r *http.Request) {
 
 // serveResult gives a result to whoever knows its id, which cannot be guessed.
 func (g *gateway) serveResult(w http.ResponseWriter, r *http.Request) {
-	switch result, err := g.Store.Result(r.Context(), r.PathValue("id")); {
+	switch result, err := g.Store.Records.Results.Get(r.Context(), r.PathValue("id")); {
 	case err != nil:
 		refuse(w, g.unavailable("read the result", err))
 	case result == nil:

@@ -3,7 +3,7 @@ package gateway
 import (
 	"context"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -26,7 +26,7 @@ func (s *session) followMove(ctx context.Context, m control.Message) {
 		join := s.seat.join
 		join.Resume, join.Silent, join.Data = true, false, nil
 		// Without it the player goes there after the move, as after any break.
-		if s.next, _ = s.open(ctx, func(p store.Pod) bool { return p.Instance == m.Host }, join, true); s.next != nil {
+		if s.next, _ = s.open(ctx, func(p cluster.Pod) bool { return p.Instance == m.Host }, join, true); s.next != nil {
 			s.standby.Store(s.next.stream)
 		}
 	case m.Type == control.Joined && s.next == nil: // the move was over before this was read

@@ -4,23 +4,24 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 // An audience is the sessions that an operator's notices may concern.
 type audience struct {
-	bans *lru.Cache[string, *store.Ban] // the latest, for when Redis cannot say
+	bans *lru.Cache[string, *cluster.Ban] // the latest, for when Redis cannot say
 
 	mu       sync.Mutex
 	sessions map[string][]*session // by player
 }
 
 func newAudience() *audience {
-	bans, _ := lru.New[string, *store.Ban](maxRemembered) // the size is valid
+	bans, _ := lru.New[string, *cluster.Ban](maxRemembered) // the size is valid
 	return &audience{bans: bans, sessions: map[string][]*session{}}
 }
 
@@ -38,7 +39,7 @@ func (a *audience) enter(s *session) (leave func()) {
 	}
 }
 
-func (a *audience) heed(n store.Notice) {
+func (a *audience) heed(n cluster.Notice) {
 	if n.Ban != nil {
 		a.bans.Add(n.Player, n.Ban)
 	} else if n.Unban {
@@ -58,7 +59,7 @@ func (a *audience) heed(n store.Notice) {
 }
 
 // notify never waits for the session, which may be waiting for Redis.
-func (s *session) notify(n store.Notice) {
+func (s *session) notify(n cluster.Notice) {
 	switch st := s.stream.Load(); {
 	case n.Ban != nil:
 		s.end(n.Ban.Problem())
@@ -73,12 +74,12 @@ func (s *session) notify(n store.Notice) {
 }
 
 // banned returns the ban that holds for a player, or nil.
-func (g *gateway) banned(ctx context.Context, player string) *store.Ban {
-	ban, err := g.Store.BanOf(ctx, player)
+func (g *gateway) banned(ctx context.Context, player string) *cluster.Ban {
+	ban, err := g.Store.Records.Bans.Get(ctx, player)
 	if err != nil {
 		ban, _ = g.audience.bans.Get(player)
 	}
-	if !ban.Holds() {
+	if !ban.Holds(time.Now()) {
 		return nil
 	}
 	g.audience.bans.Add(player, ban)
@@ -93,10 +94,10 @@ func (s *session) expel(ctx context.Context, why *control.Problem) {
 	if s.seat != nil { // in case it was given to them just after the pods heard
 		_ = s.leave()
 	}
-	if s.party.Code != "" && s.Store.LeaveParty(ctx, s.member.ID) == nil {
+	if s.party.Code != "" && s.Store.Parties.Leave(ctx, s.member.ID) == nil {
 		s.hint(s.party.Members)
 	}
-	if s.party = (store.Party{}); s.told.Type != "" {
+	if s.party = (cluster.Party{}); s.told.Type != "" {
 		_, _ = s.withdraw(ctx) // or it lapses
 	}
 }

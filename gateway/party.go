@@ -6,12 +6,12 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
-	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
-func public(p store.Party) *control.Party {
+func public(p cluster.Party) *control.Party {
 	if p.Code == "" {
 		return nil
 	}
@@ -24,8 +24,8 @@ func public(p store.Party) *control.Party {
 
 // readParty renews the player's place in their party, and tells them of a change.
 func (s *session) readParty(ctx context.Context) error {
-	p, err := s.Store.PartyOf(ctx, s.member.ID)
-	if err != nil && !errors.Is(err, store.ErrNoParty) {
+	p, err := s.Store.Parties.Renew(ctx, s.member.ID)
+	if err != nil && !errors.Is(err, cluster.ErrNoParty) {
 		return err
 	}
 	if !reflect.DeepEqual(public(p), public(s.party)) {
@@ -35,7 +35,7 @@ func (s *session) readParty(ctx context.Context) error {
 	return nil
 }
 
-func (s *session) hint(members []store.Member) {
+func (s *session) hint(members []cluster.Member) {
 	for _, m := range members {
 		s.Bus.Hint(bus.Player(m.ID))
 	}
@@ -43,7 +43,7 @@ func (s *session) hint(members []store.Member) {
 
 // followLeader tells a member what has become of a ticket that is not their own.
 func (s *session) followLeader(ctx context.Context) {
-	switch held, err := s.Store.Holding(ctx, s.member.ID); {
+	switch held, err := s.Store.Players.Holding(ctx, s.member.ID); {
 	case err != nil:
 	case held.Ticket != "" && held.Ticket.Terms().Size > 1:
 		s.tellQueued(ctx, held)
@@ -70,7 +70,7 @@ func (s *session) createParty(ctx context.Context, m control.Message) *control.P
 	if problem := checkData(v, game, me); problem != nil {
 		return problem
 	}
-	return s.changeParty(ctx, m.ID, func() (store.Party, error) { return s.Store.CreateParty(ctx, me, m.Queue, most) })
+	return s.changeParty(ctx, m.ID, func() (cluster.Party, error) { return s.Store.Parties.Create(ctx, me, m.Queue, most) })
 }
 
 func (s *session) joinParty(ctx context.Context, m control.Message) *control.Problem {
@@ -84,11 +84,11 @@ func (s *session) joinParty(ctx context.Context, m control.Message) *control.Pro
 	if s.from.IsValid() && guesses.Tokens() < 1 && code != s.party.Code {
 		return s.exceeded(s.limits.guesses)
 	}
-	problem := s.changeParty(ctx, m.ID, func() (store.Party, error) {
-		if !store.ValidCode(code) {
-			return store.Party{}, store.ErrNoParty
+	problem := s.changeParty(ctx, m.ID, func() (cluster.Party, error) {
+		if !cluster.ValidPartyCode(code) {
+			return cluster.Party{}, cluster.ErrNoParty
 		}
-		return s.Store.JoinParty(ctx, code, me)
+		return s.Store.Parties.Join(ctx, code, me)
 	})
 	if problem != nil && problem.Code == control.NoParty {
 		guesses.Reserve()
@@ -97,21 +97,21 @@ func (s *session) joinParty(ctx context.Context, m control.Message) *control.Pro
 }
 
 func (s *session) leaveParty(ctx context.Context, m control.Message) *control.Problem {
-	return s.changeParty(ctx, m.ID, func() (store.Party, error) { return store.Party{}, s.Store.LeaveParty(ctx, s.member.ID) })
+	return s.changeParty(ctx, m.ID, func() (cluster.Party, error) { return cluster.Party{}, s.Store.Parties.Leave(ctx, s.member.ID) })
 }
 
 // changeParty makes a change, answers it, and lets the others know. A ticket that
 // the player was on is no longer what they want.
-func (s *session) changeParty(ctx context.Context, id int, change func() (store.Party, error)) *control.Problem {
-	p, err := store.Party{}, s.listen()
+func (s *session) changeParty(ctx context.Context, id int, change func() (cluster.Party, error)) *control.Problem {
+	p, err := cluster.Party{}, s.listen()
 	if err == nil {
 		p, err = change()
 	}
 	switch {
-	case errors.Is(err, store.ErrNoParty):
+	case errors.Is(err, cluster.ErrNoParty):
 		s.gateway.drop("wrong_party_code")
 		return control.Problemf(control.NoParty, "no party or private room has that code; it may have broken up")
-	case errors.Is(err, store.ErrPartyFull):
+	case errors.Is(err, cluster.ErrPartyFull):
 		return control.Problemf(control.PartyFull, "that party or private room is full")
 	case err != nil:
 		return s.unavailable("change your party", err)

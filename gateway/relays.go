@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
@@ -17,7 +17,7 @@ const dialTimeout = 3 * time.Second
 
 // relays keeps one connection to each pod that players are using.
 type relays struct {
-	env     service.Env
+	env     process.Env
 	life    context.Context
 	dialing singleflight.Group
 	running sync.WaitGroup
@@ -26,7 +26,7 @@ type relays struct {
 	pods map[string]*podRelay // by address
 }
 
-func newRelays(life context.Context, env service.Env) *relays {
+func newRelays(life context.Context, env process.Env) *relays {
 	return &relays{env: env, life: life, pods: map[string]*podRelay{}}
 }
 
@@ -76,7 +76,7 @@ func (r *relays) connect(address string) (*podRelay, error) {
 	}
 	ctx, cancel := context.WithTimeout(r.life, dialTimeout)
 	defer cancel()
-	conn, err := podlink.Dial(ctx, address, service.Credentials(r.env.Keys))
+	conn, err := podlink.Dial(ctx, address, process.Credentials(r.env.Keys))
 	if err != nil {
 		return nil, err
 	}

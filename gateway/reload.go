@@ -6,14 +6,13 @@ import (
 	"path"
 
 	"github.com/tickyard/tickyard/internal/files/bundle"
-	"github.com/tickyard/tickyard/internal/service"
 )
 
 // reloadPath is under /v1/ so that other sites' pages cannot read a compiler's errors.
 const reloadPath = "/v1/dev/"
 
 // offerReload changes nothing without a reloader, which only dev has.
-func offerReload(mux *http.ServeMux, pages bundle.Files, reloader service.Reloader) {
+func offerReload(mux *http.ServeMux, pages bundle.Files, reloader Reloader) {
 	if reloader == nil {
 		return
 	}

@@ -10,17 +10,16 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
-	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
 // A seat is what a session needs to play through a pod.
 type seat struct {
-	pod    store.Pod
+	pod    cluster.Pod
 	join   control.Message // as the pod was sent it
 	stream *stream
 }
@@ -56,15 +55,15 @@ func (s *session) reach(ctx context.Context, claim token.Seat, m control.Message
 	join := control.Message{Type: control.Join, Room: id, Token: m.Token, Build: m.Build, Session: m.Session, Resume: m.Resume, Silent: m.Silent}
 	brief, cancel := context.WithTimeout(ctx, directoryPatience)
 	defer cancel()
-	switch room, err := s.Store.Room(brief, id); {
+	switch room, err := s.Store.Rooms.Get(brief, id); {
 	case err != nil || (room == nil && m.Resume): // it plays on without Redis, or unknown to one that has restarted
 	case room == nil:
-		s.finish(ctx, store.Outcome{Reason: "the match is over"}.Message(id))
+		s.finish(ctx, cluster.Outcome{Reason: "the match is over"}.Message(id))
 		return nil
 	case room.Missed(claim.Player) && !m.Resume:
 		s.finish(ctx, control.TooLateFor(id))
 		return nil
-	case room.State == store.Ended:
+	case room.State == cluster.Ended:
 		s.finish(ctx, room.Outcome.Message(id))
 		return nil
 	default:
@@ -78,7 +77,7 @@ func (s *session) reach(ctx context.Context, claim token.Seat, m control.Message
 		}
 	}
 	s.dropSeat() // only now, since it may have been working while Redis was asked
-	opened, err := s.open(ctx, func(p store.Pod) bool { return p.ID == where }, join, false)
+	opened, err := s.open(ctx, func(p cluster.Pod) bool { return p.ID == where }, join, false)
 	if err != nil {
 		return fmt.Errorf("pod %s: %w", where, err)
 	}
@@ -88,12 +87,12 @@ func (s *session) reach(ctx context.Context, claim token.Seat, m control.Message
 }
 
 // rouse asks a room's heir to restore it, and reports whether it has.
-func (s *session) rouse(ctx context.Context, room *store.Room) bool {
-	heir, ok := s.catalog.pod(ctx, func(p store.Pod) bool { return p.ID == room.Heir })
-	return ok && podlink.Inherit.Ask(ctx, service.Network(s.Keys), heir.Address, room.Room) == nil
+func (s *session) rouse(ctx context.Context, room *cluster.Room) bool {
+	heir, ok := s.catalog.pod(ctx, func(p cluster.Pod) bool { return p.ID == room.Heir })
+	return ok && podlink.Inherit.Ask(ctx, s.Network(), heir.Address, room.Room) == nil
 }
 
-func (s *session) open(ctx context.Context, which func(store.Pod) bool, join control.Message, standby bool) (*seat, error) {
+func (s *session) open(ctx context.Context, which func(cluster.Pod) bool, join control.Message, standby bool) (*seat, error) {
 	pod, ok := s.catalog.pod(ctx, which)
 	if !ok {
 		return nil, errors.New("it is not in the fleet")
@@ -109,7 +108,7 @@ func (s *session) open(ctx context.Context, which func(store.Pod) bool, join con
 // latecomer returns what a pod needs to know of a player whose seat was set aside
 // in mid-match, or nil for any other.
 func (s *session) latecomer(ctx context.Context, claim token.Seat) (json.RawMessage, error) {
-	late, err := s.Store.Latecomer(ctx, claim.Room, claim.Index)
+	late, err := s.Store.Rooms.Latecomer(ctx, claim.Room, claim.Index)
 	if late == nil || late.ID != claim.Player {
 		return nil, err
 	}
@@ -124,7 +123,7 @@ func (s *session) finish(ctx context.Context, last control.Message) {
 	case control.Replaced, control.WrongBuild, control.BadToken:
 	default:
 		if last.Type != control.Detached && !s.watching {
-			_ = s.Store.Unseat(ctx, last.Room, s.member.ID) // the pod does it too
+			_ = s.Store.Players.Unseat(ctx, last.Room, s.member.ID) // the pod does it too
 			s.offered, s.lastRoom = "", last.Room
 		}
 	}

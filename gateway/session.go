@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
-	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
@@ -18,7 +18,7 @@ const (
 	requestTimeout = 8 * time.Second
 	// followEvery is how often a ticket and a place in a party are renewed, which is
 	// also how a player hears of a change if its hint is lost.
-	followEvery = store.TicketLease / 5
+	followEvery = cluster.TicketLease / 5
 )
 
 // A session serves one signed-in connection's requests, one at a time.
@@ -26,14 +26,14 @@ type session struct {
 	*gateway
 	*socket
 	id     string
-	member store.Member
+	member cluster.Member
 	from   source
 	offers *rate.Limiter
 	end    context.CancelCauseFunc // with a problem, for a ban
 	kicked chan *control.Problem
 
-	party  store.Party     // or zero
-	ticket *store.Ticket   // nil unless the player asked for a match through this connection
+	party  cluster.Party   // or zero
+	ticket *cluster.Ticket // nil unless the player asked for a match through this connection
 	told   control.Message // the last word that they are queued, or zero if they are not
 	seat   *seat           // nil unless they play through it
 	next   *seat           // nil unless their room is moving
@@ -125,10 +125,10 @@ func (s *session) welcome(ctx context.Context, renewedToken string) {
 		s.end(ban.Problem())
 		return
 	}
-	if held, err := s.Store.Holding(ctx, s.member.ID); err == nil && held.Room != "" {
+	if held, err := s.Store.Players.Holding(ctx, s.member.ID); err == nil && held.Room != "" {
 		m.Assignment, _ = s.assignment(ctx, held, false)
 	}
-	if p, err := s.Store.PartyOf(ctx, s.member.ID); err == nil && s.listen() == nil {
+	if p, err := s.Store.Parties.Renew(ctx, s.member.ID); err == nil && s.listen() == nil {
 		s.party, m.Party = p, public(p)
 		s.Bus.Hint(bus.Player(s.member.ID)) // the party may be queued
 	}
@@ -190,7 +190,7 @@ func (s *session) close(ctx context.Context) {
 	if s.ticket != nil && s.life.Err() == nil {
 		_, _ = s.withdraw(ctx) // or it lapses
 	}
-	if s.party.Code != "" && s.life.Err() == nil && s.Store.StepAway(ctx, s.party.Code, s.member.ID) == nil {
+	if s.party.Code != "" && s.life.Err() == nil && s.Store.Parties.StepAway(ctx, s.party.Code, s.member.ID) == nil {
 		s.hint(s.party.Members)
 	}
 	if s.stopListening != nil {
@@ -201,20 +201,20 @@ func (s *session) close(ctx context.Context) {
 // assignment describes the seat that a player holds. If its room is over, it
 // frees the player and returns nil, unless the seat is news to them: then they
 // should hear what became of it, and joining will tell them.
-func (s *session) assignment(ctx context.Context, held store.Holding, news bool) (*control.Assignment, error) {
-	room, err := s.Store.Room(ctx, held.Room)
+func (s *session) assignment(ctx context.Context, held cluster.Holding, news bool) (*control.Assignment, error) {
+	room, err := s.Store.Rooms.Get(ctx, held.Room)
 	if err != nil {
 		return nil, err
 	}
-	if room == nil || (room.State == store.Ended && !news) || room.Missed(s.member.ID) {
-		return nil, s.Store.Unseat(ctx, held.Room, s.member.ID)
+	if room == nil || (room.State == cluster.Ended && !news) || room.Missed(s.member.ID) {
+		return nil, s.Store.Players.Unseat(ctx, held.Room, s.member.ID)
 	}
 	s.offered = room.Room
 	return s.admission(room, token.Seat{Index: held.Seat}), nil
 }
 
 // admission signs the player's place in a room.
-func (s *session) admission(room *store.Room, place token.Seat) *control.Assignment {
+func (s *session) admission(room *cluster.Room, place token.Seat) *control.Assignment {
 	place.Player, place.Room, place.Pod = s.member.ID, room.Room, room.Pod
 	return &control.Assignment{
 		Room: room.Room, Seat: place.Index, Queue: room.Queue.Name, Game: room.Queue.Game, Rated: room.Queue.Rated,

@@ -12,7 +12,7 @@ import (
 	"github.com/coder/websocket"
 	"golang.org/x/time/rate"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 	"github.com/tickyard/tickyard/internal/protocol/control"
@@ -96,7 +96,7 @@ func (g *gateway) connect(w http.ResponseWriter, r *http.Request) {
 
 // greet reads the hello, and refuses the connection unless all is well. It returns
 // the player, and a token to replace theirs if that is due.
-func (g *gateway) greet(ctx context.Context, ws *websocket.Conn) (_ store.Member, renewed string, ok bool) {
+func (g *gateway) greet(ctx context.Context, ws *websocket.Conn) (_ cluster.Member, renewed string, ok bool) {
 	ctx, cancel := context.WithTimeout(ctx, helloTimeout)
 	defer cancel()
 	_, frame, err := ws.Read(ctx)
@@ -106,7 +106,7 @@ func (g *gateway) greet(ctx context.Context, ws *websocket.Conn) (_ store.Member
 		g.drop("no_hello")
 	}
 	if err != nil {
-		return store.Member{}, "", false
+		return cluster.Member{}, "", false
 	}
 	var problem *control.Problem
 	switch hello, _ := control.DecodeRequest(frame); {
@@ -115,7 +115,7 @@ func (g *gateway) greet(ctx context.Context, ws *websocket.Conn) (_ store.Member
 	case hello.Protocol != control.Protocol:
 		problem = control.Problemf(control.BadProtocol, "the client speaks protocol %d and this server speaks %d", hello.Protocol, control.Protocol)
 	default:
-		var member store.Member
+		var member cluster.Member
 		if member, problem = g.identify(ctx, hello.Token); problem == nil {
 			return member, g.Keys.RenewPlayer(hello.Token), true
 		}
@@ -123,7 +123,7 @@ func (g *gateway) greet(ctx context.Context, ws *websocket.Conn) (_ store.Member
 	g.drop("bad_hello")
 	_ = ws.Write(ctx, websocket.MessageText, refusal(control.Message{Type: control.Hello}, problem).Encode())
 	_ = ws.Close(websocket.StatusPolicyViolation, string(problem.Code))
-	return store.Member{}, "", false
+	return cluster.Member{}, "", false
 }
 
 func refusal(request control.Message, p *control.Problem) control.Message {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
-	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -30,7 +30,7 @@ func (s *session) queue(ctx context.Context, m control.Message) *control.Problem
 // If Redis is away, the next renewal will do, and puts it back if it lapsed.
 func (s *session) renew(ctx context.Context) {
 	_, q, problem := s.findQueue(ctx, s.ticket.Queue)
-	var members []store.Member
+	var members []cluster.Member
 	if problem == nil {
 		members, problem = s.companions(q)
 	}
@@ -38,9 +38,9 @@ func (s *session) renew(ctx context.Context) {
 	case problem != nil && problem.Code == control.Unavailable:
 	case problem != nil && problem.Code == control.UnknownQueue:
 		s.giveUp(ctx, refusal(control.Message{Type: control.Queue}, control.Problemf(control.UnknownQueue, "the queue %s has been removed", s.ticket.Queue)))
-	case problem != nil && slices.Equal(s.ticket.Players(), store.Ticket{Members: s.party.Members}.Players()):
+	case problem != nil && slices.Equal(s.ticket.Players(), cluster.Ticket{Members: s.party.Members}.Players()):
 		s.giveUp(ctx, refusal(control.Message{Type: control.Queue}, problem))
-	case !slices.Equal(s.ticket.Players(), store.Ticket{Members: members}.Players()):
+	case !slices.Equal(s.ticket.Players(), cluster.Ticket{Members: members}.Players()):
 		s.giveUp(ctx, cancelled("the party has changed"))
 	}
 	if s.ticket == nil {
@@ -73,14 +73,14 @@ func (s *session) stopWaiting(last control.Message) {
 // what is new.
 func (s *session) enqueue(ctx context.Context, asked bool) *control.Problem {
 	for range 2 { // the first try may find only a seat in a room that is over
-		held, err := s.Store.Enqueue(ctx, *s.ticket, store.Asker{ID: s.id, New: asked})
-		if busy, ok := errors.AsType[store.BusyError](err); ok {
+		held, err := s.Store.Queues.Enqueue(ctx, *s.ticket, cluster.Asker{ID: s.id, New: asked})
+		if busy, ok := errors.AsType[cluster.BusyError](err); ok {
 			return control.Problemf(control.Busy, "%v", busy)
 		}
 		switch {
-		case errors.Is(err, store.ErrReplaced):
+		case errors.Is(err, cluster.ErrReplaced):
 			return control.Problemf(control.Replaced, "you have since queued from another window or device")
-		case errors.Is(err, store.ErrCancelled):
+		case errors.Is(err, cluster.ErrCancelled):
 			s.stopWaiting(cancelled("somebody in your party has cancelled or left"))
 			return nil
 		case err != nil:
@@ -107,7 +107,7 @@ func (s *session) enqueue(ctx context.Context, asked bool) *control.Problem {
 }
 
 // tellQueued says how a player's queue stands, if that is news.
-func (s *session) tellQueued(ctx context.Context, held store.Holding) {
+func (s *session) tellQueued(ctx context.Context, held cluster.Holding) {
 	v, _ := s.catalog.view(ctx) // without it there are no figures
 	q, _ := v.Queue(held.Queue)
 	terms, status := held.Ticket.Terms(), v.status(held.Queue)
@@ -131,7 +131,7 @@ func (s *session) tellQueued(ctx context.Context, held store.Holding) {
 // withdraw cancels the ticket that the player is on, unless another connection
 // has taken it over. It reports false if a match has already been found.
 func (s *session) withdraw(ctx context.Context) (bool, error) {
-	held, err := s.Store.Holding(ctx, s.member.ID)
+	held, err := s.Store.Players.Holding(ctx, s.member.ID)
 	switch {
 	case err != nil:
 		return false, err
@@ -140,7 +140,7 @@ func (s *session) withdraw(ctx context.Context) (bool, error) {
 	case held.Ticket == "":
 		return held.Room == "" || s.told.Type == "", nil
 	}
-	freed, err := s.Store.Cancel(ctx, s.member.ID, held)
+	freed, err := s.Store.Queues.Cancel(ctx, s.member.ID, held)
 	for _, player := range freed {
 		s.Bus.Hint(bus.Player(player))
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
@@ -17,10 +17,10 @@ func (s *session) watch(ctx context.Context, m control.Message) *control.Problem
 	if m.Room == "" || len(m.Room) > control.MaxSession || strings.ContainsAny(m.Room, "{}") {
 		return gone
 	}
-	switch room, err := s.Store.Room(ctx, m.Room); {
+	switch room, err := s.Store.Rooms.Get(ctx, m.Room); {
 	case err != nil:
 		return s.unavailable("find that match", err)
-	case room == nil || room.State == store.Ended:
+	case room == nil || room.State == cluster.Ended:
 		return gone
 	case room.Queue.Spectators == 0:
 		return control.Problemf(control.NoPlace, "matches of %s cannot be watched", room.Queue.Name)

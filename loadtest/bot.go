@@ -7,8 +7,8 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/rig"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/pkg/client"
 )
 
@@ -33,7 +33,7 @@ type bot struct {
 
 // play returns when ctx ends, or the bot can play no more.
 func (b *bot) play(ctx context.Context, delay time.Duration) {
-	if !service.Sleep(ctx, delay) {
+	if !sched.Sleep(ctx, delay) {
 		b.excuse(b)
 		return
 	}

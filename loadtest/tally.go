@@ -13,7 +13,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 )
 
 const (
@@ -166,7 +166,7 @@ func merge(outputs []io.Reader) (*tally, error) {
 			err = errors.New("it has no report as --json prints one, on one line in UTF-8")
 		}
 		if err != nil {
-			return nil, service.ConfigError{Err: fmt.Errorf("--merge: file %d: %w", i+1, err)}
+			return nil, process.ConfigError{Err: fmt.Errorf("--merge: file %d: %w", i+1, err)}
 		}
 	}
 	return sum, nil

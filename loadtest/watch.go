@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 )
 
 // A line of progress that cannot be redrawn is printed once in so many seconds.
@@ -16,7 +16,7 @@ func (c *crowd) watch(ctx context.Context) {
 	out := c.settings.Stderr
 	c.tally.Step = 1 + int((c.settings.Ramp+c.settings.Duration)/time.Second)/maxSpans
 	for seconds, more := 1, true; more; seconds++ {
-		more = service.Sleep(ctx, min(time.Until(time.Now().Truncate(time.Second).Add(time.Second)), time.Until(c.ends))) && time.Now().Before(c.ends)
+		more = sched.Sleep(ctx, min(time.Until(time.Now().Truncate(time.Second).Add(time.Second)), time.Until(c.ends))) && time.Now().Before(c.ends)
 		line := c.sample()
 		switch {
 		case c.settings.Live && more:

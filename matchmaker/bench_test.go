@@ -17,11 +17,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testenv/standin"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
@@ -38,22 +39,22 @@ func must[T any](v T, err error) T {
 
 // A bench is a real Redis and a real NATS, with a rated queue of four a side.
 type bench struct {
-	service.Env
+	process.Env
 	b        *testing.B
 	redis    *redis.Client
 	natsURL  string
-	settings service.Matchmaker
+	settings Settings
 }
 
 func newBench(b *testing.B) *bench {
 	redisURL, natsURL, log := testenv.RealRedis(b), testenv.RealNATS(b), slog.New(slog.DiscardHandler)
-	env := service.Env{Store: must(store.Open(b.Context(), redisURL)), Bus: must(bus.Open(natsURL, log)), Log: log, Metrics: prometheus.NewRegistry()}
+	env := process.Env{Store: must(store.Open(b.Context(), redisURL)), Bus: must(bus.Open(natsURL, log)), Log: log, Metrics: prometheus.NewRegistry()}
 	direct := redis.NewClient(must(redis.ParseURL(redisURL)))
 	b.Cleanup(func() { env.Bus.Close(); env.Store.Close(); _ = direct.Close() })
 	must(direct.ConfigSet(b.Context(), "slowlog-log-slower-than", "500").Result())
 	must(direct.ConfigSet(b.Context(), "slowlog-max-len", "100000").Result())
 	const config = "queues: [{name: tally, teams: 2, team_size: 4, rated: true, skill_widen: 30}]"
-	return &bench{env, b, direct, natsURL, service.Matchmaker{Games: []queue.Rules{tally}, ReadConfig: func() ([]byte, error) { return []byte(config), nil }}}
+	return &bench{env, b, direct, natsURL, Settings{Games: []queue.Rules{tally}, ReadConfig: func() ([]byte, error) { return []byte(config), nil }}}
 }
 
 // enqueue queues so many players, each when it is due, as gateways would.
@@ -64,9 +65,9 @@ func (s *bench) enqueue(players int, due func(player int)) {
 		wg.Go(func() {
 			for i := int(next.Add(1)) - 1; i < players; i = int(next.Add(1)) - 1 {
 				due(i)
-				id := store.Terms{Size: 1, Skill: 25 + min(max(4*rand.NormFloat64(), -8), 8)}.NewID()
-				member := store.Member{Player: control.Player{ID: strconv.Itoa(i), Name: "Player"}}
-				must(s.Store.Enqueue(s.b.Context(), store.Ticket{ID: id, Queue: "tally", Members: []store.Member{member}}, store.Asker{ID: "bench", New: true}))
+				id := cluster.Terms{Size: 1, Skill: 25 + min(max(4*rand.NormFloat64(), -8), 8)}.NewID()
+				member := cluster.Member{Player: control.Player{ID: strconv.Itoa(i), Name: "Player"}}
+				must(s.Store.Queues.Enqueue(s.b.Context(), cluster.Ticket{ID: id, Queue: "tally", Members: []cluster.Member{member}}, cluster.Asker{ID: "bench", New: true}))
 				s.Bus.Hint(bus.NewTickets)
 			}
 		})
@@ -91,7 +92,7 @@ func BenchmarkAssignment(b *testing.B) {
 	const rate, players = 5000, 50_000
 	s := newBench(b)
 	for range 4 {
-		standin.Pod(b, s.Store, s.Bus, tally, players, func(*store.Room) {})
+		standin.Pod(b, s.Store, s.Bus, tally, players, func(*cluster.Room) {})
 	}
 	ctx, stop := context.WithCancel(b.Context())
 	ready, stopped := make(chan struct{}), make(chan error)
@@ -120,7 +121,7 @@ func BenchmarkAssignment(b *testing.B) {
 		if waits[players*99/100] > 500*time.Millisecond {
 			b.Error("p99 is over its target of 500 ms")
 		}
-	case <-time.After(store.TicketLease):
+	case <-time.After(cluster.TicketLease):
 		b.Error("some tickets were never assigned")
 	}
 	stop()
@@ -144,7 +145,7 @@ func BenchmarkPass(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	if status := must(s.Store.Statuses(b.Context(), []string{"tally"}))[0]; status.Waiting != players || status.Unmet < players*99/100 || b.Elapsed() > time.Duration(b.N)*time.Second {
+	if status := must(s.Store.Queues.Statuses(b.Context(), []string{"tally"}))[0]; status.Waiting != players || status.Unmet < players*99/100 || b.Elapsed() > time.Duration(b.N)*time.Second {
 		b.Errorf("%+v, or a pass took over its target of 1 s", status)
 	}
 	s.reportScripts()

@@ -9,9 +9,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
-	"github.com/tickyard/tickyard/internal/cluster/store"
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 )
 
 // rereadEvery is how often the file is read. A change counts once it has been
@@ -22,8 +23,8 @@ const rereadEvery = 400 * time.Millisecond
 // It writes only when the file changes or Redis has none, so matchmakers with
 // different files, as in a rollout, do not fight.
 type configuration struct {
-	service.Env
-	settings service.Matchmaker
+	process.Env
+	settings Settings
 	text     []byte // the last that was good
 	good     atomic.Pointer[queue.Config]
 }
@@ -31,7 +32,7 @@ type configuration struct {
 func (c *configuration) start(ctx context.Context) error {
 	text, err := c.settings.ReadConfig()
 	if err != nil {
-		return service.ConfigError{Err: err}
+		return process.ConfigError{Err: err}
 	}
 	return c.apply(ctx, text)
 }
@@ -39,7 +40,7 @@ func (c *configuration) start(ctx context.Context) error {
 // apply checks a text against this program's games and those on the pods, and
 // stores it.
 func (c *configuration) apply(ctx context.Context, text []byte) error {
-	pods, err := c.Store.Pods(ctx)
+	pods, err := c.Store.Fleet.Pods(ctx)
 	if err != nil {
 		return fmt.Errorf("reading the fleet from Redis: %w", err)
 	}
@@ -59,9 +60,9 @@ func (c *configuration) apply(ctx context.Context, text []byte) error {
 		err = errors.New("results.webhook is set, so TICKYARD_WEBHOOK_SECRET must be too")
 	}
 	if err != nil {
-		return service.ConfigError{Err: fmt.Errorf("%s: %w", c.settings.ConfigName, err)}
+		return process.ConfigError{Err: fmt.Errorf("%s: %w", c.settings.ConfigName, err)}
 	}
-	if err := c.Store.SetConfig(ctx, config); err != nil {
+	if err := c.Store.Config.Set(ctx, config); err != nil {
 		return fmt.Errorf("storing the queues in Redis: %w", err)
 	}
 	c.text = text
@@ -73,7 +74,7 @@ func (c *configuration) apply(ctx context.Context, text []byte) error {
 // since the pods that it needs may yet come.
 func (c *configuration) watch(ctx context.Context) {
 	last, complaint := c.text, ""
-	for service.Sleep(ctx, rereadEvery) {
+	for sched.Sleep(ctx, rereadEvery) {
 		text, err := c.settings.ReadConfig()
 		if err == nil && bytes.Equal(text, last) && !bytes.Equal(text, c.text) {
 			if err = c.apply(ctx, text); err == nil {
@@ -91,11 +92,11 @@ func (c *configuration) watch(ctx context.Context) {
 
 // stored returns the cluster's configuration, and puts this one back if Redis
 // has restarted empty.
-func (c *configuration) stored(ctx context.Context) (store.Config, error) {
-	config, err := c.Store.Config(ctx)
+func (c *configuration) stored(ctx context.Context) (cluster.Config, error) {
+	config, err := c.Store.Config.Get(ctx)
 	if err == nil && config.Queues == nil {
 		config.Config = *c.good.Load()
-		err = c.Store.SetConfig(ctx, config.Config)
+		err = c.Store.Config.Set(ctx, config.Config)
 	}
 	return config, err
 }

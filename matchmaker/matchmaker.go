@@ -16,11 +16,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/metric"
 	"github.com/tickyard/tickyard/internal/cluster/placement"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
+	"github.com/tickyard/tickyard/internal/cluster/store/queues"
 	"github.com/tickyard/tickyard/internal/cluster/token"
-	"github.com/tickyard/tickyard/internal/service"
 )
 
 const (
@@ -33,7 +35,7 @@ const (
 )
 
 type matchmaker struct {
-	service.Env
+	process.Env
 	id       string
 	config   *configuration
 	matches  prometheus.Counter
@@ -46,18 +48,18 @@ type matchmaker struct {
 	// Only the passes touch these.
 	inTouchSince time.Time            // since when Redis has answered without fail
 	swept        map[string]time.Time // when each silent pod last was
-	stalled      map[string]*service.Trouble
+	stalled      map[string]*process.FailureLog
 }
 
-func newMatchmaker(env service.Env, settings service.Matchmaker) *matchmaker {
+func newMatchmaker(env process.Env, settings Settings) *matchmaker {
 	m := &matchmaker{
 		Env: env, id: token.NewID(), config: &configuration{Env: env, settings: settings},
-		inTouchSince: time.Now(), swept: map[string]time.Time{}, stalled: map[string]*service.Trouble{},
-		matches: env.Counter("matchmaker_matches_total", "Matches formed."),
-		unmet:   env.Gauge("matchmaker_unmet_seats", "Seats of the matches that no pod had room for."),
-		waiting: env.Gauges("matchmaker_waiting_players", "Players in a queue. Every matchmaker reports the same.", "queue"),
-		paused:  env.Gauges("matchmaker_paused", "1 while an operator has a queue paused.", "queue"),
-		waits: env.Histograms("matchmaker_queue_wait_seconds", "How long tickets waited for their match.",
+		inTouchSince: time.Now(), swept: map[string]time.Time{}, stalled: map[string]*process.FailureLog{},
+		matches: metric.Counter(env.Metrics, "matchmaker_matches_total", "Matches formed."),
+		unmet:   metric.Gauge(env.Metrics, "matchmaker_unmet_seats", "Seats of the matches that no pod had room for."),
+		waiting: metric.Gauges(env.Metrics, "matchmaker_waiting_players", "Players in a queue. Every matchmaker reports the same.", "queue"),
+		paused:  metric.Gauges(env.Metrics, "matchmaker_paused", "1 while an operator has a queue paused.", "queue"),
+		waits: metric.Histograms(env.Metrics, "matchmaker_queue_wait_seconds", "How long tickets waited for their match.",
 			[]float64{.1, .25, .5, 1, 2.5, 5, 7.5, 10, 20, 30, 60, 120, 300}, "queue"),
 	}
 	m.launches.SetLimit(maxLaunches)
@@ -66,7 +68,7 @@ func newMatchmaker(env service.Env, settings service.Matchmaker) *matchmaker {
 
 // Run stores its configuration as the cluster's, and matches players until ctx
 // ends.
-func Run(ctx context.Context, env service.Env, settings service.Matchmaker) error {
+func Run(ctx context.Context, env process.Env, settings Settings) error {
 	m := newMatchmaker(env, settings)
 	if err := m.config.start(ctx); err != nil {
 		return err
@@ -91,8 +93,8 @@ func Run(ctx context.Context, env service.Env, settings service.Matchmaker) erro
 	env.Log.Info("matchmaker is ready")
 	env.Ready()
 
-	trouble := service.Trouble{Log: env.Log, What: "matchmaking"}
-	for rest := time.Duration(0); service.Sleep(ctx, rest); {
+	trouble := process.FailureLog{Log: env.Log, What: "matchmaking"}
+	for rest := time.Duration(0); sched.Sleep(ctx, rest); {
 		began := time.Now()
 		if !trouble.Note(ctx, m.pass(ctx)) {
 			m.inTouchSince = time.Now()
@@ -114,18 +116,18 @@ func (m *matchmaker) pass(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	pods, err := m.Store.Pods(ctx)
+	pods, err := m.Store.Fleet.Pods(ctx)
 	if err != nil {
 		return err
 	}
 	names := config.Names()
-	before, err := m.Store.Statuses(ctx, names)
+	before, err := m.Store.Queues.Statuses(ctx, names)
 	if err != nil {
 		return err
 	}
 	// The queue that has been without seats for longest goes first, and keeps a pod from
 	// the rest. Otherwise small rooms would take each seat before a large one had enough.
-	status := func(q queue.Queue) store.Status { return before[slices.Index(names, q.Name)] }
+	status := func(q queue.Queue) queues.Status { return before[slices.Index(names, q.Name)] }
 	queues := slices.SortedStableFunc(slices.Values(config.Queues), func(a, b queue.Queue) int { return cmp.Compare(status(b).Starved, status(a).Starved) })
 	err = m.sweep(ctx, pods)
 	f, unmet := placement.NewFleet(pods, config.Spread), 0

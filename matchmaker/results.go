@@ -10,11 +10,14 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/metric"
+	"github.com/tickyard/tickyard/internal/cluster/process"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
+	"github.com/tickyard/tickyard/internal/cluster/store/results"
 	"github.com/tickyard/tickyard/internal/cluster/webhook"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 )
 
 const (
@@ -28,36 +31,36 @@ const (
 )
 
 // results takes what pods report through to ratings, events and webhooks.
-type results struct {
-	service.Env
+type recorder struct {
+	process.Env
 	sender           *webhook.Sender // or nil
 	recorded, failed prometheus.Counter
 }
 
-func newResults(env service.Env, sender *webhook.Sender) *results {
-	return &results{
+func newResults(env process.Env, sender *webhook.Sender) *recorder {
+	return &recorder{
 		env, sender,
-		env.Counter("matchmaker_results_total", "Results recorded."),
-		env.Counter("matchmaker_webhook_failures_total", "Tries at the webhook that failed."),
+		metric.Counter(env.Metrics, "matchmaker_results_total", "Results recorded."),
+		metric.Counter(env.Metrics, "matchmaker_webhook_failures_total", "Tries at the webhook that failed."),
 	}
 }
 
 // keep does one stage's work until ctx ends.
-func (r *results) keep(ctx context.Context, st store.Stage, lease time.Duration, work func(store.Config, control.Result) error) {
-	trouble := service.Trouble{Log: r.Log, What: "handling " + string(st) + " results"}
-	for rest := time.Duration(0); service.Sleep(ctx, rest); {
+func (r *recorder) keep(ctx context.Context, st results.Stage, lease time.Duration, work func(cluster.Config, control.Result) error) {
+	trouble := process.FailureLog{Log: r.Log, What: "handling " + string(st) + " results"}
+	for rest := time.Duration(0); sched.Sleep(ctx, rest); {
 		rest = maxRest
-		config, err := r.Store.Config(ctx)
+		config, err := r.Store.Config.Get(ctx)
 		if err != nil || config.Queues == nil {
 			continue // the passes report that, and mend it
 		}
-		due, err := r.Store.TakeResults(ctx, st, resultsAtOnce, lease)
+		due, err := r.Store.Records.Results.Take(ctx, st, resultsAtOnce, lease)
 		var group errgroup.Group
 		for _, result := range due {
 			group.Go(func() error { return work(config, result) })
 		}
-		if err = errors.Join(err, group.Wait()); st == store.Unrecorded {
-			err = errors.Join(err, r.Store.PruneResults(ctx, config.KeepResults))
+		if err = errors.Join(err, group.Wait()); st == results.Unrecorded {
+			err = errors.Join(err, r.Store.Records.Results.Prune(ctx, config.KeepResults))
 		}
 		if trouble.Note(ctx, err) && len(due) == resultsAtOnce {
 			rest = 0
@@ -69,14 +72,14 @@ func eventOf(r control.Result) bus.Event {
 	return bus.Event{Type: "match.result", Time: r.EndedAt, Data: r}
 }
 
-func (r *results) keepRecording(ctx context.Context) {
-	r.keep(ctx, store.Unrecorded, recordLease, func(config store.Config, result control.Result) (err error) {
+func (r *recorder) keepRecording(ctx context.Context) {
+	r.keep(ctx, results.Unrecorded, recordLease, func(config cluster.Config, result control.Result) (err error) {
 		if result.Rated {
-			if result, err = r.Store.Rate(ctx, result, rate); err != nil {
+			if result, err = r.Store.Records.Ratings.Rate(ctx, result, rate); err != nil {
 				return err
 			}
 		}
-		first, err := r.Store.Record(ctx, result, config.KeepResults, config.Webhook != "")
+		first, err := r.Store.Records.Results.Record(ctx, result, config.KeepResults, config.Webhook != "")
 		if first {
 			r.recorded.Inc()
 			r.Bus.Announce(eventOf(result))
@@ -85,17 +88,17 @@ func (r *results) keepRecording(ctx context.Context) {
 	})
 }
 
-func (r *results) keepDelivering(ctx context.Context) {
+func (r *recorder) keepDelivering(ctx context.Context) {
 	if r.sender == nil {
 		return // if there is a webhook, the matchmaker that stored it can sign
 	}
 	var mu sync.Mutex
-	trouble := service.Trouble{Log: r.Log, What: "the webhook"}
-	r.keep(ctx, store.Undelivered, deliverLease, func(config store.Config, result control.Result) error {
+	trouble := process.FailureLog{Log: r.Log, What: "the webhook"}
+	r.keep(ctx, results.Undelivered, deliverLease, func(config cluster.Config, result control.Result) error {
 		age := time.Since(result.EndedAt)
 		if config.Webhook == "" || age > config.KeepResults {
 			r.Log.Warn("gave up delivering a result", "result", result.ID)
-			return r.Store.Redeliver(ctx, result.ID, 0)
+			return r.Store.Records.Results.Redeliver(ctx, result.ID, 0)
 		}
 		body, err := json.Marshal(eventOf(result))
 		if err == nil {
@@ -105,9 +108,9 @@ func (r *results) keepDelivering(ctx context.Context) {
 		delivered := trouble.Note(ctx, err)
 		mu.Unlock()
 		if delivered {
-			return r.Store.Redeliver(ctx, result.ID, 0)
+			return r.Store.Records.Results.Redeliver(ctx, result.ID, 0)
 		}
 		r.failed.Inc()
-		return r.Store.Redeliver(ctx, result.ID, min(max(age/2, minRetry), maxRetry))
+		return r.Store.Records.Results.Redeliver(ctx, result.ID, min(max(age/2, minRetry), maxRetry))
 	})
 }

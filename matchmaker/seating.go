@@ -4,14 +4,14 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
-	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 )
 
 // newMatch returns a match for a new room. teams has one for each ticket, or is
 // nil for a group.
-func newMatch(q queue.Queue, tickets []store.Ticket, teams []int) store.Match {
+func newMatch(q queue.Queue, tickets []cluster.Ticket, teams []int) cluster.Match {
 	seats := make([]int, q.Seats())
 	for i := range seats {
 		seats[i] = i
@@ -25,29 +25,29 @@ func newMatch(q queue.Queue, tickets []store.Ticket, teams []int) store.Match {
 		q.Rated, q.Options = order.Rated, order.Options
 	}
 	id := token.NewID()
-	return store.Match{ID: id, Room: id, Queue: q, Seed: rand.Uint64(), Seats: seatPlayers(seats, q.Teams, tickets, teams)}
+	return cluster.Match{ID: id, Room: id, Queue: q, Seed: rand.Uint64(), Seats: seatPlayers(seats, q.Teams, tickets, teams)}
 }
 
 // lateMatch returns a match that joins a running room.
-func lateMatch(q queue.Queue, o store.Opening, tickets []store.Ticket, teams []int) store.Match {
-	return store.Match{ID: token.NewID(), Room: o.Room, Late: true, Queue: q, Seats: seatPlayers(o.Seats, q.Teams, tickets, teams)}
+func lateMatch(q queue.Queue, o cluster.Opening, tickets []cluster.Ticket, teams []int) cluster.Match {
+	return cluster.Match{ID: token.NewID(), Room: o.Room, Late: true, Queue: q, Seats: seatPlayers(o.Seats, q.Teams, tickets, teams)}
 }
 
 // seatPlayers gives each player one of some free seats. A player in a group gets
 // the team they asked for while it has room, and otherwise the emptiest.
-func seatPlayers(seats []int, teamCount int, tickets []store.Ticket, teams []int) (seated []store.MatchSeat) {
+func seatPlayers(seats []int, teamCount int, tickets []cluster.Ticket, teams []int) (seated []cluster.MatchSeat) {
 	free := make([][]int, teamCount)
 	for _, seat := range seats {
 		free[seat%teamCount] = append(free[seat%teamCount], seat)
 	}
-	give := func(s store.MatchSeat, team int) {
+	give := func(s cluster.MatchSeat, team int) {
 		s.Seat, free[team] = free[team][0], free[team][1:]
 		seated = append(seated, s)
 	}
-	var undecided []store.MatchSeat
+	var undecided []cluster.MatchSeat
 	for n, t := range tickets {
 		for _, m := range t.Members {
-			switch s := (store.MatchSeat{Ticket: t.ID, Member: m}); {
+			switch s := (cluster.MatchSeat{Ticket: t.ID, Member: m}); {
 			case teams != nil:
 				give(s, teams[n])
 			case m.Team != nil && *m.Team >= 0 && *m.Team < teamCount && len(free[*m.Team]) > 0:

@@ -5,8 +5,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
-	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/matchmaker/internal/rules"
 )
@@ -22,9 +22,9 @@ func TestEverybodyGetsASeatOfTheirOwnAndAPartyOneTeam(t *testing.T) {
 		for _, m := range rules.Form(q, waiting, nil) {
 			// As a rematch, the same players bring their teams with them.
 			rematch, people := rapid.Bool().Draw(t, "rematch"), 0
-			var tickets []store.Ticket
+			var tickets []cluster.Ticket
 			for n, i := range m.Tickets {
-				ticket := store.Ticket{ID: store.Terms{}.NewID(), Members: make([]store.Member, waiting[i].Size)}
+				ticket := cluster.Ticket{ID: cluster.Terms{}.NewID(), Members: make([]cluster.Member, waiting[i].Size)}
 				for member := range ticket.Members {
 					ticket.Members[member].Team = &m.Teams[n]
 				}

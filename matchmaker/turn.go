@@ -7,11 +7,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/placement"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/rating"
-	"github.com/tickyard/tickyard/internal/cluster/store"
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/cluster/store/queues"
 	"github.com/tickyard/tickyard/matchmaker/internal/rules"
 )
 
@@ -25,21 +26,21 @@ const (
 // A turn is one go at one queue.
 type turn struct {
 	*matchmaker
-	*store.Turn
+	*queues.Turn
 	queue   queue.Queue
 	paused  bool
-	waiters []store.Waiter
-	open    map[string]store.Opening
+	waiters []queues.Waiter
+	open    map[string]cluster.Opening
 }
 
 // work starts the matches that a queue can make, unless another matchmaker is at
 // it. One that is paused makes none, and one that has been removed has only its name.
 func (m *matchmaker) work(ctx context.Context, q queue.Queue, f *placement.Fleet, paused bool) error {
-	taken, err := m.Store.TakeTurn(ctx, q.Name, m.id)
+	taken, err := m.Store.Queues.TakeTurn(ctx, q.Name, m.id)
 	if taken == nil {
 		return err
 	}
-	abandoned, err := m.Store.Reclaim(ctx, q.Name, maxReclaims)
+	abandoned, err := m.Store.Queues.Reclaim(ctx, q.Name, maxReclaims)
 	for _, match := range abandoned {
 		m.launch(ctx, match, nil)
 	}
@@ -85,7 +86,7 @@ func (t *turn) form(ctx context.Context, build string) (formed []rules.Match, er
 		if err != nil {
 			return nil, err
 		}
-		t.open = map[string]store.Opening{}
+		t.open = map[string]cluster.Opening{}
 		for _, o := range open {
 			free := make([]int, t.queue.Teams)
 			for _, seat := range o.Seats {
@@ -100,10 +101,10 @@ func (t *turn) form(ctx context.Context, build string) (formed []rules.Match, er
 // findPods returns the matches that can start in this turn, with a pod for each
 // that needs one. The rest keep their places, and those with no pod count as
 // demand.
-func (t *turn) findPods(ctx context.Context, formed []rules.Match, h *placement.Hosts) (starting []rules.Match, pods []store.Pod) {
+func (t *turn) findPods(ctx context.Context, formed []rules.Match, h *placement.Hosts) (starting []rules.Match, pods []cluster.Pod) {
 	var full error
 	for _, m := range formed {
-		var pod store.Pod
+		var pod cluster.Pod
 		if m.Opening == nil && full == nil && len(starting) < maxMatches {
 			pod, full = h.Choose()
 		}
@@ -114,15 +115,15 @@ func (t *turn) findPods(ctx context.Context, formed []rules.Match, h *placement.
 		}
 	}
 	if t.stalled[t.Queue] == nil {
-		t.stalled[t.Queue] = &service.Trouble{Log: t.Log.With("queue", t.Queue), What: "finding seats for a match"}
+		t.stalled[t.Queue] = &process.FailureLog{Log: t.Log.With("queue", t.Queue), What: "finding seats for a match"}
 	}
 	t.stalled[t.Queue].Note(ctx, full)
 	return starting, pods
 }
 
 // fill reads the chosen tickets, and gives their players seats.
-func (t *turn) fill(ctx context.Context, formed []rules.Match, pods []store.Pod) (fresh []store.Placement, late []store.Match, err error) {
-	var ids []store.TicketID
+func (t *turn) fill(ctx context.Context, formed []rules.Match, pods []cluster.Pod) (fresh []cluster.Placement, late []cluster.Match, err error) {
+	var ids []cluster.TicketID
 	for _, m := range formed {
 		for _, i := range m.Tickets {
 			ids = append(ids, t.waiters[i].ID)
@@ -133,7 +134,7 @@ func (t *turn) fill(ctx context.Context, formed []rules.Match, pods []store.Pod)
 		return nil, nil, err
 	}
 	for n, m := range formed {
-		var tickets []store.Ticket
+		var tickets []cluster.Ticket
 		for _, i := range m.Tickets {
 			if ticket, waiting := bodies[t.waiters[i].ID]; waiting {
 				tickets = append(tickets, ticket)
@@ -145,7 +146,7 @@ func (t *turn) fill(ctx context.Context, formed []rules.Match, pods []store.Pod)
 		case m.Opening != nil:
 			late = append(late, lateMatch(t.queue, t.open[m.Opening.Room], tickets, m.Teams))
 		default:
-			fresh = append(fresh, store.Placement{Match: newMatch(t.queue, tickets, m.Teams), Pod: pods[n]})
+			fresh = append(fresh, cluster.Placement{Match: newMatch(t.queue, tickets, m.Teams), Pod: pods[n]})
 		}
 		t.noteWaits(m)
 	}
@@ -166,24 +167,24 @@ func (t *turn) noteWaits(m rules.Match) {
 
 // commitFresh starts new rooms. Seats come before the claim, so that if there
 // turn out to be none the tickets keep their place.
-func (t *turn) commitFresh(ctx context.Context, placements []store.Placement) error {
-	reserved, err := t.Store.Reserve(ctx, placements...)
+func (t *turn) commitFresh(ctx context.Context, placements []cluster.Placement) error {
+	reserved, err := t.Store.Fleet.Reserve(ctx, placements...)
 	placements, _ = sift(placements, reserved)
-	matches := make([]store.Match, len(placements))
+	matches := make([]cluster.Match, len(placements))
 	for i, p := range placements {
 		matches[i] = p.Match
 	}
-	claimed, failure := t.Store.Claim(ctx, matches...)
+	claimed, failure := t.Store.Queues.Claim(ctx, matches...)
 	if err = errors.Join(err, failure); err != nil {
 		return err // the pods free what is left reserved, and claims lapse
 	}
 	placements, lost := sift(placements, claimed)
 	for _, p := range lost { // a ticket was cancelled, or another matchmaker is ahead
-		err = errors.Join(err, t.Store.Release(ctx, p.Pod.ID, p.Room))
+		err = errors.Join(err, t.Store.Fleet.Release(ctx, p.Pod.ID, p.Room))
 	}
 	t.matches.Add(float64(len(placements)))
 
-	sites, failure := t.Store.Place(ctx, placements...)
+	sites, failure := t.Store.Rooms.Place(ctx, placements...)
 	var open []string
 	for i, site := range sites {
 		if t.launch(ctx, placements[i].Match, &site); placements[i].Queue.Backfill {
@@ -191,17 +192,17 @@ func (t *turn) commitFresh(ctx context.Context, placements []store.Placement) er
 		}
 	}
 	// Offered at once, so that the next ticket does not start a room of its own.
-	return errors.Join(err, failure, t.Store.Offer(ctx, t.Queue, open...))
+	return errors.Join(err, failure, t.Store.Queues.Offer(ctx, t.Queue, open...))
 }
 
 // commitLate adds players to running rooms, in the same order.
-func (t *turn) commitLate(ctx context.Context, matches []store.Match) error {
-	setAside, err := t.Store.SetAside(ctx, matches...)
+func (t *turn) commitLate(ctx context.Context, matches []cluster.Match) error {
+	setAside, err := t.Store.Rooms.SetAside(ctx, matches...)
 	matches, _ = sift(matches, setAside)
-	claimed, failure := t.Store.Claim(ctx, matches...)
+	claimed, failure := t.Store.Queues.Claim(ctx, matches...)
 	matches, lost := sift(matches, claimed)
 	for _, m := range lost {
-		err = errors.Join(err, t.Store.GiveBack(ctx, m.Room, m.Seats...))
+		err = errors.Join(err, t.Store.Rooms.GiveBack(ctx, m.Room, m.Seats...))
 	}
 	for _, m := range matches {
 		t.launch(ctx, m, nil)

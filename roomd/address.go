@@ -7,7 +7,7 @@ import (
 	"net/netip"
 
 	"github.com/tickyard/tickyard/internal/cluster/bus"
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/transport/hostaddr"
 	"github.com/tickyard/tickyard/internal/transport/rtc"
 	"github.com/tickyard/tickyard/internal/transport/rtc/fast"
 	"github.com/tickyard/tickyard/internal/transport/rtc/pion"
@@ -15,11 +15,11 @@ import (
 
 // relayAddress returns where gateways reach the pod. One that listens on every
 // address names the one by which it reaches NATS.
-func relayAddress(settings service.Roomd, b *bus.Bus) string {
+func relayAddress(settings Settings, b *bus.Bus) string {
 	if settings.Address != "" {
 		return settings.Address
 	}
-	bound := service.Bound(settings.Listener)
+	bound := hostaddr.Bound(settings.Listener)
 	if bound.Addr().IsUnspecified() {
 		bound = netip.AddrPortFrom(b.LocalAddr(), bound.Port())
 	}
@@ -27,14 +27,14 @@ func relayAddress(settings service.Roomd, b *bus.Bus) string {
 }
 
 // openLoops binds a UDP port for each loop.
-func (p *pod) openLoops(settings service.Roomd) error {
+func (p *pod) openLoops(settings Settings) error {
 	listen := fast.Listen
 	if settings.WebRTC == "pion" {
 		listen = pion.Listen
 	}
 	config := rtc.Config{Listen: settings.UDP, Advertise: settings.PublicIPs, Dropped: p.metrics.drop}
 	if len(config.Advertise) == 0 && settings.UDP.Addr().IsUnspecified() {
-		config.Advertise = append(service.HostAddresses(), netip.AddrFrom4([4]byte{127, 0, 0, 1}))
+		config.Advertise = append(hostaddr.Reachable(), netip.AddrFrom4([4]byte{127, 0, 0, 1}))
 	}
 	if len(config.Advertise) > 0 {
 		p.Log.Info("telling players to send UDP to", "addresses", config.Advertise)
@@ -53,7 +53,7 @@ func (p *pod) openLoops(settings service.Roomd) error {
 // bindPorts counts up from the configured port. Within a range it passes over those
 // that are taken: binding is the only claim that two pods cannot both win. On
 // failure it returns what it has bound so far.
-func bindPorts(listen func(rtc.Config) (rtc.Endpoint, error), config rtc.Config, settings service.Roomd) (bound []rtc.Endpoint, _ error) {
+func bindPorts(listen func(rtc.Config) (rtc.Endpoint, error), config rtc.Config, settings Settings) (bound []rtc.Endpoint, _ error) {
 	for {
 		endpoint, err := listen(config)
 		if err == nil {

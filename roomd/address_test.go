@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/testenv"
 )
 
@@ -20,8 +20,8 @@ func TestPodsOnOneHostShareARangeOfPorts(t *testing.T) {
 		}
 		defer stranger.Close()
 		open := func(stack string, loops int) (ports []uint16, err error) {
-			p := &pod{Env: service.Env{Log: slog.New(slog.DiscardHandler)}}
-			if err := p.openLoops(service.Roomd{UDP: netip.MustParseAddrPort("0.0.0.0:7000"), LastUDPPort: 7004, WebRTC: stack, Loops: loops}); err != nil {
+			p := &pod{Env: process.Env{Log: slog.New(slog.DiscardHandler)}}
+			if err := p.openLoops(Settings{UDP: netip.MustParseAddrPort("0.0.0.0:7000"), LastUDPPort: 7004, WebRTC: stack, Loops: loops}); err != nil {
 				return nil, err
 			}
 			for _, l := range p.loops {

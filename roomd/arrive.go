@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 )
 
 // This file is the target's side of a move, which move.go describes.
@@ -59,7 +59,7 @@ func (p *pod) answerPrepare(_ context.Context, a arrival) (err error) {
 func (p *pod) answerGather(ctx context.Context, g gathering) error {
 	r, deadline := p.room(g.Room), time.Now().Add(gatherFor)
 	for waiting, gathered, told := true, false, false; r != nil && waiting; {
-		if !r.loop.do(func() { waiting = r.standby(); gathered, told = r.gathered() }) || !service.Sleep(ctx, movePoll) {
+		if !r.loop.do(func() { waiting = r.standby(); gathered, told = r.gathered() }) || !sched.Sleep(ctx, movePoll) {
 			break
 		}
 		switch {

@@ -5,16 +5,17 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/process"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
-	"github.com/tickyard/tickyard/internal/service"
 )
 
-const offerEvery = store.OfferLease / 3
+const offerEvery = cluster.OfferLease / 3
 
 // admit gives a seat that no person has to a player who joins in mid-match. It
 // returns nil if that cannot be.
-func (r *room) admit(m store.Member, index int) *seat {
+func (r *room) admit(m cluster.Member, index int) *seat {
 	s := r.seatOf("", index)
 	if s == nil || !r.record.Queue.Backfill {
 		return nil
@@ -62,8 +63,8 @@ func (p *pod) offersChanged(r *room) {
 // keepOffers tells the matchmakers which rooms take people, until ctx ends.
 func (p *pod) keepOffers(ctx context.Context) error {
 	const rest = 20 * time.Millisecond
-	trouble, offered := service.Trouble{Log: p.Log, What: "offering seats"}, map[*room]bool{}
-	for service.Sleep(ctx, rest) {
+	trouble, offered := process.FailureLog{Log: p.Log, What: "offering seats"}, map[*room]bool{}
+	for sched.Sleep(ctx, rest) {
 		var err error
 		offered, err = p.makeOffers(ctx, offered)
 		trouble.Note(ctx, err)
@@ -92,7 +93,7 @@ func (p *pod) makeOffers(ctx context.Context, before map[*room]bool) (offered ma
 	for _, o := range offers {
 		r := o.room
 		if o.holders != nil {
-			if err := p.Store.Settle(ctx, r.listing.Load(), o.holders, o.arrived); err != nil {
+			if err := p.Store.Rooms.Settle(ctx, r.listing.Load(), o.holders, o.arrived); err != nil {
 				return before, err
 			}
 			r.settled = o.changes
@@ -100,11 +101,11 @@ func (p *pod) makeOffers(ctx context.Context, before map[*room]bool) (offered ma
 		if name := r.record.Queue.Name; o.open {
 			offered[r], byQueue[name] = true, append(byQueue[name], r.record.Room)
 		} else if before[r] {
-			err = errors.Join(err, p.Store.Withdraw(ctx, name, r.record.Room))
+			err = errors.Join(err, p.Store.Queues.Withdraw(ctx, name, r.record.Room))
 		}
 	}
 	for name, rooms := range byQueue {
-		err = errors.Join(err, p.Store.Offer(ctx, name, rooms...))
+		err = errors.Join(err, p.Store.Queues.Offer(ctx, name, rooms...))
 	}
 	return offered, err
 }

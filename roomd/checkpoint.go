@@ -9,12 +9,13 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/process"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/tape"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 )
 
 const (
@@ -54,13 +55,13 @@ type savedSeat struct {
 type capture struct {
 	checkpoint
 	frame  sim.Frame
-	proven bool            // the room is past its probation
-	links  []store.Quality // by seat
+	proven bool              // the room is past its probation
+	links  []cluster.Quality // by seat
 }
 
 func (r *room) newCapture() *capture {
 	q := r.record.Queue
-	return &capture{frame: r.pod.games[q.Game].NewFrame(), links: make([]store.Quality, q.Seats()), checkpoint: checkpoint{Seats: make([]savedSeat, q.Seats())}}
+	return &capture{frame: r.pod.games[q.Game].NewFrame(), links: make([]cluster.Quality, q.Seats()), checkpoint: checkpoint{Seats: make([]savedSeat, q.Seats())}}
 }
 
 // copyTo does not allocate. It needs a room whose frame shows its seats.
@@ -85,11 +86,11 @@ func (c *capture) code(g *sim.Game) checkpoint {
 	return coded
 }
 
-func (c *capture) glance() store.Glance {
-	g := store.Glance{Tick: int(c.frame.Tick()), AgeMS: c.AgeMS}
+func (c *capture) glance() cluster.RoomSummary {
+	g := cluster.RoomSummary{Tick: int(c.frame.Tick()), AgeMS: c.AgeMS}
 	for i, s := range c.Seats {
 		if s.Player != "" {
-			g.People = append(g.People, store.Sitter{Occupant: s.Occupant, Quality: c.links[i]})
+			g.People = append(g.People, cluster.SeatSummary{Occupant: s.Occupant, Quality: c.links[i]})
 		} else if s.Bot {
 			g.Bots++
 		}
@@ -133,11 +134,11 @@ func (r *room) adopt(c *checkpoint) {
 // keepSaving writes checkpoints until ctx ends. Each also tells the pod whether the
 // room is still its own.
 func (p *pod) keepSaving(ctx context.Context) error {
-	trouble := service.Trouble{Log: p.Log, What: "saving checkpoints"}
-	memory := service.Trouble{Log: p.Log, What: "finding room in Redis for checkpoints"}
+	trouble := process.FailureLog{Log: p.Log, What: "saving checkpoints"}
+	memory := process.FailureLog{Log: p.Log, What: "finding room in Redis for checkpoints"}
 	var shedding bool
 	var askedAt time.Time
-	for service.Sleep(ctx, saveRound) {
+	for sched.Sleep(ctx, saveRound) {
 		due := p.captureDue()
 		if len(due) == 0 {
 			continue
@@ -176,21 +177,21 @@ func (p *pod) captureDue() []*room {
 }
 
 func (p *pod) save(ctx context.Context, rooms []*room, shedding bool) error {
-	checkpoints := make([]store.Checkpoint, len(rooms))
+	checkpoints := make([]cluster.Checkpoint, len(rooms))
 	for i, r := range rooms {
 		if listing := r.listing.Load(); r.captured.proven && listing.Crashes > 0 {
 			cleared := *listing
 			cleared.Crashes = 0
 			r.listing.CompareAndSwap(listing, &cleared)
 		}
-		checkpoints[i] = store.Checkpoint{Room: r.listing.Load(), Glance: r.captured.glance()}
+		checkpoints[i] = cluster.Checkpoint{Room: r.listing.Load(), Summary: r.captured.glance()}
 		if !shedding {
 			checkpoints[i].State, _ = json.Marshal(r.captured.code(r.game)) // it holds nothing that cannot be
 		}
 	}
-	standings, err := p.Store.Save(ctx, checkpoints...)
+	standings, err := p.Store.Rooms.Save(ctx, checkpoints...)
 	for i, standing := range standings {
-		if standing != store.Owned {
+		if standing != cluster.Owned {
 			err = errors.Join(err, p.defend(ctx, rooms[i]))
 		}
 	}
@@ -208,7 +209,7 @@ func (p *pod) defend(ctx context.Context, r *room) error {
 	for i, s := range r.captured.Seats {
 		holders[i] = s.Player
 	}
-	owned, err := p.Store.Reassert(ctx, r.listing.Load(), holders)
+	owned, err := p.Store.Rooms.Reassert(ctx, r.listing.Load(), holders)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
@@ -38,16 +38,16 @@ func (p *pod) answerMove(_ context.Context, c podlink.Command) error {
 	if r == nil {
 		return errNotOwner
 	}
-	pods, err := p.Store.Pods(ctx)
+	pods, err := p.Store.Fleet.Pods(ctx)
 	if err != nil {
 		return err
 	}
-	return p.move(ctx, r, slices.DeleteFunc(pods, func(other store.Pod) bool { return c.To != "" && other.ID != c.To }), false)
+	return p.move(ctx, r, slices.DeleteFunc(pods, func(other cluster.Pod) bool { return c.To != "" && other.ID != c.To }), false)
 }
 
 // heed takes a kicked or banned player out of their seat. Their gateway cannot be left
 // to, since a player on WebRTC needs none.
-func (p *pod) heed(n store.Notice) {
+func (p *pod) heed(n cluster.Notice) {
 	why := n.Expulsion()
 	if why == nil {
 		return

@@ -8,16 +8,17 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/process"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 )
 
 // This file keeps the pod's rooms and the directory in Redis in step.
 
 const (
-	heartbeatEvery = store.PodLease / 4
+	heartbeatEvery = cluster.PodLease / 4
 	// strayAfter is how long seats may be reserved for a room that is not the
 	// pod's to run. A matchmaker reserves them just before it places the room.
 	strayAfter = 5 * time.Second
@@ -26,12 +27,12 @@ const (
 // register takes the pod's id. A pod that has restarted may have to wait for
 // its own earlier lease to lapse.
 func (p *pod) register(ctx context.Context) error {
-	for deadline := time.Now().Add(store.PodLease + time.Second); ; {
-		_, err := p.Store.Heartbeat(ctx, p.self)
-		if !errors.Is(err, store.ErrPodTaken) {
+	for deadline := time.Now().Add(cluster.PodLease + time.Second); ; {
+		_, err := p.Store.Fleet.Heartbeat(ctx, p.self)
+		if !errors.Is(err, cluster.ErrPodTaken) {
 			return err
 		}
-		if time.Now().After(deadline) || !service.Sleep(ctx, heartbeatEvery/4) {
+		if time.Now().After(deadline) || !sched.Sleep(ctx, heartbeatEvery/4) {
 			return fmt.Errorf("cannot be pod %q: %w; choose another --id", p.self.ID, err)
 		}
 	}
@@ -41,13 +42,13 @@ func (p *pod) register(ctx context.Context) error {
 // any outage, because the rooms do. If another process has taken its id meanwhile, it
 // calls abdicate, and fails once it has no rooms.
 func (p *pod) keepLease(ctx context.Context, abdicate func()) error {
-	trouble := service.Trouble{Log: p.Log, What: "renewing the pod's lease"}
+	trouble := process.FailureLog{Log: p.Log, What: "renewing the pod's lease"}
 	strays := map[string]time.Time{}
-	for service.Sleep(ctx, heartbeatEvery) {
+	for sched.Sleep(ctx, heartbeatEvery) {
 		orders, err := p.heartbeat(ctx)
-		if errors.Is(err, store.ErrPodTaken) {
+		if errors.Is(err, cluster.ErrPodTaken) {
 			for abdicate(); p.count() > 0 && ctx.Err() == nil; {
-				service.Sleep(ctx, heartbeatEvery)
+				sched.Sleep(ctx, heartbeatEvery)
 			}
 			return fmt.Errorf("no longer pod %q: %w", p.self.ID, err)
 		}
@@ -61,14 +62,14 @@ func (p *pod) keepLease(ctx context.Context, abdicate func()) error {
 	return nil
 }
 
-func (p *pod) heartbeat(ctx context.Context) (store.Orders, error) {
+func (p *pod) heartbeat(ctx context.Context) (cluster.Orders, error) {
 	self := p.self
 	if self.Draining, self.Overloaded, self.Load = p.draining(), p.overloaded(), p.takeLoad(); self.Overloaded {
 		p.metrics.overloaded.Set(1)
 	} else {
 		p.metrics.overloaded.Set(0)
 	}
-	orders, err := p.Store.Heartbeat(ctx, self)
+	orders, err := p.Store.Fleet.Heartbeat(ctx, self)
 	if err == nil {
 		p.insisted.Store(orders.Drain && !orders.Spare)
 	}
@@ -88,31 +89,31 @@ func (p *pod) reconcile(ctx context.Context, ledger []string, known map[string]t
 		if listed[id] = true; p.room(id) != nil {
 			continue
 		}
-		record, err := p.Store.Room(ctx, id)
+		record, err := p.Store.Rooms.Get(ctx, id)
 		if err != nil {
 			continue
 		}
 		patience := strayAfter
 		switch {
 		case record == nil:
-		case record.State == store.Placed && record.Instance == p.self.Instance:
+		case record.State == cluster.Placed && record.Instance == p.self.Instance:
 			_, _ = p.start(ctx, id, record.Owner)
-		case record.State == store.Running && p.endAgain(ctx, record):
+		case record.State == cluster.Running && p.endAgain(ctx, record):
 			continue
-		case record.State == store.Running && record.Heir == p.self.ID:
+		case record.State == cluster.Running && record.Heir == p.self.ID:
 			continue
-		case record.State == store.Running && record.Pod == p.self.ID: // before a restart
-			if patience = store.OrphanHold; !p.runs(record) {
+		case record.State == cluster.Running && record.Pod == p.self.ID: // before a restart
+			if patience = cluster.OrphanHold; !p.runs(record) {
 				p.bequeath(ctx, record)
 			}
 		}
 		if strays[id] = cmp.Or(known[id], time.Now()); time.Since(strays[id]) > patience {
-			_ = p.Store.Abandon(ctx, p.self.ID, id, store.ServerLost)
+			_ = p.Store.Rooms.Abandon(ctx, p.self.ID, id, cluster.ServerLost)
 		}
 	}
 	for _, r := range p.running() {
 		if !listed[r.record.Room] {
-			_ = p.Store.Enter(ctx, p.self.ID, r.record.Match)
+			_ = p.Store.Fleet.Register(ctx, p.self.ID, r.record.Match)
 		}
 	}
 	return strays
@@ -125,15 +126,15 @@ func (p *pod) answerStart(ctx context.Context, request bus.StartRequest) bool {
 
 // start runs a room if the directory has placed it on this pod under an owner. It
 // reports whether the pod has the room, now or already.
-func (p *pod) start(ctx context.Context, id string, owner store.Owner) (bool, error) {
+func (p *pod) start(ctx context.Context, id string, owner cluster.Owner) (bool, error) {
 	err := p.once(id, func() error {
-		record, err := p.Store.Room(ctx, id)
-		if err != nil || record == nil || record.State != store.Placed || record.Instance != p.self.Instance || owner != record.Owner {
+		record, err := p.Store.Rooms.Get(ctx, id)
+		if err != nil || record == nil || record.State != cluster.Placed || record.Instance != p.self.Instance || owner != record.Owner {
 			return err
 		}
-		owned, err := p.Store.Start(ctx, id, owner)
+		owned, err := p.Store.Rooms.Start(ctx, id, owner)
 		if owned {
-			record.State = store.Running
+			record.State = cluster.Running
 			p.open(record, (*room).begin)
 		}
 		return err
@@ -155,14 +156,14 @@ func (p *pod) once(id string, acquire func() error) error {
 }
 
 // open has a loop set up a room that the pod owns.
-func (p *pod) open(record *store.Room, setUp func(*room)) {
+func (p *pod) open(record *cluster.Room, setUp func(*room)) {
 	if r := p.add(record); !r.loop.do(func() { setUp(r) }) {
-		p.record(r, store.Outcome{Reason: control.ServerStopped})
+		p.record(r, cluster.Outcome{Reason: control.ServerStopped})
 	}
 }
 
 // add gives a room to the loop with the fewest.
-func (p *pod) add(record *store.Room) *room {
+func (p *pod) add(record *cluster.Room) *room {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	l := slices.MinFunc(p.loops, func(a, b *loop) int { return a.assigned - b.assigned })

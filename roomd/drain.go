@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -96,7 +96,7 @@ func (p *pod) drainOnce(ctx context.Context, d drain) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, min(d.left(), time.Hour))
 	defer cancel()
-	pods, err := p.Store.Pods(ctx)
+	pods, err := p.Store.Fleet.Pods(ctx)
 	if err != nil {
 		return // the heartbeat reports that
 	}
@@ -144,5 +144,5 @@ func (r *room) shut(reason string, again bool) {
 			}
 		}
 	}
-	r.end(store.Outcome{Reason: reason})
+	r.end(cluster.Outcome{Reason: reason})
 }

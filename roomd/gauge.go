@@ -5,7 +5,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/files/statslog"
 )
@@ -13,7 +13,7 @@ import (
 // A gauge measures one seat's link a second at a time, for the operator and the
 // metrics.
 type gauge struct {
-	quality store.Quality // of the last whole second
+	quality cluster.Quality // of the last whole second
 
 	at             netcode.Time // when this one began
 	traffic        netcode.Traffic
@@ -47,7 +47,7 @@ func (s *seat) measure() {
 	}
 	reading, _ := s.room.core.Read(s.Seat)
 	s.diary.note(reading)
-	var q store.Quality
+	var q cluster.Quality
 	if link := s.link(); link != "" {
 		m := s.room.pod.metrics.of(link)
 		if n := len(reading.RTTs); n > 0 {

@@ -4,7 +4,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/files/statslog"
 )
 
@@ -47,7 +47,7 @@ func (l *load) count(rooms []*room) {
 }
 
 // takeLoad sums up the loops since it was last called.
-func (p *pod) takeLoad() (sum store.Load) {
+func (p *pod) takeLoad() (sum cluster.Load) {
 	for _, l := range p.loops {
 		l := &l.load
 		relayed := int(l.relayed.Load())

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/placement"
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/files/replay"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
@@ -41,10 +41,10 @@ const (
 
 // An arrival is a room as one pod sends it to another.
 type arrival struct {
-	Room       *store.Room `json:"room"` // under the target's ownership
-	Checkpoint checkpoint  `json:"checkpoint"`
-	Handover   []byte      `json:"handover,omitzero"`
-	Replay     []byte      `json:"replay,omitzero"` // as replay.go sends it
+	Room       *cluster.Room `json:"room"` // under the target's ownership
+	Checkpoint checkpoint    `json:"checkpoint"`
+	Handover   []byte        `json:"handover,omitzero"`
+	Replay     []byte        `json:"replay,omitzero"` // as replay.go sends it
 }
 
 type gathering struct {
@@ -60,7 +60,7 @@ var (
 
 // move takes a room to one of some pods. Unless it is urgent, it does not while a
 // player who is on their channel alone could not be told.
-func (p *pod) move(ctx context.Context, r *room, pods []store.Pod, urgent bool) error {
+func (p *pod) move(ctx context.Context, r *room, pods []cluster.Pod, urgent bool) error {
 	r.passing.Lock()
 	defer r.passing.Unlock()
 	c, mine := r.newCapture(), r.listing.Load()
@@ -70,15 +70,15 @@ func (p *pod) move(ctx context.Context, r *room, pods []store.Pod, urgent bool) 
 	if !urgent && slices.ContainsFunc(c.Seats, func(s savedSeat) bool { return s.Direct && !s.Relay }) {
 		return errUntold
 	}
-	target := store.Placement{Match: mine.Match}
-	others := slices.DeleteFunc(slices.Clone(pods), func(other store.Pod) bool { return other.ID == p.self.ID })
+	target := cluster.Placement{Match: mine.Match}
+	others := slices.DeleteFunc(slices.Clone(pods), func(other cluster.Pod) bool { return other.ID == p.self.ID })
 	if err := placement.NewFleet(others, true).HostsOf(mine.Queue, mine.Build).Reserve(ctx, p.Store, &target); errors.Is(err, placement.ErrNoRoom) {
 		return errNowhere
 	} else if err != nil {
 		return err
 	}
 
-	next, address, network := mine.Next(target.Pod), target.Pod.Address, service.Network(p.Keys)
+	next, address, network := mine.Next(target.Pod), target.Pod.Address, p.Network()
 	sent, err := p.prepare(ctx, r, address, arrival{Room: next, Checkpoint: c.code(r.game)})
 	if err != nil {
 		return fmt.Errorf("pod %s: %w", target.Pod.ID, err) // it frees the seats when it finds them a stray
@@ -97,7 +97,7 @@ func (p *pod) move(ctx context.Context, r *room, pods []store.Pod, urgent bool) 
 	p.metrics.moves.Inc()
 	r.announce("room.moved", roomEvent{To: target.Pod.ID})
 	r.log.Info("room moved", "to", target.Pod.ID)
-	return p.Store.Release(ctx, p.self.ID, mine.Room)
+	return p.Store.Fleet.Release(ctx, p.self.ID, mine.Room)
 }
 
 func (r *room) hostedBy(t control.Type, instance string) control.Message {
@@ -106,7 +106,7 @@ func (r *room) hostedBy(t control.Type, instance string) control.Message {
 
 // betweenTicks has the loop make a call once the room's frame shows its seats.
 func (r *room) betweenTicks(ctx context.Context, call func()) error {
-	for done, over := false, false; service.Sleep(ctx, 0); service.Sleep(ctx, movePoll) {
+	for done, over := false, false; sched.Sleep(ctx, 0); sched.Sleep(ctx, movePoll) {
 		running := r.loop.do(func() {
 			if over = !r.ticking; !over && !r.unticked {
 				call()
@@ -124,9 +124,9 @@ func (r *room) betweenTicks(ctx context.Context, call func()) error {
 }
 
 // handOver takes a move's last two steps, or undoes them.
-func (p *pod) handOver(ctx context.Context, r *room, c *capture, sent *replay.File, next *store.Room, address string) error {
+func (p *pod) handOver(ctx context.Context, r *room, c *capture, sent *replay.File, next *cluster.Room, address string) error {
 	mine, a := r.listing.Load(), arrival{Room: next}
-	passed, err := p.Store.Pass(ctx, next, mine.Owner)
+	passed, err := p.Store.Rooms.Transfer(ctx, next, mine.Owner)
 	if err == nil && !passed {
 		return errors.New("the directory does not list it as this pod's")
 	}
@@ -139,7 +139,7 @@ func (p *pod) handOver(ctx context.Context, r *room, c *capture, sent *replay.Fi
 	}
 	if err == nil {
 		a.Checkpoint = c.code(r.game)
-		if err = callHandOver.Ask(ctx, service.Network(p.Keys), address, a); err == nil {
+		if err = callHandOver.Ask(ctx, p.Network(), address, a); err == nil {
 			return nil
 		}
 	}
@@ -152,7 +152,7 @@ func (p *pod) handOver(ctx context.Context, r *room, c *capture, sent *replay.Fi
 	}
 	r.listing.Store(back)
 	p.persist(r, "taking a room back", func() error {
-		_, err := p.Store.Pass(p.afterlife, back, mine.Owner, next.Owner) // if not, its next checkpoint finds out why
+		_, err := p.Store.Rooms.Transfer(p.afterlife, back, mine.Owner, next.Owner) // if not, its next checkpoint finds out why
 		return err
 	})
 	return err

@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/process"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 )
 
 // This file writes what a room leaves behind.
@@ -17,20 +18,20 @@ import (
 const maxEnded = 512
 
 type ending struct {
-	room    *store.Room
-	outcome store.Outcome
+	room    *cluster.Room
+	outcome cluster.Outcome
 }
 
 func (p *pod) write(ctx context.Context, e ending) error {
-	if _, err := p.Store.Reassert(ctx, e.room, nil); err != nil { // Redis may have restarted empty
+	if _, err := p.Store.Rooms.Reassert(ctx, e.room, nil); err != nil { // Redis may have restarted empty
 		return err
 	}
-	return p.Store.End(ctx, e.room, e.outcome)
+	return p.Store.Rooms.End(ctx, e.room, e.outcome)
 }
 
 // endAgain reports whether a room that Redis lists as running has ended here, as after
 // a failover to a replica that was behind, and if so tells Redis once more.
-func (p *pod) endAgain(ctx context.Context, record *store.Room) bool {
+func (p *pod) endAgain(ctx context.Context, record *cluster.Room) bool {
 	e, ended := p.ended.Peek(record.Room)
 	if ended = ended && e.room.Epoch >= record.Epoch; ended {
 		_ = p.write(ctx, e) // the next heartbeat finds it again
@@ -47,7 +48,7 @@ func (p *pod) lose(result *control.Result) {
 
 // record writes a room's outcome, however long Redis is away, and then forgets
 // the room.
-func (p *pod) record(r *room, outcome store.Outcome) {
+func (p *pod) record(r *room, outcome cluster.Outcome) {
 	p.chores.do(func() {
 		r.passing.Lock()
 		defer r.passing.Unlock()
@@ -64,7 +65,7 @@ func (p *pod) record(r *room, outcome store.Outcome) {
 func (p *pod) report(r *room, result *control.Result) {
 	restores := r.restores
 	p.chores.do(func() {
-		if !p.whileOwner(r, restores, "reporting a result", func() error { return p.Store.Report(p.afterlife, result) }) {
+		if !p.whileOwner(r, restores, "reporting a result", func() error { return p.Store.Records.Results.Report(p.afterlife, result) }) {
 			p.lose(result)
 		}
 	})
@@ -74,7 +75,7 @@ func (p *pod) report(r *room, result *control.Result) {
 func (p *pod) unseat(r *room, player string) {
 	restores := r.restores
 	p.chores.do(func() {
-		p.whileOwner(r, restores, "freeing a player", func() error { return p.Store.Unseat(p.afterlife, r.record.Room, player) })
+		p.whileOwner(r, restores, "freeing a player", func() error { return p.Store.Players.Unseat(p.afterlife, r.record.Room, player) })
 	})
 }
 
@@ -82,7 +83,7 @@ func (p *pod) unseat(r *room, player string) {
 // where the reason for it never happened.
 func (p *pod) whileOwner(r *room, restores int, what string, write func() error) bool {
 	return p.persist(r, what, func() error {
-		record, err := p.Store.Room(p.afterlife, r.record.Room)
+		record, err := p.Store.Rooms.Get(p.afterlife, r.record.Room)
 		if err != nil || (record != nil && record.Restores > restores) {
 			return err
 		}
@@ -92,9 +93,9 @@ func (p *pod) whileOwner(r *room, restores int, what string, write func() error)
 
 // persist tries a write until it works, and reports false if the pod stopped first.
 func (p *pod) persist(r *room, what string, write func() error) bool {
-	trouble := service.Trouble{Log: r.log, What: what}
+	trouble := process.FailureLog{Log: r.log, What: what}
 	for !trouble.Note(p.afterlife, write()) {
-		if !service.Sleep(p.afterlife, time.Second) {
+		if !sched.Sleep(p.afterlife, time.Second) {
 			return false
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 )
 
 // A room may take half of a tick's length to step it. It is closed when it has gone
@@ -49,14 +49,14 @@ const (
 // that the others are restored at once and it is not.
 func (p *pod) keepWatch(ctx context.Context, l *loop, exit func(error)) {
 	var entry uint64
-	for looks := 0; service.Sleep(ctx, lookEvery); {
+	for looks := 0; sched.Sleep(ctx, lookEvery); {
 		r := l.watch.room.Load()
 		if now := l.watch.entries.Load(); r == nil || now != entry {
 			entry, looks = now, 0
 		} else if looks++; looks == stuckLooks {
 			ctx, cancel := context.WithTimeout(ctx, lastWords)
-			_ = p.Store.End(ctx, r.listing.Load(), store.Outcome{Reason: "the game's code hung on the server"}) // or it is given up after a few more
-			_ = p.Store.Resign(ctx, p.self)
+			_ = p.Store.Rooms.End(ctx, r.listing.Load(), cluster.Outcome{Reason: "the game's code hung on the server"}) // or it is given up after a few more
+			_ = p.Store.Fleet.Resign(ctx, p.self)
 			cancel()
 			exit(fmt.Errorf("the code of %s has not returned for %s, in room %s", r.record.Queue.Game, stuckLooks*lookEvery, r.record.Room))
 		}

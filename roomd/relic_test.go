@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
-	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
@@ -33,7 +33,7 @@ func (t tray) Put(_ context.Context, _ string, data []byte) error { t <- data; r
 // replayOf ends a room, and verifies its replay.
 func replayOf(t *testing.T, r *room, from tray) *replay.File {
 	t.Helper()
-	r.end(store.Outcome{Reason: "the test is over"})
+	r.end(cluster.Outcome{Reason: "the test is over"})
 	file := must(replay.Parse(<-from))
 	file.Build = fixtures.Game.Build // which changes with the physics too
 	if last := must(file.Verify(t.Context(), fixtures.Game)); !file.Capped && !last.Equal(r.core.Frame()) {
@@ -42,12 +42,12 @@ func replayOf(t *testing.T, r *room, from tray) *replay.File {
 	return file
 }
 
-func relicRecord() *store.Room {
-	match := store.Match{Room: "r", Seed: 5, Queue: queue.Default(queue.RulesOf(fixtures.Game))}
+func relicRecord() *cluster.Room {
+	match := cluster.Match{Room: "r", Seed: 5, Queue: queue.Default(queue.RulesOf(fixtures.Game))}
 	for i, id := range []string{"ada", "bo"} {
-		match.Seats = append(match.Seats, store.MatchSeat{Seat: i, Member: store.Member{Player: control.Player{ID: id, Name: "이름 " + id}}})
+		match.Seats = append(match.Seats, cluster.MatchSeat{Seat: i, Member: cluster.Member{Player: control.Player{ID: id, Name: "이름 " + id}}})
 	}
-	return &store.Room{Match: match, Site: store.Site{Owner: store.Owner{Epoch: 2, Token: "token"}, State: store.Running, Pod: "b"}}
+	return &cluster.Room{Match: match, Site: cluster.Site{Owner: cluster.Owner{Epoch: 2, Token: "token"}, State: cluster.Running, Pod: "b"}}
 }
 
 var leavers = []control.Standing{{Occupant: control.Occupant{Seat: 3, Player: "cy", Name: "Cy"}, Points: 4, Left: true}}

@@ -7,10 +7,11 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/tickyard/tickyard/internal/cluster/metric"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/engine/bitio"
 	"github.com/tickyard/tickyard/internal/files/blobstore"
 	"github.com/tickyard/tickyard/internal/files/replay"
-	"github.com/tickyard/tickyard/internal/service"
 )
 
 // This file records rooms. A recording moves in two parts: all that there is when the
@@ -31,12 +32,12 @@ type replays struct {
 	stored, capped, lost prometheus.Counter
 }
 
-func newReplays(env service.Env, settings service.Roomd) replays {
+func newReplays(env process.Env, settings Settings) replays {
 	r := replays{
 		limit:  cmp.Or(settings.MaxReplay, replay.MaxFile),
-		stored: env.Counter("roomd_replays_total", "Replays stored."),
-		capped: env.Counter("roomd_capped_replays_total", "Those of them that stop before their match did, at --replay-max-size."),
-		lost:   env.Counter("roomd_lost_replays_total", "Replays that could not be stored."),
+		stored: metric.Counter(env.Metrics, "roomd_replays_total", "Replays stored."),
+		capped: metric.Counter(env.Metrics, "roomd_capped_replays_total", "Those of them that stop before their match did, at --replay-max-size."),
+		lost:   metric.Counter(env.Metrics, "roomd_lost_replays_total", "Replays that could not be stored."),
 	}
 	if settings.Replays != nil {
 		r.queue = blobstore.NewQueue(settings.Replays)
@@ -125,7 +126,7 @@ func (p *pod) prepare(ctx context.Context, r *room, address string, a arrival) (
 	}
 	call := callPrepare
 	call.Timeout += time.Duration(len(a.Replay)) * time.Second / slowestMove
-	return sent, call.Ask(ctx, service.Network(p.Keys), address, a)
+	return sent, call.Ask(ctx, p.Network(), address, a)
 }
 
 // restOf codes what was recorded after what was sent.

@@ -7,10 +7,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/placement"
-	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
@@ -48,12 +47,12 @@ func (p *pod) inherit(ctx context.Context, id string) error {
 }
 
 // orphan returns a room that is this pod's to restore, or says why it is not.
-func (p *pod) orphan(ctx context.Context, id string) (*store.Room, error) {
-	record, err := p.Store.Room(ctx, id)
+func (p *pod) orphan(ctx context.Context, id string) (*cluster.Room, error) {
+	record, err := p.Store.Rooms.Get(ctx, id)
 	switch {
 	case err != nil:
 		return nil, err
-	case record == nil || record.State != store.Running || (record.Heir != p.self.ID && record.Pod != p.self.ID):
+	case record == nil || record.State != cluster.Running || (record.Heir != p.self.ID && record.Pod != p.self.ID):
 		return nil, errors.New("the room is not waiting for this pod")
 	case p.endAgain(ctx, record):
 		return nil, errOver
@@ -63,44 +62,44 @@ func (p *pod) orphan(ctx context.Context, id string) (*store.Room, error) {
 	return record, p.checkSilent(ctx, record)
 }
 
-func (p *pod) runs(record *store.Room) bool {
+func (p *pod) runs(record *cluster.Room) bool {
 	build, _ := p.self.Build(record.Queue.Game)
 	return build.Build == record.Build
 }
 
 // bequeath finds an heir for a room that this pod ran with another build, before it
 // restarted. The matchmakers do not, since they take the pod for alive.
-func (p *pod) bequeath(ctx context.Context, record *store.Room) {
-	if pods, err := p.Store.Pods(ctx); err == nil {
+func (p *pod) bequeath(ctx context.Context, record *cluster.Room) {
+	if pods, err := p.Store.Fleet.Pods(ctx); err == nil {
 		_ = placement.NewFleet(pods, true).NameHeir(ctx, p.Store, record) // the next heartbeat tries again
 	}
 }
 
-func (p *pod) checkSilent(ctx context.Context, record *store.Room) error {
-	pods, err := p.Store.Roll(ctx)
-	i := slices.IndexFunc(pods, func(old store.Pod) bool { return old.Instance == record.Instance && old.ID != p.self.ID })
-	if i >= 0 && podlink.Alive.Ask(ctx, service.Network(p.Keys), pods[i].Address, record.Instance) == nil {
+func (p *pod) checkSilent(ctx context.Context, record *cluster.Room) error {
+	pods, err := p.Store.Fleet.CachedPods(ctx)
+	i := slices.IndexFunc(pods, func(old cluster.Pod) bool { return old.Instance == record.Instance && old.ID != p.self.ID })
+	if i >= 0 && podlink.Alive.Ask(ctx, p.Network(), pods[i].Address, record.Instance) == nil {
 		return errors.New("the room's own pod is alive")
 	}
 	return err
 }
 
-func (p *pod) takeFromCheckpoint(ctx context.Context, record *store.Room) error {
+func (p *pod) takeFromCheckpoint(ctx context.Context, record *cluster.Room) error {
 	next := record.Next(p.self)
 	next.Restores, next.Crashes = record.Restores+1, record.Crashes+1
 	// Loading first leaves nothing that can fail between owning and running.
-	state, err := p.Store.Load(ctx, record.Room)
-	gone := errors.Is(err, store.ErrNoCheckpoint)
+	state, err := p.Store.Rooms.Load(ctx, record.Room)
+	gone := errors.Is(err, cluster.ErrNoCheckpoint)
 	if err != nil && !gone {
 		return err
 	}
-	if owned, err := p.Store.Pass(ctx, next, record.Owner); !owned {
+	if owned, err := p.Store.Rooms.Transfer(ctx, next, record.Owner); !owned {
 		return errors.Join(err, errors.New("the room has gone elsewhere"))
 	}
 	p.open(next, func(r *room) {
 		switch {
 		case gone:
-			r.end(store.Outcome{Reason: store.ServerLost})
+			r.end(cluster.Outcome{Reason: cluster.ServerLost})
 		case next.Crashes > maxCrashes:
 			r.fail("the match was given up, since every server that ran it crashed")
 		case len(state) == 0:
@@ -124,7 +123,7 @@ func (r *room) restore(state []byte) {
 	}
 	if err != nil {
 		r.log.Error("could not restore a room", "error", err)
-		r.end(store.Outcome{Reason: store.ServerLost})
+		r.end(cluster.Outcome{Reason: cluster.ServerLost})
 		return
 	}
 	r.run()

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
@@ -77,9 +77,9 @@ func (r *room) depart(s *seat) *control.Result {
 // our fault, nobody loses.
 func (r *room) finish() {
 	if r.record.Queue.Rated && !r.attended {
-		r.end(store.Outcome{Reason: "the match ended before anybody had joined"})
+		r.end(cluster.Outcome{Reason: "the match ended before anybody had joined"})
 	} else {
-		r.end(store.Outcome{Result: r.result(r.record.Room, r.standings())})
+		r.end(cluster.Outcome{Result: r.result(r.record.Room, r.standings())})
 	}
 }
 
@@ -97,6 +97,6 @@ func (r *room) endIfDeserted() {
 	if r.record.Queue.Rated && r.attended && len(teams) <= 1 {
 		r.finish()
 	} else if len(teams) == 0 {
-		r.end(store.Outcome{Reason: "everybody left"})
+		r.end(cluster.Outcome{Reason: "everybody left"})
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
@@ -21,12 +21,12 @@ import (
 type room struct {
 	pod    *pod
 	loop   *loop
-	record *store.Room // as it was when the room came here
+	record *cluster.Room // as it was when the room came here
 	log    *slog.Logger
 
 	// listing is the room under its present owner, which a move changes. A move
 	// holds passing throughout, so that nothing is written under the wrong one.
-	listing atomic.Pointer[store.Room]
+	listing atomic.Pointer[cluster.Room]
 	passing sync.Mutex
 
 	// Only the loop touches these.
@@ -49,9 +49,9 @@ type room struct {
 	changes    int                // counts the changes of who has a seat
 	unticked   bool               // the frame does not show the last of them yet
 	saveAt     netcode.Time
-	strain     time.Duration  // how much longer than their share its ticks have taken
-	outcome    *store.Outcome // nil until the room ends, or is no longer this pod's
-	dropped    bool           // the latter
+	strain     time.Duration    // how much longer than their share its ticks have taken
+	outcome    *cluster.Outcome // nil until the room ends, or is no longer this pod's
+	dropped    bool             // the latter
 
 	// Each of these belongs to one of the pod's goroutines.
 	settled            int       // keepOffers: the changes that Redis has
@@ -65,7 +65,7 @@ func (r *room) begin() {
 	defer r.survivePanic()
 	config, err := r.configure()
 	if err != nil {
-		r.end(store.Outcome{Reason: "the match could not start: " + err.Error()})
+		r.end(cluster.Outcome{Reason: "the match could not start: " + err.Error()})
 		return
 	}
 	r.core = netcode.NewRoom(config)
@@ -140,7 +140,7 @@ func (r *room) desynced(seat int, d netcode.Desync) {
 // playerData resolves what a player joins with: their client's data, and over it
 // their token's. The gateway checked both, but perhaps against another build; the
 // defaults are better than no match, and than a client's word against its token's.
-func (r *room) playerData(m store.Member) []byte {
+func (r *room) playerData(m cluster.Member) []byte {
 	build, _ := r.pod.self.Build(r.game.Name)
 	data, err := r.game.ResolvePlayerData(nil)
 	for _, settings := range m.Settings(build.PlayerData) {
@@ -191,10 +191,10 @@ func (r *room) advance() {
 }
 
 // fail ends a room for a fault of the game's code.
-func (r *room) fail(reason string) { r.endAs(endedByFault, store.Outcome{Reason: reason}) }
+func (r *room) fail(reason string) { r.endAs(endedByFault, cluster.Outcome{Reason: reason}) }
 
 // end tells the players and the directory.
-func (r *room) end(outcome store.Outcome) {
+func (r *room) end(outcome cluster.Outcome) {
 	if outcome.Result != nil {
 		r.endAs(endedWithResult, outcome)
 	} else {
@@ -202,7 +202,7 @@ func (r *room) end(outcome store.Outcome) {
 	}
 }
 
-func (r *room) endAs(kind string, outcome store.Outcome) {
+func (r *room) endAs(kind string, outcome cluster.Outcome) {
 	if r.outcome != nil {
 		return
 	}
@@ -222,12 +222,12 @@ func (r *room) endAs(kind string, outcome store.Outcome) {
 func (r *room) drop(last control.Message) {
 	if r.outcome == nil {
 		r.dropped = true
-		r.close(store.Outcome{}, last)
+		r.close(cluster.Outcome{}, last)
 		r.pod.forget(r)
 	}
 }
 
-func (r *room) close(outcome store.Outcome, last control.Message) {
+func (r *room) close(outcome cluster.Outcome, last control.Message) {
 	r.outcome = &outcome
 	for i := range r.seats {
 		r.seats[i].dismiss(last)

@@ -20,19 +20,21 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/singleflight"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/files/statslog"
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/transport/httpserver"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
 type pod struct {
-	service.Env
-	self     store.Pod
-	games    map[string]service.Game
+	process.Env
+	self     cluster.Pod
+	games    map[string]Game
 	loops    []*loop
 	metrics  metrics
 	statsLog *statslog.Writer // or nil
@@ -56,7 +58,7 @@ type pod struct {
 }
 
 // Run serves until ctx ends, and then drains.
-func Run(ctx context.Context, env service.Env, settings service.Roomd) error {
+func Run(ctx context.Context, env process.Env, settings Settings) error {
 	afterlife, expire := context.WithCancel(context.WithoutCancel(ctx))
 	defer expire()
 	p := newPod(afterlife, env, settings)
@@ -81,12 +83,12 @@ func Run(ctx context.Context, env service.Env, settings service.Roomd) error {
 	return err
 }
 
-func newPod(afterlife context.Context, env service.Env, settings service.Roomd) *pod {
+func newPod(afterlife context.Context, env process.Env, settings Settings) *pod {
 	env.Log = env.Log.With("pod", settings.ID)
 	p := &pod{
-		Env: env, afterlife: afterlife, statsLog: settings.StatsLog, replays: newReplays(env, settings), games: map[string]service.Game{}, rooms: map[string]*room{},
+		Env: env, afterlife: afterlife, statsLog: settings.StatsLog, replays: newReplays(env, settings), games: map[string]Game{}, rooms: map[string]*room{},
 		offerNow: make(chan struct{}, 1),
-		self:     store.Pod{ID: settings.ID, Instance: token.NewID(), Address: relayAddress(settings, env.Bus), MaxSeats: settings.MaxSeats},
+		self:     cluster.Pod{ID: settings.ID, Instance: token.NewID(), Address: relayAddress(settings, env.Bus), MaxSeats: settings.MaxSeats},
 		metrics:  newMetrics(env),
 	}
 	p.ended, _ = lru.New[string, ending](maxEnded) // the size is valid
@@ -94,19 +96,19 @@ func newPod(afterlife context.Context, env service.Env, settings service.Roomd) 
 	p.chores.closing = make(chan struct{})
 	for _, g := range settings.Games {
 		p.games[g.Name] = g
-		p.self.Builds = append(p.self.Builds, store.Build{Rules: queue.RulesOf(g.Game), Bundle: g.Bundle.Hash})
+		p.self.Builds = append(p.self.Builds, cluster.Build{Rules: queue.RulesOf(g.Game), Bundle: g.Bundle.Hash})
 	}
 	return p
 }
 
 // serve takes rooms and players until it is stopped and has drained.
-func (p *pod) serve(stop context.Context, settings service.Roomd) error {
+func (p *pod) serve(stop context.Context, settings Settings) error {
 	if err := p.register(stop); err != nil {
 		return err
 	}
 	ctx, drained := context.WithCancel(p.afterlife)
 	defer drained()
-	defer p.chores.do(func() { _ = p.Store.Resign(p.afterlife, p.self) }) // or the lease lapses
+	defer p.chores.do(func() { _ = p.Store.Fleet.Resign(p.afterlife, p.self) }) // or the lease lapses
 
 	stopStarts, err := bus.StartRoom.Serve(ctx, p.Bus, p.self.ID, p.answerStart)
 	if err != nil {
@@ -136,10 +138,10 @@ func (p *pod) serve(stop context.Context, settings service.Roomd) error {
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		return service.ServeHTTP(ctx, settings.Listener, service.OnlyServices(p.Keys, mux), p.Log)
+		return httpserver.Serve(ctx, settings.Listener, process.OnlyServices(p.Keys, mux), p.Log)
 	})
 	group.Go(func() error { return p.keepLease(ctx, func() { stopStarts(); stopSignals() }) })
-	group.Go(p.FollowNotices(ctx, p.heed))
+	group.Go(process.FollowNotices(ctx, sched.Real{}, p.Store, p.Bus, p.heed))
 	group.Go(func() error { return p.keepOffers(ctx) })
 	group.Go(func() error { return p.keepSaving(ctx) })
 	group.Go(func() error { defer drained(); p.keepDraining(ctx, stop.Done(), settings.DrainFor); return nil })

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
@@ -58,7 +58,7 @@ func (s *seat) watch() {
 	s.diary = newDiary(s)
 }
 
-func (s *seat) holdFor(m store.Member) {
+func (s *seat) holdFor(m cluster.Member) {
 	s.Player, s.Name, s.Bot, s.chat = m.ID, m.Name, false, newChatLimit()
 	s.room.core.Join(s.Seat, netcode.Player{Team: uint8(s.Team), Data: s.room.playerData(m)})
 	s.room.core.SetAway(s.Seat, true)
@@ -68,7 +68,7 @@ func (s *seat) holdFor(m store.Member) {
 
 func (s *seat) giveToBot() {
 	s.Bot, s.Name = true, botName(s.Seat)
-	s.room.core.Join(s.Seat, netcode.Player{Team: uint8(s.Team), Bot: true, Data: s.room.playerData(store.Member{})})
+	s.room.core.Join(s.Seat, netcode.Player{Team: uint8(s.Team), Bot: true, Data: s.room.playerData(cluster.Member{})})
 }
 
 // attach gives the seat to a stream. The newest connection always wins, since
@@ -144,7 +144,7 @@ func (s *seat) vacate(last control.Message) {
 	r := s.room
 	r.log.Debug("player left", "player", s.Player, "why", last.Code)
 	if result := r.depart(s); result != nil {
-		last = store.Outcome{Result: result}.Message(r.record.Room)
+		last = cluster.Outcome{Result: result}.Message(r.record.Room)
 	}
 	s.dismiss(last)
 	r.pod.unseat(r, s.Player)

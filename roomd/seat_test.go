@@ -9,14 +9,15 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/tickyard/tickyard/internal/cli/embedded"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/files/blobstore"
 	"github.com/tickyard/tickyard/internal/files/bundle"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
@@ -28,7 +29,7 @@ func benchPod(t *testing.T, g *sim.Game, replays blobstore.Shelf) (p *pod, passT
 		t.Fatal(err)
 	}
 	t.Cleanup(stop)
-	env := service.Env{Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry()}
+	env := process.Env{Log: slog.New(slog.DiscardHandler), Metrics: prometheus.NewRegistry()}
 	if env.Store, err = store.Open(t.Context(), url); err != nil {
 		t.Fatal(err)
 	}
@@ -40,9 +41,9 @@ func benchPod(t *testing.T, g *sim.Game, replays blobstore.Shelf) (p *pod, passT
 		t.Fatal(err)
 	}
 	t.Cleanup(env.Bus.Close)
-	settings := service.Roomd{
+	settings := Settings{
 		Address: "unused", UDP: netip.MustParseAddrPort("127.0.0.1:0"), Loops: 1, Replays: replays,
-		Games: []service.Game{{Game: g, Bundle: &bundle.Bundle{}}},
+		Games: []Game{{Game: g, Bundle: &bundle.Bundle{}}},
 	}
 	p = newPod(t.Context(), env, settings)
 	if err := p.openLoops(settings); err != nil {
@@ -57,11 +58,11 @@ func benchPod(t *testing.T, g *sim.Game, replays blobstore.Shelf) (p *pod, passT
 func benchRoom(t *testing.T) (r *room, passTo func(time.Duration)) {
 	g := testgame.Sim(testgame.Game)
 	p, passTo := benchPod(t, g, nil)
-	match := store.Match{Room: "r", Queue: queue.Default(queue.RulesOf(g))}
+	match := cluster.Match{Room: "r", Queue: queue.Default(queue.RulesOf(g))}
 	for i, id := range []string{"ada", "bo"} {
-		match.Seats = append(match.Seats, store.MatchSeat{Seat: i, Member: store.Member{Player: control.Player{ID: id}}})
+		match.Seats = append(match.Seats, cluster.MatchSeat{Seat: i, Member: cluster.Member{Player: control.Player{ID: id}}})
 	}
-	r = p.add(&store.Room{Match: match})
+	r = p.add(&cluster.Room{Match: match})
 	r.begin()
 	return r, passTo
 }

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/wire"
@@ -165,7 +165,7 @@ func (g *gateway) join(st *stream, m control.Message) {
 }
 
 func (r *room) join(st *stream, claim token.Seat, m control.Message, renewed string) {
-	var latecomer store.Member
+	var latecomer cluster.Member
 	s := r.seatOf(claim.Player, claim.Index)
 	switch late := s == nil && m.Data != nil && json.Unmarshal(m.Data, &latecomer) == nil && latecomer.ID == claim.Player; {
 	case r.outcome != nil && !r.dropped && late:

@@ -13,9 +13,9 @@ import (
 	"testing"
 
 	"github.com/tickyard/tickyard/admin"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/pkg/client"
 )
@@ -31,8 +31,8 @@ type operator struct {
 
 func (c *cluster) admin() operator {
 	l := must(net.Listen("tcp", "127.0.0.1:0"))
-	settings := service.Admin{Listener: l, Tokens: []service.AdminToken{{Name: "ada", Secret: operatorToken, Operator: true}, {Name: "bo", Secret: readerToken}}}
-	c.run("", func(ctx context.Context, env service.Env) error { return admin.Run(ctx, env, settings) })
+	settings := admin.Settings{Listener: l, Tokens: []admin.Token{{Name: "ada", Secret: operatorToken, Operator: true}, {Name: "bo", Secret: readerToken}}}
+	c.run("", func(ctx context.Context, env process.Env) error { return admin.Run(ctx, env, settings) })
 	return operator{c.t, l.Addr().String(), http.Header{"Authorization": {"Bearer " + operatorToken}}}
 }
 

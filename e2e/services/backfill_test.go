@@ -96,7 +96,7 @@ func TestAnArenaOfTheOldConfigurationIsLeftToEmpty(t *testing.T) {
 	c, gateway, _ := startCluster(t)
 	first := c.play("arena", c.dial(gateway, client.Options{}))[0]
 	c.config.Store("queues: [{name: arena, game: tally, teams: 3, arena: true, options: {interpolate: true}}, {name: tally, teams: 1}]")
-	testenv.Await(t, "the change", func() bool { return len(must(c.store.Config(t.Context())).Queues) == 2 })
+	testenv.Await(t, "the change", func() bool { return len(must(c.store.Config.Get(t.Context())).Queues) == 2 })
 	c.play("tally", c.dial(gateway, client.Options{})) // so no pass that began before it is still going
 	if c.play("arena", c.dial(gateway, client.Options{}))[0].Room() == first.Room() {
 		t.Error("a player was put in the old one")

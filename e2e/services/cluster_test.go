@@ -21,13 +21,13 @@ import (
 	"github.com/tickyard/tickyard/gateway"
 	"github.com/tickyard/tickyard/internal/cli/embedded"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/cluster/webhook"
 	"github.com/tickyard/tickyard/internal/files/bundle"
 	"github.com/tickyard/tickyard/internal/rig"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/internal/transport/impair"
@@ -112,11 +112,11 @@ type running struct {
 	stop    func()
 }
 
-func (c *cluster) run(address string, serve func(context.Context, service.Env) error) *running {
+func (c *cluster) run(address string, serve func(context.Context, process.Env) error) *running {
 	ctx, cancel := context.WithCancel(context.Background())
 	r, ready, done := &running{address: address, metrics: prometheus.NewRegistry()}, make(chan struct{}), make(chan struct{})
 	log := slog.New(slog.NewTextHandler(c.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	env := service.Env{
+	env := process.Env{
 		Store: must(store.Open(ctx, c.redis)), Bus: must(bus.Open(c.nats, slog.New(slog.DiscardHandler))),
 		Keys: c.keys, Log: log, Metrics: r.metrics, Ready: func() { close(ready) },
 	}
@@ -137,16 +137,16 @@ func (c *cluster) run(address string, serve func(context.Context, service.Env) e
 }
 
 // gateway starts one at an address, or at a free one.
-func (c *cluster) gateway(address string, changes ...func(*service.Gateway)) *running {
+func (c *cluster) gateway(address string, changes ...func(*gateway.Settings)) *running {
 	if address == "" {
 		address = testenv.FreeAddress(c.t)
 	}
 	l := must(net.Listen("tcp", address))
-	settings := service.Gateway{Listener: l}
+	settings := gateway.Settings{Listener: l}
 	for _, change := range changes {
 		change(&settings)
 	}
-	return c.run(l.Addr().String(), func(ctx context.Context, env service.Env) error { return gateway.Run(ctx, env, settings) })
+	return c.run(l.Addr().String(), func(ctx context.Context, env process.Env) error { return gateway.Run(ctx, env, settings) })
 }
 
 var rules = []queue.Rules{queue.RulesOf(testgame.Sim(games[0])), queue.RulesOf(testgame.Sim(games[1]))}
@@ -154,11 +154,11 @@ var rules = []queue.Rules{queue.RulesOf(testgame.Sim(games[0])), queue.RulesOf(t
 const webhookSecret = "a-secret-for-signing-webhooks"
 
 func (c *cluster) matchmaker() *running {
-	settings := service.Matchmaker{
+	settings := matchmaker.Settings{
 		ReadConfig: func() ([]byte, error) { c.reads.Add(1); return []byte(c.config.Load().(string)), nil },
 		Games:      rules, Webhook: must(webhook.NewSender(webhookSecret)),
 	}
-	return c.run("", func(ctx context.Context, env service.Env) error { return matchmaker.Run(ctx, env, settings) })
+	return c.run("", func(ctx context.Context, env process.Env) error { return matchmaker.Run(ctx, env, settings) })
 }
 
 // waiting returns a queue's tickets.
@@ -171,27 +171,27 @@ func (c *cluster) awaitWaiting(queue string, tickets int) {
 	testenv.Await(c.t, "the queue's tickets", func() bool { return len(c.waiting(queue)) == tickets })
 }
 
-func (c *cluster) pod(change func(*service.Roomd)) *running {
+func (c *cluster) pod(change func(*roomd.Settings)) *running {
 	l := must(net.Listen("tcp", "127.0.0.1:0"))
-	settings := service.Roomd{
+	settings := roomd.Settings{
 		ID: token.NewID(), Listener: l, UDP: netip.MustParseAddrPort("127.0.0.1:0"), WebRTC: "fast", Loops: 1, MaxSeats: 100,
 		Exit: func(err error) { c.t.Error(err) },
 	}
 	for _, g := range games {
 		sim := testgame.Sim(g)
 		files := bundle.Files{"game.js": []byte(strings.Repeat("// "+sim.Name+"\n", 99)), "game.wasm": nil}
-		settings.Games = append(settings.Games, service.Game{Game: sim, Bundle: must(bundle.New(sim, files))})
+		settings.Games = append(settings.Games, roomd.Game{Game: sim, Bundle: must(bundle.New(sim, files))})
 	}
 	if change != nil {
 		change(&settings)
 	}
-	return c.run(l.Addr().String(), func(ctx context.Context, env service.Env) error { return roomd.Run(ctx, env, settings) })
+	return c.run(l.Addr().String(), func(ctx context.Context, env process.Env) error { return roomd.Run(ctx, env, settings) })
 }
 
 // proxiedPod starts a pod whose players' UDP passes through a proxy.
 func (c *cluster) proxiedPod(stack string) *testenv.Proxy {
 	udp := netip.MustParseAddrPort(testenv.FreeAddress(c.t))
-	c.pod(func(s *service.Roomd) {
+	c.pod(func(s *roomd.Settings) {
 		s.UDP, s.PublicIPs, s.WebRTC = udp, []netip.Addr{testenv.SecondLoopback}, stack
 	})
 	return testenv.NewProxy(c.t, testenv.SecondLoopback, udp, 1)
@@ -306,7 +306,7 @@ func (c *cluster) awaitSeatsUsed(want int) {
 	c.t.Helper()
 	testenv.Await(c.t, "the fleet's count of seats", func() bool {
 		used := 0
-		for _, p := range must(c.store.Pods(c.t.Context())) {
+		for _, p := range must(c.store.Fleet.Pods(c.t.Context())) {
 			used += p.Used
 		}
 		return used == want

@@ -4,7 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	model "github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/store/queues"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/testenv"
@@ -47,40 +48,40 @@ func TestAStoppedPodTellsItsPlayersAndLeavesTheFleet(t *testing.T) {
 	if got := c.awaitEnd(m); got != "room_closed" {
 		t.Errorf("the player heard %q", got)
 	}
-	testenv.Await(t, "the pod to be forgotten", func() bool { return len(must(c.store.Pods(t.Context()))) == 0 })
+	testenv.Await(t, "the pod to be forgotten", func() bool { return len(must(c.store.Fleet.Pods(t.Context()))) == 0 })
 	c.pod(nil)
 	c.play("solo", player)
 }
 
 // ghostPod registers a pod that no process runs.
-func (c *cluster) ghostPod() store.Pod {
-	p := store.Pod{
+func (c *cluster) ghostPod() model.Pod {
+	p := model.Pod{
 		ID: "ghost", Instance: "gone", Address: testenv.FreeAddress(c.t), MaxSeats: 1000,
-		Builds: []store.Build{{Rules: rules[0]}},
+		Builds: []model.Build{{Rules: rules[0]}},
 	}
-	must(c.store.Heartbeat(c.t.Context(), p))
+	must(c.store.Fleet.Heartbeat(c.t.Context(), p))
 	return p
 }
 
 // claimTicket takes the one waiting ticket as a matchmaker would, and does no more.
-func (c *cluster) claimTicket() store.Match {
+func (c *cluster) claimTicket() model.Match {
 	c.awaitWaiting("solo", 1)
-	ctx, id, room := c.t.Context(), store.TicketID(c.waiting("solo")[0]), token.NewID()
-	var turn *store.Turn // a matchmaker that was stopped in its turn keeps it until the lease ends
+	ctx, id, room := c.t.Context(), model.TicketID(c.waiting("solo")[0]), token.NewID()
+	var turn *queues.Turn // a matchmaker that was stopped in its turn keeps it until the lease ends
 	testenv.Await(c.t, "a turn at the queue", func() bool {
-		turn = must(c.store.TakeTurn(ctx, "solo", "test"))
+		turn = must(c.store.Queues.TakeTurn(ctx, "solo", "test"))
 		return turn != nil
 	})
-	match := store.Match{
-		ID: room, Room: room, Queue: must(c.store.Config(ctx)).Queues[0],
-		Seats: []store.MatchSeat{{Ticket: id, Member: must(turn.Tickets(ctx, []store.TicketID{id}))[id].Members[0]}},
+	match := model.Match{
+		ID: room, Room: room, Queue: must(c.store.Config.Get(ctx)).Queues[0],
+		Seats: []model.MatchSeat{{Ticket: id, Member: must(turn.Tickets(ctx, []model.TicketID{id}))[id].Members[0]}},
 	}
-	must(c.store.Claim(ctx, match))
+	must(c.store.Queues.Claim(ctx, match))
 	return match
 }
 
 // queueWithNoMatchmaker returns a player whose ticket is claimed by a matchmaker that is gone.
-func (c *cluster) queueWithNoMatchmaker() (*socket, store.Match) {
+func (c *cluster) queueWithNoMatchmaker() (*socket, model.Match) {
 	c.matchmaker().stop() // it leaves the queues in Redis
 	player := c.socket(c.gateway(""), "")
 	player.send(control.Message{Type: control.Queue, Queue: "solo"})
@@ -90,7 +91,7 @@ func (c *cluster) queueWithNoMatchmaker() (*socket, store.Match) {
 func TestAMatchThatItsMatchmakerAndItsPodDroppedIsCarriedThrough(t *testing.T) {
 	c := newCluster(t)
 	player, match := c.queueWithNoMatchmaker()
-	first := must(c.store.Place(t.Context(), store.Placement{Match: match, Pod: c.ghostPod()}))[0]
+	first := must(c.store.Rooms.Place(t.Context(), model.Placement{Match: match, Pod: c.ghostPod()}))[0]
 	player.send(control.Message{Type: control.Cancel})
 	if m := player.expect(control.Failed); m.Code != control.AlreadyMatched {
 		t.Errorf("a late cancel: %+v", m)
@@ -100,30 +101,30 @@ func TestAMatchThatItsMatchmakerAndItsPodDroppedIsCarriedThrough(t *testing.T) {
 	c.matchmaker()
 	a := player.expect(control.Assigned).Assignment
 	player.join(a, "session")
-	if joined := player.expect(control.Joined); a.Room != match.Room || must(c.store.Room(t.Context(), a.Room)).Epoch != 2 || must(c.store.Start(t.Context(), a.Room, first.Owner)) {
+	if joined := player.expect(control.Joined); a.Room != match.Room || must(c.store.Rooms.Get(t.Context(), a.Room)).Epoch != 2 || must(c.store.Rooms.Start(t.Context(), a.Room, first.Owner)) {
 		t.Errorf("room %s at epoch %d, or the first pod can still start it", a.Room, joined.Epoch)
 	}
 }
 
 // orphan returns a player whose room is listed as running on a pod that is not there.
-func (c *cluster) orphan(change func(*store.Room)) (*socket, *control.Assignment) {
+func (c *cluster) orphan(change func(*model.Room)) (*socket, *control.Assignment) {
 	player, match := c.queueWithNoMatchmaker()
-	ctx, onGhost := c.t.Context(), store.Placement{Match: match, Pod: c.ghostPod()}
-	must(c.store.Reserve(ctx, onGhost))
-	must(c.store.Start(ctx, match.Room, must(c.store.Place(ctx, onGhost))[0].Owner))
-	change(must(c.store.Room(ctx, match.Room)))
+	ctx, onGhost := c.t.Context(), model.Placement{Match: match, Pod: c.ghostPod()}
+	must(c.store.Fleet.Reserve(ctx, onGhost))
+	must(c.store.Rooms.Start(ctx, match.Room, must(c.store.Rooms.Place(ctx, onGhost))[0].Owner))
+	change(must(c.store.Rooms.Get(ctx, match.Room)))
 	c.matchmaker()
 	return player, player.expect(control.Assigned).Assignment
 }
 
 func (c *cluster) awaitHeir(room string) {
 	c.t.Helper()
-	testenv.Await(c.t, "an heir", func() bool { return must(c.store.Room(c.t.Context(), room)).Heir != "" })
+	testenv.Await(c.t, "an heir", func() bool { return must(c.store.Rooms.Get(c.t.Context(), room)).Heir != "" })
 }
 
 func TestALostPodsRoomStaysPausedUntilAPlayerComes(t *testing.T) {
 	c := newCluster(t)
-	player, a := c.orphan(func(*store.Room) {})
+	player, a := c.orphan(func(*model.Room) {})
 	heir := c.pod(nil)
 	c.awaitHeir(a.Room)
 	player.send(control.Message{Type: control.Join, Token: a.Token, Build: a.Build, Session: "session", Resume: true})
@@ -133,7 +134,7 @@ func TestALostPodsRoomStaysPausedUntilAPlayerComes(t *testing.T) {
 	if player.insist(a).Epoch != 2 {
 		t.Error("the epoch is the old one")
 	}
-	testenv.Await(t, "the pod to be forgotten", func() bool { return len(must(c.store.Pods(t.Context()))) == 1 })
+	testenv.Await(t, "the pod to be forgotten", func() bool { return len(must(c.store.Fleet.Pods(t.Context()))) == 1 })
 }
 
 func TestARoomIsGivenUpIfItKeepsCrashingOrItsCheckpointIsUseless(t *testing.T) {
@@ -144,15 +145,15 @@ func TestARoomIsGivenUpIfItKeepsCrashingOrItsCheckpointIsUseless(t *testing.T) {
 	}{"crashing": {3, "{}", "given up"}, "shed": {0, "", "was lost"}, "later format": {0, `{"v":2}`, "was lost"}} {
 		t.Run(name, func(t *testing.T) {
 			c := newCluster(t)
-			player, a := c.orphan(func(r *store.Room) {
+			player, a := c.orphan(func(r *model.Room) {
 				r.Crashes = test.crashes
-				must(c.store.Save(t.Context(), store.Checkpoint{Room: r, State: []byte(test.checkpoint)}))
+				must(c.store.Rooms.Save(t.Context(), model.Checkpoint{Room: r, State: []byte(test.checkpoint)}))
 			})
 			c.pod(nil)
 			c.awaitHeir(a.Room)
 			player.insist(a)
 			c.awaitSeatsUsed(0)
-			if room := must(c.store.Room(t.Context(), a.Room)); !strings.Contains(room.Outcome.Reason, test.want) || must(c.store.Holding(t.Context(), player.id)).Room != "" {
+			if room := must(c.store.Rooms.Get(t.Context(), a.Room)); !strings.Contains(room.Outcome.Reason, test.want) || must(c.store.Players.Holding(t.Context(), player.id)).Room != "" {
 				t.Errorf("the outcome is %+v", room.Outcome)
 			}
 		})
@@ -162,8 +163,8 @@ func TestARoomIsGivenUpIfItKeepsCrashingOrItsCheckpointIsUseless(t *testing.T) {
 func TestARoomCanBeClosedWithoutItsOwner(t *testing.T) {
 	c, gateway, _ := startCluster(t)
 	m := c.solo(gateway, client.Options{})
-	room := must(c.store.Room(t.Context(), m.Room()))
-	if err := c.store.Abandon(t.Context(), room.Pod, room.Room, "closed by hand"); err != nil {
+	room := must(c.store.Rooms.Get(t.Context(), m.Room()))
+	if err := c.store.Rooms.Abandon(t.Context(), room.Pod, room.Room, "closed by hand"); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := m.Result(); err.Error() != "closed by hand" {
@@ -178,7 +179,9 @@ func TestThePodsRebuildADirectoryThatIsEmptiedAndTheResultIsRecorded(t *testing.
 	must(c.direct.FlushAll(t.Context()).Result())
 	c.recorded(ada, must(short.Result()).ID)
 	c.awaitSeatsUsed(1)
-	testenv.Await(t, "the seat to be listed", func() bool { return must(c.store.Holding(t.Context(), long.Players()[0].ID)).Room == long.Room() })
+	testenv.Await(t, "the seat to be listed", func() bool {
+		return must(c.store.Players.Holding(t.Context(), long.Players()[0].ID)).Room == long.Room()
+	})
 	if ttl := must(c.direct.TTL(t.Context(), "tickyard:{room:"+long.Room()+"}").Result()); ttl >= 0 {
 		t.Errorf("a running room would be swept after %v", ttl)
 	}

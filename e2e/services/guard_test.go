@@ -11,11 +11,12 @@ import (
 	"github.com/coder/websocket"
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/tickyard/tickyard/gateway"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/pkg/client"
+	"github.com/tickyard/tickyard/roomd"
 )
 
 // status makes a request of a gateway, with headers given as names and values.
@@ -75,7 +76,7 @@ func TestRotatingTheSecretSignsNobodyOutAndDropsNoMatch(t *testing.T) {
 		if c.keys = must(token.NewKeys(secrets[0])); len(secrets) > 1 && c.keys.Accept(secrets[1]) != nil {
 			t.Fatal("the second secret was refused")
 		}
-		next := c.pod(func(s *service.Roomd) {
+		next := c.pod(func(s *roomd.Settings) {
 			if len(secrets) > 1 {
 				patient(s)
 			}
@@ -92,10 +93,10 @@ func TestRotatingTheSecretSignsNobodyOutAndDropsNoMatch(t *testing.T) {
 
 func TestEachAddressHasItsOwnLimitsAndOnlyATrustedProxyNamesOne(t *testing.T) {
 	c := newCluster(t)
-	limited := func(s *service.Gateway) {
+	limited := func(s *gateway.Settings) {
 		s.MaxPerAddress, s.Unlimited = 3, []netip.Prefix{netip.MustParsePrefix("192.0.2.99/32")}
 	}
-	exposed, proxied := c.gateway("", limited), c.gateway("", limited, func(s *service.Gateway) {
+	exposed, proxied := c.gateway("", limited), c.gateway("", limited, func(s *gateway.Settings) {
 		s.TrustedProxies = []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("10.0.0.0/8")}
 	})
 	admitted := func(gateway *running, forwardedFor ...string) (n int) {
@@ -123,21 +124,21 @@ func TestEachAddressHasItsOwnLimitsAndOnlyATrustedProxyNamesOne(t *testing.T) {
 
 func TestConnectionsPastALimitAreRefusedUntilSomeClose(t *testing.T) {
 	c := newCluster(t)
-	gateway := c.gateway("", func(s *service.Gateway) { s.MaxPerAddress = 2 })
-	first, _ := c.socket(gateway, ""), c.socket(gateway, "")
-	if _, err := client.Dial(c.ctx(), "http://"+gateway.address, client.Options{Token: first.token}); code(err) != client.CodeTooFast {
+	two := c.gateway("", func(s *gateway.Settings) { s.MaxPerAddress = 2 })
+	first, _ := c.socket(two, ""), c.socket(two, "")
+	if _, err := client.Dial(c.ctx(), "http://"+two.address, client.Options{Token: first.token}); code(err) != client.CodeTooFast {
 		t.Errorf("a third WebSocket: %v", err)
 	}
-	for want, gateway := range map[int]*running{429: gateway, 503: c.gateway("", func(s *service.Gateway) { s.MaxConnections = 4 })} {
+	for want, limited := range map[int]*running{429: two, 503: c.gateway("", func(s *gateway.Settings) { s.MaxConnections = 4 })} {
 		var stalled []net.Conn
 		testenv.Await(t, "a refusal", func() bool {
-			stalled = append(stalled, must(net.Dial("tcp", gateway.address)))
-			return c.status(gateway, "GET", "/") == want
+			stalled = append(stalled, must(net.Dial("tcp", limited.address)))
+			return c.status(limited, "GET", "/") == want
 		})
 		for _, conn := range stalled {
 			_ = conn.Close()
 		}
-		testenv.Await(t, "room again", func() bool { return c.status(gateway, "GET", "/") == 200 })
+		testenv.Await(t, "room again", func() bool { return c.status(limited, "GET", "/") == 200 })
 	}
 }
 
@@ -164,35 +165,35 @@ func TestGuessingCodesIsLimitedAcrossConnections(t *testing.T) {
 
 func TestOnlyTheGatewaysOwnPagesAndTheListedOnesMayUseIt(t *testing.T) {
 	c := newCluster(t)
-	gateway := c.gateway("", func(s *service.Gateway) { s.Origins = []string{"https://*.studio.example", "http://localhost:*"} })
+	front := c.gateway("", func(s *gateway.Settings) { s.Origins = []string{"https://*.studio.example", "http://localhost:*"} })
 	for origin, welcome := range map[string]bool{
-		"http://" + gateway.address: true, "https://play.studio.example": true, "http://localhost:5173": true,
+		"http://" + front.address: true, "https://play.studio.example": true, "http://localhost:5173": true,
 		"null": false, "https://other.example": false, "http://play.studio.example": false, "https://a.studio.example.other.example": false,
 	} {
-		ws, _, err := websocket.Dial(c.ctx(), "ws://"+gateway.address+"/v1/connect", &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {origin}}}) //nolint:bodyclose // the library owns the body
+		ws, _, err := websocket.Dial(c.ctx(), "ws://"+front.address+"/v1/connect", &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {origin}}}) //nolint:bodyclose // the library owns the body
 		if err == nil {
 			_ = ws.CloseNow()
 		}
-		if status := c.status(gateway, "POST", "/v1/guests", "Origin", origin); (err == nil) != welcome || (status == 200) != welcome {
+		if status := c.status(front, "POST", "/v1/guests", "Origin", origin); (err == nil) != welcome || (status == 200) != welcome {
 			t.Errorf("%s: %d, %v", origin, status, err)
 		}
 	}
 }
 
 func TestOffersAndRequestsAreLimitedAndAFloodIsCutOff(t *testing.T) {
-	c, gateway, _ := startCluster(t)
-	s, _ := c.seatedSocket(gateway)
+	c, front, _ := startCluster(t)
+	s, _ := c.seatedSocket(front)
 	testenv.Await(t, "an offer to be one too many", func() bool {
 		s.send(control.Message{Type: control.Offer, ID: 1})
 		s.expect(control.Failed)
-		return gateway.metric("gateway_drops_total", "too_many_offers") > 0
+		return front.metric("gateway_drops_total", "too_many_offers") > 0
 	})
 	costly := []byte(`{"type":"pong","roster":[` + strings.Repeat("{},", 7000) + "{}]}")
 	testenv.Await(t, "the flood to be cut off", func() bool { return s.ws.Write(s.ctx, websocket.MessageText, costly) != nil })
-	if gateway.metric("gateway_drops_total", "flood") != 1 {
+	if front.metric("gateway_drops_total", "flood") != 1 {
 		t.Error("it was not counted")
 	}
-	strict := c.gateway("", func(s *service.Gateway) { s.MaxPerAddress = 5 })
+	strict := c.gateway("", func(s *gateway.Settings) { s.MaxPerAddress = 5 })
 	testenv.Await(t, "a request to be one too many", func() bool {
 		c.status(strict, "GET", "/v1/queues")
 		return strict.metric("gateway_drops_total", "too_many_requests") > 0

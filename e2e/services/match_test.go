@@ -7,10 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/client"
+	"github.com/tickyard/tickyard/roomd"
 )
 
 func TestTwoPlayersOnTwoGatewaysPlayToAResultAndQueueAgain(t *testing.T) {
@@ -18,7 +18,7 @@ func TestTwoPlayersOnTwoGatewaysPlayToAResultAndQueueAgain(t *testing.T) {
 		t.Run(stack, func(t *testing.T) {
 			c := newCluster(t)
 			c.matchmaker()
-			c.pod(func(s *service.Roomd) { s.WebRTC = stack })
+			c.pod(func(s *roomd.Settings) { s.WebRTC = stack })
 			ada, bob := c.dial(c.gateway(""), client.Options{Name: "Ada"}), c.dial(c.gateway(""), client.Options{NoWebRTC: true})
 
 			m := c.play("short", ada, bob)
@@ -35,7 +35,7 @@ func TestTwoPlayersOnTwoGatewaysPlayToAResultAndQueueAgain(t *testing.T) {
 			c.awaitLink(again[0], true)
 			c.tap(again[0], again[1])
 			c.tap(again[1], again[0])
-			if room := must(c.store.Room(t.Context(), m[0].Room())); room.Outcome.Result.Ticks != 240 || again[1].Stats().WebRTC {
+			if room := must(c.store.Rooms.Get(t.Context(), m[0].Room())); room.Outcome.Result.Ticks != 240 || again[1].Stats().WebRTC {
 				t.Errorf("recorded %+v, or the client that refused WebRTC is on it", room.Outcome)
 			}
 			again[0].Leave()
@@ -115,7 +115,7 @@ func TestRoomsFillPodsAndLoopsAndWaitWhenAllAreFull(t *testing.T) {
 	c := newCluster(t)
 	c.matchmaker()
 	c.matchmaker()
-	small := func(s *service.Roomd) { s.MaxSeats, s.Loops = 2, 2 }
+	small := func(s *roomd.Settings) { s.MaxSeats, s.Loops = 2, 2 }
 	gateway, a, b := c.gateway(""), c.pod(small), c.pod(small)
 	var clients []*client.Client
 	for range 5 {
@@ -132,7 +132,7 @@ func TestRoomsFillPodsAndLoopsAndWaitWhenAllAreFull(t *testing.T) {
 
 	result := make(chan error)
 	go func() { _, err := clients[4].Play(t.Context(), "solo", client.PlayOptions{}); result <- err }()
-	testenv.Await(t, "the demand to be published", func() bool { return must(c.store.Statuses(t.Context(), []string{"solo"}))[0].Unmet == 1 })
+	testenv.Await(t, "the demand to be published", func() bool { return must(c.store.Queues.Statuses(t.Context(), []string{"solo"}))[0].Unmet == 1 })
 	matches[0].Leave()
 	if err := <-result; err != nil {
 		t.Error(err)
@@ -160,10 +160,10 @@ func TestACancelledOrClosedTicketIsNotMatched(t *testing.T) {
 func TestSmallRoomsDoNotKeepTakingTheSeatsThatALargeOneWaitsFor(t *testing.T) {
 	c := newCluster(t)
 	c.matchmaker()
-	c.pod(func(s *service.Roomd) { s.MaxSeats = 4 })
+	c.pod(func(s *roomd.Settings) { s.MaxSeats = 4 })
 	gateway := c.gateway("")
 	unmet := func(queue string) func() bool {
-		return func() bool { return must(c.store.Statuses(t.Context(), []string{queue}))[0].Unmet > 0 }
+		return func() bool { return must(c.store.Queues.Statuses(t.Context(), []string{queue}))[0].Unmet > 0 }
 	}
 	first, large := c.solo(gateway, client.Options{}), c.ask(c.dial(gateway, client.Options{}), "open", client.PlayOptions{})
 	testenv.Await(t, "the large one to lack seats", unmet("open"))

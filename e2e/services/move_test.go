@@ -11,14 +11,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/client"
+	"github.com/tickyard/tickyard/roomd"
 )
 
-func named(id string, more ...func(*service.Roomd)) func(*service.Roomd) {
-	return func(s *service.Roomd) {
+func named(id string, more ...func(*roomd.Settings)) func(*roomd.Settings) {
+	return func(s *roomd.Settings) {
 		s.ID = id
 		for _, change := range more {
 			change(s)
@@ -26,16 +26,16 @@ func named(id string, more ...func(*service.Roomd)) func(*service.Roomd) {
 	}
 }
 
-func patient(s *service.Roomd) { s.DrainFor = testenv.Patience }
+func patient(s *roomd.Settings) { s.DrainFor = testenv.Patience }
 
-func anotherBuild(s *service.Roomd) {
+func anotherBuild(s *roomd.Settings) {
 	g := *s.Games[0].Game
 	g.Build, s.Games[0].Game = "another", &g
 }
 
 // behind has the other services reach a pod through a proxy, which may change its answers.
-func behind(t *testing.T, change func(*http.Response)) func(*service.Roomd) {
-	return func(s *service.Roomd) {
+func behind(t *testing.T, change func(*http.Response)) func(*roomd.Settings) {
+	return func(s *roomd.Settings) {
 		proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: s.Listener.Addr().String()})
 		proxy.Transport = &http.Transport{DisableKeepAlives: true}
 		proxy.ModifyResponse = func(r *http.Response) error { change(r); return nil }
@@ -47,9 +47,9 @@ func behind(t *testing.T, change func(*http.Response)) func(*service.Roomd) {
 
 func (c *cluster) drain(pod string, drain bool) {
 	c.t.Helper()
-	must(c.store.Drain(c.t.Context(), pod, drain))
+	must(c.store.Fleet.Drain(c.t.Context(), pod, drain))
 	testenv.Await(c.t, "the pod to take its order", func() bool {
-		for _, p := range must(c.store.Pods(c.t.Context())) {
+		for _, p := range must(c.store.Fleet.Pods(c.t.Context())) {
 			if p.ID == pod {
 				return p.Draining == drain
 			}
@@ -62,7 +62,7 @@ func TestADrainedPodHandsItsRoomOverWholeAndStaysUpEmpty(t *testing.T) {
 	for _, stack := range []string{"fast", "pion"} {
 		t.Run(stack, func(t *testing.T) {
 			c, dir := newCluster(t), t.TempDir()
-			recording := func(s *service.Roomd) { s.WebRTC = stack; recordIn(dir)(s) }
+			recording := func(s *roomd.Settings) { s.WebRTC = stack; recordIn(dir)(s) }
 			c.matchmaker()
 			gateway, a := c.gateway(""), c.pod(named("a", recording))
 			m := c.play("pair", c.dial(gateway, client.Options{}), c.dial(gateway, client.Options{NoWebRTC: true}))
@@ -78,7 +78,7 @@ func TestADrainedPodHandsItsRoomOverWholeAndStaysUpEmpty(t *testing.T) {
 				c.awaitLink(m[0], true)
 			}
 			c.solo(gateway, client.Options{})
-			if a.metric("roomd_rooms") != 2 || b.metric("roomd_rooms") != 0 || must(c.store.Room(t.Context(), m[0].Room())).Restores != 0 {
+			if a.metric("roomd_rooms") != 2 || b.metric("roomd_rooms") != 0 || must(c.store.Rooms.Get(t.Context(), m[0].Room())).Restores != 0 {
 				t.Errorf("%v and %v rooms, or the clients had to start afresh", a.metric("roomd_rooms"), b.metric("roomd_rooms"))
 			}
 
@@ -116,7 +116,7 @@ func TestARoomStaysWhereItWasIfItsTargetFailsMidway(t *testing.T) {
 			testenv.Await(t, "a move to fail", func() bool { return failures.Load() > 0 })
 			c.drain("a", false)
 			testenv.Await(t, "only the source to have it", func() bool {
-				return must(c.store.Room(t.Context(), m.Room())).Pod == "a" && a.metric("roomd_rooms") == 1
+				return must(c.store.Rooms.Get(t.Context(), m.Room())).Pod == "a" && a.metric("roomd_rooms") == 1
 			})
 			c.awaitSeatsUsed(1)
 			c.tap(m, m)
@@ -144,7 +144,7 @@ func TestAStoppedPodMovesItsRoomsAndOneThatRacedItsStop(t *testing.T) {
 func TestWithNoPodOfItsBuildAMatchFinishesInPlaceAndAnArenaQueuesAgain(t *testing.T) {
 	c := newCluster(t)
 	c.matchmaker()
-	gateway, old := c.gateway(""), c.pod(func(s *service.Roomd) { s.DrainFor = 20 * time.Second })
+	gateway, old := c.gateway(""), c.pod(func(s *roomd.Settings) { s.DrainFor = 20 * time.Second })
 	warned := make(chan time.Duration, 1)
 	match := c.play("short", c.dial(gateway, client.Options{}), c.dial(gateway, client.Options{}))[0]
 	arena := must(c.dial(gateway, client.Options{}).Play(c.ctx(), "arena", client.PlayOptions{OnClosing: func(in time.Duration) { warned <- in }}))

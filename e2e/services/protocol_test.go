@@ -16,9 +16,9 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
 	"github.com/tickyard/tickyard/internal/transport/rtc/pion"
@@ -230,7 +230,7 @@ func TestThePodTrustsNoGatewayAndNoBus(t *testing.T) {
 		t.Error("a player's token opened a relay")
 	}
 
-	conn, answers := must(podlink.Dial(t.Context(), pod.address, service.Credentials(c.keys))), make(chan control.Message, 1)
+	conn, answers := must(podlink.Dial(t.Context(), pod.address, process.Credentials(c.keys))), make(chan control.Message, 1)
 	conn.Send(podlink.Frame{Kind: podlink.Message, Payload: control.Message{Type: control.Join, Room: a.Room, Token: owner.token, Session: "x"}.Encode()})
 	_ = conn.Run(c.ctx(), func(f podlink.Frame) { answers <- must(control.Decode(f.Payload)); conn.Close() })
 	if m := <-answers; m.Code != control.BadToken {
@@ -240,7 +240,7 @@ func TestThePodTrustsNoGatewayAndNoBus(t *testing.T) {
 	peer, nats := must(pion.NewPeer(pion.PeerConfig{LoopbackOnly: true})), must(bus.Open(c.nats, slog.New(slog.DiscardHandler)))
 	defer peer.Close()
 	defer nats.Close()
-	offer, id := must(peer.Offer()), must(c.store.Room(t.Context(), a.Room)).Pod
+	offer, id := must(peer.Offer()), must(c.store.Rooms.Get(t.Context(), a.Room)).Pod
 	for request, accepted := range map[bus.SignalRequest]bool{
 		{Token: owner.token, Session: "session", SDP: offer}: false,
 		{Token: a.Token, Session: "another", SDP: offer}:     false,

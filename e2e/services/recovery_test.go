@@ -6,12 +6,13 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	model "github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
 	"github.com/tickyard/tickyard/pkg/client"
+	"github.com/tickyard/tickyard/roomd"
 )
 
 func TestAMatchThatHasEndedIsNotBroughtBackByARedisThatWasBehind(t *testing.T) {
@@ -19,16 +20,16 @@ func TestAMatchThatHasEndedIsNotBroughtBackByARedisThatWasBehind(t *testing.T) {
 	ada := c.dial(gateway, client.Options{})
 	m, ctx := c.play("short", ada, c.dial(gateway, client.Options{}))[0], t.Context()
 	key := "tickyard:{room:" + m.Room() + "}"
-	running, room := must(c.direct.HGetAll(ctx, key).Result()), must(c.store.Room(ctx, m.Room()))
-	first := must(c.store.Result(ctx, c.recorded(ada, must(m.Result()).ID).ID))
+	running, room := must(c.direct.HGetAll(ctx, key).Result()), must(c.store.Rooms.Get(ctx, m.Room()))
+	first := must(c.store.Records.Results.Get(ctx, c.recorded(ada, must(m.Result()).ID).ID))
 	c.awaitSeatsUsed(0)
 
 	must(c.direct.Del(ctx, "tickyard:result:"+first.ID, "tickyard:{results}:index").Result())
 	must(c.direct.HSet(ctx, key, running).Result())
-	if podlink.Inherit.Ask(ctx, service.Network(c.keys), pod.address, room.Room) == nil || pod.metric("roomd_rooms") > 0 {
+	if podlink.Inherit.Ask(ctx, process.Network(c.keys), pod.address, room.Room) == nil || pod.metric("roomd_rooms") > 0 {
 		t.Error("it was restored")
 	}
-	if again := must(c.store.Result(ctx, c.recorded(ada, first.ID).ID)); !again.EndedAt.Equal(first.EndedAt) {
+	if again := must(c.store.Records.Results.Get(ctx, c.recorded(ada, first.ID).ID)); !again.EndedAt.Equal(first.EndedAt) {
 		t.Errorf("the result was %+v, and is %+v", first, again)
 	}
 }
@@ -55,8 +56,8 @@ func TestAPausedCopyDoesNotHoldUpTheRestoreOfARoomWhosePodDiedMovingIt(t *testin
 	c.drain("a", true)
 	testenv.Await(t, "the copy", stalled.Load)
 	testenv.Await(t, "the heir to accept", func() bool { // each of a's checkpoints takes the heir away again
-		return c.store.NameHeir(t.Context(), must(c.store.Room(t.Context(), m.Room())), "b") == nil &&
-			podlink.Inherit.Ask(t.Context(), service.Network(c.keys), b.address, m.Room()) == nil
+		return c.store.Rooms.NameHeir(t.Context(), must(c.store.Rooms.Get(t.Context(), m.Room())), "b") == nil &&
+			podlink.Inherit.Ask(t.Context(), process.Network(c.keys), b.address, m.Room()) == nil
 	})
 	if b.metric("roomd_rooms") != 1 {
 		t.Error("the heir says that it runs the room, and does not")
@@ -83,8 +84,8 @@ func TestARoomIsNotMovedFromUnderAPlayerWhoseGatewayHasStalled(t *testing.T) {
 
 func TestAPodThatRestartsWithAnotherBuildPassesItsRoomsOn(t *testing.T) {
 	c := newCluster(t)
-	player, a := c.orphan(func(*store.Room) {
-		if err := c.store.Resign(t.Context(), store.Pod{ID: "ghost", Instance: "gone"}); err != nil {
+	player, a := c.orphan(func(*model.Room) {
+		if err := c.store.Fleet.Resign(t.Context(), model.Pod{ID: "ghost", Instance: "gone"}); err != nil {
 			t.Fatal(err)
 		}
 		c.pod(named("ghost", anotherBuild))
@@ -99,7 +100,7 @@ func TestAPodThatRestartsWithAnotherBuildPassesItsRoomsOn(t *testing.T) {
 func TestAnUpgradeAtSeventyPercentLoadLosesNoMatch(t *testing.T) {
 	c := newCluster(t)
 	c.matchmaker()
-	small := func(s *service.Roomd) { patient(s); s.MaxSeats = 5 }
+	small := func(s *roomd.Settings) { patient(s); s.MaxSeats = 5 }
 	gateway, old := c.gateway(""), []*running{c.pod(small), c.pod(small)}
 	var matches []*client.Match
 	for range 7 {
@@ -108,7 +109,7 @@ func TestAnUpgradeAtSeventyPercentLoadLosesNoMatch(t *testing.T) {
 	for _, pod := range old { // with no spare pod, so that some rooms must wait for the new one
 		stopped := make(chan struct{})
 		go func() { pod.stop(); close(stopped) }()
-		c.pod(func(s *service.Roomd) { s.MaxSeats = 5 })
+		c.pod(func(s *roomd.Settings) { s.MaxSeats = 5 })
 		<-stopped
 	}
 	for _, m := range matches {

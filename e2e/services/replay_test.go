@@ -13,20 +13,20 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/files/blobstore"
 	"github.com/tickyard/tickyard/internal/files/replay"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/client"
+	"github.com/tickyard/tickyard/roomd"
 )
 
-func recordIn(dir string) func(*service.Roomd) {
-	return func(s *service.Roomd) { s.Replays = must(blobstore.NewFolder(dir, 1<<30)) }
+func recordIn(dir string) func(*roomd.Settings) {
+	return func(s *roomd.Settings) { s.Replays = must(blobstore.NewFolder(dir, 1<<30)) }
 }
 
-func recordAt(t *testing.T, bucket http.HandlerFunc) func(*service.Roomd) {
+func recordAt(t *testing.T, bucket http.HandlerFunc) func(*roomd.Settings) {
 	server := httptest.NewServer(bucket)
 	t.Cleanup(server.Close)
-	return func(s *service.Roomd) {
+	return func(s *roomd.Settings) {
 		s.Replays = must(blobstore.NewBucket(server.URL+"/bucket", func(string) string { return "key" }))
 	}
 }

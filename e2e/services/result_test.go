@@ -15,9 +15,9 @@ import (
 	"github.com/nats-io/nats.go"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"github.com/tickyard/tickyard/gateway"
 	"github.com/tickyard/tickyard/internal/cluster/accounts"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/pkg/client"
 )
@@ -106,7 +106,7 @@ func TestARematchKeepsItsPlayersAndTheirTeamsAndIsNotRated(t *testing.T) {
 func TestAStudiosAccountsPlayWithTheirSignedDataAndGuestsCanBeTurnedOff(t *testing.T) {
 	c, open, _ := startCluster(t)
 	studio := accounts.Settings{Key: strings.Repeat("k", 32), Issuer: "studio", Audience: "game"}
-	gateway := c.gateway("", func(s *service.Gateway) {
+	gateway := c.gateway("", func(s *gateway.Settings) {
 		s.Accounts, s.NoGuests = must(accounts.Open(t.Context(), studio, slog.New(slog.DiscardHandler))), true
 	})
 	sign := func(audience string) string {

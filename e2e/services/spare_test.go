@@ -4,20 +4,20 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/pkg/client"
+	"github.com/tickyard/tickyard/roomd"
 )
 
 func TestTheScalersDrainClosesNoRoomThatHasNowhereToGo(t *testing.T) {
 	c := newCluster(t)
 	c.matchmaker()
-	gateway, a := c.gateway(""), c.pod(named("a", func(s *service.Roomd) { s.DrainFor = 100 * time.Millisecond }))
+	gateway, a := c.gateway(""), c.pod(named("a", func(s *roomd.Settings) { s.DrainFor = 100 * time.Millisecond }))
 	match := c.solo(gateway, client.Options{})
 	arena := must(c.dial(gateway, client.Options{}).Play(c.ctx(), "arena", client.PlayOptions{
 		OnClosing: func(time.Duration) { t.Error("the arena was told that it will close") },
 	}))
-	must(c.store.DrainSpare(t.Context(), "a", true))
+	must(c.store.Fleet.DrainSpare(t.Context(), "a", true))
 	ordered := time.Now()
 	testenv.Await(t, "a heartbeat and many times the pod's deadline", func() bool {
 		c.tap(match, match)

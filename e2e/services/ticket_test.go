@@ -36,10 +36,10 @@ func TestAnOlderConnectionsCloseLeavesTheTicketItsPlace(t *testing.T) {
 	newer := c.socket(c.gateway(""), older.token)
 	older.queue("pair")
 	newer.queue("pair")
-	before := must(c.store.Holding(t.Context(), newer.id)).Ticket
+	before := must(c.store.Players.Holding(t.Context(), newer.id)).Ticket
 	_ = older.ws.CloseNow()
 	testenv.Await(t, "the close", func() bool { return gateway.metric("gateway_connections") == 0 })
-	if after := must(c.store.Holding(t.Context(), newer.id)).Ticket; after != before || len(c.waiting("pair")) != 1 {
+	if after := must(c.store.Players.Holding(t.Context(), newer.id)).Ticket; after != before || len(c.waiting("pair")) != 1 {
 		t.Errorf("the ticket was %+v and is %+v", before, after)
 	}
 }
@@ -51,7 +51,7 @@ func TestANewConfigurationLosesNoTicketAndABadOneChangesNothing(t *testing.T) {
 	dropped.queue("sides")
 	ticket := c.waiting("pair")[0]
 
-	reads := func() int { return len(must(c.store.Config(t.Context())).Queues) }
+	reads := func() int { return len(must(c.store.Config.Get(t.Context())).Queues) }
 	before, read := reads(), c.reads.Load()
 	c.config.Store("queues: [{name: pair, game: tally, tems: 2}]")
 	testenv.Await(t, "the bad file to be read", func() bool { return c.reads.Load() > read+3 })
@@ -60,7 +60,7 @@ func TestANewConfigurationLosesNoTicketAndABadOneChangesNothing(t *testing.T) {
 	}
 
 	c.config.Store("queues: [{name: pair, game: tally, teams: 2, wait: 0s}]")
-	if room := must(c.store.Room(t.Context(), kept.expect(control.Assigned).Assignment.Room)); string(room.Seats[0].Ticket) != ticket || !room.Queue.Bots {
+	if room := must(c.store.Rooms.Get(t.Context(), kept.expect(control.Assigned).Assignment.Room)); string(room.Seats[0].Ticket) != ticket || !room.Queue.Bots {
 		t.Errorf("the room is %+v", room)
 	}
 	dropped.expectError(control.UnknownQueue, "sides has been removed")
@@ -94,7 +94,7 @@ func TestTheTicketsOfADeadGatewayLapseAndLeaveNoKeys(t *testing.T) {
 	c := newCluster(t)
 	c.matchmaker()
 	keys := func() int64 { return must(c.direct.DBSize(t.Context()).Result()) }
-	idle := int64(1 + len(must(c.store.Config(t.Context())).Queues))
+	idle := int64(1 + len(must(c.store.Config.Get(t.Context())).Queues))
 	testenv.Await(t, "a first pass", func() bool { return keys() == idle })
 	gateway := c.gateway("")
 	for range 3 {
@@ -142,7 +142,7 @@ func TestASeatFoundJustBeforeACancelIsGivenBack(t *testing.T) {
 	c.pod(nil)
 	c.matchmaker()
 	testenv.Await(t, "the room to close", func() bool {
-		room := must(c.store.Room(t.Context(), match.Room))
+		room := must(c.store.Rooms.Get(t.Context(), match.Room))
 		return room != nil && room.Outcome.Reason == "everybody left"
 	})
 }

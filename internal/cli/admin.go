@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/tickyard/tickyard/admin"
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 )
 
 const (
@@ -30,7 +30,7 @@ type adminCommand struct {
 }
 
 func (c *adminCommand) Run(in *invocation) (err error) {
-	settings := service.Admin{PlayURL: c.PlayURL}
+	settings := admin.Settings{PlayURL: c.PlayURL}
 	if u, err := url.Parse(c.PlayURL); c.PlayURL != "" && (err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") || strings.ContainsAny(c.PlayURL, "?#")) {
 		return usagef("--play-url is %q; write the lobby's address, such as https://play.example.com", c.PlayURL)
 	}
@@ -44,17 +44,17 @@ func (c *adminCommand) Run(in *invocation) (err error) {
 		return err
 	}
 	defer settings.Listener.Close()
-	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env service.Env) error {
+	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env process.Env) error {
 		return admin.Run(ctx, env, settings)
 	})
 }
 
 // adminTokens gathers the operator's token, the reader's and those in a file.
-func adminTokens(operator, file string, log *slog.Logger) ([]service.AdminToken, error) {
-	tokens := slices.DeleteFunc([]service.AdminToken{
+func adminTokens(operator, file string, log *slog.Logger) ([]admin.Token, error) {
+	tokens := slices.DeleteFunc([]admin.Token{
 		{Name: "operator", Secret: strings.TrimSpace(operator), Operator: true},
 		{Name: "reader", Secret: strings.TrimSpace(os.Getenv(readTokenVariable))},
-	}, func(t service.AdminToken) bool { return t.Secret == "" })
+	}, func(t admin.Token) bool { return t.Secret == "" })
 	if file != "" {
 		text, err := readKeyFile(file)
 		if err != nil {
@@ -69,7 +69,7 @@ func adminTokens(operator, file string, log *slog.Logger) ([]service.AdminToken,
 		return nil, usagef("set %s to a random text, such as the output of `openssl rand -hex 32`", adminTokenVariable)
 	}
 	for i, t := range tokens {
-		if j := slices.IndexFunc(tokens[:i], func(other service.AdminToken) bool { return other.Secret == t.Secret }); j >= 0 {
+		if j := slices.IndexFunc(tokens[:i], func(other admin.Token) bool { return other.Secret == t.Secret }); j >= 0 {
 			return nil, usagef("%s and %s have the same admin token; give each its own", tokens[j].Name, t.Name)
 		}
 		if len(t.Secret) < shortToken {
@@ -85,7 +85,7 @@ var (
 )
 
 // parseTokens quotes nothing of a bad line, since it may hold a token.
-func parseTokens(text string) (tokens []service.AdminToken, _ error) {
+func parseTokens(text string) (tokens []admin.Token, _ error) {
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
 		if line = strings.TrimSpace(comment.ReplaceAllString(line, "")); line == "" {
 			continue
@@ -94,7 +94,7 @@ func parseTokens(text string) (tokens []service.AdminToken, _ error) {
 		if parts == nil {
 			return nil, fmt.Errorf("line %d must be three words in UTF-8: a name, operator or reader, and a token in ASCII", i+1)
 		}
-		tokens = append(tokens, service.AdminToken{Name: parts[1], Operator: parts[2] == "operator", Secret: parts[3]})
+		tokens = append(tokens, admin.Token{Name: parts[1], Operator: parts[2] == "operator", Secret: parts[3]})
 	}
 	return tokens, nil
 }

@@ -8,18 +8,18 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/admin"
 )
 
 func TestATokensFileIsReadAsEditorsWriteItAndItsErrorsQuoteNoToken(t *testing.T) {
-	read := func(text string) ([]service.AdminToken, error) {
+	read := func(text string) ([]admin.Token, error) {
 		file := filepath.Join(t.TempDir(), "tokens")
 		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		return adminTokens("", file, slog.New(slog.DiscardHandler))
 	}
-	want := []service.AdminToken{{Name: "zoë", Secret: "s3cret#1", Operator: true}, {Name: "graphs", Secret: "s3cret2"}}
+	want := []admin.Token{{Name: "zoë", Secret: "s3cret#1", Operator: true}, {Name: "graphs", Secret: "s3cret2"}}
 	for _, text := range []string{
 		"zoë operator s3cret#1\ngraphs reader s3cret2\n",
 		"\ufeff# on call\r\n  zoë\toperator  s3cret#1 # until May\r\n\r\ngraphs reader s3cret2",

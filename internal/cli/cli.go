@@ -15,9 +15,10 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/tickyard/tickyard/gateway"
 	"github.com/tickyard/tickyard/internal/cli/ctl"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/files/bundle"
-	"github.com/tickyard/tickyard/internal/service"
 )
 
 // A Program is the command line for a set of games.
@@ -78,7 +79,7 @@ func (p Program) status(ctx context.Context, name string, err error) int {
 		return done
 	}
 	fmt.Fprintln(p.Stderr, name+":", err)
-	if errors.As(err, &usageError{}) || errors.As(err, &service.ConfigError{}) {
+	if errors.As(err, &usageError{}) || errors.As(err, &process.ConfigError{}) {
 		return wrongUsage
 	}
 	return failed
@@ -110,7 +111,7 @@ func (p Program) parse(name, description string, grammar any, args []string) (*k
 	parser, err := kong.New(grammar,
 		kong.Name(name), kong.Description(description),
 		kong.DefaultEnvars("TICKYARD"), kong.Writers(p.Stdout, p.Stderr),
-		kong.Vars{"max_connections": strconv.Itoa(service.DefaultMaxConnections), "max_per_address": strconv.Itoa(service.DefaultMaxPerAddress)},
+		kong.Vars{"max_connections": strconv.Itoa(gateway.DefaultMaxConnections), "max_per_address": strconv.Itoa(gateway.DefaultMaxPerAddress)},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Exit(func(int) { helped = true }))
 	if err != nil {
 		return nil, err

@@ -5,7 +5,7 @@ import (
 	"crypto/rand"
 	"io"
 
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 )
 
 // A Companion is a program apart from the games' own, with the same ways: flags that
@@ -41,7 +41,7 @@ type ServiceFlags struct{ serviceFlags }
 
 // Serve opens what a service runs on, and runs it beside its ops port. A companion
 // signs nothing, so it does without the cluster's secret.
-func (i Invocation) Serve(flags ServiceFlags, run func(context.Context, service.Env) error) error {
+func (i Invocation) Serve(flags ServiceFlags, run func(context.Context, process.Env) error) error {
 	return i.in.serve(flags.serviceFlags, rand.Text()+rand.Text(), run)
 }
 

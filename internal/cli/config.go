@@ -12,7 +12,7 @@ import (
 
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/webhook"
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/matchmaker"
 )
 
 type configFlag struct {
@@ -20,8 +20,8 @@ type configFlag struct {
 }
 
 // matchmaker returns the settings of one that follows the file.
-func (f configFlag) matchmaker(p Program) (service.Matchmaker, error) {
-	s := service.Matchmaker{ConfigName: cmp.Or(f.Config, "the program's own configuration"), Games: p.rules()}
+func (f configFlag) matchmaker(p Program) (matchmaker.Settings, error) {
+	s := matchmaker.Settings{ConfigName: cmp.Or(f.Config, "the program's own configuration"), Games: p.rules()}
 	s.ReadConfig = func() ([]byte, error) {
 		if f.Config == "" && p.Config == "" {
 			return nil, nil
@@ -47,7 +47,7 @@ func (f configFlag) matchmaker(p Program) (service.Matchmaker, error) {
 }
 
 // parse returns the configuration, checked against the program's own games.
-func parse(s service.Matchmaker) (queue.Config, error) {
+func parse(s matchmaker.Settings) (queue.Config, error) {
 	text, err := s.ReadConfig()
 	if err != nil {
 		return queue.Config{}, usageError{err}

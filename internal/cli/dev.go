@@ -22,8 +22,9 @@ import (
 	"github.com/tickyard/tickyard/gateway"
 	"github.com/tickyard/tickyard/internal/cli/embedded"
 	"github.com/tickyard/tickyard/internal/cli/reload"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/token"
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/transport/hostaddr"
 	"github.com/tickyard/tickyard/matchmaker"
 	"github.com/tickyard/tickyard/roomd"
 )
@@ -48,7 +49,7 @@ type devCommand struct {
 
 	// These last from one build to the next.
 	secret, adminToken string
-	built              []service.Game // once this build has served
+	built              []roomd.Game // once this build has served
 }
 
 func (c *devCommand) Run(in *invocation, command *kong.Context) error {
@@ -74,9 +75,9 @@ func (c *devCommand) Run(in *invocation, command *kong.Context) error {
 }
 
 // check returns the matchmaker's settings, if the pods can run its queues.
-func (c *devCommand) check(p Program) (service.Matchmaker, error) {
+func (c *devCommand) check(p Program) (matchmaker.Settings, error) {
 	if c.Roomds < 1 || c.Roomds > maxRoomds {
-		return service.Matchmaker{}, usagef("--roomds is %d; it must be from 1 to %d", c.Roomds, maxRoomds)
+		return matchmaker.Settings{}, usagef("--roomds is %d; it must be from 1 to %d", c.Roomds, maxRoomds)
 	}
 	matching, err := c.matchmaker(p)
 	if err != nil {
@@ -107,7 +108,7 @@ func (c *devCommand) serve(in *invocation, pages *reload.Pages, ready func()) er
 		return err
 	}
 	defer front.Close()
-	gate := service.Gateway{Listener: front, Accounts: verifier, NoGuests: c.NoGuests, Origins: localOrigins()}
+	gate := gateway.Settings{Listener: front, Accounts: verifier, NoGuests: c.NoGuests, Origins: localOrigins()}
 	if pages != nil {
 		gate.Reload = pages
 	}
@@ -119,9 +120,9 @@ func (c *devCommand) serve(in *invocation, pages *reload.Pages, ready func()) er
 		return err
 	}
 	defer console.Listener.Close()
-	console.PlayURL = localURL(service.Bound(front))
+	console.PlayURL = localURL(hostaddr.Bound(front))
 	c.Listen, c.AdminListen = front.Addr().String(), console.Listener.Addr().String()
-	udp, err := udpAddress(c.UDPListen, netip.AddrPortFrom(service.Bound(front).Addr(), 0))
+	udp, err := udpAddress(c.UDPListen, netip.AddrPortFrom(hostaddr.Bound(front).Addr(), 0))
 	if err != nil {
 		return err
 	}
@@ -141,9 +142,9 @@ func (c *devCommand) serve(in *invocation, pages *reload.Pages, ready func()) er
 	}
 	greeting := "Reloaded.\n"
 	if !c.Resume && c.built == nil {
-		greeting = c.banner(service.Bound(front), link, pages != nil)
+		greeting = c.banner(hostaddr.Bound(front), link, pages != nil)
 	}
-	return in.serve(flags, c.secret, func(ctx context.Context, env service.Env) error {
+	return in.serve(flags, c.secret, func(ctx context.Context, env process.Env) error {
 		if pod.Games, err = c.build(ctx, in.Program); err != nil {
 			return err
 		}
@@ -154,7 +155,7 @@ func (c *devCommand) serve(in *invocation, pages *reload.Pages, ready func()) er
 }
 
 // build makes the bundles only once, since the source may have moved on from this program.
-func (c *devCommand) build(ctx context.Context, p Program) (_ []service.Game, err error) {
+func (c *devCommand) build(ctx context.Context, p Program) (_ []roomd.Game, err error) {
 	if c.built == nil {
 		notice := time.AfterFunc(2*time.Second, func() {
 			fmt.Fprintln(p.Stdout, "Building the games for the browser. Only the first time is slow.")
@@ -169,7 +170,7 @@ func (c *devCommand) build(ctx context.Context, p Program) (_ []service.Game, er
 func localOrigins() []string { return []string{"http://localhost:*", "http://127.0.0.1:*"} }
 
 // console returns the admin's settings, and what to tell the user of them.
-func (c *devCommand) console(log *slog.Logger) (s service.Admin, link string, err error) {
+func (c *devCommand) console(log *slog.Logger) (s admin.Settings, link string, err error) {
 	if s.Tokens, err = adminTokens(c.adminToken, "", log); err != nil {
 		return s, "", err
 	}
@@ -179,7 +180,7 @@ func (c *devCommand) console(log *slog.Logger) (s service.Admin, link string, er
 	if err != nil {
 		return s, "", err
 	}
-	if link = localURL(service.Bound(s.Listener)); os.Getenv(adminTokenVariable) == "" {
+	if link = localURL(hostaddr.Bound(s.Listener)); os.Getenv(adminTokenVariable) == "" {
 		link = fmt.Sprintf("%[1]s/#token=%[2]s\nFor ctl: export %[3]s=%[2]s", link, c.adminToken, adminTokenVariable)
 	}
 	return s, link, nil
@@ -187,10 +188,10 @@ func (c *devCommand) console(log *slog.Logger) (s service.Admin, link string, er
 
 // runCluster starts the services one after another, and calls ready once a
 // player can join. The gateway stops last, to pass on the pods' goodbyes.
-func (c *devCommand) runCluster(ctx context.Context, env service.Env, matching service.Matchmaker, pod service.Roomd, gate service.Gateway, console service.Admin, ready func()) error {
+func (c *devCommand) runCluster(ctx context.Context, env process.Env, matching matchmaker.Settings, pod roomd.Settings, gate gateway.Settings, console admin.Settings, ready func()) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var backEnd sync.WaitGroup
-	start := func(name string, run func(service.Env) error) {
+	start := func(name string, run func(process.Env) error) {
 		own, started := env, make(chan struct{})
 		own.Metrics = prometheus.WrapRegistererWith(prometheus.Labels{"service": name}, env.Metrics)
 		own.Ready = func() { close(started) }
@@ -201,7 +202,7 @@ func (c *devCommand) runCluster(ctx context.Context, env service.Env, matching s
 		}
 	}
 	backEnd.Add(1)
-	start("matchmaker", func(env service.Env) error { defer backEnd.Done(); return matchmaker.Run(ctx, env, matching) })
+	start("matchmaker", func(env process.Env) error { defer backEnd.Done(); return matchmaker.Run(ctx, env, matching) })
 	for i := range c.Roomds {
 		pod := pod
 		pod.ID = "dev-" + strconv.Itoa(i+1) + "-" + token.NewID()[:4]
@@ -209,7 +210,7 @@ func (c *devCommand) runCluster(ctx context.Context, env service.Env, matching s
 			pod.UDP = netip.AddrPortFrom(pod.UDP.Addr(), port+uint16(i))
 		}
 		backEnd.Add(1)
-		start(pod.ID, func(env service.Env) (err error) {
+		start(pod.ID, func(env process.Env) (err error) {
 			defer backEnd.Done()
 			if pod.Listener, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
 				return err
@@ -218,11 +219,11 @@ func (c *devCommand) runCluster(ctx context.Context, env service.Env, matching s
 			return roomd.Run(ctx, env, pod)
 		})
 	}
-	start("admin", func(env service.Env) error { return admin.Run(ctx, env, console) })
+	start("admin", func(env process.Env) error { return admin.Run(ctx, env, console) })
 	last, stopGateway := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopGateway()
 	go func() { backEnd.Wait(); stopGateway() }()
-	start("gateway", func(env service.Env) error { return gateway.Run(last, env, gate) })
+	start("gateway", func(env process.Env) error { return gateway.Run(last, env, gate) })
 	if ctx.Err() == nil {
 		env.Ready()
 		ready()
@@ -245,7 +246,7 @@ func (c *devCommand) banner(bound netip.AddrPort, console string, reloads bool) 
 		fmt.Fprintf(&b, "To let a phone on your network join, add --listen 0.0.0.0:%d\n", bound.Port())
 		b.WriteString("(Firefox needs that too for WebRTC, and uses the WebSocket without it).\n")
 	} else if bound.Addr().IsUnspecified() {
-		for _, host := range service.HostAddresses() {
+		for _, host := range hostaddr.Reachable() {
 			fmt.Fprintf(&b, "On a phone on your network, open %s\n", localURL(netip.AddrPortFrom(host, bound.Port())))
 		}
 	}

@@ -17,9 +17,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/cluster/token"
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/transport/httpserver"
 )
 
 // Secrets have no flags, because any user of a machine can read a command line.
@@ -48,8 +49,8 @@ type logFormat struct {
 }
 
 // serve opens what a service runs on, and runs it beside its ops port.
-func (in *invocation) serve(flags serviceFlags, secret string, run func(context.Context, service.Env) error) error {
-	env := service.Env{Log: in.logger(flags.LogLevel, flags.logFormat)}
+func (in *invocation) serve(flags serviceFlags, secret string, run func(context.Context, process.Env) error) error {
+	env := process.Env{Log: in.logger(flags.LogLevel, flags.logFormat)}
 	var err error
 	if env.Keys, err = token.NewKeys(secret); err != nil {
 		return usageError{err}
@@ -74,12 +75,12 @@ func (in *invocation) serve(flags serviceFlags, secret string, run func(context.
 		defer ops.Close()
 	}
 	openStore := func() (*store.Store, error) { return store.Open(in.ctx, flags.Redis, forStore...) }
-	if env.Store, err = service.OpenWithin(in.ctx, flags.ConnectFor, env.Log, store.ErrURL, openStore); err != nil {
+	if env.Store, err = openWithin(in.ctx, flags.ConnectFor, env.Log, store.ErrURL, openStore); err != nil {
 		return blame("--redis", err, store.ErrURL)
 	}
 	defer env.Store.Close()
 	openBus := func() (*bus.Bus, error) { return bus.Open(flags.NATS, env.Log, forBus...) }
-	if env.Bus, err = service.OpenWithin(in.ctx, flags.ConnectFor, env.Log, bus.ErrURL, openBus); err != nil {
+	if env.Bus, err = openWithin(in.ctx, flags.ConnectFor, env.Log, bus.ErrURL, openBus); err != nil {
 		return blame("--nats", err, bus.ErrURL)
 	}
 	defer env.Bus.Close()
@@ -94,7 +95,7 @@ func (in *invocation) serve(flags serviceFlags, secret string, run func(context.
 	defer stopped()
 	if ops != nil {
 		handler := withPodMetrics(env, opsHandler(registry, &ready, flags.Pprof))
-		group.Go(func() error { return service.ServeHTTP(running, ops, handler, env.Log) })
+		group.Go(func() error { return httpserver.Serve(running, ops, handler, env.Log) })
 	}
 	group.Go(func() error { defer stopped(); return run(ctx, env) })
 	return group.Wait()

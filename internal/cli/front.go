@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/gateway"
 )
 
 // frontFlags say whom a gateway lets in. dev takes them too.
@@ -23,7 +23,7 @@ type frontFlags struct {
 
 var originPattern = regexp.MustCompile(`^(\*|null|[a-z][a-z0-9+.-]*://([a-z0-9*._-]+|\[[0-9a-f:]+\])(:([0-9]+|\*))?)$`)
 
-func (f frontFlags) apply(s *service.Gateway) (err error) {
+func (f frontFlags) apply(s *gateway.Settings) (err error) {
 	if f.MaxConnections < 1 || f.MaxPerAddress < 1 {
 		return usagef("--max-connections and --max-per-address must be 1 or more")
 	}

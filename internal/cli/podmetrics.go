@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
@@ -17,18 +17,18 @@ const podMetricsTimeout = 5 * time.Second
 
 // withPodMetrics adds /pods/ID/metrics to an ops port. Prometheus can scrape a pod
 // that way when the pod's own ports are not known in advance.
-func withPodMetrics(env service.Env, ops http.Handler) http.Handler {
+func withPodMetrics(env process.Env, ops http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/", ops)
 	mux.HandleFunc("GET /pods/{id}/metrics", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), podMetricsTimeout)
 		defer cancel()
-		pods, err := env.Store.Roll(ctx)
+		pods, err := env.Store.Fleet.CachedPods(ctx)
 		if err != nil {
 			http.Error(w, "reading the fleet: "+err.Error(), http.StatusServiceUnavailable)
 			return
 		}
-		i := slices.IndexFunc(pods, func(p store.Pod) bool { return p.ID == r.PathValue("id") })
+		i := slices.IndexFunc(pods, func(p cluster.Pod) bool { return p.ID == r.PathValue("id") })
 		if i < 0 {
 			http.Error(w, fmt.Sprintf("there is no pod %q", r.PathValue("id")), http.StatusNotFound)
 			return
@@ -46,11 +46,11 @@ func withPodMetrics(env service.Env, ops http.Handler) http.Handler {
 	return mux
 }
 
-func askForMetrics(ctx context.Context, env service.Env, pod store.Pod) (*http.Response, error) {
+func askForMetrics(ctx context.Context, env process.Env, pod cluster.Pod) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+pod.Address+podlink.MetricsPath, nil)
 	if err != nil {
 		return nil, err
 	}
-	request.Header = service.Credentials(env.Keys)
+	request.Header = process.Credentials(env.Keys)
 	return podlink.Client.Do(request)
 }

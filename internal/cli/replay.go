@@ -6,7 +6,7 @@ import (
 
 	"github.com/tickyard/tickyard/internal/files/blobstore"
 	"github.com/tickyard/tickyard/internal/files/replay"
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/roomd"
 )
 
 // minReplay leaves room for the largest first frame.
@@ -20,7 +20,7 @@ type replayFlags struct {
 	ReplayMaxSize size   `default:"8MiB" placeholder:"SIZE" help:"Stop recording a match when its replay is this large (${default})."`
 }
 
-func (f replayFlags) record(settings *service.Roomd) (err error) {
+func (f replayFlags) record(settings *roomd.Settings) (err error) {
 	flag := "--replay-dir"
 	switch settings.MaxReplay = int(f.ReplayMaxSize); {
 	case f.ReplayMaxSize < minReplay || f.ReplayMaxSize > replay.MaxFile:

@@ -13,9 +13,10 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cli/node"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/files/bundle"
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/transport/hostaddr"
 	"github.com/tickyard/tickyard/roomd"
 )
 
@@ -33,29 +34,29 @@ type podFlags struct {
 
 // settings checks the flags for a pod whose first UDP address is udp, which
 // is the first of so many ports.
-func (f podFlags) settings(p Program, udp netip.AddrPort, ports int) (service.Roomd, error) {
+func (f podFlags) settings(p Program, udp netip.AddrPort, ports int) (roomd.Settings, error) {
 	if f.MaxPlayers < 1 {
-		return service.Roomd{}, usagef("--max-players is %d; it must be 1 or more", f.MaxPlayers)
+		return roomd.Settings{}, usagef("--max-players is %d; it must be 1 or more", f.MaxPlayers)
 	}
 	if int(udp.Port())+ports-1 > math.MaxUint16 {
-		return service.Roomd{}, usagef("--udp-listen: %d ports do not fit from %d up", ports, udp.Port())
+		return roomd.Settings{}, usagef("--udp-listen: %d ports do not fit from %d up", ports, udp.Port())
 	}
 	for _, ip := range f.PublicIP {
 		if ip.IsUnspecified() || ip.IsMulticast() || !ip.IsValid() {
-			return service.Roomd{}, usagef("--public-ip: players cannot send to %s", ip)
+			return roomd.Settings{}, usagef("--public-ip: players cannot send to %s", ip)
 		}
 		if udp.Addr().IsLoopback() && !ip.IsLoopback() {
-			return service.Roomd{}, usagef("--public-ip is %s, but UDP is bound to %s; set --udp-listen to 0.0.0.0:PORT", ip, udp.Addr())
+			return roomd.Settings{}, usagef("--public-ip is %s, but UDP is bound to %s; set --udp-listen to 0.0.0.0:PORT", ip, udp.Addr())
 		}
 	}
-	settings := service.Roomd{Exit: p.exit, UDP: udp, PublicIPs: f.PublicIP, WebRTC: f.WebRTC, MaxSeats: f.MaxPlayers, Loops: 1}
+	settings := roomd.Settings{Exit: p.exit, UDP: udp, PublicIPs: f.PublicIP, WebRTC: f.WebRTC, MaxSeats: f.MaxPlayers, Loops: 1}
 	err := f.record(&settings)
 	return settings, err
 }
 
 // games reads or builds the program's bundles.
-func (f podFlags) games(ctx context.Context, p Program) ([]service.Game, error) {
-	var games []service.Game
+func (f podFlags) games(ctx context.Context, p Program) ([]roomd.Game, error) {
+	var games []roomd.Game
 	for _, src := range p.Games {
 		var b *bundle.Bundle
 		var err error
@@ -67,7 +68,7 @@ func (f podFlags) games(ctx context.Context, p Program) ([]service.Game, error) 
 		if err != nil {
 			return nil, cmp.Or(ctx.Err(), err)
 		}
-		games = append(games, service.Game{Game: src.Game, Bundle: b})
+		games = append(games, roomd.Game{Game: src.Game, Bundle: b})
 	}
 	return games, nil
 }
@@ -116,7 +117,7 @@ func (c *roomdCommand) Run(in *invocation) error {
 		return err
 	}
 	defer l.Close()
-	udp, lastPort, err := c.udp(service.Bound(l), c.Loops)
+	udp, lastPort, err := c.udp(hostaddr.Bound(l), c.Loops)
 	if err != nil {
 		return err
 	}
@@ -129,7 +130,7 @@ func (c *roomdCommand) Run(in *invocation) error {
 	}
 	settings.DrainFor, settings.LastUDPPort = c.DrainFor, lastPort
 	settings.ID, settings.Listener, settings.Address, settings.Loops = id, l, c.RelayAddress, c.Loops
-	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env service.Env) error {
+	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env process.Env) error {
 		if settings.Games, err = c.games(ctx, in.Program); err != nil {
 			return err
 		}

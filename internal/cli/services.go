@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/tickyard/tickyard/gateway"
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/matchmaker"
 )
 
@@ -24,7 +24,7 @@ func (c *gatewayCommand) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	settings := service.Gateway{Accounts: verifier, NoGuests: c.NoGuests}
+	settings := gateway.Settings{Accounts: verifier, NoGuests: c.NoGuests}
 	if err := c.apply(&settings); err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (c *gatewayCommand) Run(in *invocation) error {
 		return err
 	}
 	defer settings.Listener.Close()
-	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env service.Env) error {
+	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env process.Env) error {
 		return gateway.Run(ctx, env, settings)
 	})
 }
@@ -56,7 +56,7 @@ func (c *matchmakerCommand) Run(in *invocation) error {
 	// The file may be for games that only the pods have. But if they cannot be
 	// asked, what is wrong with it here is the likelier news.
 	_, unfit := parse(settings)
-	err = in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env service.Env) error {
+	err = in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env process.Env) error {
 		unfit = nil
 		return matchmaker.Run(ctx, env, settings)
 	})

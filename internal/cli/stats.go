@@ -8,12 +8,13 @@ import (
 	"os"
 	"text/tabwriter"
 
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/files/statslog"
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/roomd"
 )
 
 // withStatsLog runs pods, with the log in their settings if one was asked for.
-func (f podFlags) withStatsLog(env service.Env, settings *service.Roomd, run func() error) error {
+func (f podFlags) withStatsLog(env process.Env, settings *roomd.Settings, run func() error) error {
 	if f.StatsLog == "" {
 		return run()
 	}

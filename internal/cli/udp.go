@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/tickyard/tickyard/internal/cli/node"
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/roomd"
 )
 
 // udpFlags say where a roomd takes players' WebRTC.
@@ -45,7 +45,7 @@ func (f udpFlags) udp(relay netip.AddrPort, loops int) (first netip.AddrPort, la
 }
 
 // findNode gives a pod its node's addresses as the public ones, unless it has some.
-func (f udpFlags) findNode(ctx context.Context, log *slog.Logger, account string, pod *service.Roomd) error {
+func (f udpFlags) findNode(ctx context.Context, log *slog.Logger, account string, pod *roomd.Settings) error {
 	switch {
 	case f.Node == "":
 		return nil

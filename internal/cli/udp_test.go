@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/roomd"
 )
 
 func TestUDPPortsTakeTheirHostFromUDPListen(t *testing.T) {
@@ -51,7 +51,7 @@ func TestAConfiguredAddressWinsOverTheNodesAndIsLogged(t *testing.T) {
 
 	var said strings.Builder
 	flags, log := udpFlags{Node: "a"}, slog.New(slog.NewTextHandler(&said, nil))
-	pod := service.Roomd{UDP: netip.MustParseAddrPort("0.0.0.0:7000")}
+	pod := roomd.Settings{UDP: netip.MustParseAddrPort("0.0.0.0:7000")}
 	if err := flags.findNode(t.Context(), log, account, &pod); err != nil || fmt.Sprint(pod.PublicIPs) != "[192.0.2.7]" {
 		t.Errorf("found %v, %v", pod.PublicIPs, err)
 	}
@@ -59,6 +59,6 @@ func TestAConfiguredAddressWinsOverTheNodesAndIsLogged(t *testing.T) {
 	if err := flags.findNode(t.Context(), log, account, &pod); err != nil || fmt.Sprint(pod.PublicIPs) != "[192.0.2.1]" || !strings.Contains(said.String(), "--public-ip wins") {
 		t.Errorf("kept %v, %v, and said %q", pod.PublicIPs, err, said.String())
 	}
-	err := flags.findNode(t.Context(), log, account, &service.Roomd{UDP: netip.MustParseAddrPort("127.0.0.1:7000")})
+	err := flags.findNode(t.Context(), log, account, &roomd.Settings{UDP: netip.MustParseAddrPort("127.0.0.1:7000")})
 	wantUsageError(t, err, "UDP is bound to 127.0.0.1")
 }

@@ -9,8 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/tickyard/tickyard/internal/cli"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/token"
-	"github.com/tickyard/tickyard/internal/service"
 	"github.com/tickyard/tickyard/k8s/scaler/internal/policy"
 )
 
@@ -62,7 +62,7 @@ func (c *scaleCommand) Run(in cli.Invocation) error {
 	}
 	host, _ := os.Hostname() // only for those who read the Lease
 	limits := policy.Limits{MinPods: c.MinPods, MaxPods: c.MaxPods, Buffer: c.Buffer, CoolDown: c.CoolDown}
-	return in.Serve(c.ServiceFlags, func(ctx context.Context, env service.Env) error {
+	return in.Serve(c.ServiceFlags, func(ctx context.Context, env process.Env) error {
 		return newScaler(env, k, host+"_"+token.NewID()[:8], c.Deployment, limits).run(ctx)
 	})
 }

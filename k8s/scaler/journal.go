@@ -12,22 +12,24 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
-	"github.com/tickyard/tickyard/internal/service"
+	model "github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/metric"
+	"github.com/tickyard/tickyard/internal/cluster/process"
+	"github.com/tickyard/tickyard/internal/cluster/store/decisions"
 	"github.com/tickyard/tickyard/k8s/scaler/internal/policy"
 )
 
 // A journal explains decisions: in the log, in Events, in metrics and in Redis.
 type journal struct {
-	service.Env
+	process.Env
 	kube *kube
 	// unsaved are the decisions that Redis does not have yet, and last of all the
 	// one in force.
-	unsaved []store.Decision
+	unsaved []model.Decision
 	// calm has the reasons for holding that were given since anything else happened.
 	// Demand that wavers goes back and forth between them, which is no news.
 	calm              []string
-	saving, reporting service.Trouble
+	saving, reporting process.FailureLog
 
 	decisions             *prometheus.CounterVec
 	failures              prometheus.Counter
@@ -36,31 +38,31 @@ type journal struct {
 	seats, used, waiting  prometheus.Gauge
 }
 
-func newJournal(env service.Env, k *kube, limits policy.Limits) *journal {
-	env.Gauge("scaler_max_pods", "The most pods that the scaler may ask for.").Set(float64(limits.MaxPods))
+func newJournal(env process.Env, k *kube, limits policy.Limits) *journal {
+	metric.Gauge(env.Metrics, "scaler_max_pods", "The most pods that the scaler may ask for.").Set(float64(limits.MaxPods))
 	return &journal{
 		Env: env, kube: k,
-		saving:    service.Trouble{Log: env.Log, What: "recording decisions in Redis"},
-		reporting: service.Trouble{Log: env.Log, What: "writing Events"},
+		saving:    process.FailureLog{Log: env.Log, What: "recording decisions in Redis"},
+		reporting: process.FailureLog{Log: env.Log, What: "writing Events"},
 		decisions: promauto.With(env.Metrics).NewCounterVec(prometheus.CounterOpts{
 			Name: "tickyard_scaler_decisions_total", Help: "Decisions that differed from the one before.",
 		}, []string{"action", "reason"}),
-		failures: env.Counter("scaler_failures_total", "Steps that Kubernetes or Redis refused, or did not answer."),
-		leader:   env.Gauge("scaler_leader", "1 on the scaler that decides. The others report no figures."),
-		stale:    env.Gauge("scaler_stale", "1 while the scaler holds still because its data is stale."),
-		capped:   env.Gauge("scaler_at_maximum", "1 while more pods are needed than the maximum allows."),
-		replicas: env.Gauge("scaler_replicas", "Pods that the Deployment asks for."),
-		wanted:   env.Gauge("scaler_wanted_pods", "Pods that the demand calls for, within the limits."),
-		seats:    env.Gauge("scaler_seats", "Seats of the pods that take rooms."),
-		used:     env.Gauge("scaler_used_seats", "Seats reserved for rooms."),
-		waiting:  env.Gauge("scaler_waiting_seats", "Seats that the queues need."),
+		failures: metric.Counter(env.Metrics, "scaler_failures_total", "Steps that Kubernetes or Redis refused, or did not answer."),
+		leader:   metric.Gauge(env.Metrics, "scaler_leader", "1 on the scaler that decides. The others report no figures."),
+		stale:    metric.Gauge(env.Metrics, "scaler_stale", "1 while the scaler holds still because its data is stale."),
+		capped:   metric.Gauge(env.Metrics, "scaler_at_maximum", "1 while more pods are needed than the maximum allows."),
+		replicas: metric.Gauge(env.Metrics, "scaler_replicas", "Pods that the Deployment asks for."),
+		wanted:   metric.Gauge(env.Metrics, "scaler_wanted_pods", "Pods that the demand calls for, within the limits."),
+		seats:    metric.Gauge(env.Metrics, "scaler_seats", "Seats of the pods that take rooms."),
+		used:     metric.Gauge(env.Metrics, "scaler_used_seats", "Seats reserved for rooms."),
+		waiting:  metric.Gauge(env.Metrics, "scaler_waiting_seats", "Seats that the queues need."),
 	}
 }
 
 // lead begins or ends a term as the leader.
 func (j *journal) lead(leading bool) {
 	j.unsaved, j.calm = nil, nil
-	j.measure(store.Decision{})
+	j.measure(model.Decision{})
 	j.leader.Set(oneIf(leading))
 }
 
@@ -71,7 +73,7 @@ func (j *journal) note(ctx context.Context, now time.Time, deployment *appsv1.De
 	if errors.Is(ctx.Err(), context.Canceled) { // the step was cut short, and proves nothing
 		return
 	}
-	record := store.Decision{
+	record := model.Decision{
 		Since: now, At: now, Action: string(d.Action), Reason: d.Reason, Message: d.Message, Pod: d.Pod,
 		Replicas: f.Replicas, Wanted: d.Wanted, Waiting: f.Waiting,
 	}
@@ -84,7 +86,7 @@ func (j *journal) note(ctx context.Context, now time.Time, deployment *appsv1.De
 		record.Since = j.unsaved[last].Since
 		j.unsaved[last] = record
 	} else {
-		j.unsaved = append(j.unsaved[max(0, last+2-store.MaxDecisions):], record)
+		j.unsaved = append(j.unsaved[max(0, last+2-decisions.MaxKept):], record)
 		if j.calm = append(j.calm, d.Reason); d.Action != policy.Hold || d.Warning {
 			j.calm = nil
 		}
@@ -93,11 +95,11 @@ func (j *journal) note(ctx context.Context, now time.Time, deployment *appsv1.De
 	j.saving.Note(ctx, j.save(ctx))
 }
 
-func repeats(a, b store.Decision) bool {
+func repeats(a, b model.Decision) bool {
 	return a.Action == b.Action && a.Reason == b.Reason && a.Pod == b.Pod && a.Replicas == b.Replicas && (a.Error == "") == (b.Error == "")
 }
 
-func (j *journal) announce(ctx context.Context, deployment *appsv1.Deployment, d store.Decision, warning bool) {
+func (j *journal) announce(ctx context.Context, deployment *appsv1.Deployment, d model.Decision, warning bool) {
 	level, kind, message := slog.LevelInfo, corev1.EventTypeNormal, d.Message
 	if warning || d.Error != "" {
 		level, kind = slog.LevelWarn, corev1.EventTypeWarning
@@ -116,14 +118,14 @@ func (j *journal) save(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, redisTimeout)
 	defer cancel()
 	for {
-		if err := j.Store.RecordDecision(ctx, j.unsaved[0]); err != nil || len(j.unsaved) == 1 {
+		if err := j.Store.Decisions.Record(ctx, j.unsaved[0]); err != nil || len(j.unsaved) == 1 {
 			return err
 		}
 		j.unsaved = j.unsaved[1:]
 	}
 }
 
-func (j *journal) measure(d store.Decision) {
+func (j *journal) measure(d model.Decision) {
 	j.stale.Set(oneIf(d.Reason == policy.StaleData))
 	j.capped.Set(oneIf(d.Reason == policy.AtMaximum))
 	j.replicas.Set(float64(d.Replicas))

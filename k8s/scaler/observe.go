@@ -10,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	model "github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/k8s/scaler/internal/policy"
 )
@@ -28,7 +29,7 @@ func observe(ctx context.Context, s *store.Store, d *appsv1.Deployment, pods []c
 	defer cancel()
 	f := policy.Fleet{Replicas: int(*d.Spec.Replicas), Rolling: d.Status.UpdatedReplicas < d.Status.Replicas}
 	live, drainers, err := readPods(ctx, s)
-	var own []store.Pod
+	var own []model.Pod
 	for _, pod := range pods {
 		if pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded {
 			continue // evicted, say, and already replaced
@@ -49,16 +50,16 @@ func observe(ctx context.Context, s *store.Store, d *appsv1.Deployment, pods []c
 	return f
 }
 
-func stateOf(pod *corev1.Pod, reports bool, drainer store.Drainer) policy.State {
+func stateOf(pod *corev1.Pod, reports bool, drainer model.Drainer) policy.State {
 	ready := slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
 		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
 	})
 	switch {
 	case pod.DeletionTimestamp != nil:
 		return policy.Stopping
-	case drainer == store.Scaler:
+	case drainer == model.Scaler:
 		return policy.Spare
-	case drainer == store.Operator:
+	case drainer == model.Operator:
 		return policy.Held
 	case reports: // and so gets rooms, even before its probe has passed
 		return policy.Serving
@@ -69,35 +70,35 @@ func stateOf(pod *corev1.Pod, reports bool, drainer store.Drainer) policy.State 
 }
 
 // readPods returns the live pods by name, and who has drained them.
-func readPods(ctx context.Context, s *store.Store) (map[string]store.Pod, map[string]store.Drainer, error) {
-	pods, err := s.Pods(ctx)
+func readPods(ctx context.Context, s *store.Store) (map[string]model.Pod, map[string]model.Drainer, error) {
+	pods, err := s.Fleet.Pods(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	pods = slices.DeleteFunc(pods, func(p store.Pod) bool { return !p.Live() })
-	live := map[string]store.Pod{}
+	pods = slices.DeleteFunc(pods, func(p model.Pod) bool { return !p.Live() })
+	live := map[string]model.Pod{}
 	for _, p := range pods {
 		live[p.ID] = p
 	}
-	drainers, err := s.Drainers(ctx, pods)
+	drainers, err := s.Fleet.Drainers(ctx, pods)
 	return live, drainers, err
 }
 
 // readQueues adds the demand of the queues. It passes over those that no number of
 // such pods could serve: for another game, or with rooms larger than a pod.
-func readQueues(ctx context.Context, s *store.Store, pods []store.Pod, f *policy.Fleet) error {
-	config, err := s.Config(ctx)
+func readQueues(ctx context.Context, s *store.Store, pods []model.Pod, f *policy.Fleet) error {
+	config, err := s.Config.Get(ctx)
 	if err != nil {
 		return err
 	}
 	var served []string
 	unattended := time.Duration(math.MaxInt64)
 	for _, q := range config.Queues {
-		if slices.ContainsFunc(pods, func(p store.Pod) bool { _, runs := p.Build(q.Game); return runs && q.Seats() <= p.MaxSeats }) {
+		if slices.ContainsFunc(pods, func(p model.Pod) bool { _, runs := p.Build(q.Game); return runs && q.Seats() <= p.MaxSeats }) {
 			served, f.Room = append(served, q.Name), max(f.Room, q.Seats())
 		}
 		if unattended > queuesStaleAfter { // one fresh queue shows that a matchmaker is at work
-			if unattended, err = s.Unattended(ctx, q.Name); err != nil {
+			if unattended, err = s.Queues.Unattended(ctx, q.Name); err != nil {
 				return err
 			}
 		}
@@ -105,7 +106,7 @@ func readQueues(ctx context.Context, s *store.Store, pods []store.Pod, f *policy
 	if unattended > queuesStaleAfter {
 		f.Stale = "no matchmaker is working the queues"
 	}
-	statuses, err := s.Statuses(ctx, served)
+	statuses, err := s.Queues.Statuses(ctx, served)
 	for _, status := range statuses {
 		f.Waiting += max(status.Waiting, status.Unmet) // the second includes bots' seats
 	}

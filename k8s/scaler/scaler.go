@@ -15,7 +15,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/cluster/process"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/k8s/scaler/internal/policy"
 )
 
@@ -26,7 +27,7 @@ const (
 )
 
 type scaler struct {
-	service.Env
+	process.Env
 	kube       *kube
 	deployment string
 	limits     policy.Limits
@@ -37,7 +38,7 @@ type scaler struct {
 	memory  policy.Memory
 }
 
-func newScaler(env service.Env, k *kube, self, deployment string, limits policy.Limits) *scaler {
+func newScaler(env process.Env, k *kube, self, deployment string, limits policy.Limits) *scaler {
 	return &scaler{
 		Env: env, kube: k, deployment: deployment, limits: limits, journal: newJournal(env, k, limits),
 		election: election{leases: k.leases, name: deployment + "-scaler", self: self},
@@ -52,8 +53,8 @@ func (s *scaler) run(ctx context.Context) error {
 	s.Log.Info("scaler is ready", "deployment", s.deployment, "min_pods", s.limits.MinPods, "max_pods", s.limits.MaxPods,
 		"buffer", s.limits.Buffer, "cool_down", s.limits.CoolDown)
 	s.Ready()
-	trouble := service.Trouble{Log: s.Log, What: "electing a leader"}
-	for rest := time.Duration(0); service.Sleep(ctx, rest); rest = stepEvery {
+	trouble := process.FailureLog{Log: s.Log, What: "electing a leader"}
+	for rest := time.Duration(0); sched.Sleep(ctx, rest); rest = stepEvery {
 		trouble.Note(ctx, s.step(ctx, time.Now()))
 	}
 	if s.leading {
@@ -103,7 +104,7 @@ func (s *scaler) act(ctx context.Context, deployment *appsv1.Deployment, d polic
 	case policy.Grow, policy.Shrink:
 		return s.kube.scale(ctx, deployment, d.Replicas)
 	case policy.Drain:
-		drained, err := s.Store.DrainSpare(ctx, d.Pod, true)
+		drained, err := s.Store.Fleet.DrainSpare(ctx, d.Pod, true)
 		if err == nil && !drained {
 			err = errors.New("it has just gone, or an operator has drained it")
 		}
@@ -111,7 +112,7 @@ func (s *scaler) act(ctx context.Context, deployment *appsv1.Deployment, d polic
 	case policy.Mark:
 		return s.kube.mark(ctx, d.Pod, true)
 	case policy.Undo:
-		if _, err := s.Store.DrainSpare(ctx, d.Pod, false); err != nil {
+		if _, err := s.Store.Fleet.DrainSpare(ctx, d.Pod, false); err != nil {
 			return err
 		}
 		return s.kube.mark(ctx, d.Pod, false)

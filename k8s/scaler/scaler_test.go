@@ -14,9 +14,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	model "github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/store"
-	"github.com/tickyard/tickyard/internal/service"
+	"github.com/tickyard/tickyard/internal/cluster/store/queues"
 	"github.com/tickyard/tickyard/k8s/scaler/internal/policy"
 )
 
@@ -33,21 +35,21 @@ type cluster struct {
 	redis   *miniredis.Miniredis
 	metrics *prometheus.Registry
 	now     time.Time
-	pods    map[string]store.Pod
-	status  *store.Status // or nil, with no matchmaker
+	pods    map[string]model.Pod
+	status  *queues.Status // or nil, with no matchmaker
 }
 
 // newCluster starts with pods a, b and so on, of 32 seats, that have so many rooms.
 func newCluster(t *testing.T, rooms ...int) *cluster {
 	c := &cluster{
 		t: t, api: newAPIServer(t), redis: miniredis.RunT(t), metrics: prometheus.NewRegistry(),
-		now: time.Now(), pods: map[string]store.Pod{}, status: &store.Status{},
+		now: time.Now(), pods: map[string]model.Pod{}, status: &queues.Status{},
 	}
 	c.redis.SetTime(c.now)
-	env := service.Env{Store: must(store.Open(t.Context(), "redis://"+c.redis.Addr())), Log: slog.New(slog.DiscardHandler), Metrics: c.metrics}
+	env := process.Env{Store: must(store.Open(t.Context(), "redis://"+c.redis.Addr())), Log: slog.New(slog.DiscardHandler), Metrics: c.metrics}
 	t.Cleanup(env.Store.Close)
 	c.scaler = newScaler(env, c.api.open(), "self", "roomd", policy.Limits{MinPods: 1, MaxPods: 5, Buffer: 8, CoolDown: coolDown})
-	ok(c.Store.SetConfig(t.Context(), queue.Config{Queues: []queue.Queue{eights, {Name: "foreign", Game: "other", Teams: 1, TeamSize: 30}}}))
+	ok(c.Store.Config.Set(t.Context(), queue.Config{Queues: []queue.Queue{eights, {Name: "foreign", Game: "other", Teams: 1, TeamSize: 30}}}))
 	*c.api.deployment().Spec.Replicas = int32(len(rooms))
 	for i, n := range rooms {
 		name := string(rune('a' + i))
@@ -61,9 +63,9 @@ func newCluster(t *testing.T, rooms ...int) *cluster {
 }
 
 func (c *cluster) runPod(name string, rooms int) {
-	c.pods[name] = store.Pod{ID: name, Instance: "process of " + name, MaxSeats: 32, Builds: []store.Build{{Rules: queue.Rules{Game: "g"}}}}
+	c.pods[name] = model.Pod{ID: name, Instance: "process of " + name, MaxSeats: 32, Builds: []model.Build{{Rules: queue.Rules{Game: "g"}}}}
 	for room := range rooms {
-		ok(c.Store.Enter(c.t.Context(), name, store.Match{Room: fmt.Sprint(name, room), Queue: eights}))
+		ok(c.Store.Fleet.Register(c.t.Context(), name, model.Match{Room: fmt.Sprint(name, room), Queue: eights}))
 	}
 }
 
@@ -74,10 +76,10 @@ func (c *cluster) wait(d time.Duration) {
 	c.redis.SetTime(c.now)
 	c.redis.FastForward(d)
 	for _, p := range c.pods {
-		_, _ = c.Store.Heartbeat(ctx, p) // Redis may be down
+		_, _ = c.Store.Fleet.Heartbeat(ctx, p) // Redis may be down
 	}
 	if c.status != nil {
-		if turn, _ := c.Store.TakeTurn(ctx, eights.Name, "m"); turn != nil {
+		if turn, _ := c.Store.Queues.TakeTurn(ctx, eights.Name, "m"); turn != nil {
 			turn.Status = *c.status
 			ok(turn.End(ctx))
 		}
@@ -86,10 +88,10 @@ func (c *cluster) wait(d time.Duration) {
 }
 
 // expect takes a step after a while, and checks the decision that it recorded.
-func (c *cluster) expect(after time.Duration, want string) store.Decision {
+func (c *cluster) expect(after time.Duration, want string) model.Decision {
 	c.t.Helper()
 	c.wait(after)
-	d := must(c.Store.Decisions(c.t.Context()))[0]
+	d := must(c.Store.Decisions.Latest(c.t.Context()))[0]
 	if got := strings.TrimSpace(d.Reason + " " + d.Pod); got != want || !d.At.Equal(c.now) {
 		c.t.Fatalf("decided %+v; want %s", d, want)
 	}
@@ -103,7 +105,7 @@ func (c *cluster) check(want string) {
 	c.api.with(func() {
 		got = fmt.Sprint(*c.api.deployment().Spec.Replicas)
 		for _, p := range all[corev1.Pod](c.api) {
-			if orders, _ := c.Store.Heartbeat(c.t.Context(), c.pods[p.Name]); orders.Drain {
+			if orders, _ := c.Store.Fleet.Heartbeat(c.t.Context(), c.pods[p.Name]); orders.Drain {
 				got += " " + p.Name + ":drains"
 			}
 			if cost, has := p.Annotations[corev1.PodDeletionCost]; has {
@@ -152,7 +154,7 @@ func TestItGrowsForWaitingPlayersAndSaysWhy(t *testing.T) {
 	c.api.put("pods/evicted", &corev1.Pod{Status: corev1.PodStatus{Phase: corev1.PodFailed}})
 	c.expect(0, "Steady")
 	c.expect(time.Second, "Steady")
-	c.status = &store.Status{Waiting: 12, Unmet: 40}
+	c.status = &queues.Status{Waiting: 12, Unmet: 40}
 	d := c.expect(time.Second, "Growing")
 	c.check("3")
 	if want := "growing from 1 pods to 3: 24 of 32 seats are in use, the queues need 40, and the buffer is 8"; d.Message != want {
@@ -185,7 +187,7 @@ func shrinking(t *testing.T) *cluster {
 	c.expect(time.Second, "MovingRooms")
 	c.check("3 b:drains")
 	c.runPod("c", 3)
-	ok(c.Store.Release(t.Context(), "b", "b0"))
+	ok(c.Store.Fleet.Release(t.Context(), "b", "b0"))
 	c.expect(time.Second, "Marking b")
 	c.check("3 b:drains b:" + markedCost)
 	c.expect(time.Second, "Shrinking b")
@@ -209,7 +211,7 @@ func TestIfKubernetesRemovesAnotherPodTheDrainIsUndone(t *testing.T) {
 
 func TestADrainThatAnOperatorHasTakenOverStays(t *testing.T) {
 	c := shrinking(t)
-	must(c.Store.Drain(t.Context(), "b", true))
+	must(c.Store.Fleet.Drain(t.Context(), "b", true))
 	c.remove("a")
 	c.expect(time.Second, "DrainEnded b")
 	c.check("2 b:drains")
@@ -235,7 +237,7 @@ func TestItHoldsStillWhileRedisIsDownAndRecordsThatLater(t *testing.T) {
 	c.redis.SetError("")
 	c.expect(time.Second, "CoolingDown")
 	c.check("2")
-	if d := must(c.Store.Decisions(t.Context()))[1]; !strings.Contains(d.Message, "cannot read Redis: ERR out of order") || d.At.Sub(d.Since) != coolDown {
+	if d := must(c.Store.Decisions.Latest(t.Context()))[1]; !strings.Contains(d.Message, "cannot read Redis: ERR out of order") || d.At.Sub(d.Since) != coolDown {
 		t.Errorf("the outage is recorded as %+v", d)
 	}
 	c.expectEvents("Normal CoolingDown", "Warning StaleData", "Normal CoolingDown")

@@ -19,8 +19,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster/process"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
-	"github.com/tickyard/tickyard/internal/service"
 )
 
 const (
@@ -32,7 +33,7 @@ const (
 )
 
 func usagef(format string, args ...any) error {
-	return service.ConfigError{Err: fmt.Errorf(format, args...)}
+	return process.ConfigError{Err: fmt.Errorf(format, args...)}
 }
 
 type client struct {
@@ -123,7 +124,7 @@ func call[T any](c *client, method, path string, body any) (answer T, err error)
 	}
 	for tries := 1; ; tries++ {
 		err = try()
-		if p, refused := errors.AsType[*problem](err); err == nil || (refused && !p.later) || tries == maxTries || !service.Sleep(c.ctx, firstWait<<(tries-1)) {
+		if p, refused := errors.AsType[*problem](err); err == nil || (refused && !p.later) || tries == maxTries || !sched.Sleep(c.ctx, firstWait<<(tries-1)) {
 			if c.ctx.Err() != nil && err != nil {
 				err = errInterrupted
 			}

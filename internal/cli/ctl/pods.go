@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/service"
 )
 
 var podColumns = columns[adminapi.Pod]{"POD STATE ROOMS PLAYERS RELAYED SEATS TICK LATENESS AGE", func(p adminapi.Pod) row {
@@ -74,7 +74,7 @@ func (c *podsDrain) follow(s *session, p adminapi.Pod) (adminapi.Pod, error) {
 			said = progress
 			fmt.Fprintln(s.Stderr, progress)
 		}
-		if time.Since(began) > c.Wait || !service.Sleep(s.ctx, every) {
+		if time.Since(began) > c.Wait || !sched.Sleep(s.ctx, every) {
 			return p, fmt.Errorf("stopped waiting for pod %s, which is still draining", p.ID)
 		}
 		now, err := get[adminapi.Pod](s.client, at("pods", c.Pod))

@@ -3,7 +3,7 @@ package bus
 import (
 	"time"
 
-	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -13,8 +13,8 @@ var StartRoom = Call[StartRequest, bool]{"start", time.Second}
 
 // A StartRequest names a room, and the ownership under which it may start.
 type StartRequest struct {
-	Room  string      `json:"room"`
-	Owner store.Owner `json:"owner"`
+	Room  string        `json:"room"`
+	Owner cluster.Owner `json:"owner"`
 }
 
 // Signal passes a client's WebRTC offer to its room's pod.

@@ -9,20 +9,21 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/store"
 )
 
 // A Fleet is the pods that take rooms.
 type Fleet struct {
-	pods     []store.Pod
+	pods     []cluster.Pod
 	spread   bool
 	deployed map[string]time.Duration // how long ago each build's first pod started
 }
 
 // NewFleet returns the fleet of those pods that are live, and neither draining nor
 // overloaded.
-func NewFleet(pods []store.Pod, spread bool) *Fleet {
+func NewFleet(pods []cluster.Pod, spread bool) *Fleet {
 	f := &Fleet{spread: spread, deployed: map[string]time.Duration{}}
 	for _, pod := range pods {
 		if !pod.Live() || pod.Draining || pod.Overloaded {
@@ -38,7 +39,7 @@ func NewFleet(pods []store.Pod, spread bool) *Fleet {
 
 // A host is a pod whose build can run a queue's matches.
 type host struct {
-	*store.Pod
+	*cluster.Pod
 	deployed time.Duration
 }
 
@@ -75,10 +76,10 @@ func (f *Fleet) HostsOf(q queue.Queue, build string) *Hosts {
 // Choose returns the pod for one more room, and counts its seats as used. Of
 // those with room it takes the newest build, and then the fullest, or the
 // emptiest if rooms are spread.
-func (h *Hosts) Choose() (store.Pod, error) {
+func (h *Hosts) Choose() (cluster.Pod, error) {
 	best, found := h.best()
 	if !found {
-		return store.Pod{}, cmp.Or(h.unfit, fmt.Errorf("no live pod runs %s and has %d seats free", h.game, h.seats))
+		return cluster.Pod{}, cmp.Or(h.unfit, fmt.Errorf("no live pod runs %s and has %d seats free", h.game, h.seats))
 	}
 	best.Used += h.seats
 	return *best.Pod, nil
@@ -129,12 +130,12 @@ var ErrNoRoom = errors.New("no pod can take it")
 
 // Reserve chooses a placement's pod, and sets its seats aside there. Each refusal
 // counts as a room on that pod, so the hosts run out.
-func (h *Hosts) Reserve(ctx context.Context, s *store.Store, p *store.Placement) (err error) {
+func (h *Hosts) Reserve(ctx context.Context, s *store.Store, p *cluster.Placement) (err error) {
 	for {
 		if p.Pod, err = h.Choose(); err != nil {
 			return fmt.Errorf("%w: %w", ErrNoRoom, err)
 		}
-		if reserved, err := s.Reserve(ctx, *p); err != nil || reserved[0] {
+		if reserved, err := s.Fleet.Reserve(ctx, *p); err != nil || reserved[0] {
 			return err
 		}
 	}
@@ -142,15 +143,15 @@ func (h *Hosts) Reserve(ctx context.Context, s *store.Store, p *store.Placement)
 
 // NameHeir reserves seats for a room whose pod is lost, unless it has an heir that
 // takes rooms. With nowhere to go, it is left for another time.
-func (f *Fleet) NameHeir(ctx context.Context, s *store.Store, room *store.Room) error {
-	if slices.ContainsFunc(f.pods, func(p store.Pod) bool { return p.ID == room.Heir }) {
+func (f *Fleet) NameHeir(ctx context.Context, s *store.Store, room *cluster.Room) error {
+	if slices.ContainsFunc(f.pods, func(p cluster.Pod) bool { return p.ID == room.Heir }) {
 		return nil
 	}
-	p := store.Placement{Match: room.Match}
+	p := cluster.Placement{Match: room.Match}
 	if err := f.HostsOf(room.Queue, room.Build).Reserve(ctx, s, &p); errors.Is(err, ErrNoRoom) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	return s.NameHeir(ctx, room, p.Pod.ID)
+	return s.Rooms.NameHeir(ctx, room, p.Pod.ID)
 }

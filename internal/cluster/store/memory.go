@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
 )
 
 // Memory is how Redis stands for room.
@@ -27,8 +29,8 @@ func (s *Store) Memory(ctx context.Context) (m Memory) {
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		if limit := number(info["maxmemory"]); limit > 0 {
-			m.Share = max(m.Share, float64(number(info["used_memory"]))/float64(limit))
+		if limit := lua.Number(info["maxmemory"]); limit > 0 {
+			m.Share = max(m.Share, float64(lua.Number(info["used_memory"]))/float64(limit))
 			if policy := info["maxmemory_policy"]; policy != "noeviction" {
 				m.Evicts = policy
 			}

@@ -75,7 +75,7 @@ func Open(ctx context.Context, rawURL string, options ...Option) (*Store, error)
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach Redis at %s: %w", redactedURL(o), explainRedis(err, o))
 	}
-	return &Store{redis: client}, nil
+	return New(client), nil
 }
 
 // Close ends the connection.

@@ -11,38 +11,41 @@ import (
 	"testing"
 
 	"github.com/tickyard/tickyard/internal/cli/embedded"
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
+	"github.com/tickyard/tickyard/internal/cluster/store/results"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
-func (f fixture) save(r *Room, state string) Standing {
-	return must(f.Save(f.t.Context(), Checkpoint{Room: r, State: []byte(state)}))[0]
+func (f fixture) save(r *cluster.Room, state string) cluster.Ownership {
+	return must(f.Rooms.Save(f.t.Context(), cluster.Checkpoint{Room: r, State: []byte(state)}))[0]
 }
 
 func TestAPodThatWakesPastItsLeaseWritesAndDeletesNothing(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
 		a, b, m := f.pod("a", 8), f.pod("b", 8), matchOf(f.enqueue("ada"))
-		old := f.place(m, Owner{}, a)
-		ok(f.Seat(ctx, m))
-		if state, err := f.Load(ctx, m.Room); len(state) != 0 || err != nil || f.save(old, "first") != Owned {
+		old := f.place(m, cluster.Owner{}, a)
+		ok(f.Players.Seat(ctx, m))
+		if state, err := f.Rooms.Load(ctx, m.Room); len(state) != 0 || err != nil || f.save(old, "first") != cluster.Owned {
 			t.Fatalf("before any checkpoint: %q, %v", state, err)
 		}
-		ok(f.NameHeir(ctx, old, "b"))
-		if f.save(old, "second"); must(f.Room(ctx, m.Room)).Heir != "" {
+		ok(f.Rooms.NameHeir(ctx, old, "b"))
+		if f.save(old, "second"); must(f.Rooms.Get(ctx, m.Room)).Heir != "" {
 			t.Error("a pod that is back still has an heir")
 		}
 
 		heir, rival := old.Next(b), old.Next(b)
-		passed, repeated := must(f.Pass(ctx, heir, old.Owner)), must(f.Pass(ctx, heir, old.Owner))
-		if !passed || !repeated || must(f.Pass(ctx, rival, old.Owner)) {
+		passed, repeated := must(f.Rooms.Transfer(ctx, heir, old.Owner)), must(f.Rooms.Transfer(ctx, heir, old.Owner))
+		if !passed || !repeated || must(f.Rooms.Transfer(ctx, rival, old.Owner)) {
 			t.Fatal("the room did not pass to exactly one")
 		}
-		ok(f.End(ctx, old, Outcome{Reason: "from the old owner"}))
-		if f.save(old, "stale") != Lost || f.save(old, "") != Lost || f.save(rival, "same epoch") != Lost || must(f.Reassert(ctx, old, nil)) ||
-			string(must(f.Load(ctx, m.Room))) != "second" || f.holding("ada").Room != m.Room || must(f.Room(ctx, m.Room)).Site != heir.Site {
+		ok(f.Rooms.End(ctx, old, cluster.Outcome{Reason: "from the old owner"}))
+		if f.save(old, "stale") != cluster.Lost || f.save(old, "") != cluster.Lost || f.save(rival, "same epoch") != cluster.Lost || must(f.Rooms.Reassert(ctx, old, nil)) ||
+			string(must(f.Rooms.Load(ctx, m.Room))) != "second" || f.holding("ada").Room != m.Room || must(f.Rooms.Get(ctx, m.Room)).Site != heir.Site {
 			t.Error("one that does not own the room changed it")
 		}
 		f.save(heir, "")
-		if _, err := f.Load(ctx, m.Room); !errors.Is(err, ErrNoCheckpoint) {
+		if _, err := f.Rooms.Load(ctx, m.Room); !errors.Is(err, cluster.ErrNoCheckpoint) {
 			t.Errorf("after it was shed: %v", err)
 		}
 	})
@@ -50,14 +53,14 @@ func TestAPodThatWakesPastItsLeaseWritesAndDeletesNothing(t *testing.T) {
 
 func TestWhereRedisHasForgottenTheHigherEpochWins(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
-		old := f.place(matchOf(), Owner{}, f.pod("a", 8))
+		old := f.place(matchOf(), cluster.Owner{}, f.pod("a", 8))
 		newer := old.Next(f.pod("b", 8))
-		ok(f.redis.Del(ctx, roomKeys(old.Room)...).Err())
-		if f.save(old, "x") != Unknown || !must(f.Reassert(ctx, old, nil)) || f.save(newer, "y") != Unknown || !must(f.Reassert(ctx, newer, []string{"", "ada"})) {
+		ok(f.redis.Del(ctx, keys.Room(old.Room)...).Err())
+		if f.save(old, "x") != cluster.Unknown || !must(f.Rooms.Reassert(ctx, old, nil)) || f.save(newer, "y") != cluster.Unknown || !must(f.Rooms.Reassert(ctx, newer, []string{"", "ada"})) {
 			t.Fatal("a room could not be put back")
 		}
-		if f.save(old, "x") != Lost || f.save(newer, "y") != Owned || f.holding("ada").Seat != 1 || must(f.Room(ctx, old.Room)).Seed != old.Seed {
-			t.Errorf("the directory has %+v", must(f.Room(ctx, old.Room)))
+		if f.save(old, "x") != cluster.Lost || f.save(newer, "y") != cluster.Owned || f.holding("ada").Seat != 1 || must(f.Rooms.Get(ctx, old.Room)).Seed != old.Seed {
+			t.Errorf("the directory has %+v", must(f.Rooms.Get(ctx, old.Room)))
 		}
 	})
 }
@@ -69,8 +72,8 @@ var seeds = flag.Int("seeds", 150, "how many runs of the ownership simulation")
 type simulation struct {
 	fixture
 	rand    *rand.Rand
-	copies  []*Room  // that believe they own it
-	late    []func() // requests whose askers have given up
+	copies  []*cluster.Room // that believe they own it
+	late    []func()        // requests whose askers have given up
 	backup  map[string]string
 	forgot  bool // Redis has lost a write
 	history []string
@@ -93,24 +96,24 @@ func (s *simulation) ask(what string, request func() bool) (answer, heard bool) 
 	return false, false
 }
 
-func (s *simulation) drop(r *Room) {
-	s.copies = slices.DeleteFunc(s.copies, func(c *Room) bool { return c == r })
+func (s *simulation) drop(r *cluster.Room) {
+	s.copies = slices.DeleteFunc(s.copies, func(c *cluster.Room) bool { return c == r })
 }
 
-func (s *simulation) checkpoint(r *Room) {
-	if owned, heard := s.ask("save", func() bool { return s.save(r, r.Token) == Owned }); heard && !owned {
-		if owned, heard = s.ask("reassert", func() bool { return must(s.Reassert(s.t.Context(), r, nil)) }); heard && !owned {
+func (s *simulation) checkpoint(r *cluster.Room) {
+	if owned, heard := s.ask("save", func() bool { return s.save(r, r.Token) == cluster.Owned }); heard && !owned {
+		if owned, heard = s.ask("reassert", func() bool { return must(s.Rooms.Reassert(s.t.Context(), r, nil)) }); heard && !owned {
 			s.drop(r)
 		}
 	}
 }
 
-func (s *simulation) pass(next *Room, from ...Owner) (passed, heard bool) {
-	return s.ask("pass", func() bool { return must(s.Pass(s.t.Context(), next, from...)) })
+func (s *simulation) pass(next *cluster.Room, from ...cluster.Owner) (passed, heard bool) {
+	return s.ask("pass", func() bool { return must(s.Rooms.Transfer(s.t.Context(), next, from...)) })
 }
 
-func (s *simulation) move(r *Room) {
-	next := r.Next(Pod{})
+func (s *simulation) move(r *cluster.Room) {
+	next := r.Next(cluster.Pod{})
 	passed, heard := s.pass(next, r.Owner)
 	if heard && !passed {
 		return
@@ -121,39 +124,39 @@ func (s *simulation) move(r *Room) {
 			return
 		}
 	}
-	back := next.Next(Pod{})
+	back := next.Next(cluster.Pod{})
 	for s.copies, heard = append(s.copies, back), false; !heard; {
 		_, heard = s.pass(back, r.Owner, next.Owner)
 	}
 }
 
 func (s *simulation) inherit(id string) {
-	if listed := must(s.Room(s.t.Context(), id)); listed != nil && listed.State == Running {
-		next := listed.Next(Pod{})
+	if listed := must(s.Rooms.Get(s.t.Context(), id)); listed != nil && listed.State == cluster.Running {
+		next := listed.Next(cluster.Pod{})
 		if passed, _ := s.pass(next, listed.Owner); passed {
 			s.copies = append(s.copies, next)
 		}
 	}
 }
 
-func (s *simulation) finish(r *Room) {
+func (s *simulation) finish(r *cluster.Room) {
 	s.drop(r)
 	for heard := false; !heard; {
 		_, heard = s.ask("end", func() bool {
-			must(s.Reassert(s.t.Context(), r, nil))
-			return s.End(s.t.Context(), r, Outcome{Result: &control.Result{ID: r.Room, Game: r.Token}}) == nil
+			must(s.Rooms.Reassert(s.t.Context(), r, nil))
+			return s.Rooms.End(s.t.Context(), r, cluster.Outcome{Result: &control.Result{ID: r.Room, Game: r.Token}}) == nil
 		})
 	}
 }
 
 // step does one thing, and checks that the directory went only forward.
 func (s *simulation) step(id string) {
-	ctx, key := s.t.Context(), roomKeys(id)[0]
-	before := must(s.Room(ctx, id))
+	ctx, key := s.t.Context(), keys.Room(id)[0]
+	before := must(s.Rooms.Get(ctx, id))
 	switch choice := s.rand.IntN(24); {
 	case choice == 0: // a failover to a replica that is behind, or a restart
 		s.forgot, s.history = true, append(s.history, "forget")
-		ok(s.redis.Del(ctx, roomKeys(id)...).Err())
+		ok(s.redis.Del(ctx, keys.Room(id)...).Err())
 		if len(s.backup) > 0 && s.rand.IntN(2) == 0 {
 			ok(s.redis.HSet(ctx, key, s.backup).Err())
 		}
@@ -174,7 +177,7 @@ func (s *simulation) step(id string) {
 	default:
 		s.checkpoint(s.copies[s.rand.IntN(len(s.copies))])
 	}
-	if after := must(s.Room(ctx, id)); before != nil && (after.Epoch < before.Epoch || (after.Epoch == before.Epoch && after.Token != before.Token && !s.forgot)) {
+	if after := must(s.Rooms.Get(ctx, id)); before != nil && (after.Epoch < before.Epoch || (after.Epoch == before.Epoch && after.Token != before.Token && !s.forgot)) {
 		s.t.Fatalf("the owner went from %+v to %+v after %v", before.Owner, after.Owner, s.history)
 	}
 }
@@ -189,8 +192,8 @@ func TestWhateverIsLostOrLateARoomEndsWithOneOwnerAndOneResult(t *testing.T) {
 	for seed := range *seeds {
 		s, m := &simulation{fixture: f, rand: rand.New(rand.NewPCG(uint64(seed), 0))}, matchOf()
 		ok(f.redis.FlushAll(ctx).Err())
-		s.copies = []*Room{f.place(m, Owner{}, Pod{ID: strconv.Itoa(seed)})}
-		must(f.Start(ctx, m.Room, s.copies[0].Owner))
+		s.copies = []*cluster.Room{f.place(m, cluster.Owner{}, cluster.Pod{ID: strconv.Itoa(seed)})}
+		must(f.Rooms.Start(ctx, m.Room, s.copies[0].Owner))
 		for range 30 {
 			s.step(m.Room)
 		}
@@ -198,21 +201,23 @@ func TestWhateverIsLostOrLateARoomEndsWithOneOwnerAndOneResult(t *testing.T) {
 		// Half of the runs end with every copy still at large. In the rest the faults
 		// stop, and two checkpoints each must leave one copy, or an heir's.
 		for round := 0; round < 2 && seed%2 == 0; round++ {
-			s.copies = slices.DeleteFunc(s.copies, func(r *Room) bool { return f.save(r, r.Token) != Owned && !must(f.Reassert(ctx, r, nil)) })
+			s.copies = slices.DeleteFunc(s.copies, func(r *cluster.Room) bool {
+				return f.save(r, r.Token) != cluster.Owned && !must(f.Rooms.Reassert(ctx, r, nil))
+			})
 		}
 		if seed%2 == 0 && len(s.copies) > 1 {
 			t.Fatalf("seed %d: %d copies live on after %v", seed, len(s.copies), s.history)
 		}
-		owned := slices.ContainsFunc(s.copies, func(r *Room) bool { return must(f.Standing(ctx, r)) != Lost })
+		owned := slices.ContainsFunc(s.copies, func(r *cluster.Room) bool { return must(f.Rooms.Ownership(ctx, r)) != cluster.Lost })
 		for _, r := range slices.Clone(s.copies) {
 			s.finish(r)
 		}
 		for _, request := range s.late {
 			request()
 		}
-		results := must(f.TakeResults(ctx, Unrecorded, 9, 0))
-		if room := must(f.Room(ctx, m.Room)); len(results) > 1 || (owned && (len(results) == 0 || results[0].Game != room.Token || room.State != Ended)) {
-			t.Fatalf("seed %d: results %+v for %+v after %v", seed, results, room, s.history)
+		taken := must(f.Records.Results.Take(ctx, results.Unrecorded, 9, 0))
+		if room := must(f.Rooms.Get(ctx, m.Room)); len(taken) > 1 || (owned && (len(taken) == 0 || taken[0].Game != room.Token || room.State != cluster.Ended)) {
+			t.Fatalf("seed %d: results %+v for %+v after %v", seed, taken, room, s.history)
 		}
 	}
 }

@@ -4,49 +4,53 @@ import (
 	"context"
 	"testing"
 	"time"
+
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/store/decisions"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
 )
 
 func TestTheScalerNeverUndoesAnOperatorsDrain(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
 		p := f.pod("a", 8)
 		for i, step := range []struct {
-			by          Drainer
+			by          cluster.Drainer
 			drain, done bool
-			want        Drainer
+			want        cluster.Drainer
 		}{
-			{Scaler, true, true, Scaler},
-			{Scaler, true, true, Scaler},
-			{Scaler, false, true, Nobody},
-			{Operator, true, true, Operator},
-			{Scaler, true, false, Operator},
-			{Scaler, false, false, Operator},
-			{Operator, false, true, Nobody},
-			{Scaler, true, true, Scaler},
-			{Operator, true, true, Operator}, // takes it over
-			{Scaler, false, false, Operator},
-			{Operator, false, true, Nobody},
-			{Scaler, true, true, Scaler},
-			{Operator, false, true, Nobody},
+			{cluster.Scaler, true, true, cluster.Scaler},
+			{cluster.Scaler, true, true, cluster.Scaler},
+			{cluster.Scaler, false, true, cluster.Nobody},
+			{cluster.Operator, true, true, cluster.Operator},
+			{cluster.Scaler, true, false, cluster.Operator},
+			{cluster.Scaler, false, false, cluster.Operator},
+			{cluster.Operator, false, true, cluster.Nobody},
+			{cluster.Scaler, true, true, cluster.Scaler},
+			{cluster.Operator, true, true, cluster.Operator}, // takes it over
+			{cluster.Scaler, false, false, cluster.Operator},
+			{cluster.Operator, false, true, cluster.Nobody},
+			{cluster.Scaler, true, true, cluster.Scaler},
+			{cluster.Operator, false, true, cluster.Nobody},
 		} {
-			order := f.Drain
-			if step.by == Scaler {
-				order = f.DrainSpare
+			order := f.Fleet.Drain
+			if step.by == cluster.Scaler {
+				order = f.Fleet.DrainSpare
 			}
-			done, by, heard := must(order(ctx, "a", step.drain)), must(f.Drainers(ctx, []Pod{p}))["a"], must(f.Heartbeat(ctx, p))
-			if done != step.done || by != step.want || heard.Drain != (by != Nobody) || heard.Spare != (by == Scaler) {
+			done, by, heard := must(order(ctx, "a", step.drain)), must(f.Fleet.Drainers(ctx, []cluster.Pod{p}))["a"], must(f.Fleet.Heartbeat(ctx, p))
+			if done != step.done || by != step.want || heard.Drain != (by != cluster.Nobody) || heard.Spare != (by == cluster.Scaler) {
 				t.Fatalf("step %d %+v: done %v, drained by %v, and the pod heard %+v", i, step, done, by, heard)
 			}
 		}
 
-		must(f.DrainSpare(ctx, "a", true))
-		ok(f.Resign(ctx, p))
+		must(f.Fleet.DrainSpare(ctx, "a", true))
+		ok(f.Fleet.Resign(ctx, p))
 		p.Instance = "restarted"
-		if must(f.Heartbeat(ctx, p)).Drain || must(f.Drainers(ctx, []Pod{p}))["a"] != Nobody {
+		if must(f.Fleet.Heartbeat(ctx, p)).Drain || must(f.Fleet.Drainers(ctx, []cluster.Pod{p}))["a"] != cluster.Nobody {
 			t.Error("the order outlived its process")
 		}
-		ok(f.Resign(ctx, p))
-		ok(f.Forget(ctx, "a"))
-		if must(f.DrainSpare(ctx, "a", true)) || len(f.lasting()) > 0 {
+		ok(f.Fleet.Resign(ctx, p))
+		ok(f.Fleet.Forget(ctx, "a"))
+		if must(f.Fleet.DrainSpare(ctx, "a", true)) || len(f.lasting()) > 0 {
 			t.Errorf("a pod that is gone left %v", f.lasting())
 		}
 	})
@@ -54,9 +58,9 @@ func TestTheScalerNeverUndoesAnOperatorsDrain(t *testing.T) {
 
 func TestAQueueSaysWhenAMatchmakerLastCame(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
-		never := must(f.Unattended(ctx, "q"))
+		never := must(f.Queues.Unattended(ctx, "q"))
 		f.turn()
-		if lately := must(f.Unattended(ctx, "q")); never != statusLife || lately > statusLife/2 {
+		if lately := must(f.Queues.Unattended(ctx, "q")); never != time.Minute || lately > time.Minute/2 {
 			t.Errorf("%s before any turn, and %s after one", never, lately)
 		}
 	})
@@ -65,14 +69,14 @@ func TestAQueueSaysWhenAMatchmakerLastCame(t *testing.T) {
 func TestTheLatestDecisionsAreKeptNewestFirst(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
 		began := time.Now()
-		for i := range MaxDecisions + 5 {
-			d := Decision{Since: began.Add(time.Duration(i) * time.Second), Replicas: i}
-			ok(f.RecordDecision(ctx, d))
+		for i := range decisions.MaxKept + 5 {
+			d := cluster.Decision{Since: began.Add(time.Duration(i) * time.Second), Replicas: i}
+			ok(f.Decisions.Record(ctx, d))
 			d.Message = "rewritten"
-			ok(f.RecordDecision(ctx, d))
+			ok(f.Decisions.Record(ctx, d))
 		}
-		kept := must(f.Decisions(ctx))
-		if must(f.redis.ZCard(ctx, decisionsKey).Result()) != MaxDecisions || kept[0].Replicas != MaxDecisions+4 || kept[MaxDecisions-1].Replicas != 5 || kept[1].Message != "rewritten" {
+		kept := must(f.Decisions.Latest(ctx))
+		if must(f.redis.ZCard(ctx, keys.Decisions).Result()) != decisions.MaxKept || kept[0].Replicas != decisions.MaxKept+4 || kept[decisions.MaxKept-1].Replicas != 5 || kept[1].Message != "rewritten" {
 			t.Errorf("kept %+v", kept)
 		}
 	})

@@ -9,7 +9,10 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
+	"github.com/tickyard/tickyard/internal/cluster/store/queues"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/testenv"
@@ -40,36 +43,40 @@ func ok(err error) {
 	}
 }
 
-func member(id string) Member { return Member{Player: control.Player{ID: id, Name: "이름 " + id}} }
+func member(id string) cluster.Member {
+	return cluster.Member{Player: control.Player{ID: id, Name: "이름 " + id}}
+}
 
-func ticketOf(players ...string) Ticket {
-	t := Ticket{ID: Terms{Size: len(players)}.NewID(), Queue: "q"}
+func ticketOf(players ...string) cluster.Ticket {
+	t := cluster.Ticket{ID: cluster.Terms{Size: len(players)}.NewID(), Queue: "q"}
 	for _, id := range players {
 		t.Members = append(t.Members, member(id))
 	}
 	return t
 }
 
-var asking, renewing = Asker{"tab", true}, Asker{"tab", false}
+var asking, renewing = cluster.Asker{ID: "tab", New: true}, cluster.Asker{ID: "tab"}
 
 // enqueue asks for a match, and returns the ticket that the players then hold.
-func (f fixture) enqueue(players ...string) Ticket {
+func (f fixture) enqueue(players ...string) cluster.Ticket {
 	t := ticketOf(players...)
-	t.ID = must(f.Enqueue(f.t.Context(), t, asking)).Ticket
+	t.ID = must(f.Queues.Enqueue(f.t.Context(), t, asking)).Ticket
 	return t
 }
 
-func (f fixture) holding(player string) Holding { return must(f.Holding(f.t.Context(), player)) }
-
-func (f fixture) cancel(player string) []string {
-	return must(f.Cancel(f.t.Context(), player, f.holding(player)))
+func (f fixture) holding(player string) cluster.Holding {
+	return must(f.Players.Holding(f.t.Context(), player))
 }
 
-func (f fixture) claim(m Match) bool { return must(f.Claim(f.t.Context(), m))[0] }
+func (f fixture) cancel(player string) []string {
+	return must(f.Queues.Cancel(f.t.Context(), player, f.holding(player)))
+}
 
-func (f fixture) turn() *Turn { return must(f.TakeTurn(f.t.Context(), "q", "test")) }
+func (f fixture) claim(m cluster.Match) bool { return must(f.Queues.Claim(f.t.Context(), m))[0] }
 
-func (f fixture) waiting() []Waiter { return must(f.turn().Waiters(f.t.Context(), 10_000)) }
+func (f fixture) turn() *queues.Turn { return must(f.Queues.TakeTurn(f.t.Context(), "q", "test")) }
+
+func (f fixture) waiting() []queues.Waiter { return must(f.turn().Waiters(f.t.Context(), 10_000)) }
 
 // lapse brings every deadline in a sorted set into the past.
 func (f fixture) lapse(key string) {
@@ -79,40 +86,40 @@ func (f fixture) lapse(key string) {
 }
 
 // lasting returns the keys that will never expire by themselves.
-func (f fixture) lasting() (keys []string) {
+func (f fixture) lasting() (persistent []string) {
 	var mu sync.Mutex
 	list := func(ctx context.Context, node *redis.Client) error {
 		mu.Lock()
 		defer mu.Unlock()
 		for _, key := range must(node.Keys(ctx, "*").Result()) {
 			if must(node.PTTL(ctx, key).Result()) < 0 {
-				keys = append(keys, key)
+				persistent = append(persistent, key)
 			}
 		}
 		return nil
 	}
-	if cluster, isCluster := f.redis.(*redis.ClusterClient); isCluster {
-		ok(cluster.ForEachMaster(f.t.Context(), list))
+	if nodes, isCluster := f.redis.(*redis.ClusterClient); isCluster {
+		ok(nodes.ForEachMaster(f.t.Context(), list))
 	} else {
 		ok(list(f.t.Context(), f.redis.(*redis.Client)))
 	}
-	return keys
+	return persistent
 }
 
-func (f fixture) pod(id string, seats int) Pod {
-	p := Pod{ID: id, Instance: token.NewID(), MaxSeats: seats}
-	must(f.Heartbeat(f.t.Context(), p))
+func (f fixture) pod(id string, seats int) cluster.Pod {
+	p := cluster.Pod{ID: id, Instance: token.NewID(), MaxSeats: seats}
+	must(f.Fleet.Heartbeat(f.t.Context(), p))
 	return p
 }
 
 var twoASide = queue.Queue{Name: "q", Teams: 2, TeamSize: 2, MaxPlayers: 3}
 
-func matchOf(tickets ...Ticket) Match {
-	m := Match{ID: token.NewID(), Queue: twoASide, Seed: 1<<64 - 1}
+func matchOf(tickets ...cluster.Ticket) cluster.Match {
+	m := cluster.Match{ID: token.NewID(), Queue: twoASide, Seed: 1<<64 - 1}
 	m.Room = m.ID
 	for _, t := range tickets {
 		for _, member := range t.Members {
-			m.Seats = append(m.Seats, MatchSeat{len(m.Seats), t.ID, member})
+			m.Seats = append(m.Seats, cluster.MatchSeat{Seat: len(m.Seats), Ticket: t.ID, Member: member})
 		}
 	}
 	return m
@@ -136,9 +143,9 @@ func race(n int, f func(i int) bool) int {
 func TestAConfigurationRemembersTheQueuesThatItRemoved(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
 		for _, name := range []string{"a", "b", "c", "a"} {
-			ok(f.SetConfig(ctx, queue.Config{Queues: []queue.Queue{{Name: name}}}))
+			ok(f.Config.Set(ctx, queue.Config{Queues: []queue.Queue{{Name: name}}}))
 		}
-		if got := strings.Join(must(f.Config(ctx)).Retired, ""); got != "bc" {
+		if got := strings.Join(must(f.Config.Get(ctx)).Retired, ""); got != "bc" {
 			t.Errorf("retired: %s", got)
 		}
 	})
@@ -146,8 +153,8 @@ func TestAConfigurationRemembersTheQueuesThatItRemoved(t *testing.T) {
 
 func TestARecordOfALaterFormatIsRefusedByName(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
-		ok(f.redis.Set(ctx, configKey, `{"v":2,"value":{}}`, 0).Err())
-		if _, err := f.Config(ctx); err == nil || !strings.Contains(err.Error(), `has format "2"`) {
+		ok(f.redis.Set(ctx, keys.Config, `{"v":2,"value":{}}`, 0).Err())
+		if _, err := f.Config.Get(ctx); err == nil || !strings.Contains(err.Error(), `has format "2"`) {
 			t.Errorf("got %v", err)
 		}
 	})

@@ -1,0 +1,46 @@
+package gateway
+
+import (
+	"crypto/tls"
+	"net"
+	"net/http"
+	"net/netip"
+
+	"github.com/tickyard/tickyard/internal/cluster/accounts"
+	"github.com/tickyard/tickyard/internal/transport/turn"
+)
+
+// Settings are a gateway's settings.
+type Settings struct {
+	Listener net.Listener
+	TURN     turn.Servers
+	// Accounts checks the tokens of a studio's own players. It is nil if there are only guests.
+	Accounts *accounts.Verifier
+	NoGuests bool
+
+	TLS *tls.Config // or nil
+	// Origins are the pages, besides its own, that may use it. Each is "*", "null", or
+	// SCHEME://HOST[:PORT], where * stands for any part of the host, or any port.
+	Origins []string
+	// Policy is the lobby's content security policy, or empty for the usual one.
+	Policy string
+	// TrustedProxies say who their clients are, and Unlimited clients have no limits of their own.
+	TrustedProxies, Unlimited []netip.Prefix
+	// The most connections in all, and from one address. 0 stands for the default.
+	MaxConnections, MaxPerAddress int
+	// Reload is nil, except in a dev that follows its source.
+	Reload Reloader
+}
+
+// A Reloader keeps open pages up to date with the source.
+type Reloader interface {
+	http.Handler
+	// Head returns the markup that a page needs for that, given the path of the handler.
+	Head(under string) string
+}
+
+// The defaults of a gateway's limits. A whole school can be behind one address.
+const (
+	DefaultMaxConnections = 20_000
+	DefaultMaxPerAddress  = 2_000
+)

@@ -1,0 +1,133 @@
+package cluster
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+)
+
+// OutcomeLife is how long an ended room's record stays. While it does, nothing
+// late can bring the room back.
+const OutcomeLife = 10 * time.Minute
+
+// OrphanHold is how long the room of a lost pod waits for one of its players.
+const OrphanHold = 90 * time.Second
+
+// ServerLost is why such a room is closed.
+const ServerLost = "the match's server was lost"
+
+const (
+	// LateHold is how long a seat in a running room waits for its player.
+	LateHold = 30 * time.Second
+	// OfferLease is how long a room counts as taking people after its pod said so.
+	OfferLease = 6 * time.Second
+)
+
+// A RoomState is a stage in a room's life, which only moves forward.
+type RoomState string
+
+// The stages.
+const (
+	Placed  RoomState = "placed" // a pod has been chosen, and another still could be
+	Running RoomState = "running"
+	Ended   RoomState = "ended"
+)
+
+// An Owner is one pod's right to a room. Every lasting effect is checked
+// against it. The epoch alone would not do, since a Redis failover can hand out
+// the same one twice.
+type Owner struct {
+	Epoch int    `json:"epoch"`
+	Token string `json:"token"`
+}
+
+// An Ownership is what the directory thinks of a pod's claim to a room.
+type Ownership int
+
+// The directory's answers.
+const (
+	Lost    Ownership = iota // it has ended, or has a newer owner
+	Owned                    // it is the pod's
+	Unknown                  // Redis has lost what the pod was told, so the pod should reassert it
+)
+
+// A Site is where a room is.
+type Site struct {
+	Owner
+	State RoomState // empty if there is no such room
+	Pod   string
+}
+
+// An Outcome is how a room ended: with a result, or for a reason.
+type Outcome struct {
+	Result *control.Result `json:"result,omitzero"`
+	Reason string          `json:"reason,omitzero"`
+}
+
+// Message tells a client of the outcome.
+func (o Outcome) Message(room string) control.Message {
+	if o.Result != nil {
+		return control.Message{Type: control.Ended, Room: room, Result: o.Result}
+	}
+	return control.Message{Type: control.Left, Room: room, Problem: control.Problem{Code: control.RoomClosed, Message: o.Reason}}
+}
+
+// A Room is a match's entry in the directory.
+type Room struct {
+	Match
+	Site
+	Instance      string
+	Build, Bundle string
+	Outcome       Outcome
+	// Restores counts the times that it has been brought back, after each of which
+	// its clients start afresh. Crashes counts those that it did not long outlast.
+	Restores, Crashes int
+	Heir              string // the pod that will restore it if a player comes, or empty
+}
+
+// Missed reports whether a room has ended without a player who was to join it in
+// mid-match.
+func (r *Room) Missed(player string) bool {
+	played := slices.ContainsFunc(r.Seats, func(s MatchSeat) bool { return s.ID == player })
+	if result := r.Outcome.Result; result != nil {
+		played = played || slices.ContainsFunc(result.Standings, func(s control.Standing) bool { return s.Player == player })
+	}
+	return r.State == Ended && !played
+}
+
+// Next returns a room as it will be under its next owner, on a pod.
+func (r Room) Next(p Pod) *Room {
+	r.Site, r.Instance, r.Heir = Site{Owner{r.Epoch + 1, token.NewID()}, Running, p.ID}, p.Instance, ""
+	if build, ok := p.Build(r.Queue.Game); ok {
+		r.Bundle = build.Bundle // the last pod's may go with it
+	}
+	return &r
+}
+
+// A Placement is a match's room on a pod.
+type Placement struct {
+	Match
+	Pod  Pod
+	From Owner // who has the room now, or zero if it is new
+}
+
+// A Checkpoint is a room's state, as its pod codes it. With none, the last is
+// deleted, since to go back that far would be worse than to end.
+type Checkpoint struct {
+	Room    *Room
+	State   []byte
+	Summary RoomSummary
+}
+
+// ErrNoCheckpoint reports a room that has had checkpoints, and has none now.
+var ErrNoCheckpoint = errors.New("its checkpoint is gone")
+
+// An Opening is a running room that takes people.
+type Opening struct {
+	Room   string
+	Seats  []int // that are free
+	Allows int   // how many more people
+}

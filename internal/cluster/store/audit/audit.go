@@ -1,0 +1,117 @@
+// Package audit keeps the log of operators' changes, and the answers that their repeats get.
+package audit
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
+)
+
+// A Store keeps the audit log. It is safe for concurrent use.
+type Store struct {
+	redis redis.UniversalClient
+}
+
+// New returns the store on a connection.
+func New(client redis.UniversalClient) *Store {
+	return &Store{redis: client}
+}
+
+const (
+	// MaxEntries is how many of the latest changes the audit log keeps.
+	MaxEntries = 100_000
+	// answerLife is how long a repeat of a change gets the first one's answer, and
+	// changeLease how long one that never finishes keeps its repeats waiting.
+	answerLife  = 24 * time.Hour
+	changeLease = 30 * time.Second
+)
+
+// A Change is an operator's request, as the audit log has it.
+type Change struct {
+	Number  int       `json:"-"`
+	At      time.Time `json:"at"`
+	By      string    `json:"by"`
+	Address string    `json:"address"`
+	Action  string    `json:"action"`
+	Target  string    `json:"target,omitzero"`
+	Body    string    `json:"body,omitzero"`
+	Status  int       `json:"status,omitzero"` // 0 until it has finished
+}
+
+// An Answer is what a change was answered, kept for its repeats.
+type Answer struct {
+	Request string `json:"request"` // a hash
+	Try     string `json:"try"`     // random, for each time that it is sent
+	Status  int    `json:"status,omitzero"`
+	Type    string `json:"type,omitzero"`
+	Body    []byte `json:"body,omitzero"`
+}
+
+var beginScript = lua.Script(`
+	local earlier = redis.call('GET', KEYS[3])
+	if earlier and earlier ~= ARGV[1] then return {'0', earlier} end
+	local number = redis.call('INCR', KEYS[1])
+	redis.call('SET', KEYS[3], ARGV[1], 'PX', ARGV[2])
+	redis.call('HSET', KEYS[2], number, ARGV[3])
+	redis.call('HDEL', KEYS[2], number - ARGV[4])
+	return {tostring(number), ''}`)
+
+// Begin writes a change to the audit log before it is made, and numbers it. If its
+// key has been used, it writes nothing, and returns the answer so far.
+func (s *Store) Begin(ctx context.Context, key string, c *Change, pending Answer) (*Answer, error) {
+	reply, err := beginScript.Run(ctx, s.redis, keys.Audit(key), record.Encode(pending), changeLease.Milliseconds(), record.Encode(c), MaxEntries).StringSlice()
+	if err != nil {
+		return nil, err
+	}
+	if c.Number = lua.Number(reply[0]); c.Number == 0 {
+		return record.Decode[*Answer](reply[1])
+	}
+	return nil, nil
+}
+
+var finishScript = lua.Script(`
+	redis.call('HSET', KEYS[2], ARGV[1], ARGV[2])
+	if ARGV[3] == '' then redis.call('DEL', KEYS[3]) else redis.call('SET', KEYS[3], ARGV[3], 'PX', ARGV[4]) end
+	return 0`)
+
+// Finish notes how a change went. With no answer, a repeat makes it afresh.
+func (s *Store) Finish(ctx context.Context, key string, c Change, a *Answer) error {
+	var answer string
+	if a != nil {
+		answer = record.Encode(a)
+	}
+	return finishScript.Run(ctx, s.redis, keys.Audit(key), c.Number, record.Encode(c), answer, answerLife.Milliseconds()).Err()
+}
+
+var auditScript = lua.Script(`
+	local reply, from = {}, tonumber(ARGV[1]) - 1
+	if from < 0 then from = tonumber(redis.call('GET', KEYS[1]) or 0) end
+	for number = from, math.max(from - ARGV[2], 0) + 1, -1 do
+		local entry = redis.call('HGET', KEYS[2], number)
+		if not entry then break end
+		table.insert(reply, tostring(number))
+		table.insert(reply, entry)
+	end
+	return reply`)
+
+// List returns the changes before one, or the latest if that is 0, newest first.
+func (s *Store) List(ctx context.Context, before, limit int) ([]Change, error) {
+	reply, err := auditScript.Run(ctx, s.redis, keys.Audit(""), strconv.Itoa(before), limit).StringSlice()
+	var changes []Change
+	for row := range slices.Chunk(reply, 2) {
+		c, err := record.Decode[Change](row[1])
+		if err != nil {
+			return nil, err
+		}
+		c.Number = lua.Number(row[0])
+		changes = append(changes, c)
+	}
+	return changes, err
+}

@@ -1,0 +1,63 @@
+// Package config keeps the configuration, and which queues are paused.
+package config
+
+import (
+	"context"
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
+)
+
+// A Store keeps the configuration. It is safe for concurrent use.
+type Store struct {
+	redis redis.UniversalClient
+}
+
+// New returns the store on a connection.
+func New(client redis.UniversalClient) *Store {
+	return &Store{redis: client}
+}
+
+// maxRetired is how many removed queues are remembered.
+const maxRetired = 64
+
+// Get returns the configuration. It has no queues if none has been stored.
+func (s *Store) Get(ctx context.Context) (cluster.Config, error) {
+	pipe := s.redis.Pipeline()
+	text, paused := pipe.Get(ctx, keys.Config), pipe.SMembers(ctx, keys.Paused)
+	if _, err := pipe.Exec(ctx); err != nil {
+		return cluster.Config{}, lua.Ignore(err, redis.Nil)
+	}
+	c, err := record.Decode[cluster.Config](text.Val())
+	c.Paused = paused.Val()
+	return c, err
+}
+
+// Set stores a configuration in place of the last.
+func (s *Store) Set(ctx context.Context, next queue.Config) error {
+	last, err := s.Get(ctx)
+	if err != nil {
+		return err
+	}
+	c := cluster.Config{Config: next, Retired: last.Retired}
+	for _, q := range last.Queues {
+		c.Retired = append(c.Retired, q.Name)
+	}
+	c.Retired = slices.DeleteFunc(c.Retired, func(name string) bool { _, kept := c.Queue(name); return kept })
+	c.Retired = c.Retired[max(0, len(c.Retired)-maxRetired):]
+	return s.redis.Set(ctx, keys.Config, record.Encode(c), 0).Err()
+}
+
+// Pause has a queue start no matches, or start them again.
+func (s *Store) Pause(ctx context.Context, queue string, paused bool) error {
+	if paused {
+		return s.redis.SAdd(ctx, keys.Paused, queue).Err()
+	}
+	return s.redis.SRem(ctx, keys.Paused, queue).Err()
+}

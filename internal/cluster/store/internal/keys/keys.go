@@ -1,0 +1,129 @@
+// Package keys is the layout of Redis: the name and the content of every key.
+package keys
+
+const prefix = "tickyard:"
+
+// The keys that belong to no group.
+const (
+	Config    = prefix + "config"           // a string
+	Paused    = prefix + "paused"           // a set of queues
+	Notices   = prefix + "notices"          // a stream
+	Decisions = prefix + "scaler:decisions" // sorted by when each was first made
+)
+
+const fleetTag = prefix + "{fleet}:"
+
+// Fleet returns the KEYS of every fleet script:
+//
+//	1 pods       hash    pod → Pod, as it registered
+//	2 instances  hash    pod → the process that holds its lease
+//	3 leases     sorted  pod by deadline
+//	4 used       hash    pod → the sum of its ledger
+//	5 ledger     hash    room → seats, for one pod
+//	6 starts     hash    pod → when its process first reported
+//	7 drains     hash    pod → the process that was told to drain
+//	8 rooms      sorted  "ROOM POD" for each entry of each ledger, by name
+//	9 states     hash    pod → its PodState
+//	10 edition   string  changes whenever a pod registers or is forgotten
+func Fleet(pod string) []string {
+	return []string{
+		fleetTag + "pods", fleetTag + "instances", fleetTag + "leases", fleetTag + "used", fleetTag + "ledger:" + pod,
+		fleetTag + "starts", fleetTag + "drains", fleetTag + "rooms", fleetTag + "states", fleetTag + "edition",
+	}
+}
+
+// Room returns the KEYS of every room script. The first is a hash: state, epoch, token, pod, instance, match, build,
+// bundle and outcome, its size and kind (seats, people, shape, queue, game), and
+// holder:N for each seat that a person has. Package rooms describes the rest.
+// The second is the room's checkpoint.
+func Room(id string) []string {
+	key := prefix + "{room:" + id + "}"
+	return []string{key, key + ":checkpoint"}
+}
+
+// Queue returns the KEYS of every queue script:
+//
+//	1 tickets  hash    ticket → Ticket, while it waits
+//	2 waiting  sorted  ticket by when it came
+//	3 leases   sorted  ticket by deadline, waiting or spent
+//	4 spent    hash    ticket → "cancelled", or the room it was matched into
+//	5 matches  hash    match → Match, until its players are seated
+//	6 claims   sorted  match by the deadline of the matchmaker that has it
+//	7 open     sorted  running room that takes people, by the deadline of that offer
+//	8 status   hash    whose turn it is, and the last turn's Status
+func Queue(name string) []string {
+	tag := prefix + "{queue:" + name + "}:"
+	return []string{tag + "tickets", tag + "waiting", tag + "leases", tag + "spent", tag + "matches", tag + "claims", tag + "open", tag + "status"}
+}
+
+// Player returns the KEYS of every player script. The only key is a hash that
+// holds one ticket (ticket, queue, ask) or one
+// seat (room, seat). Being a single key, it settles every race between gateways
+// and matchmakers: whatever else happens, a player is told of one seat.
+//
+// It also names the connection that asked last (asker), and keeps that for a
+// while after the rest has gone, so that an older one cannot queue them again.
+func Player(player string) []string { return []string{prefix + "{player:" + player + "}"} }
+
+// Party returns the KEYS of the party script:
+//
+//	1 party    hash    v, queue, most, count
+//	2 members  hash    player → Member
+//	3 order    sorted  player by when they joined
+//	4 leases   sorted  player by deadline
+func Party(code string) []string {
+	tag := prefix + "{party:" + code + "}"
+	return []string{tag, tag + ":members", tag + ":order", tag + ":leases"}
+}
+
+// PartyOf holds the code of a player's party. A player is in a party only if
+// both name each other.
+func PartyOf(player string) string { return Player(player)[0] + ":party" }
+
+// Results returns the KEYS of every results script:
+//
+//	1 index        sorted  result by when it was reported, while it is kept
+//	2 bodies       hash    result → Result, while there is work to do on it
+//	3 unrecorded   sorted  result by when a matchmaker should next take it
+//	4 undelivered  sorted  likewise, for the webhook
+func Results() []string {
+	const tag = prefix + "{results}:"
+	return []string{tag + "index", tag + "bodies", tag + "unrecorded", tag + "undelivered"}
+}
+
+// Result holds one result that has been recorded.
+func Result(id string) string { return prefix + "result:" + id }
+
+// Ladder returns the KEYS of the script that rates a result. A ladder is the
+// ratings of one queue.
+//
+//	1 players    hash    player → Contender
+//	2 board      sorted  player by score
+//	3 rated:ID   string  the result, with what it changed
+func Ladder(queue, result string) []string {
+	tag := prefix + "{ladder:" + queue + "}:"
+	return []string{tag + "players", tag + "board", tag + "rated:" + result}
+}
+
+// Ladders is the set of queues that have ratings, removed ones too.
+const Ladders = prefix + "ladders"
+
+// Bans returns the KEYS of every ban script:
+//
+//	1 records  hash    player → Ban
+//	2 players  sorted  player, by name
+//	3 ends     sorted  player by when their ban ends, if it does
+func Bans() []string {
+	const tag = prefix + "{bans}:"
+	return []string{tag + "records", tag + "players", tag + "ends"}
+}
+
+// Audit returns the KEYS of every audit script:
+//
+//	1 last        string  the number of the last change
+//	2 entries     hash    number → Change
+//	3 answer:KEY  string  an Answer
+func Audit(key string) []string {
+	const tag = prefix + "{audit}:"
+	return []string{tag + "last", tag + "entries", tag + "answer:" + key}
+}

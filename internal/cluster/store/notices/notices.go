@@ -1,0 +1,64 @@
+// Package notices keeps the stream of bans, kicks and announcements that every gateway and pod reads.
+package notices
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
+)
+
+// A Store keeps the notices. It is safe for concurrent use.
+type Store struct {
+	redis redis.UniversalClient
+}
+
+// New returns the store on a connection.
+func New(client redis.UniversalClient) *Store {
+	return &Store{redis: client}
+}
+
+const (
+	// Every gateway and pod reads each notice within a moment, so few need keeping.
+	maxNotices = 10_000
+	noticeLife = 10 * time.Minute
+)
+
+// Post adds a notice.
+func (s *Store) Post(ctx context.Context, n cluster.Notice) error {
+	pipe := s.redis.Pipeline()
+	pipe.XAdd(ctx, &redis.XAddArgs{Stream: keys.Notices, MaxLen: maxNotices, Approx: true, Values: []any{"notice", record.Encode(n)}})
+	pipe.Expire(ctx, keys.Notices, noticeLife)
+	_, err := pipe.Exec(ctx)
+	return err
+}
+
+var nowScript = lua.Script(`return now()`)
+
+// After returns the first of the notices after a mark, and the mark to ask with
+// next. An empty mark stands for now. Notices of a later format are passed over.
+func (s *Store) After(ctx context.Context, mark string) ([]cluster.Notice, string, error) {
+	if mark == "" {
+		now, err := nowScript.Run(ctx, s.redis, []string{keys.Notices}).Int64()
+		if err != nil {
+			return nil, "", err
+		}
+		mark = strconv.FormatInt(now-1, 10) + "-0"
+	}
+	entries, err := s.redis.XRangeN(ctx, keys.Notices, "("+mark, "+", lua.Page).Result()
+	var notices []cluster.Notice
+	for _, entry := range entries {
+		text, _ := entry.Values["notice"].(string)
+		if n, err := record.Decode[cluster.Notice](text); err == nil {
+			notices = append(notices, n)
+		}
+		mark = entry.ID
+	}
+	return notices, mark, err
+}

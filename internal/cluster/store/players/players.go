@@ -1,0 +1,162 @@
+// Package players keeps the one ticket or seat that each player holds.
+package players
+
+import (
+	"context"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
+)
+
+// A Store keeps what players hold. It is safe for concurrent use.
+type Store struct {
+	redis redis.UniversalClient
+}
+
+// New returns the store on a connection.
+func New(client redis.UniversalClient) *Store {
+	return &Store{redis: client}
+}
+
+// holdLife must outlast a ticket's place in its queue.
+const holdLife = 2 * cluster.TicketLease
+
+// Held is what a player has, with what only the queues need to know of it.
+type Held struct {
+	cluster.Holding
+	Request string // identifies what the ticket asks for
+	Fresh   bool   // the call that returned it made the ticket
+}
+
+func readHeld(fields map[string]string, err error) (Held, error) {
+	holding := cluster.Holding{
+		Ticket: cluster.TicketID(fields["ticket"]), Queue: fields["queue"], Room: fields["room"], Seat: lua.Number(fields["seat"]),
+		Asker: fields["asker"],
+	}
+	return Held{Holding: holding, Request: fields["ask"], Fresh: fields["fresh"] != ""}, err
+}
+
+// Holding returns what a player has.
+func (s *Store) Holding(ctx context.Context, player string) (cluster.Holding, error) {
+	held, err := readHeld(lua.Hash(lua.ReadHash.Run(ctx, s.redis, keys.Player(player))))
+	return held.Holding, err
+}
+
+// holdScript gives a player a ticket if they have nothing, and returns what they
+// have. The asker is empty for a party's other members.
+var holdScript = lua.Script(`
+	local asker, fresh = ARGV[6], false
+	local held = redis.call('HMGET', KEYS[1], 'asker', 'ticket', 'room')
+	if asker == '' or ARGV[7] == '1' or not held[1] or held[1] == asker then
+		if asker ~= '' then redis.call('HSET', KEYS[1], 'asker', asker) end
+		fresh = not held[2] and not held[3]
+		if fresh then redis.call('HSET', KEYS[1], 'v', ARGV[1], 'ticket', ARGV[2], 'queue', ARGV[3], 'ask', ARGV[4]) end
+		if not held[3] then redis.call('PEXPIRE', KEYS[1], ARGV[5]) end
+	end
+	local reply = redis.call('HGETALL', KEYS[1])
+	if fresh then
+		table.insert(reply, 'fresh')
+		table.insert(reply, '1')
+	end
+	return reply`)
+
+// Hold gives a ticket to those of some members who have nothing, and returns what each has.
+func (s *Store) Hold(ctx context.Context, t cluster.Ticket, members []cluster.Member, request string, by cluster.Asker) ([]Held, error) {
+	replies, err := lua.Each(ctx, s.redis, holdScript, members, func(m cluster.Member) lua.Call {
+		return lua.Call{Keys: keys.Player(m.ID), Args: []any{record.Format, string(t.ID), t.Queue, request, holdLife.Milliseconds(), by.ID, by.New}}
+	})
+	if err != nil {
+		return nil, err
+	}
+	held := make([]Held, len(members))
+	for i, reply := range replies {
+		held[i], err = readHeld(lua.Hash(reply))
+		if err != nil {
+			return nil, err
+		}
+	}
+	return held, nil
+}
+
+var seatScript = lua.Script(`
+	if redis.call('HGET', KEYS[1], 'ticket') == ARGV[1] then
+		redis.call('HDEL', KEYS[1], 'ticket', 'queue', 'ask')
+		redis.call('HSET', KEYS[1], 'room', ARGV[2], 'seat', ARGV[3])
+		if ARGV[4] == '0' then redis.call('PERSIST', KEYS[1]) else redis.call('PEXPIRE', KEYS[1], ARGV[4]) end
+	end
+	return 0`)
+
+// Seat exchanges the tickets that a match's players still hold for their seats.
+// A late seat lapses unless its pod confirms it, for no pod knows of it yet.
+func (s *Store) Seat(ctx context.Context, m cluster.Match) error {
+	var life time.Duration
+	if m.Late {
+		life = 2 * cluster.LateHold
+	}
+	_, err := lua.Each(ctx, s.redis, seatScript, m.Seats, func(seat cluster.MatchSeat) lua.Call {
+		return lua.Call{Keys: keys.Player(seat.ID), Args: []any{string(seat.Ticket), m.Room, seat.Seat, life.Milliseconds()}}
+	})
+	return err
+}
+
+var keepScript = lua.Script(`
+	if redis.call('HGET', KEYS[1], 'room') == ARGV[1] then redis.call('PERSIST', KEYS[1]) end
+	return 0`)
+
+// Confirm makes the late seats of some players permanent, if they are in room.
+func (s *Store) Confirm(ctx context.Context, room string, players []string) error {
+	_, err := lua.Each(ctx, s.redis, keepScript, players, func(player string) lua.Call { return lua.Call{Keys: keys.Player(player), Args: []any{room}} })
+	return err
+}
+
+var reseatScript = lua.Script(`
+	if redis.call('HEXISTS', KEYS[1], 'room') + redis.call('HEXISTS', KEYS[1], 'ticket') == 0 then
+		redis.call('HSET', KEYS[1], 'v', ARGV[1], 'room', ARGV[2], 'seat', ARGV[3])
+		redis.call('PERSIST', KEYS[1])
+	end
+	return 0`)
+
+// Reseat gives their seats back to those of a room's players who have nothing, because Redis
+// has lost it. holders has the player in each seat, or "".
+func (s *Store) Reseat(ctx context.Context, room string, holders []string) error {
+	var seats []int
+	for seat, player := range holders {
+		if player != "" {
+			seats = append(seats, seat)
+		}
+	}
+	_, err := lua.Each(ctx, s.redis, reseatScript, seats, func(seat int) lua.Call {
+		return lua.Call{Keys: keys.Player(holders[seat]), Args: []any{record.Format, room, seat}}
+	})
+	return err
+}
+
+var dropScript = lua.Script(`
+	if redis.call('HGET', KEYS[1], ARGV[1]) == ARGV[2] then
+		redis.call('HDEL', KEYS[1], 'ticket', 'queue', 'ask', 'room', 'seat')
+		redis.call('PEXPIRE', KEYS[1], ARGV[3])
+	end
+	return 0`)
+
+// drop frees those of some players whose key has a value in a field.
+func (s *Store) drop(ctx context.Context, field, value string, players []string) error {
+	_, err := lua.Each(ctx, s.redis, dropScript, players, func(player string) lua.Call {
+		return lua.Call{Keys: keys.Player(player), Args: []any{field, value, cluster.TicketLease.Milliseconds()}}
+	})
+	return err
+}
+
+// DropTicket frees those of some players who hold a ticket.
+func (s *Store) DropTicket(ctx context.Context, ticket cluster.TicketID, players []string) error {
+	return s.drop(ctx, "ticket", string(ticket), players)
+}
+
+// Unseat frees players to queue again, if their seats are in room.
+func (s *Store) Unseat(ctx context.Context, room string, players ...string) error {
+	return s.drop(ctx, "room", room, players)
+}

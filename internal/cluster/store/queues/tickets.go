@@ -1,0 +1,155 @@
+// Package queues keeps each queue's tickets, the matches that are being started from them, and
+// its running rooms that take more people. Queueing a ticket also gives it to its players.
+package queues
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
+	"github.com/tickyard/tickyard/internal/cluster/store/players"
+	"github.com/tickyard/tickyard/internal/cluster/store/rooms"
+)
+
+// A Store keeps the queues. It is safe for concurrent use.
+type Store struct {
+	redis   redis.UniversalClient
+	players *players.Store
+	rooms   *rooms.Store
+}
+
+// New returns the store on a connection.
+func New(client redis.UniversalClient, players *players.Store, rooms *rooms.Store) *Store {
+	return &Store{redis: client, players: players, rooms: rooms}
+}
+
+// requestOf is equal for two tickets that want the same thing.
+func requestOf(t cluster.Ticket) string {
+	terms := t.ID.Terms()
+	t.ID = cluster.TicketID(terms.Group)
+	sum := sha256.Sum256([]byte(record.Encode(t)))
+	return hex.EncodeToString(sum[:8])
+}
+
+var enqueueScript = lua.Script(`
+	local ticket = ARGV[1]
+	local fate = redis.call('HGET', KEYS[4], ticket)
+	if fate then return fate end
+	if redis.call('HSETNX', KEYS[1], ticket, ARGV[2]) == 1 then redis.call('ZADD', KEYS[2], now(), ticket) end
+	redis.call('ZADD', KEYS[3], now() + ARGV[3], ticket)
+	return 'waiting'`)
+
+// Enqueue queues a ticket or renews its lease, and returns what its first member
+// then holds. That may be a seat, or the ticket of an earlier request for the
+// same thing, which keeps its place. If they have just asked, its members' other
+// tickets give way.
+func (s *Store) Enqueue(ctx context.Context, t cluster.Ticket, by cluster.Asker) (cluster.Holding, error) {
+	h, err := s.enqueue(ctx, t, by)
+	if errors.Is(err, cluster.ErrCancelled) && by.New { // the earlier request's ticket, which is now out of the way
+		return s.enqueue(ctx, t, by)
+	}
+	return h, err
+}
+
+func (s *Store) enqueue(ctx context.Context, t cluster.Ticket, by cluster.Asker) (cluster.Holding, error) {
+	request := requestOf(t)
+	held, err := s.holdAll(ctx, t, t.Members[:1], request, by, by.New)
+	if err != nil {
+		return cluster.Holding{}, err
+	}
+	h := held[0]
+	switch {
+	case h.Asker != by.ID || (h.Ticket != "" && h.Request != request && !by.New):
+		return h.Holding, cluster.ErrReplaced
+	case h.Ticket == "" || h.Request != request: // seated, or about to be
+		return h.Holding, nil
+	}
+	t.ID = h.Ticket
+	if err := s.holdParty(ctx, t, request, by.New); err != nil {
+		return h.Holding, err
+	}
+
+	fate, err := enqueueScript.Run(ctx, s.redis, keys.Queue(t.Queue), string(t.ID), record.Encode(t), cluster.TicketLease.Milliseconds()).Text()
+	switch {
+	case err != nil || fate == "waiting":
+		return h.Holding, err
+	case fate == "cancelled":
+		return h.Holding, errors.Join(cluster.ErrCancelled, s.players.DropTicket(ctx, t.ID, t.Players()))
+	case h.Fresh: // its match came and went between two renewals
+		return cluster.Holding{Room: fate}, s.players.DropTicket(ctx, t.ID, t.Players())
+	}
+	return h.Holding, nil
+}
+
+// holdAll gives a ticket to those of some members who are free, and returns what
+// each holds. With force, it first cancels their tickets for other things.
+func (s *Store) holdAll(ctx context.Context, t cluster.Ticket, members []cluster.Member, request string, by cluster.Asker, force bool) ([]players.Held, error) {
+	held, err := s.players.Hold(ctx, t, members, request, by)
+	if err != nil || !force {
+		return held, err
+	}
+	cancelled := false
+	for i, h := range held {
+		other := h.Request != request || (by.ID == "" && h.Ticket != t.ID)
+		if h.Ticket == "" || !other {
+			continue
+		}
+		if _, err := s.Cancel(ctx, members[i].ID, h.Holding); err != nil {
+			return nil, err
+		}
+		cancelled = true
+	}
+	if cancelled {
+		return s.players.Hold(ctx, t, members, request, by)
+	}
+	return held, nil
+}
+
+// holdParty gives the ticket to the leader's companions too, or withdraws it.
+func (s *Store) holdParty(ctx context.Context, t cluster.Ticket, request string, force bool) error {
+	others := t.Members[1:]
+	held, err := s.holdAll(ctx, t, others, request, cluster.Asker{}, force)
+	for i, h := range held {
+		if h.Ticket == t.ID {
+			continue
+		}
+		freed, err := s.Cancel(ctx, t.Members[0].ID, cluster.Holding{Ticket: t.ID, Queue: t.Queue})
+		if err != nil || freed == nil { // it has been matched, and they are being seated
+			return err
+		}
+		return errors.Join(cluster.BusyError{Player: others[i].Player}, s.players.DropTicket(ctx, t.ID, t.Players()))
+	}
+	return err
+}
+
+var cancelScript = lua.Script(`
+	local ticket = ARGV[1]
+	local fate = redis.call('HGET', KEYS[4], ticket)
+	if fate then return fate == 'cancelled' and '' or 'matched' end
+	local body = redis.call('HGET', KEYS[1], ticket)
+	redis.call('HDEL', KEYS[1], ticket)
+	redis.call('ZREM', KEYS[2], ticket)
+	redis.call('HSET', KEYS[4], ticket, 'cancelled')
+	redis.call('ZADD', KEYS[3], now() + ARGV[2], ticket)
+	return body or ''`)
+
+// Cancel withdraws the ticket that a player holds, and returns the players who
+// are free again. It returns nil if the ticket is already matched.
+func (s *Store) Cancel(ctx context.Context, player string, h cluster.Holding) (freed []string, err error) {
+	body, err := cancelScript.Run(ctx, s.redis, keys.Queue(h.Queue), string(h.Ticket), cluster.TicketLease.Milliseconds()).Text()
+	if err != nil || body == "matched" {
+		return nil, err
+	}
+	freed = []string{player}
+	if t, err := record.Decode[cluster.Ticket](body); err == nil {
+		freed = t.Players()
+	}
+	return freed, s.players.DropTicket(ctx, h.Ticket, freed)
+}

@@ -1,0 +1,120 @@
+// Package ratings keeps a ladder for each rated queue: its players' ratings and its leaderboard.
+package ratings
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/tickyard/tickyard/internal/cluster/rating"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+)
+
+// A Store keeps the ladders. It is safe for concurrent use.
+type Store struct {
+	redis redis.UniversalClient
+}
+
+// New returns the store on a connection.
+func New(client redis.UniversalClient) *Store {
+	return &Store{redis: client}
+}
+
+// ratedLife is how long a ladder remembers that it has counted a result.
+const ratedLife = 7 * 24 * time.Hour
+
+// A Contender is one player's record on a ladder.
+type Contender struct {
+	Name string `json:"name"`
+	rating.Rating
+	Matches int `json:"matches"`
+
+	stored string // empty for a newcomer
+}
+
+// Public returns the rating as players and studios see it.
+func (c Contender) Public() control.Rating {
+	return control.Rating{Mu: c.Mu, Sigma: c.Sigma, Score: c.Ordinal()}
+}
+
+// Contenders returns some players' records. A newcomer has the first rating.
+func (s *Store) Contenders(ctx context.Context, queue string, players ...string) ([]Contender, error) {
+	if len(players) == 0 {
+		return nil, nil
+	}
+	texts, err := s.redis.HMGet(ctx, keys.Ladder(queue, "")[0], players...).Result()
+	contenders := make([]Contender, len(texts))
+	for i, value := range texts {
+		contenders[i].Rating = rating.New()
+		if text, known := value.(string); known && err == nil {
+			contenders[i], err = record.Decode[Contender](text)
+			contenders[i].stored = text
+		}
+	}
+	return contenders, err
+}
+
+// Leaderboard returns a page of a ladder, and a player's place on it unless
+// player is empty.
+func (s *Store) Leaderboard(ctx context.Context, queue string, offset, limit int, player string) (control.Leaderboard, error) {
+	board, pipe := keys.Ladder(queue, "")[1], s.redis.Pipeline()
+	listed, total, place := pipe.ZRevRange(ctx, board, int64(offset), int64(offset+limit-1)), pipe.ZCard(ctx, board), pipe.ZRevRank(ctx, board, player)
+	_, err := pipe.Exec(ctx)
+	if err = lua.Ignore(err, redis.Nil); err != nil {
+		return control.Leaderboard{}, err
+	}
+	players := append(listed.Val(), player)
+	contenders, err := s.Contenders(ctx, queue, players...)
+	page := control.Leaderboard{Items: []control.Ranked{}, Total: int(total.Val())}
+	for i, c := range contenders {
+		ranked := control.Ranked{Rank: offset + i + 1, Player: control.Player{ID: players[i], Name: c.Name}, Rating: c.Public(), Matches: c.Matches}
+		if i < len(players)-1 {
+			page.Items = append(page.Items, ranked)
+		} else if place.Err() == nil {
+			ranked.Rank, page.Player = int(place.Val())+1, &ranked
+		}
+	}
+	return page, err
+}
+
+// Ladders returns the queues that have ratings, in order.
+func (s *Store) Ladders(ctx context.Context) ([]string, error) {
+	queues, err := s.redis.SMembers(ctx, keys.Ladders).Result()
+	slices.Sort(queues)
+	return queues, err
+}
+
+// Scan returns some of a queue's contenders by player, and the cursor for more,
+// which is 0 at the start and at the end. One may be returned twice.
+func (s *Store) Scan(ctx context.Context, queue string, cursor uint64, about int) (map[string]Contender, uint64, error) {
+	pairs, cursor, err := s.redis.HScan(ctx, keys.Ladder(queue, "")[0], cursor, "", int64(about)).Result()
+	contenders := map[string]Contender{}
+	for pair := range slices.Chunk(pairs, 2) {
+		if contenders[pair[0]], err = record.Decode[Contender](pair[1]); err != nil {
+			return nil, 0, fmt.Errorf("the rating of %q: %w", pair[0], err)
+		}
+	}
+	return contenders, cursor, err
+}
+
+var addContenderScript = lua.Script(`
+	local was = redis.call('HGET', KEYS[1], ARGV[1])
+	if was and cjson.decode(was).value.matches >= tonumber(ARGV[4]) then return 0 end
+	redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
+	redis.call('ZADD', KEYS[2], ARGV[3], ARGV[1])
+	return 1`)
+
+// Import puts a player on a ladder, and reports false if they are on it with at
+// least as many matches.
+func (s *Store) Import(ctx context.Context, queue, player string, c Contender) (bool, error) {
+	if err := s.redis.SAdd(ctx, keys.Ladders, queue).Err(); err != nil {
+		return false, err
+	}
+	return addContenderScript.Run(ctx, s.redis, keys.Ladder(queue, ""), player, record.Encode(c), c.Ordinal(), c.Matches).Bool()
+}

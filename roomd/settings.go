@@ -1,0 +1,44 @@
+package roomd
+
+import (
+	"net"
+	"net/netip"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/files/blobstore"
+	"github.com/tickyard/tickyard/internal/files/bundle"
+	"github.com/tickyard/tickyard/internal/files/statslog"
+)
+
+// Settings are a pod's settings.
+type Settings struct {
+	ID       string
+	Listener net.Listener
+	// Address is where gateways reach Listener. If it is empty the pod works it out.
+	Address string
+	// UDP is the first loop's address. The ports of the rest count up, unless it is 0.
+	UDP netip.AddrPort
+	// LastUDPPort, unless it is 0, has the loops pass over taken ports as far as this one.
+	LastUDPPort uint16
+	// PublicIPs are told to players in place of the addresses that UDP binds.
+	PublicIPs []netip.Addr
+	WebRTC    string // "fast" or "pion"
+	Loops     int
+	MaxSeats  int
+	Games     []Game
+	// Exit ends the process, when a game's code will not return.
+	Exit func(error)
+	// Replays, unless it is nil, gets a recording of each match, of up to MaxReplay bytes.
+	Replays   blobstore.Shelf
+	MaxReplay int
+	// DrainFor is how long a stopping pod has to move or finish its matches.
+	DrainFor time.Duration
+	StatsLog *statslog.Writer // or nil
+}
+
+// A Game is a game with its client files.
+type Game struct {
+	*sim.Game
+	Bundle *bundle.Bundle
+}
