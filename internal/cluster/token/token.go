@@ -36,6 +36,7 @@ func NewID() string { return strings.ToLower(rand.Text()[:16]) }
 type Keys struct {
 	secret []byte
 	old    []byte // checks tokens too, or is nil
+	now    func() time.Time
 }
 
 // NewKeys returns the keys of a secret.
@@ -44,8 +45,11 @@ func NewKeys(secret string) (*Keys, error) {
 		return nil, fmt.Errorf("TICKYARD_SECRET has %d bytes and needs %d or more; give every service the same random text, such as the output of `openssl rand -hex 32`",
 			len(secret), MinSecret)
 	}
-	return &Keys{secret: []byte(secret)}, nil
+	return &Keys{secret: []byte(secret), now: time.Now}, nil
 }
+
+// SetClock has tokens expire by another clock than the system's, such as a simulation's.
+func (k *Keys) SetClock(now func() time.Time) { k.now = now }
 
 // Accept has the keys take the tokens of a second secret too, during a rotation.
 func (k *Keys) Accept(old string) error {
@@ -68,7 +72,7 @@ type claims struct {
 }
 
 func (k *Keys) sign(p purpose, subject string, c claims) string {
-	c.Subject, c.Audience, c.ExpiresAt = subject, jwt.ClaimStrings{p.audience}, jwt.NewNumericDate(time.Now().Add(p.life))
+	c.Subject, c.Audience, c.ExpiresAt = subject, jwt.ClaimStrings{p.audience}, jwt.NewNumericDate(k.now().Add(p.life))
 	signed, err := jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString(k.secret)
 	if err != nil { // only a key of the wrong Go type can fail
 		panic(err)
@@ -80,7 +84,7 @@ func (k *Keys) check(p purpose, signed string) (claims, error) {
 	var c claims
 	parse := func(secret []byte) error {
 		_, err := jwt.ParseWithClaims(signed, &c, func(*jwt.Token) (any, error) { return secret, nil },
-			jwt.WithValidMethods([]string{"HS256"}), jwt.WithAudience(p.audience), jwt.WithExpirationRequired())
+			jwt.WithValidMethods([]string{"HS256"}), jwt.WithAudience(p.audience), jwt.WithExpirationRequired(), jwt.WithTimeFunc(k.now))
 		return err
 	}
 	err := parse(k.secret)
@@ -112,7 +116,7 @@ func (k *Keys) CheckPlayer(signed string) (control.Player, error) {
 // secret, and "" for any other. So a guest who keeps playing is never signed out.
 func (k *Keys) RenewPlayer(signed string) string {
 	c, err := k.check(forPlayer, signed)
-	if err != nil || (!c.old && time.Until(c.ExpiresAt.Time) > forPlayer.life-24*time.Hour) {
+	if err != nil || (!c.old && c.ExpiresAt.Sub(k.now()) > forPlayer.life-24*time.Hour) {
 		return ""
 	}
 	return k.SignPlayer(control.Player{ID: c.Subject, Name: c.Name})

@@ -38,9 +38,10 @@ type linkEnd struct {
 	incoming  []inFlight
 	receiving bool // A task is passing them on, or is scheduled to.
 
-	pingedAt time.Duration
-	pongDue  bool
-	cause    error // Why the link ended, or nil while it lasts.
+	pingEvery time.Duration
+	pingedAt  time.Duration
+	pongDue   bool
+	cause     error // Why the link ended, or nil while it lasts.
 }
 
 type inFlight struct {
@@ -48,9 +49,9 @@ type inFlight struct {
 	sent, arrives time.Duration
 }
 
-func newLink(a, b *Process) (near, far *linkEnd) {
-	near = &linkEnd{process: a, path: a.world.Path(a, b)}
-	far = &linkEnd{process: b, path: a.world.Path(b, a), peer: near}
+func newLink(a, b *Process, pingEvery time.Duration) (near, far *linkEnd) {
+	near = &linkEnd{process: a, path: a.world.Path(a, b), pingEvery: pingEvery}
+	far = &linkEnd{process: b, path: a.world.Path(b, a), pingEvery: pingEvery, peer: near}
 	near.peer = far
 	return near, far
 }
@@ -62,7 +63,7 @@ func (l *linkEnd) start(r podlink.Receiver) {
 		return
 	}
 	l.connection = l.process.open(func() { l.end(errReset) })
-	l.process.world.after(pingEvery, l.process, l.ping)
+	l.process.world.after(l.pingEvery, l.process, l.ping)
 	l.wakeReceiver(0)
 }
 
@@ -160,5 +161,5 @@ func (l *linkEnd) ping() {
 		l.end(errNoPong)
 		return
 	}
-	w.after(pingEvery, l.process, l.ping)
+	w.after(l.pingEvery, l.process, l.ping)
 }

@@ -12,6 +12,10 @@ const dialTimeout = 30 * time.Second
 
 // A Network gives processes addresses, at which they answer calls and take links.
 type Network struct {
+	// PingEvery is how often each end of a link asks whether the other is still there. At
+	// first it is that of a [podlink.Conn].
+	PingEvery time.Duration
+
 	listeners map[string]listener
 	nobody    listener // It stands for every address that no process has had.
 }
@@ -25,7 +29,7 @@ type listener struct {
 func (w *World) NewNetwork() *Network {
 	nobody := w.NewProcess("nobody")
 	nobody.Kill()
-	return &Network{listeners: map[string]listener{}, nobody: listener{process: nobody}}
+	return &Network{PingEvery: pingEvery, listeners: map[string]listener{}, nobody: listener{process: nobody}}
 }
 
 // Listen has a process serve an address until it dies, or another takes the address.
@@ -62,7 +66,7 @@ func (d dialer) Call(ctx context.Context, address, name string, request []byte, 
 
 func (d dialer) Connect(ctx context.Context, address string, r podlink.Receiver) (podlink.Link, error) {
 	l := d.network.lookUp(address)
-	near, far := newLink(d.process, l.process)
+	near, far := newLink(d.process, l.process, d.network.PingEvery)
 	_, err := Ask(ctx, d.process, l.process, dialTimeout, func(context.Context) struct{} {
 		far.start(l.server.Accept(far))
 		return struct{}{}
