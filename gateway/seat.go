@@ -123,7 +123,7 @@ func (s *session) finish(ctx context.Context, last control.Message) {
 	case control.Replaced, control.WrongBuild, control.BadToken:
 	default:
 		if last.Type != control.Detached && !s.watching {
-			_ = s.Store.Players.Unseat(ctx, last.Room, s.member.ID) // the pod does it too
+			_ = s.Store.Players.Unseat(ctx, last.Room, s.member.ID, "") // the pod does it too
 			s.offered, s.lastRoom = "", last.Room
 		}
 	}

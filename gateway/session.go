@@ -207,7 +207,7 @@ func (s *session) assignment(ctx context.Context, held cluster.Holding, news boo
 		return nil, err
 	}
 	if room == nil || (room.State == cluster.Ended && !news) || room.Missed(s.member.ID) {
-		return nil, s.Store.Players.Unseat(ctx, held.Room, s.member.ID)
+		return nil, s.Store.Players.Unseat(ctx, held.Room, s.member.ID, held.SeatTicket)
 	}
 	s.offered = room.Room
 	return s.admission(room, token.Seat{Index: held.Seat}), nil

@@ -57,12 +57,13 @@ func (m *matchmaker) placeAgain(ctx context.Context, match cluster.Match) (*clus
 	if err != nil {
 		return nil, err
 	}
+	match.Retried = true
 	p := cluster.Placement{Match: match}
 	if room != nil {
 		p.From = room.Owner
 		pods = slices.DeleteFunc(pods, func(p cluster.Pod) bool { return p.Instance == room.Instance })
 	}
-	if err = placement.NewFleet(pods, true).HostsOf(match.Queue, "").Reserve(ctx, m.Store, &p); err != nil {
+	if p.Pod, err = placement.NewFleet(pods, true).HostsOf(match.Queue, "").Reserve(ctx, m.Store, match); err != nil {
 		if room != nil {
 			return &room.Site, nil // with nowhere else to go, ask the same pod again
 		}

@@ -1,6 +1,7 @@
 package matchmaker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -41,7 +42,7 @@ func (m *matchmaker) sweepPod(ctx context.Context, pod cluster.Pod, pods []clust
 		switch {
 		case failure != nil:
 		case lost || room == nil || room.State != cluster.Running || room.Pod != pod.ID:
-			failure = m.Store.Rooms.Abandon(ctx, pod.ID, id, cluster.ServerLost)
+			failure = m.Store.Rooms.Abandon(ctx, pod.ID, id, cmp.Or(room, &cluster.Room{}).Site, cluster.ServerLost)
 		default:
 			failure = fleet.NameHeir(ctx, m.Store, room)
 		}

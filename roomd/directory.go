@@ -108,7 +108,7 @@ func (p *pod) reconcile(ctx context.Context, ledger []string, known map[string]t
 			}
 		}
 		if strays[id] = cmp.Or(known[id], time.Now()); time.Since(strays[id]) > patience {
-			_ = p.Store.Rooms.Abandon(ctx, p.self.ID, id, cluster.ServerLost)
+			_ = p.Store.Rooms.Abandon(ctx, p.self.ID, id, cmp.Or(record, &cluster.Room{}).Site, cluster.ServerLost)
 		}
 	}
 	for _, r := range p.running() {

@@ -70,9 +70,9 @@ func (p *pod) move(ctx context.Context, r *room, pods []cluster.Pod, urgent bool
 	if !urgent && slices.ContainsFunc(c.Seats, func(s savedSeat) bool { return s.Direct && !s.Relay }) {
 		return errUntold
 	}
-	target := cluster.Placement{Match: mine.Match}
-	others := slices.DeleteFunc(slices.Clone(pods), func(other cluster.Pod) bool { return other.ID == p.self.ID })
-	if err := placement.NewFleet(others, true).HostsOf(mine.Queue, mine.Build).Reserve(ctx, p.Store, &target); errors.Is(err, placement.ErrNoRoom) {
+	var target cluster.Placement
+	var err error
+	if target.Pod, err = placement.ReserveForMove(ctx, p.Store, mine, pods, ""); errors.Is(err, placement.ErrNoRoom) {
 		return errNowhere
 	} else if err != nil {
 		return err

@@ -75,7 +75,7 @@ func (p *pod) report(r *room, result *control.Result) {
 func (p *pod) unseat(r *room, player string) {
 	restores := r.restores
 	p.chores.do(func() {
-		p.whileOwner(r, restores, "freeing a player", func() error { return p.Store.Players.Unseat(p.afterlife, r.record.Room, player) })
+		p.whileOwner(r, restores, "freeing a player", func() error { return p.Store.Players.Unseat(p.afterlife, r.record.Room, player, "") })
 	})
 }
 

@@ -70,9 +70,7 @@ func (p *pod) runs(record *cluster.Room) bool {
 // bequeath finds an heir for a room that this pod ran with another build, before it
 // restarted. The matchmakers do not, since they take the pod for alive.
 func (p *pod) bequeath(ctx context.Context, record *cluster.Room) {
-	if pods, err := p.Store.Fleet.Pods(ctx); err == nil {
-		_ = placement.NewFleet(pods, true).NameHeir(ctx, p.Store, record) // the next heartbeat tries again
-	}
+	_ = placement.NominateSuccessor(ctx, p.Store, record) // the next heartbeat tries again
 }
 
 func (p *pod) checkSilent(ctx context.Context, record *cluster.Room) error {

@@ -164,7 +164,7 @@ func TestARoomCanBeClosedWithoutItsOwner(t *testing.T) {
 	c, gateway, _ := startCluster(t)
 	m := c.solo(gateway, client.Options{})
 	room := must(c.store.Rooms.Get(t.Context(), m.Room()))
-	if err := c.store.Rooms.Abandon(t.Context(), room.Pod, room.Room, "closed by hand"); err != nil {
+	if err := c.store.Rooms.Abandon(t.Context(), room.Pod, room.Room, room.Site, "closed by hand"); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := m.Result(); err.Error() != "closed by hand" {

@@ -56,7 +56,7 @@ func TestAPausedCopyDoesNotHoldUpTheRestoreOfARoomWhosePodDiedMovingIt(t *testin
 	c.drain("a", true)
 	testenv.Await(t, "the copy", stalled.Load)
 	testenv.Await(t, "the heir to accept", func() bool { // each of a's checkpoints takes the heir away again
-		return c.store.Rooms.NameHeir(t.Context(), must(c.store.Rooms.Get(t.Context(), m.Room())), "b") == nil &&
+		return must(c.store.Rooms.NameHeir(t.Context(), must(c.store.Rooms.Get(t.Context(), m.Room())), "b")) &&
 			podlink.Inherit.Ask(t.Context(), process.Network(c.keys), b.address, m.Room()) == nil
 	})
 	if b.metric("roomd_rooms") != 1 {

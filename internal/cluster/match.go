@@ -18,6 +18,9 @@ type Match struct {
 	Queue queue.Queue `json:"queue"`         // as it was when the match formed
 	Seed  uint64      `json:"seed,string"`
 	Seats []MatchSeat `json:"seats"` // of its people
+	// Retried says that the match was placed a second time. Its first pod may have played it
+	// already, if Redis has lost the writes that would show it.
+	Retried bool `json:"retried,omitzero"`
 }
 
 // A MatchSeat is a seat that has been found for a player.

@@ -21,11 +21,17 @@ type Pod struct {
 	Address  string  `json:"address"`  // where gateways reach it
 	MaxSeats int     `json:"max_seats"`
 	Builds   []Build `json:"builds"`
-	PodState `json:"-"`
+	// OffersOnStream says that the pod takes WebRTC offers on a gateway's stream, as well as
+	// over NATS.
+	OffersOnStream bool `json:"offers_on_stream,omitzero"`
+	PodState       `json:"-"`
 
-	Used   int           `json:"-"` // seats reserved
-	Age    time.Duration `json:"-"` // of its process
-	Lapsed time.Duration `json:"-"` // since its lease ended; negative while it lasts
+	Used       int           `json:"-"` // seats reserved
+	UsedMemory int64         `json:"-"` // bytes reserved, if it has a MaxMemory
+	Age        time.Duration `json:"-"` // of its process
+	Lapsed     time.Duration `json:"-"` // since its lease ended; negative while it lasts
+	// Resigned says that its lease was ended on purpose, because its process is stopping or gone.
+	Resigned bool `json:"-"`
 }
 
 // A PodState is what each of a pod's heartbeats says.
@@ -34,6 +40,10 @@ type PodState struct {
 	Draining   bool `json:"draining,omitzero"`
 	Overloaded bool `json:"overloaded,omitzero"`
 	Load       Load `json:"load,omitzero"`
+	// MaxMemory is how many bytes its rooms may take, or 0 for no limit. RoomsMemory is how
+	// many they take now, by [Build.MemoryFor].
+	MaxMemory   int64 `json:"max_memory,omitzero"`
+	RoomsMemory int64 `json:"rooms_memory,omitzero"`
 }
 
 // A Load is what a pod had to do since its heartbeat before.
@@ -49,11 +59,21 @@ type Load struct {
 // Live reports whether the pod's lease still held when it was read.
 func (p Pod) Live() bool { return p.Lapsed < 0 }
 
+// TakesRooms reports whether the pod is live, and neither draining nor overloaded.
+func (p Pod) TakesRooms() bool { return p.Live() && !p.Draining && !p.Overloaded }
+
 // A Build is a game as one pod runs it.
 type Build struct {
 	queue.Rules
 	Bundle string `json:"bundle"` // the hash of its client files
+	// A room takes RoomMemory bytes on its pod, and SeatMemory more for each seat. Both are 0
+	// if the pod does not say.
+	RoomMemory int64 `json:"room_memory,omitzero"`
+	SeatMemory int64 `json:"seat_memory,omitzero"`
 }
+
+// MemoryFor returns how many bytes one of a queue's rooms takes on a pod.
+func (b Build) MemoryFor(q queue.Queue) int64 { return b.RoomMemory + b.SeatMemory*int64(q.Seats()) }
 
 // Build returns the pod's build of a game.
 func (p Pod) Build(game string) (Build, bool) {

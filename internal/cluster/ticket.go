@@ -104,7 +104,9 @@ type Holding struct {
 	Queue  string // the ticket's
 	Room   string
 	Seat   int
-	Asker  string // the connection that the ticket or the seat is for
+	// SeatTicket is the ticket that the seat was given for. It is empty if that was not recorded.
+	SeatTicket TicketID
+	Asker      string // the connection that the ticket or the seat is for
 }
 
 // An Asker is a connection that wants a match for its player.

@@ -47,6 +47,9 @@ type Topic string
 // NewTickets is hinted when a queue has grown.
 const NewTickets Topic = prefix + "tickets"
 
+// PodResigned is hinted when a pod's lease has been ended early, so that its rooms need heirs.
+const PodResigned Topic = prefix + "resigned"
+
 // Notices is hinted when an operator has posted one.
 const Notices Topic = prefix + "notices"
 

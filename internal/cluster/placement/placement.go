@@ -1,34 +1,34 @@
-// Package placement chooses pods for rooms.
+// Package placement chooses pods for rooms, and reserves their seats and memory there.
 package placement
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
-	"github.com/tickyard/tickyard/internal/cluster/store"
 )
 
-// A Fleet is the pods that take rooms.
+// A Fleet is the pods that take rooms. It keeps its own copy of them, in which each choice
+// counts as one more room.
 type Fleet struct {
 	pods     []cluster.Pod
 	spread   bool
 	deployed map[string]time.Duration // how long ago each build's first pod started
 }
 
-// NewFleet returns the fleet of those pods that are live, and neither draining nor
-// overloaded.
+// NewFleet returns the fleet of those pods that take rooms. With spread, a room goes to the
+// emptiest of them instead of the fullest.
 func NewFleet(pods []cluster.Pod, spread bool) *Fleet {
 	f := &Fleet{spread: spread, deployed: map[string]time.Duration{}}
 	for _, pod := range pods {
-		if !pod.Live() || pod.Draining || pod.Overloaded {
+		if !pod.TakesRooms() {
 			continue
 		}
+		// The ledger lacks the rooms that it has lost, and a heartbeat those that have yet to start.
+		pod.UsedMemory = max(pod.UsedMemory, pod.RoomsMemory)
 		f.pods = append(f.pods, pod)
 		for _, b := range pod.Builds {
 			f.deployed[b.Build] = max(f.deployed[b.Build], pod.Age)
@@ -41,23 +41,30 @@ func NewFleet(pods []cluster.Pod, spread bool) *Fleet {
 type host struct {
 	*cluster.Pod
 	deployed time.Duration
+	memory   int64 // what one of those matches takes there
 }
+
+func (p host) freeSeats() int { return p.MaxSeats - p.Used }
+
+func (p host) hasMemory() bool { return p.MaxMemory == 0 || p.UsedMemory+p.memory <= p.MaxMemory }
 
 // Hosts are the pods that can run one queue's matches.
 type Hosts struct {
 	list   []host
+	game   string
 	seats  int
 	spread bool
 	unfit  error // why some pod with the game is not among them
-	game   string
 }
 
 // HostsOf returns the hosts of a queue: those with one build of its game, or with
 // any if build is empty.
 func (f *Fleet) HostsOf(q queue.Queue, build string) *Hosts {
-	h, checked := &Hosts{seats: q.Seats(), spread: f.spread, game: q.Game}, map[string]error{}
+	h := &Hosts{game: q.Game, seats: q.Seats(), spread: f.spread}
+	checked := map[string]error{}
 	for i := range f.pods {
-		b, runs := f.pods[i].Build(q.Game)
+		pod := &f.pods[i]
+		b, runs := pod.Build(q.Game)
 		if !runs || (build != "" && b.Build != build) {
 			continue
 		}
@@ -65,44 +72,53 @@ func (f *Fleet) HostsOf(q queue.Queue, build string) *Hosts {
 			checked[b.Build] = q.Check(b.Rules)
 		}
 		if err := checked[b.Build]; err != nil {
-			h.unfit = fmt.Errorf("the queue does not fit the build on pod %s: %w", f.pods[i].ID, err)
-		} else {
-			h.list = append(h.list, host{&f.pods[i], f.deployed[b.Build]})
+			h.unfit = fmt.Errorf("the queue does not fit the build on pod %s: %w", pod.ID, err)
+			continue
 		}
+		h.list = append(h.list, host{pod, f.deployed[b.Build], b.MemoryFor(q)})
 	}
 	return h
 }
 
-// Choose returns the pod for one more room, and counts its seats as used. Of
-// those with room it takes the newest build, and then the fullest, or the
-// emptiest if rooms are spread.
+// Choose returns the pod for one more room, and counts the room as being there. Of the pods
+// that have space it takes the newest build, and then the fullest, or the emptiest if rooms
+// are spread.
 func (h *Hosts) Choose() (cluster.Pod, error) {
 	best, found := h.best()
 	if !found {
-		return cluster.Pod{}, cmp.Or(h.unfit, fmt.Errorf("no live pod runs %s and has %d seats free", h.game, h.seats))
+		return cluster.Pod{}, h.whyNone()
 	}
 	best.Used += h.seats
+	best.UsedMemory += best.memory
 	return *best.Pod, nil
 }
 
 func (h *Hosts) best() (best host, found bool) {
 	for _, p := range h.list {
-		fuller := cmp.Compare(p.free(), best.free())
-		if h.spread {
-			fuller = -fuller
-		}
-		if p.free() >= h.seats && (!found || cmp.Or(cmp.Compare(p.deployed, best.deployed), fuller, cmp.Compare(p.ID, best.ID)) < 0) {
+		fits := p.freeSeats() >= h.seats && p.hasMemory()
+		if fits && (!found || h.compare(p, best) < 0) {
 			best, found = p, true
 		}
 	}
 	return best, found
 }
 
-func (p host) free() int {
-	if p.Pod == nil {
-		return 0
+// compare puts the better host first.
+func (h *Hosts) compare(a, b host) int {
+	byFreeSeats := cmp.Compare(a.freeSeats(), b.freeSeats())
+	if h.spread {
+		byFreeSeats = -byFreeSeats
 	}
-	return p.MaxSeats - p.Used
+	return cmp.Or(cmp.Compare(a.deployed, b.deployed), byFreeSeats, cmp.Compare(a.ID, b.ID))
+}
+
+func (h *Hosts) whyNone() error {
+	for _, p := range h.list {
+		if p.freeSeats() >= h.seats {
+			return fmt.Errorf("no live pod that runs %s and has %d seats free has %d KiB of memory for another room", h.game, h.seats, p.memory>>10)
+		}
+	}
+	return cmp.Or(h.unfit, fmt.Errorf("no live pod runs %s and has %d seats free", h.game, h.seats))
 }
 
 // Build returns the build that one more room would get, or "" if none fits.
@@ -115,43 +131,18 @@ func (h *Hosts) Build() string {
 	return b.Build
 }
 
-// Withhold has the fleet count as full the pod that is nearest to having room for one
-// more of the queue's matches, if none has.
+// Withhold keeps one pod from all later choices, if no host has space for another room. It
+// takes the host with the most seats free. Otherwise small rooms would take each seat that
+// comes free, before a large room had enough.
 func (h *Hosts) Withhold() {
-	fit := slices.DeleteFunc(slices.Clone(h.list), func(p host) bool { return p.MaxSeats < h.seats })
-	if _, found := h.best(); !found && len(fit) > 0 {
-		nearest := slices.MaxFunc(fit, func(a, b host) int { return a.free() - b.free() })
-		nearest.Used = nearest.MaxSeats
+	if _, found := h.best(); found {
+		return
 	}
-}
-
-// ErrNoRoom is among the causes when [Hosts.Reserve] finds no pod.
-var ErrNoRoom = errors.New("no pod can take it")
-
-// Reserve chooses a placement's pod, and sets its seats aside there. Each refusal
-// counts as a room on that pod, so the hosts run out.
-func (h *Hosts) Reserve(ctx context.Context, s *store.Store, p *cluster.Placement) (err error) {
-	for {
-		if p.Pod, err = h.Choose(); err != nil {
-			return fmt.Errorf("%w: %w", ErrNoRoom, err)
-		}
-		if reserved, err := s.Fleet.Reserve(ctx, *p); err != nil || reserved[0] {
-			return err
-		}
+	largeEnough := slices.DeleteFunc(slices.Clone(h.list), func(p host) bool {
+		return p.MaxSeats < h.seats || (p.MaxMemory > 0 && p.MaxMemory < p.memory)
+	})
+	if len(largeEnough) > 0 {
+		emptiest := slices.MaxFunc(largeEnough, func(a, b host) int { return a.freeSeats() - b.freeSeats() })
+		emptiest.Used = emptiest.MaxSeats
 	}
-}
-
-// NameHeir reserves seats for a room whose pod is lost, unless it has an heir that
-// takes rooms. With nowhere to go, it is left for another time.
-func (f *Fleet) NameHeir(ctx context.Context, s *store.Store, room *cluster.Room) error {
-	if slices.ContainsFunc(f.pods, func(p cluster.Pod) bool { return p.ID == room.Heir }) {
-		return nil
-	}
-	p := cluster.Placement{Match: room.Match}
-	if err := f.HostsOf(room.Queue, room.Build).Reserve(ctx, s, &p); errors.Is(err, ErrNoRoom) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	return s.Rooms.NameHeir(ctx, room, p.Pod.ID)
 }

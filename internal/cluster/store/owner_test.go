@@ -29,7 +29,7 @@ func TestAPodThatWakesPastItsLeaseWritesAndDeletesNothing(t *testing.T) {
 		if state, err := f.Rooms.Load(ctx, m.Room); len(state) != 0 || err != nil || f.save(old, "first") != cluster.Owned {
 			t.Fatalf("before any checkpoint: %q, %v", state, err)
 		}
-		ok(f.Rooms.NameHeir(ctx, old, "b"))
+		must(f.Rooms.NameHeir(ctx, old, "b"))
 		if f.save(old, "second"); must(f.Rooms.Get(ctx, m.Room)).Heir != "" {
 			t.Error("a pod that is back still has an heir")
 		}

@@ -118,7 +118,7 @@ var sampleKinds = []struct {
 		must(f.Rooms.Reassert(ctx, r, []string{"", "ada"}))
 		r.Crashes = 1
 		must(f.Rooms.Save(ctx, cluster.Checkpoint{Room: r, State: []byte("state"), Summary: sampleGlance}))
-		ok(f.Rooms.NameHeir(ctx, r, "heir"))
+		must(f.Rooms.NameHeir(ctx, r, "heir"))
 		must(f.Rooms.SetAside(ctx, sampleLate()))
 		ok(f.redis.HSet(ctx, keys.Room("running")[0], "due:2", sampleBan.Until.UnixMilli()).Err()) // or it would lapse
 		ok(f.Queues.Offer(ctx, "duel", "running"))

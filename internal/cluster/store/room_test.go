@@ -87,7 +87,7 @@ func TestACreateThatRunsLateGivesOneRoomAndOneResult(t *testing.T) {
 		ok(f.Rooms.End(ctx, room, cluster.Outcome{Result: &control.Result{ID: m.Room, Ticks: 5}}))
 		taken := must(f.Records.Results.Take(ctx, results.Unrecorded, 9, 0))
 		must(f.Records.Results.Record(ctx, taken[0], time.Minute, false))
-		ok(f.Rooms.Abandon(ctx, "b", m.Room, "a second outcome"))
+		ok(f.Rooms.Abandon(ctx, "b", m.Room, must(f.Rooms.Get(ctx, m.Room)).Site, "a second outcome"))
 		got := f.place(m, cluster.Owner{}, a)
 		if got.State != cluster.Ended || got.Outcome.Result.Ticks != 5 || must(f.Rooms.Start(ctx, m.Room, room.Owner)) {
 			t.Errorf("the room came back, or its outcome changed: %+v", got)

@@ -29,6 +29,10 @@ import (
 // Format is the version that every record carries.
 const Format = record.Format
 
+// ErrUnreadable is among the causes when the one record that was asked for is damaged, or is
+// of a later format. A method that reads many records leaves such a record out instead.
+var ErrUnreadable = record.ErrUnreadable
+
 // A Store is a connection to Redis, with one store for each group of keys. It is safe for
 // concurrent use.
 type Store struct {
@@ -42,7 +46,8 @@ type Store struct {
 	Decisions *decisions.Store
 	Records   Records
 
-	redis redis.UniversalClient
+	redis   redis.UniversalClient
+	skipped *record.Skipped
 }
 
 // Records are the stores of what outlives a match.
@@ -55,22 +60,28 @@ type Records struct {
 
 // New returns the store that is reached through a client. [Open] makes the client too.
 func New(client redis.UniversalClient) *Store {
+	skipped := new(record.Skipped)
 	s := &Store{
-		Fleet:     fleet.New(client),
+		Fleet:     fleet.New(client, skipped),
 		Players:   players.New(client),
-		Parties:   parties.New(client),
-		Notices:   notices.New(client),
+		Parties:   parties.New(client, skipped),
+		Notices:   notices.New(client, skipped),
 		Config:    config.New(client),
-		Decisions: decisions.New(client),
+		Decisions: decisions.New(client, skipped),
 		Records: Records{
-			Results: results.New(client),
-			Ratings: ratings.New(client),
-			Bans:    bans.New(client),
-			Audit:   audit.New(client),
+			Results: results.New(client, skipped),
+			Ratings: ratings.New(client, skipped),
+			Bans:    bans.New(client, skipped),
+			Audit:   audit.New(client, skipped),
 		},
-		redis: client,
+		redis:   client,
+		skipped: skipped,
 	}
-	s.Rooms = rooms.New(client, s.Fleet, s.Players, s.Records.Results)
-	s.Queues = queues.New(client, s.Players, s.Rooms)
+	s.Rooms = rooms.New(client, skipped, s.Fleet, s.Players, s.Records.Results)
+	s.Queues = queues.New(client, skipped, s.Players, s.Rooms)
 	return s
 }
+
+// Skipped returns how many times a record has been left out because it could not be read,
+// and what was wrong with the latest.
+func (s *Store) Skipped() (count int, latest error) { return s.skipped.Total() }

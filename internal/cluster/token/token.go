@@ -67,6 +67,7 @@ type claims struct {
 	Seat     int    `json:"seat,omitzero"`
 	Pod      string `json:"pod,omitzero"`
 	Watching bool   `json:"watching,omitzero"`
+	Ticket   string `json:"ticket,omitzero"`
 
 	old bool // it was signed with the old secret
 }
@@ -128,17 +129,18 @@ type Seat struct {
 	Index        int
 	Pod          string // where the room was, for when Redis cannot say
 	Watching     bool   // it is a spectator's place, and has no Index
+	Ticket       string // the ticket that the seat was given for, or empty if that is not known
 }
 
 // SignSeat returns a token whose holder may play a seat.
 func (k *Keys) SignSeat(s Seat) string {
-	return k.sign(forSeat, s.Player, claims{Room: s.Room, Seat: s.Index, Pod: s.Pod, Watching: s.Watching})
+	return k.sign(forSeat, s.Player, claims{Room: s.Room, Seat: s.Index, Pod: s.Pod, Watching: s.Watching, Ticket: s.Ticket})
 }
 
 // CheckSeat reads a seat's token.
 func (k *Keys) CheckSeat(signed string) (Seat, error) {
 	c, err := k.check(forSeat, signed)
-	return Seat{c.Subject, c.Room, c.Seat, c.Pod, c.Watching}, err
+	return Seat{Player: c.Subject, Room: c.Room, Index: c.Seat, Pod: c.Pod, Watching: c.Watching, Ticket: c.Ticket}, err
 }
 
 // SignService returns a token with which one service calls another.

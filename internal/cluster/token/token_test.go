@@ -15,7 +15,7 @@ func TestOnlyAFreshTokenOfTheRightKindAndClusterPasses(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		keys, _ := NewKeys(strings.Repeat("a", MinSecret))
 		strangers, _ := NewKeys(strings.Repeat("b", MinSecret))
-		seat, player := Seat{"p1", "r1", 3, "a", true}, control.Player{ID: "p1", Name: "아다 <b>"}
+		seat, player := Seat{"p1", "r1", 3, "a", true, "t1"}, control.Player{ID: "p1", Name: "아다 <b>"}
 		signed := keys.SignSeat(seat)
 		if got, err := keys.CheckSeat(signed); got != seat || err != nil {
 			t.Errorf("seat: %v, %v", got, err)

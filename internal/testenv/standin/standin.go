@@ -49,7 +49,7 @@ func Pod(tb testing.TB, s *store.Store, b *bus.Bus, game queue.Rules, seats int,
 			for _, id := range orders.Ledger {
 				if _, known := running.Load(id); !known && !start(ctx, id) {
 					if strays[id]++; strays[id] > strayAfter {
-						_ = s.Rooms.Abandon(ctx, self.ID, id, "a stray")
+						_ = s.Rooms.Abandon(ctx, self.ID, id, cluster.Site{}, "a stray")
 					}
 				}
 			}

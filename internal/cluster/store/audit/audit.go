@@ -16,12 +16,13 @@ import (
 
 // A Store keeps the audit log. It is safe for concurrent use.
 type Store struct {
-	redis redis.UniversalClient
+	redis   redis.UniversalClient
+	skipped *record.Skipped
 }
 
 // New returns the store on a connection.
-func New(client redis.UniversalClient) *Store {
-	return &Store{redis: client}
+func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
+	return &Store{redis: client, skipped: skipped}
 }
 
 const (
@@ -103,15 +104,19 @@ var auditScript = lua.Script(`
 
 // List returns the changes before one, or the latest if that is 0, newest first.
 func (s *Store) List(ctx context.Context, before, limit int) ([]Change, error) {
-	reply, err := auditScript.Run(ctx, s.redis, keys.Audit(""), strconv.Itoa(before), limit).StringSlice()
 	var changes []Change
-	for row := range slices.Chunk(reply, 2) {
-		c, err := record.Decode[Change](row[1])
-		if err != nil {
+	for len(changes) == 0 { // An empty page would be taken for the end of the log.
+		reply, err := auditScript.Run(ctx, s.redis, keys.Audit(""), strconv.Itoa(before), limit).StringSlice()
+		if err != nil || len(reply) == 0 {
 			return nil, err
 		}
-		c.Number = lua.Number(row[0])
-		changes = append(changes, c)
+		for row := range slices.Chunk(reply, 2) {
+			before = lua.Number(row[0])
+			if c, readable := record.DecodeOrSkip[Change](s.skipped, row[1]); readable {
+				c.Number = before
+				changes = append(changes, c)
+			}
+		}
 	}
-	return changes, err
+	return changes, nil
 }

@@ -3,6 +3,7 @@ package bans
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -15,12 +16,13 @@ import (
 
 // A Store keeps the bans. It is safe for concurrent use.
 type Store struct {
-	redis redis.UniversalClient
+	redis   redis.UniversalClient
+	skipped *record.Skipped
 }
 
 // New returns the store on a connection.
-func New(client redis.UniversalClient) *Store {
-	return &Store{redis: client}
+func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
+	return &Store{redis: client, skipped: skipped}
 }
 
 const lift = `
@@ -65,15 +67,28 @@ func (s *Store) Get(ctx context.Context, player string) (*cluster.Ban, error) {
 	return b, err
 }
 
-var bansScript = lua.Script(`
-	local players = redis.call('ZRANGEBYLEX', KEYS[2], '(' .. ARGV[1], '+', 'LIMIT', 0, ARGV[2])
-	return #players > 0 and redis.call('HMGET', KEYS[1], unpack(players)) or {}`)
+var listScript = lua.Script(`
+	local reply = {}
+	for _, player in ipairs(redis.call('ZRANGEBYLEX', KEYS[2], '(' .. ARGV[1], '+', 'LIMIT', 0, ARGV[2])) do
+		table.insert(reply, player)
+		table.insert(reply, redis.call('HGET', KEYS[1], player) or '')
+	end
+	return reply`)
 
 // List returns the first bans after a player's, by player. Some may have ended.
 func (s *Store) List(ctx context.Context, after string, limit int) ([]cluster.Ban, error) {
-	texts, err := bansScript.Run(ctx, s.redis, keys.Bans(), after, limit).StringSlice()
-	if err != nil {
-		return nil, err
+	var bans []cluster.Ban
+	for len(bans) == 0 { // An empty page would be taken for the end of the list.
+		reply, err := listScript.Run(ctx, s.redis, keys.Bans(), after, limit).StringSlice()
+		if err != nil || len(reply) == 0 {
+			return nil, err
+		}
+		for row := range slices.Chunk(reply, 2) {
+			after = row[0]
+			if ban, readable := record.DecodeOrSkip[cluster.Ban](s.skipped, row[1]); readable {
+				bans = append(bans, ban)
+			}
+		}
 	}
-	return record.DecodeAll[cluster.Ban](texts)
+	return bans, nil
 }

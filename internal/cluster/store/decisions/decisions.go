@@ -15,12 +15,13 @@ import (
 
 // A Store keeps the decisions. It is safe for concurrent use.
 type Store struct {
-	redis redis.UniversalClient
+	redis   redis.UniversalClient
+	skipped *record.Skipped
 }
 
 // New returns the store on a connection.
-func New(client redis.UniversalClient) *Store {
-	return &Store{redis: client}
+func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
+	return &Store{redis: client, skipped: skipped}
 }
 
 const (
@@ -48,5 +49,5 @@ func (s *Store) Latest(ctx context.Context) ([]cluster.Decision, error) {
 	if err != nil {
 		return nil, err
 	}
-	return record.DecodeAll[cluster.Decision](records)
+	return record.DecodeAll[cluster.Decision](s.skipped, records), nil
 }

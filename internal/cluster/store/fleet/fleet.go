@@ -1,5 +1,5 @@
-// Package fleet keeps the pods: their leases, their drains, and the ledger of the seats that
-// each has reserved for rooms.
+// Package fleet keeps the pods: their leases, their drains, and the ledger of the seats and
+// the memory that each has reserved for rooms.
 package fleet
 
 import (
@@ -16,37 +16,64 @@ import (
 
 // A Store keeps the fleet. It is safe for concurrent use.
 type Store struct {
-	redis redis.UniversalClient
-	cache atomic.Pointer[cache]
+	redis   redis.UniversalClient
+	skipped *record.Skipped
+	cache   atomic.Pointer[cache]
 }
 
 // New returns the store on a connection.
-func New(client redis.UniversalClient) *Store {
-	return &Store{redis: client}
+func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
+	return &Store{redis: client, skipped: skipped}
 }
 
-var heartbeatScript = lua.Script(`
-	local pod, instance = ARGV[1], ARGV[2]
-	local deadline = redis.call('ZSCORE', KEYS[3], pod)
-	if deadline and tonumber(deadline) > now() and redis.call('HGET', KEYS[2], pod) ~= instance then
-		return {'taken'}
+// script makes a script that has names for [keys.Fleet], and whose first argument is a pod.
+func script(body string) *redis.Script {
+	return lua.Script(`
+		local pods, instances, leases, used, ledger, starts, marks, rooms, states, edition, usedMemory, memoryLedger = unpack(KEYS)
+		local pod = ARGV[1]
+	` + body)
+}
+
+// The marks of a pod are the fields of one hash that have its id with one of these suffixes.
+// A mark holds the instance that it is about, so it says nothing of a later process.
+const (
+	drainMark    = ""          // The pod was told to drain.
+	spareMark    = " spare"    // It was the scaler that told it.
+	resignedMark = " resigned" // Its lease was ended early.
+)
+
+var heartbeatScript = script(`
+	local instance, description, lease, state = unpack(ARGV, 2)
+	if redis.call('HGET', instances, pod) ~= instance then
+		local deadline = redis.call('ZSCORE', leases, pod)
+		if deadline and tonumber(deadline) > now() then return {'taken'} end
+		redis.call('HSET', pods, pod, description)
+		redis.call('HSET', instances, pod, instance)
+		redis.call('HSET', starts, pod, string.format('%d', now()))
+		redis.call('SET', edition, string.format('%d +%s %s', now(), pod, instance))
 	end
-	if redis.call('HGET', KEYS[2], pod) ~= instance then
-		redis.call('HSET', KEYS[1], pod, ARGV[3])
-		redis.call('HSET', KEYS[2], pod, instance)
-		redis.call('HSET', KEYS[6], pod, string.format('%d', now()))
-		redis.call('SET', KEYS[10], string.format('%d +%s %s', now(), pod, instance))
+	redis.call('HSET', states, pod, state)
+	redis.call('ZADD', leases, now() + lease, pod)
+	local drain, spare, resigned = unpack(redis.call('HMGET', marks, pod, pod .. ' spare', pod .. ' resigned'))
+	if resigned then redis.call('HDEL', marks, pod .. ' resigned') end
+
+	-- A service of the first release frees a room's seats and leaves its memory reserved.
+	local reply = redis.call('HKEYS', ledger)
+	local entries = redis.call('HLEN', memoryLedger)
+	if entries > 0 and entries ~= #reply then
+		for _, room in ipairs(redis.call('HKEYS', memoryLedger)) do
+			if redis.call('HEXISTS', ledger, room) == 0 then
+				` + releaseMemory + `
+			end
+		end
 	end
-	redis.call('HSET', KEYS[9], pod, ARGV[5])
-	redis.call('ZADD', KEYS[3], now() + ARGV[4], pod)
-	local reply = redis.call('HKEYS', KEYS[5])
-	local drain = redis.call('HMGET', KEYS[7], pod, pod .. ' spare')
-	table.insert(reply, 1, drain[2] == instance and 'spare' or drain[1] == instance and 'drain' or 'ok')
+	table.insert(reply, 1, spare == instance and 'spare' or drain == instance and 'drain' or 'ok')
 	return reply`)
 
-// Heartbeat renews a pod's lease.
+// Heartbeat renews a pod's lease, even one that was resigned.
 func (s *Store) Heartbeat(ctx context.Context, p cluster.Pod) (cluster.Orders, error) {
-	reply, err := heartbeatScript.Run(ctx, s.redis, keys.Fleet(p.ID), p.ID, p.Instance, record.Encode(p), cluster.PodLease.Milliseconds(), record.Encode(p.PodState)).StringSlice()
+	args := []any{p.ID, p.Instance, record.Encode(p), cluster.PodLease.Milliseconds(), record.Encode(p.PodState)}
+	reply, err := heartbeatScript.Run(ctx, s.redis, keys.Fleet(p.ID), args...).StringSlice()
 	if err != nil {
 		return cluster.Orders{}, err
 	}
@@ -56,76 +83,78 @@ func (s *Store) Heartbeat(ctx context.Context, p cluster.Pod) (cluster.Orders, e
 	return cluster.Orders{Ledger: reply[1:], Drain: reply[0] != "ok", Spare: reply[0] == "spare"}, nil
 }
 
-var resignScript = lua.Script(`
-	if redis.call('HGET', KEYS[2], ARGV[1]) == ARGV[2] then
-		redis.call('ZADD', KEYS[3], now(), ARGV[1])
-	end
+var resignScript = script(`
+	local instance = ARGV[2]
+	if redis.call('HGET', instances, pod) ~= instance then return 0 end
+	local deadline = redis.call('ZSCORE', leases, pod)
+	if not deadline or tonumber(deadline) > now() then redis.call('ZADD', leases, now(), pod) end
+	redis.call('HSET', marks, pod .. ' resigned', instance)
 	return 0`)
 
-// Resign ends a pod's lease at once, so that it gets no more rooms.
+// Resign ends the lease of a process that is stopping or gone, so that its pod gets no more
+// rooms, and the rooms that it has get heirs at once. It does nothing unless p.Instance still
+// holds p.ID, so it never touches a later process with the same id or address.
 func (s *Store) Resign(ctx context.Context, p cluster.Pod) error {
 	return resignScript.Run(ctx, s.redis, keys.Fleet(p.ID), p.ID, p.Instance).Err()
 }
 
-var forgetScript = lua.Script(`
-	local deadline = redis.call('ZSCORE', KEYS[3], ARGV[1])
-	if deadline and tonumber(deadline) <= now() and redis.call('EXISTS', KEYS[5]) == 0 then
-		redis.call('HDEL', KEYS[1], ARGV[1])
-		redis.call('HDEL', KEYS[2], ARGV[1])
-		redis.call('HDEL', KEYS[6], ARGV[1])
-		redis.call('HDEL', KEYS[7], ARGV[1], ARGV[1] .. ' spare')
-		redis.call('HDEL', KEYS[9], ARGV[1])
-		redis.call('ZREM', KEYS[3], ARGV[1])
-		if redis.call('EXISTS', KEYS[3]) == 1 then redis.call('SET', KEYS[10], string.format('%d -%s', now(), ARGV[1])) else redis.call('DEL', KEYS[10]) end
+var forgetScript = script(`
+	local deadline = redis.call('ZSCORE', leases, pod)
+	if not deadline or tonumber(deadline) > now() or redis.call('EXISTS', ledger) == 1 then return 0 end
+	for _, hash in ipairs({pods, instances, starts, states, usedMemory}) do redis.call('HDEL', hash, pod) end
+	redis.call('HDEL', marks, pod, pod .. ' spare', pod .. ' resigned')
+	redis.call('DEL', memoryLedger)
+	redis.call('ZREM', leases, pod)
+	if redis.call('EXISTS', leases) == 1 then
+		redis.call('SET', edition, string.format('%d -%s', now(), pod))
+	else
+		redis.call('DEL', edition)
 	end
 	return 0`)
 
-// Forget removes a pod, if its lease has lapsed and its ledger is empty.
+// Forget removes a pod, if its lease has expired and its ledger is empty.
 func (s *Store) Forget(ctx context.Context, pod string) error {
 	return forgetScript.Run(ctx, s.redis, keys.Fleet(pod), pod).Err()
 }
 
-var drainScript = lua.Script(`
-	local instance = redis.call('HGET', KEYS[2], ARGV[1])
+var drainScript = script(`
+	local instance = redis.call('HGET', instances, pod)
 	if not instance then return 0 end
-	redis.call('HDEL', KEYS[7], ARGV[1] .. ' spare')
-	if ARGV[2] == '1' then redis.call('HSET', KEYS[7], ARGV[1], instance) else redis.call('HDEL', KEYS[7], ARGV[1]) end
+	redis.call('HDEL', marks, pod .. ' spare')
+	if ARGV[2] == '1' then redis.call('HSET', marks, pod, instance) else redis.call('HDEL', marks, pod) end
 	return 1`)
 
-// Drain tells a pod to move its rooms away and take no more, or to stop doing so.
-// The order lasts as long as the pod's process. It reports whether there is such
-// a pod.
+// Drain tells a pod to move its rooms away and take no more, or to stop doing so. The order
+// lasts as long as the pod's process, and overrides the scaler's. It reports whether there
+// is such a pod.
 func (s *Store) Drain(ctx context.Context, pod string, drain bool) (bool, error) {
 	return drainScript.Run(ctx, s.redis, keys.Fleet(pod), pod, drain).Bool()
 }
 
-// The scaler's drains are kept with the operators', in the fleet's key 7. A second
-// field, "POD spare", says that one is the scaler's. [Store.Drain] deletes that field,
-// so whatever an operator says about a pod, before or after, stands.
-
-var spareScript = lua.Script(`
-	local instance, mark = redis.call('HGET', KEYS[2], ARGV[1]), ARGV[1] .. ' spare'
+var drainSpareScript = script(`
+	local instance, spare = redis.call('HGET', instances, pod), pod .. ' spare'
 	if not instance then return 0 end
-	if redis.call('HGET', KEYS[7], ARGV[1]) == instance and redis.call('HGET', KEYS[7], mark) ~= instance then return 0 end
-	if ARGV[2] == '1' then redis.call('HSET', KEYS[7], ARGV[1], instance, mark, instance) else redis.call('HDEL', KEYS[7], ARGV[1], mark) end
+	local byOperator = redis.call('HGET', marks, pod) == instance and redis.call('HGET', marks, spare) ~= instance
+	if byOperator then return 0 end
+	if ARGV[2] == '1' then redis.call('HSET', marks, pod, instance, spare, instance) else redis.call('HDEL', marks, pod, spare) end
 	return 1`)
 
 // DrainSpare is [Store.Drain] for a pod that is merely not needed. Such a drain has no
 // deadline, so it never closes a room. It reports false, and changes nothing, if there
 // is no such pod or an operator has drained it.
 func (s *Store) DrainSpare(ctx context.Context, pod string, drain bool) (bool, error) {
-	return spareScript.Run(ctx, s.redis, keys.Fleet(pod), pod, drain).Bool()
+	return drainSpareScript.Run(ctx, s.redis, keys.Fleet(pod), pod, drain).Bool()
 }
 
 // Drainers returns who has told each of some pods to drain.
 func (s *Store) Drainers(ctx context.Context, pods []cluster.Pod) (map[string]cluster.Drainer, error) {
-	orders, err := s.redis.HGetAll(ctx, keys.Fleet("")[6]).Result()
+	marks, err := s.redis.HGetAll(ctx, keys.FleetMarks).Result()
 	drainers := map[string]cluster.Drainer{}
 	for _, p := range pods {
 		switch p.Instance {
-		case orders[p.ID+" spare"]:
+		case marks[p.ID+spareMark]:
 			drainers[p.ID] = cluster.Scaler
-		case orders[p.ID]:
+		case marks[p.ID+drainMark]:
 			drainers[p.ID] = cluster.Operator
 		}
 	}

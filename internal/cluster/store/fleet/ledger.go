@@ -12,52 +12,73 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
 )
 
-var reserveScript = lua.Script(`
-	local pod, room, seats = ARGV[1], ARGV[3], tonumber(ARGV[4])
-	local deadline = redis.call('ZSCORE', KEYS[3], pod)
-	if not deadline or tonumber(deadline) <= now() or redis.call('HGET', KEYS[2], pod) ~= ARGV[2] then return 0 end
-	if redis.call('HEXISTS', KEYS[5], room) == 1 then return 1 end
-	if (redis.call('HGET', KEYS[4], pod) or 0) + seats > tonumber(ARGV[5]) then return 0 end
-	redis.call('HSET', KEYS[5], room, seats)
-	redis.call('HINCRBY', KEYS[4], pod, seats)
-	redis.call('ZADD', KEYS[8], 0, room .. ' ' .. pod)
+// releaseMemory is Lua that frees the memory which room has reserved on pod.
+const releaseMemory = `
+	local bytes = redis.call('HGET', memoryLedger, room)
+	if bytes then
+		redis.call('HDEL', memoryLedger, room)
+		if redis.call('HINCRBY', usedMemory, pod, '-' .. bytes) <= 0 then redis.call('HDEL', usedMemory, pod) end
+	end`
+
+var reserveScript = script(`
+	local instance, room, seats, maxSeats, memory, maxMemory = unpack(ARGV, 2)
+	local deadline = redis.call('ZSCORE', leases, pod)
+	if not deadline or tonumber(deadline) <= now() or redis.call('HGET', instances, pod) ~= instance then return 0 end
+	if redis.call('HEXISTS', ledger, room) == 1 then return 1 end
+	if (redis.call('HGET', used, pod) or 0) + seats > tonumber(maxSeats) then return 0 end
+	if maxMemory ~= '0' and memory ~= '0' then
+		if (redis.call('HGET', usedMemory, pod) or 0) + memory > tonumber(maxMemory) then return 0 end
+		if redis.call('HSETNX', memoryLedger, room, memory) == 1 then redis.call('HINCRBY', usedMemory, pod, memory) end
+	end
+	redis.call('HSET', ledger, room, seats)
+	redis.call('HINCRBY', used, pod, seats)
+	redis.call('ZADD', rooms, 0, room .. ' ' .. pod)
 	return 1`)
 
-// Reserve sets rooms' seats aside on their pods, and reports for each whether
+// Reserve sets rooms' seats and memory aside on their pods, and reports for each whether
 // the pod is live and had them free.
 func (s *Store) Reserve(ctx context.Context, placements ...cluster.Placement) ([]bool, error) {
 	return lua.Bools(lua.Each(ctx, s.redis, reserveScript, placements, func(p cluster.Placement) lua.Call {
-		return lua.Call{Keys: keys.Fleet(p.Pod.ID), Args: []any{p.Pod.ID, p.Pod.Instance, p.Room, p.Queue.Seats(), p.Pod.MaxSeats}}
+		build, _ := p.Pod.Build(p.Queue.Game)
+		return lua.Call{
+			Keys: keys.Fleet(p.Pod.ID),
+			Args: []any{p.Pod.ID, p.Pod.Instance, p.Room, p.Queue.Seats(), p.Pod.MaxSeats, build.MemoryFor(p.Queue), p.Pod.MaxMemory},
+		}
 	}))
 }
 
-var registerScript = lua.Script(`
-	if redis.call('HSETNX', KEYS[5], ARGV[2], ARGV[3]) == 1 then redis.call('HINCRBY', KEYS[4], ARGV[1], ARGV[3]) end
-	redis.call('ZADD', KEYS[8], 0, ARGV[2] .. ' ' .. ARGV[1])
+var registerScript = script(`
+	local room, seats = ARGV[2], ARGV[3]
+	if redis.call('HSETNX', ledger, room, seats) == 1 then redis.call('HINCRBY', used, pod, seats) end
+	redis.call('ZADD', rooms, 0, room .. ' ' .. pod)
 	return 0`)
 
 // Register puts a room that a pod is running back in its ledger, even if the pod is full.
+// The room's memory is not reserved, since the pod's heartbeats already count it.
 func (s *Store) Register(ctx context.Context, pod string, m cluster.Match) error {
 	return registerScript.Run(ctx, s.redis, keys.Fleet(pod), pod, m.Room, m.Queue.Seats()).Err()
 }
 
-var releaseScript = lua.Script(`
-	local seats = redis.call('HGET', KEYS[5], ARGV[2])
+var releaseScript = script(`
+	local room = ARGV[2]
+	local seats = redis.call('HGET', ledger, room)
 	if seats then
-		redis.call('HDEL', KEYS[5], ARGV[2])
-		redis.call('ZREM', KEYS[8], ARGV[2] .. ' ' .. ARGV[1])
-		if redis.call('HINCRBY', KEYS[4], ARGV[1], -seats) <= 0 then redis.call('HDEL', KEYS[4], ARGV[1]) end
-	end
+		redis.call('HDEL', ledger, room)
+		redis.call('ZREM', rooms, room .. ' ' .. pod)
+		if redis.call('HINCRBY', used, pod, -seats) <= 0 then redis.call('HDEL', used, pod) end
+	end` + releaseMemory + `
 	return 0`)
 
-// Release frees the seats that a room has on a pod, if it has any.
+// Release frees the seats and the memory that a room has on a pod, if it has any.
 func (s *Store) Release(ctx context.Context, pod, room string) error {
 	return releaseScript.Run(ctx, s.redis, keys.Fleet(pod), pod, room).Err()
 }
 
-// Ledger returns the rooms that have seats reserved on a pod.
+// Ledger returns the rooms that have seats reserved on a pod, in order.
 func (s *Store) Ledger(ctx context.Context, pod string) ([]string, error) {
-	return s.redis.HKeys(ctx, keys.Fleet(pod)[4]).Result()
+	rooms, err := s.redis.HKeys(ctx, keys.Ledger(pod)).Result()
+	slices.Sort(rooms)
+	return rooms, err
 }
 
 // RoomIDs returns, in order, the first rooms after one that have seats on a pod, or
@@ -66,13 +87,12 @@ func (s *Store) RoomIDs(ctx context.Context, pod, after string, limit int) ([]st
 	if pod != "" {
 		ids, err := s.Ledger(ctx, pod)
 		ids = slices.DeleteFunc(ids, func(id string) bool { return id <= after })
-		slices.Sort(ids)
 		return ids[:min(len(ids), limit)], err
 	}
-	// "!" follows the space that parts an entry's room from its pod.
-	ids, err := s.redis.ZRangeByLex(ctx, keys.Fleet("")[7], &redis.ZRangeBy{Min: "[" + after + "!", Max: "+", Count: int64(limit)}).Result()
+	// An entry is a room, a space and a pod, and "!" is the first character after a space.
+	ids, err := s.redis.ZRangeByLex(ctx, keys.FleetRooms, &redis.ZRangeBy{Min: "[" + after + "!", Max: "+", Count: int64(limit)}).Result()
 	for i, entry := range ids {
 		ids[i], _, _ = strings.Cut(entry, " ")
 	}
-	return slices.Compact(ids), err // a room that is moving is on two pods
+	return slices.Compact(ids), err // A room that is moving is on two pods.
 }

@@ -26,18 +26,25 @@ type cache struct {
 
 type cachedPod struct {
 	cluster.Pod
-	started int64 // Redis's milliseconds
+	started    time.Duration // on Redis's clock
+	unreadable bool          // Only its id and its instance are known.
 }
 
-var fleetScript = lua.Script(`
-	local time, edition, whole = now(), redis.call('GET', KEYS[10]) or '', ARGV[2] == '1'
+var readScript = lua.Script(`
+	local _, instances, leases, used, _, starts, marks, _, states, edition, usedMemory = unpack(KEYS)
+	local time, current, whole = now(), redis.call('GET', edition) or '', ARGV[2] == '1'
 	local function read(wanted, key) return wanted and redis.call('HGETALL', key) or {} end
-	local changed = edition ~= ARGV[1]
+	local changed = current ~= ARGV[1]
 	return {
-		{'now', string.format('%d', time), 'edition', edition}, read(changed, KEYS[2]), read(changed, KEYS[6]),
-		redis.call('ZRANGEBYSCORE', KEYS[3], '-inf', whole and '+inf' or time, 'WITHSCORES'),
-		read(whole, KEYS[4]), read(whole, KEYS[9]), read(whole, KEYS[7]),
+		{'now', string.format('%d', time), 'edition', current}, read(changed, instances), read(changed, starts),
+		redis.call('ZRANGEBYSCORE', leases, '-inf', whole and '+inf' or time, 'WITHSCORES'),
+		read(whole, used), read(whole, states), read(whole, marks), read(whole, usedMemory),
 	}`)
+
+// A reading is the reply of readScript. Each map but the first is by pod.
+type reading struct {
+	head, instances, starts, leases, used, states, marks, usedMemory map[string]string
+}
 
 // Pods returns every pod, live or not, by id.
 func (s *Store) Pods(ctx context.Context) ([]cluster.Pod, error) { return s.readFleet(ctx, true) }
@@ -53,61 +60,81 @@ func (s *Store) readFleet(ctx context.Context, whole bool) ([]cluster.Pod, error
 	if known == nil {
 		known = &cache{}
 	}
-	reply, err := fleetScript.Run(ctx, s.redis, keys.Fleet(""), known.edition, whole).Slice()
+	reply, err := readScript.Run(ctx, s.redis, keys.Fleet(""), known.edition, whole).Slice()
 	if err != nil {
 		return nil, err
 	}
-	head, instances, starts := lua.Pairs(reply[0]), lua.Pairs(reply[1]), lua.Pairs(reply[2])
-	leases, used, states, drains := lua.Pairs(reply[3]), lua.Pairs(reply[4]), lua.Pairs(reply[5]), lua.Pairs(reply[6])
-	if head["edition"] != known.edition {
-		if known, err = s.refresh(ctx, known, head["edition"], instances, starts); err != nil {
+	var r reading
+	for i, part := range []*map[string]string{&r.head, &r.instances, &r.starts, &r.leases, &r.used, &r.states, &r.marks, &r.usedMemory} {
+		*part = lua.Pairs(reply[i])
+	}
+	if r.head["edition"] != known.edition {
+		known, err = s.refresh(ctx, known, r)
+		if err != nil {
 			return nil, err
 		}
 		s.cache.Store(known)
 	}
-	now, pods := lua.Milliseconds(head["now"]).Milliseconds(), make([]cluster.Pod, len(known.pods))
-	for i, e := range known.pods {
-		p := e.Pod
-		p.Age, p.Lapsed, p.Used = time.Duration(now-e.started)*time.Millisecond, -1, lua.Number(used[p.ID])
-		if deadline, err := strconv.ParseFloat(leases[p.ID], 64); err == nil {
-			p.Lapsed = time.Duration(now-int64(deadline)) * time.Millisecond
+	pods := make([]cluster.Pod, 0, len(known.pods))
+	for _, cached := range known.pods {
+		p := s.withState(cached, r)
+		// A pod whose record cannot be read is of no use, but its rooms need heirs once it is gone.
+		if !cached.unreadable || !p.Live() {
+			pods = append(pods, p)
 		}
-		if states[p.ID] != "" {
-			if p.PodState, err = record.Decode[cluster.PodState](states[p.ID]); err != nil {
-				return nil, err
-			}
-		}
-		p.Draining = p.Draining || drains[p.ID] == p.Instance // it hears at its next heartbeat
-		pods[i] = p
 	}
 	return pods, nil
 }
 
+// withState adds what changes about a pod to what it registered with.
+func (s *Store) withState(cached cachedPod, r reading) cluster.Pod {
+	p, now := cached.Pod, lua.Milliseconds(r.head["now"])
+	p.Age = now - cached.started
+	p.Used = lua.Number(r.used[p.ID])
+	p.UsedMemory, _ = strconv.ParseInt(r.usedMemory[p.ID], 10, 64) // A missing field is 0.
+	p.Lapsed = -1
+	if deadline, err := strconv.ParseFloat(r.leases[p.ID], 64); err == nil {
+		p.Lapsed = now - time.Duration(deadline)*time.Millisecond
+	}
+	if text := r.states[p.ID]; text != "" {
+		state, readable := record.DecodeOrSkip[cluster.PodState](s.skipped, text)
+		p.PodState = state
+		p.Overloaded = p.Overloaded || !readable // Nobody can tell whether it takes rooms.
+	}
+	p.Draining = p.Draining || r.marks[p.ID+drainMark] == p.Instance // It hears at its next heartbeat.
+	p.Resigned = !p.Live() && r.marks[p.ID+resignedMark] == p.Instance
+	return p
+}
+
 // refresh returns the cache of another edition, and reads only the pods that are new in it.
-func (s *Store) refresh(ctx context.Context, before *cache, edition string, instances, starts map[string]string) (*cache, error) {
-	next := &cache{edition: edition}
-	add := func(p cluster.Pod) {
-		if instances[p.ID] == p.Instance { // or it has restarted since, and so changed the edition again
-			next.pods = append(next.pods, cachedPod{p, lua.Milliseconds(starts[p.ID]).Milliseconds()})
-			delete(instances, p.ID)
+func (s *Store) refresh(ctx context.Context, before *cache, r reading) (*cache, error) {
+	next, unread := &cache{edition: r.head["edition"]}, maps.Clone(r.instances)
+	add := func(p cachedPod) {
+		// A pod with another instance has restarted since, and so changed the edition again.
+		if unread[p.ID] == p.Instance {
+			p.started = lua.Milliseconds(r.starts[p.ID])
+			next.pods = append(next.pods, p)
+			delete(unread, p.ID)
 		}
 	}
-	for _, e := range before.pods {
-		add(e.Pod)
+	for _, p := range before.pods {
+		add(p)
 	}
-	for ids := range slices.Chunk(slices.Collect(maps.Keys(instances)), lua.Batch) {
-		texts, err := s.redis.HMGet(ctx, keys.Fleet("")[0], ids...).Result()
+	for ids := range slices.Chunk(slices.Sorted(maps.Keys(unread)), lua.Batch) {
+		values, err := s.redis.HMGet(ctx, keys.FleetPods, ids...).Result()
 		if err != nil {
 			return nil, err
 		}
-		for _, value := range texts {
-			if text, there := value.(string); there {
-				p, err := record.Decode[cluster.Pod](text)
-				if err != nil {
-					return nil, err
-				}
-				add(p)
+		for i, value := range values {
+			text, exists := value.(string)
+			if !exists {
+				continue
 			}
+			p, readable := record.DecodeOrSkip[cluster.Pod](s.skipped, text)
+			if !readable {
+				p = cluster.Pod{ID: ids[i], Instance: unread[ids[i]]}
+			}
+			add(cachedPod{Pod: p, unreadable: !readable})
 		}
 	}
 	slices.SortFunc(next.pods, func(a, b cachedPod) int { return strings.Compare(a.ID, b.ID) })

@@ -16,12 +16,13 @@ import (
 
 // A Store keeps the notices. It is safe for concurrent use.
 type Store struct {
-	redis redis.UniversalClient
+	redis   redis.UniversalClient
+	skipped *record.Skipped
 }
 
 // New returns the store on a connection.
-func New(client redis.UniversalClient) *Store {
-	return &Store{redis: client}
+func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
+	return &Store{redis: client, skipped: skipped}
 }
 
 const (
@@ -42,7 +43,7 @@ func (s *Store) Post(ctx context.Context, n cluster.Notice) error {
 var nowScript = lua.Script(`return now()`)
 
 // After returns the first of the notices after a mark, and the mark to ask with
-// next. An empty mark stands for now. Notices of a later format are passed over.
+// next. An empty mark stands for now.
 func (s *Store) After(ctx context.Context, mark string) ([]cluster.Notice, string, error) {
 	if mark == "" {
 		now, err := nowScript.Run(ctx, s.redis, []string{keys.Notices}).Int64()
@@ -55,7 +56,7 @@ func (s *Store) After(ctx context.Context, mark string) ([]cluster.Notice, strin
 	var notices []cluster.Notice
 	for _, entry := range entries {
 		text, _ := entry.Values["notice"].(string)
-		if n, err := record.Decode[cluster.Notice](text); err == nil {
+		if n, readable := record.DecodeOrSkip[cluster.Notice](s.skipped, text); readable {
 			notices = append(notices, n)
 		}
 		mark = entry.ID

@@ -4,6 +4,7 @@ package parties
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/redis/go-redis/v9"
@@ -16,12 +17,13 @@ import (
 
 // A Store keeps the parties. It is safe for concurrent use.
 type Store struct {
-	redis redis.UniversalClient
+	redis   redis.UniversalClient
+	skipped *record.Skipped
 }
 
 // New returns the store on a connection.
-func New(client redis.UniversalClient) *Store {
-	return &Store{redis: client}
+func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
+	return &Store{redis: client, skipped: skipped}
 }
 
 var partyScript = lua.Script(`
@@ -73,11 +75,15 @@ func (s *Store) onParty(ctx context.Context, code, verb, player string, more ...
 		return cluster.Party{}, cluster.ErrPartyFull
 	}
 	end := 3 + lua.Number(reply[2])
-	members, err := record.DecodeAll[cluster.Member](reply[3:end])
+	members := record.DecodeAll[cluster.Member](s.skipped, reply[3:end])
+	isPlayer := func(m cluster.Member) bool { return m.ID == player }
+	if verb != "leave" && verb != "away" && !slices.ContainsFunc(members, isPlayer) {
+		return cluster.Party{}, fmt.Errorf("the player's place in party %s: %w", code, record.ErrUnreadable)
+	}
 	for i, m := range members {
 		members[i].Away = slices.Contains(reply[end:], m.ID)
 	}
-	return cluster.Party{Code: code, Queue: reply[1], Members: members}, err
+	return cluster.Party{Code: code, Queue: reply[1], Members: members}, nil
 }
 
 // Create makes a party for up to so many players, or a private room if

@@ -38,7 +38,13 @@ func readHeld(fields map[string]string, err error) (Held, error) {
 		Ticket: cluster.TicketID(fields["ticket"]), Queue: fields["queue"], Room: fields["room"], Seat: lua.Number(fields["seat"]),
 		Asker: fields["asker"],
 	}
-	return Held{Holding: holding, Request: fields["ask"], Fresh: fields["fresh"] != ""}, err
+	held := Held{Holding: holding, Fresh: fields["fresh"] != ""}
+	if holding.Room != "" {
+		held.SeatTicket = cluster.TicketID(fields["ask"])
+	} else {
+		held.Request = fields["ask"]
+	}
+	return held, err
 }
 
 // Holding returns what a player has.
@@ -85,8 +91,8 @@ func (s *Store) Hold(ctx context.Context, t cluster.Ticket, members []cluster.Me
 
 var seatScript = lua.Script(`
 	if redis.call('HGET', KEYS[1], 'ticket') == ARGV[1] then
-		redis.call('HDEL', KEYS[1], 'ticket', 'queue', 'ask')
-		redis.call('HSET', KEYS[1], 'room', ARGV[2], 'seat', ARGV[3])
+		redis.call('HDEL', KEYS[1], 'ticket', 'queue')
+		redis.call('HSET', KEYS[1], 'room', ARGV[2], 'seat', ARGV[3], 'ask', ARGV[1])
 		if ARGV[4] == '0' then redis.call('PERSIST', KEYS[1]) else redis.call('PEXPIRE', KEYS[1], ARGV[4]) end
 	end
 	return 0`)
@@ -137,26 +143,34 @@ func (s *Store) Reseat(ctx context.Context, room string, holders []string) error
 }
 
 var dropScript = lua.Script(`
-	if redis.call('HGET', KEYS[1], ARGV[1]) == ARGV[2] then
-		redis.call('HDEL', KEYS[1], 'ticket', 'queue', 'ask', 'room', 'seat')
-		redis.call('PEXPIRE', KEYS[1], ARGV[3])
-	end
+	local field, value, seatTicket, life = unpack(ARGV)
+	local held = redis.call('HMGET', KEYS[1], field, 'ask')
+	if held[1] ~= value or (seatTicket ~= '' and held[2] and held[2] ~= seatTicket) then return 0 end
+	redis.call('HDEL', KEYS[1], 'ticket', 'queue', 'ask', 'room', 'seat')
+	redis.call('PEXPIRE', KEYS[1], life)
 	return 0`)
 
 // drop frees those of some players whose key has a value in a field.
-func (s *Store) drop(ctx context.Context, field, value string, players []string) error {
+func (s *Store) drop(ctx context.Context, players []string, field, value string, seatTicket cluster.TicketID) error {
 	_, err := lua.Each(ctx, s.redis, dropScript, players, func(player string) lua.Call {
-		return lua.Call{Keys: keys.Player(player), Args: []any{field, value, cluster.TicketLease.Milliseconds()}}
+		return lua.Call{Keys: keys.Player(player), Args: []any{field, value, string(seatTicket), cluster.TicketLease.Milliseconds()}}
 	})
 	return err
 }
 
 // DropTicket frees those of some players who hold a ticket.
 func (s *Store) DropTicket(ctx context.Context, ticket cluster.TicketID, players []string) error {
-	return s.drop(ctx, "ticket", string(ticket), players)
+	return s.drop(ctx, players, "ticket", string(ticket), "")
 }
 
-// Unseat frees players to queue again, if their seats are in room.
-func (s *Store) Unseat(ctx context.Context, room string, players ...string) error {
-	return s.drop(ctx, "room", room, players)
+// Unseat frees a player to queue again, if their seat is in room and was given for ticket.
+// A player who has left the room and been seated in it again therefore keeps the new seat.
+// If ticket is empty, or the seat's record names none, any seat in room is freed.
+func (s *Store) Unseat(ctx context.Context, room, player string, ticket cluster.TicketID) error {
+	return s.drop(ctx, []string{player}, "room", room, ticket)
+}
+
+// UnseatAll frees those of some players whose seats are in a room that has ended.
+func (s *Store) UnseatAll(ctx context.Context, room string, players []string) error {
+	return s.drop(ctx, players, "room", room, "")
 }

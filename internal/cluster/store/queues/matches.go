@@ -45,7 +45,7 @@ var reclaimScript = lua.Script(`
 	local reply, time = {}, now()
 	for _, match in ipairs(redis.call('ZRANGEBYSCORE', KEYS[6], '-inf', time, 'LIMIT', 0, ARGV[1])) do
 		redis.call('ZADD', KEYS[6], time + ARGV[2], match)
-		table.insert(reply, redis.call('HGET', KEYS[5], match))
+		table.insert(reply, redis.call('HGET', KEYS[5], match) or '')
 	end
 	return reply`)
 
@@ -55,7 +55,7 @@ func (s *Store) Reclaim(ctx context.Context, queue string, limit int) ([]cluster
 	if err != nil {
 		return nil, err
 	}
-	return record.DecodeAll[cluster.Match](texts)
+	return record.DecodeAll[cluster.Match](s.skipped, texts), nil
 }
 
 var completeScript = lua.Script(`

@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"errors"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/redis/go-redis/v9"
 
 	"github.com/tickyard/tickyard/internal/cluster"
@@ -21,13 +22,19 @@ import (
 // A Store keeps the queues. It is safe for concurrent use.
 type Store struct {
 	redis   redis.UniversalClient
+	skipped *record.Skipped
 	players *players.Store
 	rooms   *rooms.Store
+
+	// unreadable has the latest tickets that could not be decoded. They are kept out of turns,
+	// or each would spoil the same match at every turn.
+	unreadable *lru.Cache[cluster.TicketID, struct{}]
 }
 
 // New returns the store on a connection.
-func New(client redis.UniversalClient, players *players.Store, rooms *rooms.Store) *Store {
-	return &Store{redis: client, players: players, rooms: rooms}
+func New(client redis.UniversalClient, skipped *record.Skipped, players *players.Store, rooms *rooms.Store) *Store {
+	unreadable, _ := lru.New[cluster.TicketID, struct{}](lua.Page) // It fails only for a size below 1.
+	return &Store{redis: client, skipped: skipped, players: players, rooms: rooms, unreadable: unreadable}
 }
 
 // requestOf is equal for two tickets that want the same thing.

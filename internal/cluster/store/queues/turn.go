@@ -122,18 +122,24 @@ type Waiter struct {
 	Waited time.Duration
 }
 
-// Waiters returns up to limit of the queue's tickets, oldest first. One that is
-// cancelled meanwhile can make it miss another, until the next turn.
+// Waiters returns up to limit of the queue's tickets, oldest first. If a ticket is cancelled
+// while they are being read, another may be missed until the next turn.
 func (t *Turn) Waiters(ctx context.Context, limit int) ([]Waiter, error) {
-	waiters := make([]Waiter, 0, min(t.tickets, limit))
-	for from := 0; from < cap(waiters); from += lua.Page {
-		rows, err := t.store.redis.ZRangeWithScores(ctx, keys.Queue(t.Queue)[1], int64(from), int64(min(from+lua.Page, cap(waiters))-1)).Result()
+	count := min(t.tickets, limit)
+	waiters := make([]Waiter, 0, count)
+	for from := 0; from < count; from += lua.Page {
+		to := min(from+lua.Page, count) - 1
+		rows, err := t.store.redis.ZRangeWithScores(ctx, keys.Queue(t.Queue)[1], int64(from), int64(to)).Result()
 		if err != nil {
 			return nil, err
 		}
 		for _, row := range rows {
-			waiters = append(waiters, Waiter{cluster.TicketID(row.Member.(string)), time.Duration(max(t.now-int64(row.Score), 0)) * time.Millisecond})
+			waited := time.Duration(max(t.now-int64(row.Score), 0)) * time.Millisecond
+			waiters = append(waiters, Waiter{cluster.TicketID(row.Member.(string)), waited})
 		}
+	}
+	if t.store.unreadable.Len() > 0 {
+		waiters = slices.DeleteFunc(waiters, func(w Waiter) bool { return t.store.unreadable.Contains(w.ID) })
 	}
 	return waiters, nil
 }
@@ -153,14 +159,16 @@ func (t *Turn) Tickets(ctx context.Context, ids []cluster.TicketID) (map[cluster
 		return nil, err
 	}
 	tickets := make(map[cluster.TicketID]cluster.Ticket, len(ids))
-	for _, reply := range replies {
-		for _, body := range reply.Val() {
-			if text, waiting := body.(string); waiting {
-				ticket, err := record.Decode[cluster.Ticket](text)
-				if tickets[ticket.ID] = ticket; err != nil {
-					return nil, err
-				}
-			}
+	for i, id := range ids {
+		text, waiting := replies[i/lua.Batch].Val()[i%lua.Batch].(string)
+		if !waiting {
+			continue
+		}
+		ticket, readable := record.DecodeOrSkip[cluster.Ticket](t.store.skipped, text)
+		if readable {
+			tickets[id] = ticket
+		} else {
+			t.store.unreadable.Add(id, struct{}{})
 		}
 	}
 	return tickets, nil

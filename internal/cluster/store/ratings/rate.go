@@ -3,6 +3,7 @@ package ratings
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/tickyard/tickyard/internal/cluster/rating"
@@ -43,6 +44,9 @@ func (s *Store) Rate(ctx context.Context, r control.Result, rate func([]control.
 			return r, err
 		}
 		for i, c := range contenders {
+			if c.unreadable { // It may be a later release's, so it must not be written over.
+				return r, fmt.Errorf("the rating of %q: %w", players[i], record.ErrUnreadable)
+			}
 			before[i] = c.Rating
 		}
 		var changes []any

@@ -3,7 +3,6 @@ package ratings
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -18,12 +17,13 @@ import (
 
 // A Store keeps the ladders. It is safe for concurrent use.
 type Store struct {
-	redis redis.UniversalClient
+	redis   redis.UniversalClient
+	skipped *record.Skipped
 }
 
 // New returns the store on a connection.
-func New(client redis.UniversalClient) *Store {
-	return &Store{redis: client}
+func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
+	return &Store{redis: client, skipped: skipped}
 }
 
 // ratedLife is how long a ladder remembers that it has counted a result.
@@ -35,7 +35,8 @@ type Contender struct {
 	rating.Rating
 	Matches int `json:"matches"`
 
-	stored string // empty for a newcomer
+	stored     string // It is empty for a player who is not on the ladder.
+	unreadable bool
 }
 
 // Public returns the rating as players and studios see it.
@@ -43,19 +44,25 @@ func (c Contender) Public() control.Rating {
 	return control.Rating{Mu: c.Mu, Sigma: c.Sigma, Score: c.Ordinal()}
 }
 
-// Contenders returns some players' records. A newcomer has the first rating.
+// Contenders returns some players' records. A player who is not on the ladder has the first
+// rating, and so does one whose record cannot be read.
 func (s *Store) Contenders(ctx context.Context, queue string, players ...string) ([]Contender, error) {
 	if len(players) == 0 {
 		return nil, nil
 	}
-	texts, err := s.redis.HMGet(ctx, keys.Ladder(queue, "")[0], players...).Result()
-	contenders := make([]Contender, len(texts))
-	for i, value := range texts {
+	values, err := s.redis.HMGet(ctx, keys.Ladder(queue, "")[0], players...).Result()
+	contenders := make([]Contender, len(values))
+	for i, value := range values {
 		contenders[i].Rating = rating.New()
-		if text, known := value.(string); known && err == nil {
-			contenders[i], err = record.Decode[Contender](text)
-			contenders[i].stored = text
+		text, known := value.(string)
+		if !known {
+			continue
 		}
+		c, readable := record.DecodeOrSkip[Contender](s.skipped, text)
+		if readable {
+			contenders[i] = c
+		}
+		contenders[i].stored, contenders[i].unreadable = text, !readable
 	}
 	return contenders, err
 }
@@ -64,9 +71,11 @@ func (s *Store) Contenders(ctx context.Context, queue string, players ...string)
 // player is empty.
 func (s *Store) Leaderboard(ctx context.Context, queue string, offset, limit int, player string) (control.Leaderboard, error) {
 	board, pipe := keys.Ladder(queue, "")[1], s.redis.Pipeline()
-	listed, total, place := pipe.ZRevRange(ctx, board, int64(offset), int64(offset+limit-1)), pipe.ZCard(ctx, board), pipe.ZRevRank(ctx, board, player)
+	listed := pipe.ZRevRange(ctx, board, int64(offset), int64(offset+limit-1))
+	total := pipe.ZCard(ctx, board)
+	place := pipe.ZRevRank(ctx, board, player)
 	_, err := pipe.Exec(ctx)
-	if err = lua.Ignore(err, redis.Nil); err != nil {
+	if lua.Ignore(err, redis.Nil) != nil {
 		return control.Leaderboard{}, err
 	}
 	players := append(listed.Val(), player)
@@ -74,10 +83,13 @@ func (s *Store) Leaderboard(ctx context.Context, queue string, offset, limit int
 	page := control.Leaderboard{Items: []control.Ranked{}, Total: int(total.Val())}
 	for i, c := range contenders {
 		ranked := control.Ranked{Rank: offset + i + 1, Player: control.Player{ID: players[i], Name: c.Name}, Rating: c.Public(), Matches: c.Matches}
-		if i < len(players)-1 {
+		switch {
+		case c.unreadable:
+		case i < len(players)-1:
 			page.Items = append(page.Items, ranked)
-		} else if place.Err() == nil {
-			ranked.Rank, page.Player = int(place.Val())+1, &ranked
+		case place.Err() == nil:
+			ranked.Rank = int(place.Val()) + 1
+			page.Player = &ranked
 		}
 	}
 	return page, err
@@ -96,8 +108,8 @@ func (s *Store) Scan(ctx context.Context, queue string, cursor uint64, about int
 	pairs, cursor, err := s.redis.HScan(ctx, keys.Ladder(queue, "")[0], cursor, "", int64(about)).Result()
 	contenders := map[string]Contender{}
 	for pair := range slices.Chunk(pairs, 2) {
-		if contenders[pair[0]], err = record.Decode[Contender](pair[1]); err != nil {
-			return nil, 0, fmt.Errorf("the rating of %q: %w", pair[0], err)
+		if c, readable := record.DecodeOrSkip[Contender](s.skipped, pair[1]); readable {
+			contenders[pair[0]] = c
 		}
 	}
 	return contenders, cursor, err
@@ -105,7 +117,8 @@ func (s *Store) Scan(ctx context.Context, queue string, cursor uint64, about int
 
 var addContenderScript = lua.Script(`
 	local was = redis.call('HGET', KEYS[1], ARGV[1])
-	if was and cjson.decode(was).value.matches >= tonumber(ARGV[4]) then return 0 end
+	local readable, newer = pcall(function() return cjson.decode(was).value.matches >= tonumber(ARGV[4]) end)
+	if readable and newer then return 0 end
 	redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
 	redis.call('ZADD', KEYS[2], ARGV[3], ARGV[1])
 	return 1`)

@@ -53,10 +53,10 @@ func (s *Store) List(ctx context.Context, after string, limit int) (results []*c
 	_, _ = pipe.Exec(ctx) // each reply has its own error
 	results = make([]*control.Result, len(replies))
 	for i, reply := range replies {
-		if err = reply.Err(); err == nil {
-			results[i], err = record.Decode[*control.Result](reply.Val())
-		}
-		if err = lua.Ignore(err, redis.Nil); err != nil {
+		switch text, err := reply.Result(); {
+		case err == nil:
+			results[i], _ = record.DecodeOrSkip[*control.Result](s.skipped, text)
+		case !errors.Is(err, redis.Nil):
 			return nil, nil, err
 		}
 	}

@@ -16,12 +16,13 @@ import (
 
 // A Store keeps the results. It is safe for concurrent use.
 type Store struct {
-	redis redis.UniversalClient
+	redis   redis.UniversalClient
+	skipped *record.Skipped
 }
 
 // New returns the store on a connection.
-func New(client redis.UniversalClient) *Store {
-	return &Store{redis: client}
+func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
+	return &Store{redis: client, skipped: skipped}
 }
 
 // A Stage is a list of results that wait for the same work.
@@ -56,7 +57,7 @@ var takeScript = lua.Script(`
 	local stage, reply, time = KEYS[tonumber(ARGV[1])], {}, now()
 	for _, id in ipairs(redis.call('ZRANGEBYSCORE', stage, '-inf', time, 'LIMIT', 0, ARGV[2])) do
 		redis.call('ZADD', stage, time + ARGV[3], id)
-		table.insert(reply, redis.call('HGET', KEYS[2], id))
+		table.insert(reply, redis.call('HGET', KEYS[2], id) or '')
 	end
 	return reply`)
 
@@ -67,7 +68,7 @@ func (s *Store) Take(ctx context.Context, st Stage, limit int, lease time.Durati
 	if err != nil {
 		return nil, err
 	}
-	return record.DecodeAll[control.Result](texts)
+	return record.DecodeAll[control.Result](s.skipped, texts), nil
 }
 
 var recordedScript = lua.Script(`

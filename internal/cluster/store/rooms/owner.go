@@ -115,11 +115,19 @@ func (s *Store) Transfer(ctx context.Context, next *cluster.Room, from ...cluste
 	return transferScript.Run(ctx, s.redis, keys.Room(next.Room), args...).Bool()
 }
 
-var nameHeirScript = lua.Script(ifOwned + `
-	if room[1] == 'running' then redis.call('HSET', KEYS[1], 'heir', ARGV[3]) end
-	return 0`)
+var nameHeirScript = lua.Script(`
+	local epoch, token, formerHeir, heir = unpack(ARGV)
+	local room = redis.call('HMGET', KEYS[1], 'state', 'epoch', 'token', 'heir', 'pod')
+	if room[1] ~= 'running' then return 0 end
+	if room[2] == epoch and room[3] == token and (room[4] or '') == formerHeir then
+		redis.call('HSET', KEYS[1], 'heir', heir)
+		return 1
+	end
+	return (room[4] == heir or room[5] == heir) and 1 or 0`)
 
-// NameHeir notes the pod that has seats for a room whose own has fallen silent.
-func (s *Store) NameHeir(ctx context.Context, r *cluster.Room, pod string) error {
-	return nameHeirScript.Run(ctx, s.redis, keys.Room(r.Room), r.Epoch, r.Token, pod).Err()
+// NameHeir records the pod that has seats for a room whose own pod is silent, if the room
+// still has r's owner and r's heir. It reports whether the room needs those seats: the pod
+// is its heir, or has restored it meanwhile.
+func (s *Store) NameHeir(ctx context.Context, r *cluster.Room, pod string) (bool, error) {
+	return nameHeirScript.Run(ctx, s.redis, keys.Room(r.Room), r.Epoch, r.Token, r.Heir, pod).Bool()
 }

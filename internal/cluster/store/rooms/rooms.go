@@ -5,6 +5,7 @@ package rooms
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 
 	"github.com/redis/go-redis/v9"
@@ -22,14 +23,15 @@ import (
 // A Store keeps the rooms. It is safe for concurrent use.
 type Store struct {
 	redis   redis.UniversalClient
+	skipped *record.Skipped
 	fleet   *fleet.Store
 	players *players.Store
 	results *results.Store
 }
 
 // New returns the store on a connection.
-func New(client redis.UniversalClient, fleet *fleet.Store, players *players.Store, results *results.Store) *Store {
-	return &Store{redis: client, fleet: fleet, players: players, results: results}
+func New(client redis.UniversalClient, skipped *record.Skipped, fleet *fleet.Store, players *players.Store, results *results.Store) *Store {
+	return &Store{redis: client, skipped: skipped, fleet: fleet, players: players, results: results}
 }
 
 func holderField(seat int) string { return "holder:" + strconv.Itoa(seat) }
@@ -42,24 +44,68 @@ func initialFields(r *cluster.Room) []any {
 	}
 }
 
-func readRoom(fields map[string]string, err error) (*cluster.Room, error) {
-	if err != nil || fields == nil {
-		return nil, err
-	}
-	r := &cluster.Room{
-		Site:     cluster.Site{Owner: cluster.Owner{Epoch: lua.Number(fields["epoch"]), Token: fields["token"]}, State: cluster.RoomState(fields["state"]), Pod: fields["pod"]},
+// readEntry reads all of a room but its match and its outcome, which have to be decoded.
+func readEntry(id string, fields map[string]string) *cluster.Room {
+	return &cluster.Room{
+		Match: cluster.Match{Room: id},
+		Site: cluster.Site{
+			Owner: cluster.Owner{Epoch: lua.Number(fields["epoch"]), Token: fields["token"]},
+			State: cluster.RoomState(fields["state"]),
+			Pod:   fields["pod"],
+		},
 		Instance: fields["instance"], Build: fields["build"], Bundle: fields["bundle"],
 		Restores: lua.Number(fields["restores"]), Crashes: lua.Number(fields["crashes"]), Heir: fields["heir"],
 	}
-	if r.Match, err = record.Decode[cluster.Match](fields["match"]); err == nil && r.State == cluster.Ended {
+}
+
+func decodeRoom(id string, fields map[string]string) (r *cluster.Room, err error) {
+	r = readEntry(id, fields)
+	r.Match, err = record.Decode[cluster.Match](fields["match"])
+	if err == nil && r.State == cluster.Ended {
 		r.Outcome, err = record.Decode[cluster.Outcome](fields["outcome"])
 	}
-	return r, err
+	if err != nil {
+		return nil, fmt.Errorf("room %s: %w", id, err)
+	}
+	return r, nil
 }
 
 // Get returns a room, or nil if there is none.
 func (s *Store) Get(ctx context.Context, id string) (*cluster.Room, error) {
-	return readRoom(lua.Hash(lua.ReadHash.Run(ctx, s.redis, keys.Room(id))))
+	fields, err := lua.Hash(lua.ReadHash.Run(ctx, s.redis, keys.Room(id)))
+	if err != nil || fields == nil {
+		return nil, err
+	}
+	return decodeRoom(id, fields)
+}
+
+// An Entry is what the directory has under one id.
+type Entry struct {
+	ID   string
+	Site cluster.Site  // It is zero if there is no such room.
+	Room *cluster.Room // It is nil if there is no such room, or if its record cannot be read.
+}
+
+// Entries reads some rooms in one round trip. It leaves out those of a later format.
+func (s *Store) Entries(ctx context.Context, ids []string) ([]Entry, error) {
+	replies, err := lua.Each(ctx, s.redis, lua.ReadHash, ids, func(id string) lua.Call { return lua.Call{Keys: keys.Room(id)} })
+	entries := make([]Entry, 0, len(replies))
+	for i, reply := range replies {
+		fields, err := lua.Hash(reply)
+		if err != nil {
+			s.skipped.Add(err)
+			continue
+		}
+		entry := Entry{ID: ids[i], Site: readEntry(ids[i], fields).Site}
+		if fields != nil {
+			entry.Room, err = decodeRoom(ids[i], fields)
+		}
+		if err != nil {
+			s.skipped.Add(err)
+		}
+		entries = append(entries, entry)
+	}
+	return entries, err
 }
 
 // Listings returns a listing of each of some rooms.
@@ -68,16 +114,21 @@ func (s *Store) Listings(ctx context.Context, ids ...string) ([]cluster.Listing,
 	for i, id := range ids {
 		replies[i] = pipe.HMGet(ctx, keys.Room(id)[0], "queue", "game", "state", "pod", "glance")
 	}
-	_, err := pipe.Exec(ctx)
+	if _, err := pipe.Exec(ctx); err != nil {
+		return nil, err
+	}
 	listings := make([]cluster.Listing, len(ids))
-	for i := 0; i < len(ids) && err == nil; i++ {
-		field := func(n int) string { text, _ := replies[i].Val()[n].(string); return text }
-		listings[i] = cluster.Listing{ID: ids[i], Queue: field(0), Game: field(1), State: cluster.RoomState(field(2)), Pod: field(3)}
-		if field(4) != "" {
-			listings[i].RoomSummary, err = record.Decode[cluster.RoomSummary](field(4))
+	for i, reply := range replies {
+		var fields [5]string
+		for n, value := range reply.Val() {
+			fields[n], _ = value.(string) // A missing field is nil.
+		}
+		listings[i] = cluster.Listing{ID: ids[i], Queue: fields[0], Game: fields[1], State: cluster.RoomState(fields[2]), Pod: fields[3]}
+		if summary := fields[4]; summary != "" {
+			listings[i].RoomSummary, _ = record.DecodeOrSkip[cluster.RoomSummary](s.skipped, summary)
 		}
 	}
-	return listings, err
+	return listings, nil
 }
 
 var placeScript = lua.Script(`
@@ -137,36 +188,53 @@ var endScript = lua.Script(ifOwned + `
 	end
 	return reply`)
 
-// End records a room's outcome, unless it has one, passes on its result, and
-// frees its players and its seats. If r's owner has lost the room, only the
-// seats on r's pod are freed. They go last, because the ledger is what brings
-// somebody back to finish a job that was cut short.
+// End records a room's outcome, unless it has one, passes on its result, and frees its
+// players and its seats. If r's owner has lost the room, only the seats on r's pod are freed.
 func (s *Store) End(ctx context.Context, r *cluster.Room, o cluster.Outcome) error {
-	reply := endScript.Run(ctx, s.redis, keys.Room(r.Room), r.Epoch, r.Token, record.Encode(o), cluster.OutcomeLife.Milliseconds())
-	err := reply.Err()
-	if fields, _ := reply.StringSlice(); len(fields) > 0 {
-		if o, err = record.Decode[cluster.Outcome](fields[0]); err == nil && o.Result != nil {
-			err = s.results.Report(ctx, o.Result)
-		}
-		err = errors.Join(err, s.players.Unseat(ctx, r.Room, fields[1:]...))
-	}
-	if err != nil {
+	if _, err := s.end(ctx, r.Room, r.Owner, o); err != nil {
 		return err
 	}
+	// The seats go last, because the ledger is what brings somebody back to finish a job
+	// that was cut short.
 	return s.fleet.Release(ctx, r.Pod, r.Room)
 }
 
-// Abandon deals with an entry in a pod's ledger that no process there will run.
-// A room that the pod was running is ended for a reason. One that it never
-// started is left for the matchmakers to place again.
-func (s *Store) Abandon(ctx context.Context, pod, room, reason string) error {
-	r, err := s.Get(ctx, room)
-	switch {
-	case err != nil:
-		return err
-	case r != nil && r.Pod == pod && r.State != cluster.Placed:
-		return s.End(ctx, r, cluster.Outcome{Reason: reason})
-	default:
-		return s.fleet.Release(ctx, pod, room)
+// end does all that End does but free the seats, and reports whether owner has the room.
+func (s *Store) end(ctx context.Context, id string, owner cluster.Owner, o cluster.Outcome) (owned bool, err error) {
+	reply := endScript.Run(ctx, s.redis, keys.Room(id), owner.Epoch, owner.Token, record.Encode(o), cluster.OutcomeLife.Milliseconds())
+	fields, _ := reply.StringSlice() // A refusal is a number.
+	if len(fields) == 0 {
+		return false, reply.Err()
 	}
+	stored, _ := record.DecodeOrSkip[cluster.Outcome](s.skipped, fields[0])
+	if stored.Result != nil {
+		err = s.results.Report(ctx, stored.Result)
+	}
+	return true, errors.Join(err, s.players.UnseatAll(ctx, id, fields[1:]))
+}
+
+// Abandon removes an entry from a pod's ledger that no process there will run. seen is where
+// the room was when the caller decided that, or zero if there was no such room.
+//
+// A room that was running on the pod is ended for a reason. One that the pod never started
+// is left for the matchmakers to place again. Abandon changes nothing if the room has been
+// started, restored or placed on the pod since the caller looked.
+func (s *Store) Abandon(ctx context.Context, pod, id string, seen cluster.Site, reason string) error {
+	if seen.Pod == pod && seen.State != cluster.Placed {
+		owned, err := s.end(ctx, id, seen.Owner, cluster.Outcome{Reason: reason})
+		if err != nil {
+			return err
+		}
+		if owned {
+			return s.fleet.Release(ctx, pod, id)
+		}
+	}
+	fields, err := lua.Hash(lua.ReadHash.Run(ctx, s.redis, keys.Room(id)))
+	if err != nil {
+		return err
+	}
+	if now := readEntry(id, fields).Site; now.Pod == pod && now != seen {
+		return nil
+	}
+	return s.fleet.Release(ctx, pod, id)
 }

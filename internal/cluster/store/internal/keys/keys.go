@@ -13,22 +13,34 @@ const (
 
 const fleetTag = prefix + "{fleet}:"
 
+// The keys of the fleet that are also read outside scripts.
+const (
+	FleetPods  = fleetTag + "pods"
+	FleetMarks = fleetTag + "drains"
+	FleetRooms = fleetTag + "rooms"
+)
+
+// Ledger holds the seats that each room has reserved on a pod.
+func Ledger(pod string) string { return fleetTag + "ledger:" + pod }
+
 // Fleet returns the KEYS of every fleet script:
 //
-//	1 pods       hash    pod → Pod, as it registered
-//	2 instances  hash    pod → the process that holds its lease
-//	3 leases     sorted  pod by deadline
-//	4 used       hash    pod → the sum of its ledger
-//	5 ledger     hash    room → seats, for one pod
-//	6 starts     hash    pod → when its process first reported
-//	7 drains     hash    pod → the process that was told to drain
-//	8 rooms      sorted  "ROOM POD" for each entry of each ledger, by name
-//	9 states     hash    pod → its PodState
-//	10 edition   string  changes whenever a pod registers or is forgotten
+//	pods        hash    pod → Pod, as it registered
+//	instances   hash    pod → the process that holds its lease
+//	leases      sorted  pod by deadline
+//	used        hash    pod → the sum of its ledger
+//	ledger:POD  hash    room → seats
+//	starts      hash    pod → when its process first reported
+//	drains      hash    a mark, such as an order to drain → the process that it is about
+//	rooms       sorted  "ROOM POD" for each entry of each ledger, by name
+//	states      hash    pod → its PodState
+//	edition     string  changes whenever a pod registers or is forgotten
+//	memory      hash    pod → the sum of its memory ledger
+//	memory:POD  hash    room → bytes, if the pod has a limit
 func Fleet(pod string) []string {
 	return []string{
-		fleetTag + "pods", fleetTag + "instances", fleetTag + "leases", fleetTag + "used", fleetTag + "ledger:" + pod,
-		fleetTag + "starts", fleetTag + "drains", fleetTag + "rooms", fleetTag + "states", fleetTag + "edition",
+		FleetPods, fleetTag + "instances", fleetTag + "leases", fleetTag + "used", Ledger(pod), fleetTag + "starts",
+		FleetMarks, FleetRooms, fleetTag + "states", fleetTag + "edition", fleetTag + "memory", fleetTag + "memory:" + pod,
 	}
 }
 
@@ -56,10 +68,14 @@ func Queue(name string) []string {
 	return []string{tag + "tickets", tag + "waiting", tag + "leases", tag + "spent", tag + "matches", tag + "claims", tag + "open", tag + "status"}
 }
 
-// Player returns the KEYS of every player script. The only key is a hash that
-// holds one ticket (ticket, queue, ask) or one
-// seat (room, seat). Being a single key, it settles every race between gateways
-// and matchmakers: whatever else happens, a player is told of one seat.
+// Player returns the KEYS of every player script. The only key is a hash that holds one
+// ticket (ticket, queue, ask) or one seat (room, seat, ask). Being a single key, it decides
+// every race between gateways and matchmakers: whatever else happens, a player is told of
+// one seat.
+//
+// With a ticket, ask identifies what the ticket asks for. With a seat, it is the ticket that
+// the seat was given for. They share a field because every release's scripts clear that
+// field when they give or take a seat, so it is never left over from an earlier one.
 //
 // It also names the connection that asked last (asker), and keeps that for a
 // while after the rest has gone, so that an older one cannot queue them again.
