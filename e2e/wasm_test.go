@@ -15,8 +15,11 @@ import (
 
 	"github.com/tickyard/tickyard/games/brawl"
 	"github.com/tickyard/tickyard/games/bumper"
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/netsim"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
+	"github.com/tickyard/tickyard/internal/engine/presentation"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/game"
 )
@@ -61,19 +64,19 @@ func TestThePlayersWebAssemblyPredictsExactlyAsGoDoes(t *testing.T) {
 	for _, handle := range []*game.Game{bumper.Game, brawl.Game} {
 		g := testgame.Sim(handle)
 		lib := loadLibrary(t, filepath.Join(bundles(), g.Name, "game.wasm"))
-		native, bot, drawn, buffer := netcode.NewPredictor(netcode.PredictorConfig{Game: g}), g.NewBot(0, 1), g.NewFrame(), lib.call("buffer")
+		native, bot, drawn, buffer := presentation.New(prediction.Config{Game: g}), g.NewBot(0, 1), g.NewFrame(), lib.call("buffer")
 		lib.call("start", 0, 0)
 		put := func(data []byte) uint64 { return uint64(copy(lib.memory(buffer, uint64(len(data))), data)) }
 
 		var now netcode.Time
 		rough := netsim.Conditions{Delay: 125 * netcode.Millisecond, Jitter: 30 * netcode.Millisecond, Loss: 0.1, Reorder: 0.1, Duplicate: 0.1}
 		up, down := netsim.NewPath(1, rough), netsim.NewPath(2, rough)
-		room := netcode.NewRoom(netcode.RoomConfig{
+		room := authority.NewRoom(authority.Config{
 			Game: g, Options: must(g.ResolveOptions(nil)), SnapshotEvery: 2,
 			Send: func(_ int, _ netcode.Links, packet []byte) { down.Send(now, packet) },
 		})
 		for seat := range g.Seats {
-			room.Join(seat, netcode.Player{Team: uint8(seat), Bot: seat > 0})
+			room.Join(seat, authority.Player{Team: uint8(seat), Bot: seat > 0})
 		}
 		room.Attach(0)
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster/sched"
-	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -100,7 +100,7 @@ func (p *pod) answerHandOver(_ context.Context, a arrival) error {
 
 func (r *room) takeOver(a *arrival) error {
 	config, _ := r.configure() // it worked for the copy
-	core, err := netcode.TakeOver(config, a.Handover)
+	core, err := authority.TakeOver(config, a.Handover)
 	if err == nil {
 		_, err = a.Checkpoint.frame(r.game, len(r.seats))
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/files/statslog"
@@ -53,7 +54,7 @@ func (d *diary) end(reason string) {
 }
 
 // note writes a second's figures, if the player has a link.
-func (d *diary) note(reading netcode.Reading) {
+func (d *diary) note(reading authority.Reading) {
 	if d == nil {
 		return
 	}

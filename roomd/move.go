@@ -10,7 +10,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/placement"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
-	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/files/replay"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
@@ -162,7 +162,7 @@ func (p *pod) handOver(ctx context.Context, r *room, c *capture, sent *replay.Fi
 func (r *room) resumeAfresh(restores int) {
 	r.restores = restores
 	config, _ := r.configure() // it has worked before
-	r.core = netcode.Restore(config, r.core.Frame())
+	r.core = authority.Restore(config, r.core.Frame())
 	for i := range r.seats {
 		if s := &r.seats[i]; s.session != "" {
 			r.core.Attach(i)

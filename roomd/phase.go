@@ -3,6 +3,7 @@ package roomd
 import (
 	"slices"
 
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 )
 
@@ -29,7 +30,7 @@ func choosePhase(rooms []*room, seats int) int {
 func (r *room) startCadence() {
 	r.phase = choosePhase(r.loop.rooms, len(r.seats))
 	r.lead = phases[r.phase] * netcode.Second / netcode.Time(len(phases)*r.game.TickRate)
-	r.cadence = netcode.NewCadence(r.game.TickRate, r.loop.now+r.lead)
+	r.cadence = authority.NewCadence(r.game.TickRate, r.loop.now+r.lead)
 }
 
 // dueAt returns the time of the room's next tick, on its loop's clock.

@@ -10,7 +10,9 @@ import (
 
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 	"github.com/tickyard/tickyard/internal/files/replay"
@@ -55,7 +57,7 @@ var leavers = []control.Standing{{Occupant: control.Occupant{Seat: 3, Player: "c
 // A sitting is a room in which ada plays from a client, bo is awaited, and bots have the rest.
 type sitting struct {
 	*room
-	client *netcode.Predictor
+	client *prediction.Predictor
 	passTo func(time.Duration)
 	now    time.Duration
 }
@@ -71,7 +73,7 @@ func newSitting(t *testing.T, limit int, to tray) *sitting {
 	}
 	config := must(s.configure())
 	config.Send = func(_ int, _ netcode.Links, packet []byte) { _ = s.client.Receive(s.loop.now, netcode.Relay, packet) }
-	s.core, s.client = netcode.Restore(config, s.core.Frame()), netcode.NewPredictor(netcode.PredictorConfig{Game: fixtures.Game, Epoch: wire.Epoch(s.epoch())})
+	s.core, s.client = authority.Restore(config, s.core.Frame()), prediction.New(prediction.Config{Game: fixtures.Game, Epoch: wire.Epoch(s.epoch())})
 	s.core.Attach(0)
 	s.seats[0].session, s.seats[1].late = "session", true
 	s.attended, s.departures, s.leavers = true, 2, leavers
@@ -173,7 +175,7 @@ func writeMove(t *testing.T) []byte {
 }
 
 func TestAHandoverOfEachFormatStillGoesOn(t *testing.T) {
-	empty := netcode.NewRoom(netcode.RoomConfig{Game: fixtures.Game, SnapshotEvery: 1})
+	empty := authority.NewRoom(authority.Config{Game: fixtures.Game, SnapshotEvery: 1})
 	fixtures.Open(t, "handover%d.json", int(empty.Handover()[0]), writeMove, func(t *testing.T, sample []byte) {
 		m, to := strictly[sampleMove](t, sample), make(tray, 1)
 		p, _ := benchPod(t, fixtures.Game, to)

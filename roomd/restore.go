@@ -9,7 +9,7 @@ import (
 
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/placement"
-	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
@@ -137,7 +137,7 @@ func (r *room) load(c *checkpoint) error {
 	}
 	frame, err := c.frame(r.game, len(r.seats))
 	if err == nil {
-		r.core = netcode.Restore(config, frame)
+		r.core = authority.Restore(config, frame)
 		r.adopt(c)
 	}
 	return err

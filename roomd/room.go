@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
@@ -31,9 +32,9 @@ type room struct {
 
 	// Only the loop touches these.
 	game       *sim.Game
-	core       *netcode.Room
+	core       *authority.Room
 	tape       recording
-	cadence    netcode.Cadence
+	cadence    authority.Cadence
 	phase      int
 	lead       netcode.Time // of the cadence's clock over the loop's
 	seats      []seat
@@ -68,7 +69,7 @@ func (r *room) begin() {
 		r.end(cluster.Outcome{Reason: "the match could not start: " + err.Error()})
 		return
 	}
-	r.core = netcode.NewRoom(config)
+	r.core = authority.NewRoom(config)
 	for _, planned := range r.record.Seats {
 		r.seats[planned.Seat].holdFor(planned.Member)
 	}
@@ -85,11 +86,11 @@ func (r *room) begin() {
 
 // configure gives the room its game and its empty seats, and returns what its core
 // is made from.
-func (r *room) configure() (netcode.RoomConfig, error) {
+func (r *room) configure() (authority.Config, error) {
 	q := r.record.Queue
 	build, _ := r.pod.self.Build(q.Game)
 	if err := q.Check(build.Rules); err != nil {
-		return netcode.RoomConfig{}, err
+		return authority.Config{}, err
 	}
 	if r.game = r.pod.games[q.Game].Game; r.seats == nil {
 		r.seats, r.arrived = make([]seat, q.Seats()), r.loop.now
@@ -98,7 +99,7 @@ func (r *room) configure() (netcode.RoomConfig, error) {
 		}
 	}
 	options, err := r.game.ResolveOptions(q.Options)
-	return netcode.RoomConfig{
+	return authority.Config{
 		Game: r.game, Seed: r.record.Seed, Options: options, Epoch: wire.Epoch(r.epoch()),
 		SnapshotEvery: r.game.TickRate / q.SnapshotRate,
 		Send:          r.send,
@@ -128,7 +129,7 @@ func (r *room) pause() {
 
 // desynced reports a client that computed another frame than the room did. It is
 // only the client's word, and the match goes on.
-func (r *room) desynced(seat int, d netcode.Desync) {
+func (r *room) desynced(seat int, d authority.Desync) {
 	if seat >= len(r.seats) {
 		return // a spectator's word is not worth an alert
 	}

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
@@ -60,7 +61,7 @@ func (s *seat) watch() {
 
 func (s *seat) holdFor(m cluster.Member) {
 	s.Player, s.Name, s.Bot, s.chat = m.ID, m.Name, false, newChatLimit()
-	s.room.core.Join(s.Seat, netcode.Player{Team: uint8(s.Team), Data: s.room.playerData(m)})
+	s.room.core.Join(s.Seat, authority.Player{Team: uint8(s.Team), Data: s.room.playerData(m)})
 	s.room.core.SetAway(s.Seat, true)
 	s.room.unticked = true
 	s.heldUntil = s.room.loop.now + holdUnclaimed
@@ -68,7 +69,7 @@ func (s *seat) holdFor(m cluster.Member) {
 
 func (s *seat) giveToBot() {
 	s.Bot, s.Name = true, botName(s.Seat)
-	s.room.core.Join(s.Seat, netcode.Player{Team: uint8(s.Team), Bot: true, Data: s.room.playerData(cluster.Member{})})
+	s.room.core.Join(s.Seat, authority.Player{Team: uint8(s.Team), Bot: true, Data: s.room.playerData(cluster.Member{})})
 }
 
 // attach gives the seat to a stream. The newest connection always wins, since

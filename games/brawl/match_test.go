@@ -3,22 +3,22 @@ package brawl
 import (
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/fixed"
 )
 
 // botMatch seats so many bots.
-func botMatch(seed uint64, bots int, o options) (*netcode.Room, *State) {
-	room := netcode.NewRoom(netcode.RoomConfig{Game: testgame.Sim(Game), Seed: seed, Options: sim.Bytes(&o), SnapshotEvery: 2})
+func botMatch(seed uint64, bots int, o options) (*authority.Room, *State) {
+	room := authority.NewRoom(authority.Config{Game: testgame.Sim(Game), Seed: seed, Options: sim.Bytes(&o), SnapshotEvery: 2})
 	for seat := range bots {
-		room.Join(seat, netcode.Player{Team: uint8(seat), Bot: true})
+		room.Join(seat, authority.Player{Team: uint8(seat), Bot: true})
 	}
 	return room, sim.As[State](room.Frame().State())
 }
 
-func ended(room *netcode.Room) bool { return room.Frame().Header().Ended }
+func ended(room *authority.Room) bool { return room.Frame().Header().Ended }
 
 func TestBotsPlayToTheScoreAndNothingIsLost(t *testing.T) {
 	for _, bots := range []int{2, 8} {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
@@ -82,15 +83,15 @@ func (m *Match) Command(command any) error {
 // Predicted copies the state as the player should see it now into state, a
 // pointer to the game's state type, and returns its tick.
 func (m *Match) Predicted(state any) (tick uint32, err error) {
-	return m.read(state, (*netcode.Predictor).Present)
+	return m.read(state, (*prediction.Predictor).Present)
 }
 
 // Confirmed is like Predicted for the newest state that the room has sent.
 func (m *Match) Confirmed(state any) (tick uint32, err error) {
-	return m.read(state, (*netcode.Predictor).Confirmed)
+	return m.read(state, (*prediction.Predictor).Confirmed)
 }
 
-func (m *Match) read(state any, frame func(*netcode.Predictor) sim.Frame) (uint32, error) {
+func (m *Match) read(state any, frame func(*prediction.Predictor) sim.Frame) (uint32, error) {
 	t, target := m.game.State.Type(), reflect.ValueOf(state)
 	if reflect.TypeOf(state) != reflect.PointerTo(t) || target.IsNil() {
 		return 0, fmt.Errorf("cannot copy %s's state into a %T; pass a pointer to a %s", m.game.Name, state, t)

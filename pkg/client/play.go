@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 	"github.com/tickyard/tickyard/internal/protocol/control"
@@ -35,9 +36,9 @@ type Match struct {
 	end  context.CancelCauseFunc
 
 	// The client's mutex guards the rest.
-	predictor *netcode.Predictor // nil until the first join is answered
-	attached  bool               // the relay reaches the room
-	rejoinAt  netcode.Time       // or 0
+	predictor *prediction.Predictor // nil until the first join is answered
+	attached  bool                  // the relay reaches the room
+	rejoinAt  netcode.Time          // or 0
 	rejoins   backoff
 	leaving   bool
 	hosts     []*host
@@ -129,7 +130,7 @@ func (m *Match) joined(message control.Message) {
 	if m.reach(message.Host, false); m.predictor != nil {
 		return
 	}
-	m.predictor = netcode.NewPredictor(netcode.PredictorConfig{Game: m.game, Seat: m.assignment.Seat, Epoch: wire.Epoch(message.Epoch), Skim: m.client.rig.Skim})
+	m.predictor = prediction.New(prediction.Config{Game: m.game, Seat: m.assignment.Seat, Epoch: wire.Epoch(message.Epoch), Skim: m.client.rig.Skim})
 }
 
 func (m *Match) receive(via netcode.Links, packet []byte) {

@@ -1,8 +1,8 @@
 package gametest
 
 import (
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/bitio"
-	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/pkg/game"
 )
@@ -56,6 +56,6 @@ func (m *monkey) act() (input []byte, command sim.Message) {
 }
 
 // newcomer returns a person with any data.
-func (m *monkey) newcomer(seat int) netcode.Player {
-	return netcode.Player{Team: m.team(seat), Data: m.value(m.game.PlayerData)}
+func (m *monkey) newcomer(seat int) authority.Player {
+	return authority.Player{Team: m.team(seat), Data: m.value(m.game.PlayerData)}
 }

@@ -3,8 +3,11 @@ package gametest
 import (
 	"fmt"
 
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/netsim"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
+	"github.com/tickyard/tickyard/internal/engine/presentation"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 )
 
@@ -23,7 +26,7 @@ var badNetwork = netsim.Conditions{
 type network struct {
 	*monkey
 	ticks   int
-	room    *netcode.Room
+	room    *authority.Room
 	clients []*client // by seat, and nil where it is empty
 	replays int
 	desync  error
@@ -31,7 +34,7 @@ type network struct {
 }
 
 type client struct {
-	*netcode.Predictor
+	*presentation.Presenter
 	up, down *netsim.Path
 	bot      *sim.Bot // or nil, if it acts at random
 }
@@ -64,7 +67,7 @@ func (n *network) now() netcode.Time {
 func (n *network) open() {
 	g := n.game
 	n.when, n.clients = "in Init", make([]*client, min(g.Seats, maxClients))
-	n.room = netcode.NewRoom(netcode.RoomConfig{
+	n.room = authority.NewRoom(authority.Config{
 		Game: g, Seed: n.rand.Uint64(), Options: n.options, SnapshotEvery: g.TickRate / netcode.SnapshotRate(g.TickRate),
 		Send:     func(seat int, _ netcode.Links, packet []byte) { n.clients[seat].down.Send(n.now(), packet) },
 		Desynced: n.desynced,
@@ -83,7 +86,7 @@ func (n *network) connect(seat int) {
 	n.room.Join(seat, n.newcomer(seat))
 	n.room.Attach(seat)
 	c := &client{
-		Predictor: netcode.NewPredictor(netcode.PredictorConfig{Game: n.game, Seat: seat}),
+		Presenter: presentation.New(prediction.Config{Game: n.game, Seat: seat}),
 		up:        netsim.NewPath(n.rand.Uint64(), badNetwork), down: netsim.NewPath(n.rand.Uint64(), badNetwork),
 	}
 	if n.game.HasBot && seat%2 == 1 {
@@ -104,7 +107,7 @@ func (n *network) comeOrGo() {
 	}
 }
 
-func (n *network) desynced(seat int, d netcode.Desync) {
+func (n *network) desynced(seat int, d authority.Desync) {
 	if n.desync != nil {
 		return
 	}

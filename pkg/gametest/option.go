@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/pkg/game"
 )
@@ -46,12 +46,12 @@ func Teams(teams int) Option {
 
 // A JoinOption says who joins in [Match.Join].
 type JoinOption struct {
-	apply func(*sim.Game, *netcode.Player) error
+	apply func(*sim.Game, *authority.Player) error
 }
 
 // Team puts the player in a team, counting from 0.
 func Team(team int) JoinOption {
-	return JoinOption{func(_ *sim.Game, p *netcode.Player) error {
+	return JoinOption{func(_ *sim.Game, p *authority.Player) error {
 		if p.Team = uint8(team); int(p.Team) != team {
 			return fmt.Errorf("there is no team %d; they go from 0 to %d", team, math.MaxUint8)
 		}
@@ -62,7 +62,7 @@ func Team(team int) JoinOption {
 // PlayerData replaces the player's default data. The value has the type of the
 // Spec's PlayerData, and sets every field.
 func PlayerData(data any) JoinOption {
-	return JoinOption{func(g *sim.Game, p *netcode.Player) (err error) {
+	return JoinOption{func(g *sim.Game, p *authority.Player) (err error) {
 		p.Data, err = plain("PlayerData", g.PlayerData, data)
 		return err
 	}}
@@ -70,7 +70,7 @@ func PlayerData(data any) JoinOption {
 
 // Bot has the game's own bot play the seat.
 func Bot() JoinOption {
-	return JoinOption{func(g *sim.Game, p *netcode.Player) error {
+	return JoinOption{func(g *sim.Game, p *authority.Player) error {
 		if p.Bot = true; !g.HasBot {
 			return fmt.Errorf("%s has no bot to seat; set Spec.Bot", g.Name)
 		}
@@ -100,8 +100,8 @@ func newSetup(t testing.TB, g *game.Game, options []Option) setup {
 
 func (s setup) team(seat int) uint8 { return uint8(seat % s.teams) }
 
-func (s setup) player(seat int, options []JoinOption) (netcode.Player, error) {
-	p := netcode.Player{Team: s.team(seat)}
+func (s setup) player(seat int, options []JoinOption) (authority.Player, error) {
+	p := authority.Player{Team: s.team(seat)}
 	_, p.Data = s.game.Defaults()
 	for _, o := range options {
 		if err := o.apply(s.game, &p); err != nil {

@@ -1,7 +1,7 @@
 package gametest
 
 import (
-	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 )
 
@@ -16,7 +16,7 @@ type table struct {
 
 // A chair is a player, and what they have yet to put into a tick.
 type chair struct {
-	netcode.Player
+	authority.Player
 	joined   bool
 	away     bool
 	held     []byte
@@ -30,7 +30,7 @@ func newTable(s setup) *table {
 	return t
 }
 
-func (t *table) join(seat int, p netcode.Player) {
+func (t *table) join(seat int, p authority.Player) {
 	c := &chair{Player: p, held: t.game.Input.New()}
 	if p.Bot {
 		c.bot = t.game.NewBot(seat, ^t.seed+uint64(seat)<<32)

@@ -7,17 +7,19 @@ import (
 	"unsafe"
 
 	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
+	"github.com/tickyard/tickyard/internal/engine/presentation"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 )
 
 // JavaScript holds pointers into these, so they live as long as the module.
 var (
-	predictor *netcode.Predictor
+	predictor *presentation.Presenter
 	lastText  []byte
 	buffer    [wire.MaxPacket]byte
 	sendOn    netcode.Links
-	notices   []netcode.Notice
+	notices   []prediction.Notice
 	figures   [19]float64
 	notice    struct {
 		id, tick            uint32
@@ -48,7 +50,7 @@ func bufferAddress() unsafe.Pointer { return unsafe.Pointer(&buffer) }
 
 //go:wasmexport start
 func start(seat, epoch int32) {
-	predictor = netcode.NewPredictor(netcode.PredictorConfig{Game: registered, Seat: int(seat), Epoch: wire.Epoch(epoch)})
+	predictor = presentation.New(prediction.Config{Game: registered, Seat: int(seat), Epoch: wire.Epoch(epoch)})
 	notices = nil
 }
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/tape"
 	"github.com/tickyard/tickyard/pkg/physics"
@@ -66,7 +66,7 @@ func replayStep() bool {
 	events, err := player.Step()
 	notices = nil
 	for i, e := range events {
-		notices = append(notices, netcode.Notice{ID: first + uint32(i), Status: netcode.Confirmed, First: true, Event: e})
+		notices = append(notices, prediction.Notice{ID: first + uint32(i), Status: prediction.Confirmed, First: true, Event: e})
 	}
 	return succeeded(err)
 }

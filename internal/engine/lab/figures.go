@@ -1,7 +1,7 @@
 package lab
 
 import (
-	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/presentation"
 	"github.com/tickyard/tickyard/pkg/fixed"
 )
 
@@ -46,7 +46,7 @@ func (t *totals) mix(hash uint32) { t.Hash = (t.Hash ^ hash) * 16777619 }
 
 // count adds what a predictor has done between two readings. The naive modes
 // have no use for its replays, so those are not theirs.
-func (t *totals) count(was, is *netcode.Stats, mode Mode) {
+func (t *totals) count(was, is *presentation.Stats, mode Mode) {
 	t.Issued += uint32(is.Issued - was.Issued)
 	t.Desyncs += uint32(is.Desyncs - was.Desyncs)
 	t.snapshots.count += int64(is.Snapshots - was.Snapshots)

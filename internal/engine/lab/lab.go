@@ -9,6 +9,7 @@ package lab
 import (
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/netsim"
+	"github.com/tickyard/tickyard/internal/engine/presentation"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/pkg/fixed"
 )
@@ -87,7 +88,7 @@ func (l *Lab) Step() {
 }
 
 // Predictor returns the first player's. Each match has a new one.
-func (l *Lab) Predictor() *netcode.Predictor { return l.match.clients[0].Predictor }
+func (l *Lab) Predictor() *presentation.Presenter { return l.match.clients[0].Presenter }
 
 // Drawn returns what is on the first player's screen, if anything is yet.
 func (l *Lab) Drawn() (sim.Frame, bool) { return l.match.watch.screen.drawn, l.Predictor().Ready() }

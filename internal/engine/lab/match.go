@@ -1,21 +1,24 @@
 package lab
 
 import (
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/netsim"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
+	"github.com/tickyard/tickyard/internal/engine/presentation"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 )
 
 // A match is a room with its clients and the paths between them.
 type match struct {
 	lab     *Lab
-	room    *netcode.Room
+	room    *authority.Room
 	clients []*client
 	watch   *watch // of the first client
 }
 
 type client struct {
-	*netcode.Predictor
+	*presentation.Presenter
 	up, down *netsim.Path
 	bot      *sim.Bot // or nil
 }
@@ -23,16 +26,16 @@ type client struct {
 func newMatch(l *Lab) *match {
 	g, m := l.game, &match{lab: l}
 	options, data := g.Defaults()
-	m.room = netcode.NewRoom(netcode.RoomConfig{
+	m.room = authority.NewRoom(authority.Config{
 		Game: g, Seed: l.seed(), Options: options, SnapshotEvery: g.TickRate / netcode.SnapshotRate(g.TickRate),
 		Send: func(seat int, _ netcode.Links, packet []byte) { m.clients[seat].down.Send(l.now, packet) },
 	})
 	conditions := l.settings.conditions(g.TickRate)
 	for seat := range min(max(int(l.settings.Players), 1), g.Seats) {
-		m.room.Join(seat, netcode.Player{Team: uint8(seat), Data: data})
+		m.room.Join(seat, authority.Player{Team: uint8(seat), Data: data})
 		m.room.Attach(seat)
 		c := &client{
-			Predictor: netcode.NewPredictor(netcode.PredictorConfig{Game: g, Seat: seat, Redundancy: int(l.settings.Redundancy)}),
+			Presenter: presentation.New(prediction.Config{Game: g, Seat: seat, Redundancy: int(l.settings.Redundancy)}),
 			up:        netsim.NewPath(l.seed(), conditions), down: netsim.NewPath(l.seed(), conditions),
 		}
 		if g.HasBot {
@@ -40,7 +43,7 @@ func newMatch(l *Lab) *match {
 		}
 		m.clients = append(m.clients, c)
 	}
-	m.watch = newWatch(l, m.room, m.clients[0].Predictor)
+	m.watch = newWatch(l, m.room, m.clients[0].Presenter)
 	return m
 }
 

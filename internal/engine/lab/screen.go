@@ -2,13 +2,14 @@ package lab
 
 import (
 	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/presentation"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/pkg/physics"
 )
 
 // A screen is what the first client shows, in any of the modes.
 type screen struct {
-	predictor *netcode.Predictor
+	predictor *presentation.Presenter
 	runner    *sim.Runner
 	record    *sim.Record
 	scratch   sim.Frame
@@ -19,7 +20,7 @@ type screen struct {
 	stubbornAt sim.Tick
 }
 
-func newScreen(g *sim.Game, p *netcode.Predictor) screen {
+func newScreen(g *sim.Game, p *presentation.Presenter) screen {
 	return screen{predictor: p, runner: g.NewRunner(), record: g.NewRecord(), scratch: g.NewFrame(), drawn: g.NewFrame()}
 }
 

@@ -3,7 +3,10 @@ package lab
 import (
 	"bytes"
 
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
+	"github.com/tickyard/tickyard/internal/engine/presentation"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 	"github.com/tickyard/tickyard/pkg/fixed"
@@ -18,15 +21,15 @@ const kept = 256
 // client believes from what is true.
 type watch struct {
 	lab       *Lab
-	room      *netcode.Room
-	predictor *netcode.Predictor
+	room      *authority.Room
+	predictor *presentation.Presenter
 	screen    screen
 	reader    wire.InputReader
 
 	entries [kept]entry
-	present sim.Tick      // the newest with an entry
-	seen    netcode.Stats // as of the last look
-	input   []byte        // the newest that was issued
+	present sim.Tick           // the newest with an entry
+	seen    presentation.Stats // as of the last look
+	input   []byte             // the newest that was issued
 }
 
 // An entry is the story of one tick's input.
@@ -39,7 +42,7 @@ type entry struct {
 	applied  bool // in truth
 }
 
-func newWatch(l *Lab, room *netcode.Room, p *netcode.Predictor) *watch {
+func newWatch(l *Lab, room *authority.Room, p *presentation.Presenter) *watch {
 	return &watch{lab: l, room: room, predictor: p, screen: newScreen(l.game, p), input: l.game.Input.New()}
 }
 
@@ -90,7 +93,7 @@ func (w *watch) look(now netcode.Time) {
 func (w *watch) enter(tick sim.Tick, now netcode.Time) {
 	e := &w.entries[tick%kept]
 	*e = entry{Key: Key{Tick: uint32(tick)}, pawn: w.screen.believe(tick, w.lab.settings.Mode), issuedAt: now}
-	if input, state := w.predictor.Key(tick); state != netcode.Unissued {
+	if input, state := w.predictor.Key(tick); state != prediction.Unissued {
 		e.Fate, e.Changed = InFlight, !bytes.Equal(input, w.input)
 		copy(w.input, input)
 	}
@@ -102,9 +105,9 @@ func (w *watch) judge(e *entry, highest sim.Tick) {
 		return
 	}
 	_, state := w.predictor.Key(sim.Tick(e.Tick))
-	believed := state == netcode.Applied
+	believed := state == prediction.Applied
 	if w.lab.settings.HighWater {
-		believed, state = highest.Sub(sim.Tick(e.Tick)) >= 0, netcode.Pending
+		believed, state = highest.Sub(sim.Tick(e.Tick)) >= 0, prediction.Pending
 	}
 	switch {
 	case believed && e.applied:
@@ -113,7 +116,7 @@ func (w *watch) judge(e *entry, highest sim.Tick) {
 	case believed:
 		e.Fate = Misconfirmed
 		w.lab.totals.Misconfirmed++
-	case state != netcode.Pending:
+	case state != prediction.Pending:
 		e.Fate = Missed
 	}
 }

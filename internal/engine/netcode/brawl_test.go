@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/tickyard/tickyard/games/brawl"
-	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/pkg/fixed"
 )
@@ -75,7 +75,7 @@ func TestAloneInBrawlAt250msNothingIsEverCorrected(t *testing.T) {
 
 	s, throws := c.Stats(), c.heard(thrown)
 	t.Logf("%d changes of input, %d jumps, %d grabs of resting items, %d throws", changes, jumps, grabs, len(throws)/2)
-	if s.Corrections > 0 || s.Replays != before.Replays || s.Missed > 0 || slices.Contains(throws, netcode.Cancelled) {
+	if s.Corrections > 0 || s.Replays != before.Replays || s.Missed > 0 || slices.Contains(throws, prediction.Cancelled) {
 		t.Errorf("%+v", s)
 	}
 	if jumps < 10 || grabs < 10 || len(throws) < 20 {
@@ -114,7 +114,7 @@ func TestNoItemJumpsInFlightOnARoughNetwork(t *testing.T) {
 // hitWatch measures, on one screen, how far a hit's item is drawn from its doll
 // when the view plays the hit: as game.js does, once the item is drawn at its tick.
 type hitWatch struct {
-	waiting []netcode.Notice
+	waiting []prediction.Notice
 	gaps    map[string][]float64
 	adrift  []float64 // from each held item to its hand
 }
@@ -125,12 +125,12 @@ func (h *hitWatch) look(c *client, drawn sim.Frame) {
 	for _, n := range c.notices {
 		if n.Event.Kind == hit && n.First {
 			h.waiting = append(h.waiting, n)
-		} else if n.Status == netcode.Cancelled {
-			h.waiting = slices.DeleteFunc(h.waiting, func(other netcode.Notice) bool { return other.ID == n.ID })
+		} else if n.Status == prediction.Cancelled {
+			h.waiting = slices.DeleteFunc(h.waiting, func(other prediction.Notice) bool { return other.ID == n.ID })
 		}
 	}
 	c.notices = nil
-	h.waiting = slices.DeleteFunc(h.waiting, func(n netcode.Notice) bool {
+	h.waiting = slices.DeleteFunc(h.waiting, func(n prediction.Notice) bool {
 		seat, by, item := int(n.Event.Data[0]), int(n.Event.Data[1]), s.ItemBodies[n.Event.Data[2]]
 		if drawn.Tick().Sub(n.Event.Tick) < int(item.Behind) {
 			return false
@@ -231,7 +231,7 @@ func TestAThrowKeepsOnePathThroughRollbacks(t *testing.T) {
 	w.run(700 * ms)
 	heard := c.heard(thrown)
 	if c.Stats().Replays < replays+10 || !slices.IsSorted(path) || path[len(path)-1]-path[0] < fixed.One ||
-		!slices.Equal(heard, []netcode.Status{netcode.Predicted, netcode.Confirmed}) {
+		!slices.Equal(heard, []prediction.Status{prediction.Predicted, prediction.Confirmed}) {
 		t.Errorf("%d replays, notices %v, path %v", c.Stats().Replays-replays, heard, path)
 	}
 }
@@ -248,7 +248,7 @@ func TestAThrowOfAnItemThatAnotherGotFirstIsCancelledOnce(t *testing.T) {
 	slow.keys(brawl.Input{Use: true})
 	w.run(2 * second)
 	holder := bench(slow.Draw(w.now)).Items[0].Holder
-	if heard := slow.heard(thrown); !slices.Equal(heard, []netcode.Status{netcode.Predicted, netcode.Cancelled}) || holder != 2 {
+	if heard := slow.heard(thrown); !slices.Equal(heard, []prediction.Status{prediction.Predicted, prediction.Cancelled}) || holder != 2 {
 		t.Errorf("notices %v, and the block is drawn with holder %d", heard, holder)
 	}
 }

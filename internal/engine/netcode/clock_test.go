@@ -5,13 +5,14 @@ import (
 	"math"
 	"testing"
 
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/fixed"
 )
 
 func TestCadenceKeepsItsRateAndBoundsItsCatchUp(t *testing.T) {
-	c, ticks := netcode.NewCadence(60, 5*ms), 0
+	c, ticks := authority.NewCadence(60, 5*ms), 0
 	for c.Next() <= 10*second {
 		if early, _ := c.Due(c.Next() - 1); early != 0 {
 			t.Fatal("a tick came early")
@@ -127,7 +128,7 @@ func TestARoomThatStallsIsFollowed(t *testing.T) {
 	w := newWorld(t, testgame.Game)
 	c := w.join(rtt(50 * ms))
 	w.run(2 * second)
-	w.cadence = netcode.NewCadence(60, w.now+3*second)
+	w.cadence = authority.NewCadence(60, w.now+3*second)
 	w.run(3 * second)
 	w.run(3 * second)
 	w.until("inputs land again", second, c.landing())

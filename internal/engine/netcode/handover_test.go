@@ -4,7 +4,9 @@ import (
 	"testing"
 
 	"github.com/tickyard/tickyard/games/brawl"
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/presentation"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/game"
 )
@@ -12,23 +14,23 @@ import (
 // handOver replaces the room by way of its bytes, and has it stand still meanwhile.
 func (w *world) handOver(pause netcode.Time) {
 	w.t.Helper()
-	room, err := netcode.TakeOver(w.config, w.room.Handover())
+	room, err := authority.TakeOver(w.config, w.room.Handover())
 	if err != nil {
 		w.t.Fatal(err)
 	}
 	if w.room = room; pause > 0 {
-		w.cadence = netcode.NewCadence(60, w.now+pause)
+		w.cadence = authority.NewCadence(60, w.now+pause)
 	}
 }
 
 func TestAMatchThatKeepsMovingIsTheSameMatchToEverybody(t *testing.T) {
 	for _, g := range []*game.Game{brawl.Game, testgame.Game} {
-		play := func(moving bool) (uint32, netcode.Stats) {
+		play := func(moving bool) (uint32, presentation.Stats) {
 			w := newWorld(t, g)
 			far := w.join(rtt(250 * ms))
 			w.autoplay(far)
 			w.autoplay(w.join(rtt(20 * ms)))
-			w.room.Join(2, netcode.Player{Bot: true})
+			w.room.Join(2, authority.Player{Bot: true})
 			for range 60 {
 				if g == testgame.Game {
 					far.Command(sayOne)
@@ -76,7 +78,7 @@ func TestARestoredRoomFiresNoPressThatWasNotMadeSince(t *testing.T) {
 	w.run(3 * second)
 	c.press(testgame.Input{Tap: true}) // at a frozen screen
 	w.config.Epoch++
-	w.room = netcode.Restore(w.config, checkpoint)
+	w.room = authority.Restore(w.config, checkpoint)
 	w.room.Attach(0)
 	c.direct.set(rtt(100 * ms))
 	w.until("inputs land", second, c.landing())
@@ -94,14 +96,14 @@ func FuzzTakeOver(f *testing.F) {
 	config := w.config
 	config.Send = func(int, netcode.Links, []byte) {}
 	f.Fuzz(func(t *testing.T, handover []byte) {
-		room, err := netcode.TakeOver(config, handover)
+		room, err := authority.TakeOver(config, handover)
 		if err != nil {
 			return
 		}
 		for range 4 {
 			room.Tick()
 		}
-		if again, err := netcode.TakeOver(config, room.Handover()); err != nil || !again.Frame().Equal(room.Frame()) {
+		if again, err := authority.TakeOver(config, room.Handover()); err != nil || !again.Frame().Equal(room.Frame()) {
 			t.Errorf("it cannot be handed on: %v", err)
 		}
 	})

@@ -7,6 +7,7 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/bitio"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/netsim"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 	"github.com/tickyard/tickyard/pkg/fixed"
@@ -64,7 +65,7 @@ func (r shootingRange) shoot(right func(depth float64) bool) (shots, hits, uncom
 	r.shooter.onDraw = nil
 	r.run(second)
 	for _, n := range r.shooter.notices {
-		if n.Event.Kind == zapped && n.Status == netcode.Confirmed {
+		if n.Event.Kind == zapped && n.Status == prediction.Confirmed {
 			shots, hits = shots+1, hits+int(n.Event.Data[1]/2)
 		}
 	}

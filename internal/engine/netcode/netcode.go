@@ -1,7 +1,11 @@
-// Package netcode holds the two ends of a match: the [Room], which is the
-// authority, and the [Predictor], which runs ahead of it for one player.
+// Package netcode holds what the two ends of a match share: time, links, limits,
+// the reasons to drop a packet, and the ring of recent snapshots.
 //
-// Both are plain state machines. Time and packets go in and packets come out,
+// The ends are in other packages. Package authority has the room, package prediction
+// runs ahead of the room for one player, and package presentation decides what that
+// player sees. This package's tests run the three together over a simulated network.
+//
+// All of them are plain state machines. Time and packets go in and packets come out,
 // so the same code runs in roomd, in browsers, in bots and in tests. They use
 // integers only, so that a seeded run is the same on every platform.
 package netcode
@@ -16,8 +20,8 @@ const (
 	Second           = 1000 * Millisecond
 )
 
-// ticks returns how many whole ticks fit in t, and at least one.
-func (t Time) ticks(rate int) int { return max(1, int(t*Time(rate)/Second)) }
+// Ticks returns how many whole ticks fit in t, and at least one.
+func (t Time) Ticks(rate int) int { return max(1, int(t*Time(rate)/Second)) }
 
 // Links is a set of the ways between a client and its room.
 type Links uint8
@@ -29,14 +33,14 @@ const (
 )
 
 const (
-	// holdInput is how long a missing input repeats the last one.
-	holdInput = 250 * Millisecond
-	// silence is how long a link can be quiet before it is in doubt.
-	silence = 300 * Millisecond
-	// history is how many ticks a client can predict beyond its last snapshot.
-	history = 128
-	// baselines is how many snapshots both ends keep to code against.
-	baselines = 64
+	// Silence is how long a link can be quiet before it is in doubt.
+	Silence = 300 * Millisecond
+	// History is how many ticks a client can predict beyond its last snapshot.
+	History = 128
+	// Baselines is how many snapshots both ends keep to code against.
+	Baselines = 64
+	// InputWindow is how many ticks ahead of the room an input may be.
+	InputWindow = 64
 )
 
 // A Drop says why a packet was not used. Its text suits a metric's label.
@@ -55,3 +59,14 @@ const (
 	ErrNoBaseline Drop = "no_baseline"
 	ErrDesync     Drop = "desync"
 )
+
+// SnapshotRate returns the usual number of snapshots a second for a tick rate:
+// the most up to 30 that divides it, unless that would be too few to draw from.
+func SnapshotRate(tickRate int) int {
+	for rate := 30; rate >= 10; rate-- {
+		if tickRate%rate == 0 {
+			return rate
+		}
+	}
+	return tickRate
+}

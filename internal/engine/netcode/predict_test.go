@@ -5,6 +5,7 @@ import (
 
 	"github.com/tickyard/tickyard/games/bumper"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/fixed"
@@ -98,7 +99,7 @@ func TestATapFiresOnceHoweverItsPacketsFare(t *testing.T) {
 	for _, c := range []*client{c, other} {
 		confirmed := 0
 		for _, n := range c.notices {
-			if n.Status == netcode.Confirmed {
+			if n.Status == prediction.Confirmed {
 				confirmed++
 			}
 		}
@@ -120,10 +121,10 @@ func TestAnEventIsPredictedOnceThenConfirmedDespiteReplays(t *testing.T) {
 		t.Fatal("the tap was not replayed")
 	}
 	n := c.notices
-	if len(n) != 2 || n[0].Status != netcode.Predicted || !n[0].First || n[1].Status != netcode.Confirmed || n[1].First || n[0].ID != n[1].ID {
+	if len(n) != 2 || n[0].Status != prediction.Predicted || !n[0].First || n[1].Status != prediction.Confirmed || n[1].First || n[0].ID != n[1].ID {
 		t.Errorf("the tapper heard %+v", n)
 	}
-	if n := restless.notices; len(n) != 1 || n[0].Status != netcode.Confirmed || !n[0].First {
+	if n := restless.notices; len(n) != 1 || n[0].Status != prediction.Confirmed || !n[0].First {
 		t.Errorf("the other heard %+v", n)
 	}
 }
@@ -135,7 +136,7 @@ func TestAnEventThatTheRoomNeverSawIsCancelledOnce(t *testing.T) {
 	c.press(testgame.Input{Tap: true})
 	w.room.Frame().Header().Ended = true
 	w.run(second)
-	if n := c.notices; len(n) != 2 || n[0].Status != netcode.Predicted || n[1].Status != netcode.Cancelled || n[0].ID != n[1].ID {
+	if n := c.notices; len(n) != 2 || n[0].Status != prediction.Predicted || n[1].Status != prediction.Cancelled || n[0].ID != n[1].ID {
 		t.Errorf("the tapper heard %+v", n)
 	}
 }

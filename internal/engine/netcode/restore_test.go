@@ -7,9 +7,11 @@ import (
 	morsel "github.com/tickyard/tickyard/examples/morsel/rules"
 	"github.com/tickyard/tickyard/games/brawl"
 	"github.com/tickyard/tickyard/games/bumper"
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/bitio"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/netsim"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
@@ -23,9 +25,9 @@ func watchedMatch(t *testing.T, g *game.Game, seed uint64, conditions netsim.Con
 	w.seed = seed
 	w.autoplay(w.join(conditions))
 	for seat := 1; seat < w.game.Seats; seat++ {
-		w.room.Join(seat, netcode.Player{Team: uint8(seat % 2), Bot: true})
+		w.room.Join(seat, authority.Player{Team: uint8(seat % 2), Bot: true})
 	}
-	spectator := w.watch(conditions, netcode.Spectator)
+	spectator := w.watch(conditions, prediction.Spectator)
 	w.until("the first snapshots", 10*second, func() bool { return w.clients[0].Ready() && spectator.Ready() })
 	w.run(2 * second)
 	return w
@@ -37,11 +39,11 @@ func (w *world) crash(outage netcode.Time) {
 	checkpoint := w.game.NewFrame()
 	checkpoint.Set(w.room.Frame())
 	w.run(500 * ms)
-	w.cadence = netcode.NewCadence(w.game.TickRate, w.now+outage)
+	w.cadence = authority.NewCadence(w.game.TickRate, w.now+outage)
 	w.run(outage)
 
 	w.config.Epoch++
-	w.room = netcode.Restore(w.config, checkpoint)
+	w.room = authority.Restore(w.config, checkpoint)
 	for _, c := range w.clients {
 		for range c.direct.up.Arrivals(w.now) { // Nobody was there to receive these.
 		}
@@ -160,7 +162,7 @@ func TestARoomHasHeardAClientOnlyOnceItSpeaksInThisEpoch(t *testing.T) {
 func TestARoomGivesUpOnDesyncEvidenceThatItsClientIgnores(t *testing.T) {
 	g := testgame.Sim(testgame.Game)
 	var newest sim.Tick // of the snapshots that went out in one packet
-	room := netcode.NewRoom(netcode.RoomConfig{
+	room := authority.NewRoom(authority.Config{
 		Game: g, Epoch: 1, SnapshotEvery: 2,
 		Send: func(_ int, _ netcode.Links, packet []byte) {
 			r := bitio.NewReader(packet)
@@ -169,7 +171,7 @@ func TestARoomGivesUpOnDesyncEvidenceThatItsClientIgnores(t *testing.T) {
 			}
 		},
 	})
-	room.Join(0, netcode.Player{})
+	room.Join(0, authority.Player{})
 	room.Attach(0)
 	for range 10 {
 		room.Tick()

@@ -2,41 +2,70 @@ package netcode
 
 import "github.com/tickyard/tickyard/internal/engine/sim"
 
-// A frameRing keeps the frames of the latest snapshots.
-type frameRing struct {
-	frames [baselines]sim.Frame
-	count  int // ever pushed
+// A FrameRing keeps the frames of the latest [Baselines] snapshots. The frames are
+// numbered from 0 in the order in which they were pushed.
+type FrameRing struct {
+	count  int // It comes first so that it shares a cache line with the fields before the ring.
+	frames [Baselines]sim.Frame
 }
 
-func newFrameRing(g *sim.Game) frameRing {
-	var r frameRing
+// NewFrameRing returns an empty ring.
+func NewFrameRing(g *sim.Game) FrameRing {
+	var r FrameRing
 	for i := range r.frames {
 		r.frames[i] = g.NewFrame()
 	}
 	return r
 }
 
-func (r *frameRing) push(f sim.Frame) {
-	r.frames[r.count%baselines].Set(f)
+// NewShallowFrameRing returns an empty ring whose slots all share one frame, for a
+// caller that looks only at the newest.
+func NewShallowFrameRing(g *sim.Game) FrameRing {
+	var r FrameRing
+	shared := g.NewFrame()
+	for i := range r.frames {
+		r.frames[i] = shared
+	}
+	return r
+}
+
+// Count returns how many frames have been pushed, which is the number of the next.
+func (r *FrameRing) Count() int { return r.count }
+
+// First returns the number of the oldest frame that the ring still holds.
+func (r *FrameRing) First() int { return max(0, r.count-Baselines) }
+
+// Slot returns the storage of the frame with a given number.
+func (r *FrameRing) Slot(n int) *sim.Frame { return &r.frames[n%Baselines] }
+
+// Clear empties the ring.
+func (r *FrameRing) Clear() { r.count = 0 }
+
+// Push adds a copy of a frame.
+func (r *FrameRing) Push(f sim.Frame) {
+	r.Slot(r.count).Set(f)
 	r.count++
 }
 
-// pushTick is push for a frame of which only the tick matters.
-func (r *frameRing) pushTick(tick sim.Tick) {
-	r.frames[r.count%baselines].Header().Tick = tick
+// PushTick adds a frame of which only the tick is meaningful.
+func (r *FrameRing) PushTick(tick sim.Tick) {
+	r.Slot(r.count).Header().Tick = tick
 	r.count++
 }
 
-// newest and oldest need a ring that is not empty.
-func (r *frameRing) newest() sim.Frame { return r.frames[(r.count-1)%baselines] }
-func (r *frameRing) oldest() sim.Frame { return r.frames[max(0, r.count-baselines)%baselines] }
+// Newest returns the last frame pushed. The ring must not be empty.
+func (r *FrameRing) Newest() sim.Frame { return *r.Slot(r.count - 1) }
 
-// around returns the newest frame that is no later than a tick, and the one
+// Oldest returns the earliest frame that is still held. The ring must not be empty.
+func (r *FrameRing) Oldest() sim.Frame { return *r.Slot(r.First()) }
+
+// Around returns the newest frame that is no later than a tick, and the one
 // after it. Beyond either end of the ring, both are the frame at that end.
-func (r *frameRing) around(tick sim.Tick) (from, to sim.Frame) {
-	to = r.newest()
-	for n := r.count - 1; n >= max(0, r.count-baselines); n-- {
-		if from = r.frames[n%baselines]; from.Tick().Sub(tick) <= 0 {
+func (r *FrameRing) Around(tick sim.Tick) (from, to sim.Frame) {
+	to = r.Newest()
+	for n := r.count - 1; n >= r.First(); n-- {
+		from = *r.Slot(n)
+		if from.Tick().Sub(tick) <= 0 {
 			break
 		}
 		to = from
@@ -44,10 +73,11 @@ func (r *frameRing) around(tick sim.Tick) (from, to sim.Frame) {
 	return from, to
 }
 
-func (r *frameRing) find(tick sim.Tick) (sim.Frame, bool) {
-	for n := r.count - 1; n >= max(0, r.count-baselines); n-- {
-		if f := r.frames[n%baselines]; f.Tick() == tick {
-			return f, true
+// Find returns the frame of a tick, if the ring holds it.
+func (r *FrameRing) Find(tick sim.Tick) (sim.Frame, bool) {
+	for n := r.count - 1; n >= r.First(); n-- {
+		if f := r.Slot(n); f.Tick() == tick {
+			return *f, true
 		}
 	}
 	return sim.Frame{}, false

@@ -5,8 +5,11 @@ import (
 	"testing"
 
 	"github.com/tickyard/tickyard/games/bumper"
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/bitio"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
+	"github.com/tickyard/tickyard/internal/engine/presentation"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
@@ -58,15 +61,15 @@ func TestInputsForAbsurdTicksAreDropped(t *testing.T) {
 
 func TestSeatsChangeHands(t *testing.T) {
 	w := newWorld(t, testgame.Game)
-	w.room.Join(0, netcode.Player{Data: []byte{3}})
-	w.room.Join(1, netcode.Player{Data: []byte{4}})
+	w.room.Join(0, authority.Player{Data: []byte{3}})
+	w.room.Join(1, authority.Player{Data: []byte{4}})
 	w.room.Leave(1) // before any tick, so the game never hears of them
 	w.room.SetAway(0, true)
 	w.run(second)
 	if s := w.state(); s.Skins != [8]uint8{3} || !s.Away[0] || s.Leavers != 0 {
 		t.Fatalf("at first: %+v", s)
 	}
-	w.room.Join(0, netcode.Player{Bot: true, Data: []byte{5}})
+	w.room.Join(0, authority.Player{Bot: true, Data: []byte{5}})
 	w.run(10 * second)
 	if s := w.state(); s.Skins[0] != 5 || s.Away[0] || s.Leavers != 1 || s.Taps[0] == 0 {
 		t.Errorf("with a bot in the seat: %+v", s)
@@ -122,16 +125,16 @@ func TestALargeStateArrivesInPiecesAndThenByDeltas(t *testing.T) {
 func warmMatch() (tick func()) {
 	g := testgame.Sim(bumper.Game)
 	options, _ := g.ResolveOptions(nil)
-	var clients [8]*netcode.Predictor
+	var clients [8]*presentation.Presenter
 	var now netcode.Time
-	room := netcode.NewRoom(netcode.RoomConfig{
+	room := authority.NewRoom(authority.Config{
 		Game: g, Options: options, SnapshotEvery: 2,
 		Send: func(seat int, _ netcode.Links, packet []byte) { _ = clients[seat].Receive(now, netcode.Direct, packet) },
 	})
 	for seat := range clients {
-		room.Join(seat, netcode.Player{Team: uint8(seat % 2), Bot: seat > 3})
+		room.Join(seat, authority.Player{Team: uint8(seat % 2), Bot: seat > 3})
 		room.Attach(seat)
-		clients[seat] = netcode.NewPredictor(netcode.PredictorConfig{Game: g, Seat: seat})
+		clients[seat] = presentation.New(prediction.Config{Game: g, Seat: seat})
 	}
 	tick = func() {
 		now += second / 60
@@ -177,11 +180,11 @@ func FuzzRoomReceive(f *testing.F) {
 
 func FuzzPredictorReceive(f *testing.F) {
 	for _, g := range []*sim.Game{testgame.Sim(testgame.Game), testgame.Sim(testgame.Big)} {
-		room := netcode.NewRoom(netcode.RoomConfig{
+		room := authority.NewRoom(authority.Config{
 			Game: g, Epoch: 1, SnapshotEvery: 2,
 			Send: func(_ int, _ netcode.Links, packet []byte) { f.Add(append([]byte(nil), packet...)) },
 		})
-		room.Join(0, netcode.Player{})
+		room.Join(0, authority.Player{})
 		room.Attach(0)
 		for tick := range 16 {
 			_ = room.Receive(0, netcode.Direct, inputPacket(g, wire.Input{Epoch: 1, Seq: wire.Seq(tick), HasBaseline: tick > 8, Baseline: 2}))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/games/bumper"
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
@@ -24,7 +25,7 @@ func TestASnapshotCostsTheSameHoweverMuchMoves(t *testing.T) {
 			first := w.join(rtt(delay))
 			w.autoplay(first)
 			for seat := 1; seat < 8; seat++ { // the same bot, without the cost of seven predictions
-				w.room.Join(seat, netcode.Player{Team: uint8(seat % 2), Bot: true})
+				w.room.Join(seat, authority.Player{Team: uint8(seat % 2), Bot: true})
 			}
 			w.run(2 * second)
 			before := first.Stats()
@@ -44,7 +45,7 @@ func fullArena(t testing.TB) *world {
 	w.autoplay(w.join(rtt(250 * ms)))
 	w.autoplay(w.join(rough))
 	for seat := 2; seat < testgame.ArenaSeats; seat++ {
-		w.room.Join(seat, netcode.Player{Bot: true})
+		w.room.Join(seat, authority.Player{Bot: true})
 	}
 	w.run(5 * second)
 	return w

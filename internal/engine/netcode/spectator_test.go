@@ -6,6 +6,8 @@ import (
 	"github.com/tickyard/tickyard/games/brawl"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/netsim"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
+	"github.com/tickyard/tickyard/internal/engine/presentation"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/pkg/fixed"
 )
@@ -13,7 +15,7 @@ import (
 // watch adds a spectator to a full room. Its client takes itself for a seat's.
 func (w *world) watch(conditions netsim.Conditions, as int) *client {
 	c := w.connect(w.room.Watch(), conditions)
-	c.Predictor = netcode.NewPredictor(netcode.PredictorConfig{Game: w.game, Seat: as, Epoch: 1})
+	c.Presenter = presentation.New(prediction.Config{Game: w.game, Seat: as, Epoch: 1})
 	return c
 }
 
@@ -29,7 +31,7 @@ func fullBrawl(t *testing.T) *world {
 func TestASpectatorSeesTheTruePastAndHearsEachEventAsItIsDrawn(t *testing.T) {
 	w, places := fullBrawl(t), map[sim.Tick]brawl.State{}
 	w.onTick = func() { places[w.room.Frame().Tick()] = *bench(w.room.Frame()) }
-	c := w.watch(rough, netcode.Spectator)
+	c := w.watch(rough, prediction.Spectator)
 	w.run(2 * second)
 
 	var last sim.Tick
@@ -42,7 +44,7 @@ func TestASpectatorSeesTheTruePastAndHearsEachEventAsItIsDrawn(t *testing.T) {
 			t.Fatalf("tick %d was drawn after %d", drawn.Tick(), last)
 		}
 		for _, n := range c.notices {
-			if heard++; n.Status != netcode.Confirmed || !n.First || n.Event.Tick > drawn.Tick() || (last > 0 && n.Event.Tick <= last) {
+			if heard++; n.Status != prediction.Confirmed || !n.First || n.Event.Tick > drawn.Tick() || (last > 0 && n.Event.Tick <= last) {
 				t.Errorf("between ticks %d and %d it heard %+v", last, drawn.Tick(), n)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/tickyard/tickyard/games/brawl"
 	"github.com/tickyard/tickyard/games/bumper"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/fixed"
@@ -173,7 +174,7 @@ func TestARemoteEffectWithinOneReplayIsHeardOfOnce(t *testing.T) {
 	w.run(20 * ms)
 	other.press(testgame.Input{})
 	w.run(2 * second)
-	if heard := c.heard(1); !slices.Equal(heard, []netcode.Status{netcode.Confirmed}) || !c.notices[0].First {
+	if heard := c.heard(1); !slices.Equal(heard, []prediction.Status{prediction.Confirmed}) || !c.notices[0].First {
 		t.Errorf("it heard %+v", c.notices)
 	}
 }

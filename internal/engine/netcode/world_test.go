@@ -5,8 +5,11 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/netsim"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
+	"github.com/tickyard/tickyard/internal/engine/presentation"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
@@ -32,16 +35,16 @@ type world struct {
 	t       testing.TB
 	game    *sim.Game
 	now     netcode.Time
-	room    *netcode.Room
-	config  netcode.RoomConfig
-	cadence netcode.Cadence
+	room    *authority.Room
+	config  authority.Config
+	cadence authority.Cadence
 	clients []*client
 	drops   map[error]int       // by the room
 	hashes  map[sim.Tick]uint32 // of the room's frames
 	onTick  func()
 	options map[string]any
 	seed    uint64 // of the paths
-	desyncs []netcode.Desync
+	desyncs []authority.Desync
 }
 
 // A link is both directions of one way to the room.
@@ -50,7 +53,7 @@ type link struct{ up, down *netsim.Path }
 func (l link) set(c netsim.Conditions) { l.up.Conditions, l.down.Conditions = c, c }
 
 type client struct {
-	*netcode.Predictor
+	*presentation.Presenter
 	seat          int
 	direct, relay link
 
@@ -62,7 +65,7 @@ type client struct {
 	onDraw  func(drawn sim.Frame)
 
 	nextFrame  netcode.Time
-	notices    []netcode.Notice
+	notices    []prediction.Notice
 	snapshotAt netcode.Time
 	longestGap netcode.Time
 	drops      map[error]int
@@ -79,10 +82,10 @@ func (w *world) startRoom(epoch wire.Epoch) {
 	if err != nil {
 		w.t.Fatal(err)
 	}
-	w.cadence, w.hashes = netcode.NewCadence(w.game.TickRate, w.now), map[sim.Tick]uint32{}
-	w.config = netcode.RoomConfig{
+	w.cadence, w.hashes = authority.NewCadence(w.game.TickRate, w.now), map[sim.Tick]uint32{}
+	w.config = authority.Config{
 		Game: w.game, Seed: 7, Options: options, Epoch: epoch, SnapshotEvery: 2,
-		Desynced: func(_ int, d netcode.Desync) { w.desyncs = append(w.desyncs, d) },
+		Desynced: func(_ int, d authority.Desync) { w.desyncs = append(w.desyncs, d) },
 		Send: func(seat int, via netcode.Links, packet []byte) {
 			if len(packet) > wire.MaxPacket {
 				w.t.Fatalf("the room sent %d bytes", len(packet))
@@ -96,7 +99,7 @@ func (w *world) startRoom(epoch wire.Epoch) {
 			}
 		},
 	}
-	w.room = netcode.NewRoom(w.config)
+	w.room = authority.NewRoom(w.config)
 }
 
 // join adds a client whose data channel has some conditions, and whose relay
@@ -120,13 +123,13 @@ func (w *world) connect(seat int, conditions netsim.Conditions) *client {
 
 func (w *world) seat(c *client) {
 	data, _ := w.game.ResolvePlayerData(nil)
-	w.room.Join(c.seat, netcode.Player{Team: uint8(c.seat % 2), Data: data})
+	w.room.Join(c.seat, authority.Player{Team: uint8(c.seat % 2), Data: data})
 }
 
 // attach gives a client a new predictor, as a reload would.
 func (w *world) attach(c *client, redundancy int) {
 	w.room.Attach(c.seat)
-	c.Predictor = netcode.NewPredictor(netcode.PredictorConfig{Game: w.game, Seat: c.seat, Epoch: 1, Redundancy: redundancy})
+	c.Presenter = presentation.New(prediction.Config{Game: w.game, Seat: c.seat, Epoch: 1, Redundancy: redundancy})
 }
 
 func (w *world) run(d netcode.Time) {
@@ -243,7 +246,7 @@ func state(f sim.Frame) *testgame.State { return sim.As[testgame.State](f.State(
 func (w *world) state() *testgame.State { return state(w.room.Frame()) }
 
 // heard lists the statuses of a client's notices of one kind of event.
-func (c *client) heard(kind uint8) (statuses []netcode.Status) {
+func (c *client) heard(kind uint8) (statuses []prediction.Status) {
 	for _, n := range c.notices {
 		if n.Event.Kind == kind {
 			statuses = append(statuses, n.Status)

@@ -60,3 +60,13 @@ func (s *Set) read(r *bitio.Reader, n int) {
 		s[i] = r.Uint(min(n, 64))
 	}
 }
+
+// HasAll reports whether the set holds every number below count.
+func (s *Set) HasAll(count int) bool {
+	for i := range count {
+		if !s.Has(i) {
+			return false
+		}
+	}
+	return true
+}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/tickyard/tickyard/games/brawl"
 	"github.com/tickyard/tickyard/games/bumper"
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/bitio"
-	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/tape"
 	"github.com/tickyard/tickyard/internal/protocol/control"
@@ -27,7 +27,7 @@ func must[T any](v T, err error) T {
 
 // A match is a room of bots that is being recorded.
 type match struct {
-	*netcode.Room
+	*authority.Room
 	game     *sim.Game
 	recorder *Recorder
 	hashes   []uint32 // of each frame
@@ -37,7 +37,7 @@ var sampleHeader = Header{Bundle: "0123456789abcdef01234567", Room: "room", Queu
 
 func newMatch(g *sim.Game, limit, bots int, options map[string]any) *match {
 	m := &match{game: g}
-	m.Room = netcode.NewRoom(netcode.RoomConfig{
+	m.Room = authority.NewRoom(authority.Config{
 		Game: g, Seed: sampleHeader.Seed, Options: must(g.ResolveOptions(options)), SnapshotEvery: 2,
 		Recorded: func(w *bitio.Writer) { m.recorder.Add(w, m.Frame()) },
 	})
@@ -50,7 +50,7 @@ func newMatch(g *sim.Game, limit, bots int, options map[string]any) *match {
 
 func (m *match) seat(o control.Occupant) {
 	if m.recorder.Seat(o); o.Bot || o.Player != "" {
-		m.Join(o.Seat, netcode.Player{Team: uint8(o.Team), Bot: o.Bot, Data: must(m.game.ResolvePlayerData(nil))})
+		m.Join(o.Seat, authority.Player{Team: uint8(o.Team), Bot: o.Bot, Data: must(m.game.ResolvePlayerData(nil))})
 	} else {
 		m.Leave(o.Seat)
 	}

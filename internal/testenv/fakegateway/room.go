@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 )
@@ -16,20 +17,20 @@ type Room struct {
 	stopped chan struct{}
 
 	mu      sync.Mutex
-	config  netcode.RoomConfig
-	match   *netcode.Room
+	config  authority.Config
+	match   *authority.Room
 	pending [][]byte // the packets of the current tick
 }
 
 // StartRoom ticks a match until [Room.Stop], and gives each of its packets to send.
 func StartRoom(g *sim.Game, send func(packet []byte)) *Room {
 	r := &Room{stop: make(chan struct{}), stopped: make(chan struct{})}
-	r.config = netcode.RoomConfig{
+	r.config = authority.Config{
 		Game: g, Options: g.Options.New(), Epoch: 1, SnapshotEvery: 1,
 		Send: func(_ int, _ netcode.Links, packet []byte) { r.pending = append(r.pending, bytes.Clone(packet)) },
 	}
-	r.match = netcode.NewRoom(r.config)
-	r.match.Join(0, netcode.Player{Data: g.PlayerData.New()})
+	r.match = authority.NewRoom(r.config)
+	r.match.Join(0, authority.Player{Data: g.PlayerData.New()})
 	r.match.Attach(0)
 	go r.run(time.Second/time.Duration(g.TickRate), send)
 	return r
@@ -71,7 +72,7 @@ func (r *Room) Restore() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.config.Epoch++
-	r.match = netcode.Restore(r.config, r.match.Frame())
+	r.match = authority.Restore(r.config, r.match.Frame())
 	r.match.Attach(0)
 }
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/tickyard/tickyard/games/brawl"
 	"github.com/tickyard/tickyard/games/bumper"
+	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/lab"
-	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/game"
@@ -44,9 +44,9 @@ func TestTheGateNatively(t *testing.T) {
 // play returns the last hash of a match between bots, with no network.
 func play(g *sim.Game) uint32 {
 	options, data := g.Defaults()
-	room := netcode.NewRoom(netcode.RoomConfig{Game: g, Seed: 1, Options: options, SnapshotEvery: 1000})
+	room := authority.NewRoom(authority.Config{Game: g, Seed: 1, Options: options, SnapshotEvery: 1000})
 	for seat := range g.Seats {
-		room.Join(seat, netcode.Player{Team: uint8(seat), Bot: true, Data: data})
+		room.Join(seat, authority.Player{Team: uint8(seat), Bot: true, Data: data})
 	}
 	for range 1200 {
 		room.Tick()

@@ -1,4 +1,4 @@
-package netcode
+package authority
 
 import (
 	"unsafe"
@@ -21,19 +21,9 @@ func (r *Room) Survey(i int, f *prefetch.Footprint) {
 func (r *Room) Warm() {
 	s, c := &r.sender, &r.sender.coder
 	prefetch.Fetch(prefetch.Slice(r.frame.Bytes), prefetch.Of(r.record), prefetch.Of(r.runner), prefetch.Of(c), prefetch.Of(&s.packet),
-		prefetch.Of(&s.frames.frames[s.frames.count%baselines]), prefetch.Of(&c.journal.records[c.journal.count%len(c.journal.records)]), prefetch.Slice(r.record.Seats))
-	if s.wait == 0 && s.frames.count > 0 {
-		prefetch.Fetch(prefetch.Slice(s.frames.frames[s.frames.count%baselines].Bytes), prefetch.Slice(s.frames.newest().Bytes),
+		prefetch.Of(s.frames.Slot(s.frames.Count())), prefetch.Of(&c.journal.records[c.journal.count%len(c.journal.records)]), prefetch.Slice(r.record.Seats))
+	if s.wait == 0 && s.frames.Count() > 0 {
+		prefetch.Fetch(prefetch.Slice(s.frames.Slot(s.frames.Count()).Bytes), prefetch.Slice(s.frames.Newest().Bytes),
 			prefetch.Slice(c.made), prefetch.Slice(c.bytes), prefetch.Slice(c.events))
 	}
-}
-
-// Survey lists what a predictor that only skims needs for a tick.
-func (p *Predictor) Survey(f *prefetch.Footprint) {
-	b := p.outbox
-	f.Add( // what lies between the rings
-		prefetch.Between(&p.config, &p.clock.sentAt), prefetch.Between(&p.clock.next, &p.receiver.frames),
-		prefetch.Between(&p.receiver.frames.count, &p.predicted), prefetch.Between(&p.basis, &p.packet),
-		prefetch.Between(&b.game, &b.keys), prefetch.Of(&b.newest), prefetch.Between(&b.commands, &b.inputs),
-	)
 }

@@ -1,10 +1,11 @@
-package netcode
+package authority
 
 import (
 	"errors"
 	"math"
 
 	"github.com/tickyard/tickyard/internal/engine/bitio"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 )
@@ -33,8 +34,8 @@ func (r *Room) Handover() []byte {
 	w.Count(s.wait)
 
 	age, base := r.oldestBaseline(), s.zero
-	for n := max(0, s.frames.count-baselines); n < s.frames.count; n++ {
-		if f := s.frames.frames[n%baselines]; r.frame.Tick().Sub(f.Tick()) <= age {
+	for n := s.frames.First(); n < s.frames.Count(); n++ {
+		if f := *s.frames.Slot(n); r.frame.Tick().Sub(f.Tick()) <= age {
 			w.Bool(true)
 			g.Frame.WriteDelta(&w, base.Bytes, f.Bytes, math.MaxInt)
 			base = f
@@ -69,23 +70,23 @@ func (r *Room) oldestBaseline() int {
 		if p := r.seats[i].peer; p != nil && p.hadBaseline {
 			age = max(age, r.frame.Tick().Sub(p.baseline))
 		} else if p != nil && p.flow.count > 0 {
-			age = max(age, r.frame.Tick().Sub(p.flow.sent[max(0, p.flow.count-baselines)%baselines]))
+			age = max(age, r.frame.Tick().Sub(p.flow.sent[max(0, p.flow.count-netcode.Baselines)%netcode.Baselines]))
 		}
 	}
 	return age
 }
 
 // TakeOver goes on with a room from its [Room.Handover], in the same epoch.
-func TakeOver(c RoomConfig, handover []byte) (*Room, error) {
+func TakeOver(c Config, handover []byte) (*Room, error) {
 	in, g := bitio.NewReader(handover), c.Game
 	if in.Uint(8) != handoverFormat {
 		return nil, ErrHandover
 	}
 	botRand, wait := in.Uint(64), in.Count(c.SnapshotEvery)
-	frames, frame := newFrameRing(g), g.NewFrame()
+	frames, frame := netcode.NewFrameRing(g), g.NewFrame()
 	for in.Bool() {
 		g.Frame.ReadDelta(&in, frame.Bytes)
-		frames.push(frame)
+		frames.Push(frame)
 	}
 	g.Frame.ReadDelta(&in, frame.Bytes)
 
@@ -165,12 +166,12 @@ func (p *peer) write(w *bitio.Writer) {
 	w.Bool(p.desync.reported)
 
 	f := &p.flow
-	kept := min(f.count, baselines)
+	kept := min(f.count, netcode.Baselines)
 	for _, n := range [...]int{f.delay, f.floor, f.window, kept, min(f.count-f.judged, kept)} {
 		w.Count(n)
 	}
 	for n := f.count - kept; n < f.count; n++ {
-		w.Uint(uint64(f.sent[n%baselines]), 32)
+		w.Uint(uint64(f.sent[n%netcode.Baselines]), 32)
 	}
 }
 
@@ -181,8 +182,8 @@ func (p *peer) read(r *bitio.Reader) {
 	p.desync.reported = r.Bool()
 	p.desync.closed = p.desync.reported
 
-	f, longest := &p.flow, maxDelay.ticks(p.flow.rate)
-	f.delay, f.floor, f.window, f.count = r.Count(longest), r.Count(longest), max(r.Count(baselines), 1), r.Count(baselines)
+	f, longest := &p.flow, maxDelay.Ticks(p.flow.rate)
+	f.delay, f.floor, f.window, f.count = r.Count(longest), r.Count(longest), max(r.Count(netcode.Baselines), 1), r.Count(netcode.Baselines)
 	f.judged = f.count - r.Count(f.count)
 	f.lossFrom = -lossWindow * 2 // so that the first count, which starts from nothing, is not believed
 	for n := range f.count {

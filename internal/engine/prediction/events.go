@@ -1,15 +1,16 @@
-package netcode
+package prediction
 
 import (
 	"slices"
 
+	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 )
 
 const (
 	// sameEvent is how far apart in time two alike events can be and still be
 	// one happening, seen first in a prediction and then in a correction.
-	sameEvent = 200 * Millisecond
+	sameEvent = 200 * netcode.Millisecond
 	// maxNotices bounds the events that await a verdict, and the notices that
 	// a view has not yet taken.
 	maxNotices = 1024

@@ -1,7 +1,8 @@
-package netcode
+package prediction
 
 import (
 	"github.com/tickyard/tickyard/internal/engine/bitio"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 )
@@ -12,10 +13,10 @@ type receiver struct {
 	skim      bool
 	runner    *sim.Runner
 	record    *sim.Record
-	frames    frameRing // empty until the first snapshot
-	doubted   bool      // a hash was wrong, so no frame is fit to be a baseline
+	frames    netcode.FrameRing // empty until the first snapshot
+	doubted   bool              // a hash was wrong, so no frame is fit to be a baseline
 	suspicion suspicion
-	takenAt   Time // when the newest frame came
+	takenAt   netcode.Time // when the newest frame came
 	assembly  assembly
 	scratch   sim.Frame
 	events    []sim.Event // of the newest snapshot
@@ -28,7 +29,7 @@ func (v *receiver) read(h *wire.Header, r *bitio.Reader) (s wire.Snapshot, ok bo
 	if h.Kind == wire.KindPiece {
 		piece, err := wire.ReadPiece(r)
 		if err != nil {
-			return s, false, ErrMalformed
+			return s, false, netcode.ErrMalformed
 		}
 		if v.stale(piece.Tick) {
 			return s, false, nil
@@ -43,7 +44,7 @@ func (v *receiver) read(h *wire.Header, r *bitio.Reader) (s wire.Snapshot, ok bo
 		return s, false, nil
 	}
 	if s, err = wire.ReadSnapshot(r); err != nil {
-		return s, false, ErrMalformed
+		return s, false, netcode.ErrMalformed
 	}
 	if err := v.decode(tick, &s); err != nil {
 		return s, false, err
@@ -55,20 +56,20 @@ func (v *receiver) read(h *wire.Header, r *bitio.Reader) (s wire.Snapshot, ok bo
 }
 
 func (v *receiver) stale(tick sim.Tick) bool {
-	return v.frames.count > 0 && tick.Sub(v.frames.newest().Tick()) <= 0
+	return v.frames.Count() > 0 && tick.Sub(v.frames.Newest().Tick()) <= 0
 }
 
 func (v *receiver) decode(tick sim.Tick, s *wire.Snapshot) (err error) {
 	if v.skim {
-		v.frames.pushTick(tick)
+		v.frames.PushTick(tick)
 		return nil
 	}
-	baseline, held := v.frames.find(tick.Add(-s.Age))
+	baseline, held := v.frames.Find(tick.Add(-s.Age))
 	switch v.events = v.events[:0]; {
 	case s.Age == 0:
 		clear(v.scratch.Bytes)
 	case !held || v.doubted:
-		return ErrNoBaseline
+		return netcode.ErrNoBaseline
 	default:
 		v.scratch.Set(baseline)
 	}
@@ -78,14 +79,14 @@ func (v *receiver) decode(tick sim.Tick, s *wire.Snapshot) (err error) {
 		v.events, err = wire.ReadState(s.Body, v.game, v.scratch, v.events)
 	}
 	if err != nil {
-		return ErrMalformed
+		return netcode.ErrMalformed
 	}
 	if v.doubted = v.scratch.Hash() != s.Hash || v.scratch.Tick() != tick; v.doubted {
 		v.suspicion.raise(v.game, tick, v.scratch)
-		return ErrDesync
+		return netcode.ErrDesync
 	}
 	v.suspicion.examine(v.game, v.scratch)
-	v.frames.push(v.scratch)
+	v.frames.Push(v.scratch)
 	return nil
 }
 
@@ -94,7 +95,7 @@ func (v *receiver) decode(tick sim.Tick, s *wire.Snapshot) (err error) {
 func (v *receiver) replay(s *wire.Snapshot, baseline sim.Frame) error {
 	r := bitio.NewReader(s.Body)
 	v.record.Repeat(baseline)
-	v.scratch.Set(v.frames.newest())
+	v.scratch.Set(v.frames.Newest())
 	known := v.scratch.Tick().Sub(baseline.Tick())
 	for i := range s.Age {
 		if v.record.ReadChanges(&r); r.Err() != nil {
@@ -109,10 +110,10 @@ func (v *receiver) replay(s *wire.Snapshot, baseline sim.Frame) error {
 }
 
 // report tells the room what the client holds.
-func (v *receiver) report(p *wire.Input, now Time) {
-	p.Received = uint8(v.frames.count)
-	if p.HasBaseline = v.frames.count > 0 && !v.doubted; p.HasBaseline {
-		p.Baseline, p.Held = v.frames.newest().Tick(), int(min(max(now-v.takenAt, 0)/Millisecond, wire.MaxHeld))
+func (v *receiver) report(p *wire.Input, now netcode.Time) {
+	p.Received = uint8(v.frames.Count())
+	if p.HasBaseline = v.frames.Count() > 0 && !v.doubted; p.HasBaseline {
+		p.Baseline, p.Held = v.frames.Newest().Tick(), int(min(max(now-v.takenAt, 0)/netcode.Millisecond, wire.MaxHeld))
 	}
 	p.Desync = v.suspicion.Desync
 	p.Pieces, p.PiecesTick, p.PiecesHeld = v.assembly.count, v.assembly.tick, v.assembly.held

@@ -1,7 +1,10 @@
-package netcode
+package authority
 
 import (
+	"unsafe"
+
 	"github.com/tickyard/tickyard/internal/engine/bitio"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 )
@@ -13,14 +16,26 @@ type journal struct {
 	count   int            // ever added
 }
 
+// journalShape returns how many records a game's journal keeps, and the bytes that are
+// set aside for each, which are enough for all but the busiest ticks.
+//
+// The journal must outlast the transfer of a whole frame. Otherwise a client that joins
+// a large match would be too far behind for records, and would need another transfer.
+func journalShape(g *sim.Game) (records, recordSize int) {
+	return min(netcode.History+g.Frame.Size()/256, wire.MaxRecords), 8 + 4*g.Seats
+}
+
+func journalBytes(g *sim.Game) int {
+	records, recordSize := journalShape(g)
+	return records * (recordSize + int(unsafe.Sizeof(bitio.Writer{})))
+}
+
 func newJournal(g *sim.Game) journal {
-	// It must outlast the transfer of a whole frame, or a client that joins a
-	// large match would never get on to records.
-	j := journal{records: make([]bitio.Writer, min(history+g.Frame.Size()/256, wire.MaxRecords))}
-	room := 8 + 4*g.Seats // for all but the busiest ticks
-	slab := make([]byte, room*len(j.records))
+	records, size := journalShape(g)
+	j := journal{records: make([]bitio.Writer, records)}
+	slab := make([]byte, size*records)
 	for i := range j.records {
-		j.records[i] = bitio.NewWriter(slab[i*room:][:0:room])
+		j.records[i] = bitio.NewWriter(slab[i*size:][:0:size])
 	}
 	return j
 }

@@ -1,13 +1,18 @@
-package netcode
+// Package authority holds the [Room], which runs the one true copy of a match. A room
+// takes its clients' inputs, steps the game, and sends each client snapshots.
+//
+// It has no clock and no socket. Its caller passes it packets and says when to tick.
+package authority
 
 import (
 	"github.com/tickyard/tickyard/internal/engine/bitio"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 )
 
-// RoomConfig says what a room starts from.
-type RoomConfig struct {
+// Config says what a room starts from.
+type Config struct {
 	Game          *sim.Game
 	Seed          uint64
 	Options       []byte
@@ -15,7 +20,7 @@ type RoomConfig struct {
 	SnapshotEvery int // ticks between snapshots
 	// Send is given each packet for a seat's client, with the links to use.
 	// The packet is valid only during the call.
-	Send func(seat int, via Links, packet []byte)
+	Send func(seat int, via netcode.Links, packet []byte)
 	// Desynced, if it is set, hears of a client's first desync.
 	Desynced func(seat int, d Desync)
 	// Recorded, if it is set, is given each tick's record as it is coded.
@@ -52,7 +57,7 @@ type seat struct {
 }
 
 // NewRoom starts a match with no players. It runs the game's Init.
-func NewRoom(c RoomConfig) *Room {
+func NewRoom(c Config) *Room {
 	r := emptyRoom(c)
 	r.runner.Init(r.frame, c.Seed, c.Options)
 	return r
@@ -60,7 +65,7 @@ func NewRoom(c RoomConfig) *Room {
 
 // Restore goes on with a match from one of its frames, and nothing else. Its
 // clients must start afresh, so c needs a later epoch than they know.
-func Restore(c RoomConfig, f sim.Frame) *Room {
+func Restore(c Config, f sim.Frame) *Room {
 	r := emptyRoom(c)
 	r.frame.Set(f)
 	r.record.Repeat(f)
@@ -74,7 +79,7 @@ func Restore(c RoomConfig, f sim.Frame) *Room {
 	return r
 }
 
-func emptyRoom(c RoomConfig) *Room {
+func emptyRoom(c Config) *Room {
 	g := c.Game
 	return &Room{
 		game: g, runner: g.NewRunner(), frame: g.NewFrame(), record: g.NewRecord(),
@@ -123,24 +128,24 @@ func (r *Room) Heard(i int) bool {
 	return p != nil && p.heard
 }
 
-// Receive takes a packet from a seat's client. An error is a [Drop].
-func (r *Room) Receive(i int, via Links, packet []byte) error {
+// Receive takes a packet from a seat's client. An error is a [netcode.Drop].
+func (r *Room) Receive(i int, via netcode.Links, packet []byte) error {
 	s := &r.seats[i]
 	if s.peer == nil {
-		return ErrNoClient
+		return netcode.ErrNoClient
 	}
 	if !s.peer.admit() {
-		return ErrFlood
+		return netcode.ErrFlood
 	}
 	p, err := r.reader.Read(packet, r.game)
 	if err != nil {
-		return ErrMalformed
+		return netcode.ErrMalformed
 	}
 	if p.Epoch != r.sender.epoch {
 		if r.sender.epoch.After(p.Epoch) {
 			s.peer.sinceEarlierEpoch = 0
 		}
-		return ErrEpoch
+		return netcode.ErrEpoch
 	}
 	// Even a packet whose inputs are useless is echoed, for that is how its
 	// client finds the right time again.

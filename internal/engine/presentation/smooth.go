@@ -1,8 +1,9 @@
-package netcode
+package presentation
 
 import (
 	"cmp"
 
+	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/pkg/fixed"
 	"github.com/tickyard/tickyard/pkg/physics"
@@ -23,7 +24,7 @@ const (
 
 	// A body that lags would be level after catchUp at the pace it is making,
 	// which is from 1/8 to 3/4 faster than time itself.
-	catchUp = 200 * Millisecond
+	catchUp = 200 * netcode.Millisecond
 
 	// stillBelow is the speed of a body that is as good as at rest.
 	stillBelow = fixed.One / 256
@@ -35,20 +36,20 @@ func moving(b *physics.Body) bool { return max(b.Vel.X.Abs(), b.Vel.Y.Abs()) > s
 
 // mend carries a body over a change in the timeline, or in its manner, so that
 // it is drawn where it was before unless it is better that it snaps.
-func (v *view) mend(b *shownBody, s *sim.Showing, now span) {
+func (v *view) mend(b *shownBody, s *sim.Showing, now netcode.Subticks) {
 	was, wasAstray, restyled := &b.before, b.astray, b.manner != s.Manner
 	switch {
 	case restyled && s.Manner == sim.Predicted:
 		b.lag = 0
 	case restyled && b.manner == sim.Interpolated:
-		b.lag = (now - v.delayed).wrapped()
+		b.lag = (now - v.delayed).Wrapped()
 	}
 	b.manner, b.astray = s.Manner, false
 	is := v.pose(b, now)
 	if *was == is {
 		return
 	}
-	stats, miss := &v.predictor.stats, was.Pos.Sub(is.Pos)
+	stats, miss := v.corrections, was.Pos.Sub(is.Pos)
 	if s.Pawn && !restyled && !miss.IsZero() {
 		stats.Corrections++
 		stats.Correction = 0
@@ -58,7 +59,7 @@ func (v *view) mend(b *shownBody, s *sim.Showing, now span) {
 		return
 	}
 
-	growth := fixed.One + fixed.Ratio(int(min(v.predictor.clock.rtt, Second)/Millisecond), 1000).Mul(snapGrowth)
+	growth := fixed.One + fixed.Ratio(int(min(v.timeline.RTT(), netcode.Second)/netcode.Millisecond), 1000).Mul(snapGrowth)
 	distance, angle := cmp.Or(s.Distance, snapWidths*width(&is)).Mul(growth), cmp.Or(s.Angle, snapAngle).Mul(growth)
 	free := s.Manner == sim.Free
 	if free && !restyled && b.lag == 0 && moving(was) && miss.Len() <= distance {
@@ -93,10 +94,10 @@ func (v *view) mend(b *shownBody, s *sim.Showing, now span) {
 // rejoin moves a body back along its true path, to where that comes nearest to
 // the drawn place. A ball whose kick was heard of late then leaves from where it
 // lay, and follows its real bounces as it catches up.
-func (v *view) rejoin(b *shownBody, is *physics.Body, now span) {
+func (v *view) rejoin(b *shownBody, is *physics.Body, now netcode.Subticks) {
 	drawn := is.Pos.Add(b.offset)
-	oldest := (now - v.delayed).wrapped()
-	for lag, next := b.lag+oneTick, *is; lag <= min(oldest, history*oneTick); lag += oneTick {
+	oldest := (now - v.delayed).Wrapped()
+	for lag, next := b.lag+netcode.OneTick, *is; lag <= min(oldest, netcode.History*netcode.OneTick); lag += netcode.OneTick {
 		then := v.moment(now - lag).body(b.at)
 		if !continuous(&then, is) || (!b.loose && placed(&then, &next)) {
 			return
@@ -112,14 +113,14 @@ func (v *view) rejoin(b *shownBody, is *physics.Body, now span) {
 type decay struct {
 	keep             fixed.Num // of an offset
 	glide            fixed.Num // the most widths or radians that one loses
-	elapsed, catchUp span
+	elapsed, catchUp netcode.Subticks
 }
 
-func newDecay(elapsed Time, tickRate int) decay {
-	elapsed = min(max(elapsed, 0), Second)
-	d := decay{fixed.One, fixed.Ratio(maxGlide*int(elapsed), int(Second)), elapsed.span(tickRate), catchUp.span(tickRate)}
-	for ; elapsed > 0; elapsed -= Millisecond {
-		d.keep -= d.keep.Mul(fadePerMillisecond * fixed.Num(min(elapsed, Millisecond)) / fixed.Num(Millisecond))
+func newDecay(elapsed netcode.Time, tickRate int) decay {
+	elapsed = min(max(elapsed, 0), netcode.Second)
+	d := decay{fixed.One, fixed.Ratio(maxGlide*int(elapsed), int(netcode.Second)), elapsed.Subticks(tickRate), catchUp.Subticks(tickRate)}
+	for ; elapsed > 0; elapsed -= netcode.Millisecond {
+		d.keep -= d.keep.Mul(fadePerMillisecond * fixed.Num(min(elapsed, netcode.Millisecond)) / fixed.Num(netcode.Millisecond))
 	}
 	return d
 }

@@ -1,6 +1,7 @@
-package netcode
+package prediction
 
 import (
+	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 )
@@ -30,11 +31,11 @@ const (
 type outbox struct {
 	game *sim.Game
 
-	held   []byte // what the player is doing, with presses not yet issued
-	last   []byte // the last input issued, whose counters the next goes on from
-	seen   span   // the moment that interpolated bodies showed, as the player gave held
-	sees   bool   // false until something is drawn, and for a bot
-	keys   [history]key
+	held   []byte           // what the player is doing, with presses not yet issued
+	last   []byte           // the last input issued, whose counters the next goes on from
+	seen   netcode.Subticks // the moment that interpolated bodies showed, as the player gave held
+	sees   bool             // false until something is drawn, and for a bot
+	keys   [netcode.History]key
 	newest sim.Tick
 	// carried remembers which keys each packet held, by sequence number.
 	carried [256]struct {
@@ -70,7 +71,7 @@ func (b *outbox) rebase(f sim.Frame, seat int) {
 
 // find returns the key of a tick, or nil if the client issued none for it.
 func (b *outbox) find(tick sim.Tick) *key {
-	if k := &b.keys[tick%history]; k.state != Unissued && k.tick == tick {
+	if k := &b.keys[tick%netcode.History]; k.state != Unissued && k.tick == tick {
 		return k
 	}
 	return nil
@@ -78,7 +79,7 @@ func (b *outbox) find(tick sim.Tick) *key {
 
 // issue makes what the player is doing the input of a tick.
 func (b *outbox) issue(tick sim.Tick) {
-	k := &b.keys[tick%history]
+	k := &b.keys[tick%netcode.History]
 	k.tick, k.state, k.received, b.newest = tick, Pending, false, tick
 	b.peek(tick, k.input)
 	b.game.ClearPresses(b.held)
@@ -95,7 +96,7 @@ func (b *outbox) peek(tick sim.Tick, input []byte) {
 
 // show notes the moment on screen, unless a press is waiting that was aimed by an
 // earlier one.
-func (b *outbox) show(moment span) {
+func (b *outbox) show(moment netcode.Subticks) {
 	if !b.sees || !b.game.Pressed(b.held) {
 		b.seen, b.sees = moment, true
 	}
@@ -107,7 +108,7 @@ func (b *outbox) lag(tick sim.Tick) uint8 {
 	if !b.sees {
 		return 0
 	}
-	lag, last := min(max(tick.Sub((b.seen+oneTick/2).tick()), 0), b.game.MaxLag), *b.game.Lag(b.last)
+	lag, last := min(max(tick.Sub((b.seen+netcode.OneTick/2).Tick()), 0), b.game.MaxLag), *b.game.Lag(b.last)
 	if drift := lag - int(last); drift*drift <= 1 && !b.game.Pressed(b.held) {
 		return last
 	}
@@ -147,7 +148,7 @@ func (b *outbox) load(p *wire.Input, limit int) {
 // delivered notes that a packet reached the room just in time for a tick.
 func (b *outbox) delivered(seq wire.Seq, inTimeFor sim.Tick) {
 	carried := b.carried[int(seq)%len(b.carried)]
-	if carried.first.Add(carried.count).Sub(inTimeFor) > inputWindow {
+	if carried.first.Add(carried.count).Sub(inTimeFor) > netcode.InputWindow {
 		return // so early that the room refused it
 	}
 	for i := range carried.count {

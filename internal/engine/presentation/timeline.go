@@ -1,6 +1,7 @@
-package netcode
+package presentation
 
 import (
+	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/pkg/fixed"
 	"github.com/tickyard/tickyard/pkg/physics"
@@ -17,24 +18,24 @@ type moment struct {
 }
 
 // moment finds a point on the timeline, or the oldest if it is before that.
-func (v *view) moment(at span) moment {
-	p, tick, share := v.predictor, at.tick(), at.fraction()
+func (v *view) moment(at netcode.Subticks) moment {
+	tick, share := at.Tick(), at.Fraction()
 	switch {
-	case tick.Sub(p.basis) < 0:
-		return p.receiver.frames.moment(at)
+	case tick.Sub(v.timeline.Basis()) < 0:
+		return snapshotMoment(v.timeline.Snapshots(), at)
 	case share == 0:
-		return moment{p.Predicted(tick), p.Predicted(tick), 0}
-	case tick == p.present:
-		return moment{p.Present(), v.next, share}
+		return moment{v.timeline.Frame(tick), v.timeline.Frame(tick), 0}
+	case tick == v.timeline.Present():
+		return moment{v.present(), v.next, share}
 	}
-	return moment{p.Predicted(tick), p.Predicted(tick.Add(1)), share}
+	return moment{v.timeline.Frame(tick), v.timeline.Frame(tick.Add(1)), share}
 }
 
-// moment finds a point among the snapshots.
-func (r *frameRing) moment(at span) moment {
-	from, to := r.around(at.tick())
+// snapshotMoment finds a point among the snapshots.
+func snapshotMoment(r *netcode.FrameRing, at netcode.Subticks) moment {
+	from, to := r.Around(at.Tick())
 	length := max(1, to.Tick().Sub(from.Tick()))
-	return moment{from, to, (fixed.Int(max(0, at.tick().Sub(from.Tick()))) + at.fraction()) / fixed.Num(length)}
+	return moment{from, to, (fixed.Int(max(0, at.Tick().Sub(from.Tick()))) + at.Fraction()) / fixed.Num(length)}
 }
 
 // body returns the body that starts at an offset in the frame.

@@ -1,6 +1,7 @@
-package netcode
+package authority
 
 import (
+	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 )
@@ -33,18 +34,18 @@ type peer struct {
 	desync   inquiry
 
 	serial  uint8 // of the next packet
-	meter   meter
-	rtts    []Time // at most maxSamples
-	sampled Links  // the link that they were measured on
+	meter   netcode.Meter
+	rtts    []netcode.Time // at most maxSamples
+	sampled netcode.Links  // the link that they were measured on
 }
 
 const quiet = wire.MaxWaited + 1
 
 func newPeer(tickRate, snapshotEvery int) *peer {
 	return &peer{
-		patience: silence.ticks(tickRate), allowance: packetBurst,
+		patience: netcode.Silence.Ticks(tickRate), allowance: packetBurst,
 		sinceNewest: quiet, sinceRelay: quiet, sinceDirect: quiet, sinceEarlierEpoch: quiet,
-		flow: newFlow(tickRate, snapshotEvery), rtts: make([]Time, 0, maxSamples),
+		flow: newFlow(tickRate, snapshotEvery), rtts: make([]netcode.Time, 0, maxSamples),
 	}
 }
 
@@ -70,7 +71,7 @@ func (p *peer) tick() {
 func (p *peer) listening() bool { return min(p.sinceNewest, p.sinceEarlierEpoch) <= p.patience }
 
 // hear notes a packet of some size that arrived after tick now.
-func (p *peer) hear(packet *wire.Input, size int, via Links, now sim.Tick) {
+func (p *peer) hear(packet *wire.Input, size int, via netcode.Links, now sim.Tick) {
 	// After a long quiet the numbers may have wrapped, so any packet is news.
 	ahead := packet.Seq.Sub(p.newest)
 	if p.sinceNewest == quiet {
@@ -79,13 +80,13 @@ func (p *peer) hear(packet *wire.Input, size int, via Links, now sim.Tick) {
 	// A browser can replay seconds of queued packets after an outage. Those
 	// say nothing for the link's health.
 	if ahead > -p.patience {
-		if via == Direct {
+		if via == netcode.Direct {
 			p.sinceDirect = 0
 		} else {
 			p.sinceRelay = 0
 		}
 	}
-	if p.meter.received(ahead, size); ahead <= 0 {
+	if p.meter.CountReceived(ahead, size); ahead <= 0 {
 		return
 	}
 	p.heard, p.newest, p.sinceNewest = true, packet.Seq, 0
@@ -106,25 +107,25 @@ func (p *peer) hear(packet *wire.Input, size int, via Links, now sim.Tick) {
 // acknowledge. The packet came some time in the last tick.
 func (p *peer) sample(packet *wire.Input, now sim.Tick) {
 	if len(p.rtts) < maxSamples && packet.Held < wire.MaxHeld && p.flow.find(packet.Baseline) >= 0 {
-		there := (span(now.Sub(packet.Baseline))*oneTick + oneTick/2).time(p.flow.rate)
-		p.rtts = append(p.rtts, max(0, there-Time(packet.Held)*Millisecond))
+		there := (netcode.Subticks(now.Sub(packet.Baseline))*netcode.OneTick + netcode.OneTick/2).Time(p.flow.rate)
+		p.rtts = append(p.rtts, max(0, there-netcode.Time(packet.Held)*netcode.Millisecond))
 	}
 }
 
-func (p *peer) inUse() Links {
-	if p.links() == Direct {
-		return Direct
+func (p *peer) inUse() netcode.Links {
+	if p.links() == netcode.Direct {
+		return netcode.Direct
 	}
-	return Relay
+	return netcode.Relay
 }
 
 // links returns where the client's packets should go. A client that doubts
 // the data channel also sends on the relay, and is answered there too.
-func (p *peer) links() Links {
+func (p *peer) links() netcode.Links {
 	if p.sinceDirect > p.patience || p.sinceRelay <= p.patience {
-		return Direct | Relay
+		return netcode.Direct | netcode.Relay
 	}
-	return Direct
+	return netcode.Direct
 }
 
 func (p *peer) header(kind wire.Kind, epoch wire.Epoch, now sim.Tick) wire.Header {

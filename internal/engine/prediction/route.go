@@ -1,6 +1,7 @@
-package netcode
+package prediction
 
 import (
+	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 )
@@ -11,31 +12,31 @@ type route struct {
 	heard    bool
 	newest   sim.Tick // of any packet
 	proven   bool
-	provenAt Time // when a fresh packet on the channel last said that the room hears it
+	provenAt netcode.Time // when a fresh packet on the channel last said that the room hears it
 }
 
-func (r *route) hear(h *wire.Header, via Links, now Time, tickRate int) {
+func (r *route) hear(h *wire.Header, via netcode.Links, now netcode.Time, tickRate int) {
 	if !r.heard || h.Tick.Sub(r.newest) > 0 {
 		r.heard, r.newest = true, h.Tick
 	}
-	if via == Direct && h.Direct && r.newest.Sub(h.Tick) <= silence.ticks(tickRate) {
+	if via == netcode.Direct && h.Direct && r.newest.Sub(h.Tick) <= netcode.Silence.Ticks(tickRate) {
 		r.proven, r.provenAt = true, now
 	}
 }
 
 // links returns where to send. In doubt it keeps trying the channel too, which
 // is how play finds its way back there.
-func (r *route) links(now Time) Links {
-	if r.proven && now-r.provenAt <= silence {
-		return Direct
+func (r *route) links(now netcode.Time) netcode.Links {
+	if r.proven && now-r.provenAt <= netcode.Silence {
+		return netcode.Direct
 	}
-	return Direct | Relay
+	return netcode.Direct | netcode.Relay
 }
 
 // inUse is slower to doubt than links, so that what players see is steady.
-func (r *route) inUse(now Time) Links {
-	if r.proven && now-r.provenAt <= Second {
-		return Direct
+func (r *route) inUse(now netcode.Time) netcode.Links {
+	if r.proven && now-r.provenAt <= netcode.Second {
+		return netcode.Direct
 	}
-	return Relay
+	return netcode.Relay
 }

@@ -1,4 +1,4 @@
-package netcode
+package presentation
 
 import (
 	"github.com/tickyard/tickyard/internal/engine/sim"
@@ -15,26 +15,25 @@ const maxUnseen = 16
 
 // fly brings the bodies that are astray up to the present.
 func (v *view) fly() {
-	p := v.predictor
-	if behind := p.present.Sub(v.flownTo); v.astray && (behind > maxUnseen || behind < 0) {
+	if behind := v.timeline.Present().Sub(v.flownTo); v.astray && (behind > maxUnseen || behind < 0) {
 		v.astray = false
 		for i := range v.bodies {
 			v.bodies[i].astray = false
 		}
 	}
-	for ; v.astray && v.flownTo != p.present; v.flownTo++ {
-		v.stepAstray(p.Predicted(v.flownTo))
+	for ; v.astray && v.flownTo != v.timeline.Present(); v.flownTo++ {
+		v.stepAstray(v.timeline.Frame(v.flownTo))
 		for i := range v.bodies {
 			v.bodies[i].own = v.bodies[i].ownNext
 		}
 	}
-	v.flownTo = p.present
+	v.flownTo = v.timeline.Present()
 }
 
 // flyNext finds where they will be a tick after the present.
 func (v *view) flyNext() {
 	if v.astray {
-		v.stepAstray(v.predictor.Present())
+		v.stepAstray(v.present())
 	}
 }
 
@@ -46,7 +45,7 @@ func (v *view) stepAstray(from sim.Frame) {
 			*bodyIn(v.scratch, b.at), v.astray = b.own, true
 		}
 	}
-	v.predictor.foresee(v.scratch)
+	v.timeline.StepCopy(v.scratch)
 	for i := range v.bodies {
 		b := &v.bodies[i]
 		if b.ownNext = *bodyIn(v.scratch, b.at); b.astray && placed(&b.own, &b.ownNext) {

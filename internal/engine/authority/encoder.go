@@ -1,4 +1,4 @@
-package netcode
+package authority
 
 import (
 	"math"
@@ -35,9 +35,12 @@ type codedBody struct {
 	start, end int
 }
 
+// initialEvents is how many events an encoder has room for before it allocates.
+const initialEvents = 128
+
 func newCoder(g *sim.Game) coder {
 	return coder{
-		game: g, journal: newJournal(g), events: make([]sim.Event, 0, 128),
+		game: g, journal: newJournal(g), events: make([]sim.Event, 0, initialEvents),
 		made: make([]codedBody, 0, g.Seats), bytes: make([]byte, 0, wire.MaxPacket),
 		records: bitio.NewWriter(make([]byte, 0, 256)), state: bitio.NewWriter(make([]byte, 0, 256)),
 	}

@@ -1,15 +1,18 @@
-package netcode
+package authority
 
-import "github.com/tickyard/tickyard/internal/engine/sim"
+import (
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+)
 
 const (
 	// headroom is how much longer than a round trip snapshots keep going out
 	// with no acknowledgement.
-	headroom = 300 * Millisecond
+	headroom = 300 * netcode.Millisecond
 	// queued is the extra delay that means a queue, and not just jitter.
-	queued = 130 * Millisecond
+	queued = 130 * netcode.Millisecond
 	// maxDelay is the longest round trip that is believed.
-	maxDelay = 2 * Second
+	maxDelay = 2 * netcode.Second
 	// lossWindow is how many snapshots loss is judged over.
 	lossWindow = 32
 )
@@ -21,8 +24,8 @@ const (
 type flow struct {
 	rate, every int
 
-	sent          [baselines]sim.Tick // by number
-	count, judged int                 // snapshots sent, and acknowledged or passed over
+	sent          [netcode.Baselines]sim.Tick // by number
+	count, judged int                         // snapshots sent, and acknowledged or passed over
 	window        int
 
 	// Ticks from a snapshot to its acknowledgement: the latest, and what it takes
@@ -38,18 +41,20 @@ type flow struct {
 }
 
 func newFlow(tickRate, every int) flow {
-	f := flow{rate: tickRate, every: every, floor: headroom.ticks(tickRate), alone: -1}
+	f := flow{rate: tickRate, every: every, floor: headroom.Ticks(tickRate), alone: -1}
 	f.window = f.widest()
 	return f
 }
 
-func (f *flow) widest() int { return min((f.floor+headroom.ticks(f.rate))/f.every+1, baselines) }
+func (f *flow) widest() int {
+	return min((f.floor+headroom.Ticks(f.rate))/f.every+1, netcode.Baselines)
+}
 
 // allow reports whether to send the snapshot of tick now.
 func (f *flow) allow(now sim.Tick) bool {
 	if f.count-f.judged >= f.window {
 		// One still goes out each round trip, in case those before were lost.
-		return now.Sub(f.sent[(f.count-1)%baselines]) >= f.delay+queued.ticks(f.rate)
+		return now.Sub(f.sent[(f.count-1)%netcode.Baselines]) >= f.delay+queued.Ticks(f.rate)
 	}
 	f.skip = f.lossy && !f.skip
 	return !f.skip
@@ -60,15 +65,15 @@ func (f *flow) record(tick sim.Tick, onePacket bool) {
 	if onePacket && f.judged == f.count {
 		f.alone = f.count
 	}
-	f.sent[f.count%baselines] = tick
+	f.sent[f.count%netcode.Baselines] = tick
 	f.count++
 }
 
 // find returns the number of a snapshot that is recent enough for the client
 // to hold still, or -1.
 func (f *flow) find(tick sim.Tick) int {
-	for n := f.count - 1; n >= max(0, f.count-baselines); n-- {
-		if f.sent[n%baselines] == tick {
+	for n := f.count - 1; n >= max(0, f.count-netcode.Baselines); n-- {
+		if f.sent[n%netcode.Baselines] == tick {
 			return n
 		}
 	}
@@ -82,10 +87,10 @@ func (f *flow) acknowledge(tick sim.Tick, received uint8, now sim.Tick) {
 		return
 	}
 	f.judged = n + 1
-	if f.delay = min(now.Sub(tick), maxDelay.ticks(f.rate)); f.delay < f.floor || n == f.alone {
+	if f.delay = min(now.Sub(tick), maxDelay.Ticks(f.rate)); f.delay < f.floor || n == f.alone {
 		f.floor = f.delay
 	}
-	if f.delay <= f.floor+queued.ticks(f.rate) {
+	if f.delay <= f.floor+queued.Ticks(f.rate) {
 		f.window = min(f.window+1, f.widest())
 	} else {
 		f.window = max(f.window/2, 1)

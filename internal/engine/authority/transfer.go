@@ -1,8 +1,7 @@
-package netcode
+package authority
 
 import (
-	"slices"
-
+	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 )
@@ -11,7 +10,7 @@ import (
 const piecesAtOnce = 4
 
 // evidenceTimeout is how long a client has to acknowledge any piece of desync evidence.
-const evidenceTimeout = Second
+const evidenceTimeout = netcode.Second
 
 // A transfer is a snapshot too large for one packet, on its way in pieces. The
 // client gets no newer snapshot until it has this one, or under loss it might
@@ -72,42 +71,5 @@ func (t *transfer) acknowledge(p *wire.Input) {
 	// The transfer is over once the client has every piece, even if it could
 	// not use them: its baseline then tells the room what to send instead.
 	t.held = p.PiecesHeld
-	t.active = !hasAll(&t.held, p.Pieces)
-}
-
-func hasAll(held *wire.Set, count int) bool {
-	for i := range count {
-		if !held.Has(i) {
-			return false
-		}
-	}
-	return true
-}
-
-// An assembly is the client's side of a transfer.
-type assembly struct {
-	tick  sim.Tick
-	count int // 0 if there is none
-	held  wire.Set
-	coded []byte
-}
-
-// add takes a piece, and returns the coded snapshot when it becomes complete.
-func (a *assembly) add(p wire.Piece) []byte {
-	if a.count == 0 || p.Tick.Sub(a.tick) > 0 {
-		size := p.Count * wire.PieceSize
-		*a = assembly{tick: p.Tick, count: p.Count, coded: slices.Grow(a.coded[:0], size)[:size]}
-	}
-	if p.Tick != a.tick || p.Count != a.count || a.held.Has(p.Index) {
-		return nil
-	}
-	a.held.Add(p.Index)
-	end := p.Index*wire.PieceSize + copy(a.coded[p.Index*wire.PieceSize:], p.Data)
-	if p.Index == p.Count-1 {
-		a.coded = a.coded[:end]
-	}
-	if !hasAll(&a.held, a.count) {
-		return nil
-	}
-	return a.coded
+	t.active = !t.held.HasAll(p.Pieces)
 }

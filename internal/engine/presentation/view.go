@@ -1,6 +1,8 @@
-package netcode
+package presentation
 
 import (
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/pkg/fixed"
 	"github.com/tickyard/tickyard/pkg/physics"
@@ -10,10 +12,15 @@ import (
 // once, and the view keeps the picture continuous: it shows each body at a
 // moment of its own, plus an offset, and lets both converge on the present.
 type view struct {
-	predictor *Predictor
-	drawn     sim.Frame
-	next      sim.Frame // the tick after the present, if the keys stay as they are
-	scratch   sim.Frame
+	config      prediction.Config
+	timeline    prediction.Timeline
+	runner      *sim.Runner
+	playback    *playback
+	corrections *CorrectionStats
+
+	drawn   sim.Frame
+	next    sim.Frame // the tick after the present, if the keys stay as they are
+	scratch sim.Frame
 
 	bodies         []shownBody
 	showings, past []sim.Showing // as the game declares them now, and at the playback's moment
@@ -22,15 +29,15 @@ type view struct {
 	astray         bool          // some body may be
 	flownTo        sim.Tick      // of those bodies' own poses
 
-	drawnAt Time
-	delayed span // the playback's moment
+	drawnAt netcode.Time
+	delayed netcode.Subticks // the playback's moment
 }
 
 type shownBody struct {
 	at      int // in the frame
 	manner  sim.Manner
-	loose   bool // it is free, or has been
-	lag     span // behind the present, unless it is interpolated
+	loose   bool             // it is free, or has been
+	lag     netcode.Subticks // behind the present, unless it is interpolated
 	offset  fixed.Vec
 	turn    fixed.Num
 	before  physics.Body // its pose before a change, without the offset
@@ -43,12 +50,13 @@ type shownBody struct {
 	own, ownNext physics.Body
 }
 
-func newView(p *Predictor, now Time) *view {
+func newView(p *Presenter, now netcode.Time) *view {
 	g := p.config.Game
 	v := &view{
-		predictor: p, drawn: g.NewFrame(), next: g.NewFrame(), scratch: g.NewFrame(), drawnAt: now,
+		config: p.config, timeline: p.timeline, runner: g.NewRunner(), playback: &p.playback, corrections: &p.corrections,
+		drawn: g.NewFrame(), next: g.NewFrame(), scratch: g.NewFrame(), drawnAt: now,
 		showings: make([]sim.Showing, len(g.Bodies)), past: make([]sim.Showing, len(g.Bodies)),
-		delayed: p.playback.advance(now, p.basis),
+		delayed: p.playback.advance(now, p.timeline.Basis()),
 	}
 	v.declare(p.Present())
 	for i, at := range g.Bodies {
@@ -59,16 +67,16 @@ func newView(p *Predictor, now Time) *view {
 
 // declare asks the game how to show a frame.
 func (v *view) declare(f sim.Frame) {
-	p, askedPast := v.predictor, false
+	askedPast := false
 	v.scratch.Set(f)
-	p.runner.Show(v.scratch, p.config.Seat, v.showings)
+	v.runner.Show(v.scratch, v.config.Seat, v.showings)
 	for i := range v.showings {
 		if v.showings[i].Manner != sim.Free && (i >= len(v.bodies) || !v.bodies[i].loose) {
 			continue
 		}
 		if !askedPast {
 			v.scratch.Set(v.moment(v.delayed).to)
-			p.runner.Show(v.scratch, p.config.Seat, v.past)
+			v.runner.Show(v.scratch, v.config.Seat, v.past)
 			askedPast = true
 		}
 		// On screen, it has not been let go yet.
@@ -85,7 +93,7 @@ func (v *view) declare(f sim.Frame) {
 }
 
 // momentOf returns the moment at which a body is shown when the present is now.
-func (v *view) momentOf(b *shownBody, now span) moment {
+func (v *view) momentOf(b *shownBody, now netcode.Subticks) moment {
 	if b.manner == sim.Interpolated {
 		return v.moment(v.delayed)
 	}
@@ -93,68 +101,52 @@ func (v *view) momentOf(b *shownBody, now span) moment {
 }
 
 // pose returns where a body is shown, but for its offset.
-func (v *view) pose(b *shownBody, now span) physics.Body {
+func (v *view) pose(b *shownBody, now netcode.Subticks) physics.Body {
 	switch {
 	case !b.astray:
 		return v.momentOf(b, now).body(b.at)
-	case now.fraction() == 0:
+	case now.Fraction() == 0:
 		return b.own
 	}
-	return between(&b.own, &b.ownNext, now.fraction())
+	return between(&b.own, &b.ownNext, now.Fraction())
 }
 
-// remember notes the poses before the timeline changes. A nil view does nothing.
+// remember notes the poses before the timeline changes.
 func (v *view) remember() {
-	if v == nil {
-		return
-	}
 	v.fly()
 	for i := range v.bodies {
-		v.bodies[i].before = v.pose(&v.bodies[i], span(v.predictor.present)*oneTick)
+		v.bodies[i].before = v.pose(&v.bodies[i], netcode.Subticks(v.timeline.Present())*netcode.OneTick)
 	}
 }
 
 // absorb hides what has changed since remember, if the present was this tick.
 func (v *view) absorb(present sim.Tick) {
-	if v == nil || present != v.predictor.present {
+	if present != v.timeline.Present() {
 		return // time itself has jumped
 	}
-	v.declare(v.predictor.Present())
+	v.declare(v.present())
 	for i := range v.bodies {
-		v.mend(&v.bodies[i], &v.showings[i], span(present)*oneTick)
+		v.mend(&v.bodies[i], &v.showings[i], netcode.Subticks(present)*netcode.OneTick)
 	}
 }
 
-// Draw returns the frame to show after an Update. It needs a predictor that is
-// Ready, and the frame is valid until the next call. It runs the game's Step
-// and Show.
-//
-// The picture is part of the way into the tick to come, made with the keys as
-// they are now, so an input shows in the very next frame at any frame rate.
-func (p *Predictor) Draw(now Time) sim.Frame {
-	if p.gallery != nil {
-		return p.gallery.draw(p.config.Game, &p.receiver.frames)
-	}
-	if p.view == nil {
-		p.view = newView(p, now)
-	}
-	v, at := p.view, span(p.present)*oneTick
-	if p.clock.position.tick() == p.present {
-		at += span(p.clock.position.fraction())
-	}
-	v.next.Set(p.Present())
-	p.foresee(v.next)
+// present returns the newest predicted frame.
+func (v *view) present() sim.Frame { return v.timeline.Frame(v.timeline.Present()) }
+
+// draw returns the frame to show now.
+func (v *view) draw(now netcode.Time) sim.Frame {
+	v.next.Set(v.present())
+	v.timeline.StepCopy(v.next)
 	v.fly()
 	v.flyNext()
-	v.draw(at, now)
-	p.outbox.show(v.delayed)
+	v.drawAt(v.timeline.Position(), now)
+	v.timeline.SetDisplayed(v.delayed)
 	return v.drawn
 }
 
-func (v *view) draw(at span, now Time) {
-	p := v.predictor
-	decay := newDecay(now-v.drawnAt, p.config.Game.TickRate)
-	v.drawnAt, v.delayed = now, p.playback.advance(now, p.basis)
+func (v *view) drawAt(at netcode.Subticks, now netcode.Time) {
+	decay := newDecay(now-v.drawnAt, v.config.Game.TickRate)
+	v.drawnAt, v.delayed = now, v.playback.advance(now, v.timeline.Basis())
 	present := v.moment(at).to
 	v.declare(present)
 	v.drawn.Set(present)
@@ -195,13 +187,4 @@ func (v *view) draw(at span, now Time) {
 func (v *view) carried(i int) bool {
 	manner := v.showings[i].Manner
 	return v.bodies[i].loose && (manner == sim.Predicted || (manner == sim.Interpolated && v.past[i].Manner != sim.Free))
-}
-
-// Pawn returns the player's own body within a frame, and how far it is drawn
-// from its predicted place. It is nil unless a drawn frame has named one.
-func (p *Predictor) Pawn(f sim.Frame) (body *physics.Body, offset fixed.Vec) {
-	if p.view == nil || p.view.pawn == nil {
-		return nil, fixed.Vec{}
-	}
-	return bodyIn(f, p.view.pawn.at), p.view.pawn.offset
 }

@@ -1,15 +1,24 @@
-package netcode
+// Package prediction holds the [Predictor], which is a client's end of a match. It sends
+// a player's inputs, decodes the room's snapshots, and runs the game ahead of them.
+//
+// It has no clock and no socket. Its caller passes it the time and the packets.
+package prediction
 
 import (
 	"cmp"
 
 	"github.com/tickyard/tickyard/internal/engine/bitio"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 )
 
-// PredictorConfig says which seat of which room a predictor plays.
-type PredictorConfig struct {
+// Spectator is the seat of a client that only watches. It gets the same snapshots as a
+// player and acknowledges them, but it has no input, so it predicts nothing.
+const Spectator = -1
+
+// Config says which seat of which room a predictor plays.
+type Config struct {
 	Game  *sim.Game
 	Seat  int // or [Spectator]
 	Epoch wire.Epoch
@@ -24,7 +33,7 @@ type PredictorConfig struct {
 // A Predictor plays one seat. It steps the game ahead of the room, so that the
 // player's input shows at once, and rewinds when the room saw things otherwise.
 type Predictor struct {
-	config   PredictorConfig
+	config   Config
 	runner   *sim.Runner
 	record   *sim.Record
 	clock    clock
@@ -32,59 +41,56 @@ type Predictor struct {
 	receiver receiver
 	herald   herald
 	route    route
-	playback playback
-	meter    meter
+	meter    netcode.Meter
 	serial   uint8    // the room's newest
-	view     *view    // nil until something is drawn
-	gallery  *gallery // nil unless it only watches
+	observer Observer // nil if nothing is drawn
 	stats    Stats
 
 	// predicted holds the frames from basis, a snapshot's, to present, by tick.
-	predicted      [history]sim.Frame
+	predicted      [netcode.History]sim.Frame
 	basis, present sim.Tick
 
-	sentAt Time
+	sentAt netcode.Time
 	packet bitio.Writer
 }
 
-// NewPredictor returns a predictor that has heard nothing yet.
-func NewPredictor(c PredictorConfig) *Predictor {
+// New returns a predictor that has heard nothing yet.
+func New(c Config) *Predictor {
 	g := c.Game
 	c.Redundancy = min(cmp.Or(c.Redundancy, wire.MaxInputs), wire.MaxInputs)
 	p := &Predictor{
 		config: c, runner: g.NewRunner(), record: g.NewRecord(), outbox: newOutbox(g),
 		clock:    clock{rate: g.TickRate},
-		playback: playback{rate: g.TickRate},
 		receiver: receiver{game: g, runner: g.NewRunner(), record: g.NewRecord(), scratch: g.NewFrame(), skim: c.Skim},
-		herald:   herald{game: g, window: sameEvent.ticks(g.TickRate)},
-		sentAt:   -Second,
+		herald:   herald{game: g, window: sameEvent.Ticks(g.TickRate)},
+		sentAt:   -netcode.Second,
 	}
-	for _, ring := range [][]sim.Frame{p.predicted[:], p.receiver.frames.frames[:]} {
-		for i := range ring {
-			if i > 0 && c.Skim {
-				ring[i] = ring[0] // it looks only at the newest
-			} else {
-				ring[i] = g.NewFrame()
-			}
+	if c.Skim {
+		p.receiver.frames = netcode.NewShallowFrameRing(g)
+	} else {
+		p.receiver.frames = netcode.NewFrameRing(g)
+	}
+	for i := range p.predicted {
+		if i > 0 && c.Skim {
+			p.predicted[i] = p.predicted[0]
+		} else {
+			p.predicted[i] = g.NewFrame()
 		}
-	}
-	if c.Seat == Spectator {
-		p.gallery = &gallery{drawn: g.NewFrame()}
 	}
 	return p
 }
 
 // Ready reports whether a snapshot has come. Until then there are no frames.
-func (p *Predictor) Ready() bool { return p.receiver.frames.count > 0 }
+func (p *Predictor) Ready() bool { return p.receiver.frames.Count() > 0 }
 
 // Confirmed returns the room's newest frame. The caller must not change it.
-func (p *Predictor) Confirmed() sim.Frame { return p.receiver.frames.newest() }
+func (p *Predictor) Confirmed() sim.Frame { return p.receiver.frames.Newest() }
 
 // Present returns the predicted frame. The caller must not change it.
 func (p *Predictor) Present() sim.Frame { return p.Predicted(p.present) }
 
 // Predicted is like Present for a tick since the last snapshot.
-func (p *Predictor) Predicted(tick sim.Tick) sim.Frame { return p.predicted[tick%history] }
+func (p *Predictor) Predicted(tick sim.Tick) sim.Frame { return p.predicted[tick%netcode.History] }
 
 // SetInput says what the player is doing from now on. A press in it is kept
 // for the next tick, even if another call comes first.
@@ -93,7 +99,7 @@ func (p *Predictor) SetInput(input []byte) { p.config.Game.Hold(p.outbox.held, i
 // Command sends a command. It reports false, and does nothing, before the
 // first snapshot or while too many commands are on their way.
 func (p *Predictor) Command(m sim.Message) bool {
-	if !p.Ready() || p.gallery != nil || len(p.outbox.commands) == wire.MaxCommands {
+	if !p.Ready() || p.spectating() || len(p.outbox.commands) == wire.MaxCommands {
 		return false
 	}
 	p.config.Game.Commands.Plan(m.Kind).Clamp(m.Data[:])
@@ -117,31 +123,26 @@ func (p *Predictor) Autoplay(b *sim.Bot) {
 // until the next call of any method.
 func (p *Predictor) Notices() []Notice {
 	notices := p.herald.notices
-	if p.gallery != nil {
-		due := p.gallery.due(notices)
-		p.herald.notices = notices[due:]
-		return notices[:due]
-	}
 	p.herald.notices = notices[:0]
 	return notices
 }
 
 // Link returns the link that play relies on.
-func (p *Predictor) Link(now Time) Links { return p.route.inUse(now) }
+func (p *Predictor) Link(now netcode.Time) netcode.Links { return p.route.inUse(now) }
 
 // Receive takes a packet from the room. It may run the game's Step for the ticks
 // that are news, but the costly rewind waits for Update, so there is at most one
-// for each frame drawn. An error is a [Drop].
-func (p *Predictor) Receive(now Time, via Links, packet []byte) error {
+// for each frame drawn. An error is a [netcode.Drop].
+func (p *Predictor) Receive(now netcode.Time, via netcode.Links, packet []byte) error {
 	r := bitio.NewReader(packet)
 	header, err := wire.ReadHeader(&r)
 	switch {
 	case err != nil || len(packet) > wire.MaxPacket:
-		return ErrMalformed
+		return netcode.ErrMalformed
 	case header.Epoch.After(p.config.Epoch):
 		p.restart(header.Epoch)
 	case header.Epoch != p.config.Epoch:
-		return ErrEpoch
+		return netcode.ErrEpoch
 	}
 	p.count(&header, len(packet))
 	p.route.hear(&header, via, now, p.config.Game.TickRate)
@@ -154,7 +155,7 @@ func (p *Predictor) Receive(now Time, via Links, packet []byte) error {
 		before = p.Confirmed().Tick()
 	}
 	snapshot, ok, err := p.receiver.read(&header, &r)
-	if err == ErrDesync { //nolint:errorlint // drops are never wrapped
+	if err == netcode.ErrDesync { //nolint:errorlint // drops are never wrapped
 		p.stats.Desyncs++
 	}
 	if ok || header.Kind == wire.KindPiece {
@@ -165,7 +166,9 @@ func (p *Predictor) Receive(now Time, via Links, packet []byte) error {
 	}
 	p.stats.Snapshots++
 	p.receiver.takenAt = now
-	p.playback.observe(p.Confirmed().Tick(), now)
+	if p.observer != nil {
+		p.observer.SnapshotArrived(p.Confirmed().Tick(), now)
+	}
 	if first {
 		p.begin()
 	} else {
@@ -180,7 +183,7 @@ func (p *Predictor) count(h *wire.Header, size int) {
 	if ahead <= 0 && (!p.route.heard || h.Tick.Sub(p.route.newest) > 0) {
 		ahead += 256
 	}
-	if p.meter.received(ahead, size); ahead > 0 {
+	if p.meter.CountReceived(ahead, size); ahead > 0 {
 		p.serial = h.Serial
 	}
 }
@@ -188,11 +191,16 @@ func (p *Predictor) count(h *wire.Header, size int) {
 // restart forgets a room that has been replaced by a restored copy.
 func (p *Predictor) restart(epoch wire.Epoch) {
 	p.config.Epoch = epoch
-	p.receiver.frames.count, p.receiver.assembly.count = 0, 0
+	p.receiver.frames.Clear()
+	p.receiver.assembly.count = 0
 	p.clock = clock{rate: p.clock.rate, next: p.clock.next, sentAt: p.clock.sentAt}
-	p.route, p.view, p.playback, p.meter.window = route{}, nil, playback{rate: p.clock.rate}, 0
+	p.route = route{}
+	p.meter.RestartNumbering()
+	if p.observer != nil {
+		p.observer.Restarted()
+	}
 	p.receiver.suspicion.Desync = wire.Desync{}
-	if p.herald.cancel(func(*sim.Event) bool { return true }); p.gallery != nil {
+	if p.herald.cancel(func(*sim.Event) bool { return true }); p.spectating() {
 		p.herald.notices = nil // of ticks that were never shown, and now never happened
 	}
 }
@@ -201,7 +209,7 @@ func (p *Predictor) restart(epoch wire.Epoch) {
 func (p *Predictor) begin() {
 	confirmed := p.Confirmed()
 	p.basis, p.present = confirmed.Tick(), confirmed.Tick()
-	if p.Present().Set(confirmed); p.gallery == nil {
+	if p.Present().Set(confirmed); !p.spectating() {
 		p.outbox.rebase(confirmed, p.config.Seat)
 	}
 }
@@ -214,7 +222,7 @@ func (p *Predictor) settle(s *wire.Snapshot, before sim.Tick) {
 	for ago := min(tick.Sub(before), s.Answers()) - 1; ago >= 0; ago-- {
 		p.answer(tick.Add(-ago), !s.Missed.Has(ago))
 	}
-	if p.gallery == nil {
+	if !p.spectating() {
 		p.outbox.ran(confirmed.Seats()[p.config.Seat].Commands)
 	}
 	for i := range p.receiver.events {
@@ -245,10 +253,10 @@ func (p *Predictor) answer(tick sim.Tick, wasApplied bool) {
 // Update brings the prediction up to now. Call it at least once a tick if you
 // can. It returns the packet to send and the links to send it on, or nil; the
 // packet is valid until the next call. It runs the game's Step.
-func (p *Predictor) Update(now Time) ([]byte, Links) {
+func (p *Predictor) Update(now netcode.Time) ([]byte, netcode.Links) {
 	issued := 0
-	if p.Ready() && p.gallery != nil {
-		p.watch(now)
+	if p.Ready() && p.spectating() {
+		p.followSnapshots()
 	} else if p.Ready() {
 		p.reconcile()
 		if p.clock.synced {
@@ -256,7 +264,7 @@ func (p *Predictor) Update(now Time) ([]byte, Links) {
 		}
 	}
 	// With no input to send, a packet still serves as ping and acknowledgement.
-	if issued == 0 && now-p.sentAt < 2*Second/Time(p.config.Game.TickRate) {
+	if issued == 0 && now-p.sentAt < 2*netcode.Second/netcode.Time(p.config.Game.TickRate) {
 		return nil, 0
 	}
 	p.sentAt = now
@@ -267,8 +275,18 @@ func (p *Predictor) Update(now Time) ([]byte, Links) {
 	}
 	p.packet.Reset()
 	packet.Write(&p.packet, p.config.Game)
-	p.meter.sent(len(p.packet.Bytes()))
+	p.meter.CountSent(len(p.packet.Bytes()))
 	return p.packet.Bytes(), p.route.links(now)
+}
+
+func (p *Predictor) spectating() bool { return p.config.Seat == Spectator }
+
+// followSnapshots is what a spectator does in place of predicting: its present is the newest snapshot.
+func (p *Predictor) followSnapshots() {
+	if confirmed := p.Confirmed(); p.present != confirmed.Tick() {
+		p.basis, p.present = confirmed.Tick(), confirmed.Tick()
+		p.Present().Set(confirmed)
+	}
 }
 
 // reconcile compares the room's newest frame with what was predicted for that
@@ -291,14 +309,18 @@ func (p *Predictor) reconcile() {
 func (p *Predictor) Replay() int {
 	confirmed, until := p.Confirmed(), p.present
 	p.stats.Replays++
-	p.view.remember()
+	if p.observer != nil {
+		p.observer.BeforeReplay()
+	}
 	p.herald.rewind()
 	p.basis, p.present = confirmed.Tick(), confirmed.Tick()
 	p.Present().Set(confirmed)
 	for until.Sub(p.present) > 0 {
 		p.step()
 	}
-	p.view.absorb(until)
+	if p.observer != nil {
+		p.observer.AfterReplay(until)
+	}
 	return p.present.Sub(p.basis)
 }
 
@@ -306,10 +328,10 @@ func (p *Predictor) Replay() int {
 // how many inputs it issued. Ticks that a jump leaves far behind get none: the
 // room has passed them, or will have.
 func (p *Predictor) predictUntil(tick sim.Tick) (issued int) {
-	if limit := p.Confirmed().Tick().Add(history - 1); tick.Sub(limit) > 0 {
+	if limit := p.Confirmed().Tick().Add(netcode.History - 1); tick.Sub(limit) > 0 {
 		tick = limit
 	}
-	useful := min(int(p.clock.margin()/oneTick)+1, wire.MaxInputs)
+	useful := min(int(p.clock.margin()/netcode.OneTick)+1, wire.MaxInputs)
 	for tick.Sub(p.present) > 0 {
 		if tick.Sub(p.present) <= useful {
 			p.outbox.issue(p.present.Add(1))
@@ -342,14 +364,4 @@ func (p *Predictor) guess(f sim.Frame) *sim.Record {
 	p.record.Repeat(f)
 	p.outbox.fill(p.record, f, p.config.Seat)
 	return p.record
-}
-
-// foresee steps a frame of the view's, whose events nobody hears of. Past the
-// present, it takes the keys as they are held.
-func (p *Predictor) foresee(f sim.Frame) {
-	record := p.guess(f)
-	if f.Tick() == p.present && p.clock.synced {
-		p.outbox.peek(p.present.Add(1), record.Input(p.config.Seat))
-	}
-	p.runner.Step(f, record)
 }

@@ -1,7 +1,8 @@
-package netcode
+package authority
 
 import (
 	"github.com/tickyard/tickyard/internal/engine/bitio"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 )
@@ -11,21 +12,21 @@ type sender struct {
 	game  *sim.Game
 	epoch wire.Epoch
 	every int
-	send  func(seat int, via Links, packet []byte)
+	send  func(seat int, via netcode.Links, packet []byte)
 
 	wait   int // ticks until the next snapshot
 	zero   sim.Frame
-	frames frameRing
+	frames netcode.FrameRing
 	coder  coder
 	packet bitio.Writer
 }
 
-func newSender(c RoomConfig) sender {
+func newSender(c Config) sender {
 	return sender{
 		game: c.Game, epoch: c.Epoch, every: c.SnapshotEvery, send: c.Send,
 		// Staggering rooms by their seeds spreads the work over the ticks.
 		wait: int(c.Seed % uint64(c.SnapshotEvery)),
-		zero: c.Game.NewFrame(), frames: newFrameRing(c.Game), coder: newCoder(c.Game),
+		zero: c.Game.NewFrame(), frames: netcode.NewFrameRing(c.Game), coder: newCoder(c.Game),
 	}
 }
 
@@ -42,8 +43,8 @@ func (s *sender) tick(frame sim.Frame, events []sim.Event, seats []seat, last bo
 		return
 	}
 	s.wait = s.every - 1
-	s.frames.push(frame)
-	s.coder.reset(s.frames.oldest().Tick())
+	s.frames.Push(frame)
+	s.coder.reset(s.frames.Oldest().Tick())
 
 	now, hash := frame.Tick(), frame.Hash()
 	for i := range seats {
@@ -59,7 +60,7 @@ func (s *sender) tick(frame sim.Frame, events []sim.Event, seats []seat, last bo
 		case p.transfer.active:
 			s.sendPieces(i, p, now)
 		case last:
-			s.sendSnapshot(i, &seats[i], frame, hash, Direct|Relay)
+			s.sendSnapshot(i, &seats[i], frame, hash, netcode.Direct|netcode.Relay)
 		case p.flow.allow(now):
 			s.sendSnapshot(i, &seats[i], frame, hash, p.links())
 		}
@@ -84,7 +85,7 @@ func (s *sender) snapshot(seat *seat, frame sim.Frame, hash uint32) wire.Snapsho
 	return snapshot
 }
 
-func (s *sender) sendSnapshot(i int, seat *seat, frame sim.Frame, hash uint32, via Links) {
+func (s *sender) sendSnapshot(i int, seat *seat, frame sim.Frame, hash uint32, via netcode.Links) {
 	p, now, snapshot := seat.peer, frame.Tick(), s.snapshot(seat, frame, hash)
 	s.begin(wire.KindSnapshot, p, now)
 	snapshot.Write(&s.packet)
@@ -102,10 +103,10 @@ func (s *sender) sendSnapshot(i int, seat *seat, frame sim.Frame, hash uint32, v
 func (s *sender) startEvidence(seat *seat, now sim.Tick) {
 	p := seat.peer
 	p.desync.evidenceDue = false
-	if frame, ok := s.frames.find(p.desync.tick); ok && !p.hasBaseline {
+	if frame, ok := s.frames.Find(p.desync.tick); ok && !p.hasBaseline {
 		snapshot := s.snapshot(seat, frame, frame.Hash())
 		s.startTransfer(p, frame, &snapshot)
-		p.transfer.evidence, p.transfer.deadline = true, now.Add(evidenceTimeout.ticks(s.game.TickRate))
+		p.transfer.evidence, p.transfer.deadline = true, now.Add(evidenceTimeout.Ticks(s.game.TickRate))
 	}
 }
 
@@ -120,7 +121,7 @@ func (s *sender) startTransfer(p *peer, frame sim.Frame, snapshot *wire.Snapshot
 // still hold it, and otherwise zeros.
 func (s *sender) baseline(p *peer) (sim.Frame, bool) {
 	if p.hasBaseline && p.flow.find(p.baseline) >= 0 {
-		if f, ok := s.frames.find(p.baseline); ok {
+		if f, ok := s.frames.Find(p.baseline); ok {
 			return f, true
 		}
 		if f := p.transfer.frame; f.Bytes != nil && f.Tick() == p.baseline {
@@ -151,8 +152,8 @@ func (s *sender) begin(kind wire.Kind, p *peer, now sim.Tick) {
 	header.Write(&s.packet)
 }
 
-func (s *sender) finish(i int, p *peer, via Links) {
+func (s *sender) finish(i int, p *peer, via netcode.Links) {
 	p.serial++
-	p.meter.sent(len(s.packet.Bytes()))
+	p.meter.CountSent(len(s.packet.Bytes()))
 	s.send(i, via, s.packet.Bytes())
 }

@@ -1,19 +1,20 @@
-package netcode
+package authority
 
 import (
+	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
 )
 
-// inputWindow is how many ticks ahead of the room an input may be.
-const inputWindow = 64
+// holdInput is how long the last input stands in for missing ones.
+const holdInput = 250 * netcode.Millisecond
 
 // An inbox holds one seat's inputs and commands until their ticks.
 type inbox struct {
 	game *sim.Game
 	hold int // holdInput, in ticks
 
-	waiting [inputWindow]bool // by tick: an input is stored
+	waiting [netcode.InputWindow]bool // by tick: an input is stored
 	stored  []byte
 
 	held    []byte // the newest input that is not in the future
@@ -25,8 +26,8 @@ type inbox struct {
 
 func newInbox(g *sim.Game) inbox {
 	b := inbox{
-		game: g, hold: holdInput.ticks(g.TickRate),
-		stored: make([]byte, inputWindow*g.Input.Size()), held: g.Input.New(),
+		game: g, hold: holdInput.Ticks(g.TickRate),
+		stored: make([]byte, netcode.InputWindow*g.Input.Size()), held: g.Input.New(),
 		commands: make([]wire.Command, 0, wire.MaxCommands),
 	}
 	b.forget()
@@ -36,14 +37,14 @@ func newInbox(g *sim.Game) inbox {
 // forget drops all that a client sent. The press counters stay, so that the
 // next client can go on from them without firing one.
 func (b *inbox) forget() {
-	b.waiting, b.applied = [inputWindow]bool{}, [wire.MaxAnswers]bool{}
+	b.waiting, b.applied = [netcode.InputWindow]bool{}, [wire.MaxAnswers]bool{}
 	b.heldAge, b.commands = b.hold+1, b.commands[:0]
 	b.game.Release(b.held)
 }
 
 func (b *inbox) slot(tick sim.Tick) []byte {
 	size := b.game.Input.Size()
-	return b.stored[int(tick%inputWindow)*size:][:size]
+	return b.stored[int(tick%netcode.InputWindow)*size:][:size]
 }
 
 // storeInputs keeps a packet's inputs for a room whose last tick was now. The
@@ -52,14 +53,14 @@ func (b *inbox) storeInputs(p *wire.Input, now sim.Tick) error {
 	if len(p.Inputs) == 0 {
 		return nil
 	}
-	if ahead := p.FirstTick.Add(len(p.Inputs) - 1).Sub(now); ahead > inputWindow || ahead < -b.hold {
-		return ErrTick
+	if ahead := p.FirstTick.Add(len(p.Inputs) - 1).Sub(now); ahead > netcode.InputWindow || ahead < -b.hold {
+		return netcode.ErrTick
 	}
 	for i, input := range p.Inputs {
 		tick := p.FirstTick.Add(i)
 		switch age := now.Sub(tick); {
-		case age < 0 && !b.waiting[tick%inputWindow]:
-			b.waiting[tick%inputWindow] = true
+		case age < 0 && !b.waiting[tick%netcode.InputWindow]:
+			b.waiting[tick%netcode.InputWindow] = true
 			copy(b.slot(tick), input)
 		case age >= 0 && age < b.heldAge:
 			// Too late for its own tick, but a better guess than an older input.
@@ -83,8 +84,8 @@ func (b *inbox) storeCommands(p *wire.Input, ran uint8) {
 // takeInput returns the input to apply at tick: the one sent for it, or else
 // the last one, or after a while none.
 func (b *inbox) takeInput(tick sim.Tick) []byte {
-	came := b.waiting[tick%inputWindow]
-	b.waiting[tick%inputWindow], b.applied[tick%wire.MaxAnswers] = false, came
+	came := b.waiting[tick%netcode.InputWindow]
+	b.waiting[tick%netcode.InputWindow], b.applied[tick%wire.MaxAnswers] = false, came
 	if came {
 		b.heldAge = 0
 		copy(b.held, b.slot(tick))
