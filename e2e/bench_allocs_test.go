@@ -63,7 +63,7 @@ func playOn(b *testing.B, g *sim.Game, measure func()) {
 	go func() {
 		stopped <- roomd.Run(ctx, env, roomd.Settings{
 			ID: "pod", Listener: must(net.Listen("tcp", "127.0.0.1:0")), UDP: netip.MustParseAddrPort("127.0.0.1:0"), WebRTC: "fast",
-			Loops: 1, MaxSeats: costPlayers, Games: []roomd.Game{{Game: g, Bundle: must(bundle.Read(bundles(), g.Name, g.Build))}},
+			Loops: 1, MaxSeats: costPlayers, Games: []roomd.Game{{Game: g, Bundle: must(bundle.Read(stock.bundles(), g.Name, g.Build))}},
 		})
 	}()
 	defer func() { stop(); <-stopped }()

@@ -35,10 +35,8 @@ type stand struct {
 }
 
 func newStand(b *testing.B, podFlags ...string) *stand {
-	s, config := &stand{b: b, backing: startBacking(b), front: testenv.FreeAddress(b)}, filepath.Join(b.TempDir(), "queues.yaml")
-	if err := os.WriteFile(config, []byte(benchQueues), 0o644); err != nil {
-		b.Fatal(err)
-	}
+	s := &stand{b: b, backing: startBacking(b), front: testenv.FreeAddress(b)}
+	config := writeConfig(b, benchQueues)
 	s.gateway, s.gatewayOps = s.service(b, "gateway", "--listen", s.front, "--unlimited", "127.0.0.0/8", "--pprof")
 	s.matchmaker, s.matchOps = s.service(b, "matchmaker", "--config", config, "--pprof")
 	s.pod, s.ops = s.service(b, append([]string{"roomd", "--listen", "127.0.0.1:0", "--max-players", "5000", "--pprof"}, podFlags...)...)

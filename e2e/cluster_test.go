@@ -38,7 +38,11 @@ func startLoadtest(tb testing.TB, gateway string, players int, flags ...string) 
 }
 
 func loadtest(gateway string, players int, flags ...string) *exec.Cmd {
-	return tickyard(append([]string{"loadtest", "--json", "--url", "http://" + gateway, "--players", strconv.Itoa(players)}, flags...)...)
+	return loadtestOf(stock, gateway, players, flags...)
+}
+
+func loadtestOf(program build, gateway string, players int, flags ...string) *exec.Cmd {
+	return program.command(append([]string{"loadtest", "--json", "--url", "http://" + gateway, "--players", strconv.Itoa(players)}, flags...)...)
 }
 
 // finishLoadtest waits for a load test that must pass.
@@ -74,15 +78,29 @@ func startBacking(tb testing.TB) backing { return backing{testenv.RealRedis(tb),
 // service starts one as a process of its own, and returns its ops address.
 func (b backing) service(tb testing.TB, args ...string) (*process, string) {
 	tb.Helper()
+	return b.serviceOf(tb, stock, args...)
+}
+
+func (b backing) serviceOf(tb testing.TB, program build, args ...string) (*process, string) {
+	tb.Helper()
 	ops := testenv.FreeAddress(tb)
-	return start(tb, tickyard(append(args, "--redis", b.redis, "--nats", b.nats, "--ops-listen", ops)...)).awaitReady(tb, ops), ops
+	cmd := program.command(append(args, "--redis", b.redis, "--nats", b.nats, "--ops-listen", ops)...)
+	return start(tb, cmd).awaitReady(tb, ops), ops
+}
+
+// writeConfig returns the path of a new configuration file.
+func writeConfig(tb testing.TB, yaml string) string {
+	tb.Helper()
+	path := filepath.Join(tb.TempDir(), "queues.yaml")
+	if err := os.WriteFile(path, []byte(yaml), 0o644); err != nil {
+		tb.Fatal(err)
+	}
+	return path
 }
 
 func TestTwoHundredBotsPlayOnSeparateProcesses(t *testing.T) {
-	b, config := startBacking(t), filepath.Join(t.TempDir(), "queues.yaml")
-	if err := os.WriteFile(config, []byte("placement: spread\nqueues: [{name: bumper, teams: 2, team_size: 4}]"), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	b := startBacking(t)
+	config := writeConfig(t, "placement: spread\nqueues: [{name: bumper, teams: 2, team_size: 4}]")
 	var processes []*process
 	var gateways, pods []string
 	for range 2 {
@@ -114,10 +132,8 @@ func TestTwoHundredBotsPlayOnSeparateProcesses(t *testing.T) {
 }
 
 func TestBotsOnTheWebSocketFinishMatchesAndQueueAgain(t *testing.T) {
-	address, config := testenv.FreeAddress(t), filepath.Join(t.TempDir(), "queues.yaml")
-	if err := os.WriteFile(config, []byte("queues: [{name: quick, game: bumper, teams: 2, options: {seconds: 1}}]"), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	address := testenv.FreeAddress(t)
+	config := writeConfig(t, "queues: [{name: quick, game: bumper, teams: 2, options: {seconds: 1}}]")
 	ops := testenv.FreeAddress(t)
 	startDev(t, address, "--config", config, "--ops-listen", ops)
 	run := startLoadtest(t, address, 2, "--queue", "quick", "--transport", "websocket", "--duration", "10m")

@@ -33,7 +33,7 @@ func interrupt(tb testing.TB, p *process) {
 
 func TestDevBuildsItsOwnBundleSaysWhereToPlayAndStopsCleanly(t *testing.T) {
 	address, scratch := testenv.FreeAddress(t), t.TempDir()
-	cmd := exec.Command(program(), "dev", "--listen", address) // with no secret and no bundle, away from the checkout
+	cmd := exec.Command(stock.program(), "dev", "--listen", address) // with no secret and no bundle, away from the checkout
 	cmd.Dir, cmd.Env = scratch, append(os.Environ(), "TMPDIR="+scratch, "GOPROXY=off")
 	dev := start(t, cmd).awaitReady(t, address)
 

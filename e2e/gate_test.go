@@ -32,7 +32,7 @@ func TestTheGateAsWebAssembly(t *testing.T) {
 	libraries := map[string]*library{}
 	for _, s := range golden.Scenarios(t) {
 		if libraries[s.Game] == nil {
-			libraries[s.Game] = loadLibrary(t, filepath.Join(bundles(), s.Game, "lab.wasm"))
+			libraries[s.Game] = loadLibrary(t, filepath.Join(stock.bundles(), s.Game, "lab.wasm"))
 		}
 		lib, settings := libraries[s.Game], sim.Bytes(&s.Settings)
 		copy(lib.memory(lib.call("lab_settings"), uint64(len(settings))), settings)

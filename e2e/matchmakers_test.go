@@ -6,8 +6,6 @@ import (
 	"context"
 	"log/slog"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,10 +55,8 @@ func wait(ctx context.Context, s *store.Store, b *bus.Bus, player string, patien
 
 func TestTenThousandTicketsOutliveMatchmakersThatAreKilled(t *testing.T) {
 	const tickets = 10_000
-	back, config := startBacking(t), filepath.Join(t.TempDir(), "queues.yaml")
-	if err := os.WriteFile(config, []byte("queues: [{name: bumper, teams: 2, team_size: 4, wait: 1s}]"), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	back := startBacking(t)
+	config := writeConfig(t, "queues: [{name: bumper, teams: 2, team_size: 4, wait: 1s}]")
 	s, b := must(store.Open(t.Context(), back.redis)), must(bus.Open(back.nats, slog.New(slog.DiscardHandler)))
 	t.Cleanup(func() { b.Close(); s.Close() })
 	var mu sync.Mutex

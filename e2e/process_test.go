@@ -13,7 +13,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -23,42 +22,23 @@ import (
 	"github.com/tickyard/tickyard/internal/testenv"
 )
 
-// builtVariable names the folder with the program and its bundles. Tests that
-// run again in a namespace inherit it, and so build nothing.
-const builtVariable = "TICKYARD_TEST_BUILT"
-
-const (
-	secret     = "a secret of at least thirty-two bytes"
-	adminToken = "the-token-of-an-operator"
-)
-
 func TestMain(m *testing.M) { os.Exit(buildAndRun(m)) }
 
 func buildAndRun(m *testing.M) int {
-	if os.Getenv(builtVariable) != "" {
-		return m.Run()
-	}
-	dir, err := os.MkdirTemp("", "tickyard-e2e-")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(dir)
-	if err := os.Setenv(builtVariable, dir); err != nil {
-		panic(err)
-	}
-	for _, args := range [][]string{{"go", "build", "-o", program(), "../cmd/tickyard"}, {program(), "bundle", bundles()}} {
-		if output, err := exec.Command(args[0], args[1:]...).CombinedOutput(); err != nil {
-			fmt.Fprintf(os.Stderr, "%v: %v\n%s", args, err, output)
-			return 1
+	if os.Getenv(builtVariable) == "" {
+		dir := must(os.MkdirTemp("", "tickyard-e2e-"))
+		defer os.RemoveAll(dir)
+		if err := os.Setenv(builtVariable, dir); err != nil {
+			panic(err)
 		}
 	}
+	if err := stock.compile("../cmd/tickyard"); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	defer chaosGaps.print(os.Stdout)
 	return m.Run()
 }
-
-func program() string { return filepath.Join(os.Getenv(builtVariable), "tickyard.exe") }
-
-// bundles is not where the program would find them by itself.
-func bundles() string { return filepath.Join(os.Getenv(builtVariable), "built") }
 
 // A process is a running program, which is killed when its test ends.
 type process struct {
@@ -82,13 +62,6 @@ func (t *transcript) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.text.String()
-}
-
-// tickyard prepares a run of the stock program, with a secret and ready-made bundles.
-func tickyard(args ...string) *exec.Cmd {
-	cmd := exec.Command(program(), args...)
-	cmd.Env = append(os.Environ(), "TICKYARD_SECRET="+secret, "TICKYARD_ADMIN_TOKEN="+adminToken, "TICKYARD_BUNDLE="+bundles())
-	return cmd
 }
 
 // offline prepares a command in a folder, for which Go may fetch nothing.
@@ -143,6 +116,32 @@ func (p *process) wait(tb testing.TB) int {
 		tb.Fatalf("%v did not exit", p.cmd.Args)
 	}
 	return p.cmd.ProcessState.ExitCode()
+}
+
+// expectExit waits for the process, and checks its exit status.
+func (p *process) expectExit(tb testing.TB, want int) {
+	tb.Helper()
+	if status := p.wait(tb); status != want {
+		tb.Errorf("%v exited with %d, want %d", p.cmd.Args[1:], status, want)
+	}
+}
+
+// expectFailure waits for the process, and checks its exit status and that its
+// standard error has every phrase.
+func (p *process) expectFailure(tb testing.TB, status int, phrases ...string) {
+	tb.Helper()
+	p.expectExit(tb, status)
+	expectText(tb, fmt.Sprint("the standard error of ", p.cmd.Args[1:]), p.stderr.String(), phrases...)
+}
+
+// expectText checks that a text has every phrase.
+func expectText(tb testing.TB, name, text string, phrases ...string) {
+	tb.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			tb.Errorf("%s lacks %q:\n%s", name, phrase, text)
+		}
+	}
 }
 
 // awaitReady waits until the process answers /readyz at an address.
@@ -203,4 +202,10 @@ lines:
 		sum += value
 	}
 	return sum
+}
+
+// awaitMetric waits until a [metric] has reached a value.
+func awaitMetric(tb testing.TB, address string, least float64, parts ...string) {
+	tb.Helper()
+	testenv.Await(tb, fmt.Sprintf("%q to reach %v", parts, least), func() bool { return metric(tb, address, parts...) >= least })
 }

@@ -3,9 +3,9 @@
 package e2e
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
+
+	"github.com/redis/go-redis/v9"
 
 	"github.com/tickyard/tickyard/internal/testenv"
 )
@@ -21,14 +21,12 @@ func TestBotsPlayOnARedisCluster(t *testing.T) {
 
 // playMatchesAround has the same processes form, play and finish matches before and
 // after an event, while a long match goes on throughout and is then moved.
-func playMatchesAround(t *testing.T, redis string, event func()) {
-	b, address, config := backing{redis, testenv.RealNATS(t)}, testenv.FreeAddress(t), filepath.Join(t.TempDir(), "queues.yaml")
+func playMatchesAround(t *testing.T, redisURL string, event func()) {
+	b, address := backing{redisURL, testenv.RealNATS(t)}, testenv.FreeAddress(t)
 	const queues = `queues:
   - {name: quick, game: bumper, teams: 2, min_players: 2, options: {seconds: 1}}
   - {name: long, game: bumper, teams: 2, min_players: 2, options: {seconds: 180, goals: 99}}`
-	if err := os.WriteFile(config, []byte(queues), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	config := writeConfig(t, queues)
 	_, matchmaker := b.service(t, "matchmaker", "--config", config)
 	b.service(t, "gateway", "--listen", address)
 	first, firstOps := b.service(t, "roomd", "--listen", "127.0.0.1:0")
@@ -54,4 +52,27 @@ func playMatchesAround(t *testing.T, redis string, event func()) {
 	if q, l := finishLoadtest(t, quick), finishLoadtest(t, long); q.MatchesFinished < 2 || l.MatchesFinished != 0 {
 		t.Errorf("the quick matches gave %+v, and the long one %+v", q, l)
 	}
+}
+
+func TestAFullRedisShedsCheckpointsAndAnEvictingOneIsWarnedOf(t *testing.T) {
+	b, address := startBacking(t), testenv.FreeAddress(t)
+	direct := redis.NewClient(must(redis.ParseURL(b.redis)))
+	defer direct.Close()
+	configure := func(policy string, limit int) {
+		must(direct.Do(t.Context(), "config", "set", "maxmemory-policy", policy, "maxmemory", limit).Result())
+	}
+	configure("allkeys-lru", 1<<30)
+	dev := startDev(t, address, "--redis", b.redis)
+	run := startLoadtest(t, address, 2, "--queue", "duel", "--duration", "10m")
+	checkpoints := func(n int) func() bool {
+		return func() bool { return len(must(direct.Keys(t.Context(), "*:checkpoint").Result())) == n }
+	}
+	testenv.Await(t, "a checkpoint", checkpoints(1))
+	configure("noeviction", 1)
+	testenv.Await(t, "the checkpoint to be deleted", checkpoints(0))
+	configure("noeviction", 0)
+	testenv.Await(t, "the checkpoint to be back", checkpoints(1))
+	interrupt(t, run)
+	finishLoadtest(t, run)
+	expectText(t, "the log", dev.stderr.String(), "policy=allkeys-lru", "nearly full")
 }

@@ -63,7 +63,7 @@ func (l *library) memory(at, size uint64) []byte {
 func TestThePlayersWebAssemblyPredictsExactlyAsGoDoes(t *testing.T) {
 	for _, handle := range []*game.Game{bumper.Game, brawl.Game} {
 		g := testgame.Sim(handle)
-		lib := loadLibrary(t, filepath.Join(bundles(), g.Name, "game.wasm"))
+		lib := loadLibrary(t, filepath.Join(stock.bundles(), g.Name, "game.wasm"))
 		native, bot, drawn, buffer := presentation.New(prediction.Config{Game: g}), g.NewBot(0, 1), g.NewFrame(), lib.call("buffer")
 		lib.call("start", 0, 0)
 		put := func(data []byte) uint64 { return uint64(copy(lib.memory(buffer, uint64(len(data))), data)) }

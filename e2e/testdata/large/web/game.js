@@ -1,0 +1,2 @@
+// Only bots play these games, so there is nothing to draw.
+export function start() {}
