@@ -27,9 +27,9 @@ type contender struct {
 	play func(*testing.B, impair.Conditions) ([]*process, func() report)
 }
 
-func roomdOn(queue, link, stack string) func(*testing.B, impair.Conditions) ([]*process, func() report) {
+func roomdOn(program build, queue, link, stack string) func(*testing.B, impair.Conditions) ([]*process, func() report) {
 	return func(b *testing.B, network impair.Conditions) ([]*process, func() report) {
-		s := newStand(b, "--webrtc", stack)
+		s := newStandOf(b, program, "--webrtc", stack)
 		// Every bot plays for real, so that the pod's physics has real work.
 		finish := s.play(peerPlayers, link, "--queue", queue, "--rtt", network.RTT.String(), "--loss", fmt.Sprint(network.Loss))
 		servers := []*process{s.pod}
@@ -88,8 +88,14 @@ func colyseusIn(dir string) func(*testing.B, impair.Conditions) ([]*process, fun
 // by side. docs/performance.md has the method.
 func BenchmarkPeers(b *testing.B) {
 	contenders := []contender{
-		{"floor", onFloor}, {"bumper", roomdOn("bumper", "webrtc", "fast")}, {"brawl", roomdOn("brawl", "webrtc", "fast")},
-		{"pion", roomdOn("bumper", "webrtc", "pion")}, {"relay", roomdOn("bumper", "websocket", "fast")}, {"colyseus", colyseusIn(installColyseus(b))},
+		{"floor", onFloor},
+		{"bumper", roomdOn(stock, "bumper", "webrtc", "fast")},
+		{"released bumper", roomdOn(released(b), "bumper", "webrtc", "fast")},
+		{"brawl", roomdOn(stock, "brawl", "webrtc", "fast")},
+		{"released brawl", roomdOn(released(b), "brawl", "webrtc", "fast")},
+		{"pion", roomdOn(stock, "bumper", "webrtc", "pion")},
+		{"relay", roomdOn(stock, "bumper", "websocket", "fast")},
+		{"colyseus", colyseusIn(installColyseus(b))},
 	}
 	for _, c := range []struct {
 		name    string
@@ -104,7 +110,7 @@ func BenchmarkPeers(b *testing.B) {
 			}
 			b.Logf("CPU µs per player-second: %s", cost)
 			for _, game := range []string{"bumper", "brawl"} {
-				for peer, most := range map[string]float64{"floor": 1.6, "colyseus": 0.4, "pion": 0.16} {
+				for peer, most := range map[string]float64{"floor": 1.6, "colyseus": 0.4, "pion": 0.16, "released " + game: 1} {
 					target(b, game+"/"+peer, cost.median(game)/cost.median(peer), most)
 				}
 			}

@@ -34,12 +34,15 @@ type stand struct {
 	gatewayOps, matchOps, ops string
 }
 
-func newStand(b *testing.B, podFlags ...string) *stand {
+func newStand(b *testing.B, podFlags ...string) *stand { return newStandOf(b, stock, podFlags...) }
+
+// newStandOf runs the services of any build. The bots are always today's.
+func newStandOf(b *testing.B, program build, podFlags ...string) *stand {
 	s := &stand{b: b, backing: startBacking(b), front: testenv.FreeAddress(b)}
 	config := writeConfig(b, benchQueues)
-	s.gateway, s.gatewayOps = s.service(b, "gateway", "--listen", s.front, "--unlimited", "127.0.0.0/8", "--pprof")
-	s.matchmaker, s.matchOps = s.service(b, "matchmaker", "--config", config, "--pprof")
-	s.pod, s.ops = s.service(b, append([]string{"roomd", "--listen", "127.0.0.1:0", "--max-players", "5000", "--pprof"}, podFlags...)...)
+	s.gateway, s.gatewayOps = s.serviceOf(b, program, "gateway", "--listen", s.front, "--unlimited", "127.0.0.0/8", "--pprof")
+	s.matchmaker, s.matchOps = s.serviceOf(b, program, "matchmaker", "--config", config, "--pprof")
+	s.pod, s.ops = s.serviceOf(b, program, append([]string{"roomd", "--listen", "127.0.0.1:0", "--max-players", "5000", "--pprof"}, podFlags...)...)
 	s.gateway.awaitReady(b, s.front)
 	return s
 }

@@ -18,6 +18,8 @@ jobs:
       options: --privileged # the browser tests make network namespaces
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # the tests build the released commit
       - uses: actions/setup-node@v5
         with:
           node-version: 22
