@@ -86,8 +86,8 @@ func turnAllocationsDuring(b *testing.B, d time.Duration) (total int) {
 	runtime.MemProfileRate = 1
 	before := loopAllocations()
 	time.Sleep(d)
-	for site, n := range loopAllocations() {
-		if n -= before[site]; n > 0 {
+	for site, after := range loopAllocations() {
+		if n := after - before[site]; n > 0 {
 			total += n
 			b.Logf("%d allocations in %s", n, site)
 		}

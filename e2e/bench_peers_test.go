@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"net"
 	"os"
@@ -29,7 +28,7 @@ type contender struct {
 
 func roomdOn(program build, queue, link, stack string) func(*testing.B, impair.Conditions) ([]*process, func() report) {
 	return func(b *testing.B, network impair.Conditions) ([]*process, func() report) {
-		s := newStandOf(b, program, "--webrtc", stack)
+		s := startBenchClusterOf(b, program, "--webrtc", stack)
 		// Every bot plays for real, so that the pod's physics has real work.
 		finish := s.play(peerPlayers, link, "--queue", queue, "--rtt", network.RTT.String(), "--loss", fmt.Sprint(network.Loss))
 		servers := []*process{s.pod}
@@ -56,9 +55,7 @@ func installColyseus(b *testing.B) string {
 	if err := os.CopyFS(dir, os.DirFS("testdata/colyseus")); err != nil {
 		b.Fatal(err)
 	}
-	if start(b, exec.Command("npm", "install", "--prefix", dir, "--no-audit", "--no-fund")).wait(b) != 0 {
-		b.Fatal("npm could not install Colyseus")
-	}
+	succeed(b, exec.Command("npm", "install", "--prefix", dir, "--no-audit", "--no-fund"))
 	return dir
 }
 
@@ -76,9 +73,8 @@ func colyseusIn(dir string) func(*testing.B, impair.Conditions) ([]*process, fun
 		bots := node("bots.js", port, strconv.Itoa(peerPlayers), fmt.Sprint(network.RTT.Milliseconds()), fmt.Sprint(network.Loss))
 		time.Sleep(2 * warmUp) // for its compiler too
 		return []*process{server}, func() (r report) {
-			if interrupt(b, bots); bots.wait(b) != 0 || json.Unmarshal([]byte(bots.stdout.String()), &r) != nil {
-				b.Fatal("the bots gave no report")
-			}
+			stopCleanly(b, bots)
+			decodeJSON(b, bots.stdout.String(), &r)
 			return r
 		}
 	}
@@ -141,7 +137,7 @@ var udpSent = regexp.MustCompile(`(?m)^Udp: \d+ \d+ \d+ (\d+)`)
 // BenchmarkPacketsDown counts all the datagrams that this machine sends, less the inputs
 // that the pod got. That leaves in the bots' ICE checks, and whatever else is running.
 func BenchmarkPacketsDown(b *testing.B) {
-	s := newStand(b)
+	s := startBenchCluster(b)
 	defer s.play(peerPlayers, "webrtc", "--rtt", "50ms")()
 	down := figures{}
 	for b.Loop() {

@@ -27,7 +27,7 @@ func BenchmarkFullCore(b *testing.B) {
 	f := figures{}
 	measure := func(name string, players int, queue, procs string, flags ...string) {
 		b.Setenv("GOMAXPROCS", procs)
-		s := newStand(b, flags...)
+		s := startBenchCluster(b, flags...)
 		defer s.stop()
 		b.Setenv("GOMAXPROCS", "")
 		empty, finish := s.pod.resident(), s.play(players, "webrtc", "--queue", queue, "--checking", "5%")
@@ -60,7 +60,7 @@ func BenchmarkFullCore(b *testing.B) {
 }
 
 func BenchmarkIdlePod(b *testing.B) {
-	s, f := newStand(b), figures{}
+	s, f := startBenchCluster(b), figures{}
 	for b.Loop() {
 		f.add("", rates(s.pod.microseconds)[0]/1e4)
 	}
@@ -72,10 +72,10 @@ func BenchmarkIdlePod(b *testing.B) {
 func BenchmarkJoins(b *testing.B) {
 	f := figures{}
 	for b.Loop() {
-		s := newStand(b)
+		s := startBenchCluster(b)
 		finish, lateness := s.play(200, "webrtc", "--checking", "5%"), s.lateness()
 		if burst := finishLoadtest(b, s.startBots(200, "--ramp", "1s", "--duration", "3s", "--checking", "5%")); burst.Transports["webrtc"] != 200 {
-			b.Errorf("%+v", burst)
+			b.Errorf("the burst ended on %v, want all 200 on WebRTC", burst.Transports)
 		}
 		f.add("latest", lateness(1))
 		f.add("join", float64(finishLoadtest(b, s.startBots(200, "--queue", "ready", "--ramp", "10s", "--duration", "1s", "--checking", "5%")).Join["p99"]))
@@ -91,7 +91,7 @@ func BenchmarkJoins(b *testing.B) {
 // of 30 s, for docs/performance.md's model.
 func BenchmarkControlPlane(b *testing.B) {
 	const players = 800
-	s := newStand(b)
+	s := startBenchCluster(b)
 	direct, conn := redis.NewClient(must(redis.ParseURL(s.redis))), must(nats.Connect(s.nats))
 	defer direct.Close()
 	defer conn.Close()
@@ -135,7 +135,7 @@ var soakFor = flag.Duration("soak", 20*time.Minute, "how long BenchmarkSoak play
 // BenchmarkSoak sets a long run's last quarter beside its second.
 func BenchmarkSoak(b *testing.B) {
 	const samples = 40
-	s, f := newStand(b), figures{}
+	s, f := startBenchCluster(b), figures{}
 	for b.Loop() {
 		run := s.startBots(200, "--queue", "quick", "--churn", "20s", "--websocket-share", "20%", "--checking", "10%", "--ramp", "5s", "--duration", "24h")
 		for i := range samples {

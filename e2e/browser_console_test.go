@@ -33,7 +33,7 @@ const (
 // A console is a tab on a fresh cluster's console, whose ways to admin and to Redis can be cut.
 type console struct {
 	*tab
-	admin, redis *tcpSwitch
+	admin, redis *tcpProxy
 	store        *store.Store
 }
 
@@ -42,8 +42,8 @@ type console struct {
 func openConsole(t *testing.T, view ...chromedp.EmulateViewportOption) console {
 	redis := testenv.RealRedis(t)
 	c := console{
-		admin: newSwitch(t, testenv.ServerIP, consoleAdmin), // not on loopback, so with no secure context
-		redis: newSwitch(t, loopback, strings.TrimPrefix(redis, "redis://")), store: must(store.Open(t.Context(), redis)),
+		admin: newTCPProxy(t, testenv.ServerIP, consoleAdmin), // not on loopback, so with no secure context
+		redis: newTCPProxy(t, loopback, strings.TrimPrefix(redis, "redis://")), store: must(store.Open(t.Context(), redis)),
 	}
 	t.Cleanup(c.store.Close)
 	dev := tickyard("dev", "--listen", consoleGateway, "--config", "testdata/browser/queues.yaml", "--admin-listen", consoleAdmin,
@@ -134,7 +134,7 @@ func TestAnOperatorSeesAndSteersFromTheConsole(t *testing.T) {
 		c.do(chromedp.Navigate(c.url() + "#token=" + adminToken))
 		c.awaitText("2 of 2")
 		if address := eval[string](c.tab, "location.href"); address != c.url() {
-			t.Errorf("the address is %s", address)
+			t.Errorf("the address is %s, want %s", address, c.url())
 		}
 
 		t.Log("names stay text, and each player's link is shown")
@@ -256,7 +256,8 @@ func TestAReaderPagesThroughTenThousandRoomsOnAPhoneAndIsToldOfOutages(t *testin
 		for _, page := range [][2]string{{"overview", "Queue waits"}, {"pods", "Lateness"}, {"queues", "doubles"}, {"scaler", "the queues need 40"}, {"rooms", "room00049"}} {
 			c.click("header nav a[href='#" + page[0] + "']")
 			c.await("document.title.startsWith(%q) && document.querySelector('main').textContent.includes(%q)", page[0], page[1])
-			if c.picture("phone-" + page[0]); eval[bool](c.tab, "document.documentElement.scrollWidth > 360") {
+			c.picture("phone-" + page[0])
+			if eval[bool](c.tab, "document.documentElement.scrollWidth > 360") {
 				t.Errorf("%s is wider than the phone", page[0])
 			}
 			if buttons := c.texts("main button[aria-label]"); len(buttons) > 0 {
@@ -264,7 +265,7 @@ func TestAReaderPagesThroughTenThousandRoomsOnAPhoneAndIsToldOfOutages(t *testin
 			}
 		}
 		if rows := len(c.texts("tbody tr")); rows != 50 {
-			t.Errorf("a page has %d rows", rows)
+			t.Errorf("a page has %d rows, want 50", rows)
 		}
 		for _, step := range [][2]string{{"Next", "room00050"}, {"Next", "room00100"}, {"Previous", "room00050"}} {
 			c.click(".pager [data-key=" + step[0] + "]")
@@ -273,12 +274,12 @@ func TestAReaderPagesThroughTenThousandRoomsOnAPhoneAndIsToldOfOutages(t *testin
 		c.choose("[name=queue]", "duel")
 		c.awaitText("room09999")
 
-		for text, line := range map[string]*tcpSwitch{"Admin cannot reach Redis": c.redis, "Admin cannot be reached": c.admin} {
-			line.set(true)
+		for text, line := range map[string]*tcpProxy{"Admin cannot reach Redis": c.redis, "Admin cannot be reached": c.admin} {
+			line.setCut(true)
 			c.awaitText(text + ". These figures are stale")
 			c.awaitText("room09999")
 			c.picture("phone-outage")
-			line.set(false)
+			line.setCut(false)
 			c.await("document.querySelector('#pulse').textContent === 'Live' && !document.querySelector('#outage').textContent")
 		}
 		c.click("td a[href^='#pod?']")

@@ -17,8 +17,8 @@ import (
 //go:embed testdata/browser/autopilot.js
 var autopilotScript string
 
-// A sighting is what the autopilot posts.
-type sighting struct {
+// An autopilotReport is what the autopilot posts.
+type autopilotReport struct {
 	Status   string
 	Faults   []string
 	Traffic  traffic
@@ -31,8 +31,8 @@ func TestBrowserFirefoxPlaysOnWebRTC(t *testing.T) {
 	testenv.Isolate(t, func() {
 		s := startSite(t, "fast")
 		s.udp.Set(testenv.Conditions{Delay: 50 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.05})
-		var latest atomic.Pointer[sighting]
-		latest.Store(&sighting{})
+		var latest atomic.Pointer[autopilotReport]
+		latest.Store(&autopilotReport{})
 		url := s.strictly(t, map[string]http.HandlerFunc{
 			// The lobby's script starts by importing the test's.
 			"/lobby/lobby.js": func(w http.ResponseWriter, _ *http.Request) {
@@ -40,7 +40,7 @@ func TestBrowserFirefoxPlaysOnWebRTC(t *testing.T) {
 			},
 			"/autopilot.js": func(w http.ResponseWriter, _ *http.Request) { writeScript(w, probeScript+autopilotScript) },
 			"/report": func(_ http.ResponseWriter, r *http.Request) {
-				var seen sighting
+				var seen autopilotReport
 				if json.NewDecoder(r.Body).Decode(&seen) == nil {
 					latest.Store(&seen)
 				}
@@ -55,7 +55,7 @@ func TestBrowserFirefoxPlaysOnWebRTC(t *testing.T) {
 		})
 		expectPlayOnChannel(t, func() traffic { return latest.Load().Traffic })
 		if seen := latest.Load(); len(seen.Faults) > 0 || seen.Desyncs > 0 {
-			t.Error("the page had faults or desyncs")
+			t.Errorf("the page had the faults %q and %d desyncs, want none", seen.Faults, seen.Desyncs)
 		}
 	})
 }

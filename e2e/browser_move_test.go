@@ -32,8 +32,12 @@ func TestBrowserPlaysThroughAMoveACrashAndAReload(t *testing.T) {
 			b.awaitPlay("WebRTC")
 			expectPlayOnChannel(t, b.traffic)
 			expectMove(b, b)
-			if heard := eval[string](b, "globalThis.heard?.splice(0).join() ?? ''"); heard != want || eval[string](b, place) != before {
-				t.Errorf("after %s the page heard %q, and is at %s", after, heard, eval[string](b, place))
+			heard := eval[string](b, "globalThis.heard?.splice(0).join() ?? ''")
+			if heard != want {
+				t.Errorf("after %s the page heard %q, want %q", after, heard, want)
+			}
+			if now := eval[string](b, place); now != before {
+				t.Errorf("after %s the player, room and seat are %s, want %s", after, now, before)
 			}
 		}
 

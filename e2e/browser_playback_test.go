@@ -75,7 +75,7 @@ func TestBrowserPlaysARecordedMatch(t *testing.T) {
 		b.await(`replay?.stage.match?.frame().tick > 5`)
 		b.awaitInk("#game canvas")
 		if names := b.texts("#follow option"); len(names) != 8 || !strings.Contains(b.texts("#follow option:checked")[0], markup) {
-			t.Errorf("the seats are %q", names)
+			t.Errorf("the seats are %q, want 8, with %q chosen", names, markup)
 		}
 		b.click("#toggle")
 		b.await("replay.playback.paused")
@@ -86,8 +86,11 @@ func TestBrowserPlaysARecordedMatch(t *testing.T) {
 			t.Helper()
 			b.await(`replay.stage.match.frame().tick === %d && document.getElementById("tick").innerText === "tick %[1]d"`, tick)
 			frame := eval[string](b, "JSON.stringify(replay.stage.match.frame())")
-			if err := native.Seek(tick); err != nil || (seen[tick] != "" && seen[tick] != frame) {
-				t.Errorf("tick %d is another the second time: %v", tick, err)
+			if first := seen[tick]; first != "" && first != frame {
+				t.Errorf("tick %d is %s the second time, want %s again", tick, frame, first)
+			}
+			if err := native.Seek(tick); err != nil {
+				t.Fatal(err)
 			}
 			var want []point
 			for _, body := range sim.As[bumper.State](native.Frame().State()).Players {

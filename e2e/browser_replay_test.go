@@ -22,7 +22,7 @@ import (
 const (
 	replayPlayers = 8
 	replayRTT     = 280 // ms
-	replayTicks   = 18  // a moment with a shorter replay is passed over
+	replayTicks   = 18  // a moment with a shorter replay is skipped
 	replayMoments = 360
 	replayEvery   = 10 // ticks
 	replayRepeats = 10 // at each moment, since a browser's clock counts in tenths of a millisecond

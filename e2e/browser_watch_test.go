@@ -4,8 +4,6 @@ package e2e
 
 import (
 	"net/netip"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/tickyard/tickyard/games/bumper"
@@ -18,10 +16,7 @@ func TestBrowserWatchesByALinkAndThroughAMove(t *testing.T) {
 	testenv.Isolate(t, func() {
 		back := startBacking(t)
 		at := func(port uint16) string { return netip.AddrPortFrom(testenv.ServerIP, port).String() }
-		config := filepath.Join(t.TempDir(), "queues.yaml")
-		if err := os.WriteFile(config, []byte("queues: [{name: solo, game: bumper, teams: 2, wait: 10ms, bots: false, backfill: true}]"), 0o644); err != nil {
-			t.Fatal(err)
-		}
+		config := writeConfig(t, "queues: [{name: solo, game: bumper, teams: 2, wait: 10ms, bots: false, backfill: true}]")
 		back.service(t, "matchmaker", "--config", config)
 		back.service(t, "gateway", "--listen", at(8080))
 		first, _ := back.service(t, "roomd", "--listen", at(7001))

@@ -28,10 +28,10 @@ import (
 type chaos struct {
 	t                     *testing.T
 	game                  chaosGame
-	direct, switched      backing
-	redis, nats           *tcpSwitch
+	direct, proxied       backing
+	redis, nats           *tcpProxy
 	config, replays       string
-	front                 *tcpSwitch // the gateways' load balancer
+	front                 *tcpProxy // the gateways' load balancer
 	gateways, matchmakers [2]*process
 	addresses             [2]string // the gateways'
 	bots                  []*witness
@@ -42,15 +42,15 @@ type chaos struct {
 type chaosPod struct {
 	*process
 	id, ops string
-	redis   *tcpSwitch
+	redis   *tcpProxy
 }
 
 // startChaos returns once every bot is playing on the cluster's only pod.
 func startChaos(t *testing.T, g chaosGame) (*chaos, chaosPod) {
 	c := &chaos{t: t, game: g, direct: startBacking(t), replays: t.TempDir()}
-	c.redis = newSwitch(t, loopback, strings.TrimPrefix(c.direct.redis, "redis://"))
-	c.nats = newSwitch(t, loopback, strings.TrimPrefix(c.direct.nats, "nats://"))
-	c.switched = backing{"redis://" + c.redis.address, "nats://" + c.nats.address}
+	c.redis = newTCPProxy(t, loopback, strings.TrimPrefix(c.direct.redis, "redis://"))
+	c.nats = newTCPProxy(t, loopback, strings.TrimPrefix(c.direct.nats, "nats://"))
+	c.proxied = backing{"redis://" + c.redis.address, "nats://" + c.nats.address}
 	c.config = writeConfig(t, g.config)
 	for i := range c.gateways {
 		c.addresses[i] = testenv.FreeAddress(t)
@@ -58,25 +58,25 @@ func startChaos(t *testing.T, g chaosGame) (*chaos, chaosPod) {
 		c.matchmakers[i] = c.service("matchmaker", "--config", c.config)
 	}
 	pod := c.pod()
-	c.front = newSwitch(t, loopback, c.addresses[:]...)
+	c.front = newTCPProxy(t, loopback, c.addresses[:]...)
 	c.join("http://" + c.front.address)
 	c.awaitPlay("the start")
 	return c, pod
 }
 
 func (c *chaos) service(args ...string) *process {
-	p, _ := c.switched.serviceOf(c.t, c.game.build, args...)
+	p, _ := c.proxied.serviceOf(c.t, c.game.build, args...)
 	return p
 }
 
 // pod starts a roomd of the cluster's own build.
 func (c *chaos) pod() chaosPod { return c.podOf(c.game.build) }
 
-// podOf starts a roomd that reaches Redis through a switch of its own.
+// podOf starts a roomd that reaches Redis through a proxy of its own.
 func (c *chaos) podOf(program build) chaosPod {
 	c.pods++
-	p := chaosPod{id: "pod" + strconv.Itoa(c.pods), redis: newSwitch(c.t, loopback, c.redis.address)}
-	p.process, p.ops = backing{"redis://" + p.redis.address, c.switched.nats}.serviceOf(c.t, program,
+	p := chaosPod{id: "pod" + strconv.Itoa(c.pods), redis: newTCPProxy(c.t, loopback, c.redis.address)}
+	p.process, p.ops = backing{"redis://" + p.redis.address, c.proxied.nats}.serviceOf(c.t, program,
 		"roomd", "--id", p.id, "--listen", testenv.FreeAddress(c.t), "--replay-dir", c.replays)
 	return p
 }

@@ -157,10 +157,10 @@ func TestChaosAPodThatLosesOnlyRedisKeepsItsMatches(t *testing.T) {
 		records := must(store.Open(t.Context(), c.direct.redis))
 		defer records.Close()
 		c.survive("one pod's loss of Redis", 0, func() {
-			pod.redis.set(true)
+			pod.redis.setCut(true)
 			testenv.Await(t, "an heir", func() bool { return must(records.Rooms.Get(t.Context(), c.bots[0].match.Room())).Heir == spare.id })
 			time.Sleep(*outage)
-			pod.redis.set(false)
+			pod.redis.setCut(false)
 		})
 		c.awaitRooms(pod, c.rooms)
 		if restores := metric(t, spare.ops, "tickyard_roomd_restores_total"); restores != 0 {
@@ -178,9 +178,9 @@ func TestChaosMatchesNeedNothingButTheirPod(t *testing.T) {
 		c.pod() // which must find no reason to take over
 		c.survive("the death of a matchmaker", 0, c.matchmakers[0].kill)
 		c.survive("an outage of NATS", 0, func() {
-			c.nats.set(true)
+			c.nats.setCut(true)
 			time.Sleep(*outage)
-			c.nats.set(false)
+			c.nats.setCut(false)
 		})
 		c.survive("the death of a gateway", 0, c.gateways[0].kill)
 		c.service("gateway", "--listen", c.addresses[0])

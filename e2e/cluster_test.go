@@ -3,13 +3,11 @@
 package e2e
 
 import (
-	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"reflect"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/tickyard/tickyard/internal/testenv"
@@ -49,16 +47,19 @@ func loadtestOf(program build, gateway string, players int, flags ...string) *ex
 func finishLoadtest(tb testing.TB, p *process) (r report) {
 	tb.Helper()
 	status := p.wait(tb)
-	decoder := json.NewDecoder(strings.NewReader(p.stdout.String()))
 	var keys map[string]any
-	_ = json.Unmarshal([]byte(p.stdout.String()), &keys)
+	decodeJSON(tb, p.stdout.String(), &keys)
 	for field := range reflect.TypeFor[report]().Fields() {
 		if _, ok := keys[field.Tag.Get("json")]; !ok {
 			tb.Errorf("the report has no %s", field.Tag)
 		}
 	}
-	if err := decoder.Decode(&r); err != nil || decoder.More() || status != 0 || r.Joined != r.Players || r.Failed+r.Dropped+r.Desyncs > 0 {
-		tb.Fatalf("exit status %d, report %+v, %v", status, r, err)
+	decodeJSON(tb, p.stdout.String(), &r)
+	if r.Joined != r.Players || r.Failed+r.Dropped+r.Desyncs > 0 {
+		tb.Fatalf("the report is %+v, want every bot to join, with no failure, drop or desync", r)
+	}
+	if status != 0 {
+		tb.Fatalf("the load test exited with %d, want 0", status)
 	}
 	return r
 }
@@ -75,7 +76,7 @@ type backing struct{ redis, nats string }
 
 func startBacking(tb testing.TB) backing { return backing{testenv.RealRedis(tb), testenv.RealNATS(tb)} }
 
-// service starts one as a process of its own, and returns its ops address.
+// service starts a service of the stock program as a process of its own, and returns its ops address.
 func (b backing) service(tb testing.TB, args ...string) (*process, string) {
 	tb.Helper()
 	return b.serviceOf(tb, stock, args...)
@@ -120,14 +121,13 @@ func TestTwoHundredBotsPlayOnSeparateProcesses(t *testing.T) {
 	})
 	for _, run := range runs {
 		r := finishLoadtest(t, run)
-		if t.Logf("%+v", r); r.Joined != 100 || r.Transports["webrtc"] != 100 {
-			t.Error("not all were on WebRTC")
+		t.Logf("%+v", r)
+		if r.Transports["webrtc"] != 100 {
+			t.Errorf("the bots ended on %v, want all 100 on WebRTC", r.Transports)
 		}
 	}
 	for _, p := range processes {
-		if interrupt(t, p); p.wait(t) != 0 {
-			t.Errorf("%v did not stop cleanly", p.cmd.Args)
-		}
+		stopCleanly(t, p)
 	}
 }
 
@@ -139,8 +139,15 @@ func TestBotsOnTheWebSocketFinishMatchesAndQueueAgain(t *testing.T) {
 	run := startLoadtest(t, address, 2, "--queue", "quick", "--transport", "websocket", "--duration", "10m")
 	testenv.Await(t, "a third match", func() bool { return metric(t, ops, "tickyard_matchmaker_matches_total") >= 3 })
 	interrupt(t, run)
-	if r := finishLoadtest(t, run); r.MatchesFinished < 2 || r.Transports["websocket"] != 2 || r.Inputs == 0 || r.SnapshotBytes == 0 || r.SnapshotGap["max"] == 0 {
-		t.Errorf("%+v", r)
+	r := finishLoadtest(t, run)
+	if r.MatchesFinished < 2 {
+		t.Errorf("%d matches finished, want at least 2", r.MatchesFinished)
+	}
+	if r.Transports["websocket"] != 2 {
+		t.Errorf("the bots ended on %v, want both on the WebSocket", r.Transports)
+	}
+	if r.Inputs == 0 || r.SnapshotBytes == 0 || r.SnapshotGap["max"] == 0 {
+		t.Errorf("the report is %+v, want inputs, snapshot bytes and a gap to be measured", r)
 	}
 }
 
@@ -150,7 +157,5 @@ func TestALoadtestFailsWhenItsBotsAreDropped(t *testing.T) {
 	run := startLoadtest(t, address, 2, "--queue", "duel", "--duration", "10m")
 	awaitPlayers(t, ops, 2)
 	interrupt(t, dev)
-	if run.wait(t) != 1 || !strings.Contains(run.stderr.String(), "the match's server was stopped") {
-		t.Error("the load test did not fail with the cause")
-	}
+	run.expectFailure(t, 1, "the match's server was stopped")
 }

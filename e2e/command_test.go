@@ -31,6 +31,13 @@ func interrupt(tb testing.TB, p *process) {
 	}
 }
 
+// stopCleanly interrupts a process, and checks that it exits with 0.
+func stopCleanly(tb testing.TB, p *process) {
+	tb.Helper()
+	interrupt(tb, p)
+	p.expectExit(tb, 0)
+}
+
 func TestDevBuildsItsOwnBundleSaysWhereToPlayAndStopsCleanly(t *testing.T) {
 	address, scratch := testenv.FreeAddress(t), t.TempDir()
 	cmd := exec.Command(stock.program(), "dev", "--listen", address) // with no secret and no bundle, away from the checkout
@@ -41,19 +48,19 @@ func TestDevBuildsItsOwnBundleSaysWhereToPlayAndStopsCleanly(t *testing.T) {
 	defer player.Close()
 	match := must(player.Play(t.Context(), "bumper", client.PlayOptions{}))
 	if len(match.Players()) != 8 {
-		t.Errorf("players: %v", match.Players())
+		t.Errorf("the players are %v, want 8", match.Players())
 	}
-	interrupt(t, dev)
-	if _, err := match.Result(); dev.wait(t) != 0 || dev.stderr.String() != "" || err == nil || err.Error() != "the match's server was stopped" {
-		t.Errorf("it did not stop cleanly; the player heard: %v", err)
+	stopCleanly(t, dev)
+	const stopped = "the match's server was stopped"
+	if _, err := match.Result(); err == nil || err.Error() != stopped {
+		t.Errorf("the player heard %v, want %q", err, stopped)
 	}
-	for _, words := range []string{"http://" + address, "phone", "--listen 0.0.0.0:", "in memory"} {
-		if !strings.Contains(dev.stdout.String(), words) {
-			t.Errorf("it does not say %q", words)
-		}
+	if logged := dev.stderr.String(); logged != "" {
+		t.Errorf("dev logged %q, want nothing", logged)
 	}
+	expectText(t, "dev's banner", dev.stdout.String(), "http://"+address, "phone", "--listen 0.0.0.0:", "in memory")
 	if left := must(os.ReadDir(scratch)); len(left) > 0 {
-		t.Errorf("it left %v behind", left)
+		t.Errorf("dev left %v behind, want nothing", left)
 	}
 }
 
@@ -61,7 +68,7 @@ func TestConfigCheckShowsTheQueuesAsResolved(t *testing.T) {
 	check := func(args ...string) string {
 		p := start(t, tickyard(append([]string{"config", "check"}, args...)...))
 		if status := p.wait(t); status != 0 || p.stderr.String() != "" {
-			t.Fatalf("%v: exit status %d and %q", args, status, p.stderr.String())
+			t.Fatalf("%v exited with %d and logged %q, want 0 and nothing", args, status, p.stderr.String())
 		}
 		return p.stdout.String()
 	}
@@ -73,7 +80,7 @@ func TestConfigCheckShowsTheQueuesAsResolved(t *testing.T) {
 		}
 	}
 	if !json.Valid([]byte(resolved)) || !strings.Contains(resolved, `"max_players": 8`) {
-		t.Errorf("--json printed:\n%s", resolved)
+		t.Errorf("want JSON with a max_players of 8, and --json printed:\n%s", resolved)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -22,23 +23,24 @@ import (
 	"github.com/tickyard/tickyard/pkg/game"
 )
 
+func ctlCommand(admin string, args ...string) *exec.Cmd {
+	return tickyard(append([]string{"ctl", "--url", "http://" + admin}, args...)...)
+}
+
 func startCtl(t *testing.T, admin string, args ...string) *process {
-	return start(t, tickyard(append([]string{"ctl", "--url", "http://" + admin}, args...)...))
+	return start(t, ctlCommand(admin, args...))
 }
 
 // ctl returns what a command prints, which must succeed.
 func ctl(t *testing.T, admin string, args ...string) string {
 	t.Helper()
-	p := startCtl(t, admin, args...)
-	if status := p.wait(t); status != 0 {
-		t.Fatalf("exit status %d", status)
-	}
-	return p.stdout.String()
+	return succeed(t, ctlCommand(admin, args...))
 }
 
 var (
-	obeyed   = regexp.MustCompile(`[\x00-\x09\x0b-\x1f\x7f-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
-	anyToken = regexp.MustCompile(`eyJ[\w-]+\.eyJ|` + adminToken + `|` + secret)
+	controlCharacter = regexp.MustCompile(`[\x00-\x09\x0b-\x1f\x7f-\x{9f}\x{202a}-\x{202e}\x{2066}-\x{2069}]`)
+	forgedLine       = regexp.MustCompile(`\nforged`)
+	anyToken         = regexp.MustCompile(`eyJ[\w-]+\.eyJ|` + adminToken + `|` + secret)
 )
 
 func TestCtlSteersAClusterAndPlayersTextStaysTextThereAndInTheLogs(t *testing.T) {
@@ -51,9 +53,7 @@ func TestCtlSteersAClusterAndPlayersTextStaysTextThereAndInTheLogs(t *testing.T)
 	names := []string{"<script>", "=1+1", "שלום עולם", "👩‍🚀🎉", "red" + escapes}
 	ids := []string{"a/b", "..", "%2F?x#y", "-ש", "plain"}
 	var room adminapi.Room
-	if err := json.Unmarshal([]byte(ctl(t, admin, append([]string{"--json", "matches", "create", "bumper", "--"}, ids[4])...)), &room); err != nil {
-		t.Fatal(err)
-	}
+	decodeJSON(t, ctl(t, admin, "--json", "matches", "create", "bumper", "--", ids[4]), &room)
 	ctl(t, admin, "rooms", "close", room.ID, "--reason", escapes)
 	played := make(chan *client.Match)
 	for i, name := range names {
@@ -70,9 +70,7 @@ func TestCtlSteersAClusterAndPlayersTextStaysTextThereAndInTheLogs(t *testing.T)
 
 	var printed strings.Builder
 	for _, id := range ids[:4] {
-		if shown := ctl(t, admin, "players", "show", "--", id); !strings.Contains(shown, "playing") {
-			t.Errorf("%q: %s", id, shown)
-		}
+		expectText(t, "the page of the player "+id, ctl(t, admin, "players", "show", "--", id), "playing")
 	}
 	for _, args := range [][]string{
 		{"rooms", "list"}, {"rooms", "show", room.ID}, {"rooms", "move", room.ID}, {"pods", "list"}, {"pods", "scaling"}, {"players", "list"},
@@ -82,23 +80,26 @@ func TestCtlSteersAClusterAndPlayersTextStaysTextThereAndInTheLogs(t *testing.T)
 	} {
 		printed.WriteString(ctl(t, admin, args...))
 		text := ctl(t, admin, append([]string{"--json"}, args...)...)
-		if printed.WriteString(text); !json.Valid([]byte(text)) {
-			t.Errorf("%v printed %s", args, text)
+		printed.WriteString(text)
+		if !json.Valid([]byte(text)) {
+			t.Errorf("%v printed %s, want JSON", args, text)
 		}
 	}
 	ctl(t, admin, "players", "kick", "a/b", "--reason", escapes)
 	testenv.Await(t, "the last event", func() bool { return strings.Contains(events.stdout.String(), "kick-player") })
-	if interrupt(t, events); events.wait(t) != 0 || !strings.Contains(ctl(t, admin, "players", "bans"), "plain") {
-		t.Error("events did not stop cleanly, or the ban was not imported")
-	}
+	stopCleanly(t, events)
+	expectText(t, "the list of bans after the import", ctl(t, admin, "players", "bans"), "plain")
 	for _, name := range names[:4] {
 		if !strings.Contains(printed.String(), "  "+name+"\n") {
 			t.Errorf("no table has %q", name)
 		}
 	}
 	for name, text := range map[string]string{"ctl": printed.String() + events.stdout.String(), "the log": dev.stderr.String()} {
-		if found := obeyed.FindString(text) + anyToken.FindString(text); found != "" || strings.Contains(text, "\nforged") || !strings.Contains(text, room.ID) || !strings.Contains(text, "a/b") {
-			t.Errorf("%s has %q, or a forged line, or lacks the ids: %s", name, found, text)
+		expectText(t, name, text, room.ID, "a/b")
+		for _, forbidden := range []*regexp.Regexp{controlCharacter, anyToken, forgedLine} {
+			if found := forbidden.FindString(text); found != "" {
+				t.Errorf("%s has %q, want nothing that matches %s:\n%s", name, found, forbidden, text)
+			}
 		}
 	}
 
@@ -111,14 +112,12 @@ func TestCtlSteersAClusterAndPlayersTextStaysTextThereAndInTheLogs(t *testing.T)
 		if err := os.WriteFile(file, []byte(text), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		if p := startCtl(t, admin, "import", file); p.wait(t) != 2 || !strings.Contains(p.stderr.String(), words) {
-			t.Errorf("importing %q", text)
-		}
+		startCtl(t, admin, "import", file).expectFailure(t, 2, words)
 	}
 	shell := tickyard()
 	shell.Env = append(shell.Env, "COMP_LINE=tickyard ctl --url http://"+admin+" queues pause du")
-	if p := start(t, shell); p.wait(t) != 0 || p.stdout.String() != "duel\n" {
-		t.Error("the queue's name was not completed")
+	if completed := succeed(t, shell); completed != "duel\n" {
+		t.Errorf("the queue's name was completed as %q, want duel", completed)
 	}
 }
 
@@ -133,15 +132,17 @@ func TestGatewayAndAdminSpeakTLSAndProfilesAreOffUnlessAskedFor(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _ = response.Body.Close(); !strings.Contains(response.Header.Get("Content-Security-Policy"), "script-src 'self'") {
-		t.Errorf("%+v", response)
-	}
-	if start(t, tickyard("ctl", "--url", "https://"+admin, "--ca", certificates.CA, "pods", "list")).wait(t) != 0 {
-		t.Error("ctl could not use TLS")
-	}
+	defer response.Body.Close()
+	expectText(t, "the content security policy", response.Header.Get("Content-Security-Policy"), "script-src 'self'")
+	succeed(t, tickyard("ctl", "--url", "https://"+admin, "--ca", certificates.CA, "pods", "list"))
 	must(get("http://" + profiled + "/debug/pprof/heap"))
-	if _, err := get("http://" + plain + "/debug/pprof/heap"); err == nil || !json.Valid([]byte(strings.Split(gateway.stderr.String(), "\n")[0])) {
-		t.Error("profiles are on, or the log is not JSON")
+	if _, err := get("http://" + plain + "/debug/pprof/heap"); err == nil {
+		t.Error("a gateway without --pprof served a profile, want none")
+	}
+	testenv.Await(t, "the gateway's first log line", func() bool { return strings.Contains(gateway.stderr.String(), "\n") })
+	firstLine, _, _ := strings.Cut(gateway.stderr.String(), "\n")
+	if !json.Valid([]byte(firstLine)) {
+		t.Errorf("the gateway logged %q, want JSON", firstLine)
 	}
 }
 
@@ -151,8 +152,5 @@ func TestADrainThatHadToCloseRoomsFails(t *testing.T) {
 	b.service(t, "admin", "--listen", admin)
 	b.service(t, "roomd", "--id", "last", "--listen", "127.0.0.1:0", "--drain-for", "1s")
 	ctl(t, admin, "matches", "create", "duel", "ada", "bo")
-	p := startCtl(t, admin, "pods", "drain", "last")
-	if p.wait(t) != 1 || !strings.Contains(p.stderr.String(), "No other pod is ready") || !strings.Contains(p.stderr.String(), "closed rooms") {
-		t.Error("it did not warn, and fail")
-	}
+	startCtl(t, admin, "pods", "drain", "last").expectFailure(t, 1, "No other pod is ready", "closed rooms")
 }

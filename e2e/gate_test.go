@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -64,15 +63,16 @@ func TestTheGateInABrowser(t *testing.T) {
 }
 
 func TestTheLabCommandGivesTheGoldenRun(t *testing.T) {
-	p := start(t, tickyard(strings.Fields("lab --json --game brawl --players 6 --ticks 900 --seed 10 --rtt 400ms --jitter 60ms"+
+	printed := succeed(t, tickyard(strings.Fields("lab --json --game brawl --players 6 --ticks 900 --seed 10 --rtt 400ms --jitter 60ms"+
 		" --loss 20% --reorder 0.2 --duplicate 0.2 --bandwidth 80 --redundancy 4 --mode real --acks per-key")...))
 	var got struct {
 		Hash string
 		lab.Figures
 		Divergence struct{ Avg, Peak float64 }
 	}
-	if p.wait(t) != 0 || json.Unmarshal([]byte(p.stdout.String()), &got) != nil || got.Divergence.Peak == 0 {
-		t.Fatalf("it printed %s", p.stdout.String())
+	decodeJSON(t, printed, &got)
+	if got.Divergence.Peak == 0 {
+		t.Fatalf("lab printed %s, want some divergence on so bad a network", printed)
 	}
 	must(fmt.Sscanf(got.Hash, "%x", &got.Figures.Hash))
 	scenarios := golden.Scenarios(t)
@@ -94,15 +94,20 @@ func TestAPlayerDownloadsAtMost900kBOfWebAssemblyOnce(t *testing.T) {
 	address := testenv.FreeAddress(t)
 	startDev(t, address)
 	var queues control.QueueList
-	if _, body := download(t, "http://"+address+"/v1/queues"); json.Unmarshal(body, &queues) != nil || len(queues.Items) < 2 {
-		t.Fatalf("queues: %s", body)
+	decodeJSON(t, must(get("http://"+address+"/v1/queues")), &queues)
+	if len(queues.Items) < 2 {
+		t.Fatalf("the queues are %+v, want one for each stock game", queues.Items)
 	}
 	for _, q := range queues.Items {
 		header, body := download(t, "http://"+address+q.Bundle+"game.wasm")
 		t.Logf("%s: %d bytes", q.Game, len(body))
 		plain := must(io.ReadAll(must(gzip.NewReader(bytes.NewReader(body)))))
-		if len(body) > 900_000 || !bytes.HasPrefix(plain, []byte("\x00asm")) || !strings.Contains(header.Get("Cache-Control"), "immutable") {
-			t.Errorf("with the header %v", header)
+		if len(body) > 900_000 {
+			t.Errorf("%s takes %d bytes, want at most 900,000", q.Game, len(body))
 		}
+		if !bytes.HasPrefix(plain, []byte("\x00asm")) {
+			t.Errorf("%s begins with %.8q, want WebAssembly", q.Game, plain)
+		}
+		expectText(t, "Cache-Control", header.Get("Cache-Control"), "immutable")
 	}
 }

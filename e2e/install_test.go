@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -32,14 +31,26 @@ func checkInstalled(t *testing.T, program string, env []string) {
 		Protocol    int
 		Formats     map[string]int
 	}
-	if err := json.Unmarshal([]byte(succeed(t, run("version", "--json"))), &v); err != nil || v.Version != releaseName || v.Go != runtime.Version() ||
-		len(v.Games) != 2 || v.Games[0].Build != (*sim.Handle)(bumper.Game).Game().Build || v.Protocol != control.Protocol || v.Formats["simulation"] != sim.Version {
-		t.Errorf("its version is %+v, %v", v, err)
+	decodeJSON(t, succeed(t, run("version", "--json")), &v)
+	if len(v.Games) != 2 {
+		t.Fatalf("the program has the games %v, want bumper and brawl", v.Games)
+	}
+	for _, field := range []struct {
+		name      string
+		got, want any
+	}{
+		{"version", v.Version, releaseName},
+		{"Go version", v.Go, runtime.Version()},
+		{"build of bumper", v.Games[0].Build, (*sim.Handle)(bumper.Game).Game().Build},
+		{"protocol", v.Protocol, control.Protocol},
+		{"simulation format", v.Formats["simulation"], sim.Version},
+	} {
+		if field.got != field.want {
+			t.Errorf("the program's %s is %v, want %v", field.name, field.got, field.want)
+		}
 	}
 
-	if p := start(t, run("new", "game")); p.wait(t) != 2 || !strings.Contains(p.stderr.String(), "--tickyard DIR") {
-		t.Error("new did not ask for a checkout")
-	}
+	start(t, run("new", "game")).expectFailure(t, 2, "--tickyard DIR")
 	succeed(t, run("new", "game", "--tickyard", must(filepath.Abs(".."))))
 
 	start(t, run("dev", "--config", must(filepath.Abs("testdata/browser/queues.yaml")))).awaitReady(t, "127.0.0.1:8080")

@@ -35,7 +35,8 @@ func junkUDP(t *testing.T, address string) {
 		} else {
 			copy(packet, start)
 		}
-		if must(conn.Write(packet)); i%100 == 0 {
+		must(conn.Write(packet))
+		if i%100 == 0 {
 			_ = conn.SetReadDeadline(time.Now().Add(20 * time.Millisecond))
 			if n, err := conn.Read(packet); !errors.Is(err, os.ErrDeadlineExceeded) {
 				t.Errorf("the pod answered junk with %d bytes: %v", n, err)
@@ -75,7 +76,8 @@ func junkTCP(t *testing.T, address string) {
 		for err, buffer := error(nil), make([]byte, 1<<10); err == nil; {
 			_, err = conn.Read(buffer)
 		}
-		if _ = conn.Close(); time.Now().After(deadline) {
+		_ = conn.Close()
+		if time.Now().After(deadline) {
 			t.Fatal("a stalled connection was kept open")
 		}
 	}
@@ -110,10 +112,13 @@ func TestJunkDropsNoHonestBotAndLeavesNoMemoryBehind(t *testing.T) {
 	t.Logf("memory was %.1f MB, and is %.1f MB; %+v", before/1e6, after/1e6, r)
 	for reason, want := range map[string]float64{"no_hello": 100, "oversized_message": 100} {
 		if got := metric(t, gateway, "tickyard_gateway_drops_total", reason); got != want {
-			t.Errorf("%v were counted as %s", got, reason)
+			t.Errorf("%v drops were counted as %s, want %v", got, reason, want)
 		}
 	}
-	if r.Transports["webrtc"] != 100 || metric(t, pod, "tickyard_roomd_drops_total") < 1000 {
-		t.Error("some bots left WebRTC, or the junk was not counted")
+	if r.Transports["webrtc"] != 100 {
+		t.Errorf("the bots ended on %v, want all 100 on WebRTC", r.Transports)
+	}
+	if drops := metric(t, pod, "tickyard_roomd_drops_total"); drops < 1000 {
+		t.Errorf("the pod counted %v drops, want at least 1,000", drops)
 	}
 }

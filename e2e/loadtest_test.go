@@ -27,12 +27,19 @@ func TestLightBotsPlayEitherStackThroughABadNetworkAndAMove(t *testing.T) {
 			ctl(t, admin, "rooms", "move", strings.Fields(strings.Split(ctl(t, admin, "rooms", "list"), "\n")[1])[0])
 			measured()
 			interrupt(t, run)
-			if r := finishLoadtest(t, run); r.Transports["webrtc"] != 6 || r.Checking != 4 || r.Missed > 0.5 {
-				t.Errorf("%+v", r)
+			r := finishLoadtest(t, run)
+			if r.Transports["webrtc"] != 6 || r.Checking != 4 {
+				t.Errorf("%d bots were on WebRTC and %d checked hashes, want 6 and 4", r.Transports["webrtc"], r.Checking)
+			}
+			if r.Missed > 0.5 {
+				t.Errorf("the room missed %.2f of the inputs, want at most half", r.Missed)
 			}
 			for _, link := range []string{"webrtc", "websocket"} {
-				if quick := metric(t, ops, "tickyard_roomd_rtt_seconds_bucket", link, `le="0.075"`); quick > 0 || metric(t, ops, "tickyard_roomd_lost_packets_total", link) == 0 {
-					t.Errorf("on %s, %v round trips were too quick, or nothing was lost", link, quick)
+				if quick := metric(t, ops, "tickyard_roomd_rtt_seconds_bucket", link, `le="0.075"`); quick > 0 {
+					t.Errorf("on %s, %v round trips took under 75 ms, want none", link, quick)
+				}
+				if metric(t, ops, "tickyard_roomd_lost_packets_total", link) == 0 {
+					t.Errorf("on %s no packet was lost, want some", link)
 				}
 			}
 		})
@@ -40,16 +47,14 @@ func TestLightBotsPlayEitherStackThroughABadNetworkAndAMove(t *testing.T) {
 }
 
 func TestChurningBotsComeBackAsNewGuestsAndAMissedLimitFailsTheRun(t *testing.T) {
-	address, ops, dir := testenv.FreeAddress(t), testenv.FreeAddress(t), t.TempDir()
-	config, page := filepath.Join(dir, "queues.yaml"), filepath.Join(dir, "report.html")
-	if err := os.WriteFile(config, []byte("queues: [{name: bumper, wait: 0s}]"), 0o644); err != nil {
-		t.Fatal(err)
-	}
+	address, ops := testenv.FreeAddress(t), testenv.FreeAddress(t)
+	config := writeConfig(t, "queues: [{name: bumper, wait: 0s}]")
+	page := filepath.Join(t.TempDir(), "report.html")
 	startDev(t, address, "--config", config, "--ops-listen", ops)
 	run := startLoadtest(t, address, 4, "--duration", "10m", "--churn", "500ms", "--max-gap", "1ms", "--html", page)
 	testenv.Await(t, "many arrivals", func() bool { return metric(t, ops, "tickyard_matchmaker_queue_wait_seconds_count") >= 20 })
 	interrupt(t, run)
-	if run.wait(t) != 1 || !strings.Contains(run.stdout.String(), `"joined":4,"failed":0,"dropped":0`) || !strings.Contains(string(must(os.ReadFile(page))), "Missed: the longest snapshot gap") {
-		t.Error("it did not fail for the gap alone")
-	}
+	run.expectExit(t, 1)
+	expectText(t, "the report", run.stdout.String(), `"joined":4,"failed":0,"dropped":0`)
+	expectText(t, "the report's page", string(must(os.ReadFile(page))), "Missed: the longest snapshot gap")
 }

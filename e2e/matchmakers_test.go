@@ -28,9 +28,9 @@ import (
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 )
 
-// wait does a gateway's part for one player, and returns their room, or "" once
-// they have cancelled, which they try to do after some time.
-func wait(ctx context.Context, s *store.Store, b *bus.Bus, player string, patience time.Duration) (string, error) {
+// awaitMatch does a gateway's part for one player, who tries to cancel when their patience
+// runs out. It returns their room, or "" if they did cancel.
+func awaitMatch(ctx context.Context, s *store.Store, b *bus.Bus, player string, patience time.Duration) (string, error) {
 	ticket := cluster.Ticket{ID: cluster.Terms{Size: 1}.NewID(), Queue: "bumper", Members: []cluster.Member{{Player: control.Player{ID: player}}}}
 	hinted, impatient := make(chan struct{}, 1), time.After(patience)
 	defer must(b.Watch(bus.Player(player), hinted))()
@@ -77,26 +77,27 @@ func TestTenThousandTicketsOutliveMatchmakersThatAreKilled(t *testing.T) {
 	defer cancel()
 	told, random := make([]string, tickets), rand.New(rand.NewPCG(1, 1))
 	var waiting sync.WaitGroup
-	var settled atomic.Int32
-	door := make(chan struct{}, 300) // so that on a busy machine players come later, and do not pile up on one Redis client
+	var finished atomic.Int32
+	semaphore := make(chan struct{}, 300) // so that on a busy machine players come later, and do not pile up on one Redis client
 	for i := range tickets {
 		arrival, patience := time.Duration(i)*time.Millisecond, time.Hour
 		if i%4 == 0 {
 			patience = time.Duration(random.IntN(60)) * time.Millisecond
 		}
 		waiting.Go(func() {
-			defer settled.Add(1)
-			var err error
+			defer finished.Add(1)
 			sched.Sleep(ctx, arrival)
-			door <- struct{}{}
-			defer func() { <-door }()
-			if told[i], err = wait(ctx, s, b, strconv.Itoa(i), patience); err != nil {
+			semaphore <- struct{}{}
+			defer func() { <-semaphore }()
+			room, err := awaitMatch(ctx, s, b, strconv.Itoa(i), patience)
+			if err != nil {
 				t.Errorf("player %d: %v", i, err)
 			}
+			told[i] = room
 		})
 	}
 	kills := 0
-	for ; settled.Load() < tickets && sched.Sleep(ctx, time.Duration(random.IntN(400))*time.Millisecond); kills++ {
+	for ; finished.Load() < tickets && sched.Sleep(ctx, time.Duration(random.IntN(400))*time.Millisecond); kills++ {
 		victim := &matchmakers[random.IntN(len(matchmakers))]
 		_ = (*victim).cmd.Process.Kill()
 		*victim, _ = back.service(t, "matchmaker", "--config", config)
@@ -116,8 +117,13 @@ func TestTenThousandTicketsOutliveMatchmakersThatAreKilled(t *testing.T) {
 	}
 	cancels := len(slices.DeleteFunc(slices.Clone(told), func(room string) bool { return room != "" }))
 	t.Logf("%d kills, %d rooms, %d cancels", kills, len(rooms), cancels)
-	if !slices.Equal(seated, told) || cancels == 0 || kills < 5 {
-		t.Error("the rooms have other players than were told of them, or too little happened")
+	for i := range tickets {
+		if seated[i] != told[i] {
+			t.Fatalf("player %d has a seat in %q, want one only in %q, of which they were told", i, seated[i], told[i])
+		}
+	}
+	if cancels == 0 || kills < 5 {
+		t.Errorf("there were %d cancels and %d kills, want at least 1 and 5", cancels, kills)
 	}
 	awaitNoStrayKeys(t, back.redis)
 }

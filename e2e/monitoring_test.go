@@ -29,7 +29,9 @@ func TestTheDashboardAlertsAndDocsNameMetricsThatExist(t *testing.T) {
 func TestTheReasonsThatAlertsNameAreGiven(t *testing.T) {
 	for _, a := range monitoring.Alerts(t, "..") {
 		for _, m := range regexp.MustCompile(`tickyard_(\w+)_drops_total\{reason=~?"([^"]+)"`).FindAllStringSubmatch(a.Expr, -1) {
-			files := must(filepath.Glob(filepath.Join("..", m[1], "*.go")))
+			files := slices.Concat(
+				must(filepath.Glob(filepath.Join("..", m[1], "*.go"))),
+				must(filepath.Glob(filepath.Join("..", m[1], "internal", "*", "*.go"))))
 			for reason := range strings.SplitSeq(m[2], "|") {
 				gives := func(file string) bool {
 					return !strings.HasSuffix(file, "_test.go") && strings.Contains(string(must(os.ReadFile(file))), `"`+reason+`"`)
@@ -44,7 +46,7 @@ func TestTheReasonsThatAlertsNameAreGiven(t *testing.T) {
 
 func TestAMatchmakerReportsTheLossOfItsPodsRedisAndNATS(t *testing.T) {
 	b := startBacking(t)
-	redis, nats := newSwitch(t, loopback, strings.TrimPrefix(b.redis, "redis://")), newSwitch(t, loopback, strings.TrimPrefix(b.nats, "nats://"))
+	redis, nats := newTCPProxy(t, loopback, strings.TrimPrefix(b.redis, "redis://")), newTCPProxy(t, loopback, strings.TrimPrefix(b.nats, "nats://"))
 	_, ops := backing{"redis://" + redis.address, "nats://" + nats.address}.service(t, "matchmaker")
 	expect := func(name string, want float64) {
 		t.Helper()
@@ -56,8 +58,8 @@ func TestAMatchmakerReportsTheLossOfItsPodsRedisAndNATS(t *testing.T) {
 	}
 	pod.kill()
 	expect("live_pods", 0)
-	redis.set(true)
-	nats.set(true)
+	redis.setCut(true)
+	nats.setCut(true)
 	expect("redis_up", 0)
 	expect("nats_up", 0)
 }
@@ -69,7 +71,8 @@ func TestEachAlertHasARunbookEntryWhoseCommandsExist(t *testing.T) {
 		entries = append(entries, heading[1])
 	}
 	for _, a := range monitoring.Alerts(t, "..") {
-		if alerts = append(alerts, a.Name); !strings.HasSuffix(a.Annotations["runbook_url"], "/docs/runbook.md#"+strings.ToLower(a.Name)) {
+		alerts = append(alerts, a.Name)
+		if !strings.HasSuffix(a.Annotations["runbook_url"], "/docs/runbook.md#"+strings.ToLower(a.Name)) {
 			t.Errorf("%s does not link to its entry", a.Name)
 		}
 	}
@@ -89,9 +92,7 @@ func TestEachAlertHasARunbookEntryWhoseCommandsExist(t *testing.T) {
 
 func promtool(t *testing.T, args ...string) {
 	t.Helper()
-	if p := start(t, exec.Command(testenv.Program(t, "promtool"), args...)); p.wait(t) != 0 {
-		t.Error("promtool failed")
-	}
+	succeed(t, exec.Command(testenv.Program(t, "promtool"), args...))
 }
 
 func TestAlertsFireAndStayQuietWhenTheyShould(t *testing.T) {

@@ -33,7 +33,7 @@ func TestMorselSeatsSixtyFourWithTheirSkinsAndUpgrades(t *testing.T) {
 		bots := start(t, offline(source, morsel, "loadtest", "--players", "63", "--duration", "10s", "--json"))
 		b.await("probe.match.roster.every(({ bot }) => !bot)")
 		if r := finishLoadtest(t, bots); r.Transports["webrtc"] != 63 {
-			t.Errorf("%+v", r)
+			t.Errorf("the bots ended on %v, want all 63 on WebRTC", r.Transports)
 		}
 		b.awaitText("Magnet")
 		b.picture("arena")

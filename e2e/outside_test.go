@@ -18,13 +18,6 @@ import (
 	"github.com/tickyard/tickyard/internal/testenv"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // outsideModule returns a new game's module, with the odd games of testdata in place of its own.
 func outsideModule(t *testing.T) string {
 	dir := filepath.Join(t.TempDir(), "outside")
@@ -48,10 +41,7 @@ func TestAGameThatDoesNotEmbedItsSourceIsBuiltOnlyWithinItsModule(t *testing.T) 
 			t.Errorf("the WebAssembly is build %s of %s, and the server wrote %s", lib.build, lib.game, manifest)
 		}
 	}
-	if p := start(t, offline(elsewhere, server, "bundle", t.TempDir())); p.wait(t) != 1 ||
-		!strings.Contains(p.stderr.String(), "building the bundle of tag") || !strings.Contains(p.stderr.String(), "set Spec.Source") {
-		t.Error("the failure was not explained")
-	}
+	start(t, offline(elsewhere, server, "bundle", t.TempDir())).expectFailure(t, 1, "building the bundle of tag", "set Spec.Source")
 }
 
 func TestRulesThatImportWhatTheirSourceLacksAreRefused(t *testing.T) {
@@ -59,14 +49,13 @@ func TestRulesThatImportWhatTheirSourceLacksAreRefused(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(module, "race", "more.go"), []byte("package race\nimport _ \"example.com/outside/tag\"\n"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if p := start(t, offline(module, "go", "run", ".", "bundle", t.TempDir())); p.wait(t) == 0 || !strings.Contains(p.stderr.String(), "import example.com/outside/tag, which Spec.Source does not hold") {
-		t.Error("the import was not named")
-	}
+	bundling := start(t, offline(module, "go", "run", ".", "bundle", t.TempDir()))
+	bundling.expectFailure(t, 1, "import example.com/outside/tag, which Spec.Source does not hold")
 }
 
 func TestAStepThatHogsOrHangsEndsItsOwnRoomAlone(t *testing.T) {
 	module, dir, b, address := outsideModule(t), t.TempDir(), startBacking(t), testenv.FreeAddress(t)
-	server, config := filepath.Join(dir, "outside.exe"), filepath.Join(dir, "queues.yaml")
+	server := filepath.Join(dir, "outside.exe")
 	run := func(args ...string) *process {
 		cmd := offline(module, args...)
 		cmd.Env = append(cmd.Env, "TICKYARD_SECRET="+secret, "TICKYARD_REDIS="+b.redis, "TICKYARD_NATS="+b.nats)
@@ -76,10 +65,9 @@ func TestAStepThatHogsOrHangsEndsItsOwnRoomAlone(t *testing.T) {
   - {name: tag, wait: 0s}
   - {name: hog, game: race, wait: 0s, bots: false, options: {hog: true}}
   - {name: hang, game: race, wait: 0s, bots: false, options: {hang: true}}`
-	if run("go", "build", "-o", server, ".").wait(t) != 0 || run(server, "bundle", dir).wait(t) != 0 || os.WriteFile(config, []byte(queues), 0o644) != nil {
-		t.Fatal("it does not build")
-	}
-	run(server, "matchmaker", "--config", config)
+	succeed(t, offline(module, "go", "build", "-ldflags=-s -w", "-o", server, "."))
+	succeed(t, offline(module, server, "bundle", dir))
+	run(server, "matchmaker", "--config", writeConfig(t, queues))
 	first := run(server, "roomd", "--bundle", dir, "--listen", testenv.FreeAddress(t))
 	run(server, "gateway", "--listen", address).awaitReady(t, address)
 
@@ -96,9 +84,11 @@ func TestAStepThatHogsOrHangsEndsItsOwnRoomAlone(t *testing.T) {
 			defer cancel()
 			for m.Type != want && m.Type != control.Detached {
 				_, frame, err := ws.Read(ctx)
-				if m, _ = control.Decode(frame); err != nil {
+				if err != nil {
 					t.Fatalf("waiting for %s: %v", want, err)
-				} else if m.Type == control.Ping {
+				}
+				m, _ = control.Decode(frame) // a game packet gives no message
+				if m.Type == control.Ping {
 					send(control.Message{Type: control.Pong})
 				}
 			}
@@ -114,13 +104,10 @@ func TestAStepThatHogsOrHangsEndsItsOwnRoomAlone(t *testing.T) {
 		return next, join
 	}
 	neighbour, rejoin := play("tag")
-	if hog, _ := play("hog"); !strings.Contains(hog(control.Left).Message, "too slow") {
-		t.Error("the hog was not closed for that")
-	}
+	hog, _ := play("hog")
+	expectText(t, "the reason for closing the slow room", hog(control.Left).Message, "too slow")
 	hung, askAgain := play("hang")
-	if first.wait(t) != 1 || !strings.Contains(first.stderr.String(), "the code of race has not returned") {
-		t.Fatal("the pod did not exit for that")
-	}
+	first.expectFailure(t, 1, "the code of race has not returned")
 	run(server, "roomd", "--bundle", dir, "--listen", testenv.FreeAddress(t))
 	testenv.Await(t, "the reason", func() bool { askAgain(true); return strings.Contains(hung(control.Left).Message, "hung") })
 	testenv.Await(t, "the neighbour to be restored", func() bool {

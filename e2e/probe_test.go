@@ -21,25 +21,23 @@ func TestAPodWithNoFixedPortIsProbedByItsSocketAndScrapedThroughAnother(t *testi
 		return p.wait(t), p.stdout.String() + p.stderr.String()
 	}
 	if status, said := probe("/readyz"); status != 1 || !strings.Contains(said, "no answer at "+socket) {
-		t.Errorf("with no pod: exit status %d and %q", status, said)
+		t.Errorf("with no pod, probe exited with %d and said %q; want 1 and that there was no answer", status, said)
 	}
 	for _, id := range []string{"first", "after-a-crash"} {
 		pod := start(t, tickyard("roomd", "--id", id, "--listen", "127.0.0.1:0", "--ops-listen", socket, "--redis", b.redis, "--nats", b.nats))
 		testenv.Await(t, "the probe to pass", func() bool { status, _ := probe("/readyz"); return status == 0 })
 		if status, said := probe("/nothing"); status != 1 || !strings.Contains(said, "404") {
-			t.Errorf("for a wrong path: exit status %d and %q", status, said)
+			t.Errorf("for a wrong path, probe exited with %d and said %q; want 1 and a 404", status, said)
 		}
 		if text, err := get("http://" + ops + "/pods/" + id + "/metrics"); err != nil || !strings.Contains(text, "\ntickyard_roomd_rooms") {
-			t.Errorf("the metrics of %s are %.80q, %v", id, text, err)
+			t.Errorf("the metrics of %s are %.80q (%v), want a roomd's", id, text, err)
 		}
 		rival := start(t, tickyard("matchmaker", "--ops-listen", socket))
-		if rival.wait(t) != 1 || !strings.Contains(rival.stderr.String(), "choose another --ops-listen") {
-			t.Error("a second service was not refused the socket")
-		}
+		rival.expectFailure(t, 1, "choose another --ops-listen")
 		pod.kill()
 	}
 	if _, err := get("http://" + ops + "/pods/nobody/metrics"); err == nil || !strings.Contains(err.Error(), "404") {
-		t.Errorf("for an unknown pod: %v", err)
+		t.Errorf("asking for an unknown pod gave %v, want a 404", err)
 	}
 }
 
@@ -56,9 +54,7 @@ func TestAServiceWaitsForARedisThatStartsAfterIt(t *testing.T) {
 	p.awaitReady(t, ops)
 
 	impatient := start(t, tickyard("matchmaker", "--redis", "redis://"+testenv.FreeAddress(t), "--connect-for", "1s"))
-	if impatient.wait(t) != 1 || !strings.Contains(impatient.stderr.String(), "check --redis") {
-		t.Error("it did not give up with the cause")
-	}
+	impatient.expectFailure(t, 1, "check --redis")
 }
 
 func forward(l net.Listener, to string) {

@@ -7,6 +7,7 @@ package e2e
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -43,25 +44,26 @@ func buildAndRun(m *testing.M) int {
 // A process is a running program, which is killed when its test ends.
 type process struct {
 	cmd            *exec.Cmd
-	stdout, stderr transcript
+	stdout, stderr lockedBuffer
 	exited         chan struct{}
 }
 
-type transcript struct {
+// A lockedBuffer can be read while a process writes to it.
+type lockedBuffer struct {
 	mu   sync.Mutex
 	text bytes.Buffer
 }
 
-func (t *transcript) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.text.Write(p)
+func (b *lockedBuffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.Write(p)
 }
 
-func (t *transcript) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.text.String()
+func (b *lockedBuffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.String()
 }
 
 // offline prepares a command in a folder, for which Go may fetch nothing.
@@ -77,7 +79,7 @@ func succeed(tb testing.TB, cmd *exec.Cmd) string {
 	tb.Helper()
 	p := start(tb, cmd)
 	if status := p.wait(tb); status != 0 {
-		tb.Fatalf("%v: exit status %d", cmd.Args, status)
+		tb.Fatalf("%v exited with %d, want 0", cmd.Args, status)
 	}
 	return p.stdout.String()
 }
@@ -208,4 +210,18 @@ lines:
 func awaitMetric(tb testing.TB, address string, least float64, parts ...string) {
 	tb.Helper()
 	testenv.Await(tb, fmt.Sprintf("%q to reach %v", parts, least), func() bool { return metric(tb, address, parts...) >= least })
+}
+
+func decodeJSON(tb testing.TB, text string, into any) {
+	tb.Helper()
+	if err := json.Unmarshal([]byte(text), into); err != nil {
+		tb.Fatalf("want JSON for a %T, and got %q: %v", into, text, err)
+	}
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
 }

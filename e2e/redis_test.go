@@ -44,13 +44,14 @@ func playMatchesAround(t *testing.T, redisURL string, event func()) {
 	awaitTwoMatches()
 
 	b.service(t, "roomd", "--listen", "127.0.0.1:0")
-	if interrupt(t, first); first.wait(t) != 0 {
-		t.Error("the first pod did not hand its rooms over")
-	}
+	stopCleanly(t, first)
 	interrupt(t, quick)
 	interrupt(t, long)
-	if q, l := finishLoadtest(t, quick), finishLoadtest(t, long); q.MatchesFinished < 2 || l.MatchesFinished != 0 {
-		t.Errorf("the quick matches gave %+v, and the long one %+v", q, l)
+	if finished := finishLoadtest(t, quick).MatchesFinished; finished < 2 {
+		t.Errorf("%d quick matches finished, want at least 2", finished)
+	}
+	if finishLoadtest(t, long).MatchesFinished != 0 {
+		t.Error("the long match finished, want it to go on throughout")
 	}
 }
 

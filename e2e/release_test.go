@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -148,11 +147,4 @@ func buildIDs(t *testing.T, version *exec.Cmd) map[string]string {
 		ids[g.Name] = g.Build
 	}
 	return ids
-}
-
-func decodeJSON(tb testing.TB, text string, into any) {
-	tb.Helper()
-	if err := json.Unmarshal([]byte(text), into); err != nil {
-		tb.Fatalf("want JSON for a %T, and got %q: %v", into, text, err)
-	}
 }

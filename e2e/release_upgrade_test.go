@@ -24,16 +24,16 @@ func TestReleaseRollingUpgradeDropsNobody(t *testing.T) {
 	g.config = upgradeQueues
 	c, oldPod := startChaos(t, g)
 	admin := testenv.FreeAddress(t)
-	c.switched.service(t, "admin", "--listen", admin)
+	c.proxied.service(t, "admin", "--listen", admin)
 	bots := start(t, loadtestOf(g.build, c.front.address, 16, "--queue", "quick", "--websocket-share", "25%", "--duration", "10m"))
 
 	replaceGateway := func(i int) {
 		c.gateways[i].terminate(t)
-		c.gateways[i], _ = c.switched.service(t, "gateway", "--listen", c.addresses[i])
+		c.gateways[i], _ = c.proxied.service(t, "gateway", "--listen", c.addresses[i])
 	}
 	replaceMatchmaker := func(i int) {
 		c.matchmakers[i].terminate(t)
-		c.matchmakers[i], _ = c.switched.service(t, "matchmaker", "--config", c.config)
+		c.matchmakers[i], _ = c.proxied.service(t, "matchmaker", "--config", c.config)
 	}
 	drainAndUndrain := func(p chaosPod) {
 		ctl(t, admin, "pods", "drain", p.id)
@@ -46,7 +46,7 @@ func TestReleaseRollingUpgradeDropsNobody(t *testing.T) {
 	c.survive("mixed gateways and matchmakers", 0, func() {
 		replaceMatchmaker(0)
 		replaceGateway(0)
-		c.front.set(false) // everybody reconnects, and so both gateways get players
+		c.front.setCut(false) // everybody reconnects, and so both gateways get players
 		c.awaitResultsOn(oldPod, newPod)
 	})
 	c.survive("a move to the new pod", 0, func() { drainAndUndrain(oldPod) })

@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -34,17 +33,19 @@ func TestTheStatsLogSetsTheTwoLinksSideBySide(t *testing.T) {
 	}
 	var report struct{ Items []statslog.Summary }
 	p := start(t, tickyard("stats", "--json", log))
-	if p.wait(t) != 0 || json.Unmarshal([]byte(p.stdout.String()), &report) != nil || len(report.Items) != 2 ||
-		report.Items[0].Negotiation == nil || !strings.Contains(p.stderr.String(), "passed over 1 line") {
-		t.Fatalf("it printed %s", p.stdout.String())
+	p.expectExit(t, 0)
+	expectText(t, "the warning", p.stderr.String(), "passed over 1 line")
+	decodeJSON(t, p.stdout.String(), &report)
+	if len(report.Items) != 2 || report.Items[0].Negotiation == nil {
+		t.Fatalf("stats printed %s, want two links, the first with its negotiation", p.stdout.String())
 	}
 	for _, s := range report.Items {
 		if s.Sent.Bytes == 0 || s.Received.Packets == 0 || s.Cadence == 0 || s.RTT.P99 < 50 {
-			t.Errorf("%+v", s)
+			t.Errorf("a summary is %+v, want traffic each way, a cadence and round trips of at least 50 ms", s)
 		}
 	}
-	if p = start(t, tickyard("stats", log, log)); p.wait(t) != 0 || strings.Count(p.stdout.String(), "websocket") != 2 {
-		t.Errorf("it printed %s", p.stdout.String())
+	table := succeed(t, tickyard("stats", log, log))
+	if n := strings.Count(table, "websocket"); n != 2 {
+		t.Errorf("the table of two files names the WebSocket %d times, want 2:\n%s", n, table)
 	}
-	t.Log(p.stdout.String())
 }

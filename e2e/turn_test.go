@@ -15,23 +15,23 @@ import (
 
 const turnSecret = "known to coturn and the gateway"
 
-// A walledSite is a cluster whose pods' UDP can be reached only through coturn.
-type walledSite struct {
+// A turnOnlySite is a cluster whose pods' UDP can be reached only through coturn.
+type turnOnlySite struct {
 	backing
 	url      string
 	stopTURN func()
 }
 
-// onEachWalledSite runs a test with TURN over UDP and over TCP, each on one of the
+// onEachTURNOnlySite runs a test with TURN over UDP and over TCP, each on one of the
 // pods' stacks. The first TURN server that players are told of never answers.
-func onEachWalledSite(t *testing.T, test func(t *testing.T, s walledSite, pod func() *process)) {
+func onEachTURNOnlySite(t *testing.T, test func(t *testing.T, s turnOnlySite, pod func() *process)) {
 	for transport, stack := range map[string]string{"udp": "fast", "tcp": "pion"} {
 		t.Run(transport, func(t *testing.T) {
 			testenv.Isolate(t, func() {
 				t.Setenv("TICKYARD_TURN_SECRET", turnSecret)
 				testenv.OnlyThroughTURN(t, 7000, 7009)
 				web := netip.AddrPortFrom(testenv.ServerIP, 8080).String()
-				s := walledSite{startBacking(t), "http://" + web, testenv.Coturn(t, turnSecret)}
+				s := turnOnlySite{startBacking(t), "http://" + web, testenv.Coturn(t, turnSecret)}
 				s.service(t, "matchmaker", "--config", "testdata/browser/queues.yaml")
 				s.service(t, "gateway", "--listen", web,
 					"--turn", "turn:"+testenv.ProxyIP.String()+":7009", "--turn", "turn:"+testenv.TURNAddress.String()+"?transport="+transport)
@@ -45,7 +45,7 @@ func onEachWalledSite(t *testing.T, test func(t *testing.T, s walledSite, pod fu
 }
 
 func TestTheGoClientPlaysThroughTURN(t *testing.T) {
-	onEachWalledSite(t, func(t *testing.T, s walledSite, pod func() *process) {
+	onEachTURNOnlySite(t, func(t *testing.T, s turnOnlySite, pod func() *process) {
 		ctx, cancel := context.WithTimeout(t.Context(), 3*testenv.Patience)
 		defer cancel()
 		first := pod()
@@ -76,7 +76,7 @@ func TestTheGoClientPlaysThroughTURN(t *testing.T) {
 }
 
 func TestBrowserPlaysThroughTURN(t *testing.T) {
-	onEachWalledSite(t, func(t *testing.T, s walledSite, pod func() *process) {
+	onEachTURNOnlySite(t, func(t *testing.T, s turnOnlySite, pod func() *process) {
 		first, b := pod(), openTab(t, s.url+"/?queue=solo")
 		playsThroughTURN := func() (username string) {
 			t.Helper()
@@ -84,7 +84,7 @@ func TestBrowserPlaysThroughTURN(t *testing.T) {
 			expectPlayOnChannel(t, b.traffic)
 			expectMove(b, b)
 			if kind := eval[string](b, "probe.peers.at(-1).sctp.transport.iceTransport.getSelectedCandidatePair().local.type"); kind != "relay" {
-				t.Errorf("the channel's candidate is of type %s", kind)
+				t.Errorf("the channel's candidate is of type %s, want relay", kind)
 			}
 			return eval[string](b, "probe.peers.at(-1).getConfiguration().iceServers[0].username")
 		}

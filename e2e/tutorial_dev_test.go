@@ -32,7 +32,9 @@ func (p *process) awaitBuild(t *testing.T, words string, edit func()) {
 	t.Helper()
 	times := func() int { return strings.Count(p.stdout.String()+p.stderr.String(), words) }
 	before, began := times(), time.Now()
-	for edit(); times() == before; time.Sleep(10 * time.Millisecond) {
+	edit()
+	for times() == before {
+		time.Sleep(10 * time.Millisecond)
 		if time.Since(began) > compilePatience {
 			t.Fatalf("dev did not say %q", words)
 		}
@@ -83,7 +85,7 @@ func (d *tutorial) checkDev(t *testing.T) {
 			var lobby string
 			testenv.Await(t, "the lobby", func() bool { lobby, _ = get(tutorialURL); return strings.Contains(lobby, "lobby.js") })
 			if _, err := get(tutorialURL + "/v1/dev/status"); err == nil || strings.Contains(lobby, "reload.js") {
-				t.Error("its pages would")
+				t.Error("the server has /v1/dev/status or reload.js, want neither")
 			}
 		})
 	}

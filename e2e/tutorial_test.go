@@ -54,14 +54,14 @@ func TestTheTutorialLeadsFromNothingToADeployedGame(t *testing.T) {
 		step("load-tested", func(t *testing.T) {
 			r := finishLoadtest(t, start(t, d.shell(d.next(t, "sh", "loadtest")+" --json")))
 			if r.MatchesFinished == 0 || r.Transports["webrtc"] == 0 {
-				t.Errorf("%+v", r)
+				t.Errorf("the report is %+v, want a finished match, and bots on WebRTC", r)
 			}
 		})
 		step("stopped by killing go run", func(t *testing.T) {
 			dev.kill()
 			left := must(filepath.Glob(filepath.Join(scratch, "tickyard-*")))
 			if _, err := get(tutorialURL); err == nil || len(left) > 0 {
-				t.Errorf("asking it gave the error %v, and it left %q", err, left)
+				t.Errorf("asking dev gave the error %v and dev left %q, want an error and no files", err, left)
 			}
 		})
 		step("deployed", d.deploy)

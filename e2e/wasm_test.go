@@ -94,7 +94,8 @@ func TestThePlayersWebAssemblyPredictsExactlyAsGoDoes(t *testing.T) {
 				up.Send(now, packet)
 			}
 			if native.Ready() {
-				if copy(drawn.Bytes, lib.memory(lib.call("draw", clock), uint64(len(drawn.Bytes)))); !drawn.Equal(native.Draw(now)) {
+				copy(drawn.Bytes, lib.memory(lib.call("draw", clock), uint64(len(drawn.Bytes))))
+				if !drawn.Equal(native.Draw(now)) {
 					t.Fatalf("%s, tick %d: %s", g.Name, tick, g.Frame.Difference(native.Draw(now).Bytes, drawn.Bytes))
 				}
 				input, _ := bot.Think(drawn)
@@ -107,8 +108,11 @@ func TestThePlayersWebAssemblyPredictsExactlyAsGoDoes(t *testing.T) {
 			}
 			room.Tick()
 		}
-		if s := native.Stats(); lib.build != g.Build || s.Replays < 100 || s.Applied < 1700 {
-			t.Errorf("%s, as build %s: %+v", g.Name, lib.build, s)
+		if lib.build != g.Build {
+			t.Errorf("the WebAssembly of %s is build %s, want %s", g.Name, lib.build, g.Build)
+		}
+		if s := native.Stats(); s.Replays < 100 || s.Applied < 1700 {
+			t.Errorf("%s had %d replays and %d applied inputs, want at least 100 and 1,700", g.Name, s.Replays, s.Applied)
 		}
 	}
 }

@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -24,8 +25,8 @@ const benchQueues = `queues:
   - {name: quick, game: bumper, teams: 2, team_size: 4, wait: 1s, backfill: true, options: {seconds: 30}}
   - {name: ready, game: bumper, teams: 2, wait: 0s}`
 
-// A stand is a cluster of one of each service, as processes, on a real Redis and NATS.
-type stand struct {
+// A benchCluster has one of each service, as processes, on a real Redis and NATS.
+type benchCluster struct {
 	backing
 	b                         *testing.B
 	front                     string
@@ -34,11 +35,13 @@ type stand struct {
 	gatewayOps, matchOps, ops string
 }
 
-func newStand(b *testing.B, podFlags ...string) *stand { return newStandOf(b, stock, podFlags...) }
+func startBenchCluster(b *testing.B, podFlags ...string) *benchCluster {
+	return startBenchClusterOf(b, stock, podFlags...)
+}
 
-// newStandOf runs the services of any build. The bots are always today's.
-func newStandOf(b *testing.B, program build, podFlags ...string) *stand {
-	s := &stand{b: b, backing: startBacking(b), front: testenv.FreeAddress(b)}
+// startBenchClusterOf runs the services of any build. The bots are always today's.
+func startBenchClusterOf(b *testing.B, program build, podFlags ...string) *benchCluster {
+	s := &benchCluster{b: b, backing: startBacking(b), front: testenv.FreeAddress(b)}
 	config := writeConfig(b, benchQueues)
 	s.gateway, s.gatewayOps = s.serviceOf(b, program, "gateway", "--listen", s.front, "--unlimited", "127.0.0.0/8", "--pprof")
 	s.matchmaker, s.matchOps = s.serviceOf(b, program, "matchmaker", "--config", config, "--pprof")
@@ -47,7 +50,7 @@ func newStandOf(b *testing.B, program build, podFlags ...string) *stand {
 	return s
 }
 
-func (s *stand) stop() {
+func (s *benchCluster) stop() {
 	for _, p := range []*process{s.gateway, s.matchmaker, s.pod} {
 		p.kill()
 	}
@@ -55,7 +58,7 @@ func (s *stand) stop() {
 
 // startBots gives them only the time that the cluster leaves, since players have machines of their own.
 // At a mere low priority, they would keep a core for milliseconds after the pod woke.
-func (s *stand) startBots(players int, flags ...string) *process {
+func (s *benchCluster) startBots(players int, flags ...string) *process {
 	cmd := loadtest(s.front, players, flags...)
 	cmd.Path, cmd.Args = testenv.Program(s.b, "chrt"), append([]string{"chrt", "--idle", "0"}, cmd.Args...)
 	s.bots = start(s.b, cmd)
@@ -64,7 +67,7 @@ func (s *stand) startBots(players int, flags ...string) *process {
 
 // play returns once so many more bots are playing on a link, and have for a while. What it
 // returns ends their run.
-func (s *stand) play(players int, link string, flags ...string) (finish func() report) {
+func (s *benchCluster) play(players int, link string, flags ...string) (finish func() report) {
 	playing := func() int { return int(metric(s.b, s.ops, "tickyard_roomd_players{", link)) }
 	ramp, before := time.Duration(players)*time.Second/100, playing()
 	run := s.startBots(players, append([]string{"--transport", link, "--ramp", ramp.String(), "--duration", "1h"}, flags...)...)
@@ -118,7 +121,7 @@ var bucket = regexp.MustCompile(`tickyard_roomd_tick_lateness_seconds_bucket\{le
 
 // lateness returns a function that gives a quantile of the pod's ticks since, in ms, as
 // Prometheus would.
-func (s *stand) lateness() func(share float64) float64 {
+func (s *benchCluster) lateness() func(share float64) float64 {
 	read := func() (bounds, counts []float64) {
 		for _, m := range bucket.FindAllStringSubmatch(must(get("http://"+s.ops+"/metrics")), -1) {
 			bounds, counts = append(bounds, 1000*must(strconv.ParseFloat(m[1], 64))), append(counts, must(strconv.ParseFloat(m[2], 64)))
@@ -159,7 +162,8 @@ func (f figures) median(name string) float64 {
 func target(b *testing.B, name string, got, most float64) {
 	b.Helper()
 	b.ReportMetric(0, "ns/op")
-	if b.ReportMetric(got, strings.ReplaceAll(name, " ", "-")); !(got <= most) {
+	b.ReportMetric(got, strings.ReplaceAll(name, " ", "-"))
+	if got > most || math.IsNaN(got) {
 		b.Errorf("%s is %.3g, and the target is %.3g", name, got, most)
 	}
 }
