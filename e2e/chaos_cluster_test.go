@@ -90,7 +90,10 @@ func (c *chaos) join(url string) {
 	var joining sync.WaitGroup
 	for i := range c.game.bots {
 		w := &witness{onWebSocket: i%5 == 0, state: reflect.New(rules.State.Type()).Interface()}
-		w.player = must(client.Dial(ctx, url, client.Options{Games: []*game.Game{c.game.rules}, NoWebRTC: w.onWebSocket}))
+		w.player, failures[i] = client.Dial(ctx, url, client.Options{Games: []*game.Game{c.game.rules}, NoWebRTC: w.onWebSocket})
+		if failures[i] != nil {
+			break
+		}
 		c.t.Cleanup(w.player.Close)
 		c.bots = append(c.bots, w)
 		joining.Go(func() {
@@ -188,7 +191,7 @@ func (c *chaos) finish() (rated int) {
 	if !c.game.rated {
 		return rated
 	}
-	board := must(c.bots[0].player.Leaderboard(c.t.Context(), c.game.name, 0, len(c.bots)))
+	board := must(c.bots[0].player.Leaderboard(c.t.Context(), testgame.Sim(c.game.rules).Name, 0, len(c.bots)))
 	if board.Total != rated {
 		c.t.Errorf("the leaderboard has %d players, want the %d of the rated results", board.Total, rated)
 	}

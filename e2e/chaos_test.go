@@ -31,8 +31,8 @@ type chaosGame struct {
 	rules          *game.Game
 	build          build
 	config         string // in YAML, with a queue that is named after the rules
-	rated          bool
-	bots, fullBots int // without -full, and with it
+	rated          bool   // if not, it must be an arena, for those who leave to get a result
+	bots, fullBots int    // without -full, and with it
 }
 
 // large is the program in testdata/large.
@@ -44,16 +44,16 @@ var (
 		config: "queues: [{name: bumper, teams: 2, team_size: 2, rated: true, options: {seconds: 180, goals: 99}}]",
 	}
 	chaosBrawl = chaosGame{
-		name: "brawl", rules: brawl.Game, build: stock, bots: 16, fullBots: 100,
-		config: "queues: [{name: brawl, teams: 8, wait: 2s, bots: true, options: {seconds: 180, score: 99}}]",
+		name: "brawl", rules: brawl.Game, build: stock, rated: true, bots: 16, fullBots: 100,
+		config: "queues: [{name: brawl, teams: 8, min_players: 4, rated: true, options: {seconds: 180, score: 99}}]",
 	}
 	chaosMorsel = chaosGame{
 		name: "morsel", rules: morsel.Game, build: large, bots: 12, fullBots: 100,
 		config: "queues: [{name: morsel, arena: true, bots: true}]",
 	}
 	chaosHeavy = chaosGame{
-		name: "128KiB", rules: heavy.Game, build: large, bots: 4, fullBots: 8,
-		config: "queues: [{name: heavy, teams: 4, min_players: 4}]",
+		name: "128KiB", rules: heavy.Game, build: large, rated: true, bots: 4, fullBots: 8,
+		config: "queues: [{name: heavy, teams: 4, rated: true}]",
 	}
 	everyGame = []chaosGame{chaosBumper, chaosBrawl, chaosMorsel, chaosHeavy}
 )
@@ -196,6 +196,6 @@ func TestChaosMatchesNeedNothingButTheirPod(t *testing.T) {
 		}
 
 		t.Log("matchmaking has resumed")
-		finishLoadtest(t, start(t, loadtestOf(c.game.build, c.addresses[0], 4, "--queue", c.game.name, "--duration", "5s")))
+		finishLoadtest(t, start(t, loadtestOf(c.game.build, c.addresses[0], 8, "--queue", c.game.name, "--duration", "5s")))
 	})
 }

@@ -12,7 +12,7 @@ import (
 // ones that keep the matchmakers at work on every pod.
 const upgradeQueues = `placement: spread
 queues:
-  - {name: brawl, teams: 8, min_players: 8, options: {seconds: 180, score: 99}}
+  - {name: brawl, teams: 8, rated: true, options: {seconds: 180, score: 99}}
   - {name: quick, game: bumper, teams: 2, min_players: 2, options: {seconds: 1}}`
 
 // Today's client holds matches of brawl, and the release's bots play match after match, while
