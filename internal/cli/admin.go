@@ -34,7 +34,7 @@ func (c *adminCommand) Run(in *invocation) (err error) {
 	if u, err := url.Parse(c.PlayURL); c.PlayURL != "" && (err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") || strings.ContainsAny(c.PlayURL, "?#")) {
 		return usagef("--play-url is %q; write the lobby's address, such as https://play.example.com", c.PlayURL)
 	}
-	if settings.Tokens, err = adminTokens(os.Getenv(adminTokenVariable), c.Tokens, in.logger(c.LogLevel, c.logFormat)); err != nil {
+	if settings.Tokens, err = adminTokens(os.Getenv(adminTokenVariable), c.Tokens, in.log.logger(c.LogLevel, c.logFormat)); err != nil {
 		return err
 	}
 	if settings.TLS, err = c.serverTLS(); err != nil {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"os"
 	"slices"
 	"strconv"
@@ -26,6 +25,8 @@ type Program struct {
 	Games          []bundle.Source
 	Config         string // the YAML to use without --config, or empty
 	Stdout, Stderr io.Writer
+
+log *logOutput // Run sets it.
 }
 
 type commands struct {
@@ -70,7 +71,9 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // Run carries out a command line, and returns its exit status. Ending ctx
 // stops a service cleanly.
 func (p Program) Run(ctx context.Context, args []string) int {
-	return p.status(ctx, "tickyard", p.run(ctx, args))
+p.log = &logOutput{stderr: p.Stderr}
+defer p.log.flush()
+return p.status(ctx, "tickyard", p.run(ctx, args))
 }
 
 // status words a command's failure, if it failed.
@@ -78,7 +81,7 @@ func (p Program) status(ctx context.Context, name string, err error) int {
 	if err == nil || (ctx.Err() != nil && errors.Is(err, ctx.Err())) {
 		return done
 	}
-	fmt.Fprintln(p.Stderr, name+":", err)
+	fmt.Fprintln(p.log, name+":", err)
 	if errors.As(err, &usageError{}) || errors.As(err, &process.ConfigError{}) {
 		return wrongUsage
 	}
@@ -87,7 +90,8 @@ func (p Program) status(ctx context.Context, name string, err error) int {
 
 // exit ends the process at once, for a failure that no command can return from.
 func (p Program) exit(err error) {
-	fmt.Fprintln(p.Stderr, "tickyard:", err)
+	fmt.Fprintln(p.log, "tickyard:", err)
+p.log.flush()
 	os.Exit(failed)
 }
 
@@ -146,9 +150,4 @@ func (p Program) checkGames() error {
 	return nil
 }
 
-func (p Program) logger(level slog.Level, format logFormat) *slog.Logger {
-	if format.LogFormat == "json" {
-		return slog.New(slog.NewJSONHandler(p.Stderr, &slog.HandlerOptions{Level: level}))
-	}
-	return slog.New(slog.NewTextHandler(p.Stderr, &slog.HandlerOptions{Level: level}))
-}
+

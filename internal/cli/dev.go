@@ -99,7 +99,7 @@ func (c *devCommand) serve(in *invocation, pages *reload.Pages, ready func()) er
 	if err != nil {
 		return err
 	}
-	verifier, err := c.open(in.ctx, in.logger(c.LogLevel, c.logFormat))
+	verifier, err := c.open(in.ctx, in.log.logger(c.LogLevel, c.logFormat))
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (c *devCommand) serve(in *invocation, pages *reload.Pages, ready func()) er
 	if err := c.apply(&gate); err != nil {
 		return err
 	}
-	console, link, err := c.console(in.logger(c.LogLevel, c.logFormat))
+	console, link, err := c.console(in.log.logger(c.LogLevel, c.logFormat))
 	if err != nil {
 		return err
 	}

@@ -44,13 +44,11 @@ type opsFlag struct {
 	logFormat
 }
 
-type logFormat struct {
-	LogFormat string `default:"text" enum:"text,json" placeholder:"text|json" help:"How log lines are written (${default})."`
-}
+
 
 // serve opens what a service runs on, and runs it beside its ops port.
 func (in *invocation) serve(flags serviceFlags, secret string, run func(context.Context, process.Env) error) error {
-	env := process.Env{Log: in.logger(flags.LogLevel, flags.logFormat)}
+	env := process.Env{Log: in.log.logger(flags.LogLevel, flags.logFormat)}
 	var err error
 	if env.Keys, err = token.NewKeys(secret); err != nil {
 		return usageError{err}
@@ -88,7 +86,9 @@ func (in *invocation) serve(flags serviceFlags, secret string, run func(context.
 	var ready atomic.Bool
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	env.Metrics, env.Ready = registry, func() { ready.Store(true) }
+registry.MustRegister(in.log.dropCounter())
+env.Metrics = registry
+env.Ready = func() { ready.Store(true) }
 
 	group, ctx := errgroup.WithContext(in.ctx)
 	running, stopped := context.WithCancel(context.WithoutCancel(ctx)) // a pod that is draining is still alive

@@ -125,7 +125,7 @@ func (c *roomdCommand) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	if err := c.findNode(in.ctx, in.logger(c.LogLevel, c.logFormat), node.ServiceAccount, &settings); err != nil {
+	if err := c.findNode(in.ctx, in.log.logger(c.LogLevel, c.logFormat), node.ServiceAccount, &settings); err != nil {
 		return err
 	}
 	settings.DrainFor, settings.LastUDPPort = c.DrainFor, lastPort

@@ -20,7 +20,7 @@ type gatewayCommand struct {
 }
 
 func (c *gatewayCommand) Run(in *invocation) error {
-	verifier, err := c.open(in.ctx, in.logger(c.LogLevel, c.logFormat))
+	verifier, err := c.open(in.ctx, in.log.logger(c.LogLevel, c.logFormat))
 	if err != nil {
 		return err
 	}
