@@ -133,6 +133,24 @@ func TestAPodIsGivenLongerThanItsDrain(t *testing.T) {
 	}
 }
 
+func TestAPodsMaxMemoryFollowsItsContainersLimitUnlessItIsSet(t *testing.T) {
+	variable := func(flags ...string) any {
+		env, _ := at(render(t, flags...).pod("Deployment/tickyard-roomd"), "containers", 0, "env").([]any)
+		for _, v := range env {
+			if at(v, "name") == "TICKYARD_MAX_MEMORY" {
+				return v
+			}
+		}
+		return nil
+	}
+	if got := variable(); at(got, "valueFrom", "resourceFieldRef", "resource") != "limits.memory" {
+		t.Errorf("by default the variable is %v, want a reference to limits.memory", got)
+	}
+	if got := variable("--set", "roomd.maxMemory=768MiB"); at(got, "value") != "768MiB" {
+		t.Errorf("with roomd.maxMemory set the variable is %v, want 768MiB", got)
+	}
+}
+
 func TestOnlyAPodThatMustFindItsNodeMayReadNodes(t *testing.T) {
 	for value, may := range map[string]bool{"roomd.hostNetwork=true": true, "roomd.hostNetwork=false": false, "roomd.publicIPs={192.0.2.1}": false} {
 		r := render(t, "--set", value)
@@ -199,6 +217,7 @@ func TestWrongValuesAreNamed(t *testing.T) {
 	for value, want := range map[string]string{
 		"rommd.maxPlayers=8":                  "rommd",
 		"roomd.maxPlayers=0":                  "maxPlayers",
+		"roomd.maxMemory=1Gi":                 "maxMemory",
 		"roomd.webrtc=quick":                  "webrtc",
 		"roomd.udpPorts.last=7000":            "last must be above first",
 		"scaler.coolDown=soon":                "coolDown",

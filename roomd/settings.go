@@ -26,6 +26,8 @@ type Settings struct {
 	WebRTC    string // "fast" or "pion"
 	Loops     int
 	MaxSeats  int
+	// MaxMemory is the bytes of memory that the pod has, or 0 if that is not known.
+	MaxMemory int64
 	Games     []Game
 	// Exit ends the process, when a game's code will not return.
 	Exit func(error)

@@ -67,6 +67,7 @@ matchmaker:
 roomd:
   replicas: 2                 # unless the scaler is enabled
   maxPlayers: 500             # a pod's seats, those of bots included
+  maxMemory: ""               # such as 768MiB; rooms may take half. By default, the container's limit
   webrtc: fast                # or pion
   # Players send UDP straight to the node. With false, the chart passes the restricted
   # Pod Security level, and players come through TURN or the WebSocket.

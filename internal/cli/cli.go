@@ -26,7 +26,7 @@ type Program struct {
 	Config         string // the YAML to use without --config, or empty
 	Stdout, Stderr io.Writer
 
-log *logOutput // Run sets it.
+	log *logOutput // Run sets it.
 }
 
 type commands struct {
@@ -58,9 +58,9 @@ type invocation struct {
 
 // The exit statuses.
 const (
-	done = iota
-	failed
-	wrongUsage
+	exitSuccess = iota
+	exitFailure
+	exitUsage
 )
 
 // A usageError is the fault of the flags or the configuration.
@@ -71,28 +71,28 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // Run carries out a command line, and returns its exit status. Ending ctx
 // stops a service cleanly.
 func (p Program) Run(ctx context.Context, args []string) int {
-p.log = &logOutput{stderr: p.Stderr}
-defer p.log.flush()
-return p.status(ctx, "tickyard", p.run(ctx, args))
+	p.log = &logOutput{stderr: p.Stderr}
+	defer p.log.flush()
+	return p.status(ctx, "tickyard", p.run(ctx, args))
 }
 
 // status words a command's failure, if it failed.
 func (p Program) status(ctx context.Context, name string, err error) int {
 	if err == nil || (ctx.Err() != nil && errors.Is(err, ctx.Err())) {
-		return done
+		return exitSuccess
 	}
 	fmt.Fprintln(p.log, name+":", err)
 	if errors.As(err, &usageError{}) || errors.As(err, &process.ConfigError{}) {
-		return wrongUsage
+		return exitUsage
 	}
-	return failed
+	return exitFailure
 }
 
 // exit ends the process at once, for a failure that no command can return from.
 func (p Program) exit(err error) {
 	fmt.Fprintln(p.log, "tickyard:", err)
-p.log.flush()
-	os.Exit(failed)
+	p.log.flush()
+	os.Exit(exitFailure)
 }
 
 func (p Program) run(ctx context.Context, args []string) error {
@@ -149,5 +149,3 @@ func (p Program) checkGames() error {
 	}
 	return nil
 }
-
-

@@ -19,8 +19,8 @@ type Companion struct {
 
 // Run carries out a command line, and returns its exit status.
 func (c Companion) Run(ctx context.Context, args []string) int {
-p := Program{Stdout: c.Stdout, Stderr: c.Stderr, log: &logOutput{stderr: c.Stderr}}
-defer p.log.flush()
+	p := Program{Stdout: c.Stdout, Stderr: c.Stderr, log: &logOutput{stderr: c.Stderr}}
+	defer p.log.flush()
 	command, err := p.parse(c.Name, c.Description, c.Commands, args)
 	if command != nil {
 		err = command.Run(Invocation{&invocation{Program: p, ctx: ctx}})

@@ -130,6 +130,7 @@ func (c *devCommand) serve(in *invocation, pages *reload.Pages, ready func()) er
 	if err != nil {
 		return err
 	}
+	pod.MaxMemory = processMemory() / int64(c.Roomds) // The pods share this process.
 	flags := serviceFlags{c.Redis, c.NATS, c.LogLevel, c.connectFlags, c.opsFlag}
 	for url, start := range map[*string]func() (string, func(), error){&flags.Redis: embedded.Redis, &flags.NATS: embedded.NATS} {
 		if *url == "" {

@@ -44,8 +44,6 @@ type opsFlag struct {
 	logFormat
 }
 
-
-
 // serve opens what a service runs on, and runs it beside its ops port.
 func (in *invocation) serve(flags serviceFlags, secret string, run func(context.Context, process.Env) error) error {
 	env := process.Env{Log: in.log.logger(flags.LogLevel, flags.logFormat)}
@@ -86,9 +84,9 @@ func (in *invocation) serve(flags serviceFlags, secret string, run func(context.
 	var ready atomic.Bool
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-registry.MustRegister(in.log.dropCounter())
-env.Metrics = registry
-env.Ready = func() { ready.Store(true) }
+	registry.MustRegister(in.log.dropCounter())
+	env.Metrics = registry
+	env.Ready = func() { ready.Store(true) }
 
 	group, ctx := errgroup.WithContext(in.ctx)
 	running, stopped := context.WithCancel(context.WithoutCancel(ctx)) // a pod that is draining is still alive

@@ -33,10 +33,10 @@ func TestReplayVerifySaysWhatAFileIsOrWhatIsWrongWithIt(t *testing.T) {
 		status int
 		want   []string
 	}{
-		{good, done, []string{"1200 ticks of relic", "restored after a crash", "recording was full", "everybody left"}},
-		{good[:999], failed, []string{"x.replay: it is cut short, after 999 of its"}},
-		{as("relic", "old"), failed, []string{`needs build "old" of relic`, fixtures.Game.Build}},
-		{as("chess", "old"), failed, []string{`the game "chess", which this program does not have`}},
+		{good, exitSuccess, []string{"1200 ticks of relic", "restored after a crash", "recording was full", "everybody left"}},
+		{good[:999], exitFailure, []string{"x.replay: it is cut short, after 999 of its"}},
+		{as("relic", "old"), exitFailure, []string{`needs build "old" of relic`, fixtures.Game.Build}},
+		{as("chess", "old"), exitFailure, []string{`the game "chess", which this program does not have`}},
 	} {
 		path := filepath.Join(t.TempDir(), "x.replay")
 		if err := os.WriteFile(path, c.data, 0o644); err != nil {
@@ -63,7 +63,7 @@ func TestWrongReplayFlagsAreRefusedBeforeAPodStarts(t *testing.T) {
 		"--replay-bucket: set AWS_ACCESS_KEY_ID":   {"--replay-bucket", "http://127.0.0.1/b"},
 		"--replay-dir: mkdir replay.go":            {"--replay-dir", "replay.go/x"},
 	} {
-		if status, output := runRelic(t, append([]string{"roomd", "--listen", "127.0.0.1:0"}, flags...)...); status != wrongUsage || !strings.Contains(output, want) {
+		if status, output := runRelic(t, append([]string{"roomd", "--listen", "127.0.0.1:0"}, flags...)...); status != exitUsage || !strings.Contains(output, want) {
 			t.Errorf("want %q, and got status %d: %s", want, status, output)
 		}
 	}

@@ -92,6 +92,7 @@ type roomdCommand struct {
 	RelayAddress string        `placeholder:"ADDR" help:"Where gateways reach --listen, if not at that address."`
 	Loops        int           `default:"1" placeholder:"N" help:"Tick loops, each on its own UDP port, counting up (${default})."`
 	DrainFor     time.Duration `default:"5m" placeholder:"D" help:"When stopped, wait this long for matches that cannot be moved to finish (${default})."`
+	memoryFlag
 	udpFlags
 	podFlags
 	serviceFlags
@@ -123,6 +124,9 @@ func (c *roomdCommand) Run(in *invocation) error {
 	}
 	settings, err := c.settings(in.Program, udp, c.Loops)
 	if err != nil {
+		return err
+	}
+	if settings.MaxMemory, err = c.maxMemory(); err != nil {
 		return err
 	}
 	if err := c.findNode(in.ctx, in.log.logger(c.LogLevel, c.logFormat), node.ServiceAccount, &settings); err != nil {

@@ -7,13 +7,13 @@ import (
 	"strings"
 )
 
-// A size is a flag in bytes, written as 512KiB, 8MiB or 1GiB.
+// A size is a flag in bytes, written as 512KiB, 8MiB, 1GiB or a plain number.
 type size int64
 
 var sizeUnits = []struct {
 	name  string
 	bytes size
-}{{"TiB", 1 << 40}, {"GiB", 1 << 30}, {"MiB", 1 << 20}, {"KiB", 1 << 10}}
+}{{"TiB", 1 << 40}, {"GiB", 1 << 30}, {"MiB", 1 << 20}, {"KiB", 1 << 10}, {"", 1}}
 
 func (s *size) UnmarshalText(text []byte) error {
 	for _, unit := range sizeUnits {
@@ -28,7 +28,7 @@ func (s *size) UnmarshalText(text []byte) error {
 
 func (s size) String() string {
 	for _, unit := range sizeUnits {
-		if s%unit.bytes == 0 {
+		if unit.bytes > 1 && s%unit.bytes == 0 {
 			return fmt.Sprint(int64(s/unit.bytes), unit.name)
 		}
 	}

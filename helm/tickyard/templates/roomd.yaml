@@ -54,6 +54,12 @@ spec:
               valueFrom: {fieldRef: {fieldPath: {{ $field }}}}
             {{- end }}
             - {name: TICKYARD_OPS_LISTEN, value: "unix:/run/tickyard/ops"}
+            - name: TICKYARD_MAX_MEMORY
+              {{- if $roomd.maxMemory }}
+              value: {{ $roomd.maxMemory }}
+              {{- else }}
+              valueFrom: {resourceFieldRef: {resource: limits.memory}}
+              {{- end }}
             {{- if $roomd.replays.bucket }}
             - {name: AWS_REGION, value: {{ $roomd.replays.region | quote }}}
             {{- range list "AWS_ACCESS_KEY_ID" "AWS_SECRET_ACCESS_KEY" }}
