@@ -151,9 +151,23 @@ func setReply(cmd redis.Cmder, reply any) {
 			members = append(members, redis.Z{Member: pair[0], Score: score(pair[1])})
 		}
 		cmd.SetVal(members)
+	case *redis.XMessageSliceCmd:
+		cmd.SetVal(streamEntries(reply))
 	default:
 		panic(fmt.Sprintf("memredis: teach setReply to read a %T", cmd))
 	}
+}
+
+func streamEntries(reply any) (entries []redis.XMessage) {
+	for _, item := range reply.([]any) {
+		idAndFields := item.([]any)
+		entry := redis.XMessage{ID: idAndFields[0].(string), Values: map[string]any{}}
+		for pair := range slices.Chunk(texts(idAndFields[1]), 2) {
+			entry.Values[pair[0]] = pair[1]
+		}
+		entries = append(entries, entry)
+	}
+	return entries
 }
 
 func texts(reply any) []string {
