@@ -77,7 +77,21 @@ func (a *admin) createMatch(ctx context.Context, in *body[adminapi.NewMatch]) (a
 	if err == nil && held.Room == "" {
 		err = problem(http.StatusConflict, "one of the players queued for something else before the match could start")
 	}
+	if err == nil {
+		a.tellPlayers(ctx, t, held.Room)
+	}
 	return a.roomAfter(ctx, held.Room, err)
+}
+
+// tellPlayers has the gateways give a new match to those of its players who are connected.
+// The match stands if that fails, and they find their seats when they next queue or connect.
+func (a *admin) tellPlayers(ctx context.Context, t cluster.Ticket, room string) {
+	for _, player := range t.Players() {
+		if err := a.post(ctx, cluster.Notice{Arranged: true, Player: player, Room: room}); err != nil {
+			a.Log.Warn("could not tell a new match's players of it", "room", room, "error", err)
+			return
+		}
+	}
 }
 
 func unfit(format string, args ...any) error {

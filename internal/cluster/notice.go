@@ -6,13 +6,14 @@ import (
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
-// A Notice is an operator's word to every gateway and pod. It has one of Ban, Unban,
-// Kick and Announce.
+// A Notice is the admin's word to every gateway and pod. It has one of Ban, Unban, Kick,
+// Announce and Arranged.
 type Notice struct {
 	Ban      *Ban   `json:"ban,omitzero"`
 	Unban    bool   `json:"unban,omitzero"`
 	Kick     bool   `json:"kick,omitzero"`
 	Announce bool   `json:"announce,omitzero"`
+	Arranged bool   `json:"arranged,omitzero"` // a studio's backend has seated Player in Room
 	Text     string `json:"text,omitzero"` // the reason, or the announcement
 	// Whom it concerns. An announcement with neither is for everybody.
 	Player string `json:"player,omitzero"`

@@ -21,6 +21,7 @@ type Assignment struct {
 
 	Watchable bool `json:"watchable,omitzero"` // the room takes spectators
 	Watching  bool `json:"watching,omitzero"`  // this is a spectator's, and has no Seat
+	Arranged  bool `json:"arranged,omitzero"`  // a studio's backend made the match, and the client did not ask for it
 }
 
 // An Occupant is who has a seat.
