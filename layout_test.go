@@ -48,6 +48,10 @@ func TestImportsPointOneWay(t *testing.T) {
 		for _, to := range targets {
 			var rule string
 			switch {
+			case under(to, "gateway/gatewaytest", "matchmaker/matchmakertest", "roomd/roomdtest"):
+				if !under(from, "e2e") {
+					rule = "that starts a service for the simulation"
+				}
 			case under(to, services...) && from != "internal/cli" && !under(to, strings.Split(from, "/")[0]):
 				rule = "only the command line may import a service"
 			case to == strings.TrimSuffix(module, "/") && !under(from, "cmd") && from != "examples/morsel":

@@ -41,7 +41,7 @@ var gatewayRoute = regexp.MustCompile(`"([A-Z]+ /v\d+/[^"]*)"`)
 // listHTTP lists the gateway's versioned routes, and the admin API with its
 // parameters and the fields of its bodies.
 func listHTTP(t *testing.T) (lines []string) {
-	for _, match := range gatewayRoute.FindAllStringSubmatch(goList(t, "./gateway")[0].sources(t), -1) {
+	for _, match := range gatewayRoute.FindAllStringSubmatch(goList(t, "./gateway/internal/edge")[0].sources(t), -1) {
 		lines = append(lines, "gateway "+match[1])
 	}
 	document := askAdmin(t)

@@ -3,9 +3,9 @@ package gateway
 import (
 	"crypto/tls"
 	"net"
-	"net/http"
 	"net/netip"
 
+	"github.com/tickyard/tickyard/gateway/internal/edge"
 	"github.com/tickyard/tickyard/internal/cluster/accounts"
 	"github.com/tickyard/tickyard/internal/transport/turn"
 )
@@ -24,20 +24,19 @@ type Settings struct {
 	Origins []string
 	// Policy is the lobby's content security policy, or empty for the usual one.
 	Policy string
-	// TrustedProxies say who their clients are, and Unlimited clients have no limits of their own.
-	TrustedProxies, Unlimited []netip.Prefix
-	// The most connections in all, and from one address. 0 stands for the default.
+	// TrustedProxies are the peers whose X-Forwarded-For header is believed.
+	TrustedProxies []netip.Prefix
+	// Unlimited are the clients to which the limits for each address do not apply.
+	Unlimited []netip.Prefix
+	// MaxConnections bounds the connections in all, and MaxPerAddress those from one address.
+	// 0 stands for the default.
 	MaxConnections, MaxPerAddress int
-	// Reload is nil, except in a dev that follows its source.
+	// Reload is nil, except when the dev command is watching a game's source.
 	Reload Reloader
 }
 
 // A Reloader keeps open pages up to date with the source.
-type Reloader interface {
-	http.Handler
-	// Head returns the markup that a page needs for that, given the path of the handler.
-	Head(under string) string
-}
+type Reloader = edge.Reloader
 
 // The defaults of a gateway's limits. A whole school can be behind one address.
 const (

@@ -1,0 +1,150 @@
+// Package lobby carries out a session's work in Redis on its player's party and ticket. The
+// session decides what is done and when, so nothing here remembers anything between calls.
+package lobby
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/tickyard/tickyard/gateway/internal/catalog"
+	"github.com/tickyard/tickyard/gateway/internal/report"
+	"github.com/tickyard/tickyard/gateway/internal/session"
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
+	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+)
+
+// Services are what all of a gateway's visitors share.
+type Services struct {
+	Scheduler sched.Scheduler
+	Store     *store.Store
+	Hints     bus.Hints
+	Keys      *token.Keys
+	Catalog   *catalog.Catalog
+	Bans      *Bans
+	Report    *report.Reporter
+}
+
+// A Visitor is one connection's player.
+type Visitor struct {
+	*Services
+	Member cluster.Member
+	// ConnectionID tells this connection's ticket from those of the player's other connections.
+	ConnectionID string
+	// RenewedToken replaces the token that the player came with, unless it is empty.
+	RenewedToken string
+	// Guesses limits wrong party codes. It is nil for a player who has no such limit.
+	Guesses GuessLimit
+}
+
+// Perform carries out an effect, and returns the event that answers it.
+func (v *Visitor) Perform(ctx context.Context, effect session.LobbyEffect) session.Event {
+	switch e := effect.(type) {
+	case session.Greet:
+		return v.greet(ctx)
+	case session.ReadParty:
+		return v.readParty(ctx)
+	case session.ChangeParty:
+		return v.changeParty(ctx, e)
+	case session.Depart:
+		return v.depart(ctx, e)
+	case session.Draft:
+		ticket, problem := v.drafter(e.Party).draft(ctx, e.Request, e.LastRoom)
+		return session.Drafted{Ticket: ticket, Problem: problem}
+	case session.Recheck:
+		return session.Rechecked{Obsolete: v.drafter(e.Party).recheck(ctx, e.Ticket)}
+	case session.Enqueue:
+		return v.enqueue(ctx, e)
+	case session.ReadHolding:
+		return v.readHolding(ctx, e)
+	case session.Withdraw:
+		return v.withdraw(ctx, e)
+	case session.Watch:
+		return session.WatchAnswered{Answer: v.watch(ctx, e.Request)}
+	default:
+		panic(fmt.Sprintf("the lobby has no case for %T", effect))
+	}
+}
+
+func (v *Visitor) drafter(party cluster.Party) drafter {
+	return drafter{Services: v.Services, member: v.Member, party: party}
+}
+
+// greet prepares the welcome. Without Redis a player is still welcome, and hears of their
+// seat when they queue.
+func (v *Visitor) greet(ctx context.Context) session.Greeted {
+	ctx, cancel := v.Scheduler.WithTimeout(ctx, catalog.Patience)
+	defer cancel()
+	if ban := v.Bans.find(ctx, v.Member.ID, v.Scheduler.Now()); ban != nil {
+		return session.Greeted{Ban: ban.Problem()}
+	}
+	welcome := control.Message{
+		Type: control.Welcome, Protocol: control.Protocol, Capabilities: []string{control.CapabilityWebRTC},
+		Player: &v.Member.Player, Token: v.RenewedToken, HeartbeatMS: int(control.Heartbeat.Milliseconds()),
+	}
+	held, err := v.Store.Players.Holding(ctx, v.Member.ID)
+	if err == nil && held.Room != "" {
+		welcome.Assignment, _ = v.assignment(ctx, held, false)
+	}
+	party := v.readParty(ctx).Party
+	welcome.Party = session.PublicParty(party)
+	return session.Greeted{Welcome: welcome, Party: party}
+}
+
+// assignment describes the seat that the player holds. If its room is over, it frees the
+// player and returns nil. With evenIfEnded it still describes a seat in a match that has
+// ended, so that a player who never heard of that match learns its outcome by joining.
+func (v *Visitor) assignment(ctx context.Context, held cluster.Holding, evenIfEnded bool) (*control.Assignment, error) {
+	room, err := v.Store.Rooms.Get(ctx, held.Room)
+	if err != nil {
+		return nil, err
+	}
+	if room == nil || (room.State == cluster.Ended && !evenIfEnded) || room.Missed(v.Member.ID) {
+		return nil, v.Store.Players.Unseat(ctx, held.Room, v.Member.ID, held.SeatTicket)
+	}
+	return v.signSeat(room, token.Seat{Index: held.Seat, Ticket: string(held.SeatTicket)}), nil
+}
+
+// signSeat returns the assignment of a place in a room.
+func (v *Visitor) signSeat(room *cluster.Room, place token.Seat) *control.Assignment {
+	place.Player = v.Member.ID
+	place.Room = room.Room
+	place.Pod = room.Pod
+	return &control.Assignment{
+		Room: room.Room, Seat: place.Index, Queue: room.Queue.Name, Game: room.Queue.Game, Rated: room.Queue.Rated,
+		Build: room.Build, Bundle: catalog.BundlePath(room.Bundle), Token: v.Keys.SignSeat(place),
+		Watchable: room.Queue.Spectators > 0, Watching: place.Watching,
+	}
+}
+
+// watch answers with an assignment that joins a room as a spectator. Whoever knows a room's
+// id may watch it: the id is as hard to guess as a password, and only the room's players and
+// the operators are told it.
+func (v *Visitor) watch(ctx context.Context, request control.Message) control.Message {
+	notFound := control.Problemf(control.NotFound, "that match is over, or the link is wrong")
+	if request.Room == "" || len(request.Room) > control.MaxSession || strings.ContainsAny(request.Room, "{}") {
+		return session.Refusal(request, notFound)
+	}
+	room, err := v.Store.Rooms.Get(ctx, request.Room)
+	switch {
+	case err != nil:
+		return session.Refusal(request, v.Report.Unavailable("find that match", err))
+	case room == nil || room.State == cluster.Ended:
+		return session.Refusal(request, notFound)
+	case room.Queue.Spectators == 0:
+		return session.Refusal(request, control.Problemf(control.NoPlace, "matches of %s cannot be watched", room.Queue.Name))
+	}
+	place := token.Seat{Index: -1, Watching: true}
+	return control.Message{Type: control.Assigned, ID: request.ID, Assignment: v.signSeat(room, place)}
+}
+
+// hint has the sessions of some players look in Redis.
+func (v *Visitor) hint(members []cluster.Member) {
+	for _, m := range members {
+		v.Hints.Hint(bus.Player(m.ID))
+	}
+}

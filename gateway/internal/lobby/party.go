@@ -1,0 +1,128 @@
+package lobby
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/tickyard/tickyard/gateway/internal/catalog"
+	"github.com/tickyard/tickyard/gateway/internal/session"
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+)
+
+// A GuessLimit bounds the wrong party codes that come from one address.
+type GuessLimit interface {
+	// Check returns a refusal if no guess is left, and otherwise nil.
+	Check() *control.Problem
+	// Spend uses up one guess.
+	Spend()
+}
+
+func (v *Visitor) readParty(ctx context.Context) session.PartyRead {
+	party, err := v.Store.Parties.Renew(ctx, v.Member.ID)
+	switch {
+	case errors.Is(err, cluster.ErrNoParty):
+		return session.PartyRead{}
+	case err != nil:
+		return session.PartyRead{Err: err}
+	}
+	return session.PartyRead{Party: party}
+}
+
+func (v *Visitor) changeParty(ctx context.Context, e session.ChangeParty) session.PartyChanged {
+	me := v.Member
+	me.Data = e.Request.Data
+	me.Team = e.Request.Team
+
+	var changed session.PartyChanged
+	switch e.Request.Type {
+	case control.PartyCreate:
+		changed.Party, changed.Problem = v.createParty(ctx, me, e.Request.Queue)
+	case control.PartyJoin:
+		changed.Party, changed.Problem = v.joinParty(ctx, me, normalizeCode(e.Request.PartyCode), e.Before)
+	default:
+		changed.Problem = v.partyProblem(v.Store.Parties.Leave(ctx, me.ID))
+	}
+	if changed.Problem == nil {
+		v.hint(e.Before.Members)
+		v.hint(changed.Party.Members)
+	}
+	return changed
+}
+
+// createParty makes a party, or a private room if a queue is named.
+func (v *Visitor) createParty(ctx context.Context, me cluster.Member, queueName string) (cluster.Party, *control.Problem) {
+	var view catalog.View
+	var game string
+	maxMembers := control.MaxParty
+	if queueName != "" {
+		found, q, problem := v.Catalog.Queue(ctx, queueName)
+		if problem != nil {
+			return cluster.Party{}, problem
+		}
+		view, game, maxMembers = found, q.Game, q.MaxPlayers
+	}
+	if problem := checkData(view, game, me); problem != nil {
+		return cluster.Party{}, problem
+	}
+	party, err := v.Store.Parties.Create(ctx, me, queueName, maxMembers)
+	return party, v.partyProblem(err)
+}
+
+// normalizeCode ignores the case, spaces and hyphens of a code that a player has typed.
+func normalizeCode(typed string) string {
+	groups := strings.Fields(strings.ReplaceAll(typed, "-", " "))
+	return strings.ToUpper(strings.Join(groups, ""))
+}
+
+func (v *Visitor) joinParty(ctx context.Context, me cluster.Member, code string, current cluster.Party) (cluster.Party, *control.Problem) {
+	if problem := checkData(catalog.View{}, "", me); problem != nil {
+		return cluster.Party{}, problem
+	}
+	// Only a wrong code uses up a guess. With none left a right code must fail too, or the
+	// refusals would still tell the two apart.
+	if v.Guesses != nil && code != current.Code {
+		if problem := v.Guesses.Check(); problem != nil {
+			return cluster.Party{}, problem
+		}
+	}
+	party, err := cluster.Party{}, cluster.ErrNoParty
+	if cluster.ValidPartyCode(code) {
+		party, err = v.Store.Parties.Join(ctx, code, me)
+	}
+	if v.Guesses != nil && errors.Is(err, cluster.ErrNoParty) {
+		v.Guesses.Spend()
+	}
+	return party, v.partyProblem(err)
+}
+
+// partyProblem returns what to tell a player whose change to a party gave err, or nil.
+func (v *Visitor) partyProblem(err error) *control.Problem {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, cluster.ErrNoParty):
+		v.Report.Drop("wrong_party_code")
+		return control.Problemf(control.NoParty, "no party or private room has that code; it may have broken up")
+	case errors.Is(err, cluster.ErrPartyFull):
+		return control.Problemf(control.PartyFull, "that party or private room is full")
+	default:
+		return v.Report.Unavailable("change your party", err)
+	}
+}
+
+// depart makes a closing session's last change to its party. If that fails, the player's
+// place in the party expires.
+func (v *Visitor) depart(ctx context.Context, e session.Depart) session.Departed {
+	var err error
+	if e.ForGood {
+		err = v.Store.Parties.Leave(ctx, v.Member.ID)
+	} else {
+		err = v.Store.Parties.StepAway(ctx, e.Party.Code, v.Member.ID)
+	}
+	if err == nil {
+		v.hint(e.Party.Members)
+	}
+	return session.Departed{}
+}

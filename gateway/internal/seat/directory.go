@@ -1,0 +1,109 @@
+package seat
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/tickyard/tickyard/gateway/internal/catalog"
+	"github.com/tickyard/tickyard/gateway/internal/session"
+	"github.com/tickyard/tickyard/gateway/internal/tasks"
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
+)
+
+// A directory finds rooms and their pods. When a pod fails, all the players of a room look
+// for it at once, so they share their polls and their requests to its heir.
+type directory struct {
+	*Services
+	life     context.Context
+	detector *crashDetector
+	polls    *tasks.SingleFlight[string, session.Location] // by room
+	restores *tasks.SingleFlight[restoreRequest, error]
+}
+
+type restoreRequest struct{ room, heir string }
+
+func newDirectory(life context.Context, s *Services, detector *crashDetector) *directory {
+	return &directory{
+		Services: s, life: life, detector: detector,
+		polls:    tasks.NewSingleFlight[string, session.Location](s.Scheduler),
+		restores: tasks.NewSingleFlight[restoreRequest, error](s.Scheduler),
+	}
+}
+
+func (d *directory) locate(ctx context.Context, e session.Locate) session.Located {
+	located := session.Located{Query: e.Query, Location: d.readLocation(ctx, e.Claim.Room)}
+	switch room := located.Room; {
+	case room == nil:
+		located.Pod = d.findPod(ctx, e.LastPod)
+		located.Gone = d.detector.crashed(located.Pod.Instance)
+	case room.State != cluster.Ended && room.Queue.Backfill && !e.Claim.Watching:
+		located.Latecomer, located.Err = d.latecomer(ctx, e.Claim)
+	}
+	return located
+}
+
+func (d *directory) poll(ctx context.Context, e session.Poll) session.Located {
+	location, ok := d.polls.Do(ctx, e.Room, func() session.Location {
+		d.Scheduler.Sleep(d.life, e.After)
+		return d.readLocation(d.life, e.Room)
+	})
+	if !ok {
+		location.Unreadable = true
+	}
+	return session.Located{Query: e.Query, Location: location}
+}
+
+func (d *directory) readLocation(ctx context.Context, roomID string) session.Location {
+	brief, cancel := d.Scheduler.WithTimeout(ctx, catalog.Patience)
+	defer cancel()
+	room, err := d.Store.Rooms.Get(brief, roomID)
+	switch {
+	case err != nil:
+		return session.Location{Unreadable: true}
+	case room == nil || room.State == cluster.Ended:
+		return session.Location{Room: room}
+	}
+	return session.Location{
+		Room: room, Pod: d.findPod(ctx, room.Pod), Heir: d.findPod(ctx, room.Heir),
+		Gone: d.detector.crashed(room.Instance),
+	}
+}
+
+// findPod returns the pod that has an id, or the zero pod.
+func (d *directory) findPod(ctx context.Context, id string) cluster.Pod {
+	if id == "" {
+		return cluster.Pod{}
+	}
+	return d.Catalog.Pod(ctx, func(p cluster.Pod) bool { return p.ID == id })
+}
+
+func (d *directory) findHost(ctx context.Context, e session.FindHost) session.HostFound {
+	pod := d.Catalog.Pod(ctx, func(p cluster.Pod) bool { return p.Instance == e.Host })
+	return session.HostFound{Query: e.Query, Pod: pod}
+}
+
+// latecomer returns the [cluster.MatchSeat] of a player whose seat was set aside in mid-match,
+// or nil for any other player. A pod of the first release reads it as a [cluster.Member].
+func (d *directory) latecomer(ctx context.Context, claim token.Seat) (json.RawMessage, error) {
+	late, err := d.Store.Rooms.Latecomer(ctx, claim.Room, claim.Index)
+	if err != nil || late == nil || late.ID != claim.Player {
+		return nil, err
+	}
+	return json.Marshal(late)
+}
+
+func (d *directory) askHeir(ctx context.Context, e session.AskHeir) session.HeirAnswered {
+	err, answered := d.restores.Do(ctx, restoreRequest{e.Room, e.Heir.ID}, func() error {
+		return podlink.Inherit.Ask(d.life, d.Network, e.Heir.Address, e.Room)
+	})
+	return session.HeirAnswered{Query: e.Query, Restored: answered && err == nil}
+}
+
+func (d *directory) unseat(ctx context.Context, e session.Unseat) session.Unseated {
+	claim := e.Claim
+	// If this fails, the pod frees the player a little later.
+	_ = d.Store.Players.Unseat(ctx, claim.Room, claim.Player, cluster.TicketID(claim.Ticket))
+	return session.Unseated{}
+}

@@ -1,0 +1,111 @@
+package seat
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tickyard/tickyard/gateway/internal/session"
+	"github.com/tickyard/tickyard/gateway/internal/tasks"
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
+)
+
+const (
+	dialTimeout = 3 * time.Second
+	// flushTimeout is how long a stopping gateway waits for its links to send what they have.
+	flushTimeout = time.Second
+)
+
+// A linkPool keeps one link to each pod that players are using.
+type linkPool struct {
+	*Services
+	life     context.Context
+	detector *crashDetector
+	unclosed *tasks.Group // It counts the links that have been dialled and have not ended.
+
+	mu      sync.Mutex
+	links   map[string]*link // by the pod's instance
+	closing bool
+}
+
+func newLinkPool(life context.Context, s *Services, detector *crashDetector) *linkPool {
+	return &linkPool{Services: s, life: life, detector: detector, unclosed: tasks.NewGroup(s.Scheduler), links: map[string]*link{}}
+}
+
+// open puts a stream on the link to a pod, which is dialled if there is none.
+func (p *linkPool) open(pod cluster.Pod, st *stream) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	l := p.links[pod.Instance]
+	if l == nil {
+		l = &link{pool: p, pod: pod, streams: map[podlink.Stream]*stream{}}
+		p.links[pod.Instance] = l
+		p.unclosed.Add()
+		p.Scheduler.Go(func() { p.dial(l) })
+	}
+	l.add(st)
+}
+
+func (p *linkPool) dial(l *link) {
+	ctx, cancel := p.Scheduler.WithTimeout(p.life, dialTimeout)
+	defer cancel()
+	conn, err := p.Network.Connect(ctx, l.pod.Address, l)
+	if err != nil {
+		p.remove(l)
+		l.endStreams(ending(p.detector.connectFailed(l.pod, err), session.Unreachable), err)
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.links[l.pod.Instance] == l { // Otherwise it has broken already.
+		p.detector.linkOpened(l.pod)
+	}
+	l.connected(conn)
+	if p.closing {
+		conn.Close()
+	}
+}
+
+// broke ends a link's streams, once it is known whether their pod has crashed.
+func (p *linkPool) broke(l *link, cause error) {
+	closing := p.remove(l)
+	if closing {
+		return
+	}
+	p.detector.linkBroke(l.pod)
+	p.Scheduler.Go(func() {
+		p.Report.Log.Debug("a link to a pod ended", "pod", l.pod.ID, "error", cause)
+		l.endStreams(ending(p.detector.probe(l.pod), session.LinkLost), cause)
+	})
+}
+
+func ending(crashed bool, otherwise session.Ending) session.Ending {
+	if crashed {
+		return session.PodGone
+	}
+	return otherwise
+}
+
+// remove forgets a link that has ended, and reports whether the pool is closing.
+func (p *linkPool) remove(l *link) (closing bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.links, l.pod.Instance)
+	p.unclosed.Done()
+	return p.closing
+}
+
+func (p *linkPool) close() {
+	p.mu.Lock()
+	p.closing = true
+	for _, instance := range slices.Sorted(maps.Keys(p.links)) {
+		if conn := p.links[instance].conn.Load(); conn != nil {
+			(*conn).Close()
+		}
+	}
+	p.mu.Unlock()
+	p.unclosed.Wait(flushTimeout)
+}

@@ -1,0 +1,167 @@
+package session
+
+import (
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+)
+
+// A ticketState says how a player is waiting for a match.
+type ticketState int
+
+const (
+	idle      ticketState = iota
+	queued                // They asked through this session, which renews their ticket.
+	following             // They are on a ticket of their party's leader.
+)
+
+// drafted goes on with a request for a match. One that is refused here leaves any earlier
+// ticket as it was.
+func (l *lobby) drafted(e Drafted) {
+	if e.Problem != nil {
+		l.out.refuse(l.serving, e.Problem)
+		return
+	}
+	if l.closing {
+		return
+	}
+	l.stopWaiting()
+	l.ticket = e.Ticket
+	l.start(queueing, Enqueue{Ticket: l.ticket, Asked: true})
+}
+
+// refresh brings the client up to date with its party, its ticket and its seat.
+func (l *lobby) refresh() {
+	switch {
+	case !l.needsRefresh():
+	case l.party.Code != "":
+		l.start(refreshing, ReadParty{})
+	default:
+		l.refreshTicket()
+	}
+}
+
+func (l *lobby) refreshTicket() {
+	if l.state == queued {
+		l.start(refreshing, Recheck{Ticket: l.ticket, Party: l.party})
+	} else {
+		l.start(refreshing, ReadHolding{KnownRoom: l.knownRoom})
+	}
+}
+
+func (l *lobby) rechecked(e Rechecked) {
+	if e.Obsolete != nil {
+		l.giveUp(*e.Obsolete)
+		return
+	}
+	l.renew()
+}
+
+func (l *lobby) renew() { l.start(refreshing, Enqueue{Ticket: l.ticket}) }
+
+func (l *lobby) enqueued(t task, e Enqueued) {
+	l.ticket.ID = e.Ticket
+	switch {
+	case e.News.Type == control.Queued:
+		l.wait(queued, e.News)
+	case e.News.Type == control.Assigned:
+		l.assign(e.News)
+	case t == refreshing && e.News.Code == control.Unavailable:
+		// The next renewal will do, and puts the ticket back if it has expired.
+	default:
+		if t == queueing && e.News.Type == control.Failed {
+			e.News.ID = l.serving.ID
+		}
+		l.stopWaiting()
+		l.out.send(e.News)
+		if l.arrangedRoom != "" { // The backend's match has taken the ticket's place.
+			l.refresh()
+		}
+	}
+}
+
+// holdingRead tells a player what has become of a ticket that is not their own.
+func (l *lobby) holdingRead(e HoldingRead) {
+	switch {
+	case e.Err != nil:
+		return
+	case e.News.Type == control.Queued:
+		l.wait(following, e.News)
+		return
+	case e.News.Type == control.Assigned:
+		l.assign(e.News)
+	case l.state == following:
+		l.stopWaiting()
+		l.out.send(Cancellation("your party has stopped waiting"))
+	}
+	l.arrangedRoom = ""
+}
+
+// wait tells the client how its queue stands, if that is news.
+func (l *lobby) wait(state ticketState, figures control.Message) {
+	told := l.figures
+	l.state, l.figures = state, figures
+	if figures.Queue != told.Queue || figures.Waiting != told.Waiting || figures.EstimateMS != told.EstimateMS {
+		l.out.send(figures)
+	}
+}
+
+func (l *lobby) stopWaiting() {
+	l.state, l.ticket, l.figures = idle, cluster.Ticket{}, control.Message{}
+}
+
+func (l *lobby) assign(assigned control.Message) {
+	seat := assigned.Assignment
+	if seat.Room == l.arrangedRoom {
+		seat.Arranged = true
+		l.arrangedRoom = ""
+		l.unaskedToken = seat.Token
+	}
+	l.knownRoom = seat.Room
+	l.stopWaiting()
+	l.out.send(assigned)
+}
+
+// isAutomaticDecline reports whether a join comes from a Go client that does not know of
+// arranged seats. Such a client gives back any seat that it is not waiting for, with a join
+// under this session name and then a leave. Its program expects to find the seat when it
+// next asks for a match, so the seat is kept.
+func (l *lobby) isAutomaticDecline(j Join) bool {
+	return j.Session == "declined" && j.Token == l.unaskedToken
+}
+
+func (l *lobby) cancel() {
+	if l.state == idle {
+		l.out.send(control.Message{Type: control.Cancelled})
+		return
+	}
+	l.start(cancelling, Withdraw{Own: l.state == queued})
+}
+
+// giveUp ends the wait with a word to the client, unless a match has already been found.
+func (l *lobby) giveUp(farewell control.Message) {
+	if l.state != idle {
+		l.farewell = farewell
+		l.start(givingUp, Withdraw{Own: l.state == queued})
+	}
+}
+
+func (l *lobby) withdrawn(t task, e Withdrawn) {
+	done := e.Err == nil && !e.TooLate
+	switch {
+	case t == departing: // If that failed, the ticket expires.
+	case t == givingUp && done:
+		l.stopWaiting()
+		l.out.send(l.farewell)
+	case t == givingUp:
+		if l.state == queued {
+			l.renew() // This finds the seat, if there is one by now.
+		}
+	case done:
+		l.stopWaiting()
+		l.out.send(control.Message{Type: control.Cancelled})
+	case e.Err != nil:
+		l.unavailable("cancel your ticket", e.Err)
+	default:
+		l.out.refuse(l.serving, control.Problemf(control.AlreadyMatched, "a match has already been found"))
+	}
+}
