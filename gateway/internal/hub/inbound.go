@@ -42,7 +42,7 @@ func newInboundLimits() inboundLimits {
 // ReceivePacket takes a binary frame. The packet goes straight to its room, so it never waits
 // for the session's machine. The only error is [ErrFlood].
 func (s *Session) ReceivePacket(packet []byte) error {
-	now := s.pulse.heard()
+	now := s.heartbeat.heard()
 	oversized := len(packet) > wire.MaxPacket
 	if !oversized && s.limits.packets.AllowN(now, 1) {
 		s.seat.Forward(packet)
@@ -61,7 +61,7 @@ func (s *Session) ReceivePacket(packet []byte) error {
 
 // ReceiveMessage takes a text frame. The only error is [ErrFlood].
 func (s *Session) ReceiveMessage(frame []byte) error {
-	now := s.pulse.heard()
+	now := s.heartbeat.heard()
 	if err := s.charge(now, frame); err != nil {
 		return err
 	}

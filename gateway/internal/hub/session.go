@@ -26,13 +26,13 @@ type Client interface {
 
 // A Session drives one connection's [session.Machine], and carries out its effects.
 type Session struct {
-	hub     *Hub
-	client  Client
-	driver  *sched.Driver[session.Event, session.Effect]
-	visitor *lobby.Visitor
-	seat    *seat.Seat
-	limits  inboundLimits
-	pulse   *heartbeat
+	hub       *Hub
+	client    Client
+	driver    *sched.Driver[session.Event, session.Effect]
+	visitor   *lobby.Visitor
+	seat      *seat.Seat
+	limits    inboundLimits
+	heartbeat *heartbeat
 
 	life          context.Context
 	endLife       context.CancelFunc
@@ -48,7 +48,7 @@ func (h *Hub) Open(id Identity, client Client, guesses lobby.GuessLimit) *Sessio
 	s.visitor = &lobby.Visitor{
 		Services: h.lobby, Member: id.member, ConnectionID: token.NewID(), RenewedToken: id.renewedToken, Guesses: guesses,
 	}
-	s.pulse = startHeartbeat(h.tasks, client, s.HangUp)
+	s.heartbeat = startHeartbeat(h.tasks, client, s.HangUp)
 	h.register(s)
 	return s
 }
@@ -106,7 +106,7 @@ func (s *Session) close() {
 	if s.stopListening != nil {
 		s.stopListening()
 	}
-	s.pulse.stop()
+	s.heartbeat.stop()
 	s.driver.Stop()
 	s.endLife()
 	s.client.Close()

@@ -51,7 +51,8 @@ func (v *Visitor) Perform(ctx context.Context, effect session.LobbyEffect) sessi
 	case session.ChangeParty:
 		return v.changeParty(ctx, e)
 	case session.Depart:
-		return v.depart(ctx, e)
+		v.depart(ctx, e)
+		return session.Departed{}
 	case session.Draft:
 		ticket, problem := v.drafter(e.Party).draft(ctx, e.Request, e.LastRoom)
 		return session.Drafted{Ticket: ticket, Problem: problem}

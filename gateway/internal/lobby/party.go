@@ -114,7 +114,7 @@ func (v *Visitor) partyProblem(err error) *control.Problem {
 
 // depart makes a closing session's last change to its party. If that fails, the player's
 // place in the party expires.
-func (v *Visitor) depart(ctx context.Context, e session.Depart) session.Departed {
+func (v *Visitor) depart(ctx context.Context, e session.Depart) {
 	var err error
 	if e.ForGood {
 		err = v.Store.Parties.Leave(ctx, v.Member.ID)
@@ -124,5 +124,4 @@ func (v *Visitor) depart(ctx context.Context, e session.Depart) session.Departed
 	if err == nil {
 		v.hint(e.Party.Members)
 	}
-	return session.Departed{}
 }

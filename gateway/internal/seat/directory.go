@@ -19,7 +19,7 @@ type directory struct {
 	life     context.Context
 	detector *crashDetector
 	polls    *tasks.SingleFlight[string, session.Location] // by room
-	restores *tasks.SingleFlight[restoreRequest, error]
+	restores *tasks.SingleFlight[restoreRequest, bool]
 }
 
 type restoreRequest struct{ room, heir string }
@@ -28,13 +28,14 @@ func newDirectory(life context.Context, s *Services, detector *crashDetector) *d
 	return &directory{
 		Services: s, life: life, detector: detector,
 		polls:    tasks.NewSingleFlight[string, session.Location](s.Scheduler),
-		restores: tasks.NewSingleFlight[restoreRequest, error](s.Scheduler),
+		restores: tasks.NewSingleFlight[restoreRequest, bool](s.Scheduler),
 	}
 }
 
 func (d *directory) locate(ctx context.Context, e session.Locate) session.Located {
 	located := session.Located{Query: e.Query, Location: d.readLocation(ctx, e.Claim.Room)}
-	switch room := located.Room; {
+	room := located.Room
+	switch {
 	case room == nil:
 		located.Pod = d.findPod(ctx, e.LastPod)
 		located.Gone = d.detector.crashed(located.Pod.Instance)
@@ -95,15 +96,17 @@ func (d *directory) latecomer(ctx context.Context, claim token.Seat) (json.RawMe
 }
 
 func (d *directory) askHeir(ctx context.Context, e session.AskHeir) session.HeirAnswered {
-	err, answered := d.restores.Do(ctx, restoreRequest{e.Room, e.Heir.ID}, func() error {
-		return podlink.Inherit.Ask(d.life, d.Network, e.Heir.Address, e.Room)
+	restored, _ := d.restores.Do(ctx, restoreRequest{e.Room, e.Heir.ID}, func() bool {
+		err := podlink.Inherit.Ask(d.life, d.Network, e.Heir.Address, e.Room)
+		if err != nil {
+			d.Report.Log.Debug("an heir did not restore a room", "room", e.Room, "pod", e.Heir.ID, "error", err)
+		}
+		return err == nil
 	})
-	return session.HeirAnswered{Query: e.Query, Restored: answered && err == nil}
+	return session.HeirAnswered{Query: e.Query, Restored: restored}
 }
 
-func (d *directory) unseat(ctx context.Context, e session.Unseat) session.Unseated {
-	claim := e.Claim
-	// If this fails, the pod frees the player a little later.
+// unseat frees a player. If that fails, the pod frees them a little later.
+func (d *directory) unseat(ctx context.Context, claim token.Seat) {
 	_ = d.Store.Players.Unseat(ctx, claim.Room, claim.Player, cluster.TicketID(claim.Ticket))
-	return session.Unseated{}
 }

@@ -54,8 +54,7 @@ func (p *linkPool) dial(l *link) {
 	defer cancel()
 	conn, err := p.Network.Connect(ctx, l.pod.Address, l)
 	if err != nil {
-		p.remove(l)
-		l.endStreams(ending(p.detector.connectFailed(l.pod, err), session.Unreachable), err)
+		p.dialFailed(l, err)
 		return
 	}
 	p.mu.Lock()
@@ -69,33 +68,40 @@ func (p *linkPool) dial(l *link) {
 	}
 }
 
+func (p *linkPool) dialFailed(l *link, cause error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.remove(l)
+	how := session.Unreachable
+	if p.detector.connectFailed(l.pod, cause) {
+		how = session.PodGone
+	}
+	l.endStreams(how, cause)
+}
+
 // broke ends a link's streams, once it is known whether their pod has crashed.
 func (p *linkPool) broke(l *link, cause error) {
-	closing := p.remove(l)
-	if closing {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.remove(l)
+	if p.closing {
 		return
 	}
 	p.detector.linkBroke(l.pod)
 	p.Scheduler.Go(func() {
 		p.Report.Log.Debug("a link to a pod ended", "pod", l.pod.ID, "error", cause)
-		l.endStreams(ending(p.detector.probe(l.pod), session.LinkLost), cause)
+		how := session.LinkLost
+		if p.detector.probe(l.pod) {
+			how = session.PodGone
+		}
+		l.endStreams(how, cause)
 	})
 }
 
-func ending(crashed bool, otherwise session.Ending) session.Ending {
-	if crashed {
-		return session.PodGone
-	}
-	return otherwise
-}
-
-// remove forgets a link that has ended, and reports whether the pool is closing.
-func (p *linkPool) remove(l *link) (closing bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+// remove forgets a link that has ended. The caller holds the mutex.
+func (p *linkPool) remove(l *link) {
 	delete(p.links, l.pod.Instance)
 	p.unclosed.Done()
-	return p.closing
 }
 
 func (p *linkPool) close() {

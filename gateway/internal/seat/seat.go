@@ -132,7 +132,8 @@ func (s *Seat) ask(ctx context.Context, effect session.SeatEffect) session.Event
 	case session.FindHost:
 		return directory.findHost(ctx, e)
 	case session.Unseat:
-		return directory.unseat(ctx, e)
+		directory.unseat(ctx, e.Claim)
+		return session.Unseated{}
 	case session.Signal:
 		return s.signal(ctx, e)
 	default:

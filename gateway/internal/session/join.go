@@ -75,16 +75,12 @@ func (a *attempt) noteSilence() { a.join.Silent = !a.claim.Watching }
 // while the client still hears from the room, whose pod may only have lost Redis.
 func (a *attempt) mayRestore() bool { return a.join.Silent || !a.join.Resume }
 
-// lastWord returns what to tell the client if the room is over.
-func (a *attempt) lastWord(room *cluster.Room) (_ control.Message, over bool) {
-	switch {
-	case room == nil || room.State != cluster.Ended:
-		return control.Message{}, false
-	case room.Missed(a.claim.Player) && !a.join.Resume:
-		return control.TooLateFor(a.claim.Room), true
-	default:
-		return room.Outcome.Message(a.claim.Room), true
+// lastWord returns what to tell the client of a room that has ended.
+func (a *attempt) lastWord(ended *cluster.Room) control.Message {
+	if ended.Missed(a.claim.Player) && !a.join.Resume {
+		return control.TooLateFor(a.claim.Room)
 	}
+	return ended.Outcome.Message(a.claim.Room)
 }
 
 // startJoin leaves the current stream open for now, since it may be working.
@@ -123,15 +119,15 @@ func (s *seat) rejoin(now time.Time, lost *stream) {
 func (s *seat) located(now time.Time, e Located) {
 	a := &s.attempt
 	first := s.state == locating
-	last, over := a.lastWord(e.Room)
-	if first && e.Room == nil && !e.Unreadable && !a.join.Resume {
-		last, over = cluster.Outcome{Reason: "the match is over"}.Message(a.claim.Room), true
-	}
-	if over {
-		s.finish(a.claim, last, byPlayer)
+	unlisted := e.Room == nil && !e.Unreadable
+	switch {
+	case first && unlisted && !a.join.Resume:
+		s.finish(a.claim, cluster.Outcome{Reason: "the match is over"}.Message(a.claim.Room), byPlayer)
 		return
-	}
-	if e.Err != nil {
+	case e.Room != nil && e.Room.State == cluster.Ended:
+		s.finish(a.claim, a.lastWord(e.Room), byPlayer)
+		return
+	case e.Err != nil:
 		s.failJoin(e.Err)
 		return
 	}
@@ -190,7 +186,8 @@ func (s *seat) connect(now time.Time) {
 	}
 	s.closeStreams(why)
 	s.current = s.openStream(a.location.Pod, a.join, a.claim, false)
-	a.stream, a.pollAt = s.current.id, now.Add(pollAfter)
+	a.stream = s.current.id
+	a.pollAt = now.Add(pollAfter)
 	s.enter(connecting)
 }
 

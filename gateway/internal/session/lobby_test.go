@@ -129,12 +129,19 @@ func TestAnIdlePlayerIsToldOfAnArrangedMatchEvenIfRedisFailsAtFirst(t *testing.T
 	s.expectNoDeadline()
 }
 
+func TestALateNoticeDoesNotOfferASeatThatAnotherConnectionAskedFor(t *testing.T) {
+	s := welcomed(t)
+	s.on(Arranged{Room: "earlier"}, "Listen", "ReadHolding")
+	s.on(HoldingRead{News: assignedToRoom()})
+	s.expectNoDeadline()
+}
+
 func TestAReleasedGoClientDoesNotForfeitAnArrangedSeat(t *testing.T) {
 	s := welcomed(t)
 	s.on(Arranged{Room: "room"}, "Listen", "ReadHolding")
 	s.on(HoldingRead{News: assignedToRoom()}, "send assigned arranged")
 	decline := joinRoom()
-	decline.Session = "declined"
+	decline.Session = "declined" // as the first release sends it
 	s.on(decline)
 	s.on(request(control.Leave), "send error leave bad_request")
 

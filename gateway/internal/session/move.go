@@ -43,7 +43,9 @@ func (s *seat) targetFound(target cluster.Pod) {
 		return
 	}
 	join := s.current.join
-	join.Resume, join.Silent, join.Data = true, false, nil
+	join.Resume = true
+	join.Silent = false
+	join.Data = nil // The target gets the player with the rest of the room.
 	s.standby = s.openStream(target, join, s.current.claim, true)
 	s.enter(moving)
 }

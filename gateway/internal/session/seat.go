@@ -11,12 +11,7 @@ import (
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
-// A seatState is a stage in the life of a session's seat.
-//
-//	noSeat ─► locating ─► connecting ─► seated ◄─► findingTarget ─► moving ─► seated
-//	             │          ▲    │
-//	             ▼          │    ▼
-//	          restoring ◄─► awaitingHeir
+// A seatState is a stage in the life of a session's seat. docs/gateway.md draws them.
 //
 // A join leads to locating from any state but releasing. A stream's last word leads to
 // releasing if the seat is gone, to locating if its pod has died, and otherwise to noSeat.
@@ -137,12 +132,17 @@ func (s *seat) advance(now time.Time) {
 	}
 }
 
+var errNotJoined = control.Problemf(control.BadRequest, "join a seat first")
+
+// serve takes a leave, a say or an offer.
 func (s *seat) serve(now time.Time, m control.Message) {
 	switch {
-	case s.state == noSeat || (s.current.claim.Watching && m.Type != control.Leave):
-		s.out.refuse(m, control.Problemf(control.BadRequest, "join a seat first"))
+	case s.state == noSeat:
+		s.out.refuse(m, errNotJoined)
 	case m.Type == control.Leave:
 		s.leave()
+	case s.current.claim.Watching:
+		s.out.refuse(m, errNotJoined)
 	case m.Type == control.Say:
 		s.say(m)
 	case s.standby != nil && m.Host == s.standby.pod.Instance:
@@ -217,7 +217,10 @@ func (s *seat) accept(q Query) bool {
 }
 
 // enter changes the state. Whatever the state before had asked is no longer awaited.
-func (s *seat) enter(state seatState) { s.state, s.awaited = state, 0 }
+func (s *seat) enter(state seatState) {
+	s.state = state
+	s.awaited = 0
+}
 
 func (s *seat) podSaid(e PodSaid) {
 	switch {
@@ -235,9 +238,11 @@ func (s *seat) streamEnded(now time.Time, e StreamEnded) {
 	var ended *stream
 	switch {
 	case s.current.is(e.Stream):
-		ended, s.current = s.current, nil
+		ended = s.current
+		s.current = nil
 	case s.standby.is(e.Stream):
-		ended, s.standby = s.standby, nil
+		ended = s.standby
+		s.standby = nil
 	default:
 		return
 	}

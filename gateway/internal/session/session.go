@@ -5,6 +5,8 @@
 // their streams to pods. Each part serves its own requests in order and never waits for
 // the other, so a slow Redis does not hold up a move. Game packets do not pass through the
 // machine: it only says where they go, with [Route].
+//
+// docs/gateway.md draws the states, and this package's tests read as transcripts of them.
 package session
 
 import (
@@ -161,7 +163,8 @@ func (m *Machine) close(now time.Time, why cause) {
 	if m.phase >= closing {
 		return
 	}
-	m.phase, m.closeBy = closing, now.Add(CloseTimeout)
+	m.phase = closing
+	m.closeBy = now.Add(CloseTimeout)
 	m.seat.close(why)
 	m.lobby.close(why, m.early)
 	m.early = nil
@@ -185,7 +188,8 @@ func (m *Machine) advance(now time.Time) []Effect {
 	finished := m.seat.state == noSeat && m.lobby.task == noTask
 	if m.phase == closing && (finished || due(m.closeBy, now)) {
 		m.seat.released() // A last word waits for Redis no longer.
-		m.phase, m.closeBy = closed, time.Time{}
+		m.phase = closed
+		m.closeBy = time.Time{}
 		m.out.add(Closed{})
 	}
 	return m.out.take()

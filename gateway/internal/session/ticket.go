@@ -84,6 +84,8 @@ func (l *lobby) holdingRead(e HoldingRead) {
 	switch {
 	case e.Err != nil:
 		return
+	case e.News.Type == control.Assigned && !l.expectsSeatIn(e.News.Assignment.Room):
+		// Another of the player's connections asked for that seat, and may be playing it.
 	case e.News.Type == control.Queued:
 		l.wait(following, e.News)
 		return
@@ -96,17 +98,24 @@ func (l *lobby) holdingRead(e HoldingRead) {
 	l.arrangedRoom = ""
 }
 
+func (l *lobby) expectsSeatIn(room string) bool {
+	return l.state != idle || l.party.Code != "" || room == l.arrangedRoom
+}
+
 // wait tells the client how its queue stands, if that is news.
 func (l *lobby) wait(state ticketState, figures control.Message) {
 	told := l.figures
-	l.state, l.figures = state, figures
+	l.state = state
+	l.figures = figures
 	if figures.Queue != told.Queue || figures.Waiting != told.Waiting || figures.EstimateMS != told.EstimateMS {
 		l.out.send(figures)
 	}
 }
 
 func (l *lobby) stopWaiting() {
-	l.state, l.ticket, l.figures = idle, cluster.Ticket{}, control.Message{}
+	l.state = idle
+	l.ticket = cluster.Ticket{}
+	l.figures = control.Message{}
 }
 
 func (l *lobby) assign(assigned control.Message) {
@@ -121,12 +130,15 @@ func (l *lobby) assign(assigned control.Message) {
 	l.out.send(assigned)
 }
 
+// declineSession is the session of a join by which the Go client gives a seat back. A leave
+// follows it.
+const declineSession = "declined"
+
 // isAutomaticDecline reports whether a join comes from a Go client that does not know of
-// arranged seats. Such a client gives back any seat that it is not waiting for, with a join
-// under this session name and then a leave. Its program expects to find the seat when it
-// next asks for a match, so the seat is kept.
+// arranged seats, and so gives back any seat that it is not waiting for. Its program expects
+// to find the seat when it next asks for a match, so the seat is kept.
 func (l *lobby) isAutomaticDecline(j Join) bool {
-	return j.Session == "declined" && j.Token == l.unaskedToken
+	return j.Session == declineSession && j.Token == l.unaskedToken
 }
 
 func (l *lobby) cancel() {

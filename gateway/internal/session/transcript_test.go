@@ -37,9 +37,9 @@ func welcomed(t *testing.T) *transcript {
 }
 
 // on gives the machine an event, which must have exactly the effects described.
-func (s *transcript) on(event Event, want ...string) []Effect {
+func (s *transcript) on(event Event, want ...string) {
 	s.t.Helper()
-	return s.check(fmt.Sprintf("%T", event), s.machine.Step(s.now, event), want)
+	s.check(fmt.Sprintf("%T", event), s.machine.Step(s.now, event), want)
 }
 
 // after checks that the machine's next deadline is d from now, and what it does then.
@@ -59,7 +59,7 @@ func (s *transcript) expectNoDeadline() {
 	}
 }
 
-func (s *transcript) check(cause string, effects []Effect, want []string) []Effect {
+func (s *transcript) check(cause string, effects []Effect, want []string) {
 	s.t.Helper()
 	s.query = s.machine.seat.lastQuery
 	var got []string
@@ -69,7 +69,6 @@ func (s *transcript) check(cause string, effects []Effect, want []string) []Effe
 	if !slices.Equal(got, want) {
 		s.t.Fatalf("after %s:\n got %q\nwant %q", cause, got, want)
 	}
-	return effects
 }
 
 func request(kind control.Type) Request { return Request{control.Message{Type: kind}} }

@@ -28,8 +28,9 @@ var Alive = Call[string]{"alive", 400 * time.Millisecond}
 // if the room then runs there.
 var Inherit = Call[string]{"inherit", 3 * time.Second}
 
-// WindUp asks the heir of a room that nobody came back to, to restore it only to close it.
-// That gives an arena's players their results, which only the game's code can work out.
+// WindUp is for a room that nobody came back to. It asks the room's heir to restore it and
+// close it at once. That gives an arena's players their results, which only the game's code
+// can work out.
 var WindUp = Call[string]{"wind-up", 3 * time.Second}
 
 // CloseRoom and MoveRoom are an operator's commands.
@@ -38,8 +39,8 @@ var (
 	MoveRoom  = Call[Command]{"move", 12 * time.Second}
 )
 
-// A Command names a room under its present owner, so that one that comes late does
-// nothing.
+// A Command names a room and its present owner. So a command that arrives after the room has
+// changed owners does nothing.
 type Command struct {
 	Room   string `json:"room"`
 	Owner  string `json:"owner"` // its token

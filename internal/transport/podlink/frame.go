@@ -13,7 +13,8 @@ const (
 	// Packet holds a game packet. It may be dropped.
 	Packet Kind = iota + 1
 	// Message holds a control message. A gateway's "join" opens a stream, and
-	// a pod's "ended", "left" or "detached" is the last word on it.
+	// a pod's "ended", "left" or "detached" is the last word on it. docs/gateway.md lists
+	// the messages in between.
 	Message
 	// Close is a gateway's word that a stream is over. Its payload is empty if the
 	// client hung up, and otherwise [ByCluster].
@@ -27,7 +28,7 @@ var ByCluster = []byte{1}
 // A Stream stands for one client's stay in one seat. The gateway numbers them.
 type Stream uint64
 
-// A Frame is the unit of the relay. One WebSocket message holds any number.
+// A Frame is the unit of a [Link]. One WebSocket message holds any number.
 //
 //	kind:1  stream:8  length:4  payload      (bytes, little-endian)
 type Frame struct {
@@ -38,7 +39,7 @@ type Frame struct {
 
 const frameHeader = 13
 
-var errFrame = errors.New("malformed relay frame")
+var errFrame = errors.New("a frame on the link between a gateway and a pod is cut short")
 
 func (f Frame) append(b []byte) []byte {
 	b = append(b, byte(f.Kind))
@@ -52,8 +53,10 @@ func cutFrame(b []byte) (f Frame, rest []byte, err error) {
 	if len(b) < frameHeader {
 		return f, nil, errFrame
 	}
-	f.Kind, f.Stream = Kind(b[0]), Stream(binary.LittleEndian.Uint64(b[1:]))
-	length, b := binary.LittleEndian.Uint32(b[9:]), b[frameHeader:]
+	f.Kind = Kind(b[0])
+	f.Stream = Stream(binary.LittleEndian.Uint64(b[1:]))
+	length := binary.LittleEndian.Uint32(b[9:])
+	b = b[frameHeader:]
 	if uint64(length) > uint64(len(b)) {
 		return f, nil, errFrame
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/coder/websocket"
 )
 
-// What a pod serves to gateways.
+// These are the paths that a pod serves to other services.
 const (
 	Path        = "/v1/relay"
 	BundlePath  = "/v1/bundles/" // and the bundle's hash
@@ -28,12 +28,15 @@ const (
 	// maxBacklog the peer is not reading, and the connection is given up.
 	packetBacklog = 1 << 20
 	maxBacklog    = 8 << 20
-	pingEvery     = 2 * time.Second
-	stalledAfter  = time.Second      // without a pong
-	patience      = 10 * time.Second // for a pong, or for a write
+
+	// A link whose ping has had no answer for stalledAfter counts as stalled. After
+	// pongTimeout it is given up.
+	pingEvery    = 2 * time.Second
+	stalledAfter = time.Second
+	pongTimeout  = 10 * time.Second
 )
 
-// A Conn is one end of a relay. It is safe for concurrent use.
+// A Conn is a [Link] on a WebSocket. It is safe for concurrent use.
 type Conn struct {
 	ws   *websocket.Conn
 	wake chan struct{}
@@ -62,7 +65,8 @@ func Dial(ctx context.Context, address string, header http.Header) (*Conn, error
 	return newConn(ws), nil
 }
 
-// Client makes requests of pods. They are neighbours, so it uses no proxy.
+// Client makes requests of pods. They are inside the cluster, so it uses no proxy. It keeps no
+// connection open, so a pod that has died refuses the next request.
 var Client = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 
 // Accept takes a gateway's connection, or answers the request with an error.
@@ -130,7 +134,8 @@ func (c *Conn) Run(ctx context.Context, handle func(Frame)) error {
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.failure, c.backlog = context.Cause(ctx), nil
+	c.failure = context.Cause(ctx)
+	c.backlog = nil
 	return c.failure
 }
 
@@ -147,7 +152,8 @@ func (c *Conn) read(ctx context.Context, handle func(Frame)) error {
 		}
 		for rest := batch.Bytes(); len(rest) > 0; {
 			var f Frame
-			if f, rest, err = cutFrame(rest); err != nil {
+			f, rest, err = cutFrame(rest)
+			if err != nil {
 				return err
 			}
 			handle(f)
@@ -164,13 +170,13 @@ func (c *Conn) write(ctx context.Context) error {
 		case <-c.wake:
 		}
 		c.mu.Lock()
-		batch, c.backlog = c.backlog, batch[:0]
+		batch, c.backlog = c.backlog, batch[:0] // The two buffers take turns.
 		failure, closing := c.failure, c.closing
 		c.mu.Unlock()
 		if failure != nil {
 			return failure
 		}
-		// A write that blocks holds up the pings too, and they bound the wait.
+		// The write needs no timeout: if it blocks, so does the next ping, which has one.
 		if len(batch) > 0 {
 			if err := c.ws.Write(ctx, websocket.MessageBinary, batch); err != nil {
 				return err
@@ -191,7 +197,7 @@ func (c *Conn) ping(ctx context.Context) error {
 			return nil
 		case <-ticker.C:
 		}
-		ping, cancel := context.WithTimeout(ctx, patience)
+		ping, cancel := context.WithTimeout(ctx, pongTimeout)
 		overdue := time.AfterFunc(stalledAfter, func() { c.stalled.Store(true) })
 		err := c.ws.Ping(ping)
 		overdue.Stop()

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestABackloggedRelayDropsPacketsBeforeMessages(t *testing.T) {
+func TestABackloggedLinkDropsPacketsBeforeMessages(t *testing.T) {
 	c := &Conn{wake: make(chan struct{}, 1)} // nothing writes, as if the peer had stopped reading
 	count := func(kind Kind) (n int) {
 		for c.Send(Frame{kind, 1, make([]byte, 1024-frameHeader)}) {
@@ -14,10 +14,10 @@ func TestABackloggedRelayDropsPacketsBeforeMessages(t *testing.T) {
 		return n
 	}
 	if packets := count(Packet); packets != packetBacklog/1024 || c.failure != nil {
-		t.Errorf("took %d packets; failure %v", packets, c.failure)
+		t.Errorf("took %d packets with the failure %v, want %d and no failure", packets, c.failure, packetBacklog/1024)
 	}
 	if messages := count(Message); messages != (maxBacklog-packetBacklog)/1024 || c.failure == nil {
-		t.Errorf("took %d messages; failure %v", messages, c.failure)
+		t.Errorf("took %d messages with the failure %v, want %d and a failure", messages, c.failure, (maxBacklog-packetBacklog)/1024)
 	}
 }
 
@@ -26,7 +26,7 @@ func FuzzCutFrame(f *testing.F) {
 	f.Fuzz(func(t *testing.T, batch []byte) {
 		frame, rest, err := cutFrame(batch)
 		if err == nil && !bytes.Equal(append(frame.append(nil), rest...), batch) {
-			t.Errorf("%x was read as %+v and %x", batch, frame, rest)
+			t.Errorf("%x was read as %+v and %x, want a frame and a rest that encode to the same bytes", batch, frame, rest)
 		}
 	})
 }
