@@ -26,6 +26,7 @@ import (
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testenv/standin"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
+	"github.com/tickyard/tickyard/matchmaker/internal/worker"
 )
 
 var tally = queue.RulesOf(testgame.Sim(testgame.Game))
@@ -136,12 +137,13 @@ func BenchmarkPass(b *testing.B) {
 	s := newBench(b)
 	s.enqueue(players, func(int) {})
 	must(s.redis.Unlink(b.Context(), "tickyard:{queue:tally}:leases").Result()) // so that none lapses
-	m := newMatchmaker(s.Env, s.settings)
-	if err := m.config.start(b.Context()); err != nil {
+	config := &configFile{Env: s.Env, settings: s.settings}
+	if err := config.start(b.Context()); err != nil {
 		b.Fatal(err)
 	}
+	m := worker.NewMatcher(workerEnv(s.Env, config))
 	for b.Loop() {
-		if err := m.pass(b.Context()); err != nil {
+		if err := m.Pass(b.Context()); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
@@ -19,17 +18,17 @@ import (
 // read twice, so that a file caught half saved removes no queue.
 const rereadEvery = 400 * time.Millisecond
 
-// A configuration keeps the one in Redis in step with this matchmaker's file.
+// A configFile keeps the configuration in Redis in step with this matchmaker's file.
 // It writes only when the file changes or Redis has none, so matchmakers with
 // different files, as in a rollout, do not fight.
-type configuration struct {
+type configFile struct {
 	process.Env
 	settings Settings
-	text     []byte // the last that was good
-	good     atomic.Pointer[queue.Config]
+	text     []byte // the last that was applied
+	applied  atomic.Pointer[queue.Config]
 }
 
-func (c *configuration) start(ctx context.Context) error {
+func (c *configFile) start(ctx context.Context) error {
 	text, err := c.settings.ReadConfig()
 	if err != nil {
 		return process.ConfigError{Err: err}
@@ -39,7 +38,7 @@ func (c *configuration) start(ctx context.Context) error {
 
 // apply checks a text against this program's games and those on the pods, and
 // stores it.
-func (c *configuration) apply(ctx context.Context, text []byte) error {
+func (c *configFile) apply(ctx context.Context, text []byte) error {
 	pods, err := c.Store.Fleet.Pods(ctx)
 	if err != nil {
 		return fmt.Errorf("reading the fleet from Redis: %w", err)
@@ -66,37 +65,28 @@ func (c *configuration) apply(ctx context.Context, text []byte) error {
 		return fmt.Errorf("storing the queues in Redis: %w", err)
 	}
 	c.text = text
-	c.good.Store(&config)
+	c.applied.Store(&config)
 	return nil
 }
 
 // watch applies each change to the file. One that is refused is tried again,
 // since the pods that it needs may yet come.
-func (c *configuration) watch(ctx context.Context) {
-	last, complaint := c.text, ""
+func (c *configFile) watch(ctx context.Context) {
+	lastRead, lastError := c.text, ""
 	for sched.Sleep(ctx, rereadEvery) {
 		text, err := c.settings.ReadConfig()
-		if err == nil && bytes.Equal(text, last) && !bytes.Equal(text, c.text) {
-			if err = c.apply(ctx, text); err == nil {
-				c.Log.Info("the configuration has changed", "queues", len(c.good.Load().Queues))
+		if err == nil && bytes.Equal(text, lastRead) && !bytes.Equal(text, c.text) {
+			err = c.apply(ctx, text)
+			if err == nil {
+				c.Log.Info("the configuration has changed", "queues", len(c.applied.Load().Queues))
 			}
 		}
-		if last = text; err == nil {
-			complaint = ""
-		} else if err.Error() != complaint && ctx.Err() == nil {
-			complaint = err.Error()
+		lastRead = text
+		if err == nil {
+			lastError = ""
+		} else if err.Error() != lastError && ctx.Err() == nil {
+			lastError = err.Error()
 			c.Log.Error("keeping the old configuration", "error", err)
 		}
 	}
-}
-
-// stored returns the cluster's configuration, and puts this one back if Redis
-// has restarted empty.
-func (c *configuration) stored(ctx context.Context) (cluster.Config, error) {
-	config, err := c.Store.Config.Get(ctx)
-	if err == nil && config.Queues == nil {
-		config.Config = *c.good.Load()
-		err = c.Store.Config.Set(ctx, config.Config)
-	}
-	return config, err
 }

@@ -4,40 +4,67 @@ import (
 	"context"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/tickyard/tickyard/internal/cluster/metric"
 	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
 )
 
-const healthEvery = 2 * time.Second
+const (
+	healthEvery = 2 * time.Second
+	// skipLogEvery is how often at most the log says that records were skipped.
+	skipLogEvery = time.Minute
+)
 
-// health returns a loop that measures what the whole cluster stands on. The pods
-// cannot say that there are none of them, nor be scraped while Redis is down.
-func health(env process.Env) func(context.Context) {
-	redis := metric.Gauge(env.Metrics, "matchmaker_redis_up", "1 while Redis answers this matchmaker.")
-	nats := metric.Gauge(env.Metrics, "matchmaker_nats_up", "1 while this matchmaker is connected to NATS.")
-	memory := metric.Gauge(env.Metrics, "matchmaker_redis_memory_ratio", "How much of its maxmemory the fullest Redis node uses, or 0 with no limit.")
-	livePods := metric.Gauge(env.Metrics, "matchmaker_live_pods", "Pods that held their leases when Redis last answered.")
-	return func(ctx context.Context) {
-		for rest := time.Duration(0); sched.Sleep(ctx, rest); rest = healthEvery {
-			nats.Set(oneIf(env.Bus.Connected()))
-			pods, err := env.Store.Fleet.Pods(ctx)
-			if redis.Set(oneIf(err == nil)); err != nil {
-				continue
-			}
-			live := 0.0
-			for _, p := range pods {
-				live += oneIf(p.Live())
-			}
-			livePods.Set(live)
-			memory.Set(env.Store.Memory(ctx).Share)
-		}
+// health measures what the whole cluster stands on. The pods cannot do that: they cannot
+// say that there are none of them, and nobody finds them to scrape while Redis is down.
+type health struct {
+	env                                    process.Env
+	redisUp, natsUp, memoryRatio, livePods prometheus.Gauge
+
+	skipsLogged   int
+	skipsLoggedAt time.Time
+}
+
+func newHealth(env process.Env) *health {
+	return &health{
+		env:         env,
+		redisUp:     metric.Gauge(env.Metrics, "matchmaker_redis_up", "1 while Redis answers this matchmaker."),
+		natsUp:      metric.Gauge(env.Metrics, "matchmaker_nats_up", "1 while this matchmaker is connected to NATS."),
+		memoryRatio: metric.Gauge(env.Metrics, "matchmaker_redis_memory_ratio", "How much of its maxmemory the fullest Redis node uses, or 0 with no limit."),
+		livePods:    metric.Gauge(env.Metrics, "matchmaker_live_pods", "Pods that held their leases when Redis last answered."),
 	}
 }
 
-func oneIf(holds bool) float64 {
-	if holds {
-		return 1
+func (h *health) run(ctx context.Context) {
+	for ctx.Err() == nil {
+		h.measure(ctx)
+		h.logSkips()
+		sched.Sleep(ctx, healthEvery)
 	}
-	return 0
+}
+
+func (h *health) measure(ctx context.Context) {
+	h.natsUp.Set(metric.OneIf(h.env.Bus.Connected()))
+	pods, err := h.env.Store.Fleet.CachedPods(ctx)
+	h.redisUp.Set(metric.OneIf(err == nil))
+	if err != nil {
+		return
+	}
+	live := 0.0
+	for _, p := range pods {
+		live += metric.OneIf(p.Live())
+	}
+	h.livePods.Set(live)
+	h.memoryRatio.Set(h.env.Store.Memory(ctx).Share)
+}
+
+func (h *health) logSkips() {
+	count, latest := h.env.Store.Skipped()
+	if count > h.skipsLogged && time.Since(h.skipsLoggedAt) >= skipLogEvery {
+		h.env.Log.Warn("skipped records in Redis", "times", count-h.skipsLogged, "latest", latest)
+		h.skipsLogged = count
+		h.skipsLoggedAt = time.Now()
+	}
 }

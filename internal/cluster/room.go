@@ -107,6 +107,13 @@ func (r Room) Next(p Pod) *Room {
 	return &r
 }
 
+// An Entry is what the directory has under one room's id.
+type Entry struct {
+	ID   string
+	Site Site  // It is zero if there is no such room.
+	Room *Room // It is nil if there is no such room, or if its record cannot be read.
+}
+
 // A Placement is a match's room on a pod.
 type Placement struct {
 	Match

@@ -50,3 +50,11 @@ func DropCounter(r prometheus.Registerer, service string) func(reason string) {
 		known[reason].Inc()
 	}
 }
+
+// OneIf returns the value of a gauge that says whether something holds.
+func OneIf(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}

@@ -17,6 +17,10 @@ type Fleet struct {
 	pods     []cluster.Pod
 	spread   bool
 	deployed map[string]time.Duration // how long ago each build's first pod started
+
+	// silent and draining are the pods whose rooms need somewhere to go.
+	silent, draining []cluster.Pod
+	yielded          bool
 }
 
 // NewFleet returns the fleet of those pods that take rooms. With spread, a room goes to the
@@ -24,14 +28,18 @@ type Fleet struct {
 func NewFleet(pods []cluster.Pod, spread bool) *Fleet {
 	f := &Fleet{spread: spread, deployed: map[string]time.Duration{}}
 	for _, pod := range pods {
-		if !pod.TakesRooms() {
-			continue
-		}
-		// The ledger lacks the rooms that it has lost, and a heartbeat those that have yet to start.
-		pod.UsedMemory = max(pod.UsedMemory, pod.RoomsMemory)
-		f.pods = append(f.pods, pod)
-		for _, b := range pod.Builds {
-			f.deployed[b.Build] = max(f.deployed[b.Build], pod.Age)
+		switch {
+		case !pod.Live():
+			f.silent = append(f.silent, pod)
+		case pod.Draining:
+			f.draining = append(f.draining, pod)
+		case pod.TakesRooms():
+			// The ledger lacks the rooms that it has lost, and a heartbeat those that have yet to start.
+			pod.UsedMemory = max(pod.UsedMemory, pod.RoomsMemory)
+			f.pods = append(f.pods, pod)
+			for _, b := range pod.Builds {
+				f.deployed[b.Build] = max(f.deployed[b.Build], pod.Age)
+			}
 		}
 	}
 	return f

@@ -159,9 +159,9 @@ var sampleKinds = []struct {
 
 	{"rating", func(ctx context.Context, f fixture) {
 		must(f.Records.Ratings.Import(ctx, "duel", "bo", ratings.Contender{Name: "Bo", Rating: rating.Rating{Mu: 25, Sigma: 8}, Matches: 4}))
-		must(f.Records.Ratings.Rate(ctx, sampleResult("rated"), func([]control.Standing, []rating.Rating) []rating.Rating { return []rating.Rating{sampleRating} }))
+		must(f.Records.Ratings.Rate(ctx, sampleResult("rated"), time.Now(), func([]control.Standing, []rating.Rating) []rating.Rating { return []rating.Rating{sampleRating} }))
 	}, func(ctx context.Context, f fixture) {
-		again := must(f.Records.Ratings.Rate(ctx, sampleResult("rated"), func(_ []control.Standing, before []rating.Rating) []rating.Rating { return before }))
+		again := must(f.Records.Ratings.Rate(ctx, sampleResult("rated"), time.Now(), func(_ []control.Standing, before []rating.Rating) []rating.Rating { return before }))
 		f.expect("a result that was counted", again, sampleRated())
 		bo := control.Ranked{Rank: 1, Player: control.Player{ID: "bo", Name: "Bo"}, Rating: sampleRated().Standings[0].Rating.After, Matches: 5}
 		f.expect("leaderboard", must(f.Records.Ratings.Leaderboard(ctx, "duel", 0, 9, "bo")), control.Leaderboard{Items: []control.Ranked{bo}, Total: 1, Player: &bo})

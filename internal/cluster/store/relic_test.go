@@ -81,7 +81,7 @@ func (f fixture) load(text []byte) {
 			pipe.XAdd(ctx, &redis.XAddArgs{Stream: key, ID: entry.ID, Values: entry.Values})
 		}
 		for member, score := range k.Sorted {
-			if strings.HasSuffix(key, ":leases") {
+			if strings.HasSuffix(key, ":leases") || strings.HasSuffix(key, ":open") {
 				score += float64((time.Since(d.At) + time.Hour).Milliseconds())
 			}
 			pipe.ZAdd(ctx, key, redis.Z{Score: score, Member: member})

@@ -26,7 +26,7 @@ func TestEachResultIsRatedOnceHoweverManyTry(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
 		race(12, func(i int) bool {
 			opponent := strconv.Itoa(i % 4)
-			if r := must(f.Records.Ratings.Rate(ctx, duel(opponent, "ada", opponent), onePoint)); r.Standings[1].Rating.Before.Mu != 25 || r.Standings[1].Rating.After.Mu != 24 {
+			if r := must(f.Records.Ratings.Rate(ctx, duel(opponent, "ada", opponent), time.Now(), onePoint)); r.Standings[1].Rating.Before.Mu != 25 || r.Standings[1].Rating.After.Mu != 24 {
 				t.Errorf("%+v", r.Standings[1].Rating)
 			}
 			return true
@@ -57,9 +57,10 @@ func TestAResultIsKeptFromOthersUntilItsLeaseOrItsRetryIsDue(t *testing.T) {
 			t.Error("the retry was early, or never came")
 		}
 		ok(f.Records.Results.Redeliver(ctx, "r", 0))
-		ok(f.Records.Results.Prune(ctx, 0))
-		if ttl := must(f.redis.TTL(ctx, keys.Result("r")).Result()); len(f.lasting()) != 0 || ttl < 50*time.Minute {
-			t.Errorf("keys %v; it is kept for %v", f.lasting(), ttl)
+		if ttl := must(f.redis.TTL(ctx, keys.Result("r")).Result()); ttl < 50*time.Minute {
+			t.Errorf("it is kept for %v, want an hour", ttl)
 		}
+		must(f.Records.Results.Prune(ctx, 0))
+		f.expect("keys that never expire", f.lasting(), []string(nil))
 	})
 }

@@ -98,7 +98,7 @@ func TestACreateThatRunsLateGivesOneRoomAndOneResult(t *testing.T) {
 
 		f.lapse(keys.Queue("q")[2])
 		f.waiting()
-		ok(f.Records.Results.Prune(ctx, 0))
+		must(f.Records.Results.Prune(ctx, 0))
 		for _, p := range []cluster.Pod{a, b} {
 			ok(f.Fleet.Resign(ctx, p))
 			ok(f.Fleet.Forget(ctx, p.ID))

@@ -29,8 +29,11 @@ var (
 	forService = purpose{"tickyard/service", 5 * time.Minute} // only to open a connection
 )
 
-// NewID returns a random identifier of 16 characters.
-func NewID() string { return strings.ToLower(rand.Text()[:16]) }
+// IDLength is the length of what [NewID] returns.
+const IDLength = 16
+
+// NewID returns a random identifier.
+func NewID() string { return strings.ToLower(rand.Text()[:IDLength]) }
 
 // Keys sign and check tokens.
 type Keys struct {

@@ -39,19 +39,26 @@ func (s *Store) Get(ctx context.Context) (cluster.Config, error) {
 	return c, err
 }
 
-// Set stores a configuration in place of the last.
+// A Redis that is full refuses a script only if its first write can take memory, so this one
+// starts by deleting. Storing a lower results.keep is how an operator frees such a Redis.
+var setScript = lua.Script(`
+	redis.call('DEL', KEYS[1])
+	redis.call('SET', KEYS[1], ARGV[1])
+	return 0`)
+
+// Set stores a configuration in place of the last, even one that cannot be read.
 func (s *Store) Set(ctx context.Context, next queue.Config) error {
 	last, err := s.Get(ctx)
-	if err != nil {
+	if lua.Ignore(err, record.ErrUnreadable) != nil {
 		return err
 	}
 	c := cluster.Config{Config: next, Retired: last.Retired}
 	for _, q := range last.Queues {
 		c.Retired = append(c.Retired, q.Name)
 	}
-	c.Retired = slices.DeleteFunc(c.Retired, func(name string) bool { _, kept := c.Queue(name); return kept })
+	c.Retired = slices.DeleteFunc(c.Retired, func(name string) bool { return slices.Contains(c.Names(), name) })
 	c.Retired = c.Retired[max(0, len(c.Retired)-maxRetired):]
-	return s.redis.Set(ctx, keys.Config, record.Encode(c), 0).Err()
+	return setScript.Run(ctx, s.redis, []string{keys.Config}, record.Encode(c)).Err()
 }
 
 // Pause has a queue start no matches, or start them again.

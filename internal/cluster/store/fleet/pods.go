@@ -35,10 +35,10 @@ var readScript = lua.Script(`
 	local time, current, whole = now(), redis.call('GET', edition) or '', ARGV[2] == '1'
 	local function read(wanted, key) return wanted and redis.call('HGETALL', key) or {} end
 	local changed = current ~= ARGV[1]
+	local deadlines = redis.call('ZRANGEBYSCORE', leases, '-inf', whole and '+inf' or time, 'WITHSCORES')
 	return {
-		{'now', string.format('%d', time), 'edition', current}, read(changed, instances), read(changed, starts),
-		redis.call('ZRANGEBYSCORE', leases, '-inf', whole and '+inf' or time, 'WITHSCORES'),
-		read(whole, used), read(whole, states), read(whole, marks), read(whole, usedMemory),
+		{'now', string.format('%d', time), 'edition', current}, read(changed, instances), read(changed, starts), deadlines,
+		read(whole, used), read(whole, states), read(#deadlines > 0, marks), read(whole, usedMemory),
 	}`)
 
 // A reading is the reply of readScript. Each map but the first is by pod.
@@ -99,9 +99,9 @@ func (s *Store) withState(cached cachedPod, r reading) cluster.Pod {
 	if text := r.states[p.ID]; text != "" {
 		state, readable := record.DecodeOrSkip[cluster.PodState](s.skipped, text)
 		p.PodState = state
-		p.Overloaded = p.Overloaded || !readable // Nobody can tell whether it takes rooms.
+		p.Overloaded = p.Overloaded || !readable                         // Nobody can tell whether it takes rooms.
+		p.Draining = p.Draining || r.marks[p.ID+drainMark] == p.Instance // It hears at its next heartbeat.
 	}
-	p.Draining = p.Draining || r.marks[p.ID+drainMark] == p.Instance // It hears at its next heartbeat.
 	p.Resigned = !p.Live() && r.marks[p.ID+resignedMark] == p.Instance
 	return p
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster/rating"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
@@ -13,55 +14,99 @@ import (
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
-var rateScript = lua.Script(`
-	local done = redis.call('GET', KEYS[3])
-	if done then return done end
-	for i = 3, #ARGV, 4 do
-		if (redis.call('HGET', KEYS[1], ARGV[i]) or '') ~= ARGV[i + 1] then return '' end
-	end
-	for i = 3, #ARGV, 4 do
-		redis.call('HSET', KEYS[1], ARGV[i], ARGV[i + 2])
-		redis.call('ZADD', KEYS[2], ARGV[i + 3], ARGV[i])
-	end
-	redis.call('SET', KEYS[3], ARGV[1], 'PX', ARGV[2])
-	return ARGV[1]`)
+// A ladder keeps a receipt for each result that it counts, which is the result with the changes
+// that it made. Whoever tries to count the result again gets the receipt instead.
+const (
+	// A receipt lasts for unrecordedLife, or until recordedLife after the result is recorded.
+	unrecordedLife = 7 * 24 * time.Hour
+	recordedLife   = 10 * time.Minute
+	// maxDelay is how long after taking a result a matchmaker may still count it. One that was
+	// frozen for longer could find the receipt gone, and count the result twice.
+	maxDelay = recordedLife / 2
+	// maxTries bounds the tries at a result whose players' ratings others keep changing.
+	maxTries = 8
+)
 
-// Rate counts a result on its queue's ladder, unless it has been counted, and
-// returns it with the changes that it made. rate is given the standings' ratings,
-// and returns the new ones.
-func (s *Store) Rate(ctx context.Context, r control.Result, rate func([]control.Standing, []rating.Rating) []rating.Rating) (control.Result, error) {
-	players, before := make([]string, len(r.Standings)), make([]rating.Rating, len(r.Standings))
-	for i, standing := range r.Standings {
-		players[i] = standing.Player
-	}
+// The arguments after the third are four for each player: their id, their record as it was
+// read, their new record, and their score.
+var rateScript = lua.Script(`
+	local players, board, receipt = unpack(KEYS)
+	local result, life, deadline = ARGV[1], ARGV[2], tonumber(ARGV[3])
+	local counted = redis.call('GET', receipt)
+	if counted then return counted end
+	if now() > deadline then return 'late' end
+	for i = 4, #ARGV, 4 do
+		if (redis.call('HGET', players, ARGV[i]) or '') ~= ARGV[i + 1] then return 'changed' end
+	end
+	for i = 4, #ARGV, 4 do
+		redis.call('HSET', players, ARGV[i], ARGV[i + 2])
+		redis.call('ZADD', board, ARGV[i + 3], ARGV[i])
+	end
+	redis.call('SET', receipt, result, 'PX', life)
+	return result`)
+
+// A Formula takes a result's standings with each one's rating, and returns the new ratings.
+type Formula func([]control.Standing, []rating.Rating) []rating.Rating
+
+// Rate counts a result on its queue's ladder, unless it has been counted, and returns it with
+// the changes that it made. takenAt is when, on Redis's clock, the caller found it unrecorded.
+func (s *Store) Rate(ctx context.Context, r control.Result, takenAt time.Time, formula Formula) (control.Result, error) {
 	if err := s.redis.SAdd(ctx, keys.Ladders, r.Queue).Err(); err != nil {
 		return r, err
 	}
-	r.Standings = slices.Clone(r.Standings)
-	for range 8 { // another result may change one of them meanwhile
-		contenders, err := s.Contenders(ctx, r.Queue, players...)
+	for range maxTries {
+		rated, changes, err := s.compute(ctx, r, formula)
 		if err != nil {
 			return r, err
 		}
-		for i, c := range contenders {
-			if c.unreadable { // It may be a later release's, so it must not be written over.
-				return r, fmt.Errorf("the rating of %q: %w", players[i], record.ErrUnreadable)
-			}
-			before[i] = c.Rating
+		args := append([]any{record.Encode(rated), unrecordedLife.Milliseconds(), takenAt.Add(maxDelay).UnixMilli()}, changes...)
+		reply, err := rateScript.Run(ctx, s.redis, keys.Ladder(r.Queue, r.ID), args...).Text()
+		switch {
+		case err != nil:
+			return r, err
+		case reply == "late":
+			return r, fmt.Errorf("it was taken more than %v ago, and may have been counted since", maxDelay)
+		case reply == "changed":
+			continue
 		}
-		var changes []any
-		for i, after := range rate(r.Standings, before) {
-			was, is := contenders[i], Contender{Name: r.Standings[i].Name, Rating: after, Matches: contenders[i].Matches + 1}
-			r.Standings[i].Rating = &control.RatingChange{Before: was.Public(), After: is.Public()}
-			changes = append(changes, players[i], was.stored, record.Encode(is), is.Ordinal())
-		}
-		text, err := rateScript.Run(ctx, s.redis, keys.Ladder(r.Queue, r.ID), append([]any{record.Encode(r), ratedLife.Milliseconds()}, changes...)...).Text()
+		rated, err = record.Decode[control.Result](reply)
 		if err != nil {
 			return r, err
 		}
-		if text != "" {
-			return record.Decode[control.Result](text)
-		}
+		return rated, nil
 	}
 	return r, errors.New("its players' ratings keep changing")
+}
+
+// compute returns a result with the changes that it would make now, and those changes as
+// rateScript takes them.
+func (s *Store) compute(ctx context.Context, r control.Result, formula Formula) (rated control.Result, changes []any, err error) {
+	players := make([]string, len(r.Standings))
+	for i, standing := range r.Standings {
+		players[i] = standing.Player
+	}
+	contenders, err := s.Contenders(ctx, r.Queue, players...)
+	if err != nil {
+		return r, nil, err
+	}
+	before := make([]rating.Rating, len(contenders))
+	for i, c := range contenders {
+		if c.unreadable { // It may be a later release's, so it must not be written over.
+			return r, nil, fmt.Errorf("the rating of %q: %w", players[i], record.ErrUnreadable)
+		}
+		before[i] = c.Rating
+	}
+	r.Standings = slices.Clone(r.Standings)
+	for i, after := range formula(r.Standings, before) {
+		was := contenders[i]
+		is := Contender{Name: r.Standings[i].Name, Rating: after, Matches: was.Matches + 1}
+		r.Standings[i].Rating = &control.RatingChange{Before: was.Public(), After: is.Public()}
+		changes = append(changes, players[i], was.stored, record.Encode(is), is.Ordinal())
+	}
+	return r, changes, nil
+}
+
+// Recorded lets the receipt of a result expire, now that the results store remembers it.
+func (s *Store) Recorded(ctx context.Context, r control.Result) error {
+	return s.redis.Expire(ctx, keys.Receipt(r.Queue, r.ID), recordedLife).Err()
 }

@@ -4,7 +4,6 @@ package ratings
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -25,9 +24,6 @@ type Store struct {
 func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
 	return &Store{redis: client, skipped: skipped}
 }
-
-// ratedLife is how long a ladder remembers that it has counted a result.
-const ratedLife = 7 * 24 * time.Hour
 
 // A Contender is one player's record on a ladder.
 type Contender struct {
@@ -50,7 +46,7 @@ func (s *Store) Contenders(ctx context.Context, queue string, players ...string)
 	if len(players) == 0 {
 		return nil, nil
 	}
-	values, err := s.redis.HMGet(ctx, keys.Ladder(queue, "")[0], players...).Result()
+	values, err := s.redis.HMGet(ctx, keys.Contenders(queue), players...).Result()
 	contenders := make([]Contender, len(values))
 	for i, value := range values {
 		contenders[i].Rating = rating.New()
@@ -70,7 +66,7 @@ func (s *Store) Contenders(ctx context.Context, queue string, players ...string)
 // Leaderboard returns a page of a ladder, and a player's place on it unless
 // player is empty.
 func (s *Store) Leaderboard(ctx context.Context, queue string, offset, limit int, player string) (control.Leaderboard, error) {
-	board, pipe := keys.Ladder(queue, "")[1], s.redis.Pipeline()
+	board, pipe := keys.Board(queue), s.redis.Pipeline()
 	listed := pipe.ZRevRange(ctx, board, int64(offset), int64(offset+limit-1))
 	total := pipe.ZCard(ctx, board)
 	place := pipe.ZRevRank(ctx, board, player)
@@ -105,7 +101,7 @@ func (s *Store) Ladders(ctx context.Context) ([]string, error) {
 // Scan returns some of a queue's contenders by player, and the cursor for more,
 // which is 0 at the start and at the end. One may be returned twice.
 func (s *Store) Scan(ctx context.Context, queue string, cursor uint64, about int) (map[string]Contender, uint64, error) {
-	pairs, cursor, err := s.redis.HScan(ctx, keys.Ladder(queue, "")[0], cursor, "", int64(about)).Result()
+	pairs, cursor, err := s.redis.HScan(ctx, keys.Contenders(queue), cursor, "", int64(about)).Result()
 	contenders := map[string]Contender{}
 	for pair := range slices.Chunk(pairs, 2) {
 		if c, readable := record.DecodeOrSkip[Contender](s.skipped, pair[1]); readable {

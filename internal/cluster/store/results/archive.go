@@ -9,58 +9,100 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
+	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
-// Get returns a result that has been recorded and is still kept, or nil.
+// MinRemembered is the least age at which a result should be pruned. A result that reaches
+// Redis later than its peers were pruned is not counted, so this leaves time for whoever has
+// to finish ending a room.
+const MinRemembered = cluster.OutcomeLife + 5*time.Minute
+
+// pruneAtOnce is how many results one call of Prune deletes.
+const pruneAtOnce = 2 * lua.Batch
+
+// roomOf returns the room in an id of the form ROOM-SUFFIX, which a match has if it may have
+// been played twice. The id of an arena player's result has more dashes.
+func roomOf(id string) (room string, suffixed bool) {
+	room, _, _ = strings.Cut(id, "-")
+	return room, len(room) == token.IDLength && strings.Count(id, "-") == 1
+}
+
+// copyUnderRoom has a match's result found by its room's id too, if its own id has a suffix
+// and the room has no other result.
+func copyUnderRoom(ctx context.Context, pipe redis.Pipeliner, id, text string, keep time.Duration) {
+	if room, suffixed := roomOf(id); suffixed {
+		pipe.SetNX(ctx, keys.Result(room), text, keep)
+	}
+}
+
+// Get returns a result that has been recorded and is still kept, or nil. The id is the
+// result's own or, for the result of a whole match, its room's.
 func (s *Store) Get(ctx context.Context, id string) (*control.Result, error) {
 	text, err := s.redis.Get(ctx, keys.Result(id)).Result()
-	if errors.Is(err, redis.Nil) {
-		return nil, nil
-	}
 	if err != nil {
-		return nil, err
+		return nil, lua.Ignore(err, redis.Nil)
 	}
 	return record.Decode[*control.Result](text)
 }
 
-// List returns a page of the results that are kept, newest first, with the place
-// of each. It starts after a place, or at the newest. A result that has yet to be
-// recorded, or has just lapsed, is nil.
+// List returns a page of the results that are kept, newest first, with the place of each. It
+// starts after a place, or at the newest. A result is nil if it has yet to be recorded, has
+// just expired or cannot be read.
 func (s *Store) List(ctx context.Context, after string, limit int) (results []*control.Result, places []string, err error) {
-	at, last, _ := strings.Cut(after, ":")
+	ids, places, err := s.readIndex(ctx, after, limit)
+	if len(ids) == 0 {
+		return nil, nil, err
+	}
+	pipe, replies := s.redis.Pipeline(), make([]*redis.StringCmd, len(ids))
+	for i, id := range ids {
+		replies[i] = pipe.Get(ctx, keys.Result(id))
+	}
+	_, _ = pipe.Exec(ctx) // Each reply has its own error.
+	results = make([]*control.Result, len(ids))
+	for i, reply := range replies {
+		text, err := reply.Result()
+		if errors.Is(err, redis.Nil) {
+			continue
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		result, readable := record.DecodeOrSkip[control.Result](s.skipped, text)
+		if readable && result.ID == ids[i] { // A copy under a room's id is listed under its own.
+			results[i] = &result
+		}
+	}
+	return results, places, nil
+}
+
+// readIndex returns the ids that follow a place in the index, with their own places. A place
+// is the millisecond of a report, a colon and the id.
+func (s *Store) readIndex(ctx context.Context, after string, limit int) (ids, places []string, err error) {
+	afterMoment, afterID, _ := strings.Cut(after, ":")
 	by := redis.ZRangeBy{Min: "-inf", Max: "+inf", Count: int64(limit)}
 	if after != "" {
-		by.Max = strconv.FormatInt(lua.Milliseconds(at).Milliseconds(), 10)
+		by.Max = strconv.FormatInt(lua.Milliseconds(afterMoment).Milliseconds(), 10)
 	}
-	pipe := s.redis.Pipeline()
-	var replies []*redis.StringCmd
-	for len(replies) == 0 { // results of the same moment may fill whole pages
-		rows, err := s.redis.ZRevRangeByScoreWithScores(ctx, keys.Results()[0], &by).Result()
+	for len(ids) == 0 { // Results of the same moment that have been listed may fill whole pages.
+		rows, err := s.redis.ZRevRangeByScoreWithScores(ctx, keys.ResultIndex, &by).Result()
 		if len(rows) == 0 {
 			return nil, nil, err
 		}
 		for _, row := range rows {
-			if id, moment := row.Member.(string), strconv.FormatInt(int64(row.Score), 10); moment != at || id < last {
-				replies, places = append(replies, pipe.Get(ctx, keys.Result(id))), append(places, moment+":"+id)
+			id, moment := row.Member.(string), strconv.FormatInt(int64(row.Score), 10)
+			if moment != afterMoment || id < afterID {
+				ids = append(ids, id)
+				places = append(places, moment+":"+id)
 			}
 		}
 		by.Offset += by.Count
 	}
-	_, _ = pipe.Exec(ctx) // each reply has its own error
-	results = make([]*control.Result, len(replies))
-	for i, reply := range replies {
-		switch text, err := reply.Result(); {
-		case err == nil:
-			results[i], _ = record.DecodeOrSkip[*control.Result](s.skipped, text)
-		case !errors.Is(err, redis.Nil):
-			return nil, nil, err
-		}
-	}
-	return results, places, nil
+	return ids, places, nil
 }
 
 // Import keeps a result for a time after its match ended, without rating or
@@ -70,19 +112,45 @@ func (s *Store) Import(ctx context.Context, r control.Result, keep time.Duration
 	if left < time.Second {
 		return false, nil
 	}
-	pipe := s.redis.Pipeline()
-	added := pipe.SetNX(ctx, keys.Result(r.ID), record.Encode(r), left)
-	pipe.ZAddNX(ctx, keys.Results()[0], redis.Z{Score: float64(r.EndedAt.UnixMilli()), Member: r.ID})
+	text, pipe := record.Encode(r), s.redis.Pipeline()
+	added := pipe.SetNX(ctx, keys.Result(r.ID), text, left)
+	copyUnderRoom(ctx, pipe, r.ID, text, left)
+	pipe.ZAddNX(ctx, keys.ResultIndex, redis.Z{Score: float64(r.EndedAt.UnixMilli()), Member: r.ID})
 	_, err := pipe.Exec(ctx)
 	return added.Val(), err
 }
 
-var pruneScript = lua.Script(`
-	local old = redis.call('ZRANGEBYSCORE', KEYS[1], '-inf', now() - ARGV[1], 'LIMIT', 0, ARGV[2])
-	if #old > 0 then redis.call('ZREM', KEYS[1], unpack(old)) end
+var oldScript = script(`return redis.call('ZRANGEBYSCORE', index, '-inf', now() - ARGV[1], 'LIMIT', 0, ARGV[2])`)
+
+// A Redis that is full refuses a script only if its first write can take memory, so this
+// one starts by deleting.
+var forgetScript = script(`
+	local newest = redis.call('ZSCORE', index, ARGV[#ARGV])
+	redis.call('ZREM', index, unpack(ARGV))
+	if newest and tonumber(newest) > tonumber(redis.call('HGET', progress, 'pruned') or 0) then
+		redis.call('HSET', progress, 'pruned', newest)
+		keepProgress()
+	end
 	return 0`)
 
-// Prune drops some of the results that are older than keep from the index.
-func (s *Store) Prune(ctx context.Context, keep time.Duration) error {
-	return pruneScript.Run(ctx, s.redis, keys.Results(), keep.Milliseconds(), 4*lua.Batch).Err()
+// Prune deletes some of the results that were reported more than keep ago, and reports
+// whether there may be more. It works when Redis is full.
+func (s *Store) Prune(ctx context.Context, keep time.Duration) (more bool, err error) {
+	ids, err := oldScript.Run(ctx, s.redis, keys.Results(), keep.Milliseconds(), pruneAtOnce).StringSlice()
+	if len(ids) == 0 {
+		return false, err
+	}
+	pipe, args := s.redis.Pipeline(), make([]any, len(ids))
+	for i, id := range ids {
+		args[i] = id
+		pipe.Del(ctx, keys.Result(id))
+		if room, suffixed := roomOf(id); suffixed {
+			pipe.Del(ctx, keys.Result(room))
+		}
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
+		return false, err
+	}
+	err = forgetScript.Run(ctx, s.redis, keys.Results(), args...).Err()
+	return err == nil && len(ids) == pruneAtOnce, err
 }

@@ -4,6 +4,8 @@ package results
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -12,6 +14,13 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
 	"github.com/tickyard/tickyard/internal/protocol/control"
+)
+
+const (
+	// turnLease is how long a matchmaker that has died keeps the others from recording.
+	turnLease = 2 * time.Second
+	// postponeFor is how long a result that cannot be worked on stays out of the others' way.
+	postponeFor = time.Minute
 )
 
 // A Store keeps the results. It is safe for concurrent use.
@@ -25,6 +34,16 @@ func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
 	return &Store{redis: client, skipped: skipped}
 }
 
+// script makes a script that has names for [keys.Results], and a function that puts off the
+// expiry of the progress key until 30 days from now.
+func script(body string) *redis.Script {
+	return lua.Script(`
+		local index, bodies, unrecorded, undelivered, progress = unpack(KEYS)
+		local stages = {unrecorded = unrecorded, undelivered = undelivered}
+		local function keepProgress() redis.call('EXPIRE', progress, 30 * 24 * 3600) end
+	` + body)
+}
+
 // A Stage is a list of results that wait for the same work.
 type Stage string
 
@@ -34,58 +53,124 @@ const (
 	Undelivered Stage = "undelivered"
 )
 
-func (st Stage) index() int {
-	if st == Unrecorded {
-		return 3
-	}
-	return 4
-}
+var reportScript = script(`
+	local id, body, endedAt = ARGV[1], ARGV[2], tonumber(ARGV[3])
+	if redis.call('ZSCORE', index, id) then return 1 end
+	local prunedUntil = redis.call('HGET', progress, 'pruned')
+	if prunedUntil and endedAt <= tonumber(prunedUntil) then return 0 end
+	redis.call('ZADD', index, now(), id)
+	redis.call('HSET', bodies, id, body)
+	redis.call('ZADD', unrecorded, math.max(math.min(endedAt, now()), 0), id)
+	return 1`)
 
-var reportScript = lua.Script(`
-	if redis.call('ZADD', KEYS[1], 'NX', now(), ARGV[1]) == 1 then
-		redis.call('HSET', KEYS[2], ARGV[1], ARGV[2])
-		redis.call('ZADD', KEYS[3], 0, ARGV[1])
-	end
-	return 0`)
-
-// Report hands a result to the matchmakers, unless they have had it.
+// Report hands a result to the matchmakers, unless they have had it. It skips a result that
+// ended before the last one that was pruned, since that result may have been pruned too, and
+// would then count twice.
 func (s *Store) Report(ctx context.Context, r *control.Result) error {
-	return reportScript.Run(ctx, s.redis, keys.Results(), r.ID, record.Encode(r)).Err()
+	accepted, err := reportScript.Run(ctx, s.redis, keys.Results(), r.ID, record.Encode(r), r.EndedAt.UnixMilli()).Bool()
+	if err == nil && !accepted {
+		s.skipped.Add(fmt.Errorf("result %s ended at %s, which is too long ago to tell whether it has been counted", r.ID, r.EndedAt))
+	}
+	return err
 }
 
-var takeScript = lua.Script(`
-	local stage, reply, time = KEYS[tonumber(ARGV[1])], {}, now()
-	for _, id in ipairs(redis.call('ZRANGEBYSCORE', stage, '-inf', time, 'LIMIT', 0, ARGV[2])) do
-		redis.call('ZADD', stage, time + ARGV[3], id)
-		table.insert(reply, redis.call('HGET', KEYS[2], id) or '')
+// A Turn is the answer to a matchmaker that asks to record results. Taking turns keeps the
+// results in order. Nothing is recorded twice if two matchmakers overlap.
+type Turn struct {
+	Granted bool
+	Began   time.Time // on Redis's clock
+	// Recorded counts the results that the cluster has recorded. It falls only if Redis has
+	// lost writes.
+	Recorded int
+}
+
+var takeTurnScript = script(`
+	local matchmaker, lease, seen, time = ARGV[1], ARGV[2], tonumber(ARGV[3]), now()
+	local holder, deadline, recorded = unpack(redis.call('HMGET', progress, 'turn', 'until', 'recorded'))
+	recorded = tonumber(recorded or 0)
+	local taken = holder and holder ~= matchmaker and tonumber(deadline) > time
+	if taken or recorded < seen or #redis.call('ZRANGEBYSCORE', unrecorded, '-inf', time, 'LIMIT', 0, 1) == 0 then
+		return {0, time, recorded}
+	end
+	redis.call('HSET', progress, 'turn', matchmaker, 'until', string.format('%d', time + lease))
+	keepProgress()
+	return {1, time, recorded}`)
+
+// TakeTurn grants a matchmaker the turn at recording, if there are results to record and no
+// other has the turn. seen is the count of recorded results that it saw last. It gets no turn
+// if the count has fallen below that.
+func (s *Store) TakeTurn(ctx context.Context, matchmaker string, seen int) (Turn, error) {
+	reply, err := takeTurnScript.Run(ctx, s.redis, keys.Results(), matchmaker, turnLease.Milliseconds(), seen).Int64Slice()
+	if err != nil {
+		return Turn{}, err
+	}
+	return Turn{Granted: reply[0] == 1, Began: time.UnixMilli(reply[1]), Recorded: int(reply[2])}, nil
+}
+
+var endTurnScript = script(`
+	local holder, recorded = unpack(redis.call('HMGET', progress, 'turn', 'recorded'))
+	if holder == ARGV[1] then redis.call('HDEL', progress, 'turn', 'until') end
+	return tonumber(recorded or 0)`)
+
+// EndTurn lets other matchmakers record, and returns the count of recorded results.
+func (s *Store) EndTurn(ctx context.Context, matchmaker string) (recorded int, err error) {
+	return endTurnScript.Run(ctx, s.redis, keys.Results(), matchmaker).Int()
+}
+
+var takeScript = script(`
+	local stage, limit, lease = stages[ARGV[1]], ARGV[2], ARGV[3]
+	local reply, time = {}, now()
+	for _, id in ipairs(redis.call('ZRANGEBYSCORE', stage, '-inf', time, 'LIMIT', 0, limit)) do
+		if lease ~= '0' then redis.call('ZADD', stage, time + lease, id) end
+		table.insert(reply, id)
+		table.insert(reply, redis.call('HGET', bodies, id) or '')
 	end
 	return reply`)
 
-// Take returns up to limit of the results that are due at a stage, and
-// keeps them from the other matchmakers for a while.
+// Take returns up to limit of the results that are due at a stage, and keeps them from the
+// other matchmakers for a while. Unrecorded results come in the order in which they ended. A
+// lease of 0 leaves that order as it is.
 func (s *Store) Take(ctx context.Context, st Stage, limit int, lease time.Duration) ([]control.Result, error) {
-	texts, err := takeScript.Run(ctx, s.redis, keys.Results(), st.index(), limit, lease.Milliseconds()).StringSlice()
-	if err != nil {
-		return nil, err
+	reply, err := takeScript.Run(ctx, s.redis, keys.Results(), string(st), limit, lease.Milliseconds()).StringSlice()
+	var due []control.Result
+	for row := range slices.Chunk(reply, 2) {
+		result, readable := record.DecodeOrSkip[control.Result](s.skipped, row[1])
+		if readable {
+			due = append(due, result)
+		} else {
+			_ = s.Postpone(ctx, st, row[0]) // If this fails, the next call tries again.
+		}
 	}
-	return record.DecodeAll[control.Result](s.skipped, texts), nil
+	return due, err
 }
 
-var recordedScript = lua.Script(`
-	if redis.call('ZREM', KEYS[3], ARGV[1]) == 0 then return 0 end
-	if ARGV[2] == '' then
-		redis.call('HDEL', KEYS[2], ARGV[1])
+var postponeScript = script(`return redis.call('ZADD', stages[ARGV[1]], 'XX', now() + ARGV[3], ARGV[2])`)
+
+// Postpone puts off a result that cannot be worked on, so that it does not hold up the rest.
+func (s *Store) Postpone(ctx context.Context, st Stage, id string) error {
+	return postponeScript.Run(ctx, s.redis, keys.Results(), string(st), id, postponeFor.Milliseconds()).Err()
+}
+
+var recordedScript = script(`
+	local id, body = ARGV[1], ARGV[2]
+	if redis.call('ZREM', unrecorded, id) == 0 then return 0 end
+	if body == '' then
+		redis.call('HDEL', bodies, id)
 	else
-		redis.call('HSET', KEYS[2], ARGV[1], ARGV[2])
-		redis.call('ZADD', KEYS[4], 0, ARGV[1])
+		redis.call('HSET', bodies, id, body)
+		redis.call('ZADD', undelivered, 0, id)
 	end
+	redis.call('HINCRBY', progress, 'recorded', 1)
+	keepProgress()
 	return 1`)
 
 // Record keeps a result readable for a time, and passes it on to be delivered or
 // not. It reports whether this call was the one that did so.
 func (s *Store) Record(ctx context.Context, r control.Result, keep time.Duration, deliver bool) (bool, error) {
-	text := record.Encode(r)
-	if err := s.redis.Set(ctx, keys.Result(r.ID), text, keep).Err(); err != nil {
+	text, pipe := record.Encode(r), s.redis.Pipeline()
+	pipe.Set(ctx, keys.Result(r.ID), text, keep)
+	copyUnderRoom(ctx, pipe, r.ID, text, keep)
+	if _, err := pipe.Exec(ctx); err != nil {
 		return false, err
 	}
 	if !deliver {
@@ -94,15 +179,16 @@ func (s *Store) Record(ctx context.Context, r control.Result, keep time.Duration
 	return recordedScript.Run(ctx, s.redis, keys.Results(), r.ID, text).Bool()
 }
 
-var deliveredScript = lua.Script(`
-	if ARGV[2] ~= '0' then
-		redis.call('ZADD', KEYS[4], 'XX', now() + ARGV[2], ARGV[1])
-	elseif redis.call('ZREM', KEYS[4], ARGV[1]) == 1 then
-		redis.call('HDEL', KEYS[2], ARGV[1])
+var redeliverScript = script(`
+	local id, after = ARGV[1], ARGV[2]
+	if after ~= '0' then
+		redis.call('ZADD', undelivered, 'XX', now() + after, id)
+	elseif redis.call('ZREM', undelivered, id) == 1 then
+		redis.call('HDEL', bodies, id)
 	end
 	return 0`)
 
 // Redeliver has a result delivered again after a time, or never if that is 0.
 func (s *Store) Redeliver(ctx context.Context, id string, after time.Duration) error {
-	return deliveredScript.Run(ctx, s.redis, keys.Results(), id, after.Milliseconds()).Err()
+	return redeliverScript.Run(ctx, s.redis, keys.Results(), id, after.Milliseconds()).Err()
 }

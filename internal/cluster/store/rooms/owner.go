@@ -125,9 +125,23 @@ var nameHeirScript = lua.Script(`
 	end
 	return (room[4] == heir or room[5] == heir) and 1 or 0`)
 
-// NameHeir records the pod that has seats for a room whose own pod is silent, if the room
-// still has r's owner and r's heir. It reports whether the room needs those seats: the pod
-// is its heir, or has restored it meanwhile.
+// A Succession is a room whose pod is silent, and the pod that has seats for it.
+type Succession struct {
+	Room *cluster.Room
+	Heir string
+}
+
+// NameHeirs records the heir of each of some rooms, if the room still has the owner and the
+// heir that it was read with. It reports for each whether the room needs those seats, because
+// the pod is now its heir or has restored it meanwhile.
+func (s *Store) NameHeirs(ctx context.Context, successions []Succession) ([]bool, error) {
+	return lua.Bools(lua.Each(ctx, s.redis, nameHeirScript, successions, func(n Succession) lua.Call {
+		return lua.Call{Keys: keys.Room(n.Room.Room), Args: []any{n.Room.Epoch, n.Room.Token, n.Room.Heir, n.Heir}}
+	}))
+}
+
+// NameHeir is [Store.NameHeirs] for one room.
 func (s *Store) NameHeir(ctx context.Context, r *cluster.Room, pod string) (bool, error) {
-	return nameHeirScript.Run(ctx, s.redis, keys.Room(r.Room), r.Epoch, r.Token, r.Heir, pod).Bool()
+	named, err := s.NameHeirs(ctx, []Succession{{r, pod}})
+	return err == nil && named[0], err
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/redis/go-redis/v9"
 
@@ -27,6 +28,7 @@ type Store struct {
 	fleet   *fleet.Store
 	players *players.Store
 	results *results.Store
+	running atomic.Pointer[map[string]runningRooms] // by the pod's instance
 }
 
 // New returns the store on a connection.
@@ -77,35 +79,6 @@ func (s *Store) Get(ctx context.Context, id string) (*cluster.Room, error) {
 		return nil, err
 	}
 	return decodeRoom(id, fields)
-}
-
-// An Entry is what the directory has under one id.
-type Entry struct {
-	ID   string
-	Site cluster.Site  // It is zero if there is no such room.
-	Room *cluster.Room // It is nil if there is no such room, or if its record cannot be read.
-}
-
-// Entries reads some rooms in one round trip. It leaves out those of a later format.
-func (s *Store) Entries(ctx context.Context, ids []string) ([]Entry, error) {
-	replies, err := lua.Each(ctx, s.redis, lua.ReadHash, ids, func(id string) lua.Call { return lua.Call{Keys: keys.Room(id)} })
-	entries := make([]Entry, 0, len(replies))
-	for i, reply := range replies {
-		fields, err := lua.Hash(reply)
-		if err != nil {
-			s.skipped.Add(err)
-			continue
-		}
-		entry := Entry{ID: ids[i], Site: readEntry(ids[i], fields).Site}
-		if fields != nil {
-			entry.Room, err = decodeRoom(ids[i], fields)
-		}
-		if err != nil {
-			s.skipped.Add(err)
-		}
-		entries = append(entries, entry)
-	}
-	return entries, err
 }
 
 // Listings returns a listing of each of some rooms.

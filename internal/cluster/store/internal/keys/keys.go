@@ -96,15 +96,21 @@ func Party(code string) []string {
 // both name each other.
 func PartyOf(player string) string { return Player(player)[0] + ":party" }
 
+const resultsTag = prefix + "{results}:"
+
+// ResultIndex is the one key of [Results] that is also used outside scripts.
+const ResultIndex = resultsTag + "index"
+
 // Results returns the KEYS of every results script:
 //
-//	1 index        sorted  result by when it was reported, while it is kept
-//	2 bodies       hash    result → Result, while there is work to do on it
-//	3 unrecorded   sorted  result by when a matchmaker should next take it
-//	4 undelivered  sorted  likewise, for the webhook
+//	index        sorted  result by when it was reported, until it is pruned
+//	bodies       hash    result → Result, while there is work to do on it
+//	unrecorded   sorted  result by when it ended, or by when to try it again
+//	undelivered  sorted  result by when to post it to the webhook
+//	progress     hash    whose turn it is to record and until when, how many results have
+//	                     been recorded, and up to when they have been pruned
 func Results() []string {
-	const tag = prefix + "{results}:"
-	return []string{tag + "index", tag + "bodies", tag + "unrecorded", tag + "undelivered"}
+	return []string{ResultIndex, resultsTag + "bodies", resultsTag + "unrecorded", resultsTag + "undelivered", resultsTag + "progress"}
 }
 
 // Result holds one result that has been recorded.
@@ -112,14 +118,20 @@ func Result(id string) string { return prefix + "result:" + id }
 
 // Ladder returns the KEYS of the script that rates a result. A ladder is the
 // ratings of one queue.
-//
-//	1 players    hash    player → Contender
-//	2 board      sorted  player by score
-//	3 rated:ID   string  the result, with what it changed
 func Ladder(queue, result string) []string {
-	tag := prefix + "{ladder:" + queue + "}:"
-	return []string{tag + "players", tag + "board", tag + "rated:" + result}
+	return []string{Contenders(queue), Board(queue), Receipt(queue, result)}
 }
+
+func ladderTag(queue string) string { return prefix + "{ladder:" + queue + "}:" }
+
+// Contenders is a hash of each player's Contender.
+func Contenders(queue string) string { return ladderTag(queue) + "players" }
+
+// Board is the players, sorted by score.
+func Board(queue string) string { return ladderTag(queue) + "board" }
+
+// Receipt holds a result that has been counted, with what it changed.
+func Receipt(queue, result string) string { return ladderTag(queue) + "rated:" + result }
 
 // Ladders is the set of queues that have ratings, removed ones too.
 const Ladders = prefix + "ladders"

@@ -1,4 +1,4 @@
-package matchmaker
+package worker
 
 import (
 	"math"
@@ -19,17 +19,22 @@ func rate(standings []control.Standing, before []rating.Rating) []rating.Rating 
 	for i, s := range standings {
 		team := slices.Index(numbers, s.Team)
 		if team < 0 {
-			team, numbers, ranks, teams = len(numbers), append(numbers, s.Team), append(ranks, last-1), append(teams, nil)
+			team = len(numbers)
+			numbers = append(numbers, s.Team)
+			ranks = append(ranks, last-1)
+			teams = append(teams, nil)
 		}
 		if !s.Left {
 			ranks[team] = min(ranks[team], s.Rank)
 		}
-		places[i], teams[team] = place{team, len(teams[team])}, append(teams[team], before[i])
+		places[i] = place{team, len(teams[team])}
+		teams[team] = append(teams[team], before[i])
 	}
 
 	played, after := rating.Rate(teams, ranks), make([]rating.Rating, len(standings))
 	for i, p := range places {
-		if after[i] = played[p.team][p.member]; standings[i].Left {
+		after[i] = played[p.team][p.member]
+		if standings[i].Left {
 			lost := slices.Clone(ranks)
 			lost[p.team] = last
 			after[i] = rating.Rate(teams, lost)[p.team][p.member]

@@ -1,7 +1,8 @@
-package matchmaker
+package worker
 
 import (
-	"math/rand/v2"
+	"crypto/rand"
+	"encoding/binary"
 	"slices"
 
 	"github.com/tickyard/tickyard/internal/cluster"
@@ -25,7 +26,13 @@ func newMatch(q queue.Queue, tickets []cluster.Ticket, teams []int) cluster.Matc
 		q.Rated, q.Options = order.Rated, order.Options
 	}
 	id := token.NewID()
-	return cluster.Match{ID: id, Room: id, Queue: q, Seed: rand.Uint64(), Seats: seatPlayers(seats, q.Teams, tickets, teams)}
+	return cluster.Match{ID: id, Room: id, Queue: q, Seed: newSeed(), Seats: seatPlayers(seats, q.Teams, tickets, teams)}
+}
+
+func newSeed() uint64 {
+	var seed [8]byte
+	_, _ = rand.Read(seed[:]) // It never fails.
+	return binary.LittleEndian.Uint64(seed[:])
 }
 
 // lateMatch returns a match that joins a running room.
@@ -41,13 +48,15 @@ func seatPlayers(seats []int, teamCount int, tickets []cluster.Ticket, teams []i
 		free[seat%teamCount] = append(free[seat%teamCount], seat)
 	}
 	give := func(s cluster.MatchSeat, team int) {
-		s.Seat, free[team] = free[team][0], free[team][1:]
+		s.Seat = free[team][0]
+		free[team] = free[team][1:]
 		seated = append(seated, s)
 	}
 	var undecided []cluster.MatchSeat
 	for n, t := range tickets {
 		for _, m := range t.Members {
-			switch s := (cluster.MatchSeat{Ticket: t.ID, Member: m}); {
+			s := cluster.MatchSeat{Ticket: t.ID, Member: m}
+			switch {
 			case teams != nil:
 				give(s, teams[n])
 			case m.Team != nil && *m.Team >= 0 && *m.Team < teamCount && len(free[*m.Team]) > 0:

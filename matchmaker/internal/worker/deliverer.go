@@ -1,0 +1,87 @@
+package worker
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/metric"
+	"github.com/tickyard/tickyard/internal/cluster/process"
+	"github.com/tickyard/tickyard/internal/cluster/store/results"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+)
+
+const (
+	// deliverLease is how long a matchmaker has a result to itself. It is longer than a
+	// webhook may take.
+	deliverLease = 15 * time.Second
+	// A webhook is tried again after half the result's age, within these bounds.
+	minRetry = time.Second
+	maxRetry = 5 * time.Minute
+)
+
+// A deliverer posts recorded results to the webhook.
+type deliverer struct {
+	Env
+	failed prometheus.Counter
+
+	mu       sync.Mutex
+	failures process.FailureLog
+}
+
+func newDeliverer(env Env) *deliverer {
+	return &deliverer{
+		Env:      env,
+		failed:   metric.Counter(env.Metrics, "matchmaker_webhook_failures_total", "Tries at the webhook that failed."),
+		failures: process.FailureLog{Log: env.Log, What: "the webhook"},
+	}
+}
+
+func (d *deliverer) run(ctx context.Context) {
+	failures := process.FailureLog{Log: d.Log, What: "delivering results"}
+	for ctx.Err() == nil {
+		due, err := d.Store.Records.Results.Take(ctx, results.Undelivered, resultsAtOnce, deliverLease)
+		if len(due) > 0 {
+			err = d.deliverAll(ctx, due)
+		}
+		failures.Note(ctx, err)
+		if err != nil || len(due) < resultsAtOnce {
+			d.Scheduler.Sleep(ctx, maxRest)
+		}
+	}
+}
+
+func (d *deliverer) deliverAll(ctx context.Context, due []control.Result) error {
+	config, err := d.config(ctx)
+	if err != nil {
+		return err
+	}
+	return forEach(d.Scheduler, resultsAtOnce, due, func(result control.Result) error {
+		return d.Store.Records.Results.Redeliver(ctx, result.ID, d.deliver(ctx, config, result))
+	})
+}
+
+// deliver makes one try, and returns when to make the next, or 0 for never.
+func (d *deliverer) deliver(ctx context.Context, config cluster.Config, result control.Result) (retryAfter time.Duration) {
+	age := d.Scheduler.Now().Sub(result.EndedAt)
+	if config.Webhook == "" || age > config.KeepResults {
+		d.Log.Warn("gave up delivering a result", "result", result.ID)
+		return 0
+	}
+	body, err := json.Marshal(eventOf(result))
+	if err == nil {
+		err = d.SendWebhook(ctx, config.Webhook, result.ID, body)
+	}
+	d.mu.Lock()
+	d.failures.Note(ctx, err)
+	d.mu.Unlock()
+	if err == nil {
+		return 0
+	}
+	d.failed.Inc()
+	return min(max(age/2, minRetry), maxRetry)
+}
