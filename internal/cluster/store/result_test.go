@@ -2,14 +2,20 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9"
+
+	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/rating"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
 	"github.com/tickyard/tickyard/internal/cluster/store/results"
+	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/control"
+	"github.com/tickyard/tickyard/internal/testenv"
 )
 
 func duel(id, winner, loser string) control.Result {
@@ -63,4 +69,79 @@ func TestAResultIsKeptFromOthersUntilItsLeaseOrItsRetryIsDue(t *testing.T) {
 		must(f.Records.Results.Prune(ctx, 0))
 		f.expect("keys that never expire", f.lasting(), []string(nil))
 	})
+}
+
+func TestAMatchmakerThatWasFrozenForLongCannotRateAResult(t *testing.T) {
+	f, ctx := emptyRedis(t), t.Context()
+	if _, err := f.Records.Ratings.Rate(ctx, duel("r", "ada", "bo"), time.Now().Add(-time.Hour), onePoint); err == nil {
+		t.Error("a result that was taken an hour ago was rated, though its receipt could have expired")
+	}
+	f.expect("ada's matches", must(f.Records.Ratings.Contenders(ctx, "q", "ada"))[0].Matches, 0)
+}
+
+// recordDuels does with some rated duels all that a matchmaker does, until Redis refuses.
+func (f fixture) recordDuels(count int, keep time.Duration) (recorded int, err error) {
+	ctx := f.t.Context()
+	for i := range count {
+		id := token.NewID()
+		r := control.Result{ID: id, Room: id, Queue: "duel", Game: "bumper", Rated: true, EndedAt: time.Now().UTC(), Ticks: 5210}
+		for seat := range 2 {
+			player := fmt.Sprintf("%016d", (2*i+seat)%1000)
+			occupant := control.Occupant{Seat: seat, Team: seat, Player: player, Name: "Player 1234"}
+			r.Standings = append(r.Standings, control.Standing{Occupant: occupant, Rank: 1 + seat, Points: 3, Figures: map[string]int{"goals": 3}})
+		}
+		err = f.Records.Results.Report(ctx, &r)
+		if err == nil {
+			r, err = f.Records.Ratings.Rate(ctx, r, time.Now(), func(_ []control.Standing, before []rating.Rating) []rating.Rating {
+				after := rating.Rate([][]rating.Rating{before[:1], before[1:]}, []int{1, 2})
+				return []rating.Rating{after[0][0], after[1][0]}
+			})
+		}
+		if err == nil {
+			_, err = f.Records.Results.Record(ctx, r, keep, false)
+		}
+		if err != nil {
+			return i, err
+		}
+		ok(f.redis.Del(ctx, keys.Receipt(r.Queue, r.ID)).Err()) // It would expire within minutes.
+	}
+	return count, nil
+}
+
+func realRedis(tb testing.TB) (s *Store, usedMemory func() int) {
+	s = must(Open(tb.Context(), testenv.RealRedis(tb)))
+	tb.Cleanup(s.Close)
+	return s, func() int {
+		return must(strconv.Atoi(must(s.redis.(*redis.Client).InfoMap(tb.Context(), "memory").Result())["Memory"]["used_memory"]))
+	}
+}
+
+func TestLoweringKeepFreesARedisThatIsFull(t *testing.T) {
+	s, usedMemory := realRedis(t)
+	f, ctx := fixture{s, t}, t.Context()
+	must(f.recordDuels(1000, time.Hour))
+	ok(f.redis.ConfigSet(ctx, "maxmemory", strconv.Itoa(usedMemory()-300_000)).Err())
+	if _, err := f.recordDuels(1, time.Hour); !redis.IsOOMError(err) {
+		t.Fatalf("recording gave %v, want Redis to be full", err)
+	}
+
+	if err := f.Config.Set(ctx, queue.Config{KeepResults: time.Minute}); err != nil {
+		t.Fatalf("storing the lower setting: %v", err)
+	}
+	for must(f.Records.Results.Prune(ctx, 0)) {
+	}
+	if _, err := f.recordDuels(1, time.Minute); err != nil {
+		t.Errorf("recording after the old results were pruned: %v", err)
+	}
+}
+
+// BenchmarkResultMemory measures what Redis holds for each rated duel that is kept.
+func BenchmarkResultMemory(b *testing.B) {
+	const duels = 20_000
+	s, usedMemory := realRedis(b)
+	f := fixture{s, b}
+	must(f.recordDuels(1000, time.Hour)) // The players' ratings are not part of it.
+	before := usedMemory()
+	must(f.recordDuels(duels, time.Hour))
+	b.ReportMetric(float64(usedMemory()-before)/duels, "bytes/result")
 }

@@ -20,7 +20,7 @@ import (
 
 type fixture struct {
 	*Store
-	t *testing.T
+	t testing.TB
 }
 
 // onEachRedis runs a test on the embedded Redis, a real one, Sentinel and Cluster.

@@ -39,20 +39,24 @@ type Call struct {
 	Args []any
 }
 
-// Each runs a script once for each of some items, in one round trip, and returns
-// the replies in order.
+// Each runs a script once for each of some items, and returns the replies in order. It takes
+// one round trip, or two if Redis does not have the script yet.
 func Each[T any](ctx context.Context, client redis.UniversalClient, s *redis.Script, items []T, describe func(T) Call) ([]*redis.Cmd, error) {
-	pipe, calls, replies := client.Pipeline(), make([]Call, len(items)), make([]*redis.Cmd, len(items))
+	pipe := client.Pipeline()
+	calls, replies := make([]Call, len(items)), make([]*redis.Cmd, len(items))
 	for i, item := range items {
 		calls[i] = describe(item)
 		replies[i] = s.EvalSha(ctx, pipe, calls[i].Keys, calls[i].Args...)
 	}
-	_, _ = pipe.Exec(ctx) // each reply has its own error
+	_, _ = pipe.Exec(ctx) // Each reply has its own error.
 	for i, c := range calls {
 		if redis.HasErrorPrefix(replies[i].Err(), "NOSCRIPT") {
-			replies[i] = s.Run(ctx, client, c.Keys, c.Args...)
+			replies[i] = s.Eval(ctx, pipe, c.Keys, c.Args...)
 		}
-		if err := replies[i].Err(); err != nil {
+	}
+	_, _ = pipe.Exec(ctx) // An empty pipeline sends nothing.
+	for _, reply := range replies {
+		if err := reply.Err(); err != nil {
 			return nil, err
 		}
 	}
