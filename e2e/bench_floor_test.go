@@ -15,10 +15,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/rig"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/transport/impair"
 	"github.com/tickyard/tickyard/internal/transport/udp"
+	"github.com/tickyard/tickyard/loadtest/loadbot"
 )
 
 // The floor is the least that a server could do for the same packets: it opens each input
@@ -92,7 +92,7 @@ func playFloor(b *testing.B, players int, network impair.Conditions) (*process, 
 	address := netip.MustParseAddrPort(testenv.FreeAddress(b))
 	cmd := exec.Command(os.Args[0])
 	cmd.Env = append(os.Environ(), floorVariable+"="+address.String())
-	server, beat := start(b, cmd), rig.NewBeat(players)
+	server, pacer := start(b, cmd), loadbot.NewPacer(players)
 	ctx, stop := context.WithCancel(b.Context())
 	var inputs, snapshots atomic.Int64
 	var lines []*udp.Line
@@ -110,7 +110,7 @@ func playFloor(b *testing.B, players int, network impair.Conditions) (*process, 
 			arrive, leave = func(d []byte) { way.Arrive(time.Now(), d) }, func(d []byte) { way.Leave(time.Now(), d) }
 			between = func(now time.Time) { way.Move(now, line.Write, deliver) }
 		}
-		beat.Join(rig.Steps{Period: tick, Between: between, Tick: func(_, _ time.Time) bool {
+		pacer.Add(loadbot.Task{Period: tick, Between: between, Tick: func(_, _ time.Time) bool {
 			for datagram := line.Read(buffer); datagram != nil; datagram = line.Read(buffer) {
 				arrive(datagram)
 			}
@@ -120,7 +120,7 @@ func playFloor(b *testing.B, players int, network impair.Conditions) (*process, 
 		}})
 	}
 	began, stopped := time.Now(), make(chan struct{})
-	go func() { defer close(stopped); beat.Run(ctx) }()
+	go func() { defer close(stopped); pacer.Run(ctx) }()
 	return server, func() report {
 		stop()
 		<-stopped

@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster/sched"
-	"github.com/tickyard/tickyard/internal/rig"
-	"github.com/tickyard/tickyard/pkg/client"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+	"github.com/tickyard/tickyard/internal/transport/gatewayclient"
+	"github.com/tickyard/tickyard/loadtest/loadbot"
 )
 
 // A bot counts as dropped if its match has been silent for lostAfter when the match ends or
@@ -18,86 +19,90 @@ const lostAfter = 3 * time.Second
 
 // A bot plays match after match. With churn, it is one guest after another.
 type bot struct {
-	*crowd
-	rig     rig.Rig
-	options client.Options
-	client  *client.Client
+	crowd        *crowd
+	config       loadbot.Config
+	clientConfig gatewayclient.Config
+	client       *gatewayclient.Client // It is nil unless a guest is signed in.
 
-	// The crowd's mutex guards these.
-	match   *client.Match  // the latest
-	times   *snapshotTimes // of that match
-	playing bool
-	counted client.Stats // what the crowd has of that match
-	since   time.Time    // and as of when
+	// These describe the bot's latest match. The crowd's mutex guards them.
+	match     *gatewayclient.Match
+	times     *snapshotTimes
+	playing   bool
+	counted   gatewayclient.Stats // The crowd has added up the match this far.
+	countedAt time.Time
 }
 
 // play returns when ctx ends, or the bot can play no more.
 func (b *bot) play(ctx context.Context, delay time.Duration) {
 	if !sched.Sleep(ctx, delay) {
-		b.excuse(b)
+		b.crowd.omit(b)
 		return
 	}
-	err := b.visit(ctx)
+	err := b.playAsNewGuest(ctx)
 	for err == nil && ctx.Err() == nil {
 		b.quit()
-		err = b.visit(ctx)
+		err = b.playAsNewGuest(ctx)
 	}
-	if refusal, ok := errors.AsType[*client.Error](err); ok && hopeless(refusal.Code) {
-		b.abort(refusal)
+	// These two refusals mean that the test itself is set up wrongly.
+	if code := gatewayclient.CodeOf(err); code == control.UnknownQueue || code == control.WrongBuild {
+		b.crowd.abort(err)
 	}
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
-		if err = nil; b.match == nil {
+		err = nil
+		if b.match == nil {
 			err = errors.New("it was still queued when the run ended")
 		}
 	}
-	b.retire(b, err)
+	b.crowd.recordOutcome(b, err)
 }
 
-// hopeless reports whether a refusal means that the test itself is wrong.
-func hopeless(code string) bool {
-	return code == client.CodeUnknownQueue || code == client.CodeWrongBuild
-}
-
-// visit signs a new guest in, and plays until it is time for them to go.
-func (b *bot) visit(ctx context.Context) (err error) {
-	if b.client, err = client.Dial(b.rig.On(ctx), b.settings.URL, b.options); err != nil {
+// playAsNewGuest signs in, and plays at least one match, until it is time for the guest to go.
+func (b *bot) playAsNewGuest(ctx context.Context) (err error) {
+	b.client, err = loadbot.Dial(ctx, b.crowd.settings.URL, b.clientConfig, b.config)
+	if err != nil {
 		return err
 	}
 	stay := ctx
-	if mean := b.settings.Churn; mean > 0 {
-		var leave context.CancelFunc
-		stay, leave = context.WithTimeout(ctx, time.Duration(rand.ExpFloat64()*float64(mean)))
-		defer leave()
+	if mean := b.crowd.settings.Churn; mean > 0 {
+		var cancel context.CancelFunc
+		stay, cancel = context.WithTimeout(ctx, time.Duration(rand.ExpFloat64()*float64(mean)))
+		defer cancel()
 	}
-	for first := true; err == nil && (first || stay.Err() == nil); first = false {
-		err = b.playMatch(ctx, stay.Done())
+	for {
+		err := b.playMatch(ctx, stay.Done())
+		if err != nil || stay.Err() != nil {
+			return err
+		}
 	}
-	return err
 }
 
 // playMatch queues for one match, and plays it until it ends or leave is closed.
 func (b *bot) playMatch(ctx context.Context, leave <-chan struct{}) error {
 	times := &snapshotTimes{asked: time.Now()}
-	match, err := b.client.Play(ctx, b.settings.Queue, client.PlayOptions{Bot: !b.rig.Skim, OnSnapshot: func() { b.noteSnapshot(times) }})
-	if err != nil || match.Stats().Snapshots == 0 { // a match can end before it has sent anything
-		b.stillWaiting(times)
+	match, err := b.client.Play(ctx, control.Message{Type: control.Queue, Queue: b.crowd.settings.Queue}, gatewayclient.MatchOptions{
+		Bot:        !b.config.Skim,
+		OnSnapshot: func() { b.crowd.recordSnapshot(times) },
+	})
+	if err != nil || match.Stats().Snapshots == 0 { // A match can end before it has sent anything.
+		b.crowd.recordUnfinishedJoin(times)
 		return err
 	}
-	b.began(b, match, times)
+	b.crowd.startCounting(b, match, times)
 	finished := false
 	select {
 	case <-match.Done():
-		_, err = match.Result()
+		err = match.Outcome().Err
 		finished = err == nil
 	case <-leave:
 	}
-	silence := b.ended(b, finished)
+	silence := b.crowd.stopCounting(b, finished)
 	if err == nil && silence > lostAfter {
 		return fmt.Errorf("it had had no snapshot for %s when its match ended or it left", silence.Round(time.Second))
 	}
 	return err
 }
 
+// quit gives up the guest's seat, and disconnects.
 func (b *bot) quit() {
 	if b.match != nil {
 		b.match.Leave()

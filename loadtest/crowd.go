@@ -9,46 +9,52 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster/token"
-	"github.com/tickyard/tickyard/internal/rig"
-	"github.com/tickyard/tickyard/pkg/client"
+	"github.com/tickyard/tickyard/internal/transport/gatewayclient"
+	"github.com/tickyard/tickyard/loadtest/loadbot"
 )
 
-// A crowd adds up what its bots see.
+// A crowd is the bots of one run, and the sum of what they see.
 type crowd struct {
 	settings Settings
-	beat     *rig.Beat
+	pacer    *loadbot.Pacer
 	bots     []*bot
 	abort    context.CancelCauseFunc
-	ends     time.Time
+	endsAt   time.Time
 
-	mu      sync.Mutex
-	tally   *tally
-	current *span // the timeline's last
+	mu     sync.Mutex
+	tally  *tally
+	second *span // This is the second that is being counted.
 }
 
-// among spreads a share evenly over numbers from 0 up, and reports whether i is in it.
-func among(share float64, i int) bool {
-	const slack = 1e-9 // for rounding
-	return math.Ceil(share*float64(i+1)-slack) > math.Ceil(share*float64(i)-slack)
+// inShare spreads a share evenly over the numbers from 0 up, and reports whether i is in it.
+func inShare(share float64, i int) bool {
+	const roundingError = 1e-9
+	return math.Ceil(share*float64(i+1)-roundingError) > math.Ceil(share*float64(i)-roundingError)
 }
 
-func newCrowd(s Settings, beat *rig.Beat) *crowd {
-	c := &crowd{settings: s, beat: beat, ends: time.Now().Add(s.Ramp + s.Duration), tally: newTally(), current: &span{}}
-	t := c.tally
-	t.Generators, t.Queue, t.Players, t.Stack = []string{token.NewID()}, s.Queue, s.Players, "light"
+func newCrowd(s Settings) *crowd {
+	t := newTally()
+	t.Generators = []string{token.NewID()}
+	t.Queue, t.Players = s.Queue, s.Players
+	t.Network = fmt.Sprintf("%s RTT, ±%s jitter, %g%% loss", s.Network.RTT, s.Network.Jitter, math.Round(1e4*s.Network.Loss)/100)
+	t.Step = 1 + int((s.Ramp+s.Duration)/time.Second)/maxSpans
+	t.Stack = "light"
 	if s.Pion {
 		t.Stack = "pion"
 	}
-	t.Network = fmt.Sprintf("%s RTT, ±%s jitter, %g%% loss", s.Network.RTT, s.Network.Jitter, math.Round(1e4*s.Network.Loss)/100)
+	c := &crowd{settings: s, pacer: loadbot.NewPacer(s.Players), endsAt: time.Now().Add(s.Ramp + s.Duration), tally: t, second: &span{}}
 	for i := range s.Players {
-		b := &bot{
-			crowd: c, rig: rig.Rig{Beat: beat, Light: !s.Pion, Skim: !among(s.Checking, i), Network: s.Network},
-			// From the other end, so that the two shares are not the same bots.
-			options: client.Options{Games: s.Games, Name: fmt.Sprintf("Bot %d", i+1), NoWebRTC: among(s.WebSocket, s.Players-1-i)},
-		}
-		if c.bots = append(c.bots, b); !b.rig.Skim {
+		checking := inShare(s.Checking, i)
+		if checking {
 			t.Checking++
 		}
+		// This share is counted from the other end, so that the two are not the same bots.
+		onWebSocket := inShare(s.WebSocket, s.Players-1-i)
+		c.bots = append(c.bots, &bot{
+			crowd:        c,
+			config:       loadbot.Config{Pacer: c.pacer, Light: !s.Pion, Skim: !checking, Network: s.Network},
+			clientConfig: gatewayclient.Config{Games: s.Games, Name: fmt.Sprintf("Bot %d", i+1), NoWebRTC: onWebSocket},
+		})
 	}
 	return c
 }
@@ -56,8 +62,8 @@ func newCrowd(s Settings, beat *rig.Beat) *crowd {
 // snapshotTimes follows one ticket and its match. The crowd's mutex guards it.
 type snapshotTimes struct {
 	asked time.Time
-	last  time.Time // zero until the first snapshot
-	over  bool      // the bot has stopped counting, so later snapshots are ignored
+	last  time.Time // It is zero until the first snapshot.
+	over  bool      // The bot has stopped counting, so later snapshots are ignored.
 }
 
 // openGap returns how long the match has now been silent.
@@ -68,60 +74,62 @@ func (t *snapshotTimes) openGap() time.Duration {
 	return time.Since(t.last)
 }
 
-// noteSnapshot counts the wait that a newer snapshot has ended.
-func (c *crowd) noteSnapshot(times *snapshotTimes) {
+// recordSnapshot counts the wait that a newer snapshot has ended.
+func (c *crowd) recordSnapshot(times *snapshotTimes) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	now := time.Now()
 	switch {
 	case times.over:
 	case times.last.IsZero():
-		c.join(now.Sub(times.asked))
+		c.addJoin(now.Sub(times.asked))
 	default:
-		c.gap(now.Sub(times.last))
+		c.addGap(now.Sub(times.last))
 	}
 	times.last = now
 }
 
-func (c *crowd) join(took time.Duration) {
+func (c *crowd) addJoin(took time.Duration) {
 	c.tally.Joins.add(took)
-	c.current.JoinMS = max(c.current.JoinMS, int(took.Milliseconds()))
+	c.second.JoinMS = max(c.second.JoinMS, int(took.Milliseconds()))
 }
 
-func (c *crowd) gap(length time.Duration) {
+func (c *crowd) addGap(length time.Duration) {
 	c.tally.Gaps.add(length)
-	c.current.GapMS = max(c.current.GapMS, int(length.Milliseconds()))
+	c.second.GapMS = max(c.second.GapMS, int(length.Milliseconds()))
 }
 
-// stillWaiting counts a wait that got no snapshot, unless it was too short to say anything.
-func (c *crowd) stillWaiting(times *snapshotTimes) {
+// recordUnfinishedJoin counts a wait that ended with no snapshot. One that is shorter than the
+// median join is left out, because it would make joining look faster than it is.
+func (c *crowd) recordUnfinishedJoin(times *snapshotTimes) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	times.over = true
 	waited := time.Since(times.asked)
 	if len(c.tally.Joins) > 0 && int(waited.Milliseconds()) > c.tally.Joins.quantile(0.5) {
-		c.join(waited)
+		c.addJoin(waited)
 	}
 }
 
-// excuse takes out a bot whose turn had not come when the run was stopped.
-func (c *crowd) excuse(b *bot) {
+// omit takes a bot out of the figures, because the run was stopped before the ramp reached it.
+func (c *crowd) omit(b *bot) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.tally.Players--; !b.rig.Skim {
+	c.tally.Players--
+	if !b.config.Skim {
 		c.tally.Checking--
 	}
 }
 
-func (c *crowd) began(b *bot, m *client.Match, times *snapshotTimes) {
+func (c *crowd) startCounting(b *bot, m *gatewayclient.Match, times *snapshotTimes) {
 	stats := m.Stats()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	b.match, b.times, b.playing = m, times, true
-	b.counted, b.since = stats, time.Now()
+	b.counted, b.countedAt = stats, time.Now()
 }
 
-// count takes in what has happened in a bot's match since it last did.
+// count adds what has happened in a bot's match since the last call.
 func (c *crowd) count(b *bot) (playing, onWebRTC bool) {
 	c.mu.Lock()
 	m := b.match
@@ -129,47 +137,50 @@ func (c *crowd) count(b *bot) (playing, onWebRTC bool) {
 	if m == nil {
 		return false, false
 	}
-	stats := m.Stats() // not under the mutex, which the match takes to report a snapshot
+	stats := m.Stats() // This waits for the bot's tick, so the crowd's mutex is not held.
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !b.playing || b.match != m || stats.Issued < b.counted.Issued {
 		return false, false
 	}
-	was, now := b.counted, time.Now()
-	more := traffic{
-		Seconds: now.Sub(b.since).Seconds(), Inputs: stats.Issued - was.Issued, Missed: stats.Missed - was.Missed,
-		Snapshots: stats.Snapshots - was.Snapshots, Bytes: stats.SnapshotBytes - was.SnapshotBytes,
+	before, now := b.counted, time.Now()
+	added := traffic{
+		Seconds:   now.Sub(b.countedAt).Seconds(),
+		Inputs:    stats.Issued - before.Issued,
+		Missed:    stats.Missed - before.Missed,
+		Snapshots: stats.Snapshots - before.Snapshots,
+		Bytes:     stats.SnapshotBytes - before.SnapshotBytes,
 	}
-	c.tally.add(more)
-	c.current.add(more)
-	c.current.GapMS = max(c.current.GapMS, int(b.times.openGap().Milliseconds())) // a silence shows while it lasts
-	c.tally.Desyncs += stats.Desyncs - was.Desyncs
-	b.counted, b.since = stats, now
+	c.tally.add(added)
+	c.tally.Desyncs += stats.Desyncs - before.Desyncs
+	c.second.add(added)
+	c.second.GapMS = max(c.second.GapMS, int(b.times.openGap().Milliseconds())) // A silence shows while it lasts.
+	b.counted, b.countedAt = stats, now
 	return true, stats.WebRTC
 }
 
-// ended stops counting a bot's match. It counts the gap that is still open, and returns it.
-func (c *crowd) ended(b *bot, finished bool) (silence time.Duration) {
+// stopCounting ends a bot's match. It counts the gap that is still open, and returns it.
+func (c *crowd) stopCounting(b *bot, finished bool) (silence time.Duration) {
 	c.count(b)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	b.playing = false
 	b.times.over = true
 	silence = b.times.openGap()
-	c.gap(silence)
+	c.addGap(silence)
 	if finished {
-		c.tally.finish(b.match.Room())
+		c.tally.addFinishedMatch(b.match.Room())
 	}
 	return silence
 }
 
-// retire notes how a bot ended, and what stopped it.
-func (c *crowd) retire(b *bot, err error) {
+// recordOutcome notes how a bot ended. err is what stopped it early, if anything did.
+func (c *crowd) recordOutcome(b *bot, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	t := c.tally
 	if err != nil {
-		t.Trouble = cmp.Or(t.Trouble, err.Error())
+		t.FirstError = cmp.Or(t.FirstError, err.Error())
 	}
 	switch {
 	case b.match == nil:

@@ -26,11 +26,12 @@ type chart struct {
 type line struct{ Name, Points string }
 
 type series struct {
-	name string
-	of   func(span) float64
+	name  string
+	value func(span) float64
 }
 
-func (t *tally) chart(title string, all ...series) chart {
+// newChart plots series of a tally's timeline, on a scale that ends at a round number.
+func newChart(t *tally, title string, all ...series) chart {
 	times := slices.Sorted(maps.Keys(t.Timeline))
 	if len(times) == 0 {
 		return chart{Title: title}
@@ -38,7 +39,7 @@ func (t *tally) chart(title string, all ...series) chart {
 	highest, length := 1.0, max(times[len(times)-1]-times[0], 1)
 	for _, s := range all {
 		for _, at := range times {
-			highest = max(highest, s.of(t.Timeline[at]))
+			highest = max(highest, s.value(t.Timeline[at]))
 		}
 	}
 	unit := math.Pow(10, math.Floor(math.Log10(highest)))
@@ -47,7 +48,9 @@ func (t *tally) chart(title string, all ...series) chart {
 	for _, s := range all {
 		var points strings.Builder
 		for _, at := range times {
-			fmt.Fprintf(&points, "%.1f,%.1f ", plotWidth*float64(at-times[0])/float64(length), plotHeight*(1-s.of(t.Timeline[at])/top))
+			x := plotWidth * float64(at-times[0]) / float64(length)
+			y := plotHeight * (1 - s.value(t.Timeline[at])/top)
+			fmt.Fprintf(&points, "%.1f,%.1f ", x, y)
 		}
 		c.Lines = append(c.Lines, line{s.name, points.String()})
 	}
@@ -59,15 +62,15 @@ func (r report) writeHTML(w io.Writer) error {
 	t := r.Tally
 	page := template.Must(template.New("").Parse(pageText))
 	return page.Execute(w, map[string]any{"Report": r, "Figures": r.figures(), "Charts": []chart{
-		t.chart("Bots in matches",
+		newChart(t, "Bots in matches",
 			series{"all", func(s span) float64 { return float64(s.Playing) }},
 			series{"on WebRTC", func(s span) float64 { return float64(s.WebRTC) }}),
-		t.chart("Each bot, a second",
+		newChart(t, "Each bot, a second",
 			series{"inputs", func(s span) float64 { return ratio(s.Inputs, max(s.Seconds, 1)) }},
 			series{"snapshots", func(s span) float64 { return ratio(s.Snapshots, max(s.Seconds, 1)) }}),
-		t.chart("Longest snapshot gap, ms", series{of: func(s span) float64 { return float64(s.GapMS) }}),
-		t.chart("Longest time to join, ms", series{of: func(s span) float64 { return float64(s.JoinMS) }}),
-		t.chart("Inputs missed, %", series{of: func(s span) float64 { return 100 * share(s.Missed, s.Inputs) }}),
-		t.chart("The generator's own late ticks, %", series{of: func(s span) float64 { return 100 * share(s.Late, s.Ticks) }}),
+		newChart(t, "Longest snapshot gap, ms", series{value: func(s span) float64 { return float64(s.GapMS) }}),
+		newChart(t, "Longest time to join, ms", series{value: func(s span) float64 { return float64(s.JoinMS) }}),
+		newChart(t, "Inputs missed, %", series{value: func(s span) float64 { return 100 * share(s.Missed, s.Inputs) }}),
+		newChart(t, "The generator's own late ticks, %", series{value: func(s span) float64 { return 100 * share(s.Late, s.Ticks) }}),
 	}})
 }

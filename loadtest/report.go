@@ -10,12 +10,12 @@ import (
 	"time"
 )
 
-// behindAbove is the share of its own ticks that a generator may be late for, and still
-// be measuring the cluster more than itself.
-const behindAbove = 0.01
+// maxGeneratorLate is the share of its own ticks that a generator may be late for. Above
+// it, the figures say more about the generator than about the cluster.
+const maxGeneratorLate = 0.01
 
 type report struct {
-	Players         int `json:"players"` // first, since merge looks for it
+	Players         int `json:"players"` // This must come first, because merge looks for it.
 	Joined          int `json:"joined"`
 	Failed          int `json:"failed"`
 	Dropped         int `json:"dropped"`
@@ -38,7 +38,7 @@ type report struct {
 	// GeneratorLate is the share of the bots' ticks that their own machine was late for.
 	GeneratorLate       float64   `json:"generator_late"`
 	GeneratorBottleneck bool      `json:"generator_bottleneck"`
-	Missing             []string  `json:"limits_missed"`
+	LimitsMissed        []string  `json:"limits_missed"`
 	Capacity            *capacity `json:"capacity,omitzero"`
 	Tally               *tally    `json:"tally"`
 }
@@ -48,43 +48,63 @@ type percentiles struct {
 	P99 int `json:"p99"`
 }
 
-func (t *tally) report(limits Limits) report {
+func newReport(t *tally, limits Limits) report {
 	r := report{
-		Players: t.Players, Joined: t.Players - t.Failed, Failed: t.Failed, Dropped: t.Dropped, Desyncs: t.Desyncs,
-		MatchesFinished: len(t.Finished) + int(t.Unnamed), Checking: t.Checking, Tally: t, Missing: []string{},
-		InputsPerSecond: ratio(t.Inputs, t.Seconds), SnapshotsPerSecond: ratio(t.Snapshots, t.Seconds), SnapshotBytes: ratio(t.Bytes, float64(t.Snapshots)),
-		JoinMS: t.Joins.percentiles(), Missed: share(t.Missed, t.Inputs), GeneratorLate: share(t.Late, t.Ticks),
+		Players:            t.Players,
+		Joined:             t.Players - t.Failed,
+		Failed:             t.Failed,
+		Dropped:            t.Dropped,
+		Desyncs:            t.Desyncs,
+		MatchesFinished:    len(t.Finished) + int(t.FinishedBeyond),
+		InputsPerSecond:    ratio(t.Inputs, t.Seconds),
+		SnapshotsPerSecond: ratio(t.Snapshots, t.Seconds),
+		SnapshotBytes:      ratio(t.Bytes, float64(t.Snapshots)),
+		JoinMS:             t.Joins.percentiles(),
+		Missed:             share(t.Missed, t.Inputs),
+		Checking:           t.Checking,
+		GeneratorLate:      share(t.Late, t.Ticks),
+		Tally:              t,
 	}
-	r.Transports.WebRTC, r.Transports.WebSocket, r.GeneratorBottleneck = t.WebRTC, t.WebSocket, r.GeneratorLate > behindAbove
-	r.SnapshotGapMS.percentiles, r.SnapshotGapMS.Max = t.Gaps.percentiles(), t.Gaps.quantile(1)
-
-	miss := func(missed bool, format string, args ...any) {
-		if missed {
-			r.Missing = append(r.Missing, fmt.Sprintf(format, args...))
-		}
-	}
-	slow := func(what string, ms int, limit time.Duration) {
-		miss(limit > 0 && time.Duration(ms)*time.Millisecond > limit, "%s was %d ms, over %s", what, ms, limit)
-	}
-	miss(r.Failed > limits.Failed, "%d bots failed to join", r.Failed)
-	miss(r.Dropped > limits.Dropped, "%d bots were dropped", r.Dropped)
-	miss(r.Desyncs > 0, "there were %d desyncs", r.Desyncs)
-	slow("the p99 time to join", r.JoinMS.P99, limits.JoinP99)
-	slow("the p99 snapshot gap", r.SnapshotGapMS.P99, limits.GapP99)
-	slow("the longest snapshot gap", r.SnapshotGapMS.Max, limits.Gap)
-	miss(r.Missed > limits.Missed, "%s of inputs were missed, over %s", percent(r.Missed), percent(limits.Missed))
-	direct := share(t.WebRTC, t.WebRTC+t.WebSocket)
-	miss(direct < limits.WebRTC, "%s of bots ended on WebRTC, under %s", percent(direct), percent(limits.WebRTC))
+	r.Transports.WebRTC = t.WebRTC
+	r.Transports.WebSocket = t.WebSocket
+	r.SnapshotGapMS.percentiles = t.Gaps.percentiles()
+	r.SnapshotGapMS.Max = t.Gaps.quantile(1)
+	r.GeneratorBottleneck = r.GeneratorLate > maxGeneratorLate
+	r.LimitsMissed = r.check(limits)
 	return r
 }
 
+// check describes each limit that the run missed.
+func (r report) check(limits Limits) []string {
+	missed := []string{} // In JSON, nil would be null.
+	addIf := func(isMissed bool, format string, args ...any) {
+		if isMissed {
+			missed = append(missed, fmt.Sprintf(format, args...))
+		}
+	}
+	addIfOver := func(what string, ms int, limit time.Duration) {
+		addIf(limit > 0 && time.Duration(ms)*time.Millisecond > limit, "%s was %d ms, over %s", what, ms, limit)
+	}
+	addIf(r.Failed > limits.Failed, "%d bots failed to join", r.Failed)
+	addIf(r.Dropped > limits.Dropped, "%d bots were dropped", r.Dropped)
+	addIf(r.Desyncs > 0, "there were %d desyncs", r.Desyncs)
+	addIfOver("the p99 time to join", r.JoinMS.P99, limits.JoinP99)
+	addIfOver("the p99 snapshot gap", r.SnapshotGapMS.P99, limits.GapP99)
+	addIfOver("the longest snapshot gap", r.SnapshotGapMS.Max, limits.Gap)
+	addIf(r.Missed > limits.Missed, "%s of inputs were missed, over %s", percent(r.Missed), percent(limits.Missed))
+	onWebRTC := share(r.Transports.WebRTC, r.Transports.WebRTC+r.Transports.WebSocket)
+	addIf(onWebRTC < limits.WebRTC, "%s of bots ended on WebRTC, under %s", percent(onWebRTC), percent(limits.WebRTC))
+	return missed
+}
+
+// verdict returns an error if the run missed a limit.
 func (r report) verdict() error {
-	if len(r.Missing) == 0 {
+	if len(r.LimitsMissed) == 0 {
 		return nil
 	}
-	text := strings.Join(r.Missing, "; ")
-	if r.Tally.Trouble != "" {
-		text += "; the first error was: " + r.Tally.Trouble
+	text := strings.Join(r.LimitsMissed, "; ")
+	if r.Tally.FirstError != "" {
+		text += "; the first error was: " + r.Tally.FirstError
 	}
 	return errors.New(text)
 }
@@ -137,7 +157,9 @@ func ratio(count int, per float64) float64 {
 	return math.Round(float64(count)/per*10) / 10
 }
 
+// share divides to five decimal places.
 func share(part, whole int) float64 {
 	return math.Round(1e5*float64(part)/float64(max(whole, 1))) / 1e5
 }
+
 func percent(share float64) string { return fmt.Sprintf("%.3g%%", 100*share) }

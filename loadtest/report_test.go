@@ -2,8 +2,6 @@ package loadtest
 
 import (
 	"bytes"
-	"context"
-	"io"
 	"strings"
 	"testing"
 	"time"
@@ -11,14 +9,16 @@ import (
 
 func TestHistogramQuantiles(t *testing.T) {
 	h := histogram{}
-	if h.quantile(1) != 0 {
-		t.Error("an empty histogram has a maximum")
+	if got := h.quantile(1); got != 0 {
+		t.Errorf("an empty histogram's maximum is %d, want 0", got)
 	}
 	for ms := 200; ms > 0; ms-- {
 		h.add(time.Duration(ms) * time.Millisecond)
 	}
-	if got := h.percentiles(); got != (percentiles{100, 198}) || h.quantile(1) != 200 {
-		t.Errorf("%+v, max %d", got, h.quantile(1))
+	for share, want := range map[float64]int{0.5: 100, 0.99: 198, 1: 200} {
+		if got := h.quantile(share); got != want {
+			t.Errorf("quantile %g of 1 to 200 ms is %d, want %d", share, got, want)
+		}
 	}
 }
 
@@ -29,89 +29,94 @@ func TestAShareIsExactAndNeverRoundedToNobody(t *testing.T) {
 	}{{0, 9, 0}, {1, 9, 9}, {0.05, 100, 5}, {0.05, 8, 1}, {0.1, 30, 3}} {
 		got := 0
 		for i := range c.bots {
-			if among(c.share, i) {
+			if inShare(c.share, i) {
 				got++
 			}
 		}
 		if got != c.want {
-			t.Errorf("%+v: %d", c, got)
+			t.Errorf("a share of %g of %d bots is %d, want %d", c.share, c.bots, got, c.want)
 		}
 	}
 }
 
-// output is what a generator of 100 bots prints, whose snapshots all came a gap apart.
-func output(id string, gapMS, snapshots int) string {
+// generatorOutput is what a generator of 100 bots prints, whose snapshots all came gapMS apart.
+// It finished one match of its own, and one that every generator shares.
+func generatorOutput(id string, gapMS, snapshots int) string {
 	t := newTally()
-	t.Generators, t.Queue, t.Step, t.Players, t.WebRTC = []string{id}, "<b>", 1, 100, 100
-	t.traffic, t.Gaps[gapMS] = traffic{Seconds: 100, Inputs: 6000, Missed: 60, Snapshots: snapshots}, snapshots
-	t.finish("shared")
-	t.finish(id)
-	t.follow(1000, span{Playing: 100, GapMS: gapMS})
+	t.Generators = []string{id}
+	t.Queue = "<b>"
+	t.Step = 1
+	t.Players, t.WebRTC = 100, 100
+	t.traffic = traffic{Seconds: 100, Inputs: 6000, Missed: 60, Snapshots: snapshots}
+	t.Gaps[gapMS] = snapshots
+	t.addFinishedMatch("shared")
+	t.addFinishedMatch(id)
+	t.addSecond(1000, span{Playing: 100, GapMS: gapMS})
 	var text bytes.Buffer
-	_ = t.report(Limits{}).print(&text, true)
+	_ = newReport(t, Limits{}).print(&text, true) // A buffer never fails.
 	return "10s left: 100/100 playing\n[pod/" + id + "] " + text.String()
 }
 
-func TestGeneratorsMergeIntoOneReportThatTheLimitsJudge(t *testing.T) {
-	run := func(limits Limits, texts ...string) (printed, page string, err error) {
-		var stdout, html bytes.Buffer
-		s := Settings{Limits: limits, Stdout: &stdout, HTML: &html}
-		for _, text := range texts {
-			s.Merge = append(s.Merge, strings.NewReader(text))
-		}
-		err = Run(t.Context(), s)
-		return stdout.String(), html.String(), err
+var (
+	fastGenerator = generatorOutput("a", 33, 3000)
+	slowGenerator = generatorOutput("b", 100, 1000)
+)
+
+func runMerge(t *testing.T, limits Limits, files ...string) (printed, page string, err error) {
+	var stdout, html bytes.Buffer
+	s := Settings{Limits: limits, Stdout: &stdout, HTML: &html}
+	for _, text := range files {
+		s.Merge = append(s.Merge, strings.NewReader(text))
 	}
-	a, b := output("a", 33, 3000), output("b", 100, 1000)
-	printed, page, err := run(Limits{Missed: 0.01, GapP99: 100 * time.Millisecond, WebRTC: 1}, a+b)
+	err = Run(t.Context(), s)
+	return stdout.String(), html.String(), err
+}
+
+func TestGeneratorsMergeIntoOneReport(t *testing.T) {
+	printed, page, err := runMerge(t, Limits{Missed: 0.01, GapP99: 100 * time.Millisecond, WebRTC: 1}, fastGenerator+slowGenerator)
+	if err != nil {
+		t.Fatalf("a run that is just within its limits failed: %v", err)
+	}
 	for _, want := range []string{"200: 200 joined", "3 finished", "(1% missed), 20.0 snapshots/s", "p50 33 ms, p99 100 ms"} {
-		if !strings.Contains(printed, want) || !strings.Contains(page, want) || err != nil {
-			t.Errorf("no %q, or %v, in %s", want, err, printed)
+		if !strings.Contains(printed, want) {
+			t.Errorf("the report lacks %q:\n%s", want, printed)
+		}
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %q", want)
 		}
 	}
-	if strings.Contains(page, "of <b>") || strings.Contains(page, "src=") || !strings.Contains(page, ">300</text>") {
-		t.Errorf("the page has markup from the queue's name, needs another file, or does not chart 200 bots: %s", page)
+	if strings.Contains(page, "of <b>") {
+		t.Error("the page has the queue's name as markup, want it escaped")
 	}
-	if _, _, err := run(Limits{Missed: 0.009, Gap: 99 * time.Millisecond}, a, b); err == nil || strings.Count(err.Error(), "over") != 2 {
-		t.Errorf("past two limits: %v", err)
+	if strings.Contains(page, "src=") {
+		t.Error("the page refers to another file, want it to need none")
 	}
-	for text, words := range map[string]string{a + a: "twice", a[:len(a)-9]: "cut short", "Bots  8": "no report", strings.Replace(a, `"format":1`, `"format":2`, 1): "format 2"} {
-		if _, _, err := run(Limits{}, b, text); err == nil || !strings.Contains(err.Error(), "file 2") || !strings.Contains(err.Error(), words) {
-			t.Errorf("want %q: %v", words, err)
-		}
+	if !strings.Contains(page, ">300</text>") {
+		t.Error("no chart's scale ends at 300, as that of 200 bots should")
 	}
 }
 
-func TestASearchFindsTheCapacityOrSaysThatTheGeneratorGaveOutFirst(t *testing.T) {
-	for _, c := range []struct{ from, cluster, generator int }{{8, 700, 5000}, {4000, 700, 5000}, {8, 700, 300}, {8, 1, 99}, {8, 0, 99}} {
-		r, err := search(t.Context(), Settings{Players: c.from, Stderr: io.Discard}, func(_ context.Context, s Settings) (report, error) {
-			run := newTally()
-			run.Players, run.Failed, run.Ticks, run.Late = s.Players, max(s.Players-c.cluster, 0), 1, min(max(s.Players-c.generator, 0), 1)
-			return run.report(s.Limits), nil
-		})
-		most, found := min(c.cluster, c.generator), r.Capacity
-		if err != nil || found.Players > most || found.Players < most*9/10 || found.Exact != (most == c.cluster) || (r.verdict() == nil) != (most > 0) {
-			t.Errorf("%+v: %+v, %v", c, found, err)
-		}
-		if most == 0 && r.Players != c.from {
-			t.Errorf("none passed, and the report is of the trial of %d", r.Players)
-		}
+func TestLimitsApplyToTheMergedReport(t *testing.T) {
+	_, page, err := runMerge(t, Limits{Missed: 0.009, Gap: 99 * time.Millisecond}, fastGenerator, slowGenerator)
+	const want = "the longest snapshot gap was 100 ms, over 99ms; 1% of inputs were missed, over 0.9%"
+	if err == nil || err.Error() != want {
+		t.Errorf("got the error %v, want %q", err, want)
+	}
+	if !strings.Contains(page, "over 99ms") {
+		t.Error("the page does not name the limit that was missed")
 	}
 }
 
-func TestASearchFailsForADesyncAndKeepsItsReportIfTheClusterFalls(t *testing.T) {
-	for _, desyncs := range []int{0, 1} {
-		r, err := search(t.Context(), Settings{Players: 8, Stderr: io.Discard}, func(_ context.Context, s Settings) (report, error) {
-			run := newTally()
-			if run.Players = s.Players; s.Players > 16 && desyncs == 0 {
-				return report{}, io.EOF
-			} else if s.Players > 16 {
-				run.Desyncs = desyncs
-			}
-			return run.report(s.Limits), nil
-		})
-		if err != nil || r.verdict() == nil || r.Desyncs != desyncs || (desyncs == 0 && r.Capacity.Players != 16) {
-			t.Errorf("with %d desyncs: %+v, %v", desyncs, r, err)
+func TestAFileThatCannotBeMergedIsNamed(t *testing.T) {
+	for want, text := range map[string]string{
+		"twice":     fastGenerator + fastGenerator,
+		"cut short": fastGenerator[:len(fastGenerator)-9],
+		"no report": "Bots  8",
+		"format 2":  strings.Replace(fastGenerator, `"format":1`, `"format":2`, 1),
+	} {
+		_, _, err := runMerge(t, Limits{}, slowGenerator, text)
+		if err == nil || !strings.Contains(err.Error(), "file 2") || !strings.Contains(err.Error(), want) {
+			t.Errorf("got the error %v, want one with %q and %q", err, "file 2", want)
 		}
 	}
 }

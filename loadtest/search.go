@@ -15,8 +15,9 @@ const (
 
 // A capacity is what a search found.
 type capacity struct {
-	Players int `json:"players"` // the most that kept within the limits
-	// Exact is false if nothing but the generator, or the search's end, kept it from being more.
+	Players int `json:"players"` // This is the most that kept within the limits.
+	// Exact says that the cluster failed with more. Otherwise the generator gave out first, or
+	// the search was stopped.
 	Exact  bool    `json:"exact"`
 	Trials []trial `json:"trials"`
 }
@@ -33,48 +34,61 @@ func (c *capacity) String() string {
 	return fmt.Sprintf("at least %d players; the cluster's own limit was not reached", c.Players)
 }
 
-// search doubles the bots until a run misses a limit, and then halves the difference. It
-// returns the report of the largest run that passed, or if none did, of the first: with
-// fewer bots than a match needs, the later ones may fail for that alone.
+// search doubles the bots until a run misses a limit, and then bisects. It returns the report
+// of the largest run that passed. If none did, it returns that of the first, because the later
+// ones may have failed only for having fewer bots than a match needs.
 func search(ctx context.Context, s Settings, play func(context.Context, Settings) (report, error)) (report, error) {
 	var found capacity
 	var best report
-	tooMany := 0
+	fewestFailed := 0 // It is 0 until a trial fails.
 	for len(found.Trials) < maxTrials && s.Players > found.Players {
+		isFirst := len(found.Trials) == 0
 		r, err := play(ctx, s)
-		if ctx.Err() != nil && best.Tally != nil { // a run that was cut short proves nothing
+		if !isFirst && ctx.Err() != nil { // A run that was cut short proves nothing.
 			found.Exact = false
 			break
 		}
-		if err != nil && best.Tally != nil { // the trial before may have brought the cluster down
+		if !isFirst && err != nil { // The trial before may have brought the cluster down.
 			found.Trials = append(found.Trials, trial{s.Players, err.Error()})
-			best.Missing = append(best.Missing, fmt.Sprintf("the trial of %d players could not run: %v", s.Players, err))
+			best.LimitsMissed = append(best.LimitsMissed, fmt.Sprintf("the trial of %d players could not run: %v", s.Players, err))
 			break
 		}
-		if err = cmp.Or(err, ctx.Err()); err != nil || r.Desyncs > 0 { // a desync is no matter of load
+		err = cmp.Or(err, ctx.Err())
+		if err != nil || r.Desyncs > 0 { // A desync is a fault at any load.
 			return r, err
 		}
-		verdict := strings.Join(r.Missing, "; ")
-		if r.GeneratorBottleneck {
-			verdict = "the generator could not keep up"
-		}
-		if verdict != "" {
-			tooMany, found.Exact = s.Players, !r.GeneratorBottleneck
+
+		failure := trialFailure(r)
+		if failure == "" {
+			found.Players = s.Players
 		} else {
-			verdict, found.Players = "passed", s.Players
+			fewestFailed = s.Players
+			found.Exact = !r.GeneratorBottleneck
 		}
-		if found.Players == s.Players || len(found.Trials) == 0 {
+		if failure == "" || isFirst {
 			best = r
 		}
+		verdict := cmp.Or(failure, "passed")
 		found.Trials = append(found.Trials, trial{s.Players, verdict})
 		fmt.Fprintf(s.Stderr, "%d players: %s\n", s.Players, verdict)
-		if s.Players *= 2; tooMany > 0 {
-			s.Players = (found.Players + tooMany) / 2
+
+		if fewestFailed == 0 {
+			s.Players *= 2
+			continue
 		}
-		if tooMany > 0 && float64(tooMany) <= closeEnough*float64(found.Players) {
+		if float64(fewestFailed) <= closeEnough*float64(found.Players) {
 			break
 		}
+		s.Players = (found.Players + fewestFailed) / 2
 	}
 	best.Capacity = &found
 	return best, nil
+}
+
+// trialFailure says why a trial did not pass, or returns "" if it did.
+func trialFailure(r report) string {
+	if r.GeneratorBottleneck {
+		return "the generator could not keep up"
+	}
+	return strings.Join(r.LimitsMissed, "; ")
 }

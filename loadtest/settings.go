@@ -32,9 +32,9 @@ type Settings struct {
 	Merge []io.Reader
 
 	JSON           bool
-	HTML           io.Writer // nil if no page is wanted
+	HTML           io.Writer // It is nil if no page is wanted.
 	Stdout, Stderr io.Writer
-	Live           bool // Stderr is a terminal, so the line of progress can be redrawn
+	Live           bool // Stderr is a terminal, so the line of progress can be redrawn.
 }
 
 // Limits are what a load test must keep to. A duration of 0 is no limit.

@@ -60,7 +60,7 @@ func (o outage) serve(conn *fakegateway.Conn) {
 // run plays one bot through the outage, in virtual time.
 func (o outage) run(t *testing.T, duration time.Duration) (r report) {
 	synctest.Test(t, func(t *testing.T) {
-		fakegateway.Start(t, o.serve)
+		fakegateway.Start(t, fakegateway.Config{Serve: o.serve})
 		var err error
 		r, err = play(t.Context(), Settings{
 			URL: fakegateway.URL, Games: []*game.Game{testgame.Game}, Players: 1, WebSocket: 1, Duration: duration, Stderr: io.Discard,

@@ -27,10 +27,8 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/cluster/webhook"
 	"github.com/tickyard/tickyard/internal/files/bundle"
-	"github.com/tickyard/tickyard/internal/rig"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
-	"github.com/tickyard/tickyard/internal/transport/impair"
 	"github.com/tickyard/tickyard/matchmaker"
 	"github.com/tickyard/tickyard/pkg/client"
 	"github.com/tickyard/tickyard/pkg/game"
@@ -216,21 +214,18 @@ func (c *cluster) ctx() context.Context {
 }
 
 func (c *cluster) dial(gateway *running, o client.Options) *client.Client {
-	return c.dialRigged(rig.Rig{}, gateway, o)
+	return c.dialAddress(gateway.address, o)
 }
 
-// dialFromAfar gives a player a round trip that can be measured. One on loopback may come to 0.
+// dialFromAfar adds at least 80 ms to the round trip of a player's WebSocket. On loopback
+// alone it may be measured as 0.
 func (c *cluster) dialFromAfar(gateway *running, o client.Options) *client.Client {
-	r := rig.Rig{Beat: rig.NewBeat(1), Network: impair.Conditions{RTT: 80 * time.Millisecond}}
-	var beating sync.WaitGroup
-	beating.Go(func() { r.Beat.Run(c.t.Context()) })
-	c.t.Cleanup(beating.Wait)
-	return c.dialRigged(r, gateway, o)
+	return c.dialAddress(testenv.SlowTCPProxy(c.t, gateway.address, 40*time.Millisecond), o)
 }
 
-func (c *cluster) dialRigged(r rig.Rig, gateway *running, o client.Options) *client.Client {
+func (c *cluster) dialAddress(address string, o client.Options) *client.Client {
 	o.Games = games
-	player := must(client.Dial(r.On(c.ctx()), "http://"+gateway.address, o))
+	player := must(client.Dial(c.ctx(), "http://"+address, o))
 	c.t.Cleanup(player.Close)
 	return player
 }

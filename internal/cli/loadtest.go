@@ -11,9 +11,10 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/files/bundle"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+	"github.com/tickyard/tickyard/internal/transport/gatewayclient"
 	"github.com/tickyard/tickyard/internal/transport/impair"
 	"github.com/tickyard/tickyard/loadtest"
-	"github.com/tickyard/tickyard/pkg/client"
 	"github.com/tickyard/tickyard/pkg/game"
 )
 
@@ -127,7 +128,7 @@ func (c *loadtestCommand) Run(in *invocation) error {
 		}
 	}
 	err := loadtest.Run(in.ctx, settings)
-	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Code == client.CodeUnknownQueue {
+	if gatewayclient.CodeOf(err) == control.UnknownQueue {
 		return usagef("--queue: %w", err)
 	}
 	if page.Len() > 0 {

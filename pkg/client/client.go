@@ -1,16 +1,16 @@
 // Package client plays on a Tickyard cluster from Go, as a browser does: it
 // signs in, queues, predicts, and uses WebRTC when it can. It is for bots,
-// tests and native programs.
+// tests and native programs. docs/client.md is its guide.
+//
+// Every callback is optional. It runs on one of the client's goroutines, so it must return
+// soon, and must not call a method that waits, such as [Client.Play] or [Match.Leave].
 package client
 
 import (
 	"context"
-	"errors"
-	"sync"
 
-	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/protocol/control"
-	"github.com/tickyard/tickyard/internal/rig"
+	"github.com/tickyard/tickyard/internal/transport/gatewayclient"
 	"github.com/tickyard/tickyard/pkg/game"
 )
 
@@ -27,208 +27,88 @@ type Options struct {
 	FreshToken func(context.Context) (string, error)
 	// NoWebRTC keeps game packets on the WebSocket.
 	NoWebRTC bool
-	// OnParty, if set, is called when the player's party changes, with nil once
-	// they have none. Like every callback here, it runs on one of the client's
-	// goroutines, and must not wait for the client.
+	// OnParty is called when the player's party changes, with nil once they have none.
 	OnParty func(*Party)
-	// OnAnnouncement, if set, is given what an operator announces.
+	// OnAnnouncement is given what an operator announces.
 	OnAnnouncement func(text string)
+	// OnAssigned is told of a seat that no call is waiting for: one in a match that an
+	// operator or the party's leader has arranged, or one that the player still holds from
+	// an earlier connection. Take it with [Client.AwaitMatch]. It may be called during [Dial].
+	OnAssigned func(room, queue string)
 }
 
-// A Client is one player's connection, which mends itself when it breaks. It
+func (o Options) config() gatewayclient.Config {
+	config := gatewayclient.Config{
+		Games: o.Games, Token: o.Token, Name: o.Name, FreshToken: o.FreshToken,
+		NoWebRTC: o.NoWebRTC, OnAnnouncement: o.OnAnnouncement,
+	}
+	if o.OnParty != nil {
+		config.OnParty = func(p *control.Party) { o.OnParty(asParty(p)) }
+	}
+	if o.OnAssigned != nil {
+		config.OnAssigned = func(a control.Assignment) { o.OnAssigned(a.Room, a.Queue) }
+	}
+	return config
+}
+
+// A Client is one player's connection, which reconnects when it breaks. It
 // plays one match at a time, and is safe for concurrent use.
-type Client struct {
-	gateway gateway
-	options Options
-	player  control.Player
-	rig     rig.Rig
-
-	life    context.Context // its cause says why the client stopped
-	stop    context.CancelCauseFunc
-	running sync.WaitGroup
-
-	// mu also guards every field of the client's matches.
-	mu      sync.Mutex
-	conn    *connection // nil while it is cut off
-	request *request    // nil unless Play or Follow is waiting for a seat
-	match   *Match      // nil unless there is a seat
-	party   *control.Party
-	offered *control.Assignment // a seat that the party's leader found, until Follow takes it
-	calls   map[int]chan control.Message
-	lastID  int
-}
+type Client struct{ inner *gatewayclient.Client }
 
 // Dial signs in and connects to the gateway at a URL such as
 // http://127.0.0.1:8080. Close the client after use.
 func Dial(ctx context.Context, url string, o Options) (*Client, error) {
-	gw, err := parseGateway(url)
+	return dial(ctx, url, o.config())
+}
+
+func dial(ctx context.Context, url string, config gatewayclient.Config) (*Client, error) {
+	inner, err := gatewayclient.Dial(ctx, url, config)
 	if err != nil {
-		return nil, err
+		return nil, asError(err)
 	}
-	if o.Token == "" && o.FreshToken == nil {
-		if o.Token, err = gw.signIn(ctx, o.Name); err != nil {
-			return nil, err
-		}
-	}
-	conn, err := gw.connect(ctx, o)
-	if err != nil {
-		return nil, err
-	}
-	c := &Client{gateway: gw, options: o, rig: rig.Of(ctx), player: *conn.welcome.Player, calls: map[int]chan control.Message{}}
-	c.life, c.stop = context.WithCancelCause(context.Background())
-	c.setConnection(conn)
-	c.running.Go(func() { c.stayConnected(conn) })
-	return c, nil
+	return &Client{inner}, nil
 }
 
 // ID returns the player's id.
-func (c *Client) ID() string { return c.player.ID }
+func (c *Client) ID() string { return c.inner.ID() }
 
 // Token returns the token with which a guest can dial again as the same player. It
 // may be newer than the one that they dialled with, so keep it in that one's place.
-func (c *Client) Token() string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.options.Token
-}
+func (c *Client) Token() string { return c.inner.Token() }
 
 // Close disconnects. A seat and a place in a party are held for a while, so call
 // [Match.Leave] and [Client.LeaveParty] first unless the player means to come back.
-func (c *Client) Close() {
-	c.stop(ErrClosed)
-	c.running.Wait()
+func (c *Client) Close() { c.inner.Close() }
+
+// Play queues for a match, and returns once its first snapshot has come. A
+// party's leader queues all of it, and a private room's host starts its match. A
+// player who already holds a seat is put back in it. If ctx ends first, the
+// ticket or the seat is given up.
+func (c *Client) Play(ctx context.Context, queue string, o PlayOptions) (*Match, error) {
+	data, err := encodeData(o.Data)
+	if err != nil {
+		return nil, err
+	}
+	request := control.Message{Type: control.Queue, Queue: queue, Data: data, Rematch: o.Rematch}
+	return asMatch(c.inner.Play(ctx, request, o.matchOptions()))
 }
 
-// stayConnected serves a connection, and then another whenever it breaks.
-func (c *Client) stayConnected(conn *connection) {
-	for conn != nil {
-		conn.run(c.life, c.handle, c.handlePacket)
-		c.setConnection(nil)
-		if conn = c.reconnect(); conn != nil {
-			c.setConnection(conn)
-		}
-	}
+// Follow is Play for the other members of a party or a private room: it waits for
+// the match that their leader finds. If ctx ends while they are queued, the whole
+// party stops waiting.
+func (c *Client) Follow(ctx context.Context, o PlayOptions) (*Match, error) {
+	return asMatch(c.inner.Follow(ctx, o.matchOptions()))
 }
 
-func (c *Client) setConnection(conn *connection) {
-	c.mu.Lock()
-	if c.conn = conn; conn == nil {
-		for id := range c.calls {
-			c.answer(control.Message{ID: id, Type: control.Failed, Problem: errCutOff})
-		}
-	} else if c.match != nil {
-		c.match.join()
-	} else if c.request != nil {
-		c.request.send(conn)
-	}
-	if conn != nil && conn.welcome.Token != "" {
-		c.options.Token = conn.welcome.Token
-	}
-	following := c.request == nil || c.request.follows()
-	c.mu.Unlock()
-
-	if conn == nil {
-		return
-	}
-	c.handle(control.Message{Type: control.InParty, Party: conn.welcome.Party})
-	if a := conn.welcome.Assignment; a != nil && following && conn.welcome.Party != nil {
-		c.handle(control.Message{Type: control.Assigned, Assignment: a})
-	}
+// AwaitMatch is Play without a ticket. It takes the seat that the player holds, or else waits
+// until they are given one, as by an operator. A spectator who has a seat stops watching.
+func (c *Client) AwaitMatch(ctx context.Context, o PlayOptions) (*Match, error) {
+	return asMatch(c.inner.AwaitMatch(ctx, o.matchOptions()))
 }
 
-// reconnect returns nil when the client is closed, or refused for good.
-func (c *Client) reconnect() *connection {
-	for wait := (backoff{}); wait.sleep(c.life); {
-		conn, err := c.gateway.connect(c.life, c.options)
-		if err == nil {
-			return conn
-		}
-		if code := codeOf(err); code != "" && !passing(code) {
-			c.stop(err)
-		}
-	}
-	return nil
-}
-
-func (c *Client) handle(m control.Message) {
-	if callback := c.take(m); callback != nil {
-		callback()
-	}
-}
-
-// take acts on a message, and returns the caller's callback to make, if any, once
-// the lock is free.
-func (c *Client) take(m control.Message) (callback func()) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if m.Type != control.Answer && m.About != control.Offer { // the channel numbers its own
-		defer c.answer(m)
-	}
-	switch {
-	case m.Type == control.InParty:
-		return c.setParty(m.Party)
-	case m.Type == control.Announced && c.options.OnAnnouncement != nil:
-		return func() { c.options.OnAnnouncement(m.Text) }
-	case m.Type == control.Failed && m.About == control.Hello:
-		c.stop(asError(m.Problem))
-	case c.match != nil:
-		return c.match.handle(m)
-	case c.request != nil:
-		return c.handleWaiting(m)
-	case m.Type != control.Assigned || m.Assignment == nil:
-	case c.party != nil:
-		c.offered = m.Assignment
-	default: // the cancel came too late
-		c.decline(*m.Assignment)
-	}
-	return nil
-}
-
-func (c *Client) handlePacket(packet []byte) {
-	c.mu.Lock()
-	m := c.match
-	c.mu.Unlock()
-	if m != nil {
-		m.receive(netcode.Relay, packet)
-	}
-}
-
-var errCutOff = control.Problem{Code: control.Unavailable, Message: "the connection is broken just now; try again"}
-
-// call sends a request, and waits for the answer with its id.
-func (c *Client) call(ctx context.Context, m control.Message) (control.Message, error) {
-	answered := make(chan control.Message, 1)
-	c.mu.Lock()
-	c.lastID++
-	m.ID, c.calls[c.lastID] = c.lastID, answered
-	if c.conn.tell(m); c.conn == nil {
-		c.answer(control.Message{ID: m.ID, Type: control.Failed, Problem: errCutOff})
-	}
-	c.mu.Unlock()
-	defer func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		delete(c.calls, m.ID)
-	}()
-
-	ctx, cancel := context.WithTimeoutCause(ctx, control.Patience, errors.New("the gateway did not answer"))
-	defer cancel()
-	select {
-	case answer := <-answered:
-		if answer.Type == control.Failed {
-			return answer, asError(answer.Problem)
-		}
-		return answer, nil
-	case <-ctx.Done():
-		return control.Message{}, context.Cause(ctx)
-	case <-c.life.Done():
-		return control.Message{}, context.Cause(c.life)
-	}
-}
-
-func (c *Client) answer(m control.Message) {
-	if answered := c.calls[m.ID]; answered != nil {
-		delete(c.calls, m.ID)
-		answered <- m
-	}
+// Watch joins a running match as a spectator, and returns once its first snapshot has come.
+// The error has [CodeNotFound] if the match is over, and [CodeNoPlace] if it takes no
+// more spectators.
+func (c *Client) Watch(ctx context.Context, room string, o WatchOptions) (*Match, error) {
+	return asMatch(c.inner.Watch(ctx, room, o.matchOptions()))
 }

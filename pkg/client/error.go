@@ -2,8 +2,11 @@ package client
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/tickyard/tickyard/internal/protocol/control"
+	"github.com/tickyard/tickyard/internal/transport/gatewayclient"
 )
 
 // An Error is a refusal by the cluster, or the reason that a seat was lost.
@@ -28,6 +31,7 @@ const (
 	CodePartyChanged = string(control.PartyChanged)
 	CodeNotLeader    = string(control.NotLeader)
 	CodeBusy         = string(control.Busy)
+	CodeNoPlace      = string(control.NoPlace)
 	CodeLeft         = string(control.SeatLeft)
 	CodeKicked       = string(control.Kicked)
 	CodeBanned       = string(control.Banned)
@@ -35,20 +39,22 @@ const (
 	CodeReplaced     = string(control.Replaced)
 	CodeWrongBuild   = string(control.WrongBuild)
 	CodeRoomClosed   = string(control.RoomClosed)
+	// CodeCutOff is the client's own: no snapshot came for 30 s.
+	CodeCutOff = string(gatewayclient.CutOff)
 )
 
 // ErrClosed is what calls return once their client is closed.
-var ErrClosed = errors.New("the client is closed")
+var ErrClosed = gatewayclient.ErrClosed
 
-func asError(p control.Problem) error { return &Error{string(p.Code), p.Message} }
-
-// codeOf returns an error's code, or "" if it is not the cluster's.
-func codeOf(err error) control.Code {
-	if refusal, ok := errors.AsType[*Error](err); ok {
-		return control.Code(refusal.Code)
+// asError returns err with an [Error] in place of the problem that it wraps, if it wraps one.
+func asError(err error) error {
+	problem, ok := errors.AsType[*control.Problem](err)
+	if !ok {
+		return err
 	}
-	return ""
+	refusal := &Error{Code: string(problem.Code), Message: problem.Message}
+	if prefix := strings.TrimSuffix(err.Error(), problem.Message); prefix != "" {
+		return fmt.Errorf("%s%w", prefix, refusal)
+	}
+	return refusal
 }
-
-// passing reports whether a refusal may not be met on another try.
-func passing(code control.Code) bool { return code == control.Unavailable || code == control.TooFast }

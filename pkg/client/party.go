@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"reflect"
 
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
@@ -10,15 +9,15 @@ import (
 // A Party is players who queue together and stay on one team, or who share a
 // private room.
 type Party struct {
-	Code    string   // with which others join
-	Queue   string   // a private room's, or empty
-	Members []Member // the first leads, or hosts
+	Code    string   // Others join with it.
+	Queue   string   // Only a private room has one.
+	Members []Member // The first is the leader, or the host.
 }
 
 // A Member is a player in a party.
 type Member struct {
 	ID, Name string
-	Team     *int // the one they chose, in a private room
+	Team     *int // It is nil unless they chose a team in a private room.
 }
 
 // PartyOptions say what a player brings to a party.
@@ -29,25 +28,19 @@ type PartyOptions struct {
 	Team *int
 }
 
-var errNoParty = asError(control.Problem{Code: control.NoParty, Message: "the player is in no party"})
-
 func asParty(p *control.Party) *Party {
 	if p == nil {
 		return nil
 	}
 	party := &Party{Code: p.Code, Queue: p.Queue}
 	for _, m := range p.Members {
-		party.Members = append(party.Members, Member{m.ID, m.Name, m.Team})
+		party.Members = append(party.Members, Member{ID: m.ID, Name: m.Name, Team: m.Team})
 	}
 	return party
 }
 
 // Party returns the player's party, or nil.
-func (c *Client) Party() *Party {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return asParty(c.party)
-}
+func (c *Client) Party() *Party { return asParty(c.inner.Party()) }
 
 // CreateParty makes a party that the player leads, in place of any they are in.
 func (c *Client) CreateParty(ctx context.Context, o PartyOptions) (*Party, error) {
@@ -72,21 +65,12 @@ func (c *Client) LeaveParty(ctx context.Context) error {
 	return err
 }
 
-func (c *Client) changeParty(ctx context.Context, m control.Message, o PartyOptions) (_ *Party, err error) {
-	m.Team = o.Team
-	if m.Data, err = encodeData(o.Data); err == nil {
-		m, err = c.call(ctx, m)
+func (c *Client) changeParty(ctx context.Context, request control.Message, o PartyOptions) (*Party, error) {
+	data, err := encodeData(o.Data)
+	if err != nil {
+		return nil, err
 	}
-	return asParty(m.Party), err
-}
-
-func (c *Client) setParty(p *control.Party) (callback func()) {
-	changed := !reflect.DeepEqual(p, c.party)
-	if c.party = p; p == nil && c.request != nil && c.request.follows() {
-		c.settle(nil, errNoParty)
-	}
-	if !changed || c.options.OnParty == nil {
-		return nil
-	}
-	return func() { c.options.OnParty(asParty(p)) }
+	request.Data, request.Team = data, o.Team
+	answer, err := c.inner.Call(ctx, request)
+	return asParty(answer.Party), asError(err)
 }

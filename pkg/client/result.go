@@ -2,9 +2,6 @@ package client
 
 import (
 	"context"
-	"net/http"
-	"net/url"
-	"strconv"
 
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
@@ -13,7 +10,7 @@ import (
 type Result struct {
 	ID        string
 	Rated     bool
-	Standings []Standing // in seat order
+	Standings []Standing // They are in seat order.
 	// Again says that an arena was closed under the player, who should queue again.
 	Again bool
 }
@@ -23,7 +20,7 @@ type Standing struct {
 	Player
 	Rank, Points int
 	Figures      map[string]int
-	Left         bool // before the end
+	Left         bool // The player left before the end.
 	// Before and After are set in a rated result from [Client.Result].
 	Before, After Rating
 }
@@ -47,9 +44,9 @@ func asResult(r *control.Result) *Result {
 // Result returns a result as the cluster keeps it. For a moment after its match,
 // and once it is no longer kept, the error has [CodeNotFound].
 func (c *Client) Result(ctx context.Context, id string) (*Result, error) {
-	var r control.Result
-	if err := c.gateway.fetch(ctx, http.MethodGet, c.gateway.url.JoinPath("v1/results", url.PathEscape(id)), nil, &r); err != nil {
-		return nil, err
+	r, err := c.inner.Result(ctx, id)
+	if err != nil {
+		return nil, asError(err)
 	}
 	return asResult(&r), nil
 }
@@ -58,7 +55,7 @@ func (c *Client) Result(ctx context.Context, id string) (*Result, error) {
 type Leaderboard struct {
 	Players []Ranked
 	Total   int
-	Own     *Ranked // nil until the player has a result there
+	Own     *Ranked // It is nil until the player has a result in the queue.
 }
 
 // Ranked is a player's place on a leaderboard.
@@ -70,17 +67,15 @@ type Ranked struct {
 }
 
 func asRanked(r control.Ranked) Ranked {
-	return Ranked{r.Rank, r.ID, r.Name, Rating(r.Rating), r.Matches}
+	return Ranked{Rank: r.Rank, ID: r.ID, Name: r.Name, Rating: Rating(r.Rating), Matches: r.Matches}
 }
 
 // Leaderboard returns up to limit, at most 100, of a rated queue's players, after
 // the first offset of them.
 func (c *Client) Leaderboard(ctx context.Context, queue string, offset, limit int) (*Leaderboard, error) {
-	u := c.gateway.url.JoinPath("v1/queues", url.PathEscape(queue), "leaderboard")
-	u.RawQuery = url.Values{"offset": {strconv.Itoa(offset)}, "limit": {strconv.Itoa(limit)}, "player": {c.ID()}}.Encode()
-	var page control.Leaderboard
-	if err := c.gateway.fetch(ctx, http.MethodGet, u, nil, &page); err != nil {
-		return nil, err
+	page, err := c.inner.Leaderboard(ctx, queue, offset, limit)
+	if err != nil {
+		return nil, asError(err)
 	}
 	board := &Leaderboard{Total: page.Total}
 	for _, r := range page.Items {

@@ -1,4 +1,4 @@
-// Package fakegateway is a gateway and a room that a test plays by hand. They use no socket,
+// Package fakegateway is a gateway and a room that a test controls. They use no socket,
 // so the Go client can be tested against them in the virtual time of testing/synctest.
 package fakegateway
 
@@ -52,12 +52,34 @@ func (c *Conn) Serve(onText, onPacket func([]byte)) {
 	}
 }
 
-// Start signs in every guest, and calls serve on a goroutine of its own for each WebSocket.
-// It replaces [http.DefaultTransport] until the test ends, so the test cannot be parallel.
-func Start(tb testing.TB, serve func(*Conn)) {
+// GuestToken is what every guest is signed in with.
+const GuestToken = "token1"
+
+// Config says how the gateway answers.
+type Config struct {
+	// Serve is called on a goroutine of its own for each WebSocket.
+	Serve func(*Conn)
+	// SignIn, unless it is nil, is told of each guest and may refuse them.
+	SignIn func(name string) *control.Problem
+}
+
+// Start runs a gateway at [URL]. It replaces [http.DefaultTransport] until the test ends, so
+// the test cannot be parallel.
+func Start(tb testing.TB, config Config) {
 	routes := http.NewServeMux()
-	routes.HandleFunc("POST /v1/guests", func(w http.ResponseWriter, _ *http.Request) {
-		_ = json.NewEncoder(w).Encode(control.SignedIn{Token: "guest"})
+	routes.HandleFunc("POST /v1/guests", func(w http.ResponseWriter, r *http.Request) {
+		var request control.SignIn
+		if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
+			tb.Errorf("a sign-in is not JSON: %v", err)
+		}
+		var answer any = control.SignedIn{Token: GuestToken}
+		if config.SignIn != nil {
+			if refusal := config.SignIn(request.Name); refusal != nil {
+				w.WriteHeader(http.StatusBadRequest)
+				answer = refusal
+			}
+		}
+		_ = json.NewEncoder(w).Encode(answer)
 	})
 	routes.HandleFunc("GET /v1/connect", func(w http.ResponseWriter, r *http.Request) {
 		ws, err := websocket.Accept(w, r, nil)
@@ -65,7 +87,7 @@ func Start(tb testing.TB, serve func(*Conn)) {
 			return
 		}
 		defer ws.CloseNow()
-		serve(&Conn{ws})
+		config.Serve(&Conn{ws})
 	})
 	listener := &pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
 	server := &http.Server{Handler: routes}

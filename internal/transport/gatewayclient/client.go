@@ -1,0 +1,222 @@
+// Package gatewayclient is a player's end of the protocol in docs/protocol.md. It signs in,
+// keeps a WebSocket open, queues, holds a seat through moves and restores, and runs the
+// predictor. pkg/client is its public face, and the load tester's bots use it directly.
+//
+// The JavaScript SDK has the same parts and the same timings. Both must pass the transcripts
+// in internal/protocol/control/testdata/transcripts.
+//
+// A refusal by the cluster, or the loss of a seat, is an error of type [*control.Problem].
+package gatewayclient
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"reflect"
+	"sync"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/protocol/control"
+	"github.com/tickyard/tickyard/pkg/game"
+)
+
+// ErrClosed is what calls return once their client is closed.
+var ErrClosed = errors.New("the client is closed")
+
+// Config says who connects, and how. Its callbacks may be nil.
+type Config struct {
+	Games []*game.Game
+	// Token says who the player is. Without it or FreshToken, a new guest signs in as Name.
+	Token, Name string
+	// FreshToken is asked for the token before each connection.
+	FreshToken func(context.Context) (string, error)
+	NoWebRTC   bool
+
+	OnParty        func(*control.Party)
+	OnAnnouncement func(text string)
+	// OnAssigned is told of a seat that no call is waiting for.
+	OnAssigned func(control.Assignment)
+
+	// NewDriver returns the driver of each match. The default is a [StandardDriver].
+	NewDriver func(*Match) Driver
+	// Random returns the jitter of each retry, from 0 to 1. The default is [rand.Float64].
+	Random func() float64
+}
+
+// A Client is one player's connection to a cluster. It is safe for concurrent use.
+type Client struct {
+	gateway gateway
+	config  Config
+	player  control.Player
+
+	ctx        context.Context // Its cause says why the client stopped.
+	stop       context.CancelCauseFunc
+	goroutines sync.WaitGroup
+
+	// mu guards the fields below, and the client's ticket, seat, match and channels.
+	mu        sync.Mutex
+	callbacks []func() // They run when unlock releases mu.
+	token     string
+	socket    *socket   // It is nil between connections.
+	heardAt   time.Time // This is when the socket last delivered a frame.
+	calls     calls
+	party     *control.Party
+	lobby     lobby
+	match     *Match // It stays set until its seat is released, which can be after Done.
+}
+
+// Dial signs in and connects. It makes one attempt, and retries only once it has been welcomed.
+func Dial(ctx context.Context, url string, config Config) (*Client, error) {
+	gw, err := parseGateway(url)
+	if err != nil {
+		return nil, err
+	}
+	if config.NewDriver == nil {
+		config.NewDriver = func(m *Match) Driver { return StandardDriver{m} }
+	}
+	if config.Random == nil {
+		config.Random = rand.Float64
+	}
+	c := &Client{gateway: gw, config: config, token: config.Token}
+	c.lobby.client = c
+	if config.Token == "" && config.FreshToken == nil {
+		c.token, err = gw.signIn(ctx, config.Name)
+		if err != nil {
+			return nil, err
+		}
+	}
+	s, err := c.connect(ctx, requestTimeout)
+	if err != nil {
+		return nil, err
+	}
+	c.player = *s.welcome.Player
+	c.ctx, c.stop = context.WithCancelCause(context.Background())
+	c.connected(s)
+	c.goroutines.Go(func() { c.stayConnected(s) })
+	return c, nil
+}
+
+// ID returns the player's id.
+func (c *Client) ID() string { return c.player.ID }
+
+// Token returns the player's newest token.
+func (c *Client) Token() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.token
+}
+
+// Party returns the player's party, or nil. The caller must not change it.
+func (c *Client) Party() *control.Party {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.party
+}
+
+// Close disconnects, and waits for the client's goroutines.
+func (c *Client) Close() {
+	c.mu.Lock() // No goroutine starts once the context has ended under the mutex.
+	c.stop(ErrClosed)
+	c.mu.Unlock()
+	c.goroutines.Wait()
+}
+
+// notify queues one of the caller's callbacks, which must not run while mu is held.
+func (c *Client) notify(callback func()) { c.callbacks = append(c.callbacks, callback) }
+
+// unlock releases mu, and then runs the callbacks that were queued while it was held.
+func (c *Client) unlock() {
+	callbacks := c.callbacks
+	c.callbacks = nil
+	c.mu.Unlock()
+	for _, callback := range callbacks {
+		callback()
+	}
+}
+
+// after runs a function with mu held after a delay, unless the client has stopped by then.
+func (c *Client) after(delay time.Duration, f func()) {
+	time.AfterFunc(delay, func() {
+		c.mu.Lock()
+		defer c.unlock()
+		if c.ctx.Err() == nil {
+			f()
+		}
+	})
+}
+
+// handleMessage passes a control message to each part of the client that may be waiting for it.
+func (c *Client) handleMessage(m control.Message) {
+	c.mu.Lock()
+	defer c.unlock()
+	c.heardAt = time.Now()
+	switch m.Type {
+	case control.Ping:
+		c.socket.send(control.Message{Type: control.Pong})
+	case control.InParty:
+		c.setParty(m.Party)
+	case control.Announced:
+		if c.config.OnAnnouncement != nil {
+			c.notify(func() { c.config.OnAnnouncement(m.Text) })
+		}
+	}
+	c.calls.handle(m)
+	c.lobby.handle(m)
+	if c.match != nil {
+		c.match.seat.handle(c.heardAt, m)
+	}
+}
+
+func (c *Client) handlePacket(packet []byte) {
+	c.mu.Lock()
+	c.heardAt = time.Now()
+	m := c.match
+	c.mu.Unlock()
+	if m != nil {
+		m.driver.FromRelay(packet)
+	}
+}
+
+func (c *Client) setParty(p *control.Party) {
+	if reflect.DeepEqual(p, c.party) {
+		return
+	}
+	c.party = p
+	if p == nil {
+		c.lobby.partyEnded()
+	}
+	if c.config.OnParty != nil {
+		c.notify(func() { c.config.OnParty(p) })
+	}
+}
+
+// Call sends a request about the party or the chat, and returns the gateway's answer. While the
+// connection is broken, the request waits for the next one. It is never sent twice.
+func (c *Client) Call(ctx context.Context, request control.Message) (control.Message, error) {
+	c.mu.Lock()
+	pending, err := c.calls.add(request)
+	c.calls.flush(c.socket)
+	c.mu.Unlock()
+	if err != nil {
+		return control.Message{}, err
+	}
+	defer func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.calls.remove(pending)
+	}()
+
+	ctx, cancel := context.WithTimeoutCause(ctx, callTimeout, errNoAnswer)
+	defer cancel()
+	select {
+	case answer := <-pending.answer:
+		if answer.Type == control.Failed {
+			return control.Message{}, &answer.Problem
+		}
+		return answer, nil
+	case <-ctx.Done():
+		return control.Message{}, context.Cause(ctx)
+	case <-c.ctx.Done():
+		return control.Message{}, context.Cause(c.ctx)
+	}
+}

@@ -1,0 +1,168 @@
+package gatewayclient
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/tickyard/tickyard/internal/protocol/control"
+)
+
+const (
+	// maxFrame is the largest message that is read. It holds the result of a full arena.
+	maxFrame = 1 << 20
+	// Game packets are dropped when packetBacklog frames wait to be written. The
+	// rest of the queue, up to maxBacklog, is for control messages.
+	packetBacklog = 8
+	maxBacklog    = 64
+	// A socket is dropped when it has been silent for this many heartbeats.
+	missedHeartbeats = 3
+)
+
+// A socket is one WebSocket that a gateway has welcomed. None of its methods but serve
+// waits, and a nil socket discards what it is given.
+type socket struct {
+	ws      *websocket.Conn
+	welcome control.Message
+	outbox  chan frame
+	closed  context.Context
+	cancel  context.CancelFunc
+}
+
+type frame struct {
+	kind websocket.MessageType
+	data []byte
+}
+
+func openSocket(ctx context.Context, url string, hello control.Message) (*socket, error) {
+	ws, response, err := websocket.Dial(ctx, url, nil) //nolint:bodyclose // The library owns the body.
+	if err != nil {
+		var problem control.Problem
+		if response != nil && response.Body != nil {
+			_ = json.NewDecoder(response.Body).Decode(&problem) // Only a gateway's refusal has a code.
+		}
+		if problem.Code != "" {
+			err = &problem
+		}
+		return nil, fmt.Errorf("connecting: %w", err)
+	}
+	ws.SetReadLimit(maxFrame)
+	welcome, err := handshake(ctx, ws, hello)
+	if err != nil {
+		_ = ws.CloseNow()
+		return nil, err
+	}
+	s := &socket{ws: ws, welcome: welcome, outbox: make(chan frame, maxBacklog)}
+	s.closed, s.cancel = context.WithCancel(context.Background())
+	return s, nil
+}
+
+func handshake(ctx context.Context, ws *websocket.Conn, hello control.Message) (welcome control.Message, err error) {
+	_ = ws.Write(ctx, websocket.MessageText, hello.Encode()) // If this fails, so does the read.
+	_, text, err := ws.Read(ctx)
+	if err != nil {
+		return control.Message{}, fmt.Errorf("connecting: %w", err)
+	}
+	m, _ := control.Decode(text) // A message that cannot be decoded has no type.
+	switch {
+	case m.Type == control.Failed:
+		return control.Message{}, &m.Problem
+	case m.Type != control.Welcome || m.Player == nil:
+		return control.Message{}, fmt.Errorf("connecting: the gateway said %.80q in place of a welcome", text)
+	}
+	return m, nil
+}
+
+// offersWebRTC reports whether the gateway passes on offers.
+func (s *socket) offersWebRTC() bool {
+	return s != nil && slices.Contains(s.welcome.Capabilities, control.CapabilityWebRTC)
+}
+
+// send queues a control message. If the queue is full, it closes the socket: the
+// client repeats what matters on the next one.
+func (s *socket) send(m control.Message) {
+	if s == nil {
+		return
+	}
+	select {
+	case s.outbox <- frame{websocket.MessageText, m.Encode()}:
+	default:
+		s.close()
+	}
+}
+
+// sendPacket queues a copy of a game packet, unless it would arrive stale.
+func (s *socket) sendPacket(packet []byte) {
+	if s == nil || len(s.outbox) >= packetBacklog {
+		return
+	}
+	select {
+	case s.outbox <- frame{websocket.MessageBinary, bytes.Clone(packet)}:
+	default:
+	}
+}
+
+// close makes serve return.
+func (s *socket) close() {
+	if s != nil {
+		s.cancel()
+	}
+}
+
+// serve carries frames until the socket breaks, falls silent or is closed, or until ctx ends.
+// If the gateway ended it with an error about the hello, as it does for a ban, that is returned.
+func (s *socket) serve(ctx context.Context, onMessage func(control.Message), onPacket func([]byte)) error {
+	var writer sync.WaitGroup
+	writer.Go(s.writeFrames)
+	defer writer.Wait()
+	defer s.close()
+	defer s.ws.CloseNow()
+	stopWatching := context.AfterFunc(ctx, s.close)
+	defer stopWatching()
+
+	allowedSilence := control.Patience
+	if s.welcome.HeartbeatMS > 0 {
+		allowedSilence = missedHeartbeats * time.Duration(s.welcome.HeartbeatMS) * time.Millisecond
+	}
+	silence := time.AfterFunc(allowedSilence, s.close)
+	defer silence.Stop()
+	for {
+		kind, data, err := s.ws.Read(s.closed)
+		if err != nil {
+			return err
+		}
+		silence.Reset(allowedSilence)
+		if kind == websocket.MessageBinary {
+			onPacket(data)
+			continue
+		}
+		m, err := control.Decode(data)
+		switch {
+		case err != nil: // It may be from a later release.
+		case m.Type == control.Failed && m.About == control.Hello:
+			return &m.Problem
+		default:
+			onMessage(m)
+		}
+	}
+}
+
+func (s *socket) writeFrames() {
+	defer s.close()
+	for {
+		select {
+		case f := <-s.outbox:
+			if err := s.ws.Write(s.closed, f.kind, f.data); err != nil {
+				return
+			}
+		case <-s.closed.Done():
+			return
+		}
+	}
+}
