@@ -161,6 +161,7 @@ offerBoard(client);
 offerChat(client);
 offerOverlay(query.get("overlay") === "1");
 offerLeave(client, { cost: costOfLeaving, left: forgetAddress });
+client.stayConnected(); // A studio's backend may arrange a match for a player who is only looking at the lobby.
 showStatus();
 watchQueues(client, (list) => {
   listed = list;

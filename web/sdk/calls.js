@@ -4,30 +4,31 @@ import { TickyardError } from "./error.js";
 /** @import { Message } from "./protocol.js" */
 
 const MAX_CALLS = 16;
-const ANSWER_WITHIN = 15_000; // which may include signing in and connecting
+/** In ms. It includes any wait to sign in and connect. */
+const CALL_TIMEOUT = 15_000;
 
 /**
  * @typedef {object} Call
  * @property {{type: string} & Record<string, unknown>} request
  * @property {boolean} sent
- * @property {(outcome: Message | TickyardError) => void} settle
+ * @property {(outcome: Message | TickyardError) => void} complete
  */
 
 /** Numbered requests that await their answers. None is sent twice, since it may have been served. */
 export class Calls {
   #connection;
-  #expired;
+  #onTimeout;
   /** @type {Map<number, Call>} */
   #calls = new Map();
   #lastID = 0;
 
   /**
    * @param {Connection} connection
-   * @param {() => void} expired A call has been given up.
+   * @param {() => void} onTimeout A call has been given up.
    */
-  constructor(connection, expired) {
+  constructor(connection, onTimeout) {
     this.#connection = connection;
-    this.#expired = expired;
+    this.#onTimeout = onTimeout;
   }
 
   get pending() {
@@ -43,18 +44,18 @@ export class Calls {
     return new Promise((resolve, reject) => {
       if (this.#calls.size >= MAX_CALLS) throw new TickyardError("too_fast", `${MAX_CALLS} requests are still unanswered. Wait for them.`);
       const id = ++this.#lastID;
-      /** @type {Call["settle"]} */
-      const settle = (outcome) => {
+      /** @type {Call["complete"]} */
+      const complete = (outcome) => {
         clearTimeout(timer);
         this.#calls.delete(id);
         if (outcome instanceof TickyardError) reject(outcome);
         else resolve(outcome);
       };
       const timer = setTimeout(() => {
-        settle(new TickyardError("unavailable", "The server did not answer. Try again."));
-        this.#expired();
-      }, ANSWER_WITHIN);
-      this.#calls.set(id, { request: { ...request, id }, sent: false, settle });
+        complete(new TickyardError("unavailable", "The server did not answer. Try again."));
+        this.#onTimeout();
+      }, CALL_TIMEOUT);
+      this.#calls.set(id, { request: { ...request, id }, sent: false, complete });
     });
   }
 
@@ -71,21 +72,21 @@ export class Calls {
     const call = "id" in message && this.#calls.get(message.id ?? 0);
     if (!call) return;
     // Offers have numbers of their own, so an id alone does not make an answer.
-    if (message.type === "party" || message.type === "said" || message.type === "assigned") call.settle(message);
-    if (message.type === "error" && message.about === call.request.type) call.settle(new TickyardError(message.code, message.message));
+    if (message.type === "party" || message.type === "said" || message.type === "assigned") call.complete(message);
+    if (message.type === "error" && message.about === call.request.type) call.complete(new TickyardError(message.code, message.message));
   }
 
   /** Fails the requests whose answers went with the connection. */
   disconnected() {
-    for (const call of this.#calls.values()) if (call.sent) call.settle(broken());
+    for (const call of this.#calls.values()) if (call.sent) call.complete(disconnectedError());
   }
 
   /** @param {TickyardError} error */
   fail(error) {
-    for (const call of this.#calls.values()) call.settle(error);
+    for (const call of this.#calls.values()) call.complete(error);
   }
 }
 
-export function broken() {
+export function disconnectedError() {
   return new TickyardError("unavailable", "The connection is broken just now. Try again.");
 }

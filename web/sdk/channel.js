@@ -3,11 +3,13 @@ import { Retry } from "./retry.js";
 
 // How long a channel may carry no play before another is tried, in ms. It
 // doubles each time, for the networks on which UDP never works.
-const FIRST_PATIENCE = 5000;
-const LONGEST_PATIENCE = 30_000;
-const STEADY_AFTER = 10_000;
+const FIRST_IDLE_TIMEOUT = 5000;
+const LONGEST_IDLE_TIMEOUT = 30_000;
+// A channel that has carried play for this long resets the waits.
+const STABLE_AFTER = 10_000;
 
-let offers = 0; // of every channel, since a match that is moving has two
+// All channels share one count, because a match that is moving has two.
+let lastOfferID = 0;
 
 /**
  * @typedef {object} Signaler
@@ -19,12 +21,13 @@ let offers = 0; // of every channel, since a match that is moving has two
 export class Channel {
   #signaler;
   #onPacket;
-  #retry = new Retry(1000, LONGEST_PATIENCE);
+  #retry = new Retry(1000, LONGEST_IDLE_TIMEOUT);
   /** @type {{id: number, peer: RTCPeerConnection, channel: RTCDataChannel, offer?: RTCSessionDescriptionInit} | null} */
   #current = null;
-  #offer = 0; // the one that counts
+  /** The newest offer. Whatever comes of an older one is ignored. */
+  #offerID = 0;
   #due = true;
-  #patience = FIRST_PATIENCE;
+  #idleTimeout = FIRST_IDLE_TIMEOUT;
   #usedAt = 0;
   #unusedAt = 0;
 
@@ -43,16 +46,16 @@ export class Channel {
    * @param {number} now
    * @param {boolean} inUse Whether play relies on the channel.
    */
-  tend(now, inUse) {
+  update(now, inUse) {
     if (inUse) this.#usedAt = now;
     else this.#unusedAt = now;
-    if (inUse && this.#current && now - this.#unusedAt >= STEADY_AFTER) {
-      this.#patience = FIRST_PATIENCE;
+    if (inUse && this.#current && now - this.#unusedAt >= STABLE_AFTER) {
+      this.#idleTimeout = FIRST_IDLE_TIMEOUT;
       this.#retry.reset();
     }
-    const stale = this.#current !== null && now - this.#usedAt >= this.#patience;
-    if (!(this.#due || stale) || !this.#signaler.ready()) return;
-    if (stale) this.#patience = Math.min(2 * this.#patience, LONGEST_PATIENCE);
+    const idle = this.#current !== null && now - this.#usedAt >= this.#idleTimeout;
+    if (!(this.#due || idle) || !this.#signaler.ready()) return;
+    if (idle) this.#idleTimeout = Math.min(2 * this.#idleTimeout, LONGEST_IDLE_TIMEOUT);
     this.#due = false;
     this.#usedAt = now;
     this.#negotiate();
@@ -70,7 +73,8 @@ export class Channel {
     const { peer, offer } = this.#current;
     try {
       if (iceServers) peer.setConfiguration({ iceServers });
-      await Promise.all([peer.setLocalDescription(offer), peer.setRemoteDescription({ type: "answer", sdp })]); // which run in turn
+      // The browser runs these two in turn.
+      await Promise.all([peer.setLocalDescription(offer), peer.setRemoteDescription({ type: "answer", sdp })]);
     } catch {
       this.failed(id);
     }
@@ -78,7 +82,7 @@ export class Channel {
 
   /** @param {number | undefined} id Of the offer that came to nothing. */
   failed(id) {
-    if (id !== this.#offer) return;
+    if (id !== this.#offerID) return;
     this.#drop();
     this.#retry.backOff(() => (this.#due = true));
   }
@@ -93,20 +97,21 @@ export class Channel {
     try {
       if (channel.bufferedAmount <= BACKLOG) channel.send(packet);
     } catch {
-      this.failed(this.#offer);
+      this.failed(this.#offerID);
     }
     return true;
   }
 
   close() {
-    this.#offer = -1; // so that no pending step finds its offer current
+    this.#offerID = -1; // A negotiation that is under way is now out of date.
     this.#drop();
     this.#retry.reset();
   }
 
   async #negotiate() {
     this.#drop();
-    const id = (this.#offer = ++offers);
+    const id = ++lastOfferID;
+    this.#offerID = id;
     try {
       // The room is ICE-lite and learns our address from our checks: no STUN, no trickle.
       const peer = new RTCPeerConnection({ iceServers: [] });
@@ -121,7 +126,7 @@ export class Channel {
       this.#current.offer = offer;
       this.#signaler.offer(id, offer.sdp ?? "");
     } catch {
-      this.failed(id); // play goes on over the WebSocket
+      this.failed(id); // Play goes on over the WebSocket.
     }
   }
 

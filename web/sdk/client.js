@@ -21,7 +21,7 @@ import { Presence } from "./presence.js";
  */
 
 /**
- * One player's way into matches. It is connected only while it has a party, a ticket or a seat.
+ * One player's way into matches. It is connected while it has a party, a ticket or a seat, or after `stayConnected`.
  * @template {GameTypes} [G=any]
  */
 export class Client {
@@ -117,7 +117,7 @@ export class Client {
    * @param {Queue} queue
    */
   preload({ bundle }) {
-    if (bundle) compile(bundle).catch(() => {}); // the match tries again, and reports
+    if (bundle) compile(bundle).catch(() => {}); // If it fails, the match tries again and reports the error.
   }
 
   /**
@@ -142,6 +142,15 @@ export class Client {
    */
   async watch(room, { name } = {}) {
     await this.#presence.watch(room, name);
+  }
+
+  /**
+   * Keeps the connection open while the player is idle, so that they hear announcements and are taken
+   * into a match that a backend arranges for them. It signs no guest in. `close` undoes it.
+   * @param {boolean} [wanted]
+   */
+  stayConnected(wanted = true) {
+    this.#presence.stayConnected(wanted);
   }
 
   /** Stops waiting for a match, for the whole party. If one was found just before, it still begins. */

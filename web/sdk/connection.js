@@ -1,5 +1,5 @@
 import { TickyardError, explain } from "./error.js";
-import { BACKLOG, PASSING, PROTOCOL } from "./protocol.js";
+import { BACKLOG, PROTOCOL, TEMPORARY } from "./protocol.js";
 import { Retry } from "./retry.js";
 
 /** @import { Account } from "./account.js" */
@@ -9,8 +9,8 @@ import { Retry } from "./retry.js";
 const WELCOME_WITHIN = 10_000;
 const TOKEN_WITHIN = 15_000;
 const MISSED_HEARTBEATS = 3;
-// A gateway that drops us sooner than this after its welcome earns no quick retry.
-const STEADY_AFTER = 5000;
+// A connection that lasts this long resets the backoff. One that a gateway drops sooner counts as another failure.
+const STABLE_AFTER = 5000;
 
 /**
  * @typedef {object} Listener
@@ -31,14 +31,16 @@ export class Connection {
   #identity;
   #capabilities;
   #listener;
-  #retry = new Retry(500, 5000);
+  #retry = new Retry(200, 5000);
   /** @type {{socket?: WebSocket} | null} The current try; callbacks of earlier ones are ignored. */
   #attempt = null;
   #heardAt = 0;
   #welcomedAt = 0;
   #allowedSilence = WELCOME_WITHIN;
-  #welcomed = false; // since it was opened
-  #refused = false; // a token has been, since the last welcome
+  /** Whether any gateway has welcomed us since `open`. */
+  #everWelcomed = false;
+  /** Whether a token has been refused since the last welcome. */
+  #tokenRefused = false;
 
   /**
    * @param {URL} gateway
@@ -60,17 +62,19 @@ export class Connection {
   close() {
     this.#hangUp();
     this.#attempt = null;
-    this.#welcomed = this.#refused = false;
+    this.#everWelcomed = false;
+    this.#tokenRefused = false;
     this.#retry.reset();
   }
 
-  /**
-   * Connects again if nothing has come for a while. After a change of network
-   * a socket looks open until the heartbeats run out, which is too long in a match.
-   * @param {number} silence In ms.
-   */
-  doubt(silence) {
-    if (this.ready && performance.now() - this.#heardAt >= silence) this.#redial();
+  /** How long ago the socket last delivered anything, in ms. */
+  get silence() {
+    return performance.now() - this.#heardAt;
+  }
+
+  /** Replaces a socket that is open, as if it had broken. */
+  reconnect() {
+    if (this.ready) this.#redial();
   }
 
   /** @param {{type: string} & Record<string, unknown>} message Dropped unless ready. */
@@ -86,7 +90,8 @@ export class Connection {
 
   async #dial() {
     /** @type {{socket?: WebSocket}} */
-    const attempt = (this.#attempt = {});
+    const attempt = {};
+    this.#attempt = attempt;
     this.#retry.after(TOKEN_WITHIN, () => this.#redial());
     try {
       const token = await this.#identity.token();
@@ -110,13 +115,13 @@ export class Connection {
     };
     this.#heardAt = performance.now();
     this.#allowedSilence = WELCOME_WITHIN;
-    this.#watch();
+    this.#checkSilence();
     return socket;
   }
 
-  #watch() {
+  #checkSilence() {
     const left = this.#heardAt + this.#allowedSilence - performance.now();
-    if (left > 0) this.#retry.after(left, () => this.#watch());
+    if (left > 0) this.#retry.after(left, () => this.#checkSilence());
     else this.#redial();
   }
 
@@ -125,35 +130,38 @@ export class Connection {
     if (message.type === "ping") return this.send({ type: "pong" });
     if (message.type === "error" && message.about === "hello") return this.#fail(new TickyardError(message.code, message.message));
     if (message.type === "welcome") {
-      this.ready = this.#welcomed = true;
-      this.#refused = false;
+      this.ready = true;
+      this.#everWelcomed = true;
+      this.#tokenRefused = false;
       this.webrtc = this.#capabilities.includes("webrtc") && (message.capabilities ?? []).includes("webrtc");
       this.#welcomedAt = performance.now();
       this.#allowedSilence = MISSED_HEARTBEATS * message.heartbeat_ms;
-      this.#watch();
+      this.#checkSilence();
     }
     this.#listener.message(message);
   }
 
   /** @param {TickyardError} error */
   #fail(error) {
-    if (this.#mayPass(error)) return this.#redial();
+    if (this.#shouldRetry(error)) return this.#redial();
     this.close();
     this.#listener.refused(error);
   }
 
   /** @param {TickyardError} error */
-  #mayPass({ code }) {
-    if (code === "no_token") return this.#welcomed; // the outage that broke the socket may hide the studio too
-    if (code !== "bad_token") return PASSING.includes(code);
+  #shouldRetry({ code }) {
+    // The outage that broke the socket may have cut off the studio's server too.
+    if (code === "no_token") return this.#everWelcomed;
+    if (code !== "bad_token") return TEMPORARY.includes(code);
     // The first refusal may be of a stale token. A second is of a fresh one.
-    const first = !this.#refused;
-    this.#refused = true;
-    return this.#identity.discard() && first;
+    const first = !this.#tokenRefused;
+    this.#tokenRefused = true;
+    const renewable = this.#identity.discard();
+    return renewable && first;
   }
 
   #redial() {
-    if (this.ready && performance.now() - this.#welcomedAt >= STEADY_AFTER) this.#retry.reset();
+    if (this.ready && performance.now() - this.#welcomedAt >= STABLE_AFTER) this.#retry.reset();
     this.#hangUp();
     this.#attempt = {};
     this.#retry.backOff(() => this.#dial());

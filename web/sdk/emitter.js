@@ -28,7 +28,7 @@ export class Emitter {
       try {
         listener(value);
       } catch (error) {
-        reportError(error); // a fault in a view must not stop the netcode
+        reportError(error); // A fault in a view must not stop the netcode.
       }
     }
   }

@@ -21,7 +21,7 @@ export class Guest {
     this.#url = new URL("v1/guests", gateway);
     this.#item = `tickyard.guest ${gateway}`;
     this.#keyring = remember ? new Keyring(gateway) : null;
-    const key = this.#recall() ?? this.#keyring?.free();
+    const key = this.#loadSaved() ?? this.#keyring?.free();
     if (!key) return;
     this.#name = key.name;
     this.#keep(key.token);
@@ -73,12 +73,12 @@ export class Guest {
     return true;
   }
 
-  #recall() {
+  #loadSaved() {
     try {
       const { name, token } = JSON.parse(sessionStorage.getItem(this.#item) ?? "{}");
       return typeof name === "string" && typeof token === "string" ? { name, token } : null;
     } catch {
-      return null; // without storage, as in a sandboxed frame, the token lasts as long as the page
+      return null; // Without storage, as in a sandboxed frame, the token lasts as long as the page.
     }
   }
 
@@ -89,7 +89,7 @@ export class Guest {
     try {
       sessionStorage.setItem(this.#item, JSON.stringify({ name: this.#name, token }));
     } catch {
-      // As in #recall.
+      // Without storage, the token lasts as long as the page.
     }
   }
 }

@@ -109,7 +109,8 @@ export class Match {
     this.snapshotRate = seat.snapshotRate;
     this.#seat = seat;
     this.#say = say;
-    this.#drawn = this.#confirmed = predictor.confirmed();
+    this.#confirmed = predictor.confirmed();
+    this.#drawn = this.#confirmed;
     this.#stats = predictor.stats(performance.now());
   }
 
@@ -135,7 +136,8 @@ export class Match {
   frame() {
     const now = performance.now();
     this.#seat.step(now);
-    return (this.#drawn = this.#seat.use((predictor) => predictor.draw(now)) ?? this.#drawn);
+    this.#drawn = this.#seat.use((predictor) => predictor.draw(now)) ?? this.#drawn;
+    return this.#drawn;
   }
 
   /**
@@ -143,7 +145,8 @@ export class Match {
    * @returns {Frame<G>}
    */
   confirmed() {
-    return (this.#confirmed = this.#seat.use((predictor) => predictor.confirmed()) ?? this.#confirmed);
+    this.#confirmed = this.#seat.use((predictor) => predictor.confirmed()) ?? this.#confirmed;
+    return this.#confirmed;
   }
 
   /**
@@ -170,7 +173,8 @@ export class Match {
 
   /** @returns {Stats} */
   stats() {
-    return (this.#stats = this.#seat.use((predictor) => predictor.stats(performance.now())) ?? this.#stats);
+    this.#stats = this.#seat.use((predictor) => predictor.stats(performance.now())) ?? this.#stats;
+    return this.#stats;
   }
 
   /**

@@ -151,7 +151,9 @@ export class Predictor {
   events() {
     /** @type {GameEvent[]} */
     const events = [];
-    for (let at; (at = this.#library.call("next_notice")); ) {
+    for (;;) {
+      const at = this.#library.call("next_notice");
+      if (!at) return events;
       const { memory } = this.#library;
       const layout = this.game.events[memory.getUint8(at + 10) - 1];
       events.push({
@@ -163,7 +165,6 @@ export class Predictor {
         tick: memory.getUint32(at + 4, true),
       });
     }
-    return events;
   }
 
   /**

@@ -1,5 +1,5 @@
 import { Account } from "./account.js";
-import { Calls, broken } from "./calls.js";
+import { Calls, disconnectedError } from "./calls.js";
 import { Connection } from "./connection.js";
 import { Emitter } from "./emitter.js";
 import { TickyardError } from "./error.js";
@@ -15,7 +15,8 @@ import { Ticket } from "./ticket.js";
 /** @import { Conditions } from "./impairment.js" */
 /** @import { GameTypes } from "./match.js" */
 /** @import { Assignment, Message, Party, Player, Queued, Result } from "./protocol.js" */
-/** @import { Wish } from "./ticket.js" */
+/** @import { Outcome } from "./seat.js" */
+/** @import { QueueRequest } from "./ticket.js" */
 
 /** @typedef {"idle" | "connecting" | "queued" | "joining" | "playing" | "cut-off"} Status */
 
@@ -55,10 +56,18 @@ export class Presence {
   #seat = null;
   /** @type {Match | null} */
   #match = null;
-  /** @type {Assignment | null} One that the party's leader found before we heard of the last match's end. */
+  /** @type {Assignment | null} A seat that was assigned before we heard of the last match's end. */
   #next = null;
-  #returning; // the player was already signed in, and we have yet to learn what they hold
+  /** The player was already signed in, and we have yet to learn what they hold. */
+  #returning;
+  /** The page wants a connection even while the player holds nothing. */
+  #staysConnected = false;
+  /** A gateway has refused the player since the last welcome, so an idle connection is not tried again. */
+  #refused = false;
+  /** The last seat that ended with a result, or was left. */
   #finished = { room: "", at: 0 };
+  /** The room of the last seat that ended in an error. */
+  #lostRoom = "";
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #deadline;
 
@@ -76,11 +85,14 @@ export class Presence {
       message: (message) => this.#handle(message),
       packet: (packet) => this.#seat?.receive(WEBSOCKET, packet),
       broke: () => this.#broke(),
-      refused: (error) => this.#fail(error),
+      refused: (error) => {
+        this.#refused = true;
+        this.#fail(error);
+      },
     });
-    this.#calls = new Calls(this.#connection, () => this.#settle());
+    this.#calls = new Calls(this.#connection, () => this.#update());
     this.#returning = identity.signedIn;
-    this.#settle();
+    this.#update();
   }
 
   get queued() {
@@ -100,15 +112,15 @@ export class Presence {
   }
 
   /**
-   * @param {Wish} wish
+   * @param {QueueRequest} request
    * @param {string} [name]
    */
-  queue(wish, name) {
+  queue(request, name) {
     if (this.#seat?.live) return;
     this.#name = name;
-    this.#wait(wish);
-    this.#ask();
-    this.#settle();
+    this.#newTicket(request);
+    this.#sendWaiting();
+    this.#update();
   }
 
   /**
@@ -121,13 +133,19 @@ export class Presence {
     return this.call({ type: "watch", room }, name);
   }
 
+  /** @param {boolean} wanted */
+  stayConnected(wanted) {
+    this.#staysConnected = wanted;
+    this.#update();
+  }
+
   cancel() {
     this.#returning = false;
     if (this.#seat?.status === "joining") this.#seat.leave();
-    // Alone, and not yet queued, it is enough to hang up.
-    if (this.#connection.ready && (this.queued || this.party)) this.#ticket?.cancel();
+    // A ticket that the gateway has not confirmed is withdrawn by hanging up, if nothing else needs the connection.
+    if (this.#connection.ready && (this.queued || this.party || this.#staysConnected)) this.#ticket?.cancel();
     else this.#dropTicket();
-    this.#settle();
+    this.#update();
   }
 
   /**
@@ -138,20 +156,21 @@ export class Presence {
   call(request, name) {
     this.#name = name ?? (this.#ticket ? this.#name : undefined);
     const answer = this.#calls.add(request);
-    this.#flush();
-    this.#settle();
+    this.#sendCalls();
+    this.#update();
     return answer;
   }
 
   close() {
+    this.#staysConnected = false;
     this.#dropAll(new TickyardError("closed", "The client was closed."));
     this.#seat?.release({});
-    this.#settle();
+    this.#update();
   }
 
   /** @param {Message} message */
   #handle(message) {
-    if (message.type === "queued" && !this.#ticket && this.party) this.#wait(null);
+    if (message.type === "queued" && !this.#ticket && this.party) this.#newTicket(null);
     const before = this.queued;
     this.#ticket?.handle(message);
     this.#seat?.handle(message);
@@ -159,8 +178,8 @@ export class Presence {
     if (message.type === "welcome") this.#welcomed(message);
     if (message.type === "announcement") this.events.emit("announcement", message.text);
     if (message.type === "party") this.#setParty(message.party ?? null);
-    if (message.type === "assigned") this.#take(message.assignment);
-    this.#settle();
+    if (message.type === "assigned") this.#takeSeat(message.assignment);
+    this.#update();
     if (this.queued && this.queued !== before) this.events.emit("queued", this.queued);
   }
 
@@ -168,50 +187,59 @@ export class Presence {
   #welcomed({ player, token, party, assignment }) {
     if (token && !(this.#identity instanceof Account)) this.#identity.renew(token);
     this.player = player;
+    this.#refused = false;
+    const toTake = assignment && this.#shouldReturnTo(assignment);
     this.#returning = false;
-    // The directory can name a seat for a moment after its room has let it go.
-    const stale = assignment?.room === this.#finished.room && performance.now() - this.#finished.at < ANSWER_WITHIN;
-    if (assignment && !stale) this.#take(assignment);
-    const changed = this.#noteParty(party ?? null);
-    this.#ask();
-    if (changed) this.events.emit("party", this.party);
+    if (toTake) this.#takeSeat(assignment);
+    const partyChanged = this.#differsFromParty(party ?? null);
+    if (partyChanged) this.party = party ?? null;
+    this.#sendWaiting();
+    if (partyChanged) this.events.emit("party", this.party);
+  }
+
+  /** @param {Assignment} assignment A seat that a welcome names. */
+  #shouldReturnTo({ room, arranged }) {
+    // A gateway can name a seat for a moment after its room has freed it.
+    const justFinished = room === this.#finished.room && performance.now() - this.#finished.at < ANSWER_WITHIN;
+    if (justFinished || room === this.#lostRoom) return false;
+    // A page that is only staying connected would take the match away from the tab that queued for it.
+    return arranged || this.#holdsAnything();
   }
 
   /** @param {Party | null} party */
   #setParty(party) {
-    if (this.#noteParty(party)) this.events.emit("party", party);
-  }
-
-  /**
-   * @param {Party | null} party
-   * @returns {boolean} Whether it is news.
-   */
-  #noteParty(party) {
-    if (JSON.stringify(party) === JSON.stringify(this.party)) return false;
+    if (!this.#differsFromParty(party)) return;
     this.party = party;
-    return true;
+    this.events.emit("party", party);
   }
 
-  /** Sends the calls that are waiting, as the player whom they name. A new name would abandon a seat or a party. */
-  #flush() {
+  /** @param {Party | null} party */
+  #differsFromParty(party) {
+    return JSON.stringify(party) !== JSON.stringify(this.party);
+  }
+
+  /** Sends the calls that are waiting. A new name signs in as a new guest first, unless that would abandon a seat or a party. */
+  #sendCalls() {
     if (this.#returning) return;
-    const free = !this.#seat && !this.party;
-    if (free && this.#name !== undefined && this.#identity.rename(this.#name)) this.#connection.close();
+    if (!this.#seat && !this.party && this.#name !== undefined) {
+      const renamed = this.#identity.rename(this.#name);
+      if (renamed) this.#connection.close();
+    }
     this.#calls.flush();
   }
 
-  /** Sends those, and then the ticket, which waits for an old seat to be settled. */
-  #ask() {
-    if (this.#ticket || this.#calls.pending) this.#flush();
+  /** Sends the calls that are waiting, and then the ticket, unless an old seat has yet to be released. */
+  #sendWaiting() {
+    if (this.#ticket || this.#calls.pending) this.#sendCalls();
     if (!this.#returning && !this.#seat) this.#ticket?.ask();
   }
 
-  /** @param {Wish | null} wish */
-  #wait(wish) {
+  /** @param {QueueRequest | null} request */
+  #newTicket(request) {
     this.#dropTicket();
-    this.#ticket = new Ticket(wish, this.#connection, (error) => {
+    this.#ticket = new Ticket(request, this.#connection, (error) => {
       this.#dropTicket();
-      this.#settle();
+      this.#update();
       if (error) this.events.emit("error", error);
     });
   }
@@ -222,42 +250,49 @@ export class Presence {
   }
 
   /** @param {Assignment} assignment */
-  #take(assignment) {
-    if (this.#seat?.assignment.watching && !assignment.watching) { // a seat of one's own comes first
+  #takeSeat(assignment) {
+    if (this.#seat?.assignment.watching && !assignment.watching) { // The player's own seat comes before one that they only watch.
       this.#next = assignment;
       return this.#seat.release({});
     }
     if (this.#seat) {
-      if (assignment.watching ? !this.#seat.live : assignment.room !== this.#seat.assignment.room) this.#next = assignment;
+      const isNext = assignment.watching ? !this.#seat.live : assignment.room !== this.#seat.assignment.room;
+      if (isNext) this.#next = assignment;
       return;
     }
-    const wish = this.#ticket?.cancelled ? null : (this.#ticket?.wish ?? null);
+    const request = this.#ticket?.cancelled ? null : (this.#ticket?.request ?? null);
     this.#dropTicket();
-    this.#match = this.#next = null;
+    this.#match = null;
+    this.#next = null;
     const located = { ...assignment, bundle: locate(this.#gateway, assignment.bundle) };
     const seat = new Seat(located, this.#connection, this.#impairment, {
-      began: (predictor) => this.events.emit("match", (this.#match = new Match(seat, predictor, (text) => this.#say(seat, text)))),
-      changed: () => this.#settle(),
-      released: (outcome) => this.#released(assignment.watching ? "" : assignment.room, wish, outcome),
+      began: (predictor) => {
+        this.#match = new Match(seat, predictor, (text) => this.#say(seat, text));
+        this.events.emit("match", this.#match);
+      },
+      changed: () => this.#update(),
+      released: (outcome) => this.#released(assignment.watching ? "" : assignment.room, request, outcome),
     });
     this.#seat = seat;
   }
 
   /**
    * @param {string} room Empty for one that was only watched.
-   * @param {Wish | null} wish What led to the seat, if the player asked for it here.
-   * @param {{result?: Result, error?: TickyardError, again?: boolean}} outcome
+   * @param {QueueRequest | null} request What led to the seat, if the player asked for it here.
+   * @param {Outcome} outcome
    */
-  #released(room, wish, { result, error, again: evicted }) {
+  #released(room, request, { result, error, again: arenaClosed }) {
     this.#seat = null;
-    if (!error && room) this.#finished = { room, at: performance.now() };
-    const again = wish && (evicted || error?.code === "too_late" || (error?.code === "seat_lost" && !this.#match));
-    if (again) this.#wait(wish);
-    if (this.#next) this.#take(this.#next);
-    this.#ask();
-    this.#settle();
+    if (room && error) this.#lostRoom = room;
+    if (room && !error) this.#finished = { room, at: performance.now() };
+    const neverBegan = error?.code === "too_late" || (error?.code === "seat_lost" && !this.#match);
+    const queueAgain = request && (arenaClosed || neverBegan);
+    if (queueAgain) this.#newTicket(request);
+    if (this.#next) this.#takeSeat(this.#next);
+    this.#sendWaiting();
+    this.#update();
     if (result) this.events.emit("result", result);
-    if (error && !again) this.events.emit("error", error);
+    if (error && !queueAgain) this.events.emit("error", error);
   }
 
   /**
@@ -266,7 +301,7 @@ export class Presence {
    */
   async #say(seat, text) {
     if (!seat.live) throw new TickyardError("left", "The match is over.");
-    if (!this.#connection.ready) throw broken();
+    if (!this.#connection.ready) throw disconnectedError();
     await this.call({ type: "say", text });
   }
 
@@ -274,18 +309,19 @@ export class Presence {
     this.#seat?.disconnected();
     this.#calls.disconnected();
     this.#ticket?.disconnected();
-    this.#settle();
+    this.#update();
   }
 
   /** @param {TickyardError} error */
   #fail(error) {
     // A guest who was only looking for an old seat has lost nothing.
     const lost = this.#ticket || this.party || (this.#returning && this.#identity instanceof Account);
-    const told = this.#seat?.live;
+    const seatReportsIt = this.#seat?.live;
+    this.#connection.close(); // This withdraws a ticket, even if the page stays connected.
     this.#dropAll(error);
     this.#seat?.release({ error });
-    this.#settle();
-    if (lost && !told) this.events.emit("error", error);
+    this.#update();
+    if (lost && !seatReportsIt) this.events.emit("error", error);
   }
 
   /** @param {TickyardError} why */
@@ -297,9 +333,14 @@ export class Presence {
     this.#setParty(null);
   }
 
+  #holdsAnything() {
+    return Boolean(this.party || this.#ticket || this.#seat || this.#calls.pending || this.#returning);
+  }
+
   /** Brings the connection, the deadline and the status in line with what is held. */
-  #settle() {
-    if (this.party || this.#ticket || this.#seat || this.#calls.pending || this.#returning) this.#connection.open();
+  #update() {
+    const listens = this.#staysConnected && this.#identity.signedIn && !this.#refused;
+    if (listens || this.#holdsAnything()) this.#connection.open();
     else this.#connection.close();
 
     const status = this.#currentStatus();
@@ -309,7 +350,8 @@ export class Presence {
       const message = `No answer from ${this.#gateway.host} for ${GIVE_UP_AFTER / 1000} seconds. Check your connection.`;
       this.#deadline = setTimeout(() => this.#fail(new TickyardError("unreachable", message)), GIVE_UP_AFTER);
     }
-    this.events.emit("status", (this.status = status));
+    this.status = status;
+    this.events.emit("status", status);
   }
 
   /** @returns {Status} */

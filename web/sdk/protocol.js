@@ -2,8 +2,8 @@
 
 export const PROTOCOL = 1;
 
-/** Refusals that may not be given a second time. */
-export const PASSING = ["unavailable", "too_fast"];
+/** The refusals after which a request is worth repeating. */
+export const TEMPORARY = ["unavailable", "too_fast"];
 
 /** How long a request may go unanswered before it is sent again, in ms. */
 export const ANSWER_WITHIN = 5000;
@@ -23,7 +23,7 @@ export const BACKLOG = 1024;
 /** @typedef {{code: string, queue?: string, members: (Player & {team?: number})[]}} Party The first member leads. A private room has a queue. */
 /**
  * @typedef {{room: string, seat: number, queue: string, game: string, rated: boolean, build: string, bundle: string, token: string,
- *   watchable?: boolean, watching?: boolean}} Assignment
+ *   watchable?: boolean, watching?: boolean, arranged?: boolean}} Assignment
  */
 /** @typedef {{seat: number, team: number, player?: string, name: string, bot: boolean}} Occupant */
 /** @typedef {{from: Occupant, text: string}} Said */

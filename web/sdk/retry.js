@@ -1,3 +1,12 @@
+/**
+ * Returns from half of a wait to all of it. That spreads out the players who
+ * lost the same server at the same moment.
+ * @param {number} wait
+ */
+export function jitter(wait) {
+  return (wait * (1 + Math.random())) / 2;
+}
+
 /** Holds at most one pending attempt, and waits longer after each that fails. */
 export class Retry {
   #first;
@@ -16,13 +25,13 @@ export class Retry {
   }
 
   /**
-   * Schedules an attempt after a failure. The jitter spreads out the players
-   * of a gateway that has died.
+   * Schedules an attempt after a failure.
    * @param {() => void} attempt
    */
   backOff(attempt) {
-    const ceiling = Math.min(this.#first * 2 ** this.#failures++, this.#longest);
-    this.after(ceiling * (0.5 + Math.random() / 2), attempt);
+    const ceiling = Math.min(this.#first * 2 ** this.#failures, this.#longest);
+    this.#failures++;
+    this.after(jitter(ceiling), attempt);
   }
 
   /**

@@ -1,10 +1,10 @@
+import { Channels } from "./channels.js";
 import { Emitter } from "./emitter.js";
 import { TickyardError, explain } from "./error.js";
 import { asResult } from "./lookup.js";
-import { Hosts } from "./hosts.js";
 import { Predictor, WEBRTC, WEBSOCKET } from "./predictor.js";
-import { ANSWER_WITHIN, GIVE_UP_AFTER, PASSING } from "./protocol.js";
-import { Retry } from "./retry.js";
+import { ANSWER_WITHIN, GIVE_UP_AFTER, TEMPORARY } from "./protocol.js";
+import { Retry, jitter } from "./retry.js";
 import { Silence } from "./silence.js";
 
 /** @import { Connection } from "./connection.js" */
@@ -12,16 +12,27 @@ import { Silence } from "./silence.js";
 /** @import { MatchEvents } from "./match.js" */
 /** @import { Assignment, Message, Occupant, Result } from "./protocol.js" */
 
+// What the seat does as the time without a snapshot grows, in ms. The Go client has the same timings.
+
+// A silent join asks the cluster to restore the room. It is sent sooner if the gateway has lost the room too.
+const SILENT_WHEN_DETACHED_AFTER = 250;
+const SILENT_AFTER = 1000;
 const CUT_OFF_AFTER = 1500;
-const DOUBT_SOCKET_AFTER = 3000;
-const ASK_WHERE_AFTER = 1000; // the room may have been restored on another pod
-const WATCH_EVERY = 250;
+// After a change of network a socket looks open until its heartbeats run out. It is not
+// replaced sooner than this, because a frozen pod's rooms come back after about 3 s.
+const REPLACE_SOCKET_AFTER = 4000;
+// Silent joins are repeated this often at first, and later every tenth of the
+// silence, because all the players of a pod send them together.
+const POLL_EVERY = 200;
+const CHECK_EVERY = 25;
+
+/** @typedef {{result?: Result, error?: TickyardError, again?: boolean}} Outcome With `again`, an arena was closed and the player should queue again. */
 
 /**
  * @typedef {object} Listener
  * @property {(predictor: Predictor) => void} began The first snapshot has come.
- * @property {() => void} changed The status may have.
- * @property {(outcome: {result?: Result, error?: TickyardError, again?: boolean}) => void} released The seat is no longer ours.
+ * @property {() => void} changed The status may have changed.
+ * @property {(outcome: Outcome) => void} released The seat is no longer ours.
  */
 
 /** A seat in a room, from its assignment until it is released. It outlives its links. */
@@ -40,20 +51,25 @@ export class Seat {
   #connection;
   #impairment;
   #listener;
-  #hosts;
-  #retry = new Retry(500, 4000);
+  #channels;
+  #retry = new Retry(100, 4000);
   #silence = new Silence(performance.now());
   #session = crypto.getRandomValues(new Uint32Array(4)).join("-");
   /** @type {Predictor | null} */
   #predictor = null;
-  #started = false; // a join has been answered
-  #attached = false; // on this connection, and not detached since
-  #began = false; // a snapshot has come
+  /** A join has been answered, so later ones continue its session. */
+  #resume = false;
+  /** The room has answered a join on this socket. */
+  #attached = false;
+  /** The gateway has since failed to reach the room. */
+  #detached = false;
+  #hadSnapshot = false;
   #stepping = false;
   #steppedAt = 0;
-  #askedAt = 0; // in the present silence
+  /** No silent join is sent before this time. */
+  #pollAt = 0;
   #epoch = 0;
-  #timer = setInterval(() => this.#watch(), WATCH_EVERY);
+  #timer = setInterval(() => this.#checkSilence(), CHECK_EVERY);
   /** @type {ReturnType<typeof setInterval> | undefined} */
   #ticker;
 
@@ -68,7 +84,7 @@ export class Seat {
     this.#connection = connection;
     this.#impairment = impairment;
     this.#listener = listener;
-    this.#hosts = new Hosts(
+    this.#channels = new Channels(
       () => this.live && this.#attached && connection.webrtc && !assignment.watching,
       (host, id, sdp) => connection.send({ type: "offer", host, id, sdp }),
       (packet) => this.receive(WEBRTC, packet),
@@ -86,17 +102,17 @@ export class Seat {
     if ("room" in message && message.room !== this.assignment.room) return;
     switch (message.type) {
       case "welcome":
-        if (message.assignment?.room === this.assignment.room) this.assignment.token = message.assignment.token;
+        if (message.assignment?.room === this.assignment.room && !this.assignment.watching) this.assignment.token = message.assignment.token;
         return this.#join();
       case "joined":
         this.snapshotRate = message.snapshot_rate;
         this.#setRoster(message.roster);
-        this.#settleOn(message);
+        this.#moveTo(message);
         return this.#joined(message.epoch ?? 0);
       case "moving":
-        return this.#hosts.add(message.host);
+        return this.#channels.add(message.host);
       case "moved":
-        return this.#settleOn(message);
+        return this.#moveTo(message);
       case "closing":
         return this.events.emit("closing", message.in_ms ?? 0);
       case "roster":
@@ -104,17 +120,17 @@ export class Seat {
       case "said":
         return this.events.emit("said", { from: message.from, text: message.text });
       case "answer":
-        return this.#hosts.each((channel) => channel.answered(message.id, message.sdp, message.ice_servers));
+        return this.#channels.each((channel) => channel.answered(message.id, message.sdp, message.ice_servers));
       case "detached":
-        return this.#joinLater();
+        return this.#rejoinSoon();
       case "ended":
         return this.release({ result: asResult(message.result), again: message.again });
       case "left":
         return this.release({ error: new TickyardError(message.code, message.message) });
       case "error":
-        if (message.about === "offer") return this.#hosts.each((channel) => channel.failed(message.id));
+        if (message.about === "offer") return this.#channels.each((channel) => channel.failed(message.id));
         if (message.about !== "join") return;
-        if (PASSING.includes(message.code)) return this.#joinLater();
+        if (TEMPORARY.includes(message.code)) return this.#rejoinSoon();
         return this.release({ error: new TickyardError(message.code, message.message) });
     }
   }
@@ -129,7 +145,7 @@ export class Seat {
    * @param {ArrayBuffer} packet
    */
   receive(link, packet) {
-    if (this.#started && this.live) this.#impairment.carry(() => this.#take(link, packet));
+    if (this.#resume && this.live) this.#impairment.carry(() => this.#deliver(link, packet));
   }
 
   /**
@@ -137,7 +153,7 @@ export class Seat {
    * @param {number} now
    */
   step(now) {
-    if (this.#stepping) return; // a listener has asked for a frame
+    if (this.#stepping) return; // A listener has asked for a frame.
     this.#stepping = true;
     this.#steppedAt = now;
     try {
@@ -160,7 +176,7 @@ export class Seat {
       return call(this.#predictor);
     } catch (error) {
       if (!(error instanceof TickyardError)) throw error;
-      this.release({ error });
+      this.#abandon(error);
     }
   }
 
@@ -171,7 +187,8 @@ export class Seat {
   follow(seat) {
     this.use((predictor) => {
       const before = this.events;
-      [this.events, this.followed] = [new Emitter(), seat];
+      this.events = new Emitter();
+      this.followed = seat;
       before.emit("end", undefined);
       if (this.live) this.#listener.began(predictor);
     });
@@ -186,7 +203,7 @@ export class Seat {
     this.#listener.changed();
   }
 
-  /** @param {{result?: Result, error?: TickyardError, again?: boolean}} outcome */
+  /** @param {Outcome} outcome */
   release(outcome) {
     if (this.status === "released") return;
     const wanted = this.live;
@@ -194,14 +211,14 @@ export class Seat {
     this.#retry.reset();
     this.#stop("released");
     // Leaving is no error, but an arena answers it with the result of what was played.
-    this.#listener.released(wanted ? outcome : { result: this.#began ? outcome.result : undefined });
+    this.#listener.released(wanted ? outcome : { result: this.#hadSnapshot ? outcome.result : undefined });
   }
 
   /**
    * @param {number} link
    * @param {ArrayBuffer} packet
    */
-  #take(link, packet) {
+  #deliver(link, packet) {
     const now = performance.now();
     this.use((predictor) => {
       predictor.receive(now, link, packet);
@@ -212,14 +229,15 @@ export class Seat {
 
   /** @param {NonNullable<ReturnType<Predictor["update"]>>} out */
   #send({ packet, links }) {
-    const direct = links & WEBRTC && this.#hosts.send(packet);
-    if ((links & WEBSOCKET || !direct) && this.#attached) this.#connection.sendPacket(packet);
+    let sentDirectly = false;
+    if (links & WEBRTC) sentDirectly = this.#channels.send(packet);
+    if ((links & WEBSOCKET || !sentDirectly) && this.#attached) this.#connection.sendPacket(packet);
   }
 
-  /** @param {{host: string, token?: string}} where The room is now. */
-  #settleOn({ host, token }) {
+  /** @param {{host: string, token?: string}} where The pod that has the room, and the token that it gave for the seat. */
+  #moveTo({ host, token }) {
     this.assignment.token = token ?? this.assignment.token;
-    this.#hosts.settle(host);
+    this.#channels.keepOnly(host);
   }
 
   /**
@@ -231,8 +249,9 @@ export class Seat {
     if (out) this.#impairment.carry(() => this.#send(out));
     const { link, snapshots } = predictor.stats(now);
     const events = predictor.events();
-    this.#hosts.each((channel) => channel.tend(now, link === "webrtc"));
-    if (this.#silence.count(snapshots, now)) this.#heard(predictor);
+    this.#channels.each((channel) => channel.update(now, link === "webrtc"));
+    const isNew = this.#silence.count(snapshots, now);
+    if (isNew) this.#snapshotArrived(predictor);
     for (const event of events) if (this.live) this.events.emit("event", event);
   }
 
@@ -252,22 +271,40 @@ export class Seat {
   #join() {
     if (!this.#predictor && this.live) return;
     const { token, build } = this.assignment;
-    const silent = this.#silence.length >= ASK_WHERE_AFTER || undefined;
-    this.#askedAt = this.#silence.length + Math.random() * WATCH_EVERY;
+    const now = performance.now();
+    const silence = this.#silence.measure(now);
+    const silent = this.#isSilent(silence) || undefined;
+    // Before the first snapshot and after leaving, the pod may only be busy.
+    const shortest = this.status === "joining" || this.status === "leaving" ? SILENT_AFTER : POLL_EVERY;
+    this.#pollAt = now + jitter(Math.max(shortest, silence / 10));
     if (this.#attached && !this.live) this.#connection.send({ type: "leave" });
-    else this.#connection.send({ type: "join", token, build, session: this.#session, resume: this.#started, silent });
+    else this.#connection.send({ type: "join", token, build, session: this.#session, resume: this.#resume, silent });
     this.#retry.after(ANSWER_WITHIN, () => this.#join());
   }
 
-  #joinLater() {
+  /**
+   * Whether snapshots have stopped for long enough to ask for a restore.
+   * @param {number} silence In ms.
+   */
+  #isSilent(silence) {
+    if (silence >= SILENT_AFTER) return true;
+    const threeSnapshots = 3000 / this.snapshotRate;
+    return this.#detached && silence >= Math.max(SILENT_WHEN_DETACHED_AFTER, threeSnapshots);
+  }
+
+  #rejoinSoon() {
     this.#attached = false;
+    this.#detached = true;
     this.#retry.backOff(() => this.#join());
   }
 
   /** @param {number} epoch */
   #joined(epoch) {
-    const first = !this.#started;
-    this.#started = this.#attached = true;
+    const first = !this.#resume;
+    this.#resume = true;
+    this.#attached = true;
+    this.#detached = false;
+    this.#pollAt = performance.now() + SILENT_AFTER; // The room is there, and a large snapshot takes a while.
     this.#retry.reset();
     if (this.status === "leaving") return this.#join();
     if (!first && epoch !== this.#epoch) this.events.emit("restored", undefined);
@@ -281,34 +318,45 @@ export class Seat {
 
   /** @param {Occupant[]} roster */
   #setRoster(roster = []) {
+    if (JSON.stringify(roster) === JSON.stringify(this.roster)) return;
     this.roster = roster;
     this.events.emit("roster", roster);
   }
 
   /** @param {Predictor} predictor */
-  #heard(predictor) {
+  #snapshotArrived(predictor) {
     const before = this.status;
     if (before === "playing") return;
     this.status = "playing";
-    this.#began = true;
+    this.#hadSnapshot = true;
     if (before === "joining") this.#listener.began(predictor);
     this.#listener.changed();
   }
 
-  #watch() {
-    const silent = this.#silence.measure(performance.now());
-    if (silent >= GIVE_UP_AFTER) {
+  #checkSilence() {
+    const now = performance.now();
+    const silence = this.#silence.measure(now);
+    if (silence >= GIVE_UP_AFTER) {
       const message = `Nothing came from the match for ${GIVE_UP_AFTER / 1000} seconds. Check your connection.`;
-      return this.release({ error: new TickyardError("cut_off", message) });
+      return this.#abandon(new TickyardError("cut_off", message));
     }
-    // It asks less often as the silence goes on, since a whole pod's players are asking.
-    if (silent < ASK_WHERE_AFTER) this.#askedAt = 0;
-    else if (this.#connection.ready && silent - this.#askedAt >= Math.max(WATCH_EVERY, (silent - 5000) / 8)) this.#join();
-    if (this.status === "cut-off" && this.#attached && silent >= DOUBT_SOCKET_AFTER) this.#connection.doubt(DOUBT_SOCKET_AFTER);
-    if (this.status === "playing" && silent >= CUT_OFF_AFTER) {
+    if (this.status === "playing" && silence >= CUT_OFF_AFTER) {
       this.status = "cut-off";
       this.#listener.changed();
     }
+    const socketIsMute = Math.min(silence, this.#connection.silence) >= REPLACE_SOCKET_AFTER;
+    if (this.status === "cut-off" && this.#attached && socketIsMute) this.#connection.reconnect();
+    else if (this.status !== "released" && this.#isSilent(silence) && now >= this.#pollAt) this.#join();
+  }
+
+  /**
+   * Releases a seat that the cluster still takes to be ours. If the socket is still
+   * needed it is replaced, so that the room sees the player as away.
+   * @param {TickyardError} error
+   */
+  #abandon(error) {
+    this.release({ error });
+    this.#connection.reconnect();
   }
 
   /** @param {"leaving" | "released"} status */
@@ -317,7 +365,7 @@ export class Seat {
     this.status = status;
     clearInterval(this.#ticker);
     this.#impairment.clear();
-    this.#hosts.each((channel) => channel.close());
+    this.#channels.each((channel) => channel.close());
     if (wasLive) this.events.emit("end", undefined);
   }
 }

@@ -1,4 +1,5 @@
-const LONGEST_STRIDE = 1000;
+/** The most that one measurement adds, in ms, however long the page was suspended. */
+const LONGEST_STEP = 1000;
 
 /**
  * Times how long no snapshot has come. Time in which the page did not run
@@ -23,13 +24,18 @@ export class Silence {
    */
   count(snapshots, now) {
     if (snapshots === this.#snapshots) return false;
-    [this.#snapshots, this.#measuredAt, this.length] = [snapshots, now, 0];
+    this.#snapshots = snapshots;
+    this.#measuredAt = now;
+    this.length = 0;
     return true;
   }
 
-  /** @param {number} now */
+  /**
+   * Returns the length of the silence, in ms.
+   * @param {number} now
+   */
   measure(now) {
-    this.length += Math.min(now - this.#measuredAt, LONGEST_STRIDE);
+    this.length += Math.min(now - this.#measuredAt, LONGEST_STEP);
     this.#measuredAt = now;
     return this.length;
   }

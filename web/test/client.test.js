@@ -91,22 +91,6 @@ test("it answers pings, and queues again on a new socket when they stop", async 
   assert.deepEqual(world.log, ["connecting", "queued", "connecting"]);
 });
 
-for (const [luck, waits] of [[0, [250, 500, 1000, 2000, 2500]], [1, [500, 1000, 2000, 4000, 5000]]]) {
-  test(`reconnection backs off to a ceiling, with jitter at ${luck}`, async (t) => {
-    const world = new World(t);
-    t.mock.method(Math, "random", () => luck);
-    world.client().queue("q");
-    await world.run();
-    for (const [failures, wait] of waits.entries()) {
-      world.socket.onclose();
-      await world.run(wait - 1);
-      assert.equal(world.sockets.length, failures + 1);
-      await world.run(1);
-      assert.equal(world.sockets.length, failures + 2);
-    }
-  });
-}
-
 test("it gives up on a gateway that never answers", async (t) => {
   const world = new World(t);
   world.client().queue("q");

@@ -1,5 +1,6 @@
-// A browser, a gateway and a game's WebAssembly that a test plays by hand.
+// A browser, a gateway and a game's WebAssembly that a test controls.
 
+import { WEBRTC, WEBSOCKET } from "../sdk/predictor.js";
 import { Client } from "../sdk/tickyard.js";
 
 const int8 = (name, offset) => ({ name, kind: "int", offset, size: 1, min: -7, max: 7 });
@@ -15,19 +16,23 @@ const LAYOUT = {
 };
 const [BUFFER, STATS, FRAME, NOTICE, TEXT] = [8, 2048, 2200, 2304, 4096];
 
-/** A predictor that takes each packet as a snapshot, and sends its input on both links at each update. */
+/** A predictor that takes each packet as a snapshot, and sends its input at each update. */
 class FakePredictor {
   memory = new WebAssembly.Memory({ initial: 1 });
   starts = [];
   commands = [];
   notices = [];
-  link = 1;
+  link = WEBSOCKET;
   panic = "";
   #snapshots = 0;
   #issued = 0;
+  #now = 0;
+  #directAt = -Infinity;
 
-  constructor(wasi) {
+  /** @param {boolean} choosesLink Whether it trusts a data channel that snapshots come on. Otherwise it sends on both links. */
+  constructor(wasi, choosesLink) {
     this.wasi = wasi;
+    this.choosesLink = choosesLink;
   }
 
   get bytes() {
@@ -38,7 +43,7 @@ class FakePredictor {
   set_input() {}
   abi = () => 1;
   buffer = () => BUFFER;
-  links = () => 3;
+  links = () => (this.#now - this.#directAt < 250 ? WEBRTC : WEBRTC | WEBSOCKET);
   draw = () => (this.#snapshots ? FRAME : 0);
   confirmed = this.draw;
   start = (...args) => void this.starts.push(args);
@@ -49,12 +54,15 @@ class FakePredictor {
     return TEXT;
   }
 
-  receive() {
+  receive(now, link) {
+    if (this.choosesLink && link === WEBRTC) this.#directAt = now;
     this.bytes[FRAME] = this.bytes[BUFFER];
     this.#snapshots++;
   }
 
-  update() {
+  update(now) {
+    this.#now = now;
+    if (this.choosesLink) this.link = now - this.#directAt < 1000 ? WEBRTC : WEBSOCKET;
     this.#issued++;
     if (!this.panic) return 2;
     this.bytes.set(Buffer.from(this.panic), TEXT);
@@ -80,14 +88,34 @@ class FakeSocket {
   packets = [];
   bufferedAmount = 0;
   closed = false;
+  #opened = false;
+  #onOutput;
+
+  constructor(onOutput) {
+    this.#onOutput = onOutput;
+  }
 
   send(data) {
-    if (typeof data === "string") this.sent.push(JSON.parse(data));
-    else this.packets.push([...data]);
+    if (typeof data !== "string") return void this.packets.push([...data]);
+    this.sent.push(JSON.parse(data));
+    this.#onOutput("client sends", this.sent.at(-1));
   }
 
   close() {
+    if (!this.closed) this.#onOutput("client hangs-up");
     this.closed = true;
+  }
+
+  /** Completes the WebSocket's handshake, unless that has been done. */
+  open() {
+    if (!this.#opened) this.onopen?.();
+    this.#opened = true;
+  }
+
+  /** Closes the socket from the gateway's end. */
+  hangUp() {
+    this.closed = true;
+    this.onclose();
   }
 
   say(message) {
@@ -103,6 +131,13 @@ class FakeSocket {
 class FakePeer {
   closed = false;
   channel = Object.assign(new FakeSocket(), { readyState: "connecting" });
+  #number;
+  #onOutput;
+
+  constructor(number, onOutput) {
+    this.#number = number;
+    this.#onOutput = onOutput;
+  }
 
   createDataChannel(label, options) {
     this.options = { label, ...options };
@@ -112,11 +147,20 @@ class FakePeer {
   createOffer = async () => ({ sdp: "offer" });
   setConfiguration = ({ iceServers }) => void (this.iceServers = iceServers);
   setLocalDescription = async () => void (this.gatheredWith = this.iceServers);
-  setRemoteDescription = async ({ sdp }) => void (this.answer = sdp);
-  close = () => void (this.closed = true);
+
+  async setRemoteDescription({ sdp }) {
+    this.answer = sdp;
+    this.#onOutput("client accepts", { channel: this.#number, sdp });
+  }
+
+  close() {
+    this.closed = true;
+    this.#onOutput("client closes", this.#number);
+  }
 }
 
-let bundles = 0; // the SDK caches by URL, so each test has its own
+// The SDK caches bundles by URL, so each test has a URL of its own.
+let bundles = 0;
 
 /** Replaces the browser's globals and clock for one test. */
 export class World {
@@ -142,25 +186,40 @@ export class World {
 
   #timers;
   #frozen = 0;
+  #onOutput;
 
-  constructor(t) {
-    const listed = (list, Class) =>
-      function (...args) {
-        list.push(Object.assign(new Class(), { args }));
-        return list.at(-1);
-      };
+  /**
+   * @param {import("node:test").TestContext} t
+   * @param {object} [options]
+   * @param {(kind: string, value?: unknown) => void} [options.onOutput] Is told what the SDK does, in the words of a transcript.
+   * @param {boolean} [options.choosesLink] As for FakePredictor.
+   */
+  constructor(t, { onOutput = () => {}, choosesLink = false } = {}) {
+    const { sockets, peers } = this;
+    function WebSocket(...args) {
+      onOutput("client dials");
+      sockets.push(Object.assign(new FakeSocket(onOutput), { args }));
+      return sockets.at(-1);
+    }
+    function RTCPeerConnection(...args) {
+      peers.push(Object.assign(new FakePeer(peers.length + 1, onOutput), { args }));
+      return peers.at(-1);
+    }
+    this.#onOutput = onOutput;
     this.#timers = t.mock.timers;
     this.#timers.enable({ apis: ["setTimeout", "setInterval", "Date"] });
-    t.mock.method(performance, "now", () => Date.now() + this.#frozen);
+    // A mock would record each call, and there are millions.
+    performance.now = () => Date.now() + this.#frozen;
+    t.after(() => delete performance.now);
     t.mock.method(WebAssembly, "compile", async () => ({}));
     t.mock.method(WebAssembly.Module, "imports", () => []);
     t.mock.method(WebAssembly, "instantiate", async (_, imports) => {
-      this.predictors.push(new FakePredictor(imports.wasi_snapshot_preview1));
+      this.predictors.push(new FakePredictor(imports.wasi_snapshot_preview1, choosesLink));
       return { exports: this.predictor };
     });
     Object.assign(globalThis, {
-      WebSocket: listed(this.sockets, FakeSocket),
-      RTCPeerConnection: listed(this.peers, FakePeer),
+      WebSocket,
+      RTCPeerConnection,
       sessionStorage: { getItem: (key) => this.storage.get(key) ?? null, setItem: (key, value) => this.storage.set(key, value) },
       localStorage: { getItem: (key) => this.lasting.get(key) ?? null, setItem: (key, value) => this.lasting.set(key, value) },
       addEventListener: (type, listener) => this.page.addEventListener(type, listener),
@@ -184,7 +243,10 @@ export class World {
   client(options) {
     const client = new Client({ url: "http://gateway.test", ...options });
     client.on("status", (status) => this.log.push(status));
-    client.on("error", (error) => this.log.push(`error ${(this.error = error).code}`));
+    client.on("error", (error) => {
+      this.error = error;
+      this.log.push(`error ${error.code}`);
+    });
     client.on("result", () => this.log.push("result"));
     return client;
   }
@@ -195,8 +257,13 @@ export class World {
       await new Promise(setImmediate);
       if (left <= 0) return;
       if (this.snapshots) this.socket.onmessage?.({ data: Uint8Array.of(42).buffer });
-      this.#timers.tick(Math.min(left, 20));
+      this.tick(Math.min(left, 20));
     }
+  }
+
+  /** Moves the clock, and runs the timers that come due. */
+  tick(milliseconds) {
+    this.#timers.tick(milliseconds);
   }
 
   /** Lets time pass in which no timer runs, as on a phone that is asleep. */
@@ -206,7 +273,7 @@ export class World {
 
   async welcome(fields) {
     await this.run();
-    this.socket.onopen();
+    this.socket.open();
     this.socket.say({ type: "welcome", capabilities: ["webrtc"], player: { id: "p1", name: "Ada" }, heartbeat_ms: 5000, ...fields });
     await this.run();
   }
@@ -237,6 +304,7 @@ export class World {
     if (url.pathname.endsWith("game.wasm")) return reply(200, this.downloads++);
     if (!body) return reply(200, this.pages.get(url.pathname + url.search));
     this.signIns.push(JSON.parse(body).name);
+    this.#onOutput("client signs-in", JSON.parse(body));
     if (this.refusals.length) return reply(400, this.refusals.shift());
     return reply(200, { token: `token${this.signIns.length}` });
   }

@@ -70,10 +70,10 @@ test("silence is reported, tried on a new socket, and given up after 30 s", asyn
   const { match } = await world.playing();
   match.on("end", () => world.log.push("end"));
   world.snapshots = false;
-  await world.run(4000);
+  await world.run(4500);
   assert.deepEqual(world.log, ["cut-off"]);
   assert.equal(world.sockets.length, 2);
-  await world.run(25_500);
+  await world.run(25_000);
   assert.deepEqual(world.log, ["cut-off"]);
   await world.run(1000);
   assert.deepEqual(world.log, ["cut-off", "end", "idle", "error cut_off"]);

@@ -1,7 +1,7 @@
 import { Channel } from "./channel.js";
 
 /** The data channels to the pod that has a room and, while the room moves, to the next. */
-export class Hosts {
+export class Channels {
   /** @type {Map<string, Channel>} */
   #channels = new Map();
   #ready;
@@ -25,8 +25,11 @@ export class Hosts {
     this.#channels.set(host, new Channel({ ready: this.#ready, offer: (id, sdp) => this.#offer(host, id, sdp) }, this.#onPacket));
   }
 
-  /** @param {string} host The one that has the room. */
-  settle(host) {
+  /**
+   * Closes the channels to every pod but one.
+   * @param {string} host The one that has the room.
+   */
+  keepOnly(host) {
     for (const [other, channel] of this.#channels) {
       if (other === host) continue;
       channel.close();
@@ -45,6 +48,7 @@ export class Hosts {
    * @returns {boolean} Whether any channel is open.
    */
   send(packet) {
-    return [...this.#channels.values()].filter((channel) => channel.send(packet)).length > 0;
+    const sent = [...this.#channels.values()].map((channel) => channel.send(packet));
+    return sent.includes(true);
   }
 }
