@@ -110,7 +110,7 @@ func loopAllocations() map[string]int {
 			frame, more = frames.Next()
 			stack = append(stack, frame.Function)
 		}
-		if site := strings.Join(stack, " < "); strings.Contains(site, "roomd.(*loop).run") && !strings.Contains(site, "buildTypeAssertCache") {
+		if site := strings.Join(stack, " < "); strings.Contains(site, "loop.(*Loop).Run") && !strings.Contains(site, "buildTypeAssertCache") {
 			sites[site] += int(r.AllocObjects)
 		}
 	}

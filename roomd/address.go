@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/netip"
 
 	"github.com/tickyard/tickyard/internal/cluster/bus"
@@ -13,9 +14,9 @@ import (
 	"github.com/tickyard/tickyard/internal/transport/rtc/pion"
 )
 
-// relayAddress returns where gateways reach the pod. One that listens on every
+// advertisedAddress returns where gateways reach the pod. One that listens on every
 // address names the one by which it reaches NATS.
-func relayAddress(settings Settings, b *bus.Bus) string {
+func advertisedAddress(settings Settings, b *bus.Bus) string {
 	if settings.Address != "" {
 		return settings.Address
 	}
@@ -26,32 +27,35 @@ func relayAddress(settings Settings, b *bus.Bus) string {
 	return bound.String()
 }
 
-// openLoops binds a UDP port for each loop.
-func (p *pod) openLoops(settings Settings) error {
+// openEndpoints binds a UDP port for each loop.
+func openEndpoints(log *slog.Logger, settings Settings, dropped func(reason string)) ([]rtc.Endpoint, error) {
 	listen := fast.Listen
 	if settings.WebRTC == "pion" {
 		listen = pion.Listen
 	}
-	config := rtc.Config{Listen: settings.UDP, Advertise: settings.PublicIPs, Dropped: p.metrics.drop}
+	config := rtc.Config{Listen: settings.UDP, Advertise: settings.PublicIPs, Dropped: dropped}
 	if len(config.Advertise) == 0 && settings.UDP.Addr().IsUnspecified() {
 		config.Advertise = append(hostaddr.Reachable(), netip.AddrFrom4([4]byte{127, 0, 0, 1}))
 	}
 	if len(config.Advertise) > 0 {
-		p.Log.Info("telling players to send UDP to", "addresses", config.Advertise)
+		log.Info("telling players to send UDP to", "addresses", config.Advertise)
 	}
 	endpoints, err := bindPorts(listen, config, settings)
-	for _, endpoint := range endpoints {
-		if err != nil {
-			_ = endpoint.Close()
-		} else {
-			p.loops = append(p.loops, newLoop(endpoint, &p.metrics))
-		}
+	if err != nil {
+		closeEndpoints(endpoints)
+		return nil, err
 	}
-	return err
+	return endpoints, nil
 }
 
-// bindPorts counts up from the configured port. Within a range it passes over those
-// that are taken: binding is the only claim that two pods cannot both win. On
+func closeEndpoints(endpoints []rtc.Endpoint) {
+	for _, endpoint := range endpoints {
+		_ = endpoint.Close()
+	}
+}
+
+// bindPorts counts up from the configured port. Within a range it skips those
+// that are taken, since binding is the only claim that two pods cannot both win. On
 // failure it returns what it has bound so far.
 func bindPorts(listen func(rtc.Config) (rtc.Endpoint, error), config rtc.Config, settings Settings) (bound []rtc.Endpoint, _ error) {
 	for {

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/testenv"
 )
 
@@ -20,15 +19,13 @@ func TestPodsOnOneHostShareARangeOfPorts(t *testing.T) {
 		}
 		defer stranger.Close()
 		open := func(stack string, loops int) (ports []uint16, err error) {
-			p := &pod{Env: process.Env{Log: slog.New(slog.DiscardHandler)}}
-			if err := p.openLoops(Settings{UDP: netip.MustParseAddrPort("0.0.0.0:7000"), LastUDPPort: 7004, WebRTC: stack, Loops: loops}); err != nil {
-				return nil, err
+			settings := Settings{UDP: netip.MustParseAddrPort("0.0.0.0:7000"), LastUDPPort: 7004, WebRTC: stack, Loops: loops}
+			endpoints, err := openEndpoints(slog.New(slog.DiscardHandler), settings, nil)
+			t.Cleanup(func() { closeEndpoints(endpoints) })
+			for _, endpoint := range endpoints {
+				ports = append(ports, endpoint.Addr().Port())
 			}
-			for _, l := range p.loops {
-				ports = append(ports, l.endpoint.Addr().Port())
-				t.Cleanup(func() { _ = l.endpoint.Close() })
-			}
-			return ports, nil
+			return ports, err
 		}
 		if ports, err := open("fast", 2); !slices.Equal(ports, []uint16{7000, 7002}) {
 			t.Errorf("the first pod took %v, %v", ports, err)

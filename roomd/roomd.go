@@ -1,163 +1,127 @@
-// Package roomd is the pod: it runs rooms at a fixed tick, talks to their
-// players, and serves its games' bundles to the gateways.
+// Package roomd is the pod: it runs rooms at a fixed tick, talks to their players, and serves
+// its games' bundles to the gateways.
 //
-// A room, its seats and their links belong to one loop, and only that loop's
-// goroutine touches them. All that can wait, such as Redis, NATS, signatures
-// and handshakes, happens elsewhere and reaches the loop as a queued call. So
-// a running match needs nothing but this process.
+// This package opens the pod's sockets. The rest is in its internal packages:
+//
+//   - match is one match: its seats, roster, spectators and standings.
+//   - loop steps matches at their tick rates, and never waits for anything else.
+//   - ownership is the state machine that starts, saves, moves, restores and ends rooms.
+//   - pod performs that machine's effects, and answers gateways and other pods.
+//
+// All that can wait, such as Redis, NATS, signatures and handshakes, happens off the loops.
+// So a running match needs nothing but this process.
 package roomd
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
-	"sync"
-	"sync/atomic"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
-	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/singleflight"
 
-	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
 	"github.com/tickyard/tickyard/internal/cluster/process"
-	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
-	"github.com/tickyard/tickyard/internal/cluster/token"
-	"github.com/tickyard/tickyard/internal/files/statslog"
 	"github.com/tickyard/tickyard/internal/transport/httpserver"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
+	"github.com/tickyard/tickyard/roomd/internal/loop"
+	"github.com/tickyard/tickyard/roomd/internal/pod"
 )
 
-type pod struct {
-	process.Env
-	self     cluster.Pod
-	games    map[string]Game
-	loops    []*loop
-	metrics  metrics
-	statsLog *statslog.Writer // or nil
+// Run serves until stop ends, and then drains.
+func Run(stop context.Context, env process.Env, settings Settings) error {
+	log := env.Log.With("pod", settings.ID)
+	// running outlasts stop, since a pod that drains still serves.
+	running, exit := context.WithCancel(context.WithoutCancel(stop))
+	defer exit()
+	accepting, stopAccepting := context.WithCancel(running)
+	defer stopAccepting()
 
-	// afterlife outlasts the pod's own context by a moment, so that the last
-	// outcomes are recorded and the players told.
-	afterlife context.Context
-	chores    chores
-	replays   replays
-	// It drains once it is stopping, and while it is ordered to.
-	stopping, ordered         atomic.Bool
-	insisted                  atomic.Bool // the order is an operator's
-	acquiring                 singleflight.Group
-	acquisitions, lostResults atomic.Int32
-	ended                     *lru.Cache[string, ending]
-	offerNow                  chan struct{}
-
-	mu sync.Mutex
-	// rooms holds a room from its start until its outcome is in Redis.
-	rooms map[string]*room
-}
-
-// Run serves until ctx ends, and then drains.
-func Run(ctx context.Context, env process.Env, settings Settings) error {
-	afterlife, expire := context.WithCancel(context.WithoutCancel(ctx))
-	defer expire()
-	p := newPod(afterlife, env, settings)
-	defer p.replays.finish()
-	if err := p.openLoops(settings); err != nil {
+	replays := newReplays(env.Metrics, log, settings)
+	defer replays.finish()
+	config := podConfig(env, settings, replays)
+	config.StopAccepting = stopAccepting
+	var err error
+	config.Endpoints, err = openEndpoints(log, settings, config.Metrics.Drop)
+	if err != nil {
 		return err
 	}
-	loops, stopLoops := context.WithCancel(afterlife)
-	var running sync.WaitGroup
-	for _, l := range p.loops {
-		running.Go(func() { l.run(loops) })
-		running.Go(func() { p.keepWatch(loops, l, settings.Exit) })
+	p := pod.New(config)
+	err = p.Register(stop)
+	if err == nil {
+		err = serveNATS(accepting, env.Bus, settings.ID, p.Server())
+	}
+	if err != nil {
+		closeEndpoints(config.Endpoints)
+		return err
 	}
 
-	err := p.serve(ctx, settings)
-
-	stopLoops()
-	running.Wait()
-	if p.chores.finish(expire); err == nil && p.lostResults.Load() > 0 {
-		err = fmt.Errorf("stopped while Redis was away, with results that only the log has: %d", p.lostResults.Load())
-	}
-	return err
+	served := make(chan error, 1)
+	go func() {
+		served <- httpserver.Serve(running, settings.Listener, routes(running, env, settings, p.Server()), log)
+		p.Stop() // No gateway could reach the pod any more.
+	}()
+	defer context.AfterFunc(stop, p.Stop)()
+	err = p.Run(func() {
+		log.Info("roomd is ready", "relay", config.Address, "udp", config.Endpoints[0].Addr(), "loops", len(config.Endpoints), "webrtc", settings.WebRTC)
+		env.Ready()
+	})
+	exit()
+	return errors.Join(err, <-served)
 }
 
-func newPod(afterlife context.Context, env process.Env, settings Settings) *pod {
-	env.Log = env.Log.With("pod", settings.ID)
-	p := &pod{
-		Env: env, afterlife: afterlife, statsLog: settings.StatsLog, replays: newReplays(env, settings), games: map[string]Game{}, rooms: map[string]*room{},
-		offerNow: make(chan struct{}, 1),
-		self:     cluster.Pod{ID: settings.ID, Instance: token.NewID(), Address: relayAddress(settings, env.Bus), MaxSeats: settings.MaxSeats},
-		metrics:  newMetrics(env),
+func podConfig(env process.Env, settings Settings, replays *replays) pod.Config {
+	config := pod.Config{
+		Scheduler: sched.Real{}, Store: env.Store, Network: env.Network(), Hints: env.Bus, Keys: env.Keys, Log: env.Log,
+		Metrics: pod.NewMetrics(env.Metrics),
+		ID:      settings.ID, Address: advertisedAddress(settings, env.Bus),
+		MaxSeats: settings.MaxSeats, MaxMemory: settings.MaxMemory, DrainFor: settings.DrainFor,
+		NewAlarm:    loop.NewAlarm,
+		StoreReplay: replays.store, ReplayLimit: replays.limit,
+		Abort: settings.Exit,
 	}
-	p.ended, _ = lru.New[string, ending](maxEnded) // the size is valid
-	p.metrics.seats.Set(float64(settings.MaxSeats))
-	p.chores.closing = make(chan struct{})
+	if settings.StatsLog != nil {
+		config.StatsLog = settings.StatsLog.Write
+	}
 	for _, g := range settings.Games {
-		p.games[g.Name] = g
-		p.self.Builds = append(p.self.Builds, cluster.Build{Rules: queue.RulesOf(g.Game), Bundle: g.Bundle.Hash})
+		config.Games = append(config.Games, pod.Game{Game: g.Game, Bundle: g.Bundle.Hash})
 	}
-	return p
+	return config
 }
 
-// serve takes rooms and players until it is stopped and has drained.
-func (p *pod) serve(stop context.Context, settings Settings) error {
-	if err := p.register(stop); err != nil {
-		return err
-	}
-	ctx, drained := context.WithCancel(p.afterlife)
-	defer drained()
-	defer p.chores.do(func() { _ = p.Store.Fleet.Resign(p.afterlife, p.self) }) // or the lease lapses
-
-	stopStarts, err := bus.StartRoom.Serve(ctx, p.Bus, p.self.ID, p.answerStart)
+// serveNATS answers the requests that name the pod's id, until ctx ends.
+func serveNATS(ctx context.Context, b *bus.Bus, id string, server *pod.Server) error {
+	stopStarts, err := bus.StartRoom.Serve(ctx, b, id, server.StartRoom)
 	if err != nil {
 		return err
 	}
-	defer stopStarts()
-	stopSignals, err := bus.Signal.Serve(ctx, p.Bus, p.self.ID, p.answerOffer)
+	context.AfterFunc(ctx, stopStarts)
+	stopSignals, err := bus.Signal.Serve(ctx, b, id, server.Signal)
 	if err != nil {
 		return err
 	}
-	defer stopSignals()
+	context.AfterFunc(ctx, stopSignals)
+	return nil
+}
 
+// routes returns what the pod serves to the cluster's other services.
+func routes(ctx context.Context, env process.Env, settings Settings, server *pod.Server) http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET "+podlink.BundlePath+"{hash}", p.serveBundle)
-	if metrics, ok := p.Metrics.(prometheus.Gatherer); ok { // unless it shares a process, and so a registry
+	mux.HandleFunc("GET "+podlink.BundlePath+"{hash}", func(w http.ResponseWriter, r *http.Request) {
+		for _, g := range settings.Games {
+			if g.Bundle.Hash == r.PathValue("hash") {
+				_ = g.Bundle.Pack(w) // The gateway checks what it got against the hash.
+				return
+			}
+		}
+		http.Error(w, fmt.Sprintf("pod %s has no such bundle", settings.ID), http.StatusNotFound)
+	})
+	// A pod that shares a process with other services has no registry of its own to serve.
+	if metrics, ok := env.Metrics.(prometheus.Gatherer); ok {
 		mux.Handle("GET "+podlink.MetricsPath, promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))
 	}
-	calls := podlink.Handlers{}
-	podlink.Alive.Handle(calls, p.answerAlive)
-	podlink.Inherit.Handle(calls, p.inherit)
-	podlink.CloseRoom.Handle(calls, p.answerClose)
-	podlink.MoveRoom.Handle(calls, p.answerMove)
-	callPrepare.Handle(calls, p.answerPrepare)
-	callGather.Handle(calls, p.answerGather)
-	callHandOver.Handle(calls, p.answerHandOver)
-	podlink.Serve(p.afterlife, mux, server{calls, p})
-
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error {
-		return httpserver.Serve(ctx, settings.Listener, process.OnlyServices(p.Keys, mux), p.Log)
-	})
-	group.Go(func() error { return p.keepLease(ctx, func() { stopStarts(); stopSignals() }) })
-	group.Go(process.FollowNotices(ctx, sched.Real{}, p.Store, p.Bus, p.heed))
-	group.Go(func() error { return p.keepOffers(ctx) })
-	group.Go(func() error { return p.keepSaving(ctx) })
-	group.Go(func() error { defer drained(); p.keepDraining(ctx, stop.Done(), settings.DrainFor); return nil })
-	p.Log.Info("roomd is ready", "relay", p.self.Address, "udp", p.loops[0].endpoint.Addr(), "loops", len(p.loops), "webrtc", settings.WebRTC)
-	p.announce("pod.started")
-	defer p.announce("pod.stopped")
-	p.Ready()
-	return group.Wait()
-}
-
-func (p *pod) serveBundle(w http.ResponseWriter, r *http.Request) {
-	for _, g := range p.games {
-		if g.Bundle.Hash == r.PathValue("hash") {
-			_ = g.Bundle.Pack(w) // the gateway checks what it got against the hash
-			return
-		}
-	}
-	http.Error(w, fmt.Sprintf("pod %s has no such bundle", p.self.ID), http.StatusNotFound)
+	podlink.Serve(ctx, mux, server)
+	return process.OnlyServices(env.Keys, mux)
 }

@@ -1,0 +1,47 @@
+package match
+
+import "github.com/tickyard/tickyard/internal/engine/netcode"
+
+// maxKeptAway is how long the cluster may keep a player from a rated match, in all, before
+// the match is no longer rated.
+const maxKeptAway = 5 * netcode.Second
+
+// An attendance tells a player's own absence from one that the cluster caused.
+type attendance struct {
+	// joined is set once the player has had a session, on any pod.
+	joined bool
+	// unconfirmed is set while the player may have been told a result by another copy of
+	// the match. Only a client that is still playing resumes, so that confirms them.
+	unconfirmed bool
+	// cutOff is set if the cluster closed the player's last stream.
+	cutOff bool
+	// lastStream is their latest stream, even after it has closed.
+	lastStream *Stream
+	// keptAwayFor adds up the ticks at which keptAway held.
+	keptAwayFor netcode.Time
+}
+
+// startSession notes a new session. It reports false if the player can no longer be
+// confirmed, since the client that might have heard a result has been replaced.
+func (a *attendance) startSession(resumed bool) bool {
+	confirmed := resumed || !a.unconfirmed
+	a.joined, a.unconfirmed = true, false
+	return confirmed
+}
+
+func (a *attendance) attached(stream *Stream) {
+	a.lastStream, a.cutOff = stream, false
+}
+
+// keptAway reports whether the seat's player could not play just now if they tried.
+func (a *attendance) keptAway(s *seat) bool {
+	switch {
+	case s.link() == linkWebRTC:
+		return false
+	case a.lastStream != nil && a.lastStream.link.Stalled():
+		return true
+	case s.stream != nil:
+		return false
+	}
+	return a.cutOff || a.unconfirmed || s.match.config.Host.DirectoryDown()
+}

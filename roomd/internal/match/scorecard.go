@@ -1,0 +1,191 @@
+package match
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+)
+
+// goneAfter is how long a player must have had no link, when a rated match ends, to count
+// as having left it.
+const goneAfter = 5 * netcode.Second
+
+// A Departure is a player who has left a match that goes on. Checkpoints carry it until
+// Redis has it, so it is recorded once, whichever pod runs the match by then.
+type Departure struct {
+	Number int              `json:"number"` // counts up from 1 in a match
+	Player string           `json:"player"`
+	Ticket cluster.TicketID `json:"ticket,omitzero"`
+	Result *control.Result  `json:"result,omitzero"` // in an arena
+}
+
+// A scorecard works out a match's results.
+//
+// It keeps two promises. A rated result never contradicts one that a player was told, and
+// the cluster's failure is never a player's loss. Where it cannot be sure of both, the
+// match is not rated.
+type scorecard struct {
+	match *Match
+
+	resultID string
+	attended bool               // Somebody has joined.
+	unrated  bool               // The queue is rated, and this match can no longer be.
+	leavers  []control.Standing // those who left a rated match
+
+	departures int
+	unrecorded []Departure // Its elements are never changed, so that a capture can share them.
+}
+
+// branch gives the match's results new ids. It is for a match that may also have gone on,
+// and ended, under another owner: one id must never have two contents.
+func (c *scorecard) branch(owner cluster.Owner) {
+	c.resultID = fmt.Sprintf("%s-%.6s", c.match.id(), owner.Token)
+}
+
+func (c *scorecard) rated() bool { return c.match.config.Record.Queue.Rated && !c.unrated }
+
+// noteAttendance follows a person's seat through one tick of a rated match.
+func (c *scorecard) noteAttendance(s *seat) {
+	a := &s.attendance
+	if a.unconfirmed && s.session != "" && c.match.authority.Heard(s.Seat) {
+		a.unconfirmed = false
+	}
+	if a.keptAway(s) {
+		a.keptAwayFor += c.match.tickLength
+	}
+	if a.keptAwayFor >= maxKeptAway {
+		c.unrated = true
+	}
+}
+
+// noteAbsence makes the match unrated if a player is missing from it, at the moment when
+// that would count against them, and the cluster may be the cause.
+func (c *scorecard) noteAbsence(s *seat) {
+	if a := &s.attendance; !a.joined || a.unconfirmed || a.keptAway(s) {
+		c.unrated = true
+	}
+}
+
+// depart notes that a player is leaving. In an arena it returns their result.
+func (c *scorecard) depart(s *seat) *control.Result {
+	q := c.match.config.Record.Queue
+	c.departures++
+	departure := Departure{Number: c.departures, Player: s.Player, Ticket: s.ticket}
+	switch {
+	case q.Rated:
+		c.unrated = c.unrated || s.attendance.unconfirmed
+		c.leavers = append(c.leavers, c.leaverStanding(s))
+	case q.Arena && s.attendance.joined:
+		id := fmt.Sprintf("%s-%d-%d", c.resultID, c.match.epoch, c.departures)
+		departure.Result = c.result(id, []control.Standing{c.leaverStanding(s)})
+	}
+	c.unrecorded = append(slices.Clip(c.unrecorded), departure)
+	return departure.Result
+}
+
+func (c *scorecard) leaverStanding(s *seat) control.Standing {
+	standing := control.Standing{Occupant: s.Occupant}
+	for _, other := range c.standings() {
+		if other.Seat == s.Seat {
+			standing = other
+			break
+		}
+	}
+	standing.Left = true
+	return standing
+}
+
+// recorded forgets the departures up to a number, which Redis now has.
+func (c *scorecard) recorded(number int) {
+	for len(c.unrecorded) > 0 && c.unrecorded[0].Number <= number {
+		c.unrecorded = c.unrecorded[1:]
+	}
+}
+
+// A finish is one of the two ways in which a match gets a result.
+type finish int
+
+const (
+	playedOut finish = iota // The game called End.
+	forfeited               // All but one team left.
+)
+
+// outcome returns how the match ends.
+func (c *scorecard) outcome(how finish) cluster.Outcome {
+	m := c.match
+	if m.config.Record.Queue.Rated && !c.attended {
+		return cluster.Outcome{Reason: "the match ended before anybody had joined"}
+	}
+	for i := range m.seats {
+		s := &m.seats[i]
+		// A player who is still loading the game wins by a forfeit like any other.
+		stillLoading := !s.attendance.joined && !s.attendance.unconfirmed
+		if s.Player != "" && (how == playedOut || !stillLoading) {
+			c.noteAbsence(s)
+		}
+	}
+	return cluster.Outcome{Result: c.result(c.resultID, c.standings())}
+}
+
+// ifDeserted returns the outcome of a match that has no people left, or of a rated match
+// that has only one team's, who should not have to play on alone for their win.
+func (c *scorecard) ifDeserted() (_ cluster.Outcome, deserted bool) {
+	var teams []int
+	for i := range c.match.seats {
+		if s := &c.match.seats[i]; s.Player != "" && !slices.Contains(teams, s.Team) {
+			teams = append(teams, s.Team)
+		}
+	}
+	if c.match.config.Record.Queue.Rated && c.attended && len(teams) <= 1 {
+		return c.outcome(forfeited), true
+	}
+	return cluster.Outcome{Reason: "everybody left"}, len(teams) == 0
+}
+
+func (c *scorecard) result(id string, standings []control.Standing) *control.Result {
+	m := c.match
+	q := m.config.Record.Queue
+	return &control.Result{
+		ID: id, Room: m.id(), Queue: q.Name, Game: q.Game, Rated: c.rated(),
+		EndedAt: m.config.Host.Now().UTC().Truncate(time.Millisecond), Ticks: int(m.Frame().Tick()), Standings: standings,
+	}
+}
+
+// standings ranks those who are playing, and after them those who left a rated match.
+func (c *scorecard) standings() []control.Standing {
+	standings := slices.Clone(c.leavers)
+	var ranks []int // of those who stayed
+	for _, ranked := range c.match.authority.Standings() {
+		s := &c.match.seats[ranked.Seat]
+		if !s.Bot && s.Player == "" {
+			continue
+		}
+		left := c.hasGone(s)
+		standings = append(standings, control.Standing{Occupant: s.Occupant, Rank: ranked.Rank, Points: ranked.Points, Figures: ranked.Figures, Left: left})
+		if !left {
+			ranks = append(ranks, ranked.Rank)
+		}
+	}
+	slices.Sort(ranks)
+	ranks = slices.Compact(ranks)
+	for i, standing := range standings {
+		if standing.Left {
+			standings[i].Rank = 1 + len(ranks)
+		} else {
+			standings[i].Rank = 1 + slices.Index(ranks, standing.Rank)
+		}
+	}
+	slices.SortFunc(standings, func(a, b control.Standing) int { return a.Seat - b.Seat })
+	return standings
+}
+
+// hasGone reports whether a player who still has a seat in a rated match counts as having
+// left it. Nobody does who is still loading the game, or whom the cluster keeps away.
+func (c *scorecard) hasGone(s *seat) bool {
+	awayLong := s.holdLeft != 0 && s.holdLeft <= holdAway-goneAfter
+	return c.match.config.Record.Queue.Rated && awayLong && s.attendance.joined && !s.attendance.keptAway(s)
+}

@@ -1,0 +1,253 @@
+package match
+
+import (
+	"cmp"
+	"fmt"
+
+	"golang.org/x/time/rate"
+
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/engine/authority"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/files/statslog"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+)
+
+// How long a seat is held for a player who has no link.
+const (
+	holdUnclaimed = 30 * netcode.Second // That is enough to load the game on a slow phone.
+	holdAway      = 90 * netcode.Second
+)
+
+// How much a player may chat.
+const (
+	chatPerSecond = 1
+	chatBurst     = 5
+)
+
+func newChatLimit() *rate.Limiter { return rate.NewLimiter(chatPerSecond, chatBurst) }
+
+// The names of the links, as operators see them.
+const (
+	linkWebRTC    = statslog.WebRTC
+	linkWebSocket = statslog.WebSocket
+)
+
+var botNames = []string{"Bolt", "Cog", "Dynamo", "Flux", "Gizmo", "Pixel", "Rivet", "Widget"}
+
+// botName differs for each seat of a room.
+func botName(seat int) string {
+	if seat < len(botNames) {
+		return botNames[seat]
+	}
+	return fmt.Sprint(botNames[seat%len(botNames)], " ", 1+seat/len(botNames))
+}
+
+// A seat is one place in a match. It outlives its links.
+type seat struct {
+	control.Occupant // Player is empty unless a person has the seat.
+	match            *Match
+
+	ticket cluster.TicketID // It won the seat, and so names this stay in it.
+	late   bool             // The player joined in mid-match.
+	chat   *rate.Limiter
+
+	session  string       // the client that plays the seat, or empty if none has on this timeline
+	stream   *Stream      // its link through a gateway, or nil
+	channel  *Channel     // its WebRTC link, open or opening, or nil
+	holdLeft netcode.Time // how much longer the seat is held, or 0 while there is a link
+
+	attendance attendance
+	meter      linkMeter
+	log        *sessionLog
+}
+
+// holdFor gives the seat to a person who has yet to join.
+func (s *seat) holdFor(planned cluster.MatchSeat) {
+	m := s.match
+	s.Player, s.Name, s.Bot = planned.ID, planned.Name, false
+	s.ticket = planned.Ticket
+	s.chat = newChatLimit()
+	s.holdLeft = holdUnclaimed
+	m.authority.Join(s.Seat, authority.Player{Team: uint8(s.Team), Data: m.playerData(planned.Member)})
+	m.authority.SetAway(s.Seat, true)
+	m.seatChangePending = true
+}
+
+func (s *seat) giveToBot() {
+	m := s.match
+	s.Bot, s.Name = true, botName(s.Seat)
+	m.authority.Join(s.Seat, authority.Player{Team: uint8(s.Team), Bot: true, Data: m.playerData(cluster.Member{})})
+}
+
+// attach gives the seat to a stream. The newest connection always wins, since an older one
+// can look alive long after its client has gone.
+func (s *seat) attach(stream *Stream, j Join) {
+	m := s.match
+	replaced := m.left(control.Replaced, "this seat is now played from another window or device")
+	switch {
+	case j.Session == s.session && s.stream != nil:
+		s.stream.end(m.detached())
+	case j.Session == s.session:
+	case j.Resume && s.session != "":
+		stream.tell(replaced)
+		return
+	default:
+		s.dismiss(replaced)
+		s.startSession(j)
+	}
+	s.stream, stream.seat = stream, s
+	s.attendance.attached(stream)
+	s.linksChanged()
+	stream.tell(m.joined(j.RenewedToken))
+}
+
+// startSession starts afresh with a client that the authority does not know.
+func (s *seat) startSession(j Join) {
+	m := s.match
+	s.session = j.Session
+	m.scorecard.attended = true
+	if !s.attendance.startSession(j.Resume) {
+		m.scorecard.unrated = true
+	}
+	m.authority.Attach(s.Seat)
+	s.startMeasuring()
+	m.config.Host.SeatsChanged()
+}
+
+// dismiss closes the seat's links, with a last message for its client.
+func (s *seat) dismiss(last control.Message) {
+	if s.stream != nil {
+		s.stream.end(last)
+	}
+	s.setChannel(nil)
+	s.log.end(cmp.Or(string(last.Code), string(last.Type)))
+	s.log = nil
+}
+
+func (s *seat) setChannel(c *Channel) {
+	if s.channel != nil {
+		s.channel.link.Close()
+		s.channel.seat = nil
+	}
+	s.channel = c
+	if c != nil {
+		c.seat = s
+	}
+}
+
+func (s *seat) channelOpen() bool { return s.channel != nil && s.channel.open }
+
+func (s *seat) linked() bool { return s.stream != nil || s.channelOpen() }
+
+// link names what the seat's player relies on, or is empty while they have nothing.
+func (s *seat) link() string {
+	switch {
+	case s.Player == "" || s.holdLeft != 0:
+		return ""
+	case s.match.authority.Link(s.Seat) == netcode.Direct:
+		return linkWebRTC
+	}
+	return linkWebSocket
+}
+
+// linksChanged starts or stops the wait for a player who has no link.
+func (s *seat) linksChanged() {
+	if s.linked() {
+		s.holdLeft = 0
+	} else if s.holdLeft == 0 {
+		s.holdLeft = holdAway
+	}
+	s.match.authority.SetAway(s.Seat, !s.linked())
+}
+
+// beforeTick runs the seat's timers.
+func (s *seat) beforeTick() {
+	m := s.match
+	if s.Player == "" || m.state != playing {
+		return
+	}
+	if m.scorecard.rated() {
+		m.scorecard.noteAttendance(s)
+	}
+	s.measure()
+	switch {
+	case s.holdLeft > m.tickLength:
+		s.holdLeft -= m.tickLength
+	case s.holdLeft != 0:
+		m.scorecard.noteAbsence(s)
+		s.vacate(m.seatLost())
+	}
+}
+
+func (s *seat) afterTick() {
+	s.meter.ticks++
+	if s.session != "" && s.match.authority.Applied(s.Seat) {
+		s.meter.applied++
+	}
+}
+
+// vacate takes the seat from its player for good.
+func (s *seat) vacate(last control.Message) {
+	m := s.match
+	if result := m.scorecard.depart(s); result != nil {
+		last = cluster.Outcome{Result: result}.Message(m.id())
+	}
+	s.dismiss(last)
+	*s = seat{match: m, Occupant: control.Occupant{Seat: s.Seat, Team: s.Team}}
+	m.seatChangePending = true
+	if m.config.Record.Queue.Bots {
+		s.giveToBot()
+	} else {
+		m.authority.Leave(s.Seat)
+	}
+	m.rosterChanged()
+}
+
+// sendOff gives the seat's player their result, in an arena that is closing.
+func (s *seat) sendOff(again bool) {
+	if s.Player == "" {
+		return
+	}
+	if result := s.match.scorecard.depart(s); result != nil {
+		s.dismiss(control.Message{Type: control.Ended, Room: s.match.id(), Result: result, Again: again})
+	}
+}
+
+// say passes a chat message to everybody in the room, and reports whether the player is
+// within their allowance.
+func (s *seat) say(message control.Message) bool {
+	m := s.match
+	if !s.chat.AllowN(m.config.Host.Now(), 1) {
+		return false
+	}
+	for i := range m.seats {
+		said := control.Message{Type: control.Said, Room: m.id(), From: &s.Occupant, Text: message.Text}
+		if i == s.Seat {
+			said.ID = message.ID
+		}
+		if stream := m.seats[i].stream; stream != nil {
+			stream.tell(said)
+		}
+	}
+	return true
+}
+
+func (s *seat) receive(via netcode.Links, packet []byte) {
+	m := s.match
+	if m.state != playing {
+		return // The client repeats what matters.
+	}
+	if err := m.authority.Receive(s.Seat, via, packet); err != nil {
+		m.config.Host.Dropped(err.Error())
+	}
+}
+
+func (s *seat) send(via netcode.Links, packet []byte) {
+	if via&netcode.Direct != 0 && s.channelOpen() {
+		s.channel.link.Send(packet)
+	}
+	if via&netcode.Relay != 0 && s.stream != nil && !s.stream.send(packet) {
+		s.match.config.Host.Dropped(dropBacklog)
+	}
+}

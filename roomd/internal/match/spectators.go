@@ -1,0 +1,79 @@
+package match
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+)
+
+// A spectator watches through a gateway, and lasts only as long as that stream. It has no
+// seat and keeps no match alive, and after a move or a crash it simply joins again.
+type spectator struct {
+	match  *Match
+	player string
+	place  int // in the authority
+	stream *Stream
+}
+
+func (s *spectator) receive(packet []byte) {
+	if err := s.match.authority.Receive(s.place, netcode.Relay, packet); err != nil {
+		s.match.config.Host.Dropped(err.Error())
+	}
+}
+
+func (s *spectator) dismiss(last control.Message) {
+	s.stream.tell(last)
+	s.remove()
+}
+
+func (s *spectator) remove() {
+	m := s.match
+	m.authority.Unwatch(s.place)
+	m.spectators.list = slices.DeleteFunc(m.spectators.list, func(other *spectator) bool { return other == s })
+	s.stream.spectator = nil
+	m.config.Host.SpectatorsChanged(-1)
+}
+
+// spectators are all those who watch one match. A paused match has none.
+type spectators struct {
+	match *Match
+	list  []*spectator
+}
+
+func (all *spectators) add(stream *Stream, j Join) {
+	m := all.match
+	if i := slices.IndexFunc(all.list, func(s *spectator) bool { return s.player == j.Claim.Player }); i >= 0 {
+		all.list[i].dismiss(m.left(control.Replaced, "you are now watching from another window or device"))
+	}
+	if most := m.config.Record.Queue.Spectators; len(all.list) >= most {
+		m.config.Host.Dropped("too_many_spectators")
+		stream.tell(m.left(control.NoPlace, fmt.Sprintf("this match already has all the spectators that it takes, which is %d", most)))
+		return
+	}
+	stream.spectator = &spectator{match: m, player: j.Claim.Player, place: m.authority.Watch(), stream: stream}
+	all.list = append(all.list, stream.spectator)
+	m.config.Host.SpectatorsChanged(1)
+	stream.tell(m.joined(j.RenewedToken))
+}
+
+func (all *spectators) send(place int, packet []byte) {
+	for _, s := range all.list {
+		if s.place == place && !s.stream.send(packet) {
+			all.match.config.Host.Dropped(dropBacklog)
+		}
+	}
+}
+
+func (all *spectators) tell(news control.Message) {
+	for _, s := range all.list {
+		s.stream.tell(news)
+	}
+}
+
+func (all *spectators) dismissAll(last control.Message) {
+	for len(all.list) > 0 {
+		all.list[0].dismiss(last)
+	}
+}

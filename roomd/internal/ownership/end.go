@@ -1,0 +1,166 @@
+package ownership
+
+import (
+	"time"
+
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+	"github.com/tickyard/tickyard/roomd/internal/match"
+)
+
+// An end takes a room from Ending to Gone. It tries for as long as the process lives:
+//
+//  1. Reassert the room, in case Redis has lost it, which also tells whether it is the pod's.
+//  2. Record the departures that are not on record yet.
+//  3. Record the outcome, which frees the room's players and its seats.
+//
+// A room that has moved away has only its departures to record and its seats to free.
+type end struct {
+	room  *room
+	moved bool
+}
+
+func beginEnd(r *room) {
+	r.enter(Ending)
+	r.pod.ended.add(pastEnding{record: r.record, ending: *r.ending, confirmedAt: r.confirmedAt})
+	end{room: r}.reassert()
+}
+
+// beginEndAfterMove writes the departures too, though the target has them. A target of the
+// first release ignores them.
+func beginEndAfterMove(r *room, departures []match.Departure) {
+	r.enter(Ending)
+	r.move, r.ending = nil, &match.Ending{Departures: departures}
+	end{room: r, moved: true}.recordDepartures()
+}
+
+// endAgain repeats the end of a room that Redis lists as unfinished, as it does after a
+// failover to a replica that was behind.
+func endAgain(p *Pod, record *cluster.Room) {
+	past := p.ended.byRoom[record.Room]
+	r := p.add(record.Room, Ending)
+	r.record, r.ending, r.confirmedAt = past.record, &past.ending, past.confirmedAt
+	end{room: r}.reassert()
+}
+
+func (e end) reassert() {
+	r := e.room
+	if !r.mayReassert(r.ending.Witnessed) {
+		// The write of the outcome is fenced, but those of the departures are not.
+		r.pod.emit(ReadRoom{Room: r.id, Request: whileIn(r, func(record *cluster.Room, err error) {
+			e.ownershipKnown(record != nil && record.Owner == r.record.Owner && record.State != cluster.Ended, err)
+		})})
+		return
+	}
+	r.pod.emit(Reassert{Record: r.record, Request: whileIn(r, e.ownershipKnown)})
+}
+
+func (e end) ownershipKnown(owned bool, err error) {
+	switch {
+	case err != nil:
+		e.retry()
+	case owned:
+		e.recordDepartures()
+	default:
+		// The room has another owner, for whom those departures never happened. Or an earlier
+		// try has ended it, and recorded them first.
+		e.recordEnd()
+	}
+}
+
+func (e end) recordDepartures() {
+	r := e.room
+	if len(r.ending.Departures) == 0 {
+		e.recordEnd()
+		return
+	}
+	r.pod.emit(RecordDepartures{Room: r.id, Departures: r.ending.Departures, Request: whileIn(r, e.departuresRecorded)})
+}
+
+func (e end) departuresRecorded(_ Done, err error) {
+	if err != nil {
+		e.retry()
+		return
+	}
+	e.room.ending.Departures = nil
+	e.recordEnd()
+}
+
+func (e end) recordEnd() {
+	r := e.room
+	if e.moved {
+		r.pod.emit(Release{Room: r.id, Request: whileIn(r, e.endRecorded)})
+		return
+	}
+	r.pod.emit(RecordEnd{Record: r.record, Outcome: r.ending.Outcome, Request: whileIn(r, e.endRecorded)})
+}
+
+func (e end) endRecorded(_ Done, err error) {
+	if err != nil {
+		e.retry()
+		return
+	}
+	e.room.forget(ErrEnded)
+}
+
+// retry starts from the first step, since Redis may have restarted meanwhile.
+func (e end) retry() {
+	if e.moved {
+		e.room.after(retryEvery, e.recordDepartures)
+	} else {
+		e.room.after(retryEvery, e.reassert)
+	}
+}
+
+// unrecorded returns the results of a room that Redis may not have.
+func unrecorded(r *room) (results []*control.Result) {
+	if r.ending == nil {
+		return nil
+	}
+	for _, departure := range r.ending.Departures {
+		if departure.Result != nil {
+			results = append(results, departure.Result)
+		}
+	}
+	if result := r.ending.Outcome.Result; result != nil {
+		results = append(results, result)
+	}
+	return results
+}
+
+// maxRecentEndings is how many outcomes a pod remembers. On a full core that is some minutes'
+// worth, which is longer than a failover of Redis takes. Each holds about 5 kB.
+const maxRecentEndings = 512
+
+type pastEnding struct {
+	record      *cluster.Room
+	ending      match.Ending
+	confirmedAt time.Time
+}
+
+// recentEndings are the pod's latest outcomes.
+type recentEndings struct {
+	byRoom map[string]pastEnding
+	order  []string
+}
+
+func (e *recentEndings) add(past pastEnding) {
+	if e.byRoom == nil {
+		e.byRoom = map[string]pastEnding{}
+	}
+	id := past.record.Room
+	if _, known := e.byRoom[id]; !known {
+		e.order = append(e.order, id)
+	}
+	e.byRoom[id] = past
+	if len(e.order) > maxRecentEndings {
+		delete(e.byRoom, e.order[0])
+		e.order = e.order[1:]
+	}
+}
+
+// has reports whether a room ended on this pod under a record's owner, or under a later one.
+func (e *recentEndings) has(record *cluster.Room) bool {
+	past, ended := e.byRoom[record.Room]
+	return ended && (past.record.Owner == record.Owner || past.record.Epoch > record.Epoch)
+}

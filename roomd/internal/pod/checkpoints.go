@@ -1,0 +1,137 @@
+package pod
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/process"
+	"github.com/tickyard/tickyard/roomd/internal/loop"
+	"github.com/tickyard/tickyard/roomd/internal/match"
+	"github.com/tickyard/tickyard/roomd/internal/ownership"
+)
+
+const (
+	// When Redis is fuller than shedAbove, checkpoints make way for all else.
+	shedAbove   = 0.9
+	memoryEvery = 5 * time.Second
+)
+
+var errShedding = errors.New("it is nearly full, so a crash of this pod would end its matches")
+
+// checkpoints captures matches and writes them to Redis. The state machine asks for one batch
+// at a time, so nothing here needs a lock.
+type checkpoints struct {
+	*shared
+	matches *matches
+
+	shedding      bool
+	memoryAskedAt time.Time
+	memoryLog     process.FailureLog
+}
+
+func newCheckpoints(s *shared, m *matches) *checkpoints {
+	return &checkpoints{shared: s, matches: m, memoryLog: process.FailureLog{Log: s.Log, What: "finding room in Redis for checkpoints"}}
+}
+
+// A batch is the rooms of one [ownership.Save].
+type batch struct {
+	*checkpoints
+	rooms   []*hostedRoom
+	records []*cluster.Room
+	results []ownership.Saved
+}
+
+func (c *checkpoints) newBatch(records []*cluster.Room) *batch {
+	b := &batch{checkpoints: c, records: records, results: make([]ownership.Saved, len(records))}
+	for _, record := range records {
+		h := c.matches.find(record.Room)
+		h.record.Store(record)
+		b.rooms = append(b.rooms, h)
+	}
+	return b
+}
+
+func (b *batch) save(ctx context.Context) ([]ownership.Saved, error) {
+	for _, h := range b.rooms {
+		if h.capture == nil {
+			h.capture = match.NewCapture(h.game, h.seats)
+		}
+	}
+	for _, l := range b.loops {
+		if !b.captureOn(l) {
+			return nil, errStopped
+		}
+	}
+	var captured []int // indexes of the batch
+	for i, h := range b.rooms {
+		if b.results[i].Captured {
+			b.results[i].Status = h.capture.Status()
+			captured = append(captured, i)
+		}
+	}
+	if len(captured) == 0 {
+		return b.results, nil
+	}
+
+	b.checkMemory(ctx)
+	ownerships, err := b.write(ctx, captured)
+	if redis.IsOOMError(err) && !b.shedding {
+		b.shedding = true
+		ownerships, err = b.write(ctx, captured)
+	}
+	for n, standing := range ownerships {
+		// After a failure, a room that got no reply looks like one that is lost.
+		result := &b.results[captured[n]]
+		result.Ownership, result.Answered = standing, err == nil || standing != cluster.Lost
+	}
+	b.report(ctx, len(captured), err)
+	return b.results, err
+}
+
+// captureOn has a loop copy those of the batch's matches that it runs.
+func (b *batch) captureOn(l *loop.Loop) bool {
+	return b.awaitLoop(l.Post, func() {
+		for i, h := range b.rooms {
+			if h.loop == l && h.Match.Capturable() {
+				h.capture.CopyFrom(h.Match)
+				h.seatsChanged = false
+				b.results[i].Captured = true
+			}
+		}
+	})
+}
+
+func (c *checkpoints) checkMemory(ctx context.Context) {
+	if now := c.Scheduler.Now(); now.Sub(c.memoryAskedAt) > memoryEvery {
+		c.memoryAskedAt = now
+		c.shedding = c.Store.Memory(ctx).Share > shedAbove
+	}
+}
+
+func (b *batch) write(ctx context.Context, captured []int) ([]cluster.Ownership, error) {
+	checkpoints := make([]cluster.Checkpoint, len(captured))
+	for n, i := range captured {
+		capture := b.rooms[i].capture
+		checkpoints[n] = cluster.Checkpoint{Room: b.records[i], Summary: capture.Summary()}
+		if !b.shedding {
+			checkpoints[n].State, _ = json.Marshal(capture.Checkpoint()) // It holds nothing that cannot be coded.
+		}
+	}
+	return b.Store.Rooms.Save(ctx, checkpoints...)
+}
+
+func (c *checkpoints) report(ctx context.Context, rooms int, err error) {
+	if err != nil || c.shedding {
+		c.Metrics.unsavedCheckpoints.Add(float64(rooms))
+	}
+	if c.shedding {
+		c.memoryLog.Note(ctx, errShedding)
+	} else {
+		c.memoryLog.Note(ctx, nil)
+	}
+}
