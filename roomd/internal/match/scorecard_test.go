@@ -1,0 +1,157 @@
+package match
+
+import (
+	"encoding/json"
+	"testing"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+)
+
+func ratedDuel(q *queue.Queue) {
+	q.Teams, q.MinPlayers, q.MaxPlayers, q.Bots, q.Rated = 2, 2, 2, false, true
+}
+
+func openArena(q *queue.Queue) { q.Arena, q.Backfill = true, true }
+
+// finish ends the match as its game would.
+func (s *stage) finish() *control.Result {
+	if !s.Over() {
+		s.end(s.scorecard.outcome(playedOut))
+	}
+	return s.ending.Outcome.Result
+}
+
+// crash returns the match as another pod restores it from a checkpoint of this moment.
+func (s *stage) crash() *stage {
+	record := *s.config.Record
+	record.Restores++
+	record.Token = "tokenB"
+	restored := newStage(s.t, &record)
+	if err := restored.Restore(must(json.Marshal(s.capture().Checkpoint()))); err != nil {
+		s.t.Fatal(err)
+	}
+	return restored
+}
+
+func TestWhoseFaultAnAbsenceFromARatedDuelIs(t *testing.T) {
+	for _, c := range []struct {
+		name          string
+		happens       func(s *stage, bo *client)
+		rated, boLeft bool
+	}{
+		{"nobody is absent", func(*stage, *client) {}, true, false},
+		{"a player leaves", func(_ *stage, bo *client) { bo.Leave() }, true, true},
+		{"a player hangs up", func(_ *stage, bo *client) { bo.Closed(false) }, true, true},
+		{"their gateway dies", func(_ *stage, bo *client) { bo.Closed(true) }, false, false},
+		{"their gateway freezes", func(_ *stage, bo *client) { bo.stalled = true }, false, false},
+		{"they reload while Redis is down", func(s *stage, bo *client) {
+			s.redisDown = true
+			bo.Closed(false)
+		}, false, false},
+		{"their gateway dies, and they are soon back", func(s *stage, bo *client) {
+			bo.Closed(true)
+			s.playFor(time.Second)
+			s.join(1, true)
+		}, true, false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			s := begin(t, ratedDuel)
+			s.join(0, false)
+			bo := s.join(1, false)
+			s.playFor(time.Second)
+			c.happens(s, bo)
+			s.playFor(14 * time.Second)
+			result := s.finish()
+			if result.Rated != c.rated {
+				t.Errorf("rated is %v, and should be %v", result.Rated, c.rated)
+			}
+			if left := result.Standings[1].Left; left != c.boLeft {
+				t.Errorf("left is %v, and should be %v", left, c.boLeft)
+			}
+		})
+	}
+}
+
+func TestADuelThatAPlayerNeverJoinsIsNotRated(t *testing.T) {
+	for _, length := range []time.Duration{9 * time.Second, time.Minute} {
+		s := begin(t, ratedDuel)
+		s.join(0, false)
+		s.playFor(length)
+		if s.finish().Rated {
+			t.Errorf("a duel of %v is rated", length)
+		}
+	}
+}
+
+func TestARestoredDuelIsRatedOnlyIfEverybodyPlaysOn(t *testing.T) {
+	for _, c := range []struct {
+		name     string
+		comeBack func(*stage)
+		rated    bool
+	}{
+		{"both resume", func(s *stage) { s.join(0, true); s.join(1, true) }, true},
+		{"one stays away, and may have been told a result", func(s *stage) { s.join(1, true) }, false},
+		{"one starts a new session, and may have been told a result", func(s *stage) { s.join(0, true); s.join(1, false) }, false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			s := begin(t, ratedDuel)
+			s.join(0, false)
+			s.join(1, false)
+			s.playFor(time.Second)
+			restored := s.crash()
+			c.comeBack(restored)
+			restored.playFor(2 * time.Second)
+			result := restored.finish()
+			if result.Rated != c.rated {
+				t.Errorf("rated is %v, and should be %v", result.Rated, c.rated)
+			}
+			if first := s.finish(); result.ID == first.ID {
+				t.Errorf("both copies of the match give their results the id %s", first.ID)
+			}
+		})
+	}
+}
+
+func TestAnArenasResultsOutliveItsPod(t *testing.T) {
+	s := begin(t, openArena)
+	ada := s.join(0, false)
+	s.join(1, false)
+	s.playFor(time.Second)
+	ada.Leave()
+	s.step()
+
+	restored := s.crash()
+	restored.playFor(duration(holdAway) + time.Second)
+	departures := restored.ending.Departures
+	if len(departures) != 2 {
+		t.Fatalf("the departures are %+v, and should be ada's and bo's", departures)
+	}
+	if got, told := departures[0].Result.ID, ada.last.Result.ID; got != told {
+		t.Errorf("the result of the player who left has the id %s, and they were told %s", got, told)
+	}
+	if departures[1].Result == nil {
+		t.Error("the player who never came back has no result")
+	}
+}
+
+func TestAFailedHandOverLosesNothing(t *testing.T) {
+	s := begin(t, openArena)
+	ada := s.join(0, false)
+	s.playFor(time.Second)
+	ada.Leave()
+	s.step()
+
+	back := *s.config.Record
+	back.Restores++
+	s.Pause(&Export{Capture: s.capture()})
+	s.Resume(&back)
+	s.playFor(time.Second)
+	if departures := s.capture().Status().Departures; len(departures) != 1 || departures[0].Result == nil {
+		t.Errorf("the departures are %+v, and should still have ada's result", departures)
+	}
+	if bo := s.join(1, false); bo.last.Type != control.Joined {
+		t.Errorf("a player who was still loading is told %+v, and should have their seat", bo.last)
+	}
+}

@@ -1,0 +1,162 @@
+package match
+
+import (
+	"encoding/json"
+	"testing"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/engine/authority"
+	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/engine/prediction"
+	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/engine/wire"
+	"github.com/tickyard/tickyard/internal/files/replay"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+	"github.com/tickyard/tickyard/internal/testenv/fixtures"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// recordFor returns a room of the fixtures' game, in which ada and bo have the first seats.
+func recordFor(change func(*queue.Queue)) *cluster.Room {
+	match := cluster.Match{Room: "r", Seed: 5, Queue: queue.Default(queue.RulesOf(fixtures.Game))}
+	if change != nil {
+		change(&match.Queue)
+	}
+	for i, id := range []string{"ada", "bo"} {
+		member := cluster.Member{Player: control.Player{ID: id, Name: "이름 " + id}}
+		match.Seats = append(match.Seats, cluster.MatchSeat{Seat: i, Ticket: cluster.TicketID("ticket-" + id), Member: member})
+	}
+	return &cluster.Room{Match: match, Site: cluster.Site{Owner: cluster.Owner{Epoch: 2, Token: "tokenA"}, State: cluster.Running, Pod: "b"}}
+}
+
+// A stage is a match's host and loop.
+type stage struct {
+	*Match
+	t         *testing.T
+	elapsed   time.Duration
+	redisDown bool
+	ending    *Ending
+	clients   []*client
+}
+
+func newStage(t *testing.T, record *cluster.Room) *stage {
+	s := &stage{t: t}
+	pod := cluster.Pod{ID: "b", Builds: []cluster.Build{{Rules: queue.RulesOf(fixtures.Game)}}}
+	s.Match = New(Config{Record: record, Game: fixtures.Game, Pod: pod, Host: s, ReplayLimit: replay.MaxFile})
+	return s
+}
+
+func begin(t *testing.T, change func(*queue.Queue)) *stage {
+	s := newStage(t, recordFor(change))
+	s.Begin()
+	if !s.Playing() {
+		t.Fatalf("the match did not start: %s", s.ending.Outcome.Reason)
+	}
+	return s
+}
+
+func (s *stage) Now() time.Time                    { return time.Unix(1e9, 0).Add(s.elapsed) }
+func (s *stage) DirectoryDown() bool               { return s.redisDown }
+func (s *stage) Ended(e Ending)                    { s.ending = &e }
+func (s *stage) Warn(message string, err error)    { s.t.Errorf("%s: %v", message, err) }
+func (s *stage) SeatsChanged()                     {}
+func (s *stage) Dropped(string)                    {}
+func (s *stage) Desynced(string, authority.Desync) {}
+func (s *stage) Measured(LinkSample)               {}
+func (s *stage) PlayingChanged(int)                {}
+func (s *stage) SpectatorsChanged(int)             {}
+
+func (s *stage) playFor(d time.Duration) {
+	for end := s.elapsed + d; s.elapsed < end && s.Playing(); {
+		s.step()
+	}
+}
+
+func (s *stage) playTo(tick sim.Tick) {
+	for s.Frame().Tick() < tick {
+		s.step()
+	}
+}
+
+func (s *stage) step() {
+	s.speak()
+	s.Tick()
+}
+
+// speak lets a tick's time go by for the clients alone.
+func (s *stage) speak() {
+	s.elapsed += time.Second / time.Duration(fixtures.Game.TickRate)
+	for _, c := range s.clients {
+		c.speak()
+	}
+}
+
+func (s *stage) capture() *Capture {
+	c := NewCapture(fixtures.Game, len(s.seats))
+	c.CopyFrom(s.Match)
+	return c
+}
+
+// A client plays a seat through a gateway's link.
+type client struct {
+	*Stream
+	stage     *stage
+	seat      int
+	predictor *prediction.Predictor // nil until it has joined
+	stalled   bool
+	last      control.Message
+}
+
+func (s *stage) join(seat int, resume bool) *client {
+	c := &client{stage: s, seat: seat}
+	c.Stream = NewStream(c, 1)
+	s.clients = append(s.clients, c)
+	s.Join(c.Stream, Join{
+		Message: control.Message{Type: control.Join, Session: "session", Build: fixtures.Game.Build, Resume: resume},
+		Claim:   token.Seat{Room: "r", Player: s.config.Record.Seats[seat].ID, Index: seat},
+	})
+	return c
+}
+
+func (c *client) now() netcode.Time { return netcode.Time(c.stage.elapsed.Microseconds()) }
+
+func (c *client) Send(f podlink.Frame) bool {
+	switch {
+	case c.stalled:
+	case f.Kind == podlink.Packet:
+		_ = c.predictor.Receive(c.now(), netcode.Relay, f.Payload)
+	default:
+		c.last = control.Message{}
+		if err := json.Unmarshal(f.Payload, &c.last); err != nil {
+			c.stage.t.Fatal(err)
+		}
+		if c.last.Type == control.Joined {
+			c.predictor = prediction.New(prediction.Config{Game: fixtures.Game, Seat: c.seat, Epoch: wire.Epoch(c.last.Epoch)})
+		}
+	}
+	return true
+}
+
+func (c *client) Stalled() bool { return c.stalled }
+
+func (c *client) Close() {}
+
+func (c *client) speak() {
+	if c.predictor == nil || c.stalled {
+		return
+	}
+	c.predictor.SetInput(sim.Bytes(&fixtures.Input{X: int8(c.stage.elapsed/(40*time.Millisecond)%5 - 2), Hold: true}))
+	if packet, _ := c.predictor.Update(c.now()); len(packet) > 0 {
+		c.Receive(packet)
+	}
+}

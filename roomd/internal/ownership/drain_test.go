@@ -1,0 +1,109 @@
+package ownership
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/cluster"
+)
+
+// findNoTargets answers each move that there is nowhere to go, until the pod does something
+// else or the time is up. It returns how long that took.
+func (s *stage) findNoTargets(limit time.Duration) time.Duration {
+	began := s.now
+	for s.now.Sub(began) < limit {
+		s.transcript = slices.DeleteFunc(s.transcript, func(line string) bool { return line == "ReserveTarget" })
+		if len(s.transcript) > 0 {
+			break
+		}
+		if slices.ContainsFunc(s.unanswered, func(e Effect) bool { _, ok := e.(ReserveTarget); return ok }) {
+			answer[ReserveTarget](s, cluster.Pod{}, ErrNowhere)
+		} else {
+			s.pass(drainRound)
+		}
+	}
+	return s.now.Sub(began)
+}
+
+func TestAnEmptyPodStopsAtOnce(t *testing.T) {
+	s := newStage(t, Config{DrainFor: time.Minute})
+	s.step(StopAsked{})
+	s.expect("DrainBegan", "Exit")
+}
+
+func TestADrainMovesAFewRoomsAtATime(t *testing.T) {
+	s := newStage(t, Config{DrainFor: time.Minute})
+	for i := range movesAtOnce + 1 {
+		s.withRoom(fmt.Sprint("r", i), duel)
+	}
+	s.step(StopAsked{})
+	s.expect(append([]string{"DrainBegan"}, slices.Repeat([]string{"ReserveTarget"}, movesAtOnce)...)...)
+	answer[ReserveTarget](s, cluster.Pod{}, errTimeout)
+	s.pass(0)
+	s.expect("Warning", "ReserveTarget")
+}
+
+func TestAMatchWithNowhereToGoPlaysUntilTheDeadline(t *testing.T) {
+	s := newStage(t, Config{DrainFor: time.Minute}).withRoom("r", duel)
+	s.step(StopAsked{})
+	s.skip()
+	if played := s.findNoTargets(time.Hour); played != time.Minute {
+		t.Errorf("it played on for %v, and should for a minute", played)
+	}
+	s.expect("Close")
+}
+
+func TestAnArenaWithNowhereToGoIsWarnedAndThenClosed(t *testing.T) {
+	s := newStage(t, Config{DrainFor: time.Hour}).withRoom("r", arena)
+	s.step(StopAsked{})
+	s.skip()
+	s.findNoTargets(time.Hour)
+	s.expect("Tell closing ")
+	if played := s.findNoTargets(time.Hour); played != arenaWarning {
+		t.Errorf("it played on for %v, and should for %v", played, arenaWarning)
+	}
+	s.expect("Close")
+}
+
+func TestTheScalersDrainClosesNothing(t *testing.T) {
+	s := newStage(t, Config{DrainFor: time.Second}).withRoom("r", arena)
+	s.orders = cluster.Orders{Drain: true, Spare: true}
+	s.pass(HeartbeatEvery)
+	s.skip()
+	if played := s.findNoTargets(time.Minute); played < time.Minute {
+		t.Errorf("after %v the pod did %q", played, s.transcript)
+	}
+}
+
+func TestADrainEndsInTimeIfRedisGoesAwayInMidMove(t *testing.T) {
+	s := newStage(t, Config{DrainFor: 2 * time.Second}).withRoom("r", duel)
+	s.step(StopAsked{})
+	s.moveToTransfer()
+	answer[Transfer](s, false, errTimeout)
+	s.expectState("r", TakingBack)
+	s.skip()
+	s.pass(2 * time.Second)
+	s.expect("Close")
+	s.endMatch("r")
+	s.pass(ShutdownGrace)
+	s.expect("Exit")
+	if lost := next[Exit](s).Unrecorded; len(lost) != 1 {
+		t.Errorf("the pod logs %d results as unrecorded, and should log 1", len(lost))
+	}
+}
+
+func TestAPodWhoseIDIsTakenFinishesItsRoomsAndFails(t *testing.T) {
+	s := newStage(t, Config{}).withRoom("r", duel)
+	s.freeze(time.Minute)
+	s.step(s.pod.Tick(s.now)[0].(Heartbeat).Reply(cluster.Orders{}, cluster.ErrPodTaken))
+	s.expect("StopAccepting")
+	s.endMatch("r")
+	answer[Reassert](s, true, nil)
+	answer[RecordEnd](s, Done{}, nil)
+	if err := next[Exit](s).Err; !errors.Is(err, cluster.ErrPodTaken) {
+		t.Errorf("the pod exits with %v, and should say that its id is taken", err)
+	}
+}

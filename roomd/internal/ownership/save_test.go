@@ -1,0 +1,103 @@
+package ownership
+
+import (
+	"testing"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/roomd/internal/match"
+)
+
+func TestARoomIsSavedAboutOnceASecondAndWhenItsSeatsChange(t *testing.T) {
+	s := newStage(t, Config{}).withRoom("r", duel)
+	s.pass(10 * saveEvery)
+	if s.saves != 11 {
+		t.Errorf("it was saved %d times, and should have been 11", s.saves)
+	}
+	s.step(s.events["r"].SeatsChanged())
+	s.pass(saveRound)
+	if s.saves != 12 {
+		t.Errorf("after a change of seats it had been saved %d times, and should have been 12", s.saves)
+	}
+}
+
+func TestADepartureIsRecordedOnlyOnceACheckpointHasIt(t *testing.T) {
+	s := newStage(t, Config{}).withRoom("r", arena)
+	s.saved.Departures = []match.Departure{{Number: 7, Player: "ada"}}
+	s.saved.Answered = false
+	s.pass(saveEvery)
+	s.expect()
+	s.saved.Answered = true
+	s.pass(saveEvery)
+	s.expect("RecordDepartures")
+	answer[RecordDepartures](s, Done{}, nil)
+	if got := next[DeparturesRecorded](s).Number; got != 7 {
+		t.Errorf("the match may forget up to departure %d, and should up to 7", got)
+	}
+}
+
+func TestARoomThatHasANewerOwnerIsDroppedWithNothingWritten(t *testing.T) {
+	s := newStage(t, Config{}).withRoom("r", arena)
+	s.saved.Ownership, s.saved.Departures = cluster.Lost, []match.Departure{{Number: 1}}
+	s.pass(saveEvery)
+	s.expect("Warning", "Drop", "Forget")
+}
+
+func TestWhetherARoomThatRedisDoesNotKnowIsWrittenBack(t *testing.T) {
+	long := cluster.OutcomeLife + time.Minute
+	outage := func(d time.Duration) func(*stage) {
+		return func(s *stage) {
+			s.saved.Answered = false
+			s.pass(d)
+		}
+	}
+	written, dropped := []string{"Reassert"}, []string{"Warning", "Drop", "Forget"}
+	for _, c := range []struct {
+		name      string
+		before    func(*stage)
+		witnessed bool
+		want      []string
+	}{
+		{"after a short outage", outage(time.Minute), false, written},
+		{"after a long outage that its players sat through", outage(long), true, written},
+		{"after a long outage with no players", outage(long), false, dropped},
+		{"after a short freeze", func(s *stage) { s.freeze(2 * time.Minute) }, true, written},
+		{"after a long freeze, when its links only look alive", func(s *stage) { s.freeze(long) }, true, dropped},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			s := newStage(t, Config{}).withRoom("r", duel)
+			c.before(s)
+			s.saved = Saved{Captured: true, Answered: true, Ownership: cluster.Unknown, Status: match.Status{Witnessed: c.witnessed}}
+			s.pass(saveEvery)
+			s.expect(c.want...)
+		})
+	}
+}
+
+func TestAnOutcomeIsWrittenHoweverLongRedisIsAway(t *testing.T) {
+	s := newStage(t, Config{}).withRoom("r", duel)
+	s.endMatch("r")
+	s.expectState("r", Ending)
+	answer[Reassert](s, true, nil)
+	answer[RecordEnd](s, Done{}, errTimeout)
+	s.pass(retryEvery)
+	answer[Reassert](s, true, nil)
+	answer[RecordEnd](s, Done{}, nil)
+	s.expect("Reassert", "RecordEnd", "Reassert", "RecordEnd", "Drop", "Forget")
+}
+
+func TestAnOutcomeThatRedisForgetsIsWrittenAgainAndTheRoomIsNotRestored(t *testing.T) {
+	s := newStage(t, Config{}).withRoom("r", duel)
+	s.endMatch("r")
+	answer[Reassert](s, true, nil)
+	first := answer[RecordEnd](s, Done{}, nil)
+	s.skip()
+
+	s.step(RestoreAsked{Room: "r", Caller: s.caller})
+	answer[ReadRoom](s, recordOn(here, "r", duel, cluster.Running), nil)
+	answer[Reassert](s, true, nil)
+	s.expect("ReadRoom", "Answer "+ErrEnded.Error(), "Reassert", "RecordEnd")
+	if second := next[RecordEnd](s); second.Outcome != first.Outcome {
+		t.Errorf("the outcome is now %+v, and was %+v", second.Outcome, first.Outcome)
+	}
+}
