@@ -31,13 +31,12 @@ func TestAMatchOutlivesItsGatewayAndTheRelayReturnsWithAnother(t *testing.T) {
 	}
 }
 
-func TestMatchesStartAndPlayWithoutNATS(t *testing.T) {
+func TestMatchesStartAndPlayOnWebRTCWithoutNATS(t *testing.T) {
 	c, gateway, _ := startCluster(t)
 	c.stopNATS()
 	m := c.solo(gateway, client.Options{})
-	if c.tap(m, m); m.Stats().WebRTC {
-		t.Error("WebRTC was negotiated without NATS")
-	}
+	testenv.Await(t, "WebRTC", func() bool { return m.Stats().WebRTC })
+	c.tap(m, m)
 }
 
 func TestAStoppedPodTellsItsPlayersAndLeavesTheFleet(t *testing.T) {
