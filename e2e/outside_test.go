@@ -30,6 +30,9 @@ func outsideModule(t *testing.T) string {
 	return dir
 }
 
+// outside returns the program of outsideModule. The first call compiles it.
+func outside(t *testing.T) build { return compiled(t, "outside", outsideModule(t)) }
+
 func TestAGameThatDoesNotEmbedItsSourceIsBuiltOnlyWithinItsModule(t *testing.T) {
 	module, elsewhere := outsideModule(t), t.TempDir()
 	server := filepath.Join(elsewhere, "outside.exe")
@@ -54,22 +57,17 @@ func TestRulesThatImportWhatTheirSourceLacksAreRefused(t *testing.T) {
 }
 
 func TestAStepThatHogsOrHangsEndsItsOwnRoomAlone(t *testing.T) {
-	module, dir, b, address := outsideModule(t), t.TempDir(), startBacking(t), testenv.FreeAddress(t)
-	server := filepath.Join(dir, "outside.exe")
-	run := func(args ...string) *process {
-		cmd := offline(module, args...)
-		cmd.Env = append(cmd.Env, "TICKYARD_SECRET="+secret, "TICKYARD_REDIS="+b.redis, "TICKYARD_NATS="+b.nats)
-		return start(t, cmd)
-	}
+	program := outside(t)
+	t.Parallel()
+	b := startBacking(t)
+	address := testenv.FreeAddress(t)
 	const queues = `queues:
   - {name: tag, wait: 0s}
   - {name: hog, game: race, wait: 0s, bots: false, options: {hog: true}}
   - {name: hang, game: race, wait: 0s, bots: false, options: {hang: true}}`
-	succeed(t, offline(module, "go", "build", "-ldflags=-s -w", "-o", server, "."))
-	succeed(t, offline(module, server, "bundle", dir))
-	run(server, "matchmaker", "--config", writeConfig(t, queues))
-	first := run(server, "roomd", "--bundle", dir, "--listen", testenv.FreeAddress(t))
-	run(server, "gateway", "--listen", address).awaitReady(t, address)
+	b.serviceOf(t, program, "matchmaker", "--config", writeConfig(t, queues))
+	first, _ := b.serviceOf(t, program, "roomd", "--listen", testenv.FreeAddress(t))
+	b.serviceOf(t, program, "gateway", "--listen", address)
 
 	// play joins by hand, since this process does not have the games.
 	play := func(queue string) (next func(control.Type) control.Message, join func(silent bool)) {
@@ -108,7 +106,7 @@ func TestAStepThatHogsOrHangsEndsItsOwnRoomAlone(t *testing.T) {
 	expectText(t, "the reason for closing the slow room", hog(control.Left).Message, "too slow")
 	hung, askAgain := play("hang")
 	first.expectFailure(t, 1, "the code of race has not returned")
-	run(server, "roomd", "--bundle", dir, "--listen", testenv.FreeAddress(t))
+	b.serviceOf(t, program, "roomd", "--listen", testenv.FreeAddress(t))
 	testenv.Await(t, "the reason", func() bool { askAgain(true); return strings.Contains(hung(control.Left).Message, "hung") })
 	testenv.Await(t, "the neighbour to be restored", func() bool {
 		rejoin(true)

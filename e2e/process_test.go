@@ -84,10 +84,14 @@ func succeed(tb testing.TB, cmd *exec.Cmd) string {
 	return p.stdout.String()
 }
 
+// start runs a command and keeps its output, except for a standard error that is already set.
 func start(tb testing.TB, cmd *exec.Cmd) *process {
 	tb.Helper()
 	p := &process{cmd: cmd, exited: make(chan struct{})}
-	cmd.Stdout, cmd.Stderr = &p.stdout, &p.stderr
+	cmd.Stdout = &p.stdout
+	if cmd.Stderr == nil {
+		cmd.Stderr = &p.stderr
+	}
 	if err := cmd.Start(); err != nil {
 		tb.Fatal(err)
 	}
