@@ -132,6 +132,7 @@ func TestTwoHundredBotsPlayOnSeparateProcesses(t *testing.T) {
 }
 
 func TestBotsOnTheWebSocketFinishMatchesAndQueueAgain(t *testing.T) {
+	t.Parallel()
 	address := testenv.FreeAddress(t)
 	config := writeConfig(t, "queues: [{name: quick, game: bumper, teams: 2, options: {seconds: 1}}]")
 	ops := testenv.FreeAddress(t)
@@ -152,6 +153,7 @@ func TestBotsOnTheWebSocketFinishMatchesAndQueueAgain(t *testing.T) {
 }
 
 func TestALoadtestFailsWhenItsBotsAreDropped(t *testing.T) {
+	t.Parallel()
 	address, ops := testenv.FreeAddress(t), testenv.FreeAddress(t)
 	dev := startDev(t, address, "--ops-listen", ops)
 	run := startLoadtest(t, address, 2, "--queue", "duel", "--duration", "10m")

@@ -44,6 +44,7 @@ var (
 )
 
 func TestCtlSteersAClusterAndPlayersTextStaysTextThereAndInTheLogs(t *testing.T) {
+	t.Parallel()
 	const key, escapes = "a studio's key of thirty-two bytes or more", "\x1b[2J\u009b31m\u202e\nforged line"
 	address, admin, file := testenv.FreeAddress(t), testenv.FreeAddress(t), filepath.Join(t.TempDir(), "records.jsonl")
 	cmd := tickyard("dev", "--listen", address, "--admin-listen", admin, "--log-level", "debug", "--jwt-issuer", "studio", "--jwt-audience", "game")
@@ -122,6 +123,7 @@ func TestCtlSteersAClusterAndPlayersTextStaysTextThereAndInTheLogs(t *testing.T)
 }
 
 func TestGatewayAndAdminSpeakTLSAndProfilesAreOffUnlessAskedFor(t *testing.T) {
+	t.Parallel()
 	b, certificates := startBacking(t), testenv.NewCertificates(t)
 	front, admin := testenv.FreeAddress(t), testenv.FreeAddress(t)
 	secure := []string{"--tls-cert", certificates.Cert, "--tls-key", certificates.Key, "--log-format", "json"}
@@ -147,6 +149,7 @@ func TestGatewayAndAdminSpeakTLSAndProfilesAreOffUnlessAskedFor(t *testing.T) {
 }
 
 func TestADrainThatHadToCloseRoomsFails(t *testing.T) {
+	t.Parallel()
 	b, admin := startBacking(t), testenv.FreeAddress(t)
 	b.service(t, "matchmaker")
 	b.service(t, "admin", "--listen", admin)

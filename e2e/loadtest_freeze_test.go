@@ -11,6 +11,7 @@ import (
 )
 
 func TestALoadtestFailsWhenItEndsOnAFrozenServer(t *testing.T) {
+	t.Parallel()
 	address, ops := testenv.FreeAddress(t), testenv.FreeAddress(t)
 	dev := startDev(t, address, "--ops-listen", ops)
 	run := startLoadtest(t, address, 2, "--queue", "duel", "--duration", "10m", "--max-gap", "2s")

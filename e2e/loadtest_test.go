@@ -12,8 +12,10 @@ import (
 )
 
 func TestLightBotsPlayEitherStackThroughABadNetworkAndAMove(t *testing.T) {
+	t.Parallel()
 	for _, stack := range []string{"fast", "pion"} {
 		t.Run(stack, func(t *testing.T) {
+			t.Parallel()
 			address, admin, ops := testenv.FreeAddress(t), testenv.FreeAddress(t), testenv.FreeAddress(t)
 			startDev(t, address, "--webrtc", stack, "--admin-listen", admin, "--ops-listen", ops)
 			run := startLoadtest(t, address, 8, "--duration", "10m", "--checking", "50%", "--websocket-share", "25%", "--rtt", "120ms", "--loss", "5%")
@@ -47,6 +49,7 @@ func TestLightBotsPlayEitherStackThroughABadNetworkAndAMove(t *testing.T) {
 }
 
 func TestChurningBotsComeBackAsNewGuestsAndAMissedLimitFailsTheRun(t *testing.T) {
+	t.Parallel()
 	address, ops := testenv.FreeAddress(t), testenv.FreeAddress(t)
 	config := writeConfig(t, "queues: [{name: bumper, wait: 0s}]")
 	page := filepath.Join(t.TempDir(), "report.html")

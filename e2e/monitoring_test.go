@@ -45,6 +45,7 @@ func TestTheReasonsThatAlertsNameAreGiven(t *testing.T) {
 }
 
 func TestAMatchmakerReportsTheLossOfItsPodsRedisAndNATS(t *testing.T) {
+	t.Parallel()
 	b := startBacking(t)
 	redis, nats := newTCPProxy(t, loopback, strings.TrimPrefix(b.redis, "redis://")), newTCPProxy(t, loopback, strings.TrimPrefix(b.nats, "nats://"))
 	_, ops := backing{"redis://" + redis.address, "nats://" + nats.address}.service(t, "matchmaker")

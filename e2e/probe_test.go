@@ -14,6 +14,7 @@ import (
 )
 
 func TestAPodWithNoFixedPortIsProbedByItsSocketAndScrapedThroughAnother(t *testing.T) {
+	t.Parallel()
 	b, socket := startBacking(t), "unix:"+filepath.Join(shortTempDir(t), "ops")
 	_, ops := b.service(t, "matchmaker")
 	probe := func(path string) (int, string) {
@@ -42,6 +43,7 @@ func TestAPodWithNoFixedPortIsProbedByItsSocketAndScrapedThroughAnother(t *testi
 }
 
 func TestAServiceWaitsForARedisThatStartsAfterIt(t *testing.T) {
+	t.Parallel()
 	b, late, ops := startBacking(t), testenv.FreeAddress(t), testenv.FreeAddress(t)
 	p := start(t, tickyard("matchmaker", "--redis", "redis://"+late, "--nats", b.nats, "--ops-listen", ops, "--connect-for", "5m"))
 	testenv.Await(t, "the first failure", func() bool { return strings.Contains(p.stderr.String(), "waiting to connect") })

@@ -11,11 +11,13 @@ import (
 )
 
 func TestBotsPlayThroughASentinelFailover(t *testing.T) {
+	t.Parallel()
 	sentinels := testenv.RedisSentinels(t, nil)
 	playMatchesAround(t, sentinels.URL, func() { sentinels.FailOver(t) })
 }
 
 func TestBotsPlayOnARedisCluster(t *testing.T) {
+	t.Parallel()
 	playMatchesAround(t, testenv.RedisCluster(t, nil), func() {})
 }
 
@@ -56,6 +58,7 @@ func playMatchesAround(t *testing.T, redisURL string, event func()) {
 }
 
 func TestAFullRedisShedsCheckpointsAndAnEvictingOneIsWarnedOf(t *testing.T) {
+	t.Parallel()
 	b, address := startBacking(t), testenv.FreeAddress(t)
 	direct := redis.NewClient(must(redis.ParseURL(b.redis)))
 	defer direct.Close()

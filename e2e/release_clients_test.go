@@ -20,6 +20,7 @@ import (
 
 func TestReleaseBotsFinishMatchesOnTodaysServices(t *testing.T) {
 	old := released(t)
+	t.Parallel()
 	front := testenv.FreeAddress(t)
 	ops := testenv.FreeAddress(t)
 	startDev(t, front, "--config", writeConfig(t, shortMatches), "--ops-listen", ops)
@@ -47,6 +48,7 @@ func TestReleaseBotsFinishMatchesOnTodaysServices(t *testing.T) {
 func TestReleaseBotsPlayBrawlThroughACrashOfTodaysPod(t *testing.T) {
 	const bots = 8
 	old := released(t)
+	t.Parallel()
 	back := startBacking(t)
 	front := testenv.FreeAddress(t)
 	admin := testenv.FreeAddress(t)

@@ -18,6 +18,7 @@ const shortMatches = `queues:
 
 func TestReleaseDataOpensWhole(t *testing.T) {
 	old := released(t)
+	t.Parallel()
 	back := startBacking(t)
 	replays := t.TempDir()
 	config := writeConfig(t, shortMatches)

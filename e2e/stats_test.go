@@ -13,6 +13,7 @@ import (
 )
 
 func TestTheStatsLogSetsTheTwoLinksSideBySide(t *testing.T) {
+	t.Parallel()
 	address, log := testenv.FreeAddress(t), filepath.Join(t.TempDir(), "stats.jsonl")
 	if err := os.WriteFile(log, []byte(`{"v":1,"event":"sta`), 0o644); err != nil { // as a crash would leave it
 		t.Fatal(err)
