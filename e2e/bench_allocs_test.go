@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/netip"
 	"runtime"
+	"runtime/pprof"
 	"strings"
 	"testing"
 	"time"
@@ -29,8 +30,9 @@ import (
 )
 
 const (
-	costPlayers = 96
-	costWarmUp  = 12 * time.Second // past the kick-off, and until every buffer has grown
+	loopFunction = "loop.(*Loop).Run" // as stacks name the tick loop
+	costPlayers  = 96
+	costWarmUp   = 12 * time.Second // past the kick-off, and until every buffer has grown
 )
 
 // BenchmarkAllocations counts those of a pod's loop, under bots that play each game.
@@ -82,6 +84,13 @@ func playOn(b *testing.B, g *sim.Game, measure func()) {
 // packets are read, rooms are stepped and packets are sent. The heartbeat to
 // Redis, which does not grow with ticks or packets, is left out.
 func turnAllocationsDuring(b *testing.B, d time.Duration) (total int) {
+	var stacks strings.Builder
+	if err := pprof.Lookup("goroutine").WriteTo(&stacks, 1); err != nil {
+		b.Fatal(err)
+	}
+	if !strings.Contains(stacks.String(), loopFunction) {
+		b.Fatalf("no goroutine is in %s, so nothing would be counted; give loopFunction the tick loop's name", loopFunction)
+	}
 	defer func(rate int) { runtime.MemProfileRate = rate }(runtime.MemProfileRate)
 	runtime.MemProfileRate = 1
 	before := loopAllocations()
@@ -110,7 +119,8 @@ func loopAllocations() map[string]int {
 			frame, more = frames.Next()
 			stack = append(stack, frame.Function)
 		}
-		if site := strings.Join(stack, " < "); strings.Contains(site, "loop.(*Loop).Run") && !strings.Contains(site, "buildTypeAssertCache") {
+		site := strings.Join(stack, " < ")
+		if strings.Contains(site, loopFunction) && !strings.Contains(site, "buildTypeAssertCache") {
 			sites[site] += int(r.AllocObjects)
 		}
 	}
