@@ -58,7 +58,7 @@ func expectSample(t *testing.T, s *stage) {
 // closeAndVerify ends a match, and returns its replay once that has been verified.
 func closeAndVerify(t *testing.T, s *stage) *replay.File {
 	t.Helper()
-	s.Match.Close("the test is over", false)
+	s.Close("the test is over", false)
 	file := must(replay.Parse(s.ending.Replay.File.Encode()))
 	file.Build = fixtures.Game.Build // A sample's id is that of the release which wrote it.
 	if last := must(file.Verify(t.Context(), fixtures.Game)); !file.Capped && !last.Equal(s.Frame()) {

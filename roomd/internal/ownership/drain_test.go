@@ -83,11 +83,11 @@ func TestADrainEndsInTimeIfRedisGoesAwayInMidMove(t *testing.T) {
 	s.step(StopAsked{})
 	s.moveToTransfer()
 	answer[Transfer](s, false, errTimeout)
-	s.expectState("r", TakingBack)
+	s.expectState(TakingBack)
 	s.skip()
 	s.pass(2 * time.Second)
 	s.expect("Close")
-	s.endMatch("r")
+	s.endMatch()
 	s.pass(ShutdownGrace)
 	s.expect("Exit")
 	if lost := next[Exit](s).Unrecorded; len(lost) != 1 {
@@ -100,7 +100,7 @@ func TestAPodWhoseIDIsTakenFinishesItsRoomsAndFails(t *testing.T) {
 	s.freeze(time.Minute)
 	s.step(s.pod.Tick(s.now)[0].(Heartbeat).Reply(cluster.Orders{}, cluster.ErrPodTaken))
 	s.expect("StopAccepting")
-	s.endMatch("r")
+	s.endMatch()
 	answer[Reassert](s, true, nil)
 	answer[RecordEnd](s, Done{}, nil)
 	if err := next[Exit](s).Err; !errors.Is(err, cluster.ErrPodTaken) {

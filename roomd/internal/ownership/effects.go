@@ -212,10 +212,12 @@ type Exported struct {
 
 // These effects are news for the operator's logs, metrics and events.
 type (
-	// RoomStarted, RoomRestored and RoomArrived are the ways in which a room comes to run.
-	RoomStarted  struct{ Record *cluster.Room }
+	// RoomStarted says that a new room runs.
+	RoomStarted struct{ Record *cluster.Room }
+	// RoomRestored says that a lost pod's room runs again.
 	RoomRestored struct{ Record *cluster.Room }
-	RoomArrived  struct{ Record *cluster.Room }
+	// RoomArrived says that a room has moved here.
+	RoomArrived struct{ Record *cluster.Room }
 	// RoomMoved says that a room now runs on another pod.
 	RoomMoved struct {
 		Record *cluster.Room

@@ -60,37 +60,38 @@ type RestoreAsked struct {
 	Caller Caller
 }
 
-// PrepareAsked, GatherAsked and HandOverAsked are the three calls that the source of a
-// move makes to its target.
-type (
-	PrepareAsked struct {
-		Arrival *match.Arrival
-		Caller  Caller
-	}
-	GatherAsked struct {
-		Room   string
-		Urgent bool
-		Caller Caller
-	}
-	HandOverAsked struct {
-		Arrival *match.Arrival
-		Caller  Caller
-	}
-)
+// PrepareAsked is the first call of a move. It asks the target to make a paused copy.
+type PrepareAsked struct {
+	Arrival *match.Arrival
+	Caller  Caller
+}
 
-// CloseAsked and MoveAsked are an operator's commands. Each names the token of the room's
-// owner, so that one that comes late does nothing.
-type (
-	CloseAsked struct {
-		Room, Token, Reason string
-		Caller              Caller
-	}
-	MoveAsked struct {
-		Room, Token string
-		To          string // a pod's id, or empty for any
-		Caller      Caller
-	}
-)
+// GatherAsked is the second call of a move. It asks the target to wait for the players' links.
+type GatherAsked struct {
+	Room   string
+	Urgent bool
+	Caller Caller
+}
+
+// HandOverAsked is the last call of a move. It asks the target to play on.
+type HandOverAsked struct {
+	Arrival *match.Arrival
+	Caller  Caller
+}
+
+// CloseAsked is an operator's command to close a room. It names the token of the room's owner,
+// so that a command which comes late does nothing.
+type CloseAsked struct {
+	Room, Token, Reason string
+	Caller              Caller
+}
+
+// MoveAsked is such a command to move a room.
+type MoveAsked struct {
+	Room, Token string
+	To          string // a pod's id, or empty for any
+	Caller      Caller
+}
 
 func (Registered) applyTo(p *Pod)      { p.lease.renew() }
 func (StopAsked) applyTo(p *Pod)       { p.drain.stop() }

@@ -18,7 +18,7 @@ func moving(t *testing.T) *stage {
 func TestAMoveFromItsSource(t *testing.T) {
 	s := moving(t)
 	s.expect("ReserveTarget")
-	s.expectState("r", MovingOut)
+	s.expectState(MovingOut)
 	answer[ReserveTarget](s, there, nil)
 	s.expect("Export")
 	answer[Export](s, Exported{Export: &match.Export{}}, nil)
@@ -34,7 +34,7 @@ func TestAMoveFromItsSource(t *testing.T) {
 	answer[CallHandOver](s, Done{}, nil)
 	s.expect("Drop", "RoomMoved", "Release", "Answer <nil>")
 	answer[Release](s, Done{}, nil)
-	s.expectState("r", Gone)
+	s.expectState(Gone)
 }
 
 func TestAMoveWaitsForAPlayerWhoCouldNotBeTold(t *testing.T) {
@@ -42,7 +42,7 @@ func TestAMoveWaitsForAPlayerWhoCouldNotBeTold(t *testing.T) {
 	answer[ReserveTarget](s, there, nil)
 	answer[Export](s, Exported{Status: match.Status{OutOfReach: true}}, nil)
 	s.expect("ReserveTarget", "Export", "Answer "+errOutOfReach.Error())
-	s.expectState("r", Running)
+	s.expectState(Running)
 }
 
 func TestAFailedHandOverIsTakenBackFromBothOwnersInANewEpoch(t *testing.T) {
@@ -53,7 +53,7 @@ func TestAFailedHandOverIsTakenBackFromBothOwnersInANewEpoch(t *testing.T) {
 	s.skip()
 	answer[CallHandOver](s, Done{}, errTimeout)
 	s.expect("Resume", "Tell moved here-1", "MoveUndone", "Transfer", "Answer pod there: timeout")
-	s.expectState("r", TakingBack)
+	s.expectState(TakingBack)
 
 	saves := s.saves
 	answer[Transfer](s, false, errTimeout)
@@ -62,7 +62,7 @@ func TestAFailedHandOverIsTakenBackFromBothOwnersInANewEpoch(t *testing.T) {
 		t.Error("the room was saved while its owner was in doubt")
 	}
 	back := answer[Transfer](s, true, nil)
-	s.expectState("r", Running)
+	s.expectState(Running)
 	if want := []cluster.Owner{away.From[0], away.Next.Owner}; !slices.Equal(back.From, want) {
 		t.Errorf("it is taken back from %v, and should be from %v", back.From, want)
 	}
@@ -86,7 +86,7 @@ func TestAMatchThatEndsWhileItIsTakenBackIsRecordedUnderItsNewOwner(t *testing.T
 	s.moveToTransfer()
 	answer[Transfer](s, false, errTimeout)
 	s.skip()
-	s.endMatch("r")
+	s.endMatch()
 	s.expect()
 	back := answer[Transfer](s, true, nil)
 	answer[Reassert](s, true, nil)
@@ -103,7 +103,7 @@ func TestARoomThatAThirdOwnerHasIsNotTakenBack(t *testing.T) {
 	if claim := answer[Reassert](s, false, nil); claim.Record.Epoch != 1 {
 		t.Errorf("it was claimed in epoch %d, which could outrank a restore", claim.Record.Epoch)
 	}
-	s.expectState("r", Gone)
+	s.expectState(Gone)
 }
 
 func TestAMatchThatEndsEarlyInAMoveIsRecordedAtOnce(t *testing.T) {
@@ -111,7 +111,7 @@ func TestAMatchThatEndsEarlyInAMoveIsRecordedAtOnce(t *testing.T) {
 	answer[ReserveTarget](s, there, nil)
 	answer[Export](s, Exported{Export: &match.Export{}}, nil)
 	s.skip()
-	s.endMatch("r")
+	s.endMatch()
 	s.expect("Reassert", "Answer "+ErrEnded.Error())
 	answer[CallPrepare](s, Done{}, nil)
 	s.expect()
@@ -122,7 +122,7 @@ func onStandby(t *testing.T) (*stage, *match.Arrival) {
 	s.step(PrepareAsked{Arrival: arrival, Caller: s.caller})
 	answer[Expect](s, Done{}, nil)
 	s.expect("Open", "Expect", "Answer <nil>")
-	s.expectState("r", Standby)
+	s.expectState(Standby)
 	return s, arrival
 }
 
@@ -136,7 +136,7 @@ func TestAMoveAtItsTarget(t *testing.T) {
 	s.step(HandOverAsked{Arrival: arrival, Caller: s.caller})
 	answer[TakeOver](s, Done{}, nil)
 	s.expect("TakeOver", "Answer <nil>", "RoomArrived")
-	s.expectState("r", Running)
+	s.expectState(Running)
 }
 
 func TestOnlyAnUrgentMoveLeavesBehindAPlayerWhoHasNotHeardOfIt(t *testing.T) {
@@ -170,5 +170,5 @@ func TestACopyMakesWayForARestoreIfItsSourceHasDied(t *testing.T) {
 	s.step(RestoreAsked{Room: "r", Caller: s.caller})
 	answer[ReadRoom](s, orphan(), nil)
 	s.expect("ReadRoom", "Drop", "Forget", "ReadRoom")
-	s.expectState("r", Starting)
+	s.expectState(Starting)
 }

@@ -31,7 +31,7 @@ func TestARestoreOwnsTheRoomBeforeItLoadsTheCheckpoint(t *testing.T) {
 	s.expect("Open", "Restore")
 	answer[Restore](s, Done{}, nil)
 	s.expect("RoomRestored", "Answer <nil>")
-	s.expectState("r", Running)
+	s.expectState(Running)
 
 	if from := transfer.From; len(from) != 1 || from[0] != orphan().Owner {
 		t.Errorf("the transfer is from %v, and should be from the owner that was read", from)
@@ -45,7 +45,7 @@ func TestARoomWhosePodStillAnswersIsLeftAlone(t *testing.T) {
 	s := restoring(t, orphan())
 	answer[Probe](s, true, nil)
 	s.expect("Probe", "Answer "+errOwnerAlive.Error())
-	s.expectState("r", Gone)
+	s.expectState(Gone)
 }
 
 func TestOnlyTheHeirRestoresARoom(t *testing.T) {
@@ -64,7 +64,7 @@ func TestARestoreGoesOnThroughLostReplies(t *testing.T) {
 	s.pass(retryEvery)
 	answer[LoadCheckpoint](s, []byte("{}"), nil)
 	answer[Restore](s, Done{}, nil)
-	s.expectState("r", Running)
+	s.expectState(Running)
 }
 
 func TestARoomThatKeepsCrashingItsPodsIsGivenUp(t *testing.T) {

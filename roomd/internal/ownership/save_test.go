@@ -76,8 +76,8 @@ func TestWhetherARoomThatRedisDoesNotKnowIsWrittenBack(t *testing.T) {
 
 func TestAnOutcomeIsWrittenHoweverLongRedisIsAway(t *testing.T) {
 	s := newStage(t, Config{}).withRoom("r", duel)
-	s.endMatch("r")
-	s.expectState("r", Ending)
+	s.endMatch()
+	s.expectState(Ending)
 	answer[Reassert](s, true, nil)
 	answer[RecordEnd](s, Done{}, errTimeout)
 	s.pass(retryEvery)
@@ -88,7 +88,7 @@ func TestAnOutcomeIsWrittenHoweverLongRedisIsAway(t *testing.T) {
 
 func TestAnOutcomeThatRedisForgetsIsWrittenAgainAndTheRoomIsNotRestored(t *testing.T) {
 	s := newStage(t, Config{}).withRoom("r", duel)
-	s.endMatch("r")
+	s.endMatch()
 	answer[Reassert](s, true, nil)
 	first := answer[RecordEnd](s, Done{}, nil)
 	s.skip()

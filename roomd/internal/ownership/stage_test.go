@@ -131,14 +131,15 @@ func (s *stage) expect(want ...string) {
 
 func (s *stage) skip() { s.transcript = nil }
 
-func (s *stage) expectState(id string, want State) {
+// expectState checks the state of room "r".
+func (s *stage) expectState(want State) {
 	s.t.Helper()
 	got := Gone
-	if r := s.pod.byID[id]; r != nil {
+	if r := s.pod.byID["r"]; r != nil {
 		got = r.state
 	}
 	if got != want {
-		s.t.Fatalf("room %s is %s, and should be %s", id, got, want)
+		s.t.Fatalf("the room is %s, and should be %s", got, want)
 	}
 }
 
@@ -172,9 +173,10 @@ func (s *stage) withRoom(id string, q queue.Queue) *stage {
 	return s
 }
 
-func (s *stage) endMatch(id string, departures ...match.Departure) {
-	outcome := cluster.Outcome{Result: &control.Result{ID: id, Room: id}}
-	s.step(s.events[id].Ended(match.Ending{Outcome: outcome, Witnessed: true, Departures: departures}))
+// endMatch ends the match of room "r" with a result.
+func (s *stage) endMatch() {
+	outcome := cluster.Outcome{Result: &control.Result{ID: "r", Room: "r"}}
+	s.step(s.events["r"].Ended(match.Ending{Outcome: outcome, Witnessed: true}))
 }
 
 // moveToTransfer answers the stages of a move that come before its transfer.

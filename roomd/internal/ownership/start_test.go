@@ -12,12 +12,12 @@ func TestARoomStartsOnceHoweverOftenItIsAskedFor(t *testing.T) {
 	s.step(StartAsked{Room: "r", Caller: s.caller})
 	s.step(StartAsked{Room: "r", Caller: s.caller})
 	s.expect("ReadRoom")
-	s.expectState("r", Starting)
+	s.expectState(Starting)
 	answer[ReadRoom](s, recordOn(here, "r", duel, cluster.Placed), nil)
 	s.expect("MarkRunning")
 	answer[MarkRunning](s, true, nil)
 	s.expect("Open", "Begin", "RoomStarted", "Answer <nil>", "Answer <nil>")
-	s.expectState("r", Running)
+	s.expectState(Running)
 	s.step(StartAsked{Room: "r", Caller: s.caller})
 	s.expect("Answer <nil>")
 }
@@ -30,7 +30,7 @@ func TestAStartWhoseReplyWasLostIsTriedUntilItIsCertain(t *testing.T) {
 	s.pass(retryEvery)
 	s.expect("ReadRoom", "MarkRunning", "Answer timeout", "MarkRunning")
 	answer[MarkRunning](s, true, nil)
-	s.expectState("r", Running)
+	s.expectState(Running)
 }
 
 func TestARoomThatIsPlacedElsewhereIsNotStarted(t *testing.T) {
@@ -38,7 +38,7 @@ func TestARoomThatIsPlacedElsewhereIsNotStarted(t *testing.T) {
 	s.step(StartAsked{Room: "r", Caller: s.caller})
 	answer[ReadRoom](s, recordOn(there, "r", duel, cluster.Placed), nil)
 	s.expect("ReadRoom", "Answer "+errNotPlacedHere.Error())
-	s.expectState("r", Gone)
+	s.expectState(Gone)
 }
 
 func TestAPodDeclinesARoomThatItHasNoMemoryFor(t *testing.T) {

@@ -166,7 +166,8 @@ func (p *Pod) Run(ready func()) error {
 	reporter{p.shared}.announcePod("pod.started")
 	ready()
 
-	for !p.exited.Wait(context.Background(), time.Hour) {
+	for p.exit.Load() == nil {
+		p.exited.Wait(context.Background(), time.Hour)
 	}
 
 	p.driver.Stop()
