@@ -150,6 +150,20 @@ func TestTheEndOfAnOldStayDoesNotFreeANewSeatInTheSameRoom(t *testing.T) {
 	}
 }
 
+func TestAPodThatHasLostARoomCannotFreeItsPlayers(t *testing.T) {
+	s := newStage(t)
+	a, b := s.newPod("a"), s.newPod("b")
+	c := s.play(a)
+
+	room := must(s.store.Rooms.Get(t.Context(), roomID))
+	must(s.store.Rooms.Transfer(t.Context(), room.Next(b.record), room.Owner))
+	a.say(cluster.Outcome{Reason: control.ServerStopped}.Message(roomID))
+	c.expect(control.Left)
+	if held := must(s.store.Players.Holding(t.Context(), playerID)); held.Room != roomID {
+		t.Errorf("the player holds %+v, want their seat in the restored room", held)
+	}
+}
+
 func TestASilentClientIsPingedAndThenDisconnected(t *testing.T) {
 	s := newStage(t)
 	c := s.connect()

@@ -106,7 +106,15 @@ func (d *directory) askHeir(ctx context.Context, e session.AskHeir) session.Heir
 	return session.HeirAnswered{Query: e.Query, Restored: restored}
 }
 
-// unseat frees a player. If that fails, the pod frees them a little later.
+// unseat frees a player on the word of the claim's pod. It does not if the room now runs on
+// another pod, where the player may still have the seat. If it does nothing or fails, the
+// room's owner frees them a little later.
 func (d *directory) unseat(ctx context.Context, claim token.Seat) {
+	ctx, cancel := d.Scheduler.WithTimeout(ctx, catalog.Patience)
+	defer cancel()
+	room, err := d.Store.Rooms.Get(ctx, claim.Room)
+	if err == nil && room != nil && room.State == cluster.Running && room.Pod != claim.Pod {
+		return
+	}
 	_ = d.Store.Players.Unseat(ctx, claim.Room, claim.Player, cluster.TicketID(claim.Ticket))
 }

@@ -144,7 +144,8 @@ type (
 		Join  control.Message
 		Offer control.Message
 	}
-	// Unseat frees the player to queue again, if they still hold this seat.
+	// Unseat frees the player to queue again, if they still hold this seat. The claim
+	// names the pod that said so.
 	Unseat struct{ Claim token.Seat }
 )
 

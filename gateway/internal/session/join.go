@@ -225,10 +225,10 @@ func (s *seat) streamEndedWhileJoining(now time.Time, ended *stream, e StreamEnd
 	}
 	switch {
 	case e.Last.Type != control.Detached && a.continues(ended):
-		s.finish(a.claim, e.Last, byPlayer)
+		s.finish(ended.claim, e.Last, byPlayer)
 	case ended.id != a.stream || s.state == restoring: // The join does not depend on that stream.
 	case e.How == ByPod:
-		s.finish(a.claim, e.Last, byPlayer)
+		s.finish(ended.claim, e.Last, byPlayer)
 	case e.How == Unreachable:
 		s.failJoin(fmt.Errorf("pod %s: %w", ended.pod.ID, e.Err))
 	default: // The pod is gone, or may be dying. If it is neither, the poll leads back to it.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -304,6 +305,12 @@ func (s *seat) released() {
 		return
 	}
 	s.enter(noSeat)
+	// The client sent these before it heard the last word. Passed on now, they could tell a
+	// restored copy of the room that the client is still playing.
+	s.backlog = slices.DeleteFunc(s.backlog, func(waiting Event) bool {
+		join, isJoin := waiting.(Join)
+		return isJoin && join.Resume && join.Claim.Room == s.lastWord.Room
+	})
 	s.onReleased(s.lastWord.Room)
 	s.out.send(s.lastWord)
 	s.lastWord = control.Message{}

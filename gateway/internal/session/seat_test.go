@@ -75,6 +75,13 @@ func TestThePlayerIsFreedOfThatSeatAloneBeforeTheyHearThatItIsGone(t *testing.T)
 	s.on(Unseated{}, "send ended")
 }
 
+func TestAJoinThatCrossedTheLastWordIsNotPassedOn(t *testing.T) {
+	s := inSeat(t)
+	s.on(StreamEnded{Stream: 1, Last: control.Message{Type: control.Ended, Room: "room"}}, "close 1", "unseat ticket-1", "route to 0")
+	s.on(resume(true))
+	s.on(Unseated{}, "send ended")
+}
+
 func TestAPlayerWhoseSeatAnotherConnectionTookIsNotFreed(t *testing.T) {
 	replaced := control.Message{Type: control.Left, Problem: control.Problem{Code: control.Replaced}}
 	inSeat(t).on(StreamEnded{Stream: 1, Last: replaced}, "close 1", "send left replaced", "route to 0")
