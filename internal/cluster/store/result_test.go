@@ -145,3 +145,18 @@ func BenchmarkResultMemory(b *testing.B) {
 	must(f.recordDuels(duels, time.Hour))
 	b.ReportMetric(float64(usedMemory()-before)/duels, "bytes/result")
 }
+
+func TestAStayInAnArenaHasOneResultWhicheverPodsReportIt(t *testing.T) {
+	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+		ok(f.Records.Results.ReportStay(ctx, &control.Result{ID: "first"}, "ticket"))
+		ok(f.Records.Results.ReportStay(ctx, &control.Result{ID: "after a restore"}, "ticket"))
+		ok(f.Records.Results.ReportStay(ctx, &control.Result{ID: "next stay"}, "next ticket"))
+		var ids []string
+		for _, r := range must(f.Records.Results.Take(ctx, results.Unrecorded, 9, 0)) {
+			ids = append(ids, r.ID)
+		}
+		if got, want := fmt.Sprint(ids), "[first next stay]"; got != want {
+			t.Errorf("the results are %s, want %s", got, want)
+		}
+	})
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
@@ -21,6 +22,8 @@ const (
 	turnLease = 2 * time.Second
 	// postponeFor is how long a result that cannot be worked on stays out of the others' way.
 	postponeFor = time.Minute
+	// stayLife is how long a stay's result is remembered. That outlasts its arena's last checkpoint.
+	stayLife = 15 * time.Minute
 )
 
 // A Store keeps the results. It is safe for concurrent use.
@@ -58,6 +61,8 @@ var reportScript = script(`
 	if redis.call('ZSCORE', index, id) then return 1 end
 	local prunedUntil = redis.call('HGET', progress, 'pruned')
 	if prunedUntil and endedAt <= tonumber(prunedUntil) then return 0 end
+	local stay, stayLife = KEYS[6], ARGV[4]
+	if stay and not redis.call('SET', stay, id, 'NX', 'PX', stayLife) then return 1 end
 	redis.call('ZADD', index, now(), id)
 	redis.call('HSET', bodies, id, body)
 	redis.call('ZADD', unrecorded, math.max(math.min(endedAt, now()), 0), id)
@@ -67,7 +72,21 @@ var reportScript = script(`
 // ended before the last one that was pruned, since that result may have been pruned too, and
 // would then count twice.
 func (s *Store) Report(ctx context.Context, r *control.Result) error {
-	accepted, err := reportScript.Run(ctx, s.redis, keys.Results(), r.ID, record.Encode(r), r.EndedAt.UnixMilli()).Bool()
+	return s.report(ctx, keys.Results(), r)
+}
+
+// ReportStay is [Store.Report] for the result of one stay in an arena, which the ticket that won
+// the seat names. It keeps only the stay's first result. A second comes about if a pod dies
+// after reporting one, and the arena is restored with the player still in it.
+func (s *Store) ReportStay(ctx context.Context, r *control.Result, ticket cluster.TicketID) error {
+	if ticket == "" { // The seat was given out by the first release.
+		return s.Report(ctx, r)
+	}
+	return s.report(ctx, append(keys.Results(), keys.ReportedStay(string(ticket))), r)
+}
+
+func (s *Store) report(ctx context.Context, scriptKeys []string, r *control.Result) error {
+	accepted, err := reportScript.Run(ctx, s.redis, scriptKeys, r.ID, record.Encode(r), r.EndedAt.UnixMilli(), stayLife.Milliseconds()).Bool()
 	if err == nil && !accepted {
 		s.skipped.Add(fmt.Errorf("result %s ended at %s, which is too long ago to tell whether it has been counted", r.ID, r.EndedAt))
 	}

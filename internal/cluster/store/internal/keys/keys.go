@@ -113,6 +113,9 @@ func Results() []string {
 	return []string{ResultIndex, resultsTag + "bodies", resultsTag + "unrecorded", resultsTag + "undelivered", resultsTag + "progress"}
 }
 
+// ReportedStay holds the id of the result that was reported for a stay in an arena.
+func ReportedStay(ticket string) string { return resultsTag + "stay:" + ticket }
+
 // Result holds one result that has been recorded.
 func Result(id string) string { return prefix + "result:" + id }
 
