@@ -11,7 +11,8 @@ type attendance struct {
 	// joined is set once the player has had a session, on any pod.
 	joined bool
 	// unconfirmed is set while the player may have been told a result by another copy of
-	// the match. Only a client that is still playing resumes, so that confirms them.
+	// the match. Only a client that is still playing resumes and sends input, so that
+	// confirms them. Its join alone does not, since that may have crossed the result.
 	unconfirmed bool
 	// cutOff is set if the cluster closed the player's last stream.
 	cutOff bool
@@ -24,8 +25,12 @@ type attendance struct {
 // startSession notes a new session. It reports false if the player can no longer be
 // confirmed, since the client that might have heard a result has been replaced.
 func (a *attendance) startSession(resumed bool) bool {
-	confirmed := resumed || !a.unconfirmed
-	a.joined, a.unconfirmed = true, false
+	a.joined = true
+	if resumed {
+		return true
+	}
+	confirmed := !a.unconfirmed
+	a.unconfirmed = false
 	return confirmed
 }
 

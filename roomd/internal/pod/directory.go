@@ -158,7 +158,7 @@ func (d *directory) publishSeats(ctx context.Context, seatings []ownership.Seati
 func (d *directory) recordDepartures(ctx context.Context, e ownership.RecordDepartures) error {
 	for _, departure := range e.Departures {
 		if departure.Result != nil {
-			if err := d.Store.Records.Results.Report(ctx, departure.Result); err != nil {
+			if err := d.Store.Records.Results.ReportStay(ctx, departure.Result, departure.Ticket); err != nil {
 				return err
 			}
 		}
