@@ -164,6 +164,32 @@ func TestAPodThatHasLostARoomCannotFreeItsPlayers(t *testing.T) {
 	}
 }
 
+// A tap lets a test hand frames to a gateway as if they came from its latest client.
+type tap struct {
+	*Gateway
+	podlink.Receiver
+}
+
+func (t *tap) Accept(link podlink.Link) podlink.Receiver {
+	t.Receiver = t.Gateway.Accept(link)
+	return t.Receiver
+}
+
+func TestForwardingAGamePacketAllocatesNothing(t *testing.T) {
+	s := newStage(t)
+	tapped := &tap{Gateway: s.gateway}
+	s.network.Listen(s.process, "gateway", tapped)
+	c := s.play(s.newPod("a"))
+
+	// The packets are empty, so the virtual link has nothing to copy.
+	const packets = 300
+	allocations := testing.AllocsPerRun(packets-1, func() { tapped.Receive(podlink.Frame{Kind: podlink.Packet}) })
+	if allocations != 0 {
+		t.Errorf("a packet takes %v allocations, want none", allocations)
+	}
+	s.await("the pod to echo every packet", time.Second, func() bool { return len(c.packets) == packets })
+}
+
 func TestASilentClientIsPingedAndThenDisconnected(t *testing.T) {
 	s := newStage(t)
 	c := s.connect()
