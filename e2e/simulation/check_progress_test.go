@@ -58,7 +58,14 @@ func (c *testCluster) checkDrains() {
 }
 
 // checkServed checks that a room which keeps saying joined also sends snapshots.
+//
+// The exception is a room that is restored again after Redis has forgotten its last restore.
+// Its clients are given an epoch that they have had, so they take its snapshots for old ones,
+// until it passes the tick that they had reached or they give up and join afresh.
 func (c *testCluster) checkServed(st *stay) {
+	if c.directory.room(st.room).restoreLost {
+		return
+	}
 	unserved := interval{st.unservedSince, c.Elapsed()}
 	if min(unserved.to-unserved.from, c.calmFor()) > servedWithin && !st.player.absentDuring(unserved) {
 		c.violate("%s has been joined to room %s since %v, and has had no snapshot", st.player.id, st.room, unserved.from)
@@ -85,11 +92,14 @@ func (c *testCluster) awaitRecovery() {
 	}
 }
 
-// checkResumed checks that a player is not left waiting in a seat. The exception is a room
-// that Redis has lost, and whose pod is gone: its players can only give up on it.
+// checkResumed checks that a player is not left waiting in a seat. Besides the exception
+// of checkServed, there is a room that Redis has lost, whose players can only give up on it.
 func (c *testCluster) checkResumed(p *player) {
 	s := p.seat()
-	if s != nil && min(s.silence(), c.calmFor()) > resumeWithin && c.directory.room(s.stay.room).state != "" {
+	if s == nil || min(s.silence(), c.calmFor()) <= resumeWithin {
+		return
+	}
+	if room := c.directory.room(s.stay.room); room.state != "" && !room.restoreLost {
 		c.violate("%s has waited %v in room %s for a snapshot, and the faults stopped %v ago", p.id, s.silence(), s.stay.room, c.calmFor())
 	}
 }

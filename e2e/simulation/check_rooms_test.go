@@ -38,6 +38,8 @@ type roomHistory struct {
 	arrivedAt time.Duration // on its present pod
 	// interrupted is set if a pod lost the room before it could record all that it had to.
 	interrupted bool
+	// restoreLost is set if Redis has forgotten that the room was restored.
+	restoreLost bool
 }
 
 // An entry is a room's place in the directory. It is zero if there is none.
@@ -79,7 +81,9 @@ func (d *directoryWatch) read(id string) entry {
 // reread takes Redis's word for every room, after it has lost writes.
 func (d *directoryWatch) reread() {
 	for id, room := range d.rooms {
+		before := room.entry
 		room.entry = d.read(id)
+		room.restoreLost = room.restoreLost || room.restores < before.restores
 	}
 }
 

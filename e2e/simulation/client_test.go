@@ -151,7 +151,7 @@ func (c *client) redial() {
 	c.socket = nil
 	c.requeues.reset()
 	if c.seat != nil {
-		c.seat.attached = false
+		c.seat.detach()
 	}
 	c.redials.backOff(c.dial)
 }

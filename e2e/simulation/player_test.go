@@ -187,8 +187,10 @@ func (p *player) lostSeat(st *stay, last control.Message) {
 }
 
 func (p *player) wasRefused(m control.Message) {
-	// A matchmaker writes the configuration again soon after Redis has lost it.
-	if m.Code != control.UnknownQueue || len(p.cluster.lostWrites) == 0 {
+	// Redis may have lost the queues, until a matchmaker writes them again, or lost which of the
+	// player's connections asked last.
+	forgotten := m.Code == control.UnknownQueue || m.Code == control.Replaced
+	if !forgotten || len(p.cluster.lostWrites) == 0 {
 		p.cluster.violate("%s's %s was refused for good, with %s: %s", p.id, m.About, m.Code, m.Message)
 	}
 	p.playAgainSoon()

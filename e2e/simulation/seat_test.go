@@ -82,6 +82,11 @@ func (s *seat) join() {
 	s.rejoins.unlessAnswered(s.join)
 }
 
+func (s *seat) detach() {
+	s.attached = false
+	s.stay.unservedSince = 0
+}
+
 // leave gives up the seat. Only a seat that has been joined can be left.
 func (s *seat) leave() {
 	s.leaving = true
@@ -105,7 +110,7 @@ func (s *seat) handle(m control.Message) {
 	case m.Type == control.Closing:
 		s.stay.warned = true
 	case m.Type == control.Detached, joinRefused && isTemporary(m.Code):
-		s.attached, s.stay.unservedSince = false, 0
+		s.detach()
 		s.rejoins.backOff(s.join)
 	case m.Type == control.Ended, m.Type == control.Left, joinRefused:
 		s.client.release(m)

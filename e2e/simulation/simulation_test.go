@@ -27,6 +27,11 @@ var (
 // maxFailures ends a run in which so many seeds have failed.
 const maxFailures = 10
 
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(400) // A seed makes much garbage, and keeps little.
+	os.Exit(m.Run())
+}
+
 // runSeed returns a hash of all that happened, and the first promise that was broken.
 func runSeed(t *testing.T, seed uint64, trace io.Writer) (hash uint64, violation error) {
 	g := smallGame
