@@ -92,6 +92,11 @@ func TestARestoredDuelIsRatedOnlyIfEverybodyPlaysOn(t *testing.T) {
 		rated    bool
 	}{
 		{"both resume", func(s *stage) { s.join(0, true); s.join(1, true) }, true},
+		{"one sends only a join, which may have crossed a result", func(s *stage) {
+			s.join(0, true)
+			s.clients = nil
+			s.join(1, true)
+		}, false},
 		{"one stays away, and may have been told a result", func(s *stage) { s.join(1, true) }, false},
 		{"one starts a new session, and may have been told a result", func(s *stage) { s.join(0, true); s.join(1, false) }, false},
 	} {
