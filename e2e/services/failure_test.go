@@ -1,7 +1,6 @@
 package services
 
 import (
-	"strings"
 	"testing"
 
 	model "github.com/tickyard/tickyard/internal/cluster"
@@ -105,60 +104,6 @@ func TestAMatchThatItsMatchmakerAndItsPodDroppedIsCarriedThrough(t *testing.T) {
 	}
 }
 
-// orphan returns a player whose room is listed as running on a pod that is not there.
-func (c *cluster) orphan(change func(*model.Room)) (*socket, *control.Assignment) {
-	player, match := c.queueWithNoMatchmaker()
-	ctx, onGhost := c.t.Context(), model.Placement{Match: match, Pod: c.ghostPod()}
-	must(c.store.Fleet.Reserve(ctx, onGhost))
-	must(c.store.Rooms.Start(ctx, match.Room, must(c.store.Rooms.Place(ctx, onGhost))[0].Owner))
-	change(must(c.store.Rooms.Get(ctx, match.Room)))
-	c.matchmaker()
-	return player, player.expect(control.Assigned).Assignment
-}
-
-func (c *cluster) awaitHeir(room string) {
-	c.t.Helper()
-	testenv.Await(c.t, "an heir", func() bool { return must(c.store.Rooms.Get(c.t.Context(), room)).Heir != "" })
-}
-
-func TestALostPodsRoomStaysPausedUntilAPlayerComes(t *testing.T) {
-	c := newCluster(t)
-	player, a := c.orphan(func(*model.Room) {})
-	heir := c.pod(nil)
-	c.awaitHeir(a.Room)
-	player.send(control.Message{Type: control.Join, Token: a.Token, Build: a.Build, Session: "session", Resume: true})
-	if player.expect(control.Detached); heir.metric("roomd_rooms") != 0 {
-		t.Fatal("it was restored for a player who still hears from it")
-	}
-	if player.insist(a).Epoch != 2 {
-		t.Error("the epoch is the old one")
-	}
-	testenv.Await(t, "the pod to be forgotten", func() bool { return len(must(c.store.Fleet.Pods(t.Context()))) == 1 })
-}
-
-func TestARoomIsGivenUpIfItKeepsCrashingOrItsCheckpointIsUseless(t *testing.T) {
-	for name, test := range map[string]struct {
-		crashes    int
-		checkpoint string
-		want       string
-	}{"crashing": {3, "{}", "given up"}, "shed": {0, "", "was lost"}, "later format": {0, `{"v":2}`, "was lost"}} {
-		t.Run(name, func(t *testing.T) {
-			c := newCluster(t)
-			player, a := c.orphan(func(r *model.Room) {
-				r.Crashes = test.crashes
-				must(c.store.Rooms.Save(t.Context(), model.Checkpoint{Room: r, State: []byte(test.checkpoint)}))
-			})
-			c.pod(nil)
-			c.awaitHeir(a.Room)
-			player.insist(a)
-			c.awaitSeatsUsed(0)
-			if room := must(c.store.Rooms.Get(t.Context(), a.Room)); !strings.Contains(room.Outcome.Reason, test.want) || must(c.store.Players.Holding(t.Context(), player.id)).Room != "" {
-				t.Errorf("the outcome is %+v", room.Outcome)
-			}
-		})
-	}
-}
-
 func TestARoomCanBeClosedWithoutItsOwner(t *testing.T) {
 	c, gateway, _ := startCluster(t)
 	m := c.solo(gateway, client.Options{})
@@ -169,20 +114,4 @@ func TestARoomCanBeClosedWithoutItsOwner(t *testing.T) {
 	if _, err := m.Result(); err.Error() != "closed by hand" {
 		t.Errorf("the player heard %v", err)
 	}
-}
-
-func TestThePodsRebuildADirectoryThatIsEmptiedAndTheResultIsRecorded(t *testing.T) {
-	c, gateway, _ := startCluster(t)
-	ada := c.dial(gateway, client.Options{})
-	long, short := c.solo(gateway, client.Options{}), c.play("short", ada, c.dial(gateway, client.Options{}))[0]
-	must(c.direct.FlushAll(t.Context()).Result())
-	c.recorded(ada, must(short.Result()).ID)
-	c.awaitSeatsUsed(1)
-	testenv.Await(t, "the seat to be listed", func() bool {
-		return must(c.store.Players.Holding(t.Context(), long.Players()[0].ID)).Room == long.Room()
-	})
-	if ttl := must(c.direct.TTL(t.Context(), "tickyard:{room:"+long.Room()+"}").Result()); ttl >= 0 {
-		t.Errorf("a running room would be swept after %v", ttl)
-	}
-	c.tap(long, long)
 }

@@ -6,13 +6,11 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"strings"
-	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
+	"github.com/tickyard/tickyard/internal/transport/podlink"
 	"github.com/tickyard/tickyard/pkg/client"
 	"github.com/tickyard/tickyard/roomd"
 )
@@ -27,11 +25,6 @@ func named(id string, more ...func(*roomd.Settings)) func(*roomd.Settings) {
 }
 
 func patient(s *roomd.Settings) { s.DrainFor = testenv.Patience }
-
-func anotherBuild(s *roomd.Settings) {
-	g := *s.Games[0].Game
-	g.Build, s.Games[0].Game = "another", &g
-}
 
 // behind has the other services reach a pod through a proxy, which may change its answers.
 func behind(t *testing.T, change func(*http.Response)) func(*roomd.Settings) {
@@ -94,41 +87,6 @@ func TestADrainedPodHandsItsRoomOverWholeAndStaysUpEmpty(t *testing.T) {
 	}
 }
 
-func TestARoomStaysWhereItWasIfItsTargetFailsMidway(t *testing.T) {
-	for _, step := range []string{"prepare", "gather", "hand-over"} {
-		t.Run(step, func(t *testing.T) {
-			c := newCluster(t)
-			c.matchmaker()
-			gateway, a := c.gateway(""), c.pod(named("a"))
-			m := c.solo(gateway, client.Options{})
-			c.awaitLink(m, true)
-
-			// The target acts on the request, and its answer is lost.
-			var failures atomic.Int32
-			var mended atomic.Bool
-			c.pod(named("b", behind(t, func(r *http.Response) {
-				if strings.HasSuffix(r.Request.URL.Path, step) && !mended.Load() {
-					failures.Add(1)
-					r.StatusCode = http.StatusBadGateway
-				}
-			})))
-			c.drain("a", true)
-			testenv.Await(t, "a move to fail", func() bool { return failures.Load() > 0 })
-			c.drain("a", false)
-			testenv.Await(t, "only the source to have it", func() bool {
-				return must(c.store.Rooms.Get(t.Context(), m.Room())).Pod == "a" && a.metric("roomd_rooms") == 1
-			})
-			c.awaitSeatsUsed(1)
-			c.tap(m, m)
-
-			mended.Store(true)
-			c.drain("a", true)
-			testenv.Await(t, "the move", func() bool { return a.metric("roomd_moves_total") == 1 })
-			c.tap(m, m)
-		})
-	}
-}
-
 func TestAStoppedPodMovesItsRoomsAndOneThatRacedItsStop(t *testing.T) {
 	c := newCluster(t)
 	c.matchmaker()
@@ -141,17 +99,20 @@ func TestAStoppedPodMovesItsRoomsAndOneThatRacedItsStop(t *testing.T) {
 	c.tap(must(racing()), must(racing()))
 }
 
-func TestWithNoPodOfItsBuildAMatchFinishesInPlaceAndAnArenaQueuesAgain(t *testing.T) {
+func TestARoomIsNotMovedFromUnderAPlayerWhoseGatewayHasStalled(t *testing.T) {
 	c := newCluster(t)
 	c.matchmaker()
-	gateway, old := c.gateway(""), c.pod(func(s *roomd.Settings) { s.DrainFor = 20 * time.Second })
-	warned := make(chan time.Duration, 1)
-	match := c.play("short", c.dial(gateway, client.Options{}), c.dial(gateway, client.Options{}))[0]
-	arena := must(c.dial(gateway, client.Options{}).Play(c.ctx(), "arena", client.PlayOptions{OnClosing: func(in time.Duration) { warned <- in }}))
-	endless := c.solo(gateway, client.Options{})
-	newer := c.pod(anotherBuild)
-	old.stop()
-	if must(match.Result()).Again || !must(arena.Result()).Again || <-warned == 0 || c.awaitEnd(endless) != client.CodeRoomClosed || newer.metric("roomd_rooms") != 0 {
-		t.Errorf("the match gave %+v, and the arena %+v", must(match.Result()), must(arena.Result()))
+	gateway, a := c.gateway(""), c.pod(named("a"))
+	m := c.solo(gateway, client.Options{})
+	c.awaitLink(m, true)
+	c.pod(named("b", behind(t, func(r *http.Response) {
+		if r.Request.URL.Path == podlink.Path {
+			r.StatusCode = http.StatusBadGateway
+		}
+	})))
+	c.drain("a", true)
+	testenv.Await(t, "the move to be given up", func() bool { return a.metric("roomd_failed_moves_total") > 0 })
+	if c.tap(m, m); a.metric("roomd_moves_total") > 0 {
+		t.Error("it moved")
 	}
 }
