@@ -68,7 +68,7 @@ func (s *benchCluster) startBots(players int, flags ...string) *process {
 // play returns once so many more bots are playing on a link, and have for a while. What it
 // returns ends their run.
 func (s *benchCluster) play(players int, link string, flags ...string) (finish func() report) {
-	playing := func() int { return int(metric(s.b, s.ops, "tickyard_roomd_players{", link)) }
+	playing := func() int { return int(metric(s.b, s.ops, "tickyard_roomd_players", link)) }
 	ramp, before := time.Duration(players)*time.Second/100, playing()
 	run := s.startBots(players, append([]string{"--transport", link, "--ramp", ramp.String(), "--duration", "1h"}, flags...)...)
 	time.Sleep(ramp)

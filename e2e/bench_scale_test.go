@@ -143,8 +143,8 @@ func BenchmarkSoak(b *testing.B) {
 			for name, ops := range map[string]string{"gateway": s.gatewayOps, "matchmaker": s.matchOps, "roomd": s.ops} {
 				must(get("http://" + ops + "/debug/pprof/heap?gc=1"))
 				quarter := strconv.Itoa(1 + 4*i/samples)
-				f.add(name+" heap"+quarter, metric(b, ops, "go_memstats_heap_alloc_bytes "))
-				f.add(name+" goroutines"+quarter, metric(b, ops, "go_goroutines "))
+				f.add(name+" heap"+quarter, metric(b, ops, "go_memstats_heap_alloc_bytes"))
+				f.add(name+" goroutines"+quarter, metric(b, ops, "go_goroutines"))
 			}
 		}
 		interrupt(b, run)

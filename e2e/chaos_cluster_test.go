@@ -86,16 +86,21 @@ func (c *chaos) join(url string) {
 	ctx, cancel := context.WithTimeout(c.t.Context(), testenv.Patience)
 	defer cancel()
 	rules := testgame.Sim(c.game.rules)
-	failures := make([]error, c.game.bots)
-	var joining sync.WaitGroup
 	for i := range c.game.bots {
 		w := &witness{onWebSocket: i%5 == 0, state: reflect.New(rules.State.Type()).Interface()}
-		w.player, failures[i] = client.Dial(ctx, url, client.Options{Games: []*game.Game{c.game.rules}, NoWebRTC: w.onWebSocket})
-		if failures[i] != nil {
-			break
+		player, err := client.Dial(ctx, url, client.Options{Games: []*game.Game{c.game.rules}, NoWebRTC: w.onWebSocket})
+		if err != nil {
+			c.t.Fatalf("bot %d could not connect: %v", i, err)
 		}
-		c.t.Cleanup(w.player.Close)
+		c.t.Cleanup(player.Close)
+		w.player = player
 		c.bots = append(c.bots, w)
+	}
+
+	// They all queue at once, so that no match starts short and leaves too few for another.
+	failures := make([]error, len(c.bots))
+	var joining sync.WaitGroup
+	for i, w := range c.bots {
 		joining.Go(func() {
 			match, err := w.player.Play(ctx, rules.Name, client.PlayOptions{Bot: true, OnSnapshot: w.onSnapshot})
 			failures[i] = err

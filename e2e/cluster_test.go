@@ -68,7 +68,7 @@ func finishLoadtest(tb testing.TB, p *process) (r report) {
 // they are still on their way to it.
 func awaitPlayers(tb testing.TB, ops string, n float64) {
 	tb.Helper()
-	testenv.Await(tb, "the players", func() bool { return metric(tb, ops, "tickyard_roomd_players{") == n })
+	testenv.Await(tb, "the players", func() bool { return metric(tb, ops, "tickyard_roomd_players") == n })
 }
 
 // backing is a real Redis and a real NATS.

@@ -89,13 +89,13 @@ func TestJunkDropsNoHonestBotAndLeavesNoMemoryBehind(t *testing.T) {
 	_, gateway := b.service(t, "gateway", "--listen", front, "--pprof")
 	_, pod := b.service(t, "roomd", "--listen", back, "--pprof")
 	run := startLoadtest(t, front, 100, "--queue", "bumper", "--ramp", "3s", "--duration", "10m")
-	testenv.Await(t, "the bots", func() bool { return metric(t, pod, `tickyard_roomd_players{link="webrtc"}`) == 100 })
+	testenv.Await(t, "the bots", func() bool { return metric(t, pod, "tickyard_roomd_players", "webrtc") == 100 })
 	memory := func() (sum float64) {
 		for _, ops := range []string{gateway, pod} {
 			for range 2 { // pools take two collections to empty
 				must(get("http://" + ops + "/debug/pprof/heap?gc=1"))
 			}
-			sum += metric(t, ops, "go_memstats_heap_alloc_bytes ") + metric(t, ops, "go_memstats_stack_inuse_bytes ")
+			sum += metric(t, ops, "go_memstats_heap_alloc_bytes") + metric(t, ops, "go_memstats_stack_inuse_bytes")
 		}
 		return sum
 	}

@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -190,30 +191,31 @@ func get(url string) (string, error) {
 	return string(body), err
 }
 
-// metric sums the samples at an ops address whose lines contain every part.
-func metric(tb testing.TB, address string, parts ...string) (sum float64) {
+// metric sums the samples of one metric at an ops address, whose labels contain every given text.
+func metric(tb testing.TB, address, name string, labels ...string) (sum float64) {
 	tb.Helper()
 	text, err := get("http://" + address + "/metrics")
 	if err != nil {
 		tb.Fatal(err)
 	}
-lines:
 	for line := range strings.Lines(text) {
-		for _, part := range parts {
-			if line[0] == '#' || !strings.Contains(line, part) {
-				continue lines
-			}
+		if !strings.HasPrefix(line, name+" ") && !strings.HasPrefix(line, name+"{") {
+			continue
 		}
-		value, _ := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndexByte(line, ' '):]), 64)
-		sum += value
+		lastSpace := strings.LastIndexByte(line, ' ')
+		isMissing := func(label string) bool { return !strings.Contains(line[len(name):lastSpace], label) }
+		if !slices.ContainsFunc(labels, isMissing) {
+			sum += must(strconv.ParseFloat(strings.TrimSpace(line[lastSpace:]), 64))
+		}
 	}
 	return sum
 }
 
 // awaitMetric waits until a [metric] has reached a value.
-func awaitMetric(tb testing.TB, address string, least float64, parts ...string) {
+func awaitMetric(tb testing.TB, address string, least float64, name string, labels ...string) {
 	tb.Helper()
-	testenv.Await(tb, fmt.Sprintf("%q to reach %v", parts, least), func() bool { return metric(tb, address, parts...) >= least })
+	what := fmt.Sprintf("%s%v to reach %v", name, labels, least)
+	testenv.Await(tb, what, func() bool { return metric(tb, address, name, labels...) >= least })
 }
 
 func decodeJSON(tb testing.TB, text string, into any) {

@@ -34,7 +34,7 @@ func TestReleaseBotsFinishMatchesOnTodaysServices(t *testing.T) {
 		awaitMetric(t, ops, 8, "tickyard_matchmaker_queue_wait_seconds_count", queue) // each bot's second match
 	}
 	for _, link := range []string{"webrtc", "websocket"} {
-		testenv.Await(t, "four bots on "+link, func() bool { return metric(t, ops, "tickyard_roomd_players{", link) == 4 })
+		testenv.Await(t, "four bots on "+link, func() bool { return metric(t, ops, "tickyard_roomd_players", link) == 4 })
 	}
 	for queue, run := range runs {
 		interrupt(t, run)

@@ -69,13 +69,13 @@ func TestReleaseRollingUpgradeDropsNobody(t *testing.T) {
 // awaitResultsOn waits until each pod has played some more matches to their results.
 func (c *chaos) awaitResultsOn(pods ...chaosPod) {
 	c.t.Helper()
-	results := []string{"tickyard_roomd_ended_rooms_total", `"result"`}
+	const ended, withResult = "tickyard_roomd_ended_rooms_total", `"result"`
 	wanted := make([]float64, len(pods))
 	for i, p := range pods {
 		// These are more than were running, so some of them are yet to be formed.
-		wanted[i] = metric(c.t, p.ops, results...) + metric(c.t, p.ops, "tickyard_roomd_rooms") + 1
+		wanted[i] = metric(c.t, p.ops, ended, withResult) + metric(c.t, p.ops, "tickyard_roomd_rooms") + 1
 	}
 	for i, p := range pods {
-		awaitMetric(c.t, p.ops, wanted[i], results...)
+		awaitMetric(c.t, p.ops, wanted[i], ended, withResult)
 	}
 }
