@@ -51,6 +51,24 @@ func TestAPodWhoseLinkBrokeKeepsItsLeaseWhileItAnswers(t *testing.T) {
 	}
 }
 
+func TestAPodThatAnswersAfterItsLinkBrokeIsNoLongerSuspected(t *testing.T) {
+	s := newStage(t)
+	a := s.newPod("a")
+	c := s.play(a)
+	a.link.Close()
+	c.expect(control.Detached)
+	s.world.Run(time.Second)
+
+	firewall := s.world.NewProcess("firewall")
+	firewall.Kill()
+	s.network.Listen(firewall, a.record.Address, nil)
+	c.send(c.join)
+	c.expect(control.Detached)
+	if s.world.RunUntil(2*time.Second, func() bool { return !s.hasLease("a") }) {
+		t.Error("a refusal long after the link broke ended a live pod's lease, want it kept")
+	}
+}
+
 func TestARefusedConnectionAloneDoesNotEndALease(t *testing.T) {
 	s := newStage(t)
 	a := s.newPod("a")

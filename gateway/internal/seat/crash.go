@@ -54,7 +54,11 @@ func (c *crashDetector) probe(pod cluster.Pod) bool {
 	defer cancel()
 	for range maxProbes {
 		err := podlink.Alive.Ask(ctx, c.Network, pod.Address, pod.Instance)
-		if err == nil || podlink.NobodyListens(err) {
+		if err == nil { // The broken link says nothing about a refusal that comes later.
+			c.suspects.Remove(pod.Instance)
+			return false
+		}
+		if podlink.NobodyListens(err) {
 			return c.connectFailed(pod, err)
 		}
 		if !c.Scheduler.Sleep(ctx, probeEvery) {
