@@ -109,6 +109,19 @@ func TestACreateThatRunsLateGivesOneRoomAndOneResult(t *testing.T) {
 	})
 }
 
+func TestARoomWhoseStartRedisForgotCanBeTransferredOnceItIsReasserted(t *testing.T) {
+	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+		pod := f.pod("a", 8)
+		room := f.place(matchOf(f.enqueue("ada")), cluster.Owner{}, pod)
+		if !must(f.Rooms.Reassert(ctx, room, nil)) {
+			t.Fatal("the room's own pod could not reassert it")
+		}
+		if !must(f.Rooms.Transfer(ctx, room.Next(pod), room.Owner)) {
+			t.Errorf("the transfer was refused, and the room is %s", must(f.Rooms.Get(ctx, room.Room)).State)
+		}
+	})
+}
+
 func TestSeatsInARunningRoomAreSetAsideOnceAndReleasedIfNobodyComes(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
 		room := f.place(matchOf(f.enqueue("ada")), cluster.Owner{}, f.pod("a", 8))

@@ -65,7 +65,10 @@ func (c *scorecard) noteAttendance(s *seat) {
 // noteAbsence makes the match unrated if a player is missing from it, at the moment when
 // that would count against them, and the cluster may be the cause.
 func (c *scorecard) noteAbsence(s *seat) {
-	if a := &s.attendance; !a.joined || a.unconfirmed || a.keptAway(s) {
+	a := &s.attendance
+	// A pod cannot see a failure in front of the gateways, except that it takes everybody away.
+	allAway := awayLong(s) && !c.match.anybodyLinked()
+	if !a.joined || a.unconfirmed || a.keptAway(s) || allAway {
 		c.unrated = true
 	}
 }
@@ -186,6 +189,7 @@ func (c *scorecard) standings() []control.Standing {
 // hasGone reports whether a player who still has a seat in a rated match counts as having
 // left it. Nobody does who is still loading the game, or whom the cluster keeps away.
 func (c *scorecard) hasGone(s *seat) bool {
-	awayLong := s.holdLeft != 0 && s.holdLeft <= holdAway-goneAfter
-	return c.match.config.Record.Queue.Rated && awayLong && s.attendance.joined && !s.attendance.keptAway(s)
+	return c.match.config.Record.Queue.Rated && awayLong(s) && s.attendance.joined && !s.attendance.keptAway(s)
 }
+
+func awayLong(s *seat) bool { return s.holdLeft != 0 && s.holdLeft <= holdAway-goneAfter }

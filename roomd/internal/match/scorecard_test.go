@@ -74,6 +74,20 @@ func TestWhoseFaultAnAbsenceFromARatedDuelIs(t *testing.T) {
 	}
 }
 
+func TestADuelThatEverybodyIsCutOffFromIsNotRated(t *testing.T) {
+	for _, outage := range []time.Duration{14 * time.Second, 2 * time.Minute} {
+		s := begin(t, ratedDuel)
+		ada, bo := s.join(0, false), s.join(1, false)
+		s.playFor(time.Second)
+		ada.Closed(false) // To a gateway, a proxy that fails looks like clients that hang up.
+		bo.Closed(false)
+		s.playFor(outage)
+		if s.finish().Rated {
+			t.Errorf("after an outage of %v the duel is rated", outage)
+		}
+	}
+}
+
 func TestADuelThatAPlayerNeverJoinsIsNotRated(t *testing.T) {
 	for _, length := range []time.Duration{9 * time.Second, time.Minute} {
 		s := begin(t, ratedDuel)

@@ -107,10 +107,13 @@ func (d *drain) timeLeft() time.Duration {
 	return d.deadline.Sub(d.pod.now)
 }
 
+// startMoves takes first the rooms that have waited longest, so that those which keep failing
+// cannot starve the rest.
 func (d *drain) startMoves() {
 	p := d.pod
 	urgent := d.timeLeft() < p.config.DrainFor/2
-	for _, r := range p.rooms {
+	byWait := func(a, b *room) int { return a.leaving.retryAt.Compare(b.leaving.retryAt) }
+	for _, r := range slices.SortedStableFunc(slices.Values(p.rooms), byWait) {
 		if d.moves < movesAtOnce && r.state == Running && !p.now.Before(r.leaving.retryAt) {
 			d.moves++
 			beginMove(r, moveOrder{urgent: urgent, done: func(err error) { d.moveDone(r, err) }})
@@ -125,6 +128,7 @@ func (d *drain) moveDone(r *room, err error) {
 	switch {
 	case errors.Is(err, ErrNowhere):
 		d.foundNoTarget(r.record.Queue.Name)
+	case errors.Is(err, errNotReserved): // The driver logs an outage of Redis once.
 	case err != nil && !errors.Is(err, ErrEnded):
 		p.emit(Warning{Room: r.id, Message: "could not move a room", Err: err})
 	}

@@ -15,11 +15,12 @@ import (
 func (s *stage) findNoTargets(limit time.Duration) time.Duration {
 	began := s.now
 	for s.now.Sub(began) < limit {
-		s.transcript = slices.DeleteFunc(s.transcript, func(line string) bool { return line == "ReserveTarget" })
+		s.transcript = slices.DeleteFunc(s.transcript, func(line string) bool { return line == "Export" || line == "ReserveTarget" })
 		if len(s.transcript) > 0 {
 			break
 		}
-		if slices.ContainsFunc(s.unanswered, func(e Effect) bool { _, ok := e.(ReserveTarget); return ok }) {
+		if slices.ContainsFunc(s.unanswered, func(e Effect) bool { _, ok := e.(Export); return ok }) {
+			answer[Export](s, Exported{}, nil)
 			answer[ReserveTarget](s, cluster.Pod{}, ErrNowhere)
 		} else {
 			s.pass(drainRound)
@@ -40,10 +41,28 @@ func TestADrainMovesAFewRoomsAtATime(t *testing.T) {
 		s.withRoom(fmt.Sprint("r", i), duel)
 	}
 	s.step(StopAsked{})
-	s.expect(append([]string{"DrainBegan"}, slices.Repeat([]string{"ReserveTarget"}, movesAtOnce)...)...)
+	s.expect(append([]string{"DrainBegan"}, slices.Repeat([]string{"Export"}, movesAtOnce)...)...)
+	answer[Export](s, Exported{}, nil)
 	answer[ReserveTarget](s, cluster.Pod{}, errTimeout)
 	s.pass(0)
-	s.expect("Warning", "ReserveTarget")
+	s.expect("ReserveTarget", "Export")
+}
+
+func TestRoomsThatFailSlowlyDoNotStarveTheRest(t *testing.T) {
+	const rooms = 3 * movesAtOnce
+	s := newStage(t, Config{DrainFor: time.Hour})
+	for i := range rooms {
+		s.withRoom(fmt.Sprint("r", i), duel)
+	}
+	s.step(StopAsked{})
+	tried := map[string]bool{}
+	for range rooms {
+		s.pass(time.Second)
+		tried[answer[Export](s, Exported{}, errTimeout).Room] = true
+	}
+	if len(tried) != rooms {
+		t.Errorf("%d tries were of %d rooms, and should be of all %d", rooms, len(tried), rooms)
+	}
 }
 
 func TestAMatchWithNowhereToGoPlaysUntilTheDeadline(t *testing.T) {

@@ -11,7 +11,7 @@ type Effect any
 
 // These effects read and write Redis. They may overtake one another, and one that fails
 // may still have been applied, so each write is fenced or can be repeated. Those with no
-// request are asked for again at a later heartbeat if they fail.
+// request are made up for at a later heartbeat if they fail.
 type (
 	// Heartbeat renews the pod's lease.
 	Heartbeat struct {
@@ -84,6 +84,8 @@ type (
 		Room string
 		Request[Done]
 	}
+	// ReleaseTarget frees the seats of a move that failed. If it fails too, that pod finds them unused.
+	ReleaseTarget struct{ Pod, Room string }
 	// Register puts a room back in this pod's ledger.
 	Register struct{ Match cluster.Match }
 	// Abandon clears an entry of the ledger that this pod will not run. It ends the room if

@@ -18,12 +18,15 @@ import (
 type end struct {
 	room  *room
 	moved bool
+	// sent is set once the outcome has been sent to Redis, which may therefore have it.
+	sent bool
 }
 
 func beginEnd(r *room) {
 	r.enter(Ending)
 	r.pod.ended.add(pastEnding{record: r.record, ending: *r.ending, confirmedAt: r.confirmedAt})
-	end{room: r}.reassert()
+	e := &end{room: r}
+	e.reassert()
 }
 
 // beginEndAfterMove writes the departures too, though the target has them. A target of the
@@ -31,7 +34,8 @@ func beginEnd(r *room) {
 func beginEndAfterMove(r *room, departures []match.Departure) {
 	r.enter(Ending)
 	r.move, r.ending = nil, &match.Ending{Departures: departures}
-	end{room: r, moved: true}.recordDepartures()
+	e := &end{room: r, moved: true}
+	e.recordDepartures()
 }
 
 // endAgain repeats the end of a room that Redis lists as unfinished, as it does after a
@@ -40,62 +44,70 @@ func endAgain(p *Pod, record *cluster.Room) {
 	past := p.ended.byRoom[record.Room]
 	r := p.add(record.Room, Ending)
 	r.record, r.ending, r.confirmedAt = past.record, &past.ending, past.confirmedAt
-	end{room: r}.reassert()
+	e := &end{room: r, sent: true}
+	e.reassert()
 }
 
-func (e end) reassert() {
+func (e *end) reassert() {
 	r := e.room
 	if !r.mayReassert(r.ending.Witnessed) {
 		// The write of the outcome is fenced, but those of the departures are not.
 		r.pod.emit(ReadRoom{Room: r.id, Request: whileIn(r, func(record *cluster.Room, err error) {
-			e.ownershipKnown(record != nil && record.Owner == r.record.Owner && record.State != cluster.Ended, err)
+			e.ownershipKnown(r.isOwnerOf(record), err)
 		})})
 		return
 	}
 	r.pod.emit(Reassert{Record: r.record, Request: whileIn(r, e.ownershipKnown)})
 }
 
-func (e end) ownershipKnown(owned bool, err error) {
+func (e *end) ownershipKnown(owned bool, err error) {
 	switch {
 	case err != nil:
 		e.retry()
 	case owned:
 		e.recordDepartures()
-	default:
-		// The room has another owner, for whom those departures never happened. Or an earlier
-		// try has ended it, and recorded them first.
+	case e.sent:
+		e.recordEnd()
+	default: // For the room's new owner, neither those departures nor this outcome ever happened.
+		e.room.pod.emit(Warning{Room: e.room.id, Message: "discarded the outcome of a room that has ended or has a newer owner"})
 		e.recordEnd()
 	}
 }
 
-func (e end) recordDepartures() {
+func (e *end) recordDepartures() {
 	r := e.room
 	if len(r.ending.Departures) == 0 {
 		e.recordEnd()
 		return
 	}
-	r.pod.emit(RecordDepartures{Room: r.id, Departures: r.ending.Departures, Request: whileIn(r, e.departuresRecorded)})
+	some := firstDepartures(r.ending.Departures)
+	r.pod.emit(RecordDepartures{Room: r.id, Departures: some, Request: whileIn(r, func(_ Done, err error) {
+		if err != nil {
+			e.retry()
+			return
+		}
+		r.ending.Departures = r.ending.Departures[len(some):]
+		e.recordDepartures()
+	})})
 }
 
-func (e end) departuresRecorded(_ Done, err error) {
-	if err != nil {
-		e.retry()
-		return
-	}
-	e.room.ending.Departures = nil
-	e.recordEnd()
+// firstDepartures returns as many as one effect should write, so that a slow Redis still makes progress.
+func firstDepartures(departures []match.Departure) []match.Departure {
+	const atOnce = 16
+	return departures[:min(len(departures), atOnce)]
 }
 
-func (e end) recordEnd() {
+func (e *end) recordEnd() {
 	r := e.room
 	if e.moved {
 		r.pod.emit(Release{Room: r.id, Request: whileIn(r, e.endRecorded)})
 		return
 	}
+	e.sent = true
 	r.pod.emit(RecordEnd{Record: r.record, Outcome: r.ending.Outcome, Request: whileIn(r, e.endRecorded)})
 }
 
-func (e end) endRecorded(_ Done, err error) {
+func (e *end) endRecorded(_ Done, err error) {
 	if err != nil {
 		e.retry()
 		return
@@ -104,7 +116,7 @@ func (e end) endRecorded(_ Done, err error) {
 }
 
 // retry starts from the first step, since Redis may have restarted meanwhile.
-func (e end) retry() {
+func (e *end) retry() {
 	if e.moved {
 		e.room.after(retryEvery, e.recordDepartures)
 	} else {

@@ -14,8 +14,9 @@ var (
 	ErrNowhere = errors.New("no other pod has room for it and the same build")
 	ErrEnded   = errors.New("it has ended")
 
-	errOutOfReach = errors.New("one of its players has no gateway just now")
-	errNotListed  = errors.New("the directory does not list it as this pod's")
+	errOutOfReach  = errors.New("one of its players has no gateway just now")
+	errNotReserved = errors.New("its seats could not be reserved")
+	errNotListed   = errors.New("the directory does not list it as this pod's")
 )
 
 // A move takes a Running room to another pod, which is its target. The match plays on until
@@ -54,17 +55,6 @@ func beginMove(r *room, order moveOrder) {
 	m := &move{room: r, order: order}
 	r.enter(MovingOut)
 	r.move = m
-	r.pod.emit(ReserveTarget{Record: r.record, Only: order.only, Request: whileIn(r, m.reserved)})
-}
-
-// reserved has the seats. If the move fails, the target finds them unused and frees them.
-func (m *move) reserved(target cluster.Pod, err error) {
-	r := m.room
-	if err != nil {
-		m.giveUp(err)
-		return
-	}
-	m.target, m.next = target, r.record.Next(target)
 	r.pod.emit(Export{Room: r.id, Request: whileIn(r, m.exported)})
 }
 
@@ -77,7 +67,20 @@ func (m *move) exported(e Exported, err error) {
 		m.giveUp(errOutOfReach)
 	default:
 		m.first = e.Export
-		r.pod.emit(CallPrepare{Address: m.target.Address, Next: m.next, Export: e.Export, Request: whileIn(r, m.prepared)})
+		r.pod.emit(ReserveTarget{Record: r.record, Only: m.order.only, Request: whileIn(r, m.reserved)})
+	}
+}
+
+func (m *move) reserved(target cluster.Pod, err error) {
+	r := m.room
+	switch {
+	case errors.Is(err, ErrNowhere):
+		m.giveUp(err)
+	case err != nil:
+		m.giveUp(fmt.Errorf("%w: %w", errNotReserved, err))
+	default:
+		m.target, m.next = target, r.record.Next(target)
+		r.pod.emit(CallPrepare{Address: target.Address, Next: m.next, Export: m.first, Request: whileIn(r, m.prepared)})
 	}
 }
 
@@ -144,9 +147,15 @@ func (m *move) giveUp(cause error) {
 	if m.stage >= gathering {
 		m.callPlayersBack()
 	}
+	if m.next != nil {
+		m.releaseTarget()
+	}
 	m.room.run()
 	m.order.done(cause)
 }
+
+// releaseTarget frees the seats, or they would keep the next try from finding room.
+func (m *move) releaseTarget() { m.room.pod.emit(ReleaseTarget{Pod: m.target.ID, Room: m.room.id}) }
 
 func (m *move) callPlayersBack() {
 	p := m.room.pod
@@ -187,6 +196,7 @@ func (t takeBack) transfer() {
 			r.after(retryEvery, t.transfer)
 		case owned:
 			r.record, r.confirmedAt = t.back, asked
+			r.move.releaseTarget()
 			r.run()
 		default:
 			t.reassert()

@@ -17,11 +17,11 @@ func moving(t *testing.T) *stage {
 
 func TestAMoveFromItsSource(t *testing.T) {
 	s := moving(t)
-	s.expect("ReserveTarget")
-	s.expectState(MovingOut)
-	answer[ReserveTarget](s, there, nil)
 	s.expect("Export")
+	s.expectState(MovingOut)
 	answer[Export](s, Exported{Export: &match.Export{}}, nil)
+	s.expect("ReserveTarget")
+	answer[ReserveTarget](s, there, nil)
 	s.expect("CallPrepare")
 	answer[CallPrepare](s, Done{}, nil)
 	s.expect("Tell moving there-1", "CallGather")
@@ -37,11 +37,10 @@ func TestAMoveFromItsSource(t *testing.T) {
 	s.expectState(Gone)
 }
 
-func TestAMoveWaitsForAPlayerWhoCouldNotBeTold(t *testing.T) {
+func TestAMoveReservesNothingWhileAPlayerCouldNotBeTold(t *testing.T) {
 	s := moving(t)
-	answer[ReserveTarget](s, there, nil)
 	answer[Export](s, Exported{Status: match.Status{OutOfReach: true}}, nil)
-	s.expect("ReserveTarget", "Export", "Answer "+errOutOfReach.Error())
+	s.expect("Export", "Answer "+errOutOfReach.Error())
 	s.expectState(Running)
 }
 
@@ -108,11 +107,11 @@ func TestARoomThatAThirdOwnerHasIsNotTakenBack(t *testing.T) {
 
 func TestAMatchThatEndsEarlyInAMoveIsRecordedAtOnce(t *testing.T) {
 	s := moving(t)
-	answer[ReserveTarget](s, there, nil)
 	answer[Export](s, Exported{Export: &match.Export{}}, nil)
+	answer[ReserveTarget](s, there, nil)
 	s.skip()
 	s.endMatch()
-	s.expect("Reassert", "Answer "+ErrEnded.Error())
+	s.expect("ReleaseTarget", "Reassert", "Answer "+ErrEnded.Error())
 	answer[CallPrepare](s, Done{}, nil)
 	s.expect()
 }

@@ -94,13 +94,22 @@ func (s *restore) transfer() {
 
 func (s *restore) transferred(owned bool, err error) {
 	switch {
-	case err != nil: // The write may have been applied.
-		s.retry(err, s.transfer)
+	case err != nil:
+		s.retry(err, s.checkTransfer)
 	case !owned:
 		s.room.forget(errGoneElsewhere)
 	default:
 		s.load()
 	}
+}
+
+// checkTransfer finds out whether a transfer that failed was applied. It is not repeated,
+// since the old owner may have woken since the probe.
+func (s *restore) checkTransfer() {
+	r := s.room
+	r.pod.emit(ReadRoom{Room: r.id, Request: whileIn(r, func(record *cluster.Room, err error) {
+		s.transferred(r.isOwnerOf(record), err)
+	})})
 }
 
 func (s *restore) load() {

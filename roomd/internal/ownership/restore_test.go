@@ -57,14 +57,24 @@ func TestARestoreGoesOnThroughLostReplies(t *testing.T) {
 	answer[Probe](s, false, nil)
 	first := answer[Transfer](s, false, errTimeout)
 	s.pass(retryEvery)
-	if second := answer[Transfer](s, true, nil); second.Next.Owner != first.Next.Owner {
-		t.Errorf("the second try is for %v, and should be for %v again", second.Next.Owner, first.Next.Owner)
-	}
+	answer[ReadRoom](s, (*cluster.Room)(nil), errTimeout)
+	s.pass(retryEvery)
+	answer[ReadRoom](s, first.Next, nil)
 	answer[LoadCheckpoint](s, []byte(nil), errTimeout)
 	s.pass(retryEvery)
 	answer[LoadCheckpoint](s, []byte("{}"), nil)
 	answer[Restore](s, Done{}, nil)
 	s.expectState(Running)
+}
+
+func TestATransferThatFailedIsNotRepeatedOnAnOldProbe(t *testing.T) {
+	s := restoring(t, orphan())
+	answer[Probe](s, false, nil)
+	answer[Transfer](s, false, errTimeout)
+	s.pass(retryEvery)
+	answer[ReadRoom](s, orphan(), nil)
+	s.expect("Probe", "Transfer", "Answer timeout", "ReadRoom")
+	s.expectState(Gone)
 }
 
 func TestARoomThatKeepsCrashingItsPodsIsGivenUp(t *testing.T) {

@@ -108,6 +108,11 @@ func (r *room) canWrite() bool {
 	return r.state == Running || (r.state == MovingOut && r.move.stage < transferring)
 }
 
+// isOwnerOf reports whether a record, which may be nil, lists the room as running under this pod.
+func (r *room) isOwnerOf(record *cluster.Room) bool {
+	return record != nil && record.Owner == r.record.Owner && record.State != cluster.Ended
+}
+
 func (r *room) saveSoon() { r.saving.dueAt = r.pod.now }
 
 // mayReassert reports whether the pod may write the room into a directory that has no such

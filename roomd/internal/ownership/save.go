@@ -92,7 +92,7 @@ func (s *saver) saved(b batch, results []Saved) {
 		case result.Ownership == cluster.Owned:
 			r.confirmedAt = b.sentAt
 			s.clearCrashes(r, result.Status)
-			s.recordDepartures(r, result.Departures)
+			s.recordDepartures(r, firstDepartures(result.Departures))
 			seats.add(r, result.Status)
 		case result.Ownership == cluster.Unknown && r.mayReassert(result.Witnessed):
 			s.reassert(r)

@@ -86,6 +86,19 @@ func TestAnOutcomeIsWrittenHoweverLongRedisIsAway(t *testing.T) {
 	s.expect("Reassert", "RecordEnd", "Reassert", "RecordEnd", "Drop", "Forget")
 }
 
+func TestAFullArenasResultsAreWrittenAFewAtATime(t *testing.T) {
+	s := newStage(t, Config{}).withRoom("r", arena)
+	s.step(s.events["r"].Ended(match.Ending{Departures: make([]match.Departure, 20)}))
+	answer[Reassert](s, true, nil)
+	answer[RecordDepartures](s, Done{}, nil)
+	answer[RecordDepartures](s, Done{}, errTimeout)
+	s.pass(retryEvery)
+	answer[Reassert](s, true, nil)
+	if left := len(next[RecordDepartures](s).Departures); left != 4 {
+		t.Errorf("the second try writes %d departures, and should write the last 4", left)
+	}
+}
+
 func TestAnOutcomeThatRedisForgetsIsWrittenAgainAndTheRoomIsNotRestored(t *testing.T) {
 	s := newStage(t, Config{}).withRoom("r", duel)
 	s.endMatch()

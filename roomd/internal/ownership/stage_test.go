@@ -181,8 +181,8 @@ func (s *stage) endMatch() {
 
 // moveToTransfer answers the stages of a move that come before its transfer.
 func (s *stage) moveToTransfer() {
-	answer[ReserveTarget](s, there, nil)
 	answer[Export](s, Exported{Export: &match.Export{}}, nil)
+	answer[ReserveTarget](s, there, nil)
 	answer[CallPrepare](s, Done{}, nil)
 	answer[CallGather](s, Done{}, nil)
 	s.skip()

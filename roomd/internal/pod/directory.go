@@ -55,7 +55,7 @@ func (d *directory) reconcile(work func(context.Context) error) {
 	d.tasks.start(func(ctx context.Context) {
 		bounded, cancel := d.Scheduler.WithTimeout(ctx, redisTimeout)
 		defer cancel()
-		d.noteResult(ctx, "reconciling the pod's ledger", work(bounded))
+		d.noteResult(ctx, "reconciling reserved seats", work(bounded))
 	})
 }
 
@@ -101,6 +101,8 @@ func (d *directory) perform(effect ownership.Effect) bool {
 		ask(d, "reserving seats for a move", e.Request, func(ctx context.Context) (cluster.Pod, error) { return d.reserveTarget(ctx, e) })
 	case ownership.Release:
 		d.write("freeing a room's seats", e.Request, func(ctx context.Context) error { return fleet.Release(ctx, d.ID, e.Room) })
+	case ownership.ReleaseTarget:
+		d.reconcile(func(ctx context.Context) error { return fleet.Release(ctx, e.Pod, e.Room) })
 	case ownership.Register:
 		d.reconcile(func(ctx context.Context) error { return fleet.Register(ctx, d.ID, e.Match) })
 	case ownership.Abandon:

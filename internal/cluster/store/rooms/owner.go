@@ -72,6 +72,8 @@ var reassertScript = lua.Script(ownershipOf + `
 	if ownership == 2 then
 		redis.call('DEL', KEYS[1])
 		redis.call('HSET', KEYS[1], 'state', 'running', 'epoch', ARGV[1], unpack(ARGV, 3))
+	elseif ownership == 1 then
+		redis.call('HSET', KEYS[1], 'state', 'running')
 	end
 	return ownership ~= 0 and 1 or 0`)
 
