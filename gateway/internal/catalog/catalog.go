@@ -3,8 +3,10 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -109,7 +111,7 @@ func (c *Catalog) viewWith(ctx context.Context, complete func(View) bool) (View,
 		return reading{view, err}
 	})
 	if !ok {
-		return View{}, errors.Join(errors.New("there was no answer from Redis in time"), ctx.Err())
+		return View{}, fmt.Errorf("reading the queues and the pods: %w", cmp.Or(ctx.Err(), context.DeadlineExceeded))
 	}
 	return result.view, result.err
 }
