@@ -29,7 +29,10 @@ func TestBrowserIdleInTheLobbyIsTakenIntoABackendsMatch(t *testing.T) {
 			request := must(http.NewRequestWithContext(t.Context(), http.MethodPost, "http://"+admin+"/v1/matches", strings.NewReader(order)))
 			request.Header.Set("Authorization", "Bearer "+adminToken)
 			request.Header.Set("Content-Type", "application/json")
-			response := must(http.DefaultClient.Do(request))
+			response, err := http.DefaultClient.Do(request)
+			if err != nil {
+				t.Fatal(err)
+			}
 			defer response.Body.Close()
 			if response.StatusCode != http.StatusCreated && response.StatusCode != http.StatusConflict {
 				t.Fatalf("POST /v1/matches answered %s, want 201", response.Status)

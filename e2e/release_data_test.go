@@ -62,8 +62,8 @@ func playAndStop(t *testing.T, program build, back backing, devFlags ...string) 
 	dev, ops := back.serviceOf(t, program, append([]string{"dev", "--listen", front}, devFlags...)...)
 	dev.awaitReady(t, front)
 	back.serviceOf(t, program, "admin", "--listen", admin)
-	operate := func(args ...string) string {
-		return succeed(t, program.command(append([]string{"ctl", "--url", "http://" + admin}, args...)...))
+	operate := func(args ...string) {
+		succeed(t, program.command(append([]string{"ctl", "--url", "http://" + admin}, args...)...))
 	}
 
 	var runs []*process
