@@ -80,7 +80,8 @@ func (s *bench) enqueue(players int, due func(player int)) {
 func (s *bench) reportScripts() {
 	var longest time.Duration
 	for _, entry := range must(s.redis.SlowLogGet(s.b.Context(), -1).Result()) {
-		if longest = max(longest, entry.Duration); entry.Duration > 10*time.Millisecond {
+		longest = max(longest, entry.Duration)
+		if entry.Duration > 10*time.Millisecond {
 			s.b.Errorf("%v is over the target of 10 ms: %.80q", entry.Duration, strings.Join(entry.Args, " "))
 		}
 	}
@@ -108,7 +109,8 @@ func BenchmarkAssignment(b *testing.B) {
 	dueAt := func(player int) time.Time { return began.Add(time.Duration(player) * time.Second / rate) }
 	must(conn.Subscribe("tickyard.v1.player.*", func(m *nats.Msg) {
 		player := must(strconv.Atoi(string(must(base64.RawURLEncoding.DecodeString(m.Subject[strings.LastIndex(m.Subject, ".")+1:])))))
-		if waits = append(waits, time.Since(dueAt(player))); len(waits) == players {
+		waits = append(waits, time.Since(dueAt(player)))
+		if len(waits) == players {
 			seated <- time.Since(began)
 		}
 	}))

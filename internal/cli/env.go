@@ -85,6 +85,7 @@ func (in *invocation) serve(flags serviceFlags, secret string, run func(context.
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	registry.MustRegister(in.log.dropCounter())
+	registry.MustRegister(env.Store.SkipCounter())
 	env.Metrics = registry
 	env.Ready = func() { ready.Store(true) }
 

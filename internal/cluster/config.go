@@ -24,7 +24,7 @@ func (c Config) Queue(name string) (queue.Queue, bool) {
 	return queue.Queue{}, false
 }
 
-// Names returns those of the queues.
+// Names returns the queues' names.
 func (c Config) Names() (names []string) {
 	for _, q := range c.Queues {
 		names = append(names, q.Name)

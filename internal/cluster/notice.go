@@ -14,7 +14,7 @@ type Notice struct {
 	Kick     bool   `json:"kick,omitzero"`
 	Announce bool   `json:"announce,omitzero"`
 	Arranged bool   `json:"arranged,omitzero"` // a studio's backend has seated Player in Room
-	Text     string `json:"text,omitzero"` // the reason, or the announcement
+	Text     string `json:"text,omitzero"`     // the reason, or the announcement
 	// Whom it concerns. An announcement with neither is for everybody.
 	Player string `json:"player,omitzero"`
 	Room   string `json:"room,omitzero"`

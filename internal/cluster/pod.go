@@ -46,7 +46,7 @@ type PodState struct {
 	RoomsMemory int64 `json:"rooms_memory,omitzero"`
 }
 
-// A Load is what a pod had to do since its heartbeat before.
+// A Load is what a pod has had to do since its previous heartbeat.
 type Load struct {
 	Rooms   int           `json:"rooms"`
 	Players int           `json:"players"`     // people with a link

@@ -16,7 +16,7 @@ const OutcomeLife = 10 * time.Minute
 // OrphanHold is how long the room of a lost pod waits for one of its players.
 const OrphanHold = 90 * time.Second
 
-// ServerLost is why such a room is closed.
+// ServerLost is the reason with which a room is closed after OrphanHold.
 const ServerLost = "the match's server was lost"
 
 const (
@@ -82,8 +82,8 @@ type Room struct {
 	Instance      string
 	Build, Bundle string
 	Outcome       Outcome
-	// Restores counts the times that it has been brought back, after each of which
-	// its clients start afresh. Crashes counts those that it did not long outlast.
+	// Restores counts the times that the room has been restored, after each of which its clients
+	// start afresh. Crashes counts the latest of those that each came soon after the one before.
 	Restores, Crashes int
 	Heir              string // the pod that will restore it if a player comes, or empty
 }
@@ -100,9 +100,11 @@ func (r *Room) Missed(player string) bool {
 
 // Next returns a room as it will be under its next owner, on a pod.
 func (r Room) Next(p Pod) *Room {
-	r.Site, r.Instance, r.Heir = Site{Owner{r.Epoch + 1, token.NewID()}, Running, p.ID}, p.Instance, ""
+	r.Site = Site{Owner: Owner{Epoch: r.Epoch + 1, Token: token.NewID()}, State: Running, Pod: p.ID}
+	r.Instance = p.Instance
+	r.Heir = ""
 	if build, ok := p.Build(r.Queue.Game); ok {
-		r.Bundle = build.Bundle // the last pod's may go with it
+		r.Bundle = build.Bundle // The last pod's bundle may be served by nobody now.
 	}
 	return &r
 }
@@ -121,8 +123,8 @@ type Placement struct {
 	From Owner // who has the room now, or zero if it is new
 }
 
-// A Checkpoint is a room's state, as its pod codes it. With none, the last is
-// deleted, since to go back that far would be worse than to end.
+// A Checkpoint is a room's state, as its pod encodes it. Saving one without a State deletes
+// the last, since going back to an old state would be worse than ending the match.
 type Checkpoint struct {
 	Room    *Room
 	State   []byte

@@ -56,7 +56,8 @@ type Member struct {
 func (m Member) Settings(game sim.Schema) [2]any {
 	var data any
 	var granted map[string]any
-	_, _ = json.Unmarshal(m.Data, &data), json.Unmarshal(m.Granted, &granted) // no text leaves nil
+	_ = json.Unmarshal(m.Data, &data) // An empty text leaves nil.
+	_ = json.Unmarshal(m.Granted, &granted)
 	maps.DeleteFunc(granted, func(name string, _ any) bool { return game.Check(map[string]any{name: nil}) != nil })
 	return [2]any{data, granted}
 }

@@ -29,6 +29,7 @@ func observe(ctx context.Context, s *store.Store, d *appsv1.Deployment, pods []c
 	defer cancel()
 	f := policy.Fleet{Replicas: int(*d.Spec.Replicas), Rolling: d.Status.UpdatedReplicas < d.Status.Replicas}
 	live, drainers, err := readPods(ctx, s)
+	perSeat := memoryPerSeat(live)
 	var own []model.Pod
 	for _, pod := range pods {
 		if pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded {
@@ -37,7 +38,7 @@ func observe(ctx context.Context, s *store.Store, d *appsv1.Deployment, pods []c
 		report, reports := live[pod.Name]
 		f.Pods = append(f.Pods, policy.Pod{
 			Name: pod.Name, State: stateOf(&pod, reports, drainers[pod.Name]), Marked: pod.Annotations[corev1.PodDeletionCost] == markedCost,
-			Seats: report.MaxSeats, Used: report.Used, Age: report.Age, Overloaded: report.Overloaded,
+			Seats: usableSeats(report, perSeat), Used: report.Used, Age: report.Age, Overloaded: report.Overloaded,
 		})
 		own = append(own, report)
 	}
@@ -111,4 +112,28 @@ func readQueues(ctx context.Context, s *store.Store, pods []model.Pod, f *policy
 		f.Waiting += max(status.Waiting, status.Unmet) // the second includes bots' seats
 	}
 	return err
+}
+
+// memoryPerSeat returns how many bytes a seat takes in the rooms that there are now, or 0 if
+// no pod says.
+func memoryPerSeat(pods map[string]model.Pod) int64 {
+	var memory, seats int64
+	for _, p := range pods {
+		if p.MaxMemory > 0 {
+			memory += max(p.UsedMemory, p.RoomsMemory)
+			seats += int64(p.Used)
+		}
+	}
+	if seats == 0 {
+		return 0
+	}
+	return memory / seats
+}
+
+// usableSeats returns how many seats a pod can fill before it runs out of seats or of memory.
+func usableSeats(p model.Pod, memoryPerSeat int64) int {
+	if p.MaxMemory == 0 || memoryPerSeat == 0 {
+		return p.MaxSeats
+	}
+	return int(min(int64(p.MaxSeats), p.MaxMemory/memoryPerSeat))
 }

@@ -281,3 +281,14 @@ func TestOnlyTheLeaderActs(t *testing.T) {
 	ok(other.resign(t.Context()))
 	c.expect(time.Second, "Growing")
 }
+
+func TestAPodWhoseMemoryIsFullCountsAsFull(t *testing.T) {
+	c := newCluster(t, 1)
+	pod := c.pods["a"]
+	pod.MaxMemory, pod.RoomsMemory = 100<<20, 90<<20
+	c.pods["a"] = pod
+	c.wait(time.Second)
+	if d := must(c.Store.Decisions.Latest(t.Context()))[0]; d.Seats != 8 || d.Action != "grow" {
+		t.Errorf("decided to %s with %d seats, want to grow, since only 8 of the 32 have memory", d.Action, d.Seats)
+	}
+}

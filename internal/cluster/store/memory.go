@@ -10,7 +10,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
 )
 
-// Memory is how Redis stands for room.
+// Memory is how full Redis is.
 type Memory struct {
 	// Share is how much of its maxmemory the fullest node uses, or 0 with no limit.
 	Share float64
@@ -18,7 +18,7 @@ type Memory struct {
 	Evicts string
 }
 
-// Memory asks each of Redis's primaries. One that will not say has no limit.
+// Memory asks each of Redis's primaries. One that does not answer counts as having no limit.
 func (s *Store) Memory(ctx context.Context) (m Memory) {
 	var mu sync.Mutex
 	ask := func(ctx context.Context, node redis.Cmdable) {
@@ -37,7 +37,10 @@ func (s *Store) Memory(ctx context.Context) (m Memory) {
 		}
 	}
 	if cluster, ok := s.redis.(*redis.ClusterClient); ok {
-		_ = cluster.ForEachMaster(ctx, func(ctx context.Context, node *redis.Client) error { ask(ctx, node); return nil })
+		_ = cluster.ForEachMaster(ctx, func(ctx context.Context, node *redis.Client) error {
+			ask(ctx, node)
+			return nil
+		})
 	} else {
 		ask(ctx, s.redis)
 	}

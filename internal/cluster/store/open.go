@@ -224,7 +224,8 @@ func parseRedisURL(rawURL string) (*redis.UniversalOptions, error) {
 
 func readRedisQuery(query url.Values, o *redis.UniversalOptions) (err error) {
 	for name := range query {
-		switch value := query.Get(name); name {
+		value := query.Get(name)
+		switch name {
 		case "master":
 			o.MasterName = value
 		case "sentinel_user":

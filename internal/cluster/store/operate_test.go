@@ -36,7 +36,8 @@ func TestBansThatHaveEndedAreClearedAwayAndAnImportReplacesNothingNewer(t *testi
 		if bans := must(f.Records.Bans.List(ctx, "", 9)); len(bans) != 1 || bans[0].Reason != "first" || len(must(f.Records.Bans.List(ctx, "bo", 9))) != 0 {
 			t.Errorf("%+v", bans)
 		}
-		if ok(f.Records.Bans.Lift(ctx, "bo")); len(f.lasting()) > 0 {
+		ok(f.Records.Bans.Lift(ctx, "bo"))
+		if len(f.lasting()) > 0 {
 			t.Errorf("left behind: %v", f.lasting())
 		}
 		for _, c := range []struct {

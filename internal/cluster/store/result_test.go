@@ -59,7 +59,8 @@ func TestAResultIsKeptFromOthersUntilItsLeaseOrItsRetryIsDue(t *testing.T) {
 		}
 		ok(f.Records.Results.Redeliver(ctx, "r", time.Hour))
 		early := due(results.Undelivered)
-		if f.lapse(keys.Results()[3]); early != 0 || due(results.Undelivered) != 1 {
+		f.lapse(keys.Results()[3])
+		if early != 0 || due(results.Undelivered) != 1 {
 			t.Error("the retry was early, or never came")
 		}
 		ok(f.Records.Results.Redeliver(ctx, "r", 0))

@@ -53,7 +53,8 @@ func TestAPodsIDIsItsOwnUntilItsLeaseEnds(t *testing.T) {
 		if _, err := f.Fleet.Heartbeat(ctx, second); !errors.Is(err, cluster.ErrPodTaken) {
 			t.Fatalf("a twin got %v", err)
 		}
-		if ok(f.Fleet.Resign(ctx, first)); must(f.Fleet.Pods(ctx))[0].Live() || must(f.Fleet.Pods(ctx))[0].Lapsed > cluster.OrphanHold {
+		ok(f.Fleet.Resign(ctx, first))
+		if must(f.Fleet.Pods(ctx))[0].Live() || must(f.Fleet.Pods(ctx))[0].Lapsed > cluster.OrphanHold {
 			t.Error("a pod that has just resigned is live, or its rooms are overdue")
 		}
 		must(f.Fleet.Heartbeat(ctx, second))
@@ -92,7 +93,8 @@ func TestACreateThatRunsLateGivesOneRoomAndOneResult(t *testing.T) {
 		if got.State != cluster.Ended || got.Outcome.Result.Ticks != 5 || must(f.Rooms.Start(ctx, m.Room, room.Owner)) {
 			t.Errorf("the room came back, or its outcome changed: %+v", got)
 		}
-		if taken = append(taken, must(f.Records.Results.Take(ctx, results.Unrecorded, 9, 0))...); len(taken) != 1 || must(f.Records.Results.Get(ctx, m.Room)).Ticks != 5 {
+		taken = append(taken, must(f.Records.Results.Take(ctx, results.Unrecorded, 9, 0))...)
+		if len(taken) != 1 || must(f.Records.Results.Get(ctx, m.Room)).Ticks != 5 {
 			t.Errorf("results: %+v", taken)
 		}
 

@@ -9,6 +9,7 @@
 package store
 
 import (
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
 
 	"github.com/tickyard/tickyard/internal/cluster/store/audit"
@@ -82,6 +83,15 @@ func New(client redis.UniversalClient) *Store {
 	return s
 }
 
-// Skipped returns how many times a record has been left out because it could not be read,
-// and what was wrong with the latest.
+// Skipped returns how many times a record has been left out, because it could not be read or
+// was a result too old to count, and what was wrong with the latest.
 func (s *Store) Skipped() (count int, latest error) { return s.skipped.Total() }
+
+// SkipCounter returns the count of [Store.Skipped] as a metric.
+func (s *Store) SkipCounter() prometheus.Collector {
+	options := prometheus.CounterOpts{Name: "tickyard_store_skipped_records_total", Help: "Times that a record in Redis was left out because it could not be used."}
+	return prometheus.NewCounterFunc(options, func() float64 {
+		count, _ := s.Skipped()
+		return float64(count)
+	})
+}

@@ -21,7 +21,8 @@ func backfill(tickets []Ticket, public []int, openings []*Opening) (matches []Ma
 	for _, i := range public {
 		size, n := tickets[i].Size, -1
 		if tooLarge == 0 || size < tooLarge {
-			if n = slices.IndexFunc(openings, func(o *Opening) bool { return size <= min(o.Allows, slices.Max(o.Free)) }); n < 0 {
+			n = slices.IndexFunc(openings, func(o *Opening) bool { return size <= min(o.Allows, slices.Max(o.Free)) })
+			if n < 0 {
 				tooLarge = size
 			}
 		}

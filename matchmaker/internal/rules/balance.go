@@ -29,7 +29,8 @@ func deal(q queue.Queue, tickets []Ticket, chosen []int) (Match, bool) {
 	people := make([]int, q.Teams)
 	for _, i := range m.Tickets {
 		team := slices.Index(people, slices.Min(people))
-		if people[team] += tickets[i].Size; people[team] > q.TeamSize {
+		people[team] += tickets[i].Size
+		if people[team] > q.TeamSize {
 			return m, false
 		}
 		m.Teams = append(m.Teams, team)

@@ -41,7 +41,8 @@ func pack(q queue.Queue, first int, available []int) []slot {
 // of size, no larger than largest, so that it tries no set twice.
 func (p *packer) search(team, room, largest, people int) {
 	later := p.queue.Teams - team - 1
-	if p.steps++; p.most == p.atMost || p.steps > maxSteps || people+room+later*p.queue.TeamSize <= p.most {
+	p.steps++
+	if p.most == p.atMost || p.steps > maxSteps || people+room+later*p.queue.TeamSize <= p.most {
 		p.keep(people)
 		return
 	}

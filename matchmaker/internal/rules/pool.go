@@ -14,15 +14,16 @@ type pool struct {
 	queue   queue.Queue
 	tickets []Ticket
 	taken   []bool
-	shelves []shelf // by size
-	place   []int   // of each ticket on its shelf
+	buckets []bucket // by size
+	place   []int    // of each ticket in its bucket
 }
 
-// A shelf is the tickets of one size, by skill and then by age.
-type shelf struct {
+// A bucket is the tickets of one size, by skill and then by age.
+type bucket struct {
 	tickets []int
-	// Following up from a place leads to the first there or above that is not
-	// taken. down does the same the other way, with each place one higher.
+	// up and down are union-find links that skip the tickets that are taken. Following up from a
+	// place leads to the first free ticket there or above. down leads the other way, and numbers
+	// each place one higher, so that 0 can stand for none.
 	up, down []int
 	near     []int // scratch
 }
@@ -30,15 +31,15 @@ type shelf struct {
 func newPool(q queue.Queue, tickets []Ticket, public []int) *pool {
 	p := &pool{
 		queue: q, tickets: tickets, taken: make([]bool, len(tickets)),
-		shelves: make([]shelf, q.TeamSize+1), place: make([]int, len(tickets)),
+		buckets: make([]bucket, q.TeamSize+1), place: make([]int, len(tickets)),
 	}
 	for _, i := range public {
 		if size := tickets[i].Size; size <= q.TeamSize {
-			p.shelves[size].tickets = append(p.shelves[size].tickets, i)
+			p.buckets[size].tickets = append(p.buckets[size].tickets, i)
 		}
 	}
-	for size := range p.shelves {
-		s := &p.shelves[size]
+	for size := range p.buckets {
+		s := &p.buckets[size]
 		slices.SortFunc(s.tickets, func(a, b int) int { return cmp.Or(cmp.Compare(p.skill(a), p.skill(b)), a-b) })
 		for at, i := range s.tickets {
 			p.place[i] = at
@@ -68,13 +69,15 @@ func follow(links []int, at int) int {
 
 func (p *pool) take(tickets []int) {
 	for _, i := range tickets {
-		s, at := &p.shelves[p.tickets[i].Size], p.place[i]
-		p.taken[i], s.up[at], s.down[at+1] = true, at+1, at
+		s, at := &p.buckets[p.tickets[i].Size], p.place[i]
+		p.taken[i] = true
+		s.up[at] = at + 1
+		s.down[at+1] = at
 	}
 }
 
-// nearest lists up to limit of a shelf's tickets within a window of the anchor.
-func (p *pool) nearest(s *shelf, anchor int, window float64, limit int) {
+// nearest lists up to limit of a bucket's tickets within a window of the anchor.
+func (p *pool) nearest(s *bucket, anchor int, window float64, limit int) {
 	skill := p.skill(anchor)
 	distance := func(at int) float64 {
 		if at < 0 || at == len(s.tickets) {
@@ -84,13 +87,16 @@ func (p *pool) nearest(s *shelf, anchor int, window float64, limit int) {
 	}
 	start, _ := slices.BinarySearchFunc(s.tickets, skill, func(i int, skill float64) int { return cmp.Compare(p.skill(i), skill) })
 	above, below := follow(s.up, start), follow(s.down, start)-1
-	for s.near = s.near[:0]; len(s.near) < limit; {
+	s.near = s.near[:0]
+	for len(s.near) < limit {
 		var next int
 		switch up, down := distance(above), distance(below); {
 		case up <= window && !(down < up):
-			next, above = above, follow(s.up, above+1)
+			next = above
+			above = follow(s.up, above+1)
 		case down <= window:
-			next, below = below, follow(s.down, below)-1
+			next = below
+			below = follow(s.down, below) - 1
 		default:
 			return
 		}
@@ -103,9 +109,9 @@ func (p *pool) nearest(s *shelf, anchor int, window float64, limit int) {
 // gather returns the fullest match around an anchor, and how many people it has.
 func (p *pool) gather(anchor int, window float64) (m Match, people int) {
 	q, first := p.queue, p.tickets[anchor].Size
-	available := make([]int, len(p.shelves))
-	for size := range p.shelves {
-		s := &p.shelves[size]
+	available := make([]int, len(p.buckets))
+	for size := range p.buckets {
+		s := &p.buckets[size]
 		if len(s.tickets) > 0 {
 			p.nearest(s, anchor, window, (q.MaxPlayers-first)/size)
 		}
@@ -113,8 +119,9 @@ func (p *pool) gather(anchor int, window float64) (m Match, people int) {
 	}
 	m, people = Match{Tickets: []int{anchor}, Teams: []int{0}}, first
 	for _, slot := range pack(q, first, available) {
-		s := &p.shelves[slot.size]
-		m.Tickets, m.Teams = append(m.Tickets, s.near[len(s.near)-available[slot.size]]), append(m.Teams, slot.team)
+		s := &p.buckets[slot.size]
+		m.Tickets = append(m.Tickets, s.near[len(s.near)-available[slot.size]])
+		m.Teams = append(m.Teams, slot.team)
 		available[slot.size]--
 		people += slot.size
 	}

@@ -43,7 +43,7 @@ func Form(q queue.Queue, tickets []Ticket, openings []*Opening) []Match {
 	matches = append(matches, backfilled...)
 
 	// Each ticket in turn is the anchor, and has the first pick of all that are
-	// left. So none is passed over for a younger one, and its window only widens.
+	// left. So none loses out to a younger one, and its window only widens.
 	p := newPool(q, tickets, public)
 	hopeless := map[int]bool{} // by size; without skill, a younger anchor can do no better
 	for _, anchor := range public {
@@ -56,7 +56,8 @@ func Form(q queue.Queue, tickets []Ticket, openings []*Opening) []Match {
 			window = q.SkillWindow + q.SkillWiden*t.Waited.Seconds()
 		}
 		m, people := p.gather(anchor, window)
-		if ready := people == q.MaxPlayers || (people >= q.MinPlayers && t.Waited >= q.Wait); ready && (len(m.Tickets) > 1 || !q.NeedsOpponents()) {
+		ready := people == q.MaxPlayers || (people >= q.MinPlayers && t.Waited >= q.Wait)
+		if ready && (len(m.Tickets) > 1 || !q.NeedsOpponents()) {
 			p.take(m.Tickets)
 			matches = append(matches, balance(q, tickets, m))
 		} else if !q.Rated {

@@ -42,7 +42,8 @@ func drawTickets(t *rapid.T, most int, groups ...string) []Ticket {
 func teamSizes(teams int, tickets []Ticket, m Match) (sizes []int, people int) {
 	sizes = make([]int, teams)
 	for n, i := range m.Tickets {
-		if people += tickets[i].Size; m.Teams != nil {
+		people += tickets[i].Size
+		if m.Teams != nil {
 			sizes[m.Teams[n]] += tickets[i].Size
 		}
 	}
@@ -70,7 +71,8 @@ func TestNobodyIsInTwoMatchesAndNoTeamIsOverSize(t *testing.T) {
 			}
 			sizes, people := teamSizes(q.Teams, tickets, m)
 			room, isOpening := offered[m.Opening]
-			if delete(offered, m.Opening); !isOpening {
+			delete(offered, m.Opening)
+			if !isOpening {
 				room = Opening{Free: slices.Repeat([]int{q.TeamSize}, q.Teams), Allows: q.MaxPlayers}
 			}
 			for team, size := range sizes {

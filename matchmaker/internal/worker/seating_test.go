@@ -35,7 +35,8 @@ func TestEverybodyGetsASeatOfTheirOwnAndAPartyOneTeam(t *testing.T) {
 				teams = nil
 			}
 			for _, s := range newMatch(q, tickets, teams).Seats {
-				if seats[s.Seat] = true; s.Seat >= q.Seats() || s.Seat%q.Teams != *s.Team {
+				seats[s.Seat] = true
+				if s.Seat >= q.Seats() || s.Seat%q.Teams != *s.Team {
 					t.Fatalf("seat %d for team %d", s.Seat, *s.Team)
 				}
 			}

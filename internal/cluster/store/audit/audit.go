@@ -55,13 +55,21 @@ type Answer struct {
 	Body    []byte `json:"body,omitzero"`
 }
 
-var beginScript = lua.Script(`
-	local earlier = redis.call('GET', KEYS[3])
-	if earlier and earlier ~= ARGV[1] then return {'0', earlier} end
-	local number = redis.call('INCR', KEYS[1])
-	redis.call('SET', KEYS[3], ARGV[1], 'PX', ARGV[2])
-	redis.call('HSET', KEYS[2], number, ARGV[3])
-	redis.call('HDEL', KEYS[2], number - ARGV[4])
+// script makes a script that has names for [keys.Audit].
+func script(body string) *redis.Script {
+	return lua.Script(`
+		local last, entries, answer = unpack(KEYS)
+	` + body)
+}
+
+var beginScript = script(`
+	local pending, lease, change, maxEntries = unpack(ARGV)
+	local earlier = redis.call('GET', answer)
+	if earlier and earlier ~= pending then return {'0', earlier} end
+	local number = redis.call('INCR', last)
+	redis.call('SET', answer, pending, 'PX', lease)
+	redis.call('HSET', entries, number, change)
+	redis.call('HDEL', entries, number - maxEntries)
 	return {tostring(number), ''}`)
 
 // Begin writes a change to the audit log before it is made, and numbers it. If its
@@ -71,15 +79,17 @@ func (s *Store) Begin(ctx context.Context, key string, c *Change, pending Answer
 	if err != nil {
 		return nil, err
 	}
-	if c.Number = lua.Number(reply[0]); c.Number == 0 {
+	c.Number = lua.Number(reply[0])
+	if c.Number == 0 {
 		return record.Decode[*Answer](reply[1])
 	}
 	return nil, nil
 }
 
-var finishScript = lua.Script(`
-	redis.call('HSET', KEYS[2], ARGV[1], ARGV[2])
-	if ARGV[3] == '' then redis.call('DEL', KEYS[3]) else redis.call('SET', KEYS[3], ARGV[3], 'PX', ARGV[4]) end
+var finishScript = script(`
+	local number, change, final, life = unpack(ARGV)
+	redis.call('HSET', entries, number, change)
+	if final == '' then redis.call('DEL', answer) else redis.call('SET', answer, final, 'PX', life) end
 	return 0`)
 
 // Finish notes how a change went. With no answer, a repeat makes it afresh.
@@ -91,11 +101,11 @@ func (s *Store) Finish(ctx context.Context, key string, c Change, a *Answer) err
 	return finishScript.Run(ctx, s.redis, keys.Audit(key), c.Number, record.Encode(c), answer, answerLife.Milliseconds()).Err()
 }
 
-var auditScript = lua.Script(`
+var listScript = script(`
 	local reply, from = {}, tonumber(ARGV[1]) - 1
-	if from < 0 then from = tonumber(redis.call('GET', KEYS[1]) or 0) end
+	if from < 0 then from = tonumber(redis.call('GET', last) or 0) end
 	for number = from, math.max(from - ARGV[2], 0) + 1, -1 do
-		local entry = redis.call('HGET', KEYS[2], number)
+		local entry = redis.call('HGET', entries, number)
 		if not entry then break end
 		table.insert(reply, tostring(number))
 		table.insert(reply, entry)
@@ -106,7 +116,7 @@ var auditScript = lua.Script(`
 func (s *Store) List(ctx context.Context, before, limit int) ([]Change, error) {
 	var changes []Change
 	for len(changes) == 0 { // An empty page would be taken for the end of the log.
-		reply, err := auditScript.Run(ctx, s.redis, keys.Audit(""), strconv.Itoa(before), limit).StringSlice()
+		reply, err := listScript.Run(ctx, s.redis, keys.Audit(""), strconv.Itoa(before), limit).StringSlice()
 		if err != nil || len(reply) == 0 {
 			return nil, err
 		}

@@ -25,20 +25,27 @@ func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
 	return &Store{redis: client, skipped: skipped}
 }
 
-const lift = `
-	local function lift(...)
-		redis.call('ZREM', KEYS[2], ...)
-		redis.call('ZREM', KEYS[3], ...)
-		return redis.call('HDEL', KEYS[1], ...)
-	end`
+// script makes a script that has names for [keys.Bans], and a function that lifts some
+// players' bans.
+func script(body string) *redis.Script {
+	return lua.Script(`
+		local records, players, ends = unpack(KEYS)
+		local function lift(...)
+			redis.call('ZREM', players, ...)
+			redis.call('ZREM', ends, ...)
+			return redis.call('HDEL', records, ...)
+		end
+	` + body)
+}
 
-var banScript = lua.Script(lift + `
-	local ended = redis.call('ZRANGEBYSCORE', KEYS[3], '-inf', now(), 'LIMIT', 0, 16)
+var banScript = script(`
+	local player, ban, endsAt, replace = unpack(ARGV)
+	local ended = redis.call('ZRANGEBYSCORE', ends, '-inf', now(), 'LIMIT', 0, 16)
 	if #ended > 0 then lift(unpack(ended)) end
-	if ARGV[4] == '0' and redis.call('HEXISTS', KEYS[1], ARGV[1]) == 1 then return 0 end
-	redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
-	redis.call('ZADD', KEYS[2], 0, ARGV[1])
-	if ARGV[3] == '0' then redis.call('ZREM', KEYS[3], ARGV[1]) else redis.call('ZADD', KEYS[3], ARGV[3], ARGV[1]) end
+	if replace == '0' and redis.call('HEXISTS', records, player) == 1 then return 0 end
+	redis.call('HSET', records, player, ban)
+	redis.call('ZADD', players, 0, player)
+	if endsAt == '0' then redis.call('ZREM', ends, player) else redis.call('ZADD', ends, endsAt, player) end
 	return 1`)
 
 // Set stores a ban, and clears away a few that have ended. Unless told to replace
@@ -47,7 +54,7 @@ func (s *Store) Set(ctx context.Context, b cluster.Ban, replace bool) (bool, err
 	return banScript.Run(ctx, s.redis, keys.Bans(), b.Player, record.Encode(b), max(b.Until.UnixMilli(), 0), replace).Bool()
 }
 
-var unbanScript = lua.Script(lift + ` return lift(ARGV[1])`)
+var unbanScript = script(`return lift(ARGV[1])`)
 
 // Lift lifts a player's ban, if they have one.
 func (s *Store) Lift(ctx context.Context, player string) error {
@@ -67,11 +74,11 @@ func (s *Store) Get(ctx context.Context, player string) (*cluster.Ban, error) {
 	return b, err
 }
 
-var listScript = lua.Script(`
+var listScript = script(`
 	local reply = {}
-	for _, player in ipairs(redis.call('ZRANGEBYLEX', KEYS[2], '(' .. ARGV[1], '+', 'LIMIT', 0, ARGV[2])) do
+	for _, player in ipairs(redis.call('ZRANGEBYLEX', players, '(' .. ARGV[1], '+', 'LIMIT', 0, ARGV[2])) do
 		table.insert(reply, player)
-		table.insert(reply, redis.call('HGET', KEYS[1], player) or '')
+		table.insert(reply, redis.call('HGET', records, player) or '')
 	end
 	return reply`)
 

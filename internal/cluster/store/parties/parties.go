@@ -26,45 +26,51 @@ func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
 	return &Store{redis: client, skipped: skipped}
 }
 
+// partyScript applies a verb to one player's place in a party: create, join, renew, away or
+// leave. It answers "none" or "full", or else "ok" followed by the party's queue, the number
+// of members, each member, and the ids of those who are away.
 var partyScript = lua.Script(`
-	local verb, player, time = ARGV[1], ARGV[2], now()
+	local party, members, order, leases = unpack(KEYS)
+	local verb, player, lease, body, format, queue, maxSize = unpack(ARGV)
+	local time = now()
 	local function remove(member)
-		redis.call('HDEL', KEYS[2], member)
-		redis.call('ZREM', KEYS[3], member)
-		redis.call('ZREM', KEYS[4], member)
+		redis.call('HDEL', members, member)
+		redis.call('ZREM', order, member)
+		redis.call('ZREM', leases, member)
 	end
-	for _, member in ipairs(redis.call('ZRANGEBYSCORE', KEYS[4], '-inf', time)) do remove(member) end
+	for _, member in ipairs(redis.call('ZRANGEBYSCORE', leases, '-inf', time)) do remove(member) end
 	if verb == 'leave' then remove(player) end
-	local size, inside = redis.call('ZCARD', KEYS[3]), redis.call('HEXISTS', KEYS[2], player) == 1
+	local size, inside = redis.call('ZCARD', order), redis.call('HEXISTS', members, player) == 1
 
 	if verb == 'create' and not inside then
 		if size > 0 then return {'full'} end
-		redis.call('HSET', KEYS[1], 'v', ARGV[5], 'queue', ARGV[6], 'most', ARGV[7])
+		redis.call('HSET', party, 'v', format, 'queue', queue, 'most', maxSize)
 	elseif size == 0 then
-		redis.call('DEL', KEYS[1])
+		redis.call('DEL', party)
 		return {'none'}
 	elseif verb == 'renew' and not inside then
 		return {'none'}
-	elseif verb == 'join' and not inside and size >= tonumber(redis.call('HGET', KEYS[1], 'most')) then
+	elseif verb == 'join' and not inside and size >= tonumber(redis.call('HGET', party, 'most')) then
 		return {'full'}
 	end
 	if verb == 'create' or verb == 'join' then
-		redis.call('HSET', KEYS[2], player, ARGV[4])
-		if not inside then redis.call('ZADD', KEYS[3], redis.call('HINCRBY', KEYS[1], 'count', 1), player) end
+		redis.call('HSET', members, player, body)
+		if not inside then redis.call('ZADD', order, redis.call('HINCRBY', party, 'count', 1), player) end
 	end
-	local awayBelow = time + ARGV[3] * 0.75 -- a connection renews its lease long before that
+	-- A connection renews its lease often, so a member who has used a quarter of theirs has none.
+	local awayBelow = time + lease * 0.75
 	if verb == 'away' then
-		redis.call('ZADD', KEYS[4], 'XX', awayBelow, player)
+		redis.call('ZADD', leases, 'XX', awayBelow, player)
 	elseif verb ~= 'leave' then
-		redis.call('ZADD', KEYS[4], time + ARGV[3], player)
+		redis.call('ZADD', leases, time + lease, player)
 	end
-	for _, key in ipairs(KEYS) do redis.call('PEXPIRE', key, ARGV[3]) end
-	local members = redis.call('HMGET', KEYS[2], unpack(redis.call('ZRANGE', KEYS[3], 0, -1)))
-	local reply = {'ok', redis.call('HGET', KEYS[1], 'queue'), tostring(#members), unpack(members)}
-	for _, away in ipairs(redis.call('ZRANGEBYSCORE', KEYS[4], '-inf', awayBelow)) do table.insert(reply, away) end
+	for _, key in ipairs(KEYS) do redis.call('PEXPIRE', key, lease) end
+	local bodies = redis.call('HMGET', members, unpack(redis.call('ZRANGE', order, 0, -1)))
+	local reply = {'ok', redis.call('HGET', party, 'queue'), tostring(#bodies), unpack(bodies)}
+	for _, away in ipairs(redis.call('ZRANGEBYSCORE', leases, '-inf', awayBelow)) do table.insert(reply, away) end
 	return reply`)
 
-func (s *Store) onParty(ctx context.Context, code, verb, player string, more ...any) (cluster.Party, error) {
+func (s *Store) apply(ctx context.Context, code, verb, player string, more ...any) (cluster.Party, error) {
 	reply, err := partyScript.Run(ctx, s.redis, keys.Party(code), append([]any{verb, player, cluster.PartyLease.Milliseconds()}, more...)...).StringSlice()
 	switch {
 	case err != nil:
@@ -86,31 +92,34 @@ func (s *Store) onParty(ctx context.Context, code, verb, player string, more ...
 	return cluster.Party{Code: code, Queue: reply[1], Members: members}, nil
 }
 
-// Create makes a party for up to so many players, or a private room if
-// queue is not empty.
-func (s *Store) Create(ctx context.Context, leader cluster.Member, queue string, most int) (p cluster.Party, err error) {
-	for range 4 { // a code may be in use
-		if p, err = s.onParty(ctx, cluster.NewPartyCode(), "create", leader.ID, record.Encode(leader), record.Format, queue, most); !errors.Is(err, cluster.ErrPartyFull) {
+// Create makes a party for up to maxSize players, or a private room if queue is not empty.
+func (s *Store) Create(ctx context.Context, leader cluster.Member, queue string, maxSize int) (p cluster.Party, err error) {
+	for range 4 { // The script answers that the party is full if the code is in use.
+		p, err = s.apply(ctx, cluster.NewPartyCode(), "create", leader.ID, record.Encode(leader), record.Format, queue, maxSize)
+		if !errors.Is(err, cluster.ErrPartyFull) {
 			break
 		}
 	}
-	return p, s.enter(ctx, leader.ID, p, err)
+	if err != nil {
+		return p, err
+	}
+	return p, s.switchParty(ctx, leader.ID, p.Code)
 }
 
 // Join adds a player to a party, or changes their data and team in it.
 func (s *Store) Join(ctx context.Context, code string, m cluster.Member) (cluster.Party, error) {
-	p, err := s.onParty(ctx, code, "join", m.ID, record.Encode(m))
-	return p, s.enter(ctx, m.ID, p, err)
+	p, err := s.apply(ctx, code, "join", m.ID, record.Encode(m))
+	if err != nil {
+		return p, err
+	}
+	return p, s.switchParty(ctx, m.ID, code)
 }
 
-// enter names a player's party, and takes them out of the one before.
-func (s *Store) enter(ctx context.Context, player string, p cluster.Party, err error) error {
-	if err != nil {
-		return err
-	}
-	before, err := s.redis.SetArgs(ctx, keys.PartyOf(player), p.Code, redis.SetArgs{TTL: cluster.PartyLease, Get: true}).Result()
-	if err == nil && before != p.Code {
-		_, err = s.onParty(ctx, before, "leave", player)
+// switchParty records which party a player is in, and takes them out of the one before.
+func (s *Store) switchParty(ctx context.Context, player, code string) error {
+	before, err := s.redis.SetArgs(ctx, keys.PartyOf(player), code, redis.SetArgs{TTL: cluster.PartyLease, Get: true}).Result()
+	if err == nil && before != code {
+		_, err = s.apply(ctx, before, "leave", player)
 	}
 	return lua.Ignore(err, redis.Nil, cluster.ErrNoParty)
 }
@@ -125,12 +134,12 @@ func (s *Store) Renew(ctx context.Context, player string) (cluster.Party, error)
 	if err != nil {
 		return cluster.Party{}, err
 	}
-	return s.onParty(ctx, code, "renew", player)
+	return s.apply(ctx, code, "renew", player)
 }
 
 // StepAway notes that a party's member has lost their connection.
 func (s *Store) StepAway(ctx context.Context, code, player string) error {
-	_, err := s.onParty(ctx, code, "away", player)
+	_, err := s.apply(ctx, code, "away", player)
 	return lua.Ignore(err, cluster.ErrNoParty)
 }
 
@@ -138,7 +147,7 @@ func (s *Store) StepAway(ctx context.Context, code, player string) error {
 func (s *Store) Leave(ctx context.Context, player string) error {
 	code, err := s.redis.GetDel(ctx, keys.PartyOf(player)).Result()
 	if err == nil {
-		_, err = s.onParty(ctx, code, "leave", player)
+		_, err = s.apply(ctx, code, "leave", player)
 	}
 	return lua.Ignore(err, redis.Nil, cluster.ErrNoParty)
 }

@@ -53,16 +53,18 @@ func (s *Store) Holding(ctx context.Context, player string) (cluster.Holding, er
 	return held.Holding, err
 }
 
-// holdScript gives a player a ticket if they have nothing, and returns what they
-// have. The asker is empty for a party's other members.
+// holdScript gives a player a ticket if they have nothing, and returns what they have. The
+// asker is empty for a party's other members. A connection that is only renewing changes
+// nothing once another connection has asked.
 var holdScript = lua.Script(`
-	local asker, fresh = ARGV[6], false
-	local held = redis.call('HMGET', KEYS[1], 'asker', 'ticket', 'room')
-	if asker == '' or ARGV[7] == '1' or not held[1] or held[1] == asker then
+	local format, ticket, queue, request, life, asker, isNew = unpack(ARGV)
+	local lastAsker, heldTicket, heldRoom = unpack(redis.call('HMGET', KEYS[1], 'asker', 'ticket', 'room'))
+	local fresh = false
+	if asker == '' or isNew == '1' or not lastAsker or lastAsker == asker then
 		if asker ~= '' then redis.call('HSET', KEYS[1], 'asker', asker) end
-		fresh = not held[2] and not held[3]
-		if fresh then redis.call('HSET', KEYS[1], 'v', ARGV[1], 'ticket', ARGV[2], 'queue', ARGV[3], 'ask', ARGV[4]) end
-		if not held[3] then redis.call('PEXPIRE', KEYS[1], ARGV[5]) end
+		fresh = not heldTicket and not heldRoom
+		if fresh then redis.call('HSET', KEYS[1], 'v', format, 'ticket', ticket, 'queue', queue, 'ask', request) end
+		if not heldRoom then redis.call('PEXPIRE', KEYS[1], life) end
 	end
 	local reply = redis.call('HGETALL', KEYS[1])
 	if fresh then
@@ -90,15 +92,16 @@ func (s *Store) Hold(ctx context.Context, t cluster.Ticket, members []cluster.Me
 }
 
 var seatScript = lua.Script(`
-	if redis.call('HGET', KEYS[1], 'ticket') == ARGV[1] then
+	local ticket, room, seat, life = unpack(ARGV)
+	if redis.call('HGET', KEYS[1], 'ticket') == ticket then
 		redis.call('HDEL', KEYS[1], 'ticket', 'queue')
-		redis.call('HSET', KEYS[1], 'room', ARGV[2], 'seat', ARGV[3], 'ask', ARGV[1])
-		if ARGV[4] == '0' then redis.call('PERSIST', KEYS[1]) else redis.call('PEXPIRE', KEYS[1], ARGV[4]) end
+		redis.call('HSET', KEYS[1], 'room', room, 'seat', seat, 'ask', ticket)
+		if life == '0' then redis.call('PERSIST', KEYS[1]) else redis.call('PEXPIRE', KEYS[1], life) end
 	end
 	return 0`)
 
 // Seat exchanges the tickets that a match's players still hold for their seats.
-// A late seat lapses unless its pod confirms it, for no pod knows of it yet.
+// A seat in a running room expires unless its pod confirms it, since the pod does not know of it yet.
 func (s *Store) Seat(ctx context.Context, m cluster.Match) error {
 	var life time.Duration
 	if m.Late {
@@ -110,13 +113,13 @@ func (s *Store) Seat(ctx context.Context, m cluster.Match) error {
 	return err
 }
 
-var keepScript = lua.Script(`
+var confirmScript = lua.Script(`
 	if redis.call('HGET', KEYS[1], 'room') == ARGV[1] then redis.call('PERSIST', KEYS[1]) end
 	return 0`)
 
-// Confirm makes the late seats of some players permanent, if they are in room.
+// Confirm keeps the seats of some players who have joined a running room from expiring.
 func (s *Store) Confirm(ctx context.Context, room string, players []string) error {
-	_, err := lua.Each(ctx, s.redis, keepScript, players, func(player string) lua.Call { return lua.Call{Keys: keys.Player(player), Args: []any{room}} })
+	_, err := lua.Each(ctx, s.redis, confirmScript, players, func(player string) lua.Call { return lua.Call{Keys: keys.Player(player), Args: []any{room}} })
 	return err
 }
 

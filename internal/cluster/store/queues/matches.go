@@ -11,7 +11,7 @@ import (
 )
 
 // scriptArgs returns first, followed by the ids of the match's tickets. A party's
-// is repeated, which does no harm.
+// ticket is repeated, which does no harm.
 func scriptArgs(m cluster.Match, first ...any) []any {
 	for _, seat := range m.Seats {
 		first = append(first, string(seat.Ticket))
@@ -19,18 +19,19 @@ func scriptArgs(m cluster.Match, first ...any) []any {
 	return first
 }
 
-var claimScript = lua.Script(`
-	local match, tickets = ARGV[1], {unpack(ARGV, 5)}
-	if redis.call('HEXISTS', KEYS[5], match) == 1 then return 1 end
+var claimScript = script(`
+	local match, room, body, lease = unpack(ARGV, 1, 4)
+	local tickets = {unpack(ARGV, 5)}
+	if redis.call('HEXISTS', matches, match) == 1 then return 1 end
 	for _, ticket in ipairs(tickets) do
-		if redis.call('HEXISTS', KEYS[1], ticket) == 0 then return 0 end
+		if redis.call('HEXISTS', bodies, ticket) == 0 then return 0 end
 	end
-	redis.call('HDEL', KEYS[1], unpack(tickets))
-	redis.call('ZREM', KEYS[2], unpack(tickets))
-	redis.call('ZREM', KEYS[3], unpack(tickets))
-	for _, ticket in ipairs(tickets) do redis.call('HSET', KEYS[4], ticket, ARGV[2]) end
-	redis.call('HSET', KEYS[5], match, ARGV[3])
-	redis.call('ZADD', KEYS[6], now() + ARGV[4], match)
+	redis.call('HDEL', bodies, unpack(tickets))
+	redis.call('ZREM', waiting, unpack(tickets))
+	redis.call('ZREM', leases, unpack(tickets))
+	for _, ticket in ipairs(tickets) do redis.call('HSET', spent, ticket, room) end
+	redis.call('HSET', matches, match, body)
+	redis.call('ZADD', claims, now() + lease, match)
 	return 1`)
 
 // Claim takes all of a match's tickets out of their queue, or, if any is no
@@ -41,15 +42,16 @@ func (s *Store) Claim(ctx context.Context, matches ...cluster.Match) ([]bool, er
 	}))
 }
 
-var reclaimScript = lua.Script(`
+var reclaimScript = script(`
+	local limit, lease = unpack(ARGV)
 	local reply, time = {}, now()
-	for _, match in ipairs(redis.call('ZRANGEBYSCORE', KEYS[6], '-inf', time, 'LIMIT', 0, ARGV[1])) do
-		redis.call('ZADD', KEYS[6], time + ARGV[2], match)
-		table.insert(reply, redis.call('HGET', KEYS[5], match) or '')
+	for _, match in ipairs(redis.call('ZRANGEBYSCORE', claims, '-inf', time, 'LIMIT', 0, limit)) do
+		redis.call('ZADD', claims, time + lease, match)
+		table.insert(reply, redis.call('HGET', matches, match) or '')
 	end
 	return reply`)
 
-// Reclaim takes over up to limit of a queue's matches whose claims have lapsed.
+// Reclaim takes over up to limit of a queue's matches whose claims have expired.
 func (s *Store) Reclaim(ctx context.Context, queue string, limit int) ([]cluster.Match, error) {
 	texts, err := reclaimScript.Run(ctx, s.redis, keys.Queue(queue), limit, cluster.ClaimLease.Milliseconds()).StringSlice()
 	if err != nil {
@@ -58,21 +60,22 @@ func (s *Store) Reclaim(ctx context.Context, queue string, limit int) ([]cluster
 	return record.DecodeAll[cluster.Match](s.skipped, texts), nil
 }
 
-var completeScript = lua.Script(`
-	if redis.call('HDEL', KEYS[5], ARGV[1]) == 0 then return 0 end
-	redis.call('ZREM', KEYS[6], ARGV[1])
-	local deadline = now() + ARGV[2]
-	for i = 3, #ARGV do redis.call('ZADD', KEYS[3], deadline, ARGV[i]) end
+var completeScript = script(`
+	local match, deadline = ARGV[1], now() + ARGV[2]
+	if redis.call('HDEL', matches, match) == 0 then return 0 end
+	redis.call('ZREM', claims, match)
+	for i = 3, #ARGV do redis.call('ZADD', leases, deadline, ARGV[i]) end
 	return 0`)
 
-// Complete ends the queue's part in a match whose players have their seats.
+// Complete ends the queue's part in a match whose players have their seats. Its tickets are
+// remembered as spent for one more lease, so that a late renewal cannot queue them again.
 func (s *Store) Complete(ctx context.Context, m cluster.Match) error {
 	return completeScript.Run(ctx, s.redis, keys.Queue(m.Queue.Name), scriptArgs(m, m.ID, cluster.TicketLease.Milliseconds())...).Err()
 }
 
-var offerScript = lua.Script(`
+var offerScript = script(`
 	local deadline = now() + ARGV[1]
-	for i = 2, #ARGV do redis.call('ZADD', KEYS[7], deadline, ARGV[i]) end
+	for i = 2, #ARGV do redis.call('ZADD', open, deadline, ARGV[i]) end
 	return 0`)
 
 // Offer tells the matchmakers that some of a queue's rooms take people.
@@ -87,7 +90,7 @@ func (s *Store) Offer(ctx context.Context, queue string, rooms ...string) error 
 	return err
 }
 
-// Withdraw says that a room no longer does.
+// Withdraw says that a room takes no more people.
 func (s *Store) Withdraw(ctx context.Context, queue, room string) error {
-	return s.redis.ZRem(ctx, keys.Queue(queue)[6], room).Err()
+	return s.redis.ZRem(ctx, keys.OpenRooms(queue), room).Err()
 }

@@ -37,6 +37,13 @@ func New(client redis.UniversalClient, skipped *record.Skipped, players *players
 	return &Store{redis: client, skipped: skipped, players: players, rooms: rooms, unreadable: unreadable}
 }
 
+// script makes a script that has names for [keys.Queue].
+func script(body string) *redis.Script {
+	return lua.Script(`
+		local bodies, waiting, leases, spent, matches, claims, open, status = unpack(KEYS)
+	` + body)
+}
+
 // requestOf is equal for two tickets that want the same thing.
 func requestOf(t cluster.Ticket) string {
 	terms := t.ID.Terms()
@@ -45,21 +52,23 @@ func requestOf(t cluster.Ticket) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-var enqueueScript = lua.Script(`
-	local ticket = ARGV[1]
-	local fate = redis.call('HGET', KEYS[4], ticket)
+// enqueueScript answers "waiting", or the fate of a ticket that has left the queue: "cancelled",
+// or the room that it was matched into.
+var enqueueScript = script(`
+	local ticket, body, lease = unpack(ARGV)
+	local fate = redis.call('HGET', spent, ticket)
 	if fate then return fate end
-	if redis.call('HSETNX', KEYS[1], ticket, ARGV[2]) == 1 then redis.call('ZADD', KEYS[2], now(), ticket) end
-	redis.call('ZADD', KEYS[3], now() + ARGV[3], ticket)
+	if redis.call('HSETNX', bodies, ticket, body) == 1 then redis.call('ZADD', waiting, now(), ticket) end
+	redis.call('ZADD', leases, now() + lease, ticket)
 	return 'waiting'`)
 
-// Enqueue queues a ticket or renews its lease, and returns what its first member
-// then holds. That may be a seat, or the ticket of an earlier request for the
-// same thing, which keeps its place. If they have just asked, its members' other
-// tickets give way.
+// Enqueue queues a ticket or renews its lease, and returns what its first member then holds.
+// That may be a seat, or the ticket of an earlier request for the same thing, which keeps its
+// place. A new request, unlike a renewal, cancels the members' tickets for other things.
 func (s *Store) Enqueue(ctx context.Context, t cluster.Ticket, by cluster.Asker) (cluster.Holding, error) {
 	h, err := s.enqueue(ctx, t, by)
-	if errors.Is(err, cluster.ErrCancelled) && by.New { // the earlier request's ticket, which is now out of the way
+	if errors.Is(err, cluster.ErrCancelled) && by.New {
+		// It was an earlier request's ticket that had been cancelled, and that is now out of the way.
 		return s.enqueue(ctx, t, by)
 	}
 	return h, err
@@ -75,7 +84,7 @@ func (s *Store) enqueue(ctx context.Context, t cluster.Ticket, by cluster.Asker)
 	switch {
 	case h.Asker != by.ID || (h.Ticket != "" && h.Request != request && !by.New):
 		return h.Holding, cluster.ErrReplaced
-	case h.Ticket == "" || h.Request != request: // seated, or about to be
+	case h.Ticket == "" || h.Request != request: // They have a seat, or are about to get one.
 		return h.Holding, nil
 	}
 	t.ID = h.Ticket
@@ -89,7 +98,7 @@ func (s *Store) enqueue(ctx context.Context, t cluster.Ticket, by cluster.Asker)
 		return h.Holding, err
 	case fate == "cancelled":
 		return h.Holding, errors.Join(cluster.ErrCancelled, s.players.DropTicket(ctx, t.ID, t.Players()))
-	case h.Fresh: // its match came and went between two renewals
+	case h.Fresh: // Its match began and ended between two renewals.
 		return cluster.Holding{Room: fate}, s.players.DropTicket(ctx, t.ID, t.Players())
 	}
 	return h.Holding, nil
@@ -128,7 +137,7 @@ func (s *Store) holdParty(ctx context.Context, t cluster.Ticket, request string,
 			continue
 		}
 		freed, err := s.Cancel(ctx, t.Members[0].ID, cluster.Holding{Ticket: t.ID, Queue: t.Queue})
-		if err != nil || freed == nil { // it has been matched, and they are being seated
+		if err != nil || freed == nil { // The ticket has been matched, and they are being seated.
 			return err
 		}
 		return errors.Join(cluster.BusyError{Player: others[i].Player}, s.players.DropTicket(ctx, t.ID, t.Players()))
@@ -136,15 +145,15 @@ func (s *Store) holdParty(ctx context.Context, t cluster.Ticket, request string,
 	return err
 }
 
-var cancelScript = lua.Script(`
-	local ticket = ARGV[1]
-	local fate = redis.call('HGET', KEYS[4], ticket)
+var cancelScript = script(`
+	local ticket, lease = unpack(ARGV)
+	local fate = redis.call('HGET', spent, ticket)
 	if fate then return fate == 'cancelled' and '' or 'matched' end
-	local body = redis.call('HGET', KEYS[1], ticket)
-	redis.call('HDEL', KEYS[1], ticket)
-	redis.call('ZREM', KEYS[2], ticket)
-	redis.call('HSET', KEYS[4], ticket, 'cancelled')
-	redis.call('ZADD', KEYS[3], now() + ARGV[2], ticket)
+	local body = redis.call('HGET', bodies, ticket)
+	redis.call('HDEL', bodies, ticket)
+	redis.call('ZREM', waiting, ticket)
+	redis.call('HSET', spent, ticket, 'cancelled')
+	redis.call('ZADD', leases, now() + lease, ticket)
 	return body or ''`)
 
 // Cancel withdraws the ticket that a player holds, and returns the players who

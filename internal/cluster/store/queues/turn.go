@@ -46,48 +46,50 @@ func readStatus(fields []string) Status {
 	return Status{lua.Number(fields[0]), lua.Milliseconds(fields[1]), lua.Number(fields[2]), lua.Milliseconds(fields[3])}
 }
 
-const statusOf = `
-	local function status(key, reply)
-		for _, value in ipairs(redis.call('HMGET', key, 'waiting', 'usual', 'unmet', 'starved')) do table.insert(reply, value or '') end
+const withStatus = `
+	local function withStatus(reply)
+		for _, value in ipairs(redis.call('HMGET', status, 'waiting', 'usual', 'unmet', 'starved')) do table.insert(reply, value or '') end
 		return reply
 	end`
 
-var turnScript = lua.Script(statusOf + `
-	local time, turn = now(), redis.call('HMGET', KEYS[8], 'turn', 'until')
-	if turn[1] and turn[1] ~= ARGV[1] and tonumber(turn[2]) > time then return {} end
-	redis.call('HSET', KEYS[8], 'v', ARGV[5], 'turn', ARGV[1], 'until', string.format('%d', time + ARGV[2]))
-	redis.call('PEXPIRE', KEYS[8], ARGV[3])
-	local lapsed = redis.call('ZRANGEBYSCORE', KEYS[3], '-inf', time, 'LIMIT', 0, ARGV[4])
-	if #lapsed > 0 then
-		redis.call('HDEL', KEYS[1], unpack(lapsed))
-		redis.call('ZREM', KEYS[2], unpack(lapsed))
-		redis.call('ZREM', KEYS[3], unpack(lapsed))
-		redis.call('HDEL', KEYS[4], unpack(lapsed))
+var turnScript = script(withStatus + `
+	local matchmaker, lease, life, limit, format = unpack(ARGV)
+	local time, holder, deadline = now(), unpack(redis.call('HMGET', status, 'turn', 'until'))
+	if holder and holder ~= matchmaker and tonumber(deadline) > time then return {} end
+	redis.call('HSET', status, 'v', format, 'turn', matchmaker, 'until', string.format('%d', time + lease))
+	redis.call('PEXPIRE', status, life)
+	local expired = redis.call('ZRANGEBYSCORE', leases, '-inf', time, 'LIMIT', 0, limit)
+	if #expired > 0 then
+		redis.call('HDEL', bodies, unpack(expired))
+		redis.call('ZREM', waiting, unpack(expired))
+		redis.call('ZREM', leases, unpack(expired))
+		redis.call('HDEL', spent, unpack(expired))
 	end
-	local closed = redis.call('ZRANGEBYSCORE', KEYS[7], '-inf', time, 'LIMIT', 0, ARGV[4])
-	if #closed > 0 then redis.call('ZREM', KEYS[7], unpack(closed)) end
-	return status(KEYS[8], {string.format('%d', time), tostring(#lapsed), tostring(redis.call('ZCARD', KEYS[2]))})`)
+	local closed = redis.call('ZRANGEBYSCORE', open, '-inf', time, 'LIMIT', 0, limit)
+	if #closed > 0 then redis.call('ZREM', open, unpack(closed)) end
+	return withStatus({string.format('%d', time), tostring(#expired), tostring(redis.call('ZCARD', waiting))})`)
 
-// TakeTurn clears a queue of what has lapsed, and returns a turn at it, or nil if
+// TakeTurn clears a queue of what has expired, and returns a turn at it, or nil if
 // it is another matchmaker's.
 func (s *Store) TakeTurn(ctx context.Context, queue, matchmaker string) (*Turn, error) {
-	const maxSweeps = 1024
-	for sweeps := 1; ; sweeps++ {
+	const maxRuns = 1024 // Each run of the script clears one batch.
+	for runs := 1; ; runs++ {
 		reply, err := turnScript.Run(ctx, s.redis, keys.Queue(queue),
 			matchmaker, turnLease.Milliseconds(), statusLife.Milliseconds(), lua.Batch, record.Format).StringSlice()
 		if err != nil || len(reply) == 0 {
 			return nil, err
 		}
-		if lua.Number(reply[1]) < lua.Batch || sweeps == maxSweeps {
-			return &Turn{queue, readStatus(reply[3:]), s, matchmaker, lua.Milliseconds(reply[0]).Milliseconds(), lua.Number(reply[2])}, nil
+		now, cleared, tickets := lua.Milliseconds(reply[0]), lua.Number(reply[1]), lua.Number(reply[2])
+		if cleared < lua.Batch || runs == maxRuns {
+			return &Turn{Queue: queue, Status: readStatus(reply[3:]), store: s, holder: matchmaker, now: now.Milliseconds(), tickets: tickets}, nil
 		}
 	}
 }
 
-var endTurnScript = lua.Script(`
-	if redis.call('HGET', KEYS[8], 'turn') == ARGV[1] then
-		redis.call('HDEL', KEYS[8], 'turn', 'until')
-		redis.call('HSET', KEYS[8], 'waiting', ARGV[2], 'usual', ARGV[3], 'unmet', ARGV[4], 'starved', ARGV[5])
+var endTurnScript = script(`
+	if redis.call('HGET', status, 'turn') == ARGV[1] then
+		redis.call('HDEL', status, 'turn', 'until')
+		redis.call('HSET', status, 'waiting', ARGV[2], 'usual', ARGV[3], 'unmet', ARGV[4], 'starved', ARGV[5])
 	end
 	return 0`)
 
@@ -96,7 +98,7 @@ func (t *Turn) End(ctx context.Context) error {
 	return endTurnScript.Run(ctx, t.store.redis, keys.Queue(t.Queue), t.holder, t.Waiting, t.Usual.Milliseconds(), t.Unmet, t.Starved.Milliseconds()).Err()
 }
 
-var statusScript = lua.Script(statusOf + ` return status(KEYS[8], {})`)
+var statusScript = script(withStatus + ` return withStatus({})`)
 
 // Statuses returns how some queues stand.
 func (s *Store) Statuses(ctx context.Context, queues []string) ([]Status, error) {
@@ -112,7 +114,7 @@ func (s *Store) Statuses(ctx context.Context, queues []string) ([]Status, error)
 // Unattended returns how long ago a matchmaker last took a turn at a queue, and so
 // how old its [Status] is. It counts up to a minute.
 func (s *Store) Unattended(ctx context.Context, queue string) (time.Duration, error) {
-	left, err := s.redis.PTTL(ctx, keys.Queue(queue)[7]).Result()
+	left, err := s.redis.PTTL(ctx, keys.QueueStatus(queue)).Result()
 	return statusLife - max(left, 0), err
 }
 
@@ -129,7 +131,7 @@ func (t *Turn) Waiters(ctx context.Context, limit int) ([]Waiter, error) {
 	waiters := make([]Waiter, 0, count)
 	for from := 0; from < count; from += lua.Page {
 		to := min(from+lua.Page, count) - 1
-		rows, err := t.store.redis.ZRangeWithScores(ctx, keys.Queue(t.Queue)[1], int64(from), int64(to)).Result()
+		rows, err := t.store.redis.ZRangeWithScores(ctx, keys.Waiting(t.Queue), int64(from), int64(to)).Result()
 		if err != nil {
 			return nil, err
 		}
@@ -153,7 +155,7 @@ func (t *Turn) Tickets(ctx context.Context, ids []cluster.TicketID) (map[cluster
 		for i, id := range chunk {
 			fields[i] = string(id)
 		}
-		replies = append(replies, pipe.HMGet(ctx, keys.Queue(t.Queue)[0], fields...))
+		replies = append(replies, pipe.HMGet(ctx, keys.Tickets(t.Queue), fields...))
 	}
 	if _, err := pipe.Exec(ctx); err != nil {
 		return nil, err
@@ -174,12 +176,13 @@ func (t *Turn) Tickets(ctx context.Context, ids []cluster.TicketID) (map[cluster
 	return tickets, nil
 }
 
-// Openings returns the queue's rooms that take people, until they allow so many.
-// They are those that match q as it is now, and are of a build unless that is empty.
+// Openings returns running rooms of the queue, until they have space for some number of people.
+// A room counts only if it has the rules that q has now, and has the given build unless that
+// is empty.
 func (t *Turn) Openings(ctx context.Context, q queue.Queue, build string, people int) (openings []cluster.Opening, err error) {
 	const atOnce, most = 64, 4096
 	s := t.store
-	offered, err := s.redis.ZRevRange(ctx, keys.Queue(t.Queue)[6], 0, int64(min(atOnce+16*people, most)-1)).Result()
+	offered, err := s.redis.ZRevRange(ctx, keys.OpenRooms(t.Queue), 0, int64(min(atOnce+16*people, most)-1)).Result()
 	for batch := range slices.Chunk(offered, atOnce) {
 		found, failure := s.rooms.Openings(ctx, batch, q, build)
 		for _, o := range found {

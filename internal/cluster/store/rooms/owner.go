@@ -18,25 +18,28 @@ import (
 // checkpointLife is how long a checkpoint outlasts its last writing.
 const checkpointLife = 10 * time.Minute
 
-// ownershipOf starts a script whose ARGV begins with an owner. Where Redis is behind
-// that owner, the higher epoch wins.
+// ownershipOf starts a script whose first two arguments are an owner, and works out that
+// owner's [cluster.Ownership]. Redis is behind an owner whose epoch is higher than its own.
 const ownershipOf = `
-	local room, ownership = redis.call('HMGET', KEYS[1], 'state', 'epoch', 'token'), 0
-	if room[1] ~= 'ended' and room[2] == ARGV[1] and room[3] == ARGV[2] then
-		ownership = 1
-	elseif not room[1] or (room[1] ~= 'ended' and tonumber(room[2]) < tonumber(ARGV[1])) then
-		ownership = 2
+	local LOST, OWNED, UNKNOWN = 0, 1, 2
+	local state, epoch, token = unpack(redis.call('HMGET', KEYS[1], 'state', 'epoch', 'token'))
+	local ownership = LOST
+	if state ~= 'ended' and epoch == ARGV[1] and token == ARGV[2] then
+		ownership = OWNED
+	elseif not state or (state ~= 'ended' and tonumber(epoch) < tonumber(ARGV[1])) then
+		ownership = UNKNOWN
 	end`
 
 var checkpointScript = lua.Script(ownershipOf + `
-	if ownership ~= 1 then return ownership end
-	if ARGV[3] == '' then redis.call('DEL', KEYS[2]) else redis.call('SET', KEYS[2], ARGV[3], 'PX', ARGV[4]) end
-	redis.call('HSET', KEYS[1], 'state', 'running', 'crashes', ARGV[5], 'saved', 1, 'glance', ARGV[6])
+	if ownership ~= OWNED then return ownership end
+	local checkpoint, life, crashes, summary = unpack(ARGV, 3)
+	if checkpoint == '' then redis.call('DEL', KEYS[2]) else redis.call('SET', KEYS[2], checkpoint, 'PX', life) end
+	redis.call('HSET', KEYS[1], 'state', 'running', 'crashes', crashes, 'saved', 1, 'glance', summary)
 	redis.call('HDEL', KEYS[1], 'heir')
-	return 1`)
+	return OWNED`)
 
-// Save stores the checkpoints of rooms that are still their pod's, which shows
-// that they need no heir, and returns the ownership of each.
+// Save stores the checkpoints of those rooms that their pods still own, and returns the
+// ownership of each. A room that has been saved is alive, so it loses any heir that it had.
 func (s *Store) Save(ctx context.Context, checkpoints ...cluster.Checkpoint) ([]cluster.Ownership, error) {
 	replies, err := lua.Each(ctx, s.redis, checkpointScript, checkpoints, func(c cluster.Checkpoint) lua.Call {
 		return lua.Call{Keys: keys.Room(c.Room.Room), Args: []any{c.Room.Epoch, c.Room.Token, c.State, checkpointLife.Milliseconds(), c.Room.Crashes, record.Encode(c.Summary)}}
@@ -69,13 +72,13 @@ func (s *Store) Ownership(ctx context.Context, r *cluster.Room) (cluster.Ownersh
 }
 
 var reassertScript = lua.Script(ownershipOf + `
-	if ownership == 2 then
+	if ownership == UNKNOWN then
 		redis.call('DEL', KEYS[1])
 		redis.call('HSET', KEYS[1], 'state', 'running', 'epoch', ARGV[1], unpack(ARGV, 3))
 	elseif ownership == 1 then
 		redis.call('HSET', KEYS[1], 'state', 'running')
 	end
-	return ownership ~= 0 and 1 or 0`)
+	return ownership ~= LOST and 1 or 0`)
 
 // Reassert writes a running room and its players' seats back into a directory that
 // has lost them, and reports whether the room is then its pod's. holders has the
@@ -95,20 +98,20 @@ func (s *Store) Reassert(ctx context.Context, r *cluster.Room, holders []string)
 }
 
 var transferScript = lua.Script(`
-	local room = redis.call('HMGET', KEYS[1], 'state', 'token')
-	if room[1] ~= 'running' then return 0 end
+	local state, token = unpack(redis.call('HMGET', KEYS[1], 'state', 'token'))
+	if state ~= 'running' then return 0 end
 	for i = 8, #ARGV do
-		if room[2] == ARGV[i] then
+		if token == ARGV[i] then
 			redis.call('HSET', KEYS[1], 'epoch', ARGV[1], 'token', ARGV[2], 'pod', ARGV[3], 'instance', ARGV[4],
 				'bundle', ARGV[5], 'restores', ARGV[6], 'crashes', ARGV[7])
 			redis.call('HDEL', KEYS[1], 'heir')
 			return 1
 		end
 	end
-	return room[2] == ARGV[2] and 1 or 0`)
+	return token == ARGV[2] and 1 or 0`)
 
-// Transfer gives a running room to its [cluster.Room.Next] owner, if it is still one of from's,
-// and reports whether that owner then has it.
+// Transfer gives a running room to its [cluster.Room.Next] owner, if one of the owners in from
+// still has it. It reports whether the next owner then has it.
 func (s *Store) Transfer(ctx context.Context, next *cluster.Room, from ...cluster.Owner) (bool, error) {
 	args := []any{next.Epoch, next.Token, next.Pod, next.Instance, next.Bundle, next.Restores, next.Crashes}
 	for _, o := range from {
@@ -118,14 +121,14 @@ func (s *Store) Transfer(ctx context.Context, next *cluster.Room, from ...cluste
 }
 
 var nameHeirScript = lua.Script(`
-	local epoch, token, formerHeir, heir = unpack(ARGV)
-	local room = redis.call('HMGET', KEYS[1], 'state', 'epoch', 'token', 'heir', 'pod')
-	if room[1] ~= 'running' then return 0 end
-	if room[2] == epoch and room[3] == token and (room[4] or '') == formerHeir then
-		redis.call('HSET', KEYS[1], 'heir', heir)
+	local seenEpoch, seenToken, seenHeir, newHeir = unpack(ARGV)
+	local state, epoch, token, heir, pod = unpack(redis.call('HMGET', KEYS[1], 'state', 'epoch', 'token', 'heir', 'pod'))
+	if state ~= 'running' then return 0 end
+	if epoch == seenEpoch and token == seenToken and (heir or '') == seenHeir then
+		redis.call('HSET', KEYS[1], 'heir', newHeir)
 		return 1
 	end
-	return (room[4] == heir or room[5] == heir) and 1 or 0`)
+	return (heir == newHeir or pod == newHeir) and 1 or 0`)
 
 // A Succession is a room whose pod is silent, and the pod that has seats for it.
 type Succession struct {

@@ -105,9 +105,10 @@ func (s *Store) Listings(ctx context.Context, ids ...string) ([]cluster.Listing,
 }
 
 var placeScript = lua.Script(`
-	local room = redis.call('HMGET', KEYS[1], 'state', 'token')
-	if (not room[1] and ARGV[2] == '') or (room[1] == 'placed' and room[2] == ARGV[2]) then
-		redis.call('HSET', KEYS[1], 'v', ARGV[1], 'state', 'placed', unpack(ARGV, 3))
+	local format, formerToken = ARGV[1], ARGV[2]
+	local state, token = unpack(redis.call('HMGET', KEYS[1], 'state', 'token'))
+	if (not state and formerToken == '') or (state == 'placed' and token == formerToken) then
+		redis.call('HSET', KEYS[1], 'v', format, 'state', 'placed', unpack(ARGV, 3))
 		redis.call('HINCRBY', KEYS[1], 'epoch', 1)
 	end
 	return redis.call('HMGET', KEYS[1], 'state', 'epoch', 'token', 'pod')`)
@@ -126,7 +127,7 @@ func (s *Store) Place(ctx context.Context, placements ...cluster.Placement) ([]c
 	})
 	sites := make([]cluster.Site, len(replies))
 	for i, reply := range replies {
-		if fields, err := reply.StringSlice(); err == nil { // or they are nil
+		if fields, err := reply.StringSlice(); err == nil { // The fields are nil if the room is gone.
 			sites[i] = cluster.Site{Owner: cluster.Owner{Epoch: lua.Number(fields[1]), Token: fields[2]}, State: cluster.RoomState(fields[0]), Pod: fields[3]}
 		}
 	}
@@ -135,11 +136,11 @@ func (s *Store) Place(ctx context.Context, placements ...cluster.Placement) ([]c
 
 // ifOwned starts a script that only the owner in ARGV[1] and ARGV[2] may run.
 const ifOwned = `
-	local room = redis.call('HMGET', KEYS[1], 'state', 'epoch', 'token')
-	if room[2] ~= ARGV[1] or room[3] ~= ARGV[2] then return 0 end`
+	local state, epoch, token = unpack(redis.call('HMGET', KEYS[1], 'state', 'epoch', 'token'))
+	if epoch ~= ARGV[1] or token ~= ARGV[2] then return 0 end`
 
 var startScript = lua.Script(ifOwned + `
-	if room[1] == 'ended' then return 0 end
+	if state == 'ended' then return 0 end
 	redis.call('HSET', KEYS[1], 'state', 'running')
 	return 1`)
 
@@ -148,8 +149,9 @@ func (s *Store) Start(ctx context.Context, id string, o cluster.Owner) (bool, er
 	return startScript.Run(ctx, s.redis, keys.Room(id), o.Epoch, o.Token).Bool()
 }
 
+// endScript answers with the outcome that stands, followed by the room's players.
 var endScript = lua.Script(ifOwned + `
-	if room[1] ~= 'ended' then
+	if state ~= 'ended' then
 		redis.call('DEL', KEYS[2])
 		redis.call('HSET', KEYS[1], 'state', 'ended', 'outcome', ARGV[3])
 		redis.call('PEXPIRE', KEYS[1], ARGV[4])

@@ -13,28 +13,28 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
 )
 
-// A person joins a running room in three steps. A matchmaker sets a seat aside in
-// the room's key (holder:N, late:N for who they are, and due:N for how long). The
-// pod reads that when the player arrives. Then the pod writes who is in its seats,
-// which settles it. A seat that is not claimed is free again when it falls due.
+// A person joins a running room in three steps. A matchmaker sets a seat aside in the room's
+// key. The player's gateway reads that when they arrive, and tells the pod. Then the pod
+// records who is in its seats. A seat that nobody claims is free again after [cluster.LateHold].
 
 // freeSeats defines a function that lists a room's free seats, and says how many
 // more people it allows.
 const freeSeats = `
 	local function free(key)
-		local room, seats, time = redis.call('HMGET', key, 'state', 'seats', 'people'), {}, now()
-		if not room[1] or room[1] == 'ended' then return seats, 0 end
-		for seat = 0, room[2] - 1 do
-			local held = redis.call('HMGET', key, 'holder:' .. seat, 'due:' .. seat)
-			if not held[1] or (held[2] and tonumber(held[2]) <= time) then table.insert(seats, seat) end
+		local state, size, maxPeople = unpack(redis.call('HMGET', key, 'state', 'seats', 'people'))
+		local seats, time = {}, now()
+		if not state or state == 'ended' then return seats, 0 end
+		for seat = 0, size - 1 do
+			local holder, due = unpack(redis.call('HMGET', key, 'holder:' .. seat, 'due:' .. seat))
+			if not holder or (due and tonumber(due) <= time) then table.insert(seats, seat) end
 		end
-		return seats, room[3] - (room[2] - #seats)
+		return seats, maxPeople - (size - #seats)
 	end`
 
 var openingScript = lua.Script(freeSeats + `
 	local seats, allows = free(KEYS[1])
-	local room = redis.call('HMGET', KEYS[1], 'shape', 'build')
-	if room[1] ~= ARGV[1] or (ARGV[2] ~= '' and room[2] ~= ARGV[2]) then allows = 0 end
+	local shape, build = unpack(redis.call('HMGET', KEYS[1], 'shape', 'build'))
+	if shape ~= ARGV[1] or (ARGV[2] ~= '' and build ~= ARGV[2]) then allows = 0 end
 	return {allows, unpack(seats)}`)
 
 // Openings returns the free seats of each of some rooms. A room allows nobody unless it
@@ -53,6 +53,8 @@ func (s *Store) Openings(ctx context.Context, ids []string, q queue.Queue, build
 	return openings, err
 }
 
+// The arguments after the first are three for each seat: its number, its player's id and its
+// MatchSeat. The first line makes a repeat succeed.
 var setAsideScript = lua.Script(freeSeats + `
 	if redis.call('HGET', KEYS[1], 'late:' .. ARGV[2]) == ARGV[4] then return 1 end
 	local seats, allows = free(KEYS[1])
@@ -95,8 +97,8 @@ func (s *Store) GiveBack(ctx context.Context, room string, seats ...cluster.Matc
 }
 
 var lateScript = lua.Script(`
-	local held = redis.call('HMGET', KEYS[1], 'late:' .. ARGV[1], 'due:' .. ARGV[1])
-	return held[1] and tonumber(held[2]) > now() and held[1]`)
+	local late, due = unpack(redis.call('HMGET', KEYS[1], 'late:' .. ARGV[1], 'due:' .. ARGV[1]))
+	return late and tonumber(due) > now() and late`)
 
 // Latecomer returns who a seat of a running room is set aside for, or nil.
 func (s *Store) Latecomer(ctx context.Context, room string, seat int) (*cluster.MatchSeat, error) {
@@ -112,7 +114,7 @@ func (s *Store) Latecomer(ctx context.Context, room string, seat int) (*cluster.
 }
 
 var settleScript = lua.Script(ifOwned + `
-	if room[1] == 'ended' then return 0 end
+	if state == 'ended' then return 0 end
 	for i = 3, #ARGV do
 		local seat = i - 3
 		if ARGV[i] ~= '' then

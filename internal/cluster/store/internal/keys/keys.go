@@ -44,10 +44,16 @@ func Fleet(pod string) []string {
 	}
 }
 
-// Room returns the KEYS of every room script. The first is a hash: state, epoch, token, pod, instance, match, build,
-// bundle and outcome, its size and kind (seats, people, shape, queue, game), and
-// holder:N for each seat that a person has. Package rooms describes the rest.
-// The second is the room's checkpoint.
+// Room returns the KEYS of every room script. The second is the room's checkpoint. The first
+// is a hash with these fields:
+//
+//	state, epoch, token, pod, instance   where the room is, and who owns it
+//	match, build, bundle, outcome        what is played, and how it ended
+//	seats, people, shape, queue, game    copied from the match, so that nobody need decode it
+//	restores, crashes, heir              as in cluster.Room
+//	saved, glance                        that it has had a checkpoint; its RoomSummary
+//	holder:N                             the player in seat N
+//	late:N, due:N                        the MatchSeat of a player who has yet to arrive; until when
 func Room(id string) []string {
 	key := prefix + "{room:" + id + "}"
 	return []string{key, key + ":checkpoint"}
@@ -55,18 +61,32 @@ func Room(id string) []string {
 
 // Queue returns the KEYS of every queue script:
 //
-//	1 tickets  hash    ticket → Ticket, while it waits
-//	2 waiting  sorted  ticket by when it came
-//	3 leases   sorted  ticket by deadline, waiting or spent
-//	4 spent    hash    ticket → "cancelled", or the room it was matched into
-//	5 matches  hash    match → Match, until its players are seated
-//	6 claims   sorted  match by the deadline of the matchmaker that has it
-//	7 open     sorted  running room that takes people, by the deadline of that offer
-//	8 status   hash    whose turn it is, and the last turn's Status
+//	tickets  hash    ticket → Ticket, while it waits
+//	waiting  sorted  ticket by when it came
+//	leases   sorted  ticket by deadline, waiting or spent
+//	spent    hash    ticket → "cancelled", or the room it was matched into
+//	matches  hash    match → Match, until its players are seated
+//	claims   sorted  match by the deadline of the matchmaker that has it
+//	open     sorted  running room that takes people, by when its pod must say so again
+//	status   hash    whose turn it is, and the last turn's Status
 func Queue(name string) []string {
-	tag := prefix + "{queue:" + name + "}:"
-	return []string{tag + "tickets", tag + "waiting", tag + "leases", tag + "spent", tag + "matches", tag + "claims", tag + "open", tag + "status"}
+	tag := queueTag(name)
+	return []string{Tickets(name), Waiting(name), tag + "leases", tag + "spent", tag + "matches", tag + "claims", OpenRooms(name), QueueStatus(name)}
 }
+
+func queueTag(name string) string { return prefix + "{queue:" + name + "}:" }
+
+// Tickets is the key of [Queue] that has the tickets' bodies.
+func Tickets(queue string) string { return queueTag(queue) + "tickets" }
+
+// Waiting is the key of [Queue] that has the tickets' order.
+func Waiting(queue string) string { return queueTag(queue) + "waiting" }
+
+// OpenRooms is the key of [Queue] that has the rooms that take people.
+func OpenRooms(queue string) string { return queueTag(queue) + "open" }
+
+// QueueStatus is the key of [Queue] that has its status.
+func QueueStatus(queue string) string { return queueTag(queue) + "status" }
 
 // Player returns the KEYS of every player script. The only key is a hash that holds one
 // ticket (ticket, queue, ask) or one seat (room, seat, ask). Being a single key, it decides
@@ -83,10 +103,10 @@ func Player(player string) []string { return []string{prefix + "{player:" + play
 
 // Party returns the KEYS of the party script:
 //
-//	1 party    hash    v, queue, most, count
-//	2 members  hash    player → Member
-//	3 order    sorted  player by when they joined
-//	4 leases   sorted  player by deadline
+//	party    hash    v, queue, most, count
+//	members  hash    player → Member
+//	order    sorted  player by when they joined
+//	leases   sorted  player by deadline
 func Party(code string) []string {
 	tag := prefix + "{party:" + code + "}"
 	return []string{tag, tag + ":members", tag + ":order", tag + ":leases"}
@@ -141,9 +161,9 @@ const Ladders = prefix + "ladders"
 
 // Bans returns the KEYS of every ban script:
 //
-//	1 records  hash    player → Ban
-//	2 players  sorted  player, by name
-//	3 ends     sorted  player by when their ban ends, if it does
+//	records  hash    player → Ban
+//	players  sorted  player, by name
+//	ends     sorted  player by when their ban ends, if it does
 func Bans() []string {
 	const tag = prefix + "{bans}:"
 	return []string{tag + "records", tag + "players", tag + "ends"}
@@ -151,9 +171,9 @@ func Bans() []string {
 
 // Audit returns the KEYS of every audit script:
 //
-//	1 last        string  the number of the last change
-//	2 entries     hash    number → Change
-//	3 answer:KEY  string  an Answer
+//	last        string  the number of the last change
+//	entries     hash    number → Change
+//	answer:KEY  string  an Answer
 func Audit(key string) []string {
 	const tag = prefix + "{audit}:"
 	return []string{tag + "last", tag + "entries", tag + "answer:" + key}
