@@ -22,8 +22,8 @@ const ServerLost = "the match's server was lost"
 const (
 	// LateHold is how long a seat in a running room waits for its player.
 	LateHold = 30 * time.Second
-	// OfferLease is how long a room counts as taking people after its pod said so.
-	OfferLease = 6 * time.Second
+	// AdvertLease is how long a room counts as taking people after its pod said so.
+	AdvertLease = 6 * time.Second
 )
 
 // A RoomState is a stage in a room's life, which only moves forward.

@@ -28,7 +28,7 @@ func (f *Fleet) YieldToRunning(ctx context.Context, s *store.Store) error {
 // Space that those rooms cannot use, because it has another game or build, stays.
 func (f *Fleet) yieldTo(ctx context.Context, s *store.Store, sources []cluster.Pod) error {
 	sources = slices.DeleteFunc(slices.Clone(sources), func(p cluster.Pod) bool { return p.Used == 0 || !f.sharesBuildWith(p) })
-	rooms, err := s.Rooms.RecentlyRunning(ctx, sources)
+	rooms, err := s.Rooms.Recent.RunningOn(ctx, sources)
 	if err != nil {
 		return err
 	}

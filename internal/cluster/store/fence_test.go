@@ -99,7 +99,7 @@ func TestResignTouchesOnlyTheProcessThatItNames(t *testing.T) {
 		ok(f.Fleet.Resign(ctx, first))
 		f.expect("after Resign", status(), resigned)
 		must(f.Fleet.Heartbeat(ctx, first))
-		f.lapse(keys.Fleet("")[2])
+		f.expire(keys.Fleet("")[2])
 		f.expect("after a heartbeat and a silence", status(), [2]bool{})
 
 		ok(f.Fleet.Resign(ctx, first))

@@ -31,7 +31,7 @@ var (
 		Builds:   []cluster.Build{{Rules: sampleRules(), Bundle: "bundle"}},
 		PodState: cluster.PodState{Draining: true, Overloaded: true, Load: cluster.Load{Rooms: 1, Players: 2, Relayed: 3, Tick: 4, Slowest: 5, Late: 6}},
 	}
-	sampleGlance = cluster.RoomSummary{Tick: 120, AgeMS: 2000, Bots: 3, People: []cluster.SeatSummary{{
+	sampleSummary = cluster.RoomSummary{Tick: 120, AgeMS: 2000, Bots: 3, People: []cluster.SeatSummary{{
 		Occupant: control.Occupant{Seat: 1, Team: 1, Player: "ada", Name: "Ada"}, Quality: cluster.Quality{Link: "webrtc", RTTMS: 40, Loss: 0.1, Missed: 0.2},
 	}}}
 	sampleTicket = cluster.Ticket{
@@ -117,18 +117,18 @@ var sampleKinds = []struct {
 		r := sampleRoom("running", "ada")
 		must(f.Rooms.Reassert(ctx, r, []string{"", "ada"}))
 		r.Crashes = 1
-		must(f.Rooms.Save(ctx, cluster.Checkpoint{Room: r, State: []byte("state"), Summary: sampleGlance}))
+		must(f.Rooms.Save(ctx, cluster.Checkpoint{Room: r, State: []byte("state"), Summary: sampleSummary}))
 		must(f.Rooms.NameHeir(ctx, r, "heir"))
 		must(f.Rooms.SetAside(ctx, sampleLate()))
 		ok(f.redis.HSet(ctx, keys.Room("running")[0], "due:2", sampleBan.Until.UnixMilli()).Err()) // or it would lapse
-		ok(f.Queues.Offer(ctx, "duel", "running"))
+		ok(f.Queues.Advertise(ctx, "duel", "running"))
 	}, func(ctx context.Context, f fixture) {
 		want := sampleRoom("running", "ada")
 		want.Crashes, want.Heir = 1, "heir"
 		f.expect("room", must(f.Rooms.Get(ctx, "running")), want)
-		f.expect("standing", must(f.Rooms.Ownership(ctx, want)), cluster.Owned)
+		f.expect("ownership", must(f.Rooms.Ownership(ctx, want)), cluster.Owned)
 		f.expect("checkpoint", string(must(f.Rooms.Load(ctx, "running"))), "state")
-		f.expect("listing", must(f.Rooms.Listings(ctx, "running")), []cluster.Listing{{ID: "running", Queue: "duel", Game: "relic", State: cluster.Running, Pod: "pod", RoomSummary: sampleGlance}})
+		f.expect("listing", must(f.Rooms.Listings(ctx, "running")), []cluster.Listing{{ID: "running", Queue: "duel", Game: "relic", State: cluster.Running, Pod: "pod", RoomSummary: sampleSummary}})
 		f.expect("seat", f.holding("ada"), cluster.Holding{Room: "running", Seat: 1})
 		f.expect("latecomer", must(f.Rooms.Latecomer(ctx, "running", 2)), &sampleSeat)
 		turn := must(f.Queues.TakeTurn(ctx, "duel", "test"))
@@ -172,7 +172,7 @@ var sampleKinds = []struct {
 		must(f.Queues.Enqueue(ctx, sampleTicket, asking))
 		must(f.Queues.Enqueue(ctx, cluster.Ticket{ID: sampleSeat.Ticket, Queue: "duel", Members: []cluster.Member{sampleSeat.Member}}, asking))
 		f.claim(sampleLate())
-		f.lapse(keys.Queue("duel")[5])
+		f.expire(keys.Queue("duel")[5])
 	}, func(ctx context.Context, f fixture) {
 		f.expect("claims", must(f.Queues.Reclaim(ctx, "duel", 9)), []cluster.Match{sampleLate()})
 		turn := must(f.Queues.TakeTurn(ctx, "duel", "test"))

@@ -30,22 +30,19 @@ func TestNoticesComeOnceEachFromWhenOneBeganToRead(t *testing.T) {
 func TestBansThatHaveEndedAreClearedAwayAndAnImportReplacesNothingNewer(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
 		must(f.Records.Bans.Set(ctx, cluster.Ban{Player: "ada", Until: time.Now().Add(-time.Minute)}, true))
-		if must(f.Records.Bans.Get(ctx, "ada")) != nil || !must(f.Records.Bans.Set(ctx, cluster.Ban{Player: "bo", Reason: "first"}, false)) || must(f.Records.Bans.Set(ctx, cluster.Ban{Player: "bo"}, false)) {
-			t.Error("an ended ban holds, or one was replaced")
-		}
-		if bans := must(f.Records.Bans.List(ctx, "", 9)); len(bans) != 1 || bans[0].Reason != "first" || len(must(f.Records.Bans.List(ctx, "bo", 9))) != 0 {
-			t.Errorf("%+v", bans)
-		}
+		f.expect("a ban that has ended", must(f.Records.Bans.Get(ctx, "ada")), (*cluster.Ban)(nil))
+		f.expect("a first ban is stored", must(f.Records.Bans.Set(ctx, cluster.Ban{Player: "bo", Reason: "first"}, false)), true)
+		f.expect("a second ban is stored", must(f.Records.Bans.Set(ctx, cluster.Ban{Player: "bo"}, false)), false)
+		f.expect("bans", must(f.Records.Bans.List(ctx, "", 9)), []cluster.Ban{{Player: "bo", Reason: "first"}})
+		f.expect("bans after bo's", len(must(f.Records.Bans.List(ctx, "bo", 9))), 0)
 		ok(f.Records.Bans.Lift(ctx, "bo"))
-		if len(f.lasting()) > 0 {
-			t.Errorf("left behind: %v", f.lasting())
-		}
+		f.expectNothingLeft()
 		for _, c := range []struct {
 			matches int
 			added   bool
 		}{{2, true}, {1, false}, {2, false}, {3, true}} {
 			if must(f.Records.Ratings.Import(ctx, "q", "ada", ratings.Contender{Rating: rating.New(), Matches: c.matches})) != c.added {
-				t.Errorf("%+v", c)
+				t.Errorf("importing a rating of %d matches: want added to be %v", c.matches, c.added)
 			}
 		}
 	})
@@ -54,16 +51,13 @@ func TestBansThatHaveEndedAreClearedAwayAndAnImportReplacesNothingNewer(t *testi
 func TestAChangeIsInTheAuditLogBeforeItIsMadeAndItsRepeatWaits(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
 		c := audit.Change{Action: "ban"}
-		if must(f.Records.Audit.Begin(ctx, "key", &c, audit.Answer{Try: "1"})) != nil || must(f.Records.Audit.Begin(ctx, "key", &audit.Change{}, audit.Answer{Try: "2"})).Try != "1" {
-			t.Error("the repeat was not held back")
-		}
-		if log := must(f.Records.Audit.List(ctx, 0, 9)); len(log) != 1 || log[0] != c {
-			t.Errorf("%+v", log)
-		}
+		f.expect("the first try's earlier answer", must(f.Records.Audit.Begin(ctx, "key", &c, audit.Answer{Try: "1"})), (*audit.Answer)(nil))
+		f.expect("the second try's earlier answer", must(f.Records.Audit.Begin(ctx, "key", &audit.Change{}, audit.Answer{Try: "2"})), &audit.Answer{Try: "1"})
+		f.expect("the log", must(f.Records.Audit.List(ctx, 0, 9)), []audit.Change{c})
 		c.Status = 200
 		ok(f.Records.Audit.Finish(ctx, "key", c, &audit.Answer{Status: 200}))
-		if must(f.Records.Audit.Begin(ctx, "key", &audit.Change{}, audit.Answer{Try: "3"})).Status != 200 || must(f.Records.Audit.List(ctx, 0, 9))[0] != c || len(must(f.Records.Audit.List(ctx, 1, 9))) != 0 {
-			t.Error("how it went was not kept")
-		}
+		f.expect("the third try's earlier answer", must(f.Records.Audit.Begin(ctx, "key", &audit.Change{}, audit.Answer{Try: "3"})), &audit.Answer{Status: 200})
+		f.expect("the log once it has finished", must(f.Records.Audit.List(ctx, 0, 9)), []audit.Change{c})
+		f.expect("changes before the first", len(must(f.Records.Audit.List(ctx, 1, 9))), 0)
 	})
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
 )
 
-func TestTheRollFollowsTheFleetAndReadsEachPodOnce(t *testing.T) {
+func TestCachedPodsFollowsTheFleetAndReadsEachPodOnce(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
 		expect := func(want ...cluster.Pod) {
 			t.Helper()
@@ -21,7 +21,7 @@ func TestTheRollFollowsTheFleetAndReadsEachPodOnce(t *testing.T) {
 		}
 		a := f.pod("a", 1)
 		expect(a)
-		must(f.redis.HSet(ctx, keys.Fleet("")[0], "a", "not to be read again").Result())
+		must(f.redis.HSet(ctx, keys.FleetPods, "a", "not to be read again").Result())
 		b := f.pod("b", 2)
 		expect(a, b)
 		ok(f.Fleet.Resign(ctx, a))

@@ -33,15 +33,16 @@ func TestEachResultIsRatedOnceHoweverManyTry(t *testing.T) {
 		race(12, func(i int) bool {
 			opponent := strconv.Itoa(i % 4)
 			if r := must(f.Records.Ratings.Rate(ctx, duel(opponent, "ada", opponent), time.Now(), onePoint)); r.Standings[1].Rating.Before.Mu != 25 || r.Standings[1].Rating.After.Mu != 24 {
-				t.Errorf("%+v", r.Standings[1].Rating)
+				t.Errorf("the loser's change is %+v, want from 25 to 24", r.Standings[1].Rating)
 			}
 			return true
 		})
 		top, rest := must(f.Records.Ratings.Leaderboard(ctx, "q", 0, 1, "nobody")), must(f.Records.Ratings.Leaderboard(ctx, "q", 3, 9, "ada"))
 		ada := control.Ranked{Rank: 1, Player: control.Player{ID: "ada", Name: "ada"}, Rating: control.Rating{Mu: 29, Sigma: 1, Score: 26}, Matches: 4}
-		if len(top.Items) != 1 || top.Items[0] != ada || top.Total != 5 || top.Player != nil || len(rest.Items) != 2 || rest.Items[0].Rank != 4 || *rest.Player != ada {
-			t.Errorf("%+v, and %+v", top, rest)
-		}
+		f.expect("the first page", top, control.Leaderboard{Items: []control.Ranked{ada}, Total: 5})
+		f.expect("players on the last page", len(rest.Items), 2)
+		f.expect("the first rank on the last page", rest.Items[0].Rank, 4)
+		f.expect("ada's own place", rest.Player, &ada)
 	})
 }
 
@@ -50,25 +51,24 @@ func TestAResultIsKeptFromOthersUntilItsLeaseOrItsRetryIsDue(t *testing.T) {
 		result := duel("r", "ada", "bob")
 		due := func(st results.Stage) int { return len(must(f.Records.Results.Take(ctx, st, 9, time.Hour))) }
 		ok(f.Records.Results.Report(ctx, &result))
-		if due(results.Unrecorded) != 1 || due(results.Unrecorded) != 0 || must(f.Records.Results.Get(ctx, "r")) != nil {
-			t.Fatal("it was taken twice, or is readable too soon")
-		}
-		f.lapse(keys.Results()[2])
-		if due(results.Unrecorded) != 1 || !must(f.Records.Results.Record(ctx, result, time.Hour, true)) || must(f.Records.Results.Record(ctx, result, time.Hour, true)) || due(results.Undelivered) != 1 {
-			t.Fatal("it was not recorded exactly once")
-		}
+		f.expect("results due", due(results.Unrecorded), 1)
+		f.expect("results due during the lease", due(results.Unrecorded), 0)
+		f.expect("the result before it is recorded", must(f.Records.Results.Get(ctx, "r")), (*control.Result)(nil))
+		f.expire(keys.Results()[2])
+		f.expect("results due after the lease", due(results.Unrecorded), 1)
+		f.expect("the first Record", must(f.Records.Results.Record(ctx, result, time.Hour, true)), true)
+		f.expect("the second Record", must(f.Records.Results.Record(ctx, result, time.Hour, true)), false)
+		f.expect("deliveries due", due(results.Undelivered), 1)
 		ok(f.Records.Results.Redeliver(ctx, "r", time.Hour))
-		early := due(results.Undelivered)
-		f.lapse(keys.Results()[3])
-		if early != 0 || due(results.Undelivered) != 1 {
-			t.Error("the retry was early, or never came")
-		}
+		f.expect("deliveries due before the retry", due(results.Undelivered), 0)
+		f.expire(keys.Results()[3])
+		f.expect("deliveries due at the retry", due(results.Undelivered), 1)
 		ok(f.Records.Results.Redeliver(ctx, "r", 0))
 		if ttl := must(f.redis.TTL(ctx, keys.Result("r")).Result()); ttl < 50*time.Minute {
 			t.Errorf("it is kept for %v, want an hour", ttl)
 		}
 		must(f.Records.Results.Prune(ctx, 0))
-		f.expect("keys that never expire", f.lasting(), []string(nil))
+		f.expectNothingLeft()
 	})
 }
 

@@ -30,18 +30,16 @@ func TestABurstFillsAPodExactly(t *testing.T) {
 		pod := f.pod("a", 20)
 		wins := race(30, func(int) bool { return f.reserve(matchOf(), pod) })
 		ledger := must(f.Fleet.Heartbeat(ctx, pod)).Ledger
-		if wins != 5 || len(ledger) != 5 || !f.reserve(cluster.Match{Room: ledger[0]}, pod) {
-			t.Fatalf("%d reservations, ledger %v, or repeating one failed", wins, ledger)
-		}
+		f.expect("reservations", wins, 5)
+		f.expect("rooms in the ledger", len(ledger), 5)
+		f.expect("a repeated reservation", f.reserve(cluster.Match{Room: ledger[0]}, pod), true)
 		ok(f.Fleet.Release(ctx, "a", ledger[0]))
 		ok(f.Fleet.Release(ctx, "a", ledger[0]))
-		if pods := must(f.Fleet.Pods(ctx)); pods[0].Used != 16 || !pods[0].Live() {
-			t.Errorf("%+v", pods)
-		}
-		f.lapse(keys.Fleet("")[2])
-		if f.reserve(matchOf(), pod) || must(f.Fleet.Pods(ctx))[0].Live() {
-			t.Error("a pod without a lease is live")
-		}
+		f.expect("seats used", must(f.Fleet.Pods(ctx))[0].Used, 16)
+		f.expect("the pod is live", must(f.Fleet.Pods(ctx))[0].Live(), true)
+		f.expire(keys.Fleet("")[2])
+		f.expect("a reservation without a lease", f.reserve(matchOf(), pod), false)
+		f.expect("the pod is live without a lease", must(f.Fleet.Pods(ctx))[0].Live(), false)
 	})
 }
 
@@ -51,7 +49,7 @@ func TestAPodsIDIsItsOwnUntilItsLeaseEnds(t *testing.T) {
 		ok(f.Fleet.Resign(ctx, second))
 		ok(f.Fleet.Forget(ctx, "a"))
 		if _, err := f.Fleet.Heartbeat(ctx, second); !errors.Is(err, cluster.ErrPodTaken) {
-			t.Fatalf("a twin got %v", err)
+			t.Fatalf("a second process with the id got %v, want %v", err, cluster.ErrPodTaken)
 		}
 		ok(f.Fleet.Resign(ctx, first))
 		if must(f.Fleet.Pods(ctx))[0].Live() || must(f.Fleet.Pods(ctx))[0].Lapsed > cluster.OrphanHold {
@@ -69,45 +67,40 @@ func TestACreateThatRunsLateGivesOneRoomAndOneResult(t *testing.T) {
 		old := f.place(m, cluster.Owner{}, a)
 
 		// The first pod is slow, and another matchmaker takes over.
-		f.lapse(keys.Queue("q")[5])
-		if taken := must(f.Queues.Reclaim(ctx, "q", 9)); len(taken) != 1 || taken[0].Seed != m.Seed || len(must(f.Queues.Reclaim(ctx, "q", 9))) != 0 {
-			t.Fatalf("reclaimed %+v, or did so twice", taken)
-		}
+		f.expire(keys.Queue("q")[5])
+		f.expect("matches reclaimed", must(f.Queues.Reclaim(ctx, "q", 9)), []cluster.Match{m})
+		f.expect("matches reclaimed again", len(must(f.Queues.Reclaim(ctx, "q", 9))), 0)
 		f.reserve(m, b)
 		room := f.place(m, old.Owner, b)
-		if room.Epoch != 2 || must(f.Rooms.Start(ctx, m.Room, old.Owner)) || !must(f.Rooms.Start(ctx, m.Room, room.Owner)) {
-			t.Fatalf("the wrong owner started %+v", room)
-		}
+		f.expect("the epoch", room.Epoch, 2)
+		f.expect("the old owner's start", must(f.Rooms.Start(ctx, m.Room, old.Owner)), false)
+		f.expect("the new owner's start", must(f.Rooms.Start(ctx, m.Room, room.Owner)), true)
 		ok(f.Players.Seat(ctx, m))
 		ok(f.Queues.Complete(ctx, m))
 		ok(f.Rooms.End(ctx, old, cluster.Outcome{Result: &control.Result{ID: "from the old owner"}}))
-		if got := f.place(m, room.Owner, a); got.State != cluster.Running || got.Pod != "b" || f.holding("ada").Room != m.Room {
-			t.Fatalf("a running room was disturbed: %+v", got)
-		}
+		f.expect("a running room that is placed again", f.place(m, room.Owner, a).Site, cluster.Site{Owner: room.Owner, State: cluster.Running, Pod: "b"})
+		f.expect("ada's room", f.holding("ada").Room, m.Room)
 
 		ok(f.Rooms.End(ctx, room, cluster.Outcome{Result: &control.Result{ID: m.Room, Ticks: 5}}))
 		taken := must(f.Records.Results.Take(ctx, results.Unrecorded, 9, 0))
 		must(f.Records.Results.Record(ctx, taken[0], time.Minute, false))
 		ok(f.Rooms.Abandon(ctx, "b", m.Room, must(f.Rooms.Get(ctx, m.Room)).Site, "a second outcome"))
 		got := f.place(m, cluster.Owner{}, a)
-		if got.State != cluster.Ended || got.Outcome.Result.Ticks != 5 || must(f.Rooms.Start(ctx, m.Room, room.Owner)) {
-			t.Errorf("the room came back, or its outcome changed: %+v", got)
-		}
+		f.expect("an ended room that is placed again", got.State, cluster.Ended)
+		f.expect("its result's ticks", got.Outcome.Result.Ticks, 5)
+		f.expect("a start after its end", must(f.Rooms.Start(ctx, m.Room, room.Owner)), false)
 		taken = append(taken, must(f.Records.Results.Take(ctx, results.Unrecorded, 9, 0))...)
-		if len(taken) != 1 || must(f.Records.Results.Get(ctx, m.Room)).Ticks != 5 {
-			t.Errorf("results: %+v", taken)
-		}
+		f.expect("results reported", len(taken), 1)
+		f.expect("the recorded result's ticks", must(f.Records.Results.Get(ctx, m.Room)).Ticks, 5)
 
-		f.lapse(keys.Queue("q")[2])
+		f.expire(keys.Queue("q")[2])
 		f.waiting()
 		must(f.Records.Results.Prune(ctx, 0))
 		for _, p := range []cluster.Pod{a, b} {
 			ok(f.Fleet.Resign(ctx, p))
 			ok(f.Fleet.Forget(ctx, p.ID))
 		}
-		if left := f.lasting(); len(left) != 0 {
-			t.Errorf("left behind: %v", left)
-		}
+		f.expectNothingLeft()
 	})
 }
 
@@ -132,7 +125,7 @@ func TestSeatsInARunningRoomAreSetAsideOnceAndReleasedIfNobodyComes(t *testing.T
 			return cluster.Match{ID: player, Room: room.Room, Late: true, Queue: twoASide, Seats: []cluster.MatchSeat{{Seat: seat, Ticket: ticket.ID, Member: ticket.Members[0]}}}
 		}
 		free := func() (seats []int) {
-			ok(f.Queues.Offer(ctx, "q", room.Room))
+			ok(f.Queues.Advertise(ctx, "q", room.Room))
 			for _, o := range must(f.turn().Openings(ctx, twoASide, "", 9)) {
 				seats = append(seats, o.Seats...)
 			}
@@ -140,27 +133,26 @@ func TestSeatsInARunningRoomAreSetAsideOnceAndReleasedIfNobodyComes(t *testing.T
 		}
 		bob, cy := late(1, "bob"), late(2, "cy")
 		// The fourth finds a free seat, but the queue allows only three people.
-		if got := must(f.Rooms.SetAside(ctx, bob, bob, late(1, "rival"), cy, late(3, "fourth"))); !slices.Equal(got, []bool{true, true, false, true, false}) || free() != nil {
-			t.Fatalf("set aside: %v; free: %v", got, free())
-		}
+		f.expect("set aside", must(f.Rooms.SetAside(ctx, bob, bob, late(1, "rival"), cy, late(3, "fourth"))), []bool{true, true, false, true, false})
+		f.expect("free seats with three people", free(), []int(nil))
 		ok(f.Players.Seat(ctx, bob))
 		ok(f.Players.Seat(ctx, cy))
 		if must(f.Rooms.Latecomer(ctx, room.Room, 1)).ID != "bob" {
 			t.Error("the seat is not bob's")
 		}
 
-		ok(f.Rooms.Settle(ctx, room, []string{"", "bob", "", ""}, []string{"bob"})) // he has come, and ada has left
-		if got := free(); !slices.Equal(got, []int{0, 3}) || !slices.Contains(f.lasting(), keys.Player("bob")[0]) || slices.Contains(f.lasting(), keys.Player("cy")[0]) {
-			t.Errorf("free: %v; lasting: %v", got, f.lasting())
-		}
+		ok(f.Rooms.RecordSeats(ctx, room, []string{"", "bob", "", ""}, []string{"bob"})) // he has come, and ada has left
+		f.expect("free seats after ada has left", free(), []int{0, 3})
+		f.expect("bob's seat is permanent", slices.Contains(f.persistentKeys(), keys.Player("bob")[0]), true)
+		f.expect("cy's seat is permanent", slices.Contains(f.persistentKeys(), keys.Player("cy")[0]), false)
 		ok(f.redis.HSet(ctx, keys.Room(room.Room)[0], "due:2", 1).Err())
-		if got := free(); !slices.Equal(got, []int{0, 2, 3}) || must(f.Rooms.Latecomer(ctx, room.Room, 2)) != nil {
-			t.Errorf("free after cy's fell due: %v", got)
-		}
+		f.expect("free seats after cy's has expired", free(), []int{0, 2, 3})
+		f.expect("who seat 2 is set aside for", must(f.Rooms.Latecomer(ctx, room.Room, 2)), (*cluster.MatchSeat)(nil))
 
 		ok(f.Rooms.End(ctx, room, cluster.Outcome{Reason: "over"}))
-		if must(f.Rooms.SetAside(ctx, late(0, "dee")))[0] || free() != nil || f.holding("bob").Room != "" || !must(f.Rooms.Get(ctx, room.Room)).Missed("cy") {
-			t.Error("an ended room takes players, or keeps them")
-		}
+		f.expect("set aside in an ended room", must(f.Rooms.SetAside(ctx, late(0, "dee"))), []bool{false})
+		f.expect("free seats in an ended room", free(), []int(nil))
+		f.expect("bob's room", f.holding("bob").Room, "")
+		f.expect("cy missed the match", must(f.Rooms.Get(ctx, room.Room)).Missed("cy"), true)
 	})
 }

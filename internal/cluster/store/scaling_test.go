@@ -50,8 +50,8 @@ func TestTheScalerNeverUndoesAnOperatorsDrain(t *testing.T) {
 		}
 		ok(f.Fleet.Resign(ctx, p))
 		ok(f.Fleet.Forget(ctx, "a"))
-		if must(f.Fleet.DrainSpare(ctx, "a", true)) || len(f.lasting()) > 0 {
-			t.Errorf("a pod that is gone left %v", f.lasting())
+		if must(f.Fleet.DrainSpare(ctx, "a", true)) || len(f.persistentKeys()) > 0 {
+			t.Errorf("a pod that is gone left %v", f.persistentKeys())
 		}
 	})
 }
@@ -76,8 +76,9 @@ func TestTheLatestDecisionsAreKeptNewestFirst(t *testing.T) {
 			ok(f.Decisions.Record(ctx, d))
 		}
 		kept := must(f.Decisions.Latest(ctx))
-		if must(f.redis.ZCard(ctx, keys.Decisions).Result()) != decisions.MaxKept || kept[0].Replicas != decisions.MaxKept+4 || kept[decisions.MaxKept-1].Replicas != 5 || kept[1].Message != "rewritten" {
-			t.Errorf("kept %+v", kept)
-		}
+		f.expect("decisions in Redis", int(must(f.redis.ZCard(ctx, keys.Decisions).Result())), decisions.MaxKept)
+		f.expect("the newest", kept[0].Replicas, decisions.MaxKept+4)
+		f.expect("the oldest", kept[decisions.MaxKept-1].Replicas, 5)
+		f.expect("a message", kept[1].Message, "rewritten")
 	})
 }

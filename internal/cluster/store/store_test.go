@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -78,15 +79,15 @@ func (f fixture) turn() *queues.Turn { return must(f.Queues.TakeTurn(f.t.Context
 
 func (f fixture) waiting() []queues.Waiter { return must(f.turn().Waiters(f.t.Context(), 10_000)) }
 
-// lapse brings every deadline in a sorted set into the past.
-func (f fixture) lapse(key string) {
+// expire brings every deadline in a sorted set into the past.
+func (f fixture) expire(key string) {
 	for _, member := range must(f.redis.ZRange(f.t.Context(), key, 0, -1).Result()) {
 		ok(f.redis.ZAdd(f.t.Context(), key, redis.Z{Score: 1, Member: member}).Err())
 	}
 }
 
-// lasting returns the keys that will never expire by themselves.
-func (f fixture) lasting() (persistent []string) {
+// persistentKeys returns the keys that will never expire by themselves.
+func (f fixture) persistentKeys() (persistent []string) {
 	var mu sync.Mutex
 	list := func(ctx context.Context, node *redis.Client) error {
 		mu.Lock()
@@ -125,6 +126,26 @@ func matchOf(tickets ...cluster.Ticket) cluster.Match {
 	return m
 }
 
+// waitingIDs returns the ids of the tickets that wait, oldest first.
+func (f fixture) waitingIDs() (ids []cluster.TicketID) {
+	for _, w := range f.waiting() {
+		ids = append(ids, w.ID)
+	}
+	return ids
+}
+
+func (f fixture) expectError(what string, got, want error) {
+	f.t.Helper()
+	if !errors.Is(got, want) {
+		f.t.Errorf("%s: got the error %v, want %v", what, got, want)
+	}
+}
+
+func (f fixture) expectNothingLeft() {
+	f.t.Helper()
+	f.expect("keys that never expire", f.persistentKeys(), []string(nil))
+}
+
 // race runs f on many goroutines at once, and counts how often it says true.
 func race(n int, f func(i int) bool) int {
 	var wins atomic.Int32
@@ -146,7 +167,7 @@ func TestAConfigurationRemembersTheQueuesThatItRemoved(t *testing.T) {
 			ok(f.Config.Set(ctx, queue.Config{Queues: []queue.Queue{{Name: name}}}))
 		}
 		if got := strings.Join(must(f.Config.Get(ctx)).Retired, ""); got != "bc" {
-			t.Errorf("retired: %s", got)
+			t.Errorf("the retired queues are %q, want b and c", got)
 		}
 	})
 }
@@ -155,7 +176,7 @@ func TestARecordOfALaterFormatIsRefusedByName(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
 		ok(f.redis.Set(ctx, keys.Config, `{"v":2,"value":{}}`, 0).Err())
 		if _, err := f.Config.Get(ctx); err == nil || !strings.Contains(err.Error(), `has format "2"`) {
-			t.Errorf("got %v", err)
+			t.Errorf("got %v, want an error that names format 2", err)
 		}
 	})
 }

@@ -18,7 +18,7 @@ import (
 func TestAnIDCarriesItsTerms(t *testing.T) {
 	terms := cluster.Terms{Size: 3, Skill: -1.25, Group: cluster.PrivateGroup("a,b"), Expect: 7}
 	if got := terms.NewID().Terms(); got != terms || !got.Private() {
-		t.Errorf("%+v", got)
+		t.Errorf("got %+v, want the private terms %+v", got, terms)
 	}
 }
 
@@ -27,9 +27,9 @@ func TestAskingManyTimesAtOnceGivesOneTicket(t *testing.T) {
 		var ids [16]cluster.TicketID
 		race(len(ids), func(i int) bool { ids[i] = f.enqueue("ada").ID; return true })
 		waiting, bodies := f.waiting(), must(f.turn().Tickets(ctx, ids[:]))
-		if len(waiting) != 1 || len(slices.Compact(ids[:])) != 1 || bodies[waiting[0].ID].Members[0].Name != "이름 ada" {
-			t.Errorf("told of %v; waiting: %+v", ids, waiting)
-		}
+		f.expect("the tickets that the askers were told of", slices.Compact(ids[:]), f.waitingIDs())
+		f.expect("tickets waiting", len(waiting), 1)
+		f.expect("the player's name", bodies[waiting[0].ID].Members[0].Name, "이름 ada")
 	})
 }
 
@@ -38,9 +38,9 @@ func TestAskingForSomethingElseReplacesTheTicketAndItsConnection(t *testing.T) {
 		old, other := f.enqueue("ada"), ticketOf("ada")
 		other.Members[0].Data = []byte(`{"skin":2}`)
 		must(f.Queues.Enqueue(ctx, other, cluster.Asker{ID: "phone", New: true}))
-		if _, err := f.Queues.Enqueue(ctx, old, renewing); !errors.Is(err, cluster.ErrReplaced) || len(f.waiting()) != 1 || f.waiting()[0].ID != other.ID {
-			t.Errorf("%v; waiting: %+v", err, f.waiting())
-		}
+		_, err := f.Queues.Enqueue(ctx, old, renewing)
+		f.expectError("renewing the old ticket", err, cluster.ErrReplaced)
+		f.expect("tickets waiting", f.waitingIDs(), []cluster.TicketID{other.ID})
 	})
 }
 
@@ -48,11 +48,12 @@ func TestATicketIsClaimedOnceAndNeverComesBack(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
 		ada := f.enqueue("ada")
 		if wins := race(16, func(int) bool { return f.claim(matchOf(ada)) }); wins != 1 {
-			t.Fatalf("%d claims won", wins)
+			t.Fatalf("%d claims won, want 1", wins)
 		}
-		if f.cancel("ada") != nil || f.enqueue("ada").ID != ada.ID || must(f.Queues.Enqueue(ctx, ada, renewing)).Ticket != ada.ID || len(f.waiting()) != 0 {
-			t.Error("a matched ticket was cancelled, replaced or queued again")
-		}
+		f.expect("players freed by a cancel", f.cancel("ada"), []string(nil))
+		f.expect("the ticket after asking again", f.enqueue("ada").ID, ada.ID)
+		f.expect("the ticket after a renewal", must(f.Queues.Enqueue(ctx, ada, renewing)).Ticket, ada.ID)
+		f.expect("tickets waiting", len(f.waiting()), 0)
 	})
 }
 
@@ -60,14 +61,12 @@ func TestACancelBetweenChoosingAndClaimingLeavesTheOthersTheirPlaces(t *testing.
 	onEachRedis(t, func(_ context.Context, t *testing.T, f fixture) {
 		ada, bob := f.enqueue("ada"), f.enqueue("bob")
 		testenv.Await(t, "ada to have waited", func() bool { return f.waiting()[0].Waited > 20*time.Millisecond })
-		if f.cancel("bob") == nil || f.claim(matchOf(ada, bob)) {
-			t.Fatal("the cancel lost, or the claim won as well")
-		}
+		f.expect("players freed by the cancel", f.cancel("bob"), []string{"bob"})
+		f.expect("the claim", f.claim(matchOf(ada, bob)), false)
 		again := f.enqueue("bob")
 		f.enqueue("ada")
-		if w := f.waiting(); len(w) != 2 || w[0].ID != ada.ID || w[1].ID != again.ID || again.ID == bob.ID {
-			t.Errorf("waiting: %+v", w)
-		}
+		f.expect("tickets waiting", f.waitingIDs(), []cluster.TicketID{ada.ID, again.ID})
+		f.expect("bob has his old ticket", again.ID == bob.ID, false)
 	})
 }
 
@@ -75,23 +74,24 @@ func TestAPartysTicketIsHeldByAllAndCancelledByAny(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
 		f.enqueue("bob")
 		party := f.enqueue("ada", "bob", "cy")
-		if w := f.waiting(); len(w) != 1 || w[0].ID != party.ID || f.holding("bob").Ticket != party.ID {
-			t.Fatalf("waiting: %+v", w)
-		}
+		f.expect("tickets waiting", f.waitingIDs(), []cluster.TicketID{party.ID})
+		f.expect("bob's ticket", f.holding("bob").Ticket, party.ID)
+		othersTickets := func() string { return string(f.holding("ada").Ticket + f.holding("bob").Ticket) }
 		if freed := f.cancel("cy"); len(freed) != 3 {
-			t.Errorf("freed %v", freed)
+			t.Errorf("freed %v, want all three", freed)
 		}
-		if _, err := f.Queues.Enqueue(ctx, party, renewing); !errors.Is(err, cluster.ErrCancelled) || f.holding("ada").Ticket+f.holding("bob").Ticket != "" {
-			t.Errorf("the leader's renewal: %v", err)
-		}
+		_, err := f.Queues.Enqueue(ctx, party, renewing)
+		f.expectError("the leader's renewal", err, cluster.ErrCancelled)
+		f.expect("the others' tickets after the cancel", othersTickets(), "")
 
 		playing := matchOf(f.enqueue("cy"))
 		f.claim(playing)
 		ok(f.Players.Seat(ctx, playing))
-		_, err := f.Queues.Enqueue(ctx, ticketOf("ada", "bob", "cy"), asking)
-		if busy, _ := errors.AsType[cluster.BusyError](err); busy.ID != "cy" || len(f.waiting()) != 0 || f.holding("ada").Ticket+f.holding("bob").Ticket != "" {
-			t.Errorf("with a member in a match: %v", err)
-		}
+		_, err = f.Queues.Enqueue(ctx, ticketOf("ada", "bob", "cy"), asking)
+		busy, _ := errors.AsType[cluster.BusyError](err)
+		f.expect("the member who is busy", busy.ID, "cy")
+		f.expect("tickets waiting", len(f.waiting()), 0)
+		f.expect("the others' tickets after the refusal", othersTickets(), "")
 	})
 }
 
@@ -104,10 +104,9 @@ func TestTicketsThatNobodyRenewsLeaveNothingBehind(t *testing.T) {
 			return true
 		})
 		f.cancel("0")
-		f.lapse(keys.Queue("q")[2])
-		if w := f.waiting(); len(w) != 0 || len(f.lasting()) != 0 {
-			t.Errorf("waiting %v, keys %v", w, f.lasting())
-		}
+		f.expire(keys.Queue("q")[2])
+		f.expect("tickets waiting", len(f.waiting()), 0)
+		f.expectNothingLeft()
 	})
 }
 
@@ -120,9 +119,8 @@ func TestMatchmakersTakeTurnsAndPassOnTheStatus(t *testing.T) {
 		}
 		turn.Status = queues.Status{Waiting: 3, Usual: time.Second, Unmet: 8, Starved: time.Minute}
 		ok(turn.End(ctx))
-		if next := must(f.Queues.TakeTurn(ctx, "q", "other")); next.Status != turn.Status || !slices.Equal(must(f.Queues.Statuses(ctx, []string{"q", "new"})), []queues.Status{turn.Status, {}}) {
-			t.Errorf("%+v", next)
-		}
+		f.expect("the next turn's status", must(f.Queues.TakeTurn(ctx, "q", "other")).Status, turn.Status)
+		f.expect("statuses", must(f.Queues.Statuses(ctx, []string{"q", "new"})), []queues.Status{turn.Status, {}})
 		testenv.Await(t, "the turn of a dead matchmaker to lapse", func() bool { return f.turn() != nil })
 	})
 }
@@ -131,21 +129,21 @@ func TestAPartyKeepsItsOrderItsLimitAndOnlyLiveMembers(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
 		code := must(f.Parties.Create(ctx, member("zed"), "q", 3)).Code
 		if joined := race(8, func(i int) bool { _, err := f.Parties.Join(ctx, code, member(strconv.Itoa(i))); return err == nil }); joined != 2 {
-			t.Fatalf("%d joined", joined)
+			t.Fatalf("%d joined, want 2", joined)
 		}
 		p := must(f.Parties.Renew(ctx, "zed"))
-		if !cluster.ValidPartyCode(code) || p.Queue != "q" || len(p.Members) != 3 || p.Members[0].ID != "zed" {
-			t.Fatalf("%+v", p)
-		}
+		f.expect("the code is valid", cluster.ValidPartyCode(code), true)
+		f.expect("the queue", p.Queue, "q")
+		f.expect("members", len(p.Members), 3)
+		f.expect("the leader", p.Members[0].ID, "zed")
 		must(f.Parties.Create(ctx, member("zed"), "", 3))
-		if after := must(f.Parties.Renew(ctx, p.Members[2].ID)); len(after.Members) != 2 || after.Members[0].ID != p.Members[1].ID {
-			t.Errorf("after the leader made another: %+v", after)
-		}
+		f.expect("members after the leader made another party", must(f.Parties.Renew(ctx, p.Members[2].ID)).Members, p.Members[1:])
 		ok(f.Parties.Leave(ctx, "zed"))
-		f.lapse(keys.Party(code)[3])
+		f.expire(keys.Party(code)[3])
 		_, renewed := f.Parties.Renew(ctx, p.Members[1].ID)
-		if _, joined := f.Parties.Join(ctx, code, member("late")); !errors.Is(renewed, cluster.ErrNoParty) || !errors.Is(joined, cluster.ErrNoParty) || len(f.lasting()) != 0 {
-			t.Errorf("%v, %v, keys %v", renewed, joined, f.lasting())
-		}
+		f.expectError("renewing", renewed, cluster.ErrNoParty)
+		_, err := f.Parties.Join(ctx, code, member("late"))
+		f.expectError("joining", err, cluster.ErrNoParty)
+		f.expectNothingLeft()
 	})
 }

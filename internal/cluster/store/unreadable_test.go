@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -35,7 +36,7 @@ var batchReaders = map[string]func(ctx context.Context, f fixture, junk string) 
 		bad := matchOf(f.enqueue("ada"))
 		must(f.Queues.Claim(ctx, bad, matchOf(f.enqueue("bo"))))
 		ok(f.redis.HSet(ctx, keys.Queue("q")[4], bad.ID, junk).Err())
-		f.lapse(keys.Queue("q")[5])
+		f.expire(keys.Queue("q")[5])
 		return len(must(f.Queues.Reclaim(ctx, "q", 9)))
 	},
 	"tickets": func(ctx context.Context, f fixture, junk string) int {
@@ -49,10 +50,11 @@ var batchReaders = map[string]func(ctx context.Context, f fixture, junk string) 
 		pod := f.pod("a", 8)
 		bad, good := f.run("ada", pod), f.run("bo", pod)
 		ok(f.redis.HSet(ctx, keys.Room(bad.Room)[0], "match", junk, "glance", junk).Err())
-		entries := must(f.Rooms.Entries(ctx, []string{bad.Room, good.Room}))
-		f.expect("the site of the unreadable room", entries[0].Site, bad.Site)
-		f.expect("the readable room", entries[1].Room, good)
-		return len(must(f.Rooms.Listings(ctx, bad.Room, good.Room))) - 1
+		want := []cluster.Entry{{ID: bad.Room, Site: bad.Site}, {ID: good.Room, Site: good.Site, Room: good}}
+		slices.SortFunc(want, func(a, b cluster.Entry) int { return strings.Compare(a.ID, b.ID) })
+		f.expect("entries", must(f.Rooms.OnPod(ctx, "a")), want)
+		f.expect("listings", len(must(f.Rooms.Listings(ctx, bad.Room, good.Room))), 2)
+		return len(must(f.Rooms.Recent.RunningOn(ctx, []cluster.Pod{pod})))
 	},
 	"party members": func(ctx context.Context, f fixture, junk string) int {
 		code := must(f.Parties.Create(ctx, member("ada"), "", 4)).Code

@@ -203,8 +203,8 @@ func (t *turn) commitFresh(ctx context.Context, placements []cluster.Placement) 
 			open = append(open, match.Room)
 		}
 	}
-	// The rooms are offered at once, so that the next ticket does not start a room of its own.
-	return errors.Join(err, placeErr, t.store.Queues.Offer(ctx, t.Queue, open...))
+	// The rooms are advertised at once, so that the next ticket does not start a room of its own.
+	return errors.Join(err, placeErr, t.store.Queues.Advertise(ctx, t.Queue, open...))
 }
 
 // commitLate adds players to running rooms. It too takes the seats before the tickets.

@@ -133,7 +133,7 @@ func (d *directory) publishSeats(ctx context.Context, seatings []ownership.Seati
 	for _, s := range seatings {
 		room, queue := s.Record.Room, s.Record.Queue.Name
 		if s.Holders != nil {
-			if err := d.Store.Rooms.Settle(ctx, s.Record, s.Holders, s.Latecomers); err != nil {
+			if err := d.Store.Rooms.RecordSeats(ctx, s.Record, s.Holders, s.Latecomers); err != nil {
 				return err
 			}
 		}
@@ -150,7 +150,7 @@ func (d *directory) publishSeats(ctx context.Context, seatings []ownership.Seati
 		}
 	}
 	for _, queue := range queues {
-		if err := d.Store.Queues.Offer(ctx, queue, offered[queue]...); err != nil {
+		if err := d.Store.Queues.Advertise(ctx, queue, offered[queue]...); err != nil {
 			return err
 		}
 	}

@@ -73,15 +73,15 @@ func (s *Store) Complete(ctx context.Context, m cluster.Match) error {
 	return completeScript.Run(ctx, s.redis, keys.Queue(m.Queue.Name), scriptArgs(m, m.ID, cluster.TicketLease.Milliseconds())...).Err()
 }
 
-var offerScript = script(`
+var advertiseScript = script(`
 	local deadline = now() + ARGV[1]
 	for i = 2, #ARGV do redis.call('ZADD', open, deadline, ARGV[i]) end
 	return 0`)
 
-// Offer tells the matchmakers that some of a queue's rooms take people.
-func (s *Store) Offer(ctx context.Context, queue string, rooms ...string) error {
-	_, err := lua.Each(ctx, s.redis, offerScript, slices.Collect(slices.Chunk(rooms, lua.Batch)), func(rooms []string) lua.Call {
-		args := []any{cluster.OfferLease.Milliseconds()}
+// Advertise tells the matchmakers that some of a queue's rooms take people.
+func (s *Store) Advertise(ctx context.Context, queue string, rooms ...string) error {
+	_, err := lua.Each(ctx, s.redis, advertiseScript, slices.Collect(slices.Chunk(rooms, lua.Batch)), func(rooms []string) lua.Call {
+		args := []any{cluster.AdvertLease.Milliseconds()}
 		for _, room := range rooms {
 			args = append(args, room)
 		}

@@ -182,11 +182,11 @@ func (t *Turn) Tickets(ctx context.Context, ids []cluster.TicketID) (map[cluster
 func (t *Turn) Openings(ctx context.Context, q queue.Queue, build string, people int) (openings []cluster.Opening, err error) {
 	const atOnce, most = 64, 4096
 	s := t.store
-	offered, err := s.redis.ZRevRange(ctx, keys.OpenRooms(t.Queue), 0, int64(min(atOnce+16*people, most)-1)).Result()
-	for batch := range slices.Chunk(offered, atOnce) {
+	advertised, err := s.redis.ZRevRange(ctx, keys.OpenRooms(t.Queue), 0, int64(min(atOnce+16*people, most)-1)).Result()
+	for batch := range slices.Chunk(advertised, atOnce) {
 		found, failure := s.rooms.Openings(ctx, batch, q, build)
 		for _, o := range found {
-			if o.Allows <= 0 { // Its pod offers it again if that changes.
+			if o.Allows <= 0 { // Its pod advertises it again if that changes.
 				failure = errors.Join(failure, s.Withdraw(ctx, t.Queue, o.Room))
 				continue
 			}

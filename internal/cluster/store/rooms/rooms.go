@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"sync/atomic"
 
 	"github.com/redis/go-redis/v9"
 
@@ -23,17 +22,20 @@ import (
 
 // A Store keeps the rooms. It is safe for concurrent use.
 type Store struct {
+	Recent *Recent
+
 	redis   redis.UniversalClient
 	skipped *record.Skipped
 	fleet   *fleet.Store
 	players *players.Store
 	results *results.Store
-	running atomic.Pointer[map[string]runningRooms] // by the pod's instance
 }
 
 // New returns the store on a connection.
 func New(client redis.UniversalClient, skipped *record.Skipped, fleet *fleet.Store, players *players.Store, results *results.Store) *Store {
-	return &Store{redis: client, skipped: skipped, fleet: fleet, players: players, results: results}
+	s := &Store{redis: client, skipped: skipped, fleet: fleet, players: players, results: results}
+	s.Recent = &Recent{store: s}
+	return s
 }
 
 func holderField(seat int) string { return "holder:" + strconv.Itoa(seat) }
@@ -79,6 +81,33 @@ func (s *Store) Get(ctx context.Context, id string) (*cluster.Room, error) {
 		return nil, err
 	}
 	return decodeRoom(id, fields)
+}
+
+// OnPod returns the entries of the rooms in a pod's ledger, by id. It leaves out those of a
+// later format.
+func (s *Store) OnPod(ctx context.Context, pod string) ([]cluster.Entry, error) {
+	ids, err := s.fleet.Ledger(ctx, pod)
+	if err != nil {
+		return nil, err
+	}
+	replies, err := lua.Each(ctx, s.redis, lua.ReadHash, ids, func(id string) lua.Call { return lua.Call{Keys: keys.Room(id)} })
+	entries := make([]cluster.Entry, 0, len(replies))
+	for i, reply := range replies {
+		fields, err := lua.Hash(reply)
+		if err != nil {
+			s.skipped.Add(err)
+			continue
+		}
+		entry := cluster.Entry{ID: ids[i], Site: readEntry(ids[i], fields).Site}
+		if fields != nil {
+			entry.Room, err = decodeRoom(ids[i], fields)
+		}
+		if err != nil {
+			s.skipped.Add(err)
+		}
+		entries = append(entries, entry)
+	}
+	return entries, err
 }
 
 // Listings returns a listing of each of some rooms.

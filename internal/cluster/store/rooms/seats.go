@@ -113,7 +113,7 @@ func (s *Store) Latecomer(ctx context.Context, room string, seat int) (*cluster.
 	return &late, err
 }
 
-var settleScript = lua.Script(ifOwned + `
+var recordSeatsScript = lua.Script(ifOwned + `
 	if state == 'ended' then return 0 end
 	for i = 3, #ARGV do
 		local seat = i - 3
@@ -126,14 +126,14 @@ var settleScript = lua.Script(ifOwned + `
 	end
 	return 1`)
 
-// Settle records who is in each of a room's seats, with "" for no person. Those
-// in arrived came late, and keep their seats from now on.
-func (s *Store) Settle(ctx context.Context, r *cluster.Room, holders, arrived []string) error {
+// RecordSeats records who is in each of a room's seats, with "" for no person. The players in
+// arrived have joined in mid-match, and their seats no longer expire.
+func (s *Store) RecordSeats(ctx context.Context, r *cluster.Room, holders, arrived []string) error {
 	args := []any{r.Epoch, r.Token}
 	for _, player := range holders {
 		args = append(args, player)
 	}
-	owned, err := settleScript.Run(ctx, s.redis, keys.Room(r.Room), args...).Bool()
+	owned, err := recordSeatsScript.Run(ctx, s.redis, keys.Room(r.Room), args...).Bool()
 	if owned {
 		err = s.players.Confirm(ctx, r.Room, arrived)
 	}
