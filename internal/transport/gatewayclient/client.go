@@ -113,6 +113,16 @@ func (c *Client) Party() *control.Party {
 	return c.party
 }
 
+// Result returns a result as the cluster keeps it.
+func (c *Client) Result(ctx context.Context, id string) (control.Result, error) {
+	return c.gateway.result(ctx, id)
+}
+
+// Leaderboard returns a page of a rated queue's players, with the player's own row.
+func (c *Client) Leaderboard(ctx context.Context, queue string, offset, limit int) (control.Leaderboard, error) {
+	return c.gateway.leaderboard(ctx, queue, c.ID(), offset, limit)
+}
+
 // Close disconnects, and waits for the client's goroutines.
 func (c *Client) Close() {
 	c.mu.Lock() // No goroutine starts once the context has ended under the mutex.

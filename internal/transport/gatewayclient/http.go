@@ -74,18 +74,16 @@ func (g gateway) fetch(ctx context.Context, method string, u *url.URL, body []by
 	return fmt.Errorf("%s answered %s, and does not look like a gateway", g.url.Redacted(), response.Status)
 }
 
-// Result returns a result as the cluster keeps it.
-func (c *Client) Result(ctx context.Context, id string) (control.Result, error) {
+func (g gateway) result(ctx context.Context, id string) (control.Result, error) {
 	var result control.Result
-	err := c.gateway.fetch(ctx, http.MethodGet, c.gateway.url.JoinPath("v1/results", url.PathEscape(id)), nil, &result)
+	err := g.fetch(ctx, http.MethodGet, g.url.JoinPath("v1/results", url.PathEscape(id)), nil, &result)
 	return result, err
 }
 
-// Leaderboard returns a page of a rated queue's players, with the player's own row.
-func (c *Client) Leaderboard(ctx context.Context, queue string, offset, limit int) (control.Leaderboard, error) {
-	u := c.gateway.url.JoinPath("v1/queues", url.PathEscape(queue), "leaderboard")
-	u.RawQuery = url.Values{"offset": {strconv.Itoa(offset)}, "limit": {strconv.Itoa(limit)}, "player": {c.ID()}}.Encode()
+func (g gateway) leaderboard(ctx context.Context, queue, player string, offset, limit int) (control.Leaderboard, error) {
+	u := g.url.JoinPath("v1/queues", url.PathEscape(queue), "leaderboard")
+	u.RawQuery = url.Values{"offset": {strconv.Itoa(offset)}, "limit": {strconv.Itoa(limit)}, "player": {player}}.Encode()
 	var page control.Leaderboard
-	err := c.gateway.fetch(ctx, http.MethodGet, u, nil, &page)
+	err := g.fetch(ctx, http.MethodGet, u, nil, &page)
 	return page, err
 }

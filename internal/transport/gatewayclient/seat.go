@@ -56,6 +56,7 @@ type seat struct {
 	retryAt            time.Time // It is zero unless a join or a leave is unanswered or was refused.
 	pollAt             time.Time // No silent join is sent before this.
 	rejoins            backoff
+	reportedCutOff     bool
 
 	token        string
 	session      string
@@ -122,8 +123,9 @@ func (s *seat) tick(now time.Time) {
 		return
 	}
 	if s.state == playing && silence >= cutOffAfter {
-		s.setCutOff(true)
+		s.state = cutOff
 	}
+	s.reportCutOff()
 	if s.state == cutOff && s.attached && silence >= replaceSocketAfter && now.Sub(c.heardAt) >= replaceSocketAfter {
 		c.socket.close()
 		return
@@ -138,20 +140,19 @@ func (s *seat) tick(now time.Time) {
 // snapshotArrived ends any silence.
 func (s *seat) snapshotArrived(now time.Time) {
 	s.silentSince = now
-	switch s.state {
-	case joining:
-		s.state = playing
+	if s.state == joining {
 		close(s.match.started)
-	case cutOff:
-		s.setCutOff(false)
 	}
+	s.state = playing
 }
 
-func (s *seat) setCutOff(isCutOff bool) {
-	s.state = playing
-	if isCutOff {
-		s.state = cutOff
+// reportCutOff tells the caller of a change. Only tick calls it, so the reports stay in order.
+func (s *seat) reportCutOff() {
+	isCutOff := s.state == cutOff
+	if isCutOff == s.reportedCutOff || !s.inPlay() {
+		return
 	}
+	s.reportedCutOff = isCutOff
 	if callback := s.match.options.OnCutOff; callback != nil {
 		s.match.client.notify(func() { callback(isCutOff) })
 	}
