@@ -1,11 +1,11 @@
 // What the page's address asks for.
 
-import { recall, save } from "./saved.js";
+import { loadSaved, save } from "./saved.js";
 
 /** Returns a studio's token. It moves from the address, which people share, to the tab's storage. */
 export function takeToken() {
   const given = tokenInAddress();
-  if (!given) return recall("sessionStorage", "token") || undefined;
+  if (!given) return loadSaved("sessionStorage", "token") || undefined;
   save("sessionStorage", "token", given);
   history.replaceState(null, "", location.pathname + location.search);
   return given;

@@ -10,28 +10,28 @@ const PAGE = 10;
 let shown = { queue: "", offset: 0 };
 
 /** @param {Client} client */
-export function offerBoard(client) {
-  byId("board-previous").addEventListener("click", () => turnTo(client, { ...shown, offset: Math.max(0, shown.offset - PAGE) }));
-  byId("board-next").addEventListener("click", () => turnTo(client, { ...shown, offset: shown.offset + PAGE }));
+export function setUpLeaderboard(client) {
+  byId("board-previous").addEventListener("click", () => showPage(client, { ...shown, offset: Math.max(0, shown.offset - PAGE) }));
+  byId("board-next").addEventListener("click", () => showPage(client, { ...shown, offset: shown.offset + PAGE }));
 }
 
 /**
  * @param {Client} client
  * @param {string} queue
  */
-export function showBoard(client, queue) {
+export function showLeaderboard(client, queue) {
   byId("board-title").textContent = `Leaderboard · ${queue}`;
   byId("board-note").textContent = "Loading…";
-  byId("board-table").hidden = byId("board-previous").hidden = byId("board-next").hidden = true;
+  for (const id of ["board-table", "board-previous", "board-next"]) byId(id).hidden = true;
   showScreen("board");
-  return turnTo(client, { queue, offset: 0 });
+  return showPage(client, { queue, offset: 0 });
 }
 
 /**
  * @param {Client} client
  * @param {typeof shown} page
  */
-async function turnTo(client, page) {
+async function showPage(client, page) {
   shown = page;
   try {
     const { players, total, own } = await client.leaderboard(page.queue, { offset: page.offset, limit: PAGE });
@@ -40,7 +40,7 @@ async function turnTo(client, page) {
     byId("board-rows").replaceChildren(...rows.map((ranked) => row(ranked, ranked.id === own?.id)));
     byId("board-table").hidden = rows.length === 0;
     byId("board-note").textContent = total ? `${total} rated ${total === 1 ? "player" : "players"}` : "Nobody has a rating yet. Be the first!";
-    byId("board-previous").hidden = byId("board-next").hidden = total <= PAGE;
+    for (const id of ["board-previous", "board-next"]) byId(id).hidden = total <= PAGE;
     field("board-previous").disabled = page.offset === 0;
     field("board-next").disabled = page.offset + PAGE >= total;
   } catch (error) {

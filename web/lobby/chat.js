@@ -1,7 +1,7 @@
 // Chat during a match.
 
 import { byId, field, isolated, make } from "./page.js";
-import { recall, save } from "./saved.js";
+import { loadSaved, save } from "./saved.js";
 import { watchAddress } from "./watch.js";
 
 /** @import { Client, Match } from "../sdk/tickyard.js" */
@@ -10,10 +10,10 @@ const MAX_LINES = 30;
 const MAX_TEXT = 200;
 const FRESH_FOR = 8000;
 
-let muted = recall("localStorage", "muted") === "1";
+let muted = loadSaved("localStorage", "muted") === "1";
 
 /** @param {Client} client */
-export function offerChat(client) {
+export function setUpChat(client) {
   addEventListener("keydown", (event) => {
     const onControl = event.target instanceof Element && event.target.closest("#match :is(button, input, a)");
     if (event.key !== "Enter" || event.repeat || onControl || !client.match || client.match.watching) return;
@@ -24,7 +24,7 @@ export function offerChat(client) {
   byId("stage").addEventListener("pointerdown", () => setOpen(false));
   byId("chat").addEventListener("keydown", (event) => {
     if (byId("chat-form").hidden) return;
-    event.stopPropagation(); // these keys are neither the game's nor the overlay's
+    event.stopPropagation(); // The game and the overlay must not take what is typed.
     if (event.key === "Escape" && !event.isComposing) setOpen(false);
   });
   byId("chat-form").addEventListener("submit", (event) => {
@@ -48,7 +48,7 @@ export function offerChat(client) {
  * Shows what is said until the match ends.
  * @param {Match} match
  */
-export function watchChat(match) {
+export function showChat(match) {
   byId("chat-log").replaceChildren();
   field("chat-text").value = "";
   byId("chat-share").hidden = !match.watchable;
@@ -70,7 +70,7 @@ function send(match) {
   setOpen(false);
   if (!text) return;
   match.say(text).catch((error) => {
-    input.value ||= text; // for another try
+    input.value ||= text; // The player can try again without typing it.
     addLine("notice", error.code === "too_fast" ? "Not sent: wait a moment between messages." : `Not sent: ${error.message}`);
   });
 }

@@ -1,7 +1,7 @@
 // What a game lets its players pick before a match, such as a skin. It becomes their player data.
 
 import { make } from "./page.js";
-import { recall, save } from "./saved.js";
+import { loadSaved, save } from "./saved.js";
 
 /** @import { Choices, Queue } from "../sdk/tickyard.js" */
 
@@ -25,7 +25,7 @@ const keyOf = (game, field) => `choice.${game}.${field}`;
  * @param {Choices[string]} choice
  */
 function pickOf(key, { options }) {
-  const pick = picked.get(key) ?? Number.parseInt(recall("localStorage", key));
+  const pick = picked.get(key) ?? Number.parseInt(loadSaved("localStorage", key));
   return pick in options ? pick : 0;
 }
 
@@ -33,7 +33,7 @@ function pickOf(key, { options }) {
 const data = new Map();
 
 /**
- * The player data for a game whose choices have been shown or recalled.
+ * The player data for a game whose choices have been shown or loaded.
  * @param {string | undefined} game
  */
 export function chosenData(game) {
@@ -44,7 +44,7 @@ export function chosenData(game) {
  * Resolves to the choices of a queue's game, once chosenData has the player's.
  * @param {Queue | undefined} queue
  */
-export async function recallChoices(queue) {
+export async function loadChoices(queue) {
   const choices = Object.entries(await choicesOf(queue));
   if (queue && choices.length > 0) data.set(queue.game, Object.fromEntries(choices.map(([field, choice]) => [field, pickOf(keyOf(queue.game, field), choice)])));
   else data.delete(queue?.game ?? "");
@@ -60,7 +60,7 @@ export async function showChoices(element, queue) {
   const shown = `${queue.name} ${queue.bundle}`;
   if (element.dataset.shown !== shown) {
     element.dataset.shown = shown;
-    const choices = await recallChoices(queue);
+    const choices = await loadChoices(queue);
     if (element.dataset.shown !== shown) return;
     element.replaceChildren(...choices.map(([field, choice]) => group(queue, field, choice)));
   }

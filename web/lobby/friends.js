@@ -13,7 +13,7 @@ const COPIED_FOR = 2000;
  * Whether the player is the one to press Play: alone, or a party's leader.
  * @param {Client} client
  */
-export function leads({ party, player }) {
+export function isLeader({ party, player }) {
   return !party || party.members[0].id === player?.id;
 }
 
@@ -27,7 +27,7 @@ export function joinFriends(client, code) {
 }
 
 /** @param {Client} client */
-export function offerFriends(client) {
+export function setUpFriends(client) {
   byId("create-party").addEventListener("click", () => attempt(client.createParty({ name: chosenName() })));
   byId("create-room").addEventListener("click", () => attempt(client.createPrivateRoom(field("room-queue").value, { name: chosenName() })));
   byId("join").addEventListener("submit", (event) => {
@@ -38,7 +38,7 @@ export function offerFriends(client) {
   byId("copy").addEventListener("click", copyLink);
   byId("teams").addEventListener("change", ({ target }) => {
     const { value } = /** @type {HTMLInputElement} */ (target);
-    if (client.party) attempt(client.joinParty(client.party.code, { data: brought.data, team: value ? Number(value) : undefined }));
+    if (client.party) attempt(client.joinParty(client.party.code, { data: sentChoices.data, team: value ? Number(value) : undefined }));
   });
   byId("name").addEventListener("change", () => {
     const { party, guest } = client;
@@ -47,7 +47,7 @@ export function offerFriends(client) {
 }
 
 /** @type {{code?: string, data?: Record<string, number>}} What the party was last told. */
-let brought = {};
+let sentChoices = {};
 
 /**
  * Keeps the party told of the player's choices. Data for the wrong game would
@@ -55,13 +55,15 @@ let brought = {};
  * @param {Client} client
  * @param {Queue[]} queues
  */
-function bringChoices(client, queues) {
+function sendChoices(client, queues) {
   const { party, player, status } = client;
-  if (!party) brought = {};
+  if (!party) sentChoices = {};
   const games = new Set(queues.filter(({ name }) => !party?.queue || name === party.queue).map(({ game }) => game));
   const data = games.size === 1 ? chosenData([...games][0]) : undefined;
-  if (!party || !data || status !== "idle" || JSON.stringify(brought) === JSON.stringify({ code: party.code, data })) return;
-  brought = { code: party.code, data };
+  if (!party || !data || status !== "idle") return;
+  const choices = { code: party.code, data };
+  if (JSON.stringify(choices) === JSON.stringify(sentChoices)) return;
+  sentChoices = choices;
   attempt(client.joinParty(party.code, { data, team: party.members.find(({ id }) => id === player?.id)?.team }));
 }
 
@@ -95,7 +97,7 @@ export function showFriends(client, queues, admitted) {
   byId("party").hidden = !party;
   if (party) showParty(client, party, queues.find(({ name }) => name === party.queue));
   if (entered) byId("party-title").focus();
-  bringChoices(client, queues);
+  sendChoices(client, queues);
 
   const menu = /** @type {HTMLSelectElement} */ (byId("room-queue"));
   const names = queues.filter(({ bundle }) => bundle).map(({ name }) => name);
@@ -122,11 +124,11 @@ function showParty(client, party, queue) {
   showTeams(party, queue, ownID);
 
   const missing = queue && !queue.bots ? queue.minPlayers - members.length : 0;
-  byId("start").hidden = !party.queue || !leads(client);
+  byId("start").hidden = !party.queue || !isLeader(client);
   field("start").disabled = missing > 0;
   let note = /** @type {(string | Node)[]} */ (["Pick a game when everybody is here. You will be on one team."]);
   if (missing > 0) note = [`Waiting for ${missing} more ${missing === 1 ? "player" : "players"}.`];
-  else if (!leads(client)) note = ["Waiting for ", isolated(members[0].name), party.queue ? " to start." : " to pick a game."];
+  else if (!isLeader(client)) note = ["Waiting for ", isolated(members[0].name), party.queue ? " to start." : " to pick a game."];
   else if (party.queue) note = [`Start when everybody is here. ${queue?.bots ? "Bots will fill any empty seats." : ""}`];
   byId("party-note").replaceChildren(...note);
 }

@@ -1,7 +1,7 @@
 // Who is playing: a guest with a name of their choosing, or the holder of a studio's token.
 
 import { byId, field, isolated } from "./page.js";
-import { recall, save } from "./saved.js";
+import { loadSaved, save } from "./saved.js";
 
 /** @import { Client } from "../sdk/tickyard.js" */
 
@@ -19,8 +19,8 @@ export function chosenName() {
 }
 
 /** @param {Client} client */
-export function offerName(client) {
-  field("name").value = client.guest?.name ?? recall("localStorage", "name");
+export function fillInName(client) {
+  field("name").value = client.guest?.name ?? loadSaved("localStorage", "name");
 }
 
 /**

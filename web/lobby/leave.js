@@ -7,7 +7,7 @@ import { byId } from "./page.js";
  * @param {Client} client
  * @param {{cost: () => string, left: () => void}} match The cost of leaving is empty if there is none.
  */
-export function offerLeave(client, { cost, left }) {
+export function setUpLeaveButton(client, { cost, left }) {
   const dialog = /** @type {HTMLDialogElement} */ (byId("forfeit"));
   const leave = () => {
     left();
@@ -20,7 +20,7 @@ export function offerLeave(client, { cost, left }) {
   });
   byId("forfeit-leave").addEventListener("click", leave);
   byId("forfeit-stay").addEventListener("click", () => dialog.close());
-  dialog.addEventListener("keydown", (event) => event.stopPropagation()); // or the game would take Space
+  dialog.addEventListener("keydown", (event) => event.stopPropagation()); // Otherwise the game would take Space.
   dialog.addEventListener("close", () => byId("leave").blur());
   client.on("match", (match) => match.on("end", () => dialog.close()));
 }

@@ -3,17 +3,17 @@
 import { Client } from "../sdk/tickyard.js";
 import { dropFromAddress, forgetToken, takeToken, tokenInAddress } from "./address.js";
 import { showAnnouncement } from "./announcement.js";
-import { offerBoard, showBoard } from "./board.js";
-import { offerChat } from "./chat.js";
-import { chosenData, recallChoices } from "./choices.js";
-import { joinFriends, leads, offerFriends, showFriends } from "./friends.js";
-import { chosenName, offerName, showIdentity } from "./identity.js";
+import { setUpLeaderboard, showLeaderboard } from "./board.js";
+import { setUpChat } from "./chat.js";
+import { chosenData, loadChoices } from "./choices.js";
+import { joinFriends, isLeader, setUpFriends, showFriends } from "./friends.js";
+import { chosenName, fillInName, showIdentity } from "./identity.js";
 import { readImpairment } from "./impair.js";
-import { offerLeave } from "./leave.js";
-import { offerOverlay } from "./overlay.js";
+import { setUpLeaveButton } from "./leave.js";
+import { setUpOverlay } from "./overlay.js";
 import { byId, showProblem, showScreen } from "./page.js";
-import { showQueues, watchQueues } from "./queues.js";
-import { showResult, showSequels } from "./result.js";
+import { showQueues, pollQueues } from "./queues.js";
+import { showResult, showNextSteps } from "./result.js";
 import { play } from "./stage.js";
 import { showWaiting, stopWaiting } from "./waiting.js";
 
@@ -26,7 +26,7 @@ const client = new Client({ url: new URL(".", location.href), token, remember: t
 
 /** @type {{queues: Queue[], guests: boolean}} */
 let listed = { queues: [], guests: true };
-/** What the player last waited for. */
+/** What the player is waiting for. The queue is empty if they did not ask for the match. */
 let chosen = { queue: "", rematch: false };
 /** @type {Result | null} The last, until the player moves on. */
 let result = null;
@@ -48,8 +48,8 @@ function join(queue, rematch) {
 /** @param {string} name A queue's. The player brings what they picked last time, if that can be found out. */
 async function joinByLink(name) {
   listed = await client.queues().catch(() => listed);
-  await recallChoices(queueNamed(name));
-  if (!client.match) join(name); // after a reload, it may be back in its seat by now
+  await loadChoices(queueNamed(name));
+  if (!client.match) join(name); // After a reload, the client may be back in its seat by now.
 }
 
 /** Brings every screen up to date, without changing which is shown. */
@@ -61,11 +61,11 @@ function refresh() {
   const room = queues.filter(({ name }) => name === party?.queue).map((queue) => ({ ...queue, rated: false, waiting: 0 }));
   showQueues(party?.queue ? room : queues, {
     size: party && !party.queue ? party.members.length : 1,
-    allowed: admitted && leads(client),
+    allowed: admitted && isLeader(client),
   });
   showFriends(client, queues, admitted);
   byId("home").classList.toggle("private", Boolean(party?.queue));
-  if (result) showSequels(client, result, queueNamed(result.queue));
+  if (result) showNextSteps(client, result, queueNamed(result.queue));
   if (["connecting", "queued", "joining"].includes(status)) showWaiting(client, queueNamed(chosen.queue), chosen.rematch);
   else stopWaiting();
 }
@@ -84,14 +84,14 @@ function costOfLeaving() {
   return client.match?.rated && !client.match.watching ? "It is rated, so leaving counts as a loss." : "";
 }
 
-function forgetAddress() {
+function clearAddress() {
   dropFromAddress("queue");
   dropFromAddress("watch");
 }
 
 function goHome() {
   result = null;
-  chosen.rematch = false;
+  chosen = { queue: "", rematch: false };
   showScreen("home");
 }
 
@@ -99,18 +99,18 @@ client.on("status", showStatus);
 client.on("party", refresh);
 client.on("announcement", showAnnouncement);
 client.on("queued", ({ queue }) => {
-  chosen.queue = queue; // the leader may have chosen it
+  chosen.queue = queue; // A party's leader may have chosen it.
   refresh();
 });
 client.on("error", (error) => {
   console.error(error, error.cause ?? "");
-  if (error.code === "no_guests" && !token) return; // the page says so already
+  if (error.code === "no_guests" && !token) return; // The page says so already.
   if (error.code !== "bad_token" || !token) return showProblem(error.message);
   forgetToken();
   showProblem(`Your sign-in was refused: ${error.message}`);
 });
 client.on("result", (ended) => {
-  if (client.status !== "idle") return; // the next match is already on its way
+  if (client.status !== "idle") return; // The next match is already on its way.
   result = ended;
   refresh();
   showResult(client, ended, queueNamed(ended.queue));
@@ -131,20 +131,20 @@ byId("choice").addEventListener("submit", (event) => {
 });
 byId("queues").addEventListener("click", ({ target }) => {
   const { queue } = /** @type {HTMLElement} */ (target).dataset;
-  if (queue) showBoard(client, queue);
+  if (queue) showLeaderboard(client, queue);
 });
 for (const [id, act] of Object.entries({
   start: () => client.party?.queue && join(client.party.queue),
   again: () => result && join(result.queue),
   rematch: () => result && join(result.queue, result.room),
-  "result-board": () => result && showBoard(client, result.queue),
+  "result-board": () => result && showLeaderboard(client, result.queue),
   "board-back": () => showScreen(result ? "result" : "home"),
   cancel() {
-    forgetAddress();
+    clearAddress();
     client.cancel();
   },
   back() {
-    forgetAddress();
+    clearAddress();
     goHome();
   },
 })) {
@@ -155,15 +155,15 @@ byId("queues").addEventListener("change", refresh);
 addEventListener("hashchange", () => tokenInAddress() && location.reload());
 
 byId("impaired").textContent = notice;
-offerName(client);
-offerFriends(client);
-offerBoard(client);
-offerChat(client);
-offerOverlay(query.get("overlay") === "1");
-offerLeave(client, { cost: costOfLeaving, left: forgetAddress });
+fillInName(client);
+setUpFriends(client);
+setUpLeaderboard(client);
+setUpChat(client);
+setUpOverlay(query.get("overlay") === "1");
+setUpLeaveButton(client, { cost: costOfLeaving, left: clearAddress });
 client.stayConnected(); // A studio's backend may arrange a match for a player who is only looking at the lobby.
 showStatus();
-watchQueues(client, (list) => {
+pollQueues(client, (list) => {
   listed = list;
   refresh();
 });

@@ -13,7 +13,7 @@ const LINKS = { webrtc: "WebRTC", websocket: "WebSocket" };
  * Lets the link display and a key open and close the overlay.
  * @param {boolean} open At first.
  */
-export function offerOverlay(open) {
+export function setUpOverlay(open) {
   const toggle = (shown = byId("overlay").hidden !== false) => {
     byId("overlay").hidden = !shown;
     byId("link").setAttribute("aria-expanded", String(shown));
@@ -29,7 +29,7 @@ export function offerOverlay(open) {
  * Keeps both up to date until the match ends.
  * @param {Match} match
  */
-export function watchLink(match) {
+export function showLinkStats(match) {
   const rates = new Rates();
   const show = () => {
     const stats = match.stats();

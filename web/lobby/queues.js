@@ -6,7 +6,7 @@ import { describeQueue } from "./wording.js";
 
 /** @import { Client, Queue } from "../sdk/tickyard.js" */
 
-const ASK_EVERY = 2500;
+const POLL_EVERY = 2500;
 const MAX_PRELOADED = 2;
 
 /**
@@ -14,16 +14,27 @@ const MAX_PRELOADED = 2;
  * @param {Client} client
  * @param {(list: {queues: Queue[], guests: boolean}) => void} listed
  */
-export async function watchQueues(client, listed) {
-  for (let known = false; ; await pause(ASK_EVERY * (1 + Math.random()))) {
-    if (known && (document.hidden || byId("home").hidden)) continue;
-    const list = await client.queues().catch(() => null);
-    byId("queues-note").textContent = !list ? "Cannot reach the server. Trying again…" : list.queues.length ? "" : "This server has no queues yet.";
-    if (!list) continue;
-    known = true;
-    preload(client, list.queues);
-    listed(list);
+export async function pollQueues(client, listed) {
+  let everListed = false;
+  for (;;) {
+    const visible = !document.hidden && !byId("home").hidden;
+    if (visible || !everListed) {
+      const list = await client.queues().catch(() => null);
+      byId("queues-note").textContent = noteAbout(list);
+      if (list) {
+        everListed = true;
+        preload(client, list.queues);
+        listed(list);
+      }
+    }
+    await pause(POLL_EVERY * (1 + Math.random()));
   }
+}
+
+/** @param {{queues: Queue[]} | null} list Null if the request failed. */
+function noteAbout(list) {
+  if (!list) return "Cannot reach the server. Trying again…";
+  return list.queues.length > 0 ? "" : "This server has no queues yet.";
 }
 
 /** @type {Set<string>} */
@@ -56,13 +67,14 @@ export function showQueues(queues, { size, allowed }) {
   queues.forEach((queue, i) => {
     const card = list.children[i];
     const part = (/** @type {string} */ selector) => /** @type {HTMLButtonElement} */ (card.querySelector(selector));
-    const obstacle = obstacleTo(queue, size);
+    const obstacle = whyUnplayable(queue, size);
     part("h2").textContent = queue.name;
     part(".rules").textContent = obstacle || describeQueue(queue);
     part(".tags").replaceChildren(...tagsOf(queue));
     showChoices(part(".choices"), queue);
     Object.assign(part(".play"), { value: queue.name, disabled: !allowed || obstacle !== "", ariaLabel: `Play ${queue.name}` });
-    Object.assign(part(".ranks"), { hidden: !queue.rated, ariaLabel: `Leaderboard of ${queue.name}` }).dataset.queue = queue.name;
+    Object.assign(part(".ranks"), { hidden: !queue.rated, ariaLabel: `Leaderboard of ${queue.name}` });
+    part(".ranks").dataset.queue = queue.name;
     for (const element of [card, part(".play")]) element.classList.toggle("main", queue === main);
   });
 }
@@ -71,7 +83,7 @@ export function showQueues(queues, { size, allowed }) {
  * @param {Queue} queue
  * @param {number} size
  */
-function obstacleTo({ bundle, teamSize }, size) {
+function whyUnplayable({ bundle, teamSize }, size) {
   if (!bundle) return "No server is running this game right now";
   return size > teamSize ? `A party of ${size} does not fit on one team here. A private room would do` : "";
 }

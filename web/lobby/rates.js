@@ -20,7 +20,7 @@ export class Rates {
     const [first] = samples;
     /** @param {"snapshotTick" | "snapshots" | "sentBytes" | "receivedBytes" | "received" | "gaps"} total */
     const rate = (total) => ((stats[total] - first.stats[total]) * 1000) / (now - first.at);
-    const gaps = Math.max(0, rate("gaps")); // a late packet closes a gap from before the window
+    const gaps = Math.max(0, rate("gaps")); // A late packet can close a gap from before the window.
     return {
       ticks: rate("snapshotTick"),
       snapshots: rate("snapshots"),

@@ -1,6 +1,6 @@
 // The screen after a match.
 
-import { leads } from "./friends.js";
+import { isLeader } from "./friends.js";
 import { teamsOf, verdict } from "./outcome.js";
 import { byId, make, nameWith, pause, showScreen } from "./page.js";
 import { rating, ratingChange } from "./wording.js";
@@ -9,7 +9,7 @@ import { rating, ratingChange } from "./wording.js";
 /** @import { Standings } from "./outcome.js" */
 
 /** The waits before each look for a result's rating changes, in ms. */
-const LOOK_AFTER = [150, 350, 500, 1000, 2000, 4000];
+const FETCH_WAITS = [150, 350, 500, 1000, 2000, 4000];
 
 let shownID = "";
 
@@ -26,11 +26,11 @@ export async function showResult(client, result, queue) {
   draw(result, player, arena);
   const played = result.standings.some((standing) => standing.player === player);
   byId("again").textContent = played ? "Play again" : "Play";
-  byId("rating").textContent = !played ? "" : result.rated ? "Working out your rating…" : queue?.rated ? "A match against rivals you chose is not rated." : "";
+  byId("rating").textContent = played ? ratingNote(result, queue) : "";
   showScreen("result");
   if (!result.rated) return;
 
-  const recorded = await awaitRecord(client, result.id);
+  const recorded = await fetchRecordedResult(client, result.id);
   if (shownID !== result.id) return;
   if (recorded) draw(recorded, player, arena);
   const change = recorded?.standings.find((standing) => standing.player === player)?.rating;
@@ -41,11 +41,21 @@ export async function showResult(client, result, queue) {
 }
 
 /**
+ * What to say of the player's rating until its change is known.
+ * @param {Result} result
+ * @param {Queue | undefined} queue
+ */
+function ratingNote(result, queue) {
+  if (result.rated) return "Working out your rating…";
+  return queue?.rated ? "A match against rivals you chose is not rated." : "";
+}
+
+/**
  * @param {Client} client
  * @param {string} id
  */
-async function awaitRecord(client, id) {
-  for (const wait of LOOK_AFTER) {
+async function fetchRecordedResult(client, id) {
+  for (const wait of FETCH_WAITS) {
     await pause(wait);
     const recorded = await client.result(id).catch(() => null);
     if (recorded || shownID !== id) return recorded;
@@ -105,13 +115,13 @@ function draw(result, player, arena) {
  * @param {Result} result
  * @param {Queue | undefined} queue
  */
-export function showSequels(client, result, queue) {
+export function showNextSteps(client, result, queue) {
   const { party, player } = client;
   const stayed = result.standings.filter(({ bot, left }) => !bot && !left);
-  const queues = leads(client) && !party?.queue;
-  byId("rematch").hidden = !queues || queue?.arena || stayed.length < 2 || !stayed.some((standing) => standing.player === player?.id);
-  byId("again").hidden = !queues;
+  const mayQueue = isLeader(client) && !party?.queue;
+  byId("rematch").hidden = !mayQueue || queue?.arena || stayed.length < 2 || !stayed.some((standing) => standing.player === player?.id);
+  byId("again").hidden = !mayQueue;
   byId("result-board").hidden = !queue?.rated;
   byId("back").textContent = party?.queue ? "Back to the room" : party ? "Back to the party" : "Lobby";
-  byId("back").classList.toggle("main", !queues);
+  byId("back").classList.toggle("main", !mayQueue);
 }

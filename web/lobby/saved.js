@@ -1,4 +1,4 @@
-// What the lobby keeps in the browser. Where storage is forbidden, it is only not remembered.
+// What the lobby keeps in the browser. Where storage is forbidden, the lobby works and remembers nothing.
 
 /** @typedef {"localStorage" | "sessionStorage"} Place */
 
@@ -6,7 +6,7 @@
  * @param {Place} place
  * @param {string} name
  */
-export function recall(place, name) {
+export function loadSaved(place, name) {
   try {
     return globalThis[place].getItem(`tickyard.${name}`) ?? "";
   } catch {
@@ -23,6 +23,6 @@ export function save(place, name, value) {
   try {
     globalThis[place].setItem(`tickyard.${name}`, value);
   } catch {
-    // See above.
+    // Storage is forbidden or full, so the value is not remembered.
   }
 }

@@ -1,14 +1,17 @@
 import { Controls } from "../sdk/tickyard.js";
-import { watchChat } from "./chat.js";
+import { showChat } from "./chat.js";
 import { IdleControls } from "./idle.js";
-import { watchLink } from "./overlay.js";
+import { showLinkStats } from "./overlay.js";
 import { byId } from "./page.js";
-import { offerSeats } from "./watch.js";
+import { setUpSeatMenu } from "./watch.js";
 
 /** @import { Match, Stage } from "../sdk/tickyard.js" */
 
 // A clicked button would keep the focus, and with it the Enter that opens the chat.
-byId("match").addEventListener("click", ({ target, detail }) => detail > 0 && /** @type {Element} */ (target).closest("button")?.blur());
+byId("match").addEventListener("click", ({ target, detail }) => {
+  const byPointer = detail > 0;
+  if (byPointer) /** @type {Element} */ (target).closest("button")?.blur();
+});
 
 /**
  * Lends the stage to the game's own game.js until the match ends.
@@ -17,14 +20,14 @@ byId("match").addEventListener("click", ({ target, detail }) => detail > 0 && /*
 export async function play(match) {
   const element = document.createElement("div");
   const over = new AbortController();
-  watchLink(match);
-  watchChat(match);
+  showLinkStats(match);
+  showChat(match);
   byId("stage").replaceChildren(element);
   match.on("end", () => {
     over.abort();
     element.remove();
   });
-  offerSeats(match);
+  setUpSeatMenu(match);
 
   /** @type {{start: (stage: Stage) => unknown}} */
   const game = await import(`${match.bundle}game.js`);

@@ -26,8 +26,9 @@ export function showWaiting(client, queue, rematch) {
   byId("waiting-figures").hidden = !queued || Boolean(party?.queue);
   byId("waiting-size").textContent = String(queued?.waiting ?? "");
   byId("waiting-estimate").textContent = queued?.estimate ? clock(queued.estimate) : "–";
-  // Giving up a rated seat is a loss, which a click meant for the queue should not cost.
-  const costly = status === "joining" && Boolean(queue?.rated);
+  // Giving up a rated seat is a loss, which a click meant for the queue should not cost. A seat
+  // that the player did not queue for may be rated too.
+  const costly = status === "joining" && (queue?.rated ?? true);
   byId("cancel").hidden = costly || (status === "connecting" && party !== null);
   byId("cancel").textContent = party && queued ? "Cancel for everyone" : "Cancel";
   showTime();

@@ -13,7 +13,7 @@ export function watchAddress(room) {
  * Lets a spectator choose whom to follow, and moves on when that player leaves.
  * @param {Match} match
  */
-export function offerSeats(match) {
+export function setUpSeatMenu(match) {
   const choice = /** @type {HTMLSelectElement} */ (byId("follow"));
   byId("match").classList.toggle("watching", match.watching);
   if (!match.watching) return;
@@ -25,7 +25,7 @@ export function offerSeats(match) {
     )));
   };
   choice.onchange = () => match.follow(Number(choice.value));
-  choice.onkeydown = (event) => event.stopPropagation(); // or the game would take the arrows
+  choice.onkeydown = (event) => event.stopPropagation(); // Otherwise the game would take the arrow keys.
   match.on("roster", list);
   list();
 }

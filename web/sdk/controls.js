@@ -8,7 +8,7 @@ import { Touchscreen } from "./touchscreen.js";
  * @property {string} [touch] The label of a button on the screen.
  */
 
-/** @type {Record<string, Button>} The stick's directions, as buttons. */
+/** @type {Record<string, Button>} The stick's directions, as buttons. The space keeps their names apart from a game's own. */
 const DIRECTIONS = {
   " up": { keys: ["ArrowUp", "KeyW"], gamepad: [12] },
   " down": { keys: ["ArrowDown", "KeyS"], gamepad: [13] },
@@ -45,10 +45,10 @@ export class Controls {
     const { signal } = this.#stop;
     const labels = this.#buttons.flatMap(([name, { touch }]) => (touch ? [{ name, label: touch }] : []));
     this.#touchscreen = new Touchscreen(element, labels, signal, (name) => {
-      this.#use("touch");
+      this.#setDevice("touch");
       if (name) this.#taps.add(name);
     });
-    this.#use(this.#device);
+    this.#setDevice(this.#device);
     addEventListener("keydown", (event) => this.#keyDown(event), { signal });
     addEventListener("keyup", (event) => this.#keyUp(event), { signal });
     // The page never hears of a release that happens while it has lost the focus.
@@ -96,7 +96,7 @@ export class Controls {
     for (const [name, { keys }] of this.#buttons) {
       if (!keys?.includes(event.code)) continue;
       event.preventDefault();
-      this.#use("keyboard");
+      this.#setDevice("keyboard");
       this.#keys.add(event.code);
       if (!event.repeat) this.#taps.add(name);
     }
@@ -104,8 +104,9 @@ export class Controls {
 
   /** @param {KeyboardEvent} event */
   #keyUp(event) {
-    if (this.#keys.delete(event.code)) event.preventDefault(); // or Space would click a focused button
-    if (event.key === "Meta") this.#keys.clear(); // macOS reports no releases while it is down
+    if (this.#keys.has(event.code)) event.preventDefault(); // Otherwise Space would click a focused button.
+    this.#keys.delete(event.code);
+    if (event.key === "Meta") this.#keys.clear(); // macOS reports no releases while Meta is down.
   }
 
   #pollGamepads() {
@@ -127,12 +128,12 @@ export class Controls {
         if (!before.has(name)) this.#taps.add(name);
       }
     }
-    if (stick.x || stick.y || this.#padButtons.size) this.#use("gamepad");
+    if (stick.x || stick.y || this.#padButtons.size) this.#setDevice("gamepad");
     return stick;
   }
 
   /** @param {"keyboard" | "touch" | "gamepad"} device */
-  #use(device) {
+  #setDevice(device) {
     this.#device = device;
     this.#touchscreen.show(device === "touch");
   }
@@ -154,6 +155,6 @@ function gamepads() {
   try {
     return navigator.getGamepads();
   } catch {
-    return []; // some browsers withhold them from plain HTTP, and from frames
+    return []; // Some browsers withhold them from plain HTTP, and from frames.
   }
 }

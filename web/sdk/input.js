@@ -8,7 +8,11 @@ import { flatten, store } from "./layout.js";
  */
 export class Input {
   #layout;
-  /** @type {Map<number, {size: number, held: number, unsent: number, issued: number}>} By offset. */
+  /**
+   * The fields that have been set, by offset. `held` is the present value, `issued` is that of
+   * the last tick, and `unsent` is a value other than 0 that no tick has taken yet.
+   * @type {Map<number, {size: number, held: number, unsent: number, issued: number}>}
+   */
   #scalars = new Map();
   /** @type {Set<number>} Offsets of the presses not yet written. */
   #presses = new Set();

@@ -59,7 +59,7 @@ export class Library {
       throw new TickyardError("crashed", `The game crashed: ${reason}`, output || error);
     }
     const printed = this.#output();
-    if (printed) console.log(printed.trimEnd()); // an author's println
+    if (printed) console.log(printed.trimEnd()); // This shows what an author prints with println.
     return result;
   }
 

@@ -1,6 +1,7 @@
 // Styles are set through the CSSOM, which a strict content security policy allows.
 
-const REACH = 44; // pixels from the stick's centre to full speed
+// Sizes are in CSS pixels. REACH is from the stick's centre to full speed.
+const REACH = 44;
 const DEAD_ZONE = 5;
 const BUTTON = 84;
 const MARGIN = 24;
@@ -40,9 +41,12 @@ export class Touchscreen {
       const button = faces.find(({ face }) => face === target);
       if (event.pointerType === "mouse" || target.closest("button, a, input")) return;
       touched(button?.name);
-      if (button) this.#fingers.set(event.pointerId, button);
-      if (button) button.face.style.scale = "0.9";
-      else this.#grip ??= { pointer: event.pointerId, ...this.#place(event) };
+      if (button) {
+        this.#fingers.set(event.pointerId, button);
+        button.face.style.scale = "0.9";
+      } else {
+        this.#grip ??= { pointer: event.pointerId, ...this.#positionOf(event) };
+      }
       this.#drawStick();
     }, { signal });
     element.addEventListener("contextmenu", (event) => this.#grip && event.preventDefault(), { signal });
@@ -67,7 +71,7 @@ export class Touchscreen {
   }
 
   /** @param {PointerEvent} event */
-  #place({ clientX, clientY }) {
+  #positionOf({ clientX, clientY }) {
     const { left, top } = this.#layer.getBoundingClientRect();
     return { x: clientX - left, y: clientY - top };
   }
@@ -76,7 +80,7 @@ export class Touchscreen {
   #move(event) {
     const grip = this.#grip;
     if (grip?.pointer !== event.pointerId) return;
-    const finger = this.#place(event);
+    const finger = this.#positionOf(event);
     const [x, y] = [finger.x - grip.x, finger.y - grip.y];
     const length = Math.hypot(x, y);
     const scale = length < DEAD_ZONE ? 0 : 1 / Math.max(length, REACH);

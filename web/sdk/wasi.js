@@ -32,7 +32,7 @@ export async function instantiate(module) {
     args_get: () => SUCCESS,
     environ_get: () => SUCCESS,
     sched_yield: () => SUCCESS,
-    poll_oneoff: () => SUCCESS, // an error here would hide a panic's message
+    poll_oneoff: () => SUCCESS, // An error here would hide a panic's message.
     fd_prestat_get: () => BAD_DESCRIPTOR,
     clock_time_get(_clock, _precision, result) {
       view().setBigUint64(result, BigInt(Math.round((performance.timeOrigin + performance.now()) * 1e6)), true);
