@@ -90,6 +90,20 @@ func TestAGoSpectatorGetsTheResultAndThenCannotWatchAgain(t *testing.T) {
 	}
 }
 
+// An idle page takes a seat from a welcome only if it is arranged. Any other is another tab's.
+func TestAWelcomeSaysWhetherABackendArrangedItsSeat(t *testing.T) {
+	c, gateway, _ := startCluster(t)
+	queued, named := c.dial(gateway, client.Options{}), c.dial(gateway, client.Options{})
+	c.play("solo", queued)
+	named.Close()
+	c.admin().expect(201, "POST", "/v1/matches", fmt.Sprintf(`{"queue": "solo", "players": [{"id": %q}]}`, named.ID()))
+	for player, want := range map[*client.Client]bool{queued: false, named: true} {
+		if seat := c.socket(gateway, player.Token()).welcome.Assignment; seat == nil || seat.Arranged != want {
+			t.Errorf("the welcome has the seat %+v, want one whose Arranged is %t", seat, want)
+		}
+	}
+}
+
 func TestIdleGoClientsTakeUpABackendsMatch(t *testing.T) {
 	c, gateway, _ := startCluster(t)
 	c.solo(gateway, client.Options{}) // By now the cluster has its queues and its pod.

@@ -21,6 +21,8 @@ type Match struct {
 	// Retried says that the match was placed a second time. Its first pod may have played it
 	// already, if Redis has lost the writes that would show it.
 	Retried bool `json:"retried,omitzero"`
+	// Arranged says that a studio's backend named the players, who did not queue.
+	Arranged bool `json:"arranged,omitzero"`
 }
 
 // A MatchSeat is a seat that has been found for a player.

@@ -22,11 +22,12 @@ func newMatch(q queue.Queue, tickets []cluster.Ticket, teams []int) cluster.Matc
 		q.Rated = false
 		q.Backfill = q.Backfill && !tickets[0].ID.Terms().Private()
 	}
-	if order := tickets[0].Order; order != nil {
+	order := tickets[0].Order
+	if order != nil {
 		q.Rated, q.Options = order.Rated, order.Options
 	}
 	id := token.NewID()
-	return cluster.Match{ID: id, Room: id, Queue: q, Seed: newSeed(), Seats: seatPlayers(seats, q.Teams, tickets, teams)}
+	return cluster.Match{ID: id, Room: id, Queue: q, Seed: newSeed(), Seats: seatPlayers(seats, q.Teams, tickets, teams), Arranged: order != nil}
 }
 
 func newSeed() uint64 {
