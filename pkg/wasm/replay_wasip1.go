@@ -75,7 +75,7 @@ func replayStep() bool {
 func replayFrame() unsafe.Pointer { return unsafe.Pointer(&player.Frame().Bytes[0]) }
 
 //go:wasmexport replay_sound
-func replaySound() int32 { return int32(player.Sound()) }
+func replaySound() int32 { return int32(player.Verified()) }
 
 //go:wasmexport replay_error
 func replayErrorText() unsafe.Pointer { return text(replayError.Error()) }

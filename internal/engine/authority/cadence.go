@@ -2,15 +2,15 @@ package authority
 
 import "github.com/tickyard/tickyard/internal/engine/netcode"
 
-// maxCatchUp is the longest stall whose ticks are made up for. Past that, a
-// burst of steps would only deepen the overload, so the rest are given up.
+// maxCatchUp is the longest stall whose ticks are made up for. After a longer one, a burst of
+// steps would only deepen the overload, so the other ticks are skipped.
 const maxCatchUp = 100 * netcode.Millisecond
 
 // A Cadence says when a room's ticks are due. Rooms of the same rate on the
 // same clock tick together, so their loop wakes once for all of them.
 type Cadence struct {
 	rate int
-	done int64 // ticks of the clock that are stepped or given up
+	done int64 // how many ticks have been stepped or skipped since the clock's zero
 }
 
 // NewCadence returns a cadence whose first tick is the next one after now.
@@ -18,7 +18,7 @@ func NewCadence(rate int, now netcode.Time) Cadence {
 	return Cadence{rate, int64(now) * int64(rate) / int64(netcode.Second)}
 }
 
-// Due returns how many ticks to step now, and how many were given up.
+// Due returns how many ticks to step now, and how many were skipped.
 func (c *Cadence) Due(now netcode.Time) (step, skipped int) {
 	due := max(0, NewCadence(c.rate, now).done-c.done)
 	c.done += due

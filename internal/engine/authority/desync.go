@@ -5,10 +5,10 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/wire"
 )
 
-// A snapshot whose hash is wrong means that a game's Step is not deterministic.
-// The client says so, and from then on gets state in place of records, which
-// needs no Step. The first thing it gets is the frame that it had wrong, so it
-// can tell the room which field that was.
+// If a client computes a frame whose hash differs from the room's, the game's Step is not
+// deterministic. The client reports that, and from then on it is sent state in place of
+// records, since decoding state needs no Step. It is first sent the frame that it got wrong,
+// as evidence, so that it can tell the room which field differed.
 
 // A Desync is the first frame that a client computed differently from its room.
 type Desync struct {
@@ -16,22 +16,25 @@ type Desync struct {
 	Field string // the first that differed, or empty if that is not known
 }
 
-// An inquiry is a room's side.
-type inquiry struct {
-	reported, evidenceDue, closed bool
-	tick                          sim.Tick
+// A desyncInquiry is a room's side of one client's desync.
+type desyncInquiry struct {
+	reported    bool // The client has reported a desync.
+	evidenceDue bool // The frame that it got wrong has yet to be sent.
+	closed      bool // It has a good baseline again.
+	tick        sim.Tick
 }
 
-// hear takes a client's packet, and returns the desync once the client is
-// playing again. The room names the field itself, from its number.
-func (q *inquiry) hear(g *sim.Game, p *wire.Input) (Desync, bool) {
+// receive takes a client's packet, and returns the desync once the client is playing again.
+// The client sends only the field's number, and the room looks up its name.
+func (q *desyncInquiry) receive(g *sim.Game, p *wire.Input) (Desync, bool) {
 	if !p.Desync.Happened || q.closed {
 		return Desync{}, false
 	}
 	if !q.reported {
 		q.reported, q.evidenceDue, q.tick = true, true, p.Desync.Tick
 	}
-	if q.closed = p.HasBaseline; !q.closed {
+	q.closed = p.HasBaseline
+	if !q.closed {
 		return Desync{}, false
 	}
 	return Desync{q.tick, g.Frame.ScalarName(p.Desync.Scalar - 1)}, true

@@ -9,27 +9,27 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/wire"
 )
 
-// A coder makes the bodies of a room's snapshots. Clients with the same need
-// share one.
-type coder struct {
+// An encoder makes the bodies of a room's snapshots. Clients that need the same body share one
+// encoding of it.
+type encoder struct {
 	game    *sim.Game
 	journal journal
 	events  []sim.Event // the latest, oldest first
 
-	made           []codedBody // for the newest frame
-	bytes          []byte
+	cache          []cachedBody // the bodies that were encoded since the last reset
+	cacheBytes     []byte
 	records, state bitio.Writer
 }
 
-// A need is all that decides a body, beside its frame.
-type need struct {
-	age       int      // of the baseline, or 0 for none
-	heard     sim.Tick // the client has the events up to here
-	stateOnly bool
+// A bodyKey is all that decides a body, apart from its frame.
+type bodyKey struct {
+	age         int      // of the baseline, or 0 for none
+	eventsAfter sim.Tick // The client already has the events up to this tick.
+	stateOnly   bool     // The client has desynced, so it must not be sent records.
 }
 
-type codedBody struct {
-	need
+type cachedBody struct {
+	bodyKey
 	frame      sim.Tick
 	records    bool
 	start, end int
@@ -38,24 +38,24 @@ type codedBody struct {
 // initialEvents is how many events an encoder has room for before it allocates.
 const initialEvents = 128
 
-func newCoder(g *sim.Game) coder {
-	return coder{
+func newEncoder(g *sim.Game) encoder {
+	return encoder{
 		game: g, journal: newJournal(g), events: make([]sim.Event, 0, initialEvents),
-		made: make([]codedBody, 0, g.Seats), bytes: make([]byte, 0, wire.MaxPacket),
+		cache: make([]cachedBody, 0, g.Seats), cacheBytes: make([]byte, 0, wire.MaxPacket),
 		records: bitio.NewWriter(make([]byte, 0, 256)), state: bitio.NewWriter(make([]byte, 0, 256)),
 	}
 }
 
 // reset starts on a new frame, and forgets the events that no snapshot could
 // still need or carry.
-func (c *coder) reset(oldest sim.Tick) {
-	c.made, c.bytes = c.made[:0], c.bytes[:0]
+func (c *encoder) reset(oldest sim.Tick) {
+	c.cache, c.cacheBytes = c.cache[:0], c.cacheBytes[:0]
 	stale := max(c.eventsThrough(oldest), len(c.events)-wire.MaxSnapshotEvents)
 	c.events = slices.Delete(c.events, 0, stale)
 }
 
 // eventsThrough counts the kept events that are no later than a tick.
-func (c *coder) eventsThrough(tick sim.Tick) int {
+func (c *encoder) eventsThrough(tick sim.Tick) int {
 	n := 0
 	for n < len(c.events) && c.events[n].Tick.Sub(tick) <= 0 {
 		n++
@@ -63,19 +63,21 @@ func (c *coder) eventsThrough(tick sim.Tick) int {
 	return n
 }
 
-// body returns the smaller way to get from baseline to frame, and whether that
-// is by records. Records need frame to be the room's newest.
-func (c *coder) body(n need, baseline, frame sim.Frame) (body []byte, records bool) {
-	i := slices.IndexFunc(c.made, func(b codedBody) bool { return b.need == n && b.frame == frame.Tick() })
+// body returns the smaller of the two encodings that lead from baseline to frame: a delta of
+// the state, or the tick records in between. It reports whether it chose the records, which
+// are right only if frame is the room's newest.
+func (c *encoder) body(n bodyKey, baseline, frame sim.Frame) (body []byte, records bool) {
+	i := slices.IndexFunc(c.cache, func(b cachedBody) bool { return b.bodyKey == n && b.frame == frame.Tick() })
 	if i < 0 {
-		body, records = c.code(n, baseline, frame)
-		i, c.made = len(c.made), append(c.made, codedBody{n, frame.Tick(), records, len(c.bytes), len(c.bytes) + len(body)})
-		c.bytes = append(c.bytes, body...)
+		body, records = c.encode(n, baseline, frame)
+		i = len(c.cache)
+		c.cache = append(c.cache, cachedBody{n, frame.Tick(), records, len(c.cacheBytes), len(c.cacheBytes) + len(body)})
+		c.cacheBytes = append(c.cacheBytes, body...)
 	}
-	return c.bytes[c.made[i].start:c.made[i].end], c.made[i].records
+	return c.cacheBytes[c.cache[i].start:c.cache[i].end], c.cache[i].records
 }
 
-func (c *coder) code(n need, baseline, frame sim.Frame) (body []byte, records bool) {
+func (c *encoder) encode(n bodyKey, baseline, frame sim.Frame) (body []byte, records bool) {
 	c.records.Reset()
 	c.state.Reset()
 	limit := math.MaxInt
@@ -83,7 +85,7 @@ func (c *coder) code(n need, baseline, frame sim.Frame) (body []byte, records bo
 		limit = len(c.records.Bytes())
 	}
 	through := c.eventsThrough(frame.Tick())
-	events := c.events[min(c.eventsThrough(n.heard), through):through]
+	events := c.events[min(c.eventsThrough(n.eventsAfter), through):through]
 	if wire.WriteState(&c.state, c.game, baseline, frame, events, limit) {
 		return c.state.Bytes(), false
 	}

@@ -9,69 +9,72 @@ const (
 	// headroom is how much longer than a round trip snapshots keep going out
 	// with no acknowledgement.
 	headroom = 300 * netcode.Millisecond
-	// queued is the extra delay that means a queue, and not just jitter.
-	queued = 130 * netcode.Millisecond
-	// maxDelay is the longest round trip that is believed.
+	// queueingDelay is the extra delay that is taken to mean a queue, and not just jitter.
+	queueingDelay = 130 * netcode.Millisecond
+	// maxDelay caps a measured round trip.
 	maxDelay = 2 * netcode.Second
-	// lossWindow is how many snapshots loss is judged over.
+	// lossWindow is how many snapshots the loss rate is measured over.
 	lossWindow = 32
 )
 
-// flow decides which snapshots a client gets. The links do no congestion
-// control, so this is all there is: a window of unacknowledged snapshots that
-// closes when they queue. One that would only wait is skipped, since the next
-// supersedes it anyway.
-type flow struct {
-	rate, every int
+// flowControl decides which snapshots a client gets. The links have no congestion control of
+// their own, so it keeps a window of unacknowledged snapshots, and shrinks the window when
+// they start to queue. A snapshot that does not fit is skipped, since the next one supersedes
+// it anyway.
+type flowControl struct {
+	tickRate, snapshotEvery int
 
-	sent          [netcode.Baselines]sim.Tick // by number
-	count, judged int                         // snapshots sent, and acknowledged or passed over
-	window        int
+	// Snapshots are numbered in the order in which they are sent.
+	sent     [netcode.Baselines]sim.Tick // the ticks of the latest, by number
+	count    int                         // how many have been sent
+	resolved int                         // how many have been acknowledged, or overtaken by one that was
+	window   int
 
-	// Ticks from a snapshot to its acknowledgement: the latest, and what it takes
-	// with no queue. A longer path looks like a queue until a snapshot that had
-	// the path to itself, number alone, tells them apart.
-	delay, floor int
-	alone        int
+	// delay is the ticks from the latest acknowledged snapshot to its acknowledgement,
+	// and baseDelay is what that takes with no queue.
+	delay, baseDelay int
+	// probe is the number of the last snapshot that was sent with no other in flight. It
+	// cannot have queued, so its delay tells a longer path from a queue.
+	probe int
 
-	lossy        bool // halves the rate
-	skip         bool
-	lossFrom     int
-	lossReceived uint8
+	lossy        bool  // Loss is heavy, so every second snapshot is skipped.
+	skipped      bool  // The last snapshot was skipped for that reason.
+	lossFrom     int   // the number of the first snapshot in the loss window
+	lossReceived uint8 // the client's count of snapshots at the start of that window
 }
 
-func newFlow(tickRate, every int) flow {
-	f := flow{rate: tickRate, every: every, floor: headroom.Ticks(tickRate), alone: -1}
-	f.window = f.widest()
+func newFlowControl(tickRate, every int) flowControl {
+	f := flowControl{tickRate: tickRate, snapshotEvery: every, baseDelay: headroom.Ticks(tickRate), probe: -1}
+	f.window = f.maxWindow()
 	return f
 }
 
-func (f *flow) widest() int {
-	return min((f.floor+headroom.Ticks(f.rate))/f.every+1, netcode.Baselines)
+func (f *flowControl) maxWindow() int {
+	return min((f.baseDelay+headroom.Ticks(f.tickRate))/f.snapshotEvery+1, netcode.Baselines)
 }
 
 // allow reports whether to send the snapshot of tick now.
-func (f *flow) allow(now sim.Tick) bool {
-	if f.count-f.judged >= f.window {
+func (f *flowControl) allow(now sim.Tick) bool {
+	if f.count-f.resolved >= f.window {
 		// One still goes out each round trip, in case those before were lost.
-		return now.Sub(f.sent[(f.count-1)%netcode.Baselines]) >= f.delay+queued.Ticks(f.rate)
+		return now.Sub(f.sent[(f.count-1)%netcode.Baselines]) >= f.delay+queueingDelay.Ticks(f.tickRate)
 	}
-	f.skip = f.lossy && !f.skip
-	return !f.skip
+	f.skipped = f.lossy && !f.skipped
+	return !f.skipped
 }
 
-// record notes that the snapshot of a tick went out, in one packet or not.
-func (f *flow) record(tick sim.Tick, onePacket bool) {
-	if onePacket && f.judged == f.count {
-		f.alone = f.count
+// record notes that the snapshot of a tick went out, either in one packet or in pieces.
+func (f *flowControl) record(tick sim.Tick, onePacket bool) {
+	if onePacket && f.resolved == f.count {
+		f.probe = f.count
 	}
 	f.sent[f.count%netcode.Baselines] = tick
 	f.count++
 }
 
-// find returns the number of a snapshot that is recent enough for the client
-// to hold still, or -1.
-func (f *flow) find(tick sim.Tick) int {
+// find returns the number of the snapshot of a tick, or -1 if it is too old for the client
+// still to hold it.
+func (f *flowControl) find(tick sim.Tick) int {
 	for n := f.count - 1; n >= max(0, f.count-netcode.Baselines); n-- {
 		if f.sent[n%netcode.Baselines] == tick {
 			return n
@@ -81,25 +84,26 @@ func (f *flow) find(tick sim.Tick) int {
 }
 
 // acknowledge notes the client's newest snapshot and its count of them.
-func (f *flow) acknowledge(tick sim.Tick, received uint8, now sim.Tick) {
+func (f *flowControl) acknowledge(tick sim.Tick, received uint8, now sim.Tick) {
 	n := f.find(tick)
-	if n < f.judged {
+	if n < f.resolved {
 		return
 	}
-	f.judged = n + 1
-	if f.delay = min(now.Sub(tick), maxDelay.Ticks(f.rate)); f.delay < f.floor || n == f.alone {
-		f.floor = f.delay
+	f.resolved = n + 1
+	f.delay = min(now.Sub(tick), maxDelay.Ticks(f.tickRate))
+	if f.delay < f.baseDelay || n == f.probe {
+		f.baseDelay = f.delay
 	}
-	if f.delay <= f.floor+queued.Ticks(f.rate) {
-		f.window = min(f.window+1, f.widest())
+	if f.delay <= f.baseDelay+queueingDelay.Ticks(f.tickRate) {
+		f.window = min(f.window+1, f.maxWindow())
 	} else {
 		f.window = max(f.window/2, 1)
 	}
 
-	if sent := f.judged - f.lossFrom; sent >= lossWindow {
+	if sent := f.resolved - f.lossFrom; sent >= lossWindow {
 		lost := sent - int(received-f.lossReceived)
-		// A count stretched by an outage says nothing of steady loss.
+		// A window that an outage has stretched says nothing about steady loss.
 		f.lossy = sent < lossWindow*5/4 && (lost > sent/2 || (f.lossy && lost > sent/4))
-		f.lossFrom, f.lossReceived = f.judged, received
+		f.lossFrom, f.lossReceived = f.resolved, received
 	}
 }

@@ -15,7 +15,7 @@ import (
 // needs a new format, and the old one must still be read.
 //
 //	format:8  bots' generator:64  count(ticks to the next snapshot)
-//	{1 delta} 0                the snapshots that clients may code against, oldest first
+//	{1 delta} 0                the snapshots that clients may use as baselines, oldest first
 //	delta                      the frame
 //	{1 nested(record)} 0       the ticks since the first of those snapshots
 //	{1 tick:32 event} 0
@@ -31,9 +31,9 @@ func (r *Room) Handover() []byte {
 	g, s := r.game, &r.sender
 	w.Uint(handoverFormat, 8)
 	w.Uint(r.botRand, 64)
-	w.Count(s.wait)
+	w.Count(s.ticksToSnapshot)
 
-	age, base := r.oldestBaseline(), s.zero
+	age, base := r.oldestBaselineAge(), s.zero
 	for n := s.frames.First(); n < s.frames.Count(); n++ {
 		if f := *s.frames.Slot(n); r.frame.Tick().Sub(f.Tick()) <= age {
 			w.Bool(true)
@@ -43,18 +43,24 @@ func (r *Room) Handover() []byte {
 	}
 	w.Bool(false)
 	g.Frame.WriteDelta(&w, base.Bytes, r.frame.Bytes, math.MaxInt)
-	j := &s.coder.journal
-	for n := j.count - min(age, j.count, len(j.records)); w.Bool(n < j.count); n++ {
+	j := &s.encoder.journal
+	for n := j.count - min(age, j.count, len(j.records)); n < j.count; n++ {
+		w.Bool(true)
 		w.Nest(&j.records[n%len(j.records)])
 	}
-	for n := 0; w.Bool(n < len(s.coder.events)); n++ {
-		w.Uint(uint64(s.coder.events[n].Tick), 32)
-		g.Events.Write(&w, &s.coder.events[n].Message)
+	w.Bool(false)
+	for n := range s.encoder.events {
+		w.Bool(true)
+		w.Uint(uint64(s.encoder.events[n].Tick), 32)
+		g.Events.Write(&w, &s.encoder.events[n].Message)
 	}
+	w.Bool(false)
 	for i := range r.seats {
 		if seat := &r.seats[i]; seat.taken && !seat.bot {
 			w.Bool(r.record.Seats[i].Away)
-			if seat.inbox.write(&w); w.Bool(seat.peer != nil) {
+			seat.inbox.write(&w)
+			w.Bool(seat.peer != nil)
+			if seat.peer != nil {
 				seat.peer.write(&w)
 			}
 		}
@@ -62,10 +68,10 @@ func (r *Room) Handover() []byte {
 	return w.Bytes()
 }
 
-// oldestBaseline returns how many ticks back a client's acknowledgement may name,
-// as those now on their way do.
-func (r *Room) oldestBaseline() int {
-	age := r.sender.every
+// oldestBaselineAge returns the age in ticks of the oldest snapshot that any client may
+// still acknowledge, counting the acknowledgements that are on their way.
+func (r *Room) oldestBaselineAge() int {
+	age := r.sender.snapshotEvery
 	for i := range r.seats {
 		if p := r.seats[i].peer; p != nil && p.hadBaseline {
 			age = max(age, r.frame.Tick().Sub(p.baseline))
@@ -76,7 +82,7 @@ func (r *Room) oldestBaseline() int {
 	return age
 }
 
-// TakeOver goes on with a room from its [Room.Handover], in the same epoch.
+// TakeOver continues a room from its [Room.Handover], in the same epoch.
 func TakeOver(c Config, handover []byte) (*Room, error) {
 	in, g := bitio.NewReader(handover), c.Game
 	if in.Uint(8) != handoverFormat {
@@ -92,8 +98,8 @@ func TakeOver(c Config, handover []byte) (*Room, error) {
 
 	r := Restore(c, frame)
 	s := &r.sender
-	r.botRand, s.wait, s.frames = botRand, wait, frames
-	for j := &s.coder.journal; in.Bool(); j.count++ {
+	r.botRand, s.ticksToSnapshot, s.frames = botRand, wait, frames
+	for j := &s.encoder.journal; in.Bool(); j.count++ {
 		record := &j.records[j.count%len(j.records)]
 		record.Reset()
 		in.Nested(record, 8*len(handover))
@@ -101,12 +107,13 @@ func TakeOver(c Config, handover []byte) (*Room, error) {
 	for in.Bool() {
 		e := sim.Event{Tick: sim.Tick(in.Uint(32))}
 		g.Events.Read(&in, &e.Message)
-		s.coder.events = append(s.coder.events, e)
+		s.encoder.events = append(s.encoder.events, e)
 	}
 	for i := range r.seats {
 		if seat := &r.seats[i]; seat.taken && !seat.bot {
 			r.SetAway(i, in.Bool())
-			if seat.inbox.read(&in); in.Bool() {
+			seat.inbox.read(&in)
+			if in.Bool() {
 				seat.peer = newPeer(g.TickRate, c.SnapshotEvery)
 				seat.peer.read(&in)
 			}
@@ -125,7 +132,8 @@ func (b *inbox) write(w *bitio.Writer) {
 		w.Bool(applied)
 	}
 	for i, waiting := range b.waiting {
-		if w.Bool(waiting) {
+		w.Bool(waiting)
+		if waiting {
 			b.game.Input.Write(w, b.slot(sim.Tick(i)))
 		}
 	}
@@ -138,12 +146,13 @@ func (b *inbox) write(w *bitio.Writer) {
 
 func (b *inbox) read(r *bitio.Reader) {
 	b.game.Input.Read(r, b.held)
-	b.heldAge = r.Count(b.hold + 1)
+	b.heldAge = r.Count(b.holdTicks + 1)
 	for i := range b.applied {
 		b.applied[i] = r.Bool()
 	}
 	for i := range b.waiting {
-		if b.waiting[i] = r.Bool(); b.waiting[i] {
+		b.waiting[i] = r.Bool()
+		if b.waiting[i] {
 			b.game.Input.Read(r, b.slot(sim.Tick(i)))
 		}
 	}
@@ -154,8 +163,8 @@ func (b *inbox) read(r *bitio.Reader) {
 	}
 }
 
-// write leaves out what belongs to the links, which are new ones, and a snapshot
-// that is on its way in pieces, which is begun again.
+// write leaves out the state of the links, since the next pod has new ones. It also leaves
+// out a transfer in progress, which the next pod starts again.
 func (p *peer) write(w *bitio.Writer) {
 	w.Uint(uint64(p.serial), 8)
 	w.Uint(uint64(p.newest), 16)
@@ -167,7 +176,7 @@ func (p *peer) write(w *bitio.Writer) {
 
 	f := &p.flow
 	kept := min(f.count, netcode.Baselines)
-	for _, n := range [...]int{f.delay, f.floor, f.window, kept, min(f.count-f.judged, kept)} {
+	for _, n := range [...]int{f.delay, f.baseDelay, f.window, kept, min(f.count-f.resolved, kept)} {
 		w.Count(n)
 	}
 	for n := f.count - kept; n < f.count; n++ {
@@ -176,16 +185,25 @@ func (p *peer) write(w *bitio.Writer) {
 }
 
 func (p *peer) read(r *bitio.Reader) {
-	p.serial, p.newest, p.sinceNewest = uint8(r.Uint(8)), wire.Seq(r.Uint(16)), r.Count(quiet)
-	p.hasBaseline, p.hadBaseline, p.baseline = r.Bool(), r.Bool(), sim.Tick(r.Uint(32))
-	p.heard = p.hadBaseline || p.sinceNewest < quiet
+	p.serial = uint8(r.Uint(8))
+	p.newest = wire.Seq(r.Uint(16))
+	p.sinceNewest = r.Count(longSilent)
+	p.hasBaseline = r.Bool()
+	p.hadBaseline = r.Bool()
+	p.baseline = sim.Tick(r.Uint(32))
+	p.heard = p.hadBaseline || p.sinceNewest < longSilent
 	p.desync.reported = r.Bool()
 	p.desync.closed = p.desync.reported
 
-	f, longest := &p.flow, maxDelay.Ticks(p.flow.rate)
-	f.delay, f.floor, f.window, f.count = r.Count(longest), r.Count(longest), max(r.Count(netcode.Baselines), 1), r.Count(netcode.Baselines)
-	f.judged = f.count - r.Count(f.count)
-	f.lossFrom = -lossWindow * 2 // so that the first count, which starts from nothing, is not believed
+	f, longest := &p.flow, maxDelay.Ticks(p.flow.tickRate)
+	f.delay = r.Count(longest)
+	f.baseDelay = r.Count(longest)
+	f.window = max(r.Count(netcode.Baselines), 1)
+	f.count = r.Count(netcode.Baselines)
+	f.resolved = f.count - r.Count(f.count)
+	// The client's count was not handed over, so this makes the first loss window too long to
+	// be believed.
+	f.lossFrom = -lossWindow * 2
 	for n := range f.count {
 		f.sent[n] = sim.Tick(r.Uint(32))
 	}

@@ -11,34 +11,34 @@ const holdInput = 250 * netcode.Millisecond
 
 // An inbox holds one seat's inputs and commands until their ticks.
 type inbox struct {
-	game *sim.Game
-	hold int // holdInput, in ticks
+	game      *sim.Game
+	holdTicks int // holdInput, in ticks
 
-	waiting [netcode.InputWindow]bool // by tick: an input is stored
+	waiting [netcode.InputWindow]bool // whether an input is stored for a tick
 	stored  []byte
 
 	held    []byte // the newest input that is not in the future
-	heldAge int    // ticks since held's own tick, counting no further than hold+1
+	heldAge int    // the ticks since held's own tick, up to holdTicks+1
 
-	applied  [wire.MaxAnswers]bool // by tick: the input came in time
+	applied  [wire.MaxAnswers]bool // whether the input for a recent tick came in time
 	commands []wire.Command        // at most wire.MaxCommands
 }
 
 func newInbox(g *sim.Game) inbox {
 	b := inbox{
-		game: g, hold: holdInput.Ticks(g.TickRate),
+		game: g, holdTicks: holdInput.Ticks(g.TickRate),
 		stored: make([]byte, netcode.InputWindow*g.Input.Size()), held: g.Input.New(),
 		commands: make([]wire.Command, 0, wire.MaxCommands),
 	}
-	b.forget()
+	b.reset()
 	return b
 }
 
-// forget drops all that a client sent. The press counters stay, so that the
-// next client can go on from them without firing one.
-func (b *inbox) forget() {
+// reset drops all that a client sent. The press counters stay, so that the next client can
+// continue from them without firing a press.
+func (b *inbox) reset() {
 	b.waiting, b.applied = [netcode.InputWindow]bool{}, [wire.MaxAnswers]bool{}
-	b.heldAge, b.commands = b.hold+1, b.commands[:0]
+	b.heldAge, b.commands = b.holdTicks+1, b.commands[:0]
 	b.game.Release(b.held)
 }
 
@@ -47,13 +47,13 @@ func (b *inbox) slot(tick sim.Tick) []byte {
 	return b.stored[int(tick%netcode.InputWindow)*size:][:size]
 }
 
-// storeInputs keeps a packet's inputs for a room whose last tick was now. The
-// first input to arrive for a tick stands, so repeats change nothing.
+// storeInputs keeps a packet's inputs for a room whose last tick was now. The first input to
+// arrive for a tick wins, so repeats change nothing.
 func (b *inbox) storeInputs(p *wire.Input, now sim.Tick) error {
 	if len(p.Inputs) == 0 {
 		return nil
 	}
-	if ahead := p.FirstTick.Add(len(p.Inputs) - 1).Sub(now); ahead > netcode.InputWindow || ahead < -b.hold {
+	if ahead := p.FirstTick.Add(len(p.Inputs) - 1).Sub(now); ahead > netcode.InputWindow || ahead < -b.holdTicks {
 		return netcode.ErrTick
 	}
 	for i, input := range p.Inputs {
@@ -63,7 +63,8 @@ func (b *inbox) storeInputs(p *wire.Input, now sim.Tick) error {
 			b.waiting[tick%netcode.InputWindow] = true
 			copy(b.slot(tick), input)
 		case age >= 0 && age < b.heldAge:
-			// Too late for its own tick, but a better guess than an older input.
+			// This input is too late for its own tick, but it is a better guess than an older
+			// one.
 			b.heldAge = age
 			copy(b.held, input)
 		}
@@ -81,15 +82,19 @@ func (b *inbox) storeCommands(p *wire.Input, ran uint8) {
 	}
 }
 
-// takeInput returns the input to apply at tick: the one sent for it, or else
-// the last one, or after a while none.
+// takeInput returns the input to apply at a tick. If none came for that tick, the last
+// input is repeated for holdInput, and after that every key is released.
 func (b *inbox) takeInput(tick sim.Tick) []byte {
-	came := b.waiting[tick%netcode.InputWindow]
-	b.waiting[tick%netcode.InputWindow], b.applied[tick%wire.MaxAnswers] = false, came
-	if came {
+	arrived := b.waiting[tick%netcode.InputWindow]
+	b.waiting[tick%netcode.InputWindow] = false
+	b.applied[tick%wire.MaxAnswers] = arrived
+	if arrived {
 		b.heldAge = 0
 		copy(b.held, b.slot(tick))
-	} else if b.heldAge = min(b.heldAge+1, b.hold+1); b.heldAge > b.hold {
+		return b.held
+	}
+	b.heldAge = min(b.heldAge+1, b.holdTicks+1)
+	if b.heldAge > b.holdTicks {
 		b.game.Release(b.held)
 	}
 	return b.held
@@ -105,8 +110,8 @@ func (b *inbox) takeCommand(tick sim.Tick) sim.Message {
 	return command
 }
 
-// answer says which of the inputs that a snapshot of tick speaks for were missed.
-func (b *inbox) answer(s *wire.Snapshot, tick sim.Tick) {
+// reportMissed marks in a snapshot the recent ticks whose inputs did not come in time.
+func (b *inbox) reportMissed(s *wire.Snapshot, tick sim.Tick) {
 	for ago := range s.Answers() {
 		if !b.applied[tick.Add(-ago)%wire.MaxAnswers] {
 			s.Missed.Add(ago)

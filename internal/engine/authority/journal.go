@@ -9,11 +9,11 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/wire"
 )
 
-// A journal keeps the latest ticks' records, coded. A client has its baseline
-// and the same Step, so those since the baseline can stand for all that moved.
+// A journal keeps the encoded records of the latest ticks. A client has its baseline and the
+// same Step as the room, so it can compute a newer frame from the records in between.
 type journal struct {
 	records []bitio.Writer // a ring
-	count   int            // ever added
+	count   int            // how many records have ever been added
 }
 
 // journalShape returns how many records a game's journal keeps, and the bytes that are
@@ -40,7 +40,7 @@ func newJournal(g *sim.Game) journal {
 	return j
 }
 
-// add takes the record of the tick after f, and returns it coded.
+// add encodes and keeps the record of the tick after f, and returns the encoding.
 func (j *journal) add(record *sim.Record, f sim.Frame) *bitio.Writer {
 	w := &j.records[j.count%len(j.records)]
 	w.Reset()

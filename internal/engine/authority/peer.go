@@ -6,8 +6,8 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/wire"
 )
 
-// A client sends one packet a tick on each link. The allowance is twice that,
-// with enough saved up for the burst that follows an outage.
+// A client sends one packet a tick on each link. The rate limit allows twice that, with a
+// burst large enough for the packets that queue up in an outage.
 const (
 	packetsPerTick = 4
 	packetBurst    = 256
@@ -15,41 +15,44 @@ const (
 
 // A peer is what a room knows of one client.
 type peer struct {
-	patience  int // silence, in ticks
-	allowance int // packets it may still send
+	silenceTicks int // [netcode.Silence], in ticks
+	allowance    int // how many more packets the rate limit lets in
 
-	heard  bool // a valid packet of this epoch has come
+	heard  bool // A valid packet of this epoch has come.
 	newest wire.Seq
-	// Ticks since the room heard the newest packet, a fresh one on each link.
-	// They stop counting at quiet.
+	// These count the ticks since the newest packet, and since a recent packet on each
+	// link. They stop counting at longSilent.
 	sinceNewest, sinceRelay, sinceDirect int
-	// The same for a packet of an earlier epoch.
+	// sinceEarlierEpoch does the same for packets of an earlier epoch.
 	sinceEarlierEpoch int
 
+	// hasBaseline says that the client's newest packet acknowledged a snapshot, and
+	// hadBaseline that some packet did.
 	hasBaseline, hadBaseline bool
-	baseline                 sim.Tick // the last that it had
+	baseline                 sim.Tick // the last snapshot that the client acknowledged
 
-	flow     flow
+	flow     flowControl
 	transfer transfer
-	desync   inquiry
+	desync   desyncInquiry
 
 	serial  uint8 // of the next packet
 	meter   netcode.Meter
 	rtts    []netcode.Time // at most maxSamples
-	sampled netcode.Links  // the link that they were measured on
+	rttLink netcode.Links  // the link that the rtts were measured on
 }
 
-const quiet = wire.MaxWaited + 1
+// longSilent is the first count of ticks that is too large for a packet's header to echo.
+const longSilent = wire.MaxWaited + 1
 
 func newPeer(tickRate, snapshotEvery int) *peer {
 	return &peer{
-		patience: netcode.Silence.Ticks(tickRate), allowance: packetBurst,
-		sinceNewest: quiet, sinceRelay: quiet, sinceDirect: quiet, sinceEarlierEpoch: quiet,
-		flow: newFlow(tickRate, snapshotEvery), rtts: make([]netcode.Time, 0, maxSamples),
+		silenceTicks: netcode.Silence.Ticks(tickRate), allowance: packetBurst,
+		sinceNewest: longSilent, sinceRelay: longSilent, sinceDirect: longSilent, sinceEarlierEpoch: longSilent,
+		flow: newFlowControl(tickRate, snapshotEvery), rtts: make([]netcode.Time, 0, maxSamples),
 	}
 }
 
-func (p *peer) admit() bool {
+func (p *peer) takeAllowance() bool {
 	if p.allowance == 0 {
 		return false
 	}
@@ -59,43 +62,47 @@ func (p *peer) admit() bool {
 
 func (p *peer) tick() {
 	p.allowance = min(p.allowance+packetsPerTick, packetBurst)
-	p.sinceNewest = min(p.sinceNewest+1, quiet)
-	p.sinceRelay = min(p.sinceRelay+1, quiet)
-	p.sinceDirect = min(p.sinceDirect+1, quiet)
-	p.sinceEarlierEpoch = min(p.sinceEarlierEpoch+1, quiet)
+	p.sinceNewest = min(p.sinceNewest+1, longSilent)
+	p.sinceRelay = min(p.sinceRelay+1, longSilent)
+	p.sinceDirect = min(p.sinceDirect+1, longSilent)
+	p.sinceEarlierEpoch = min(p.sinceEarlierEpoch+1, longSilent)
 }
 
 // listening reports whether the client has sent anything lately, as a live one always
 // does. Packets of an earlier epoch count: the client of a restored room learns the new
 // epoch only from the room's packets, so the room must not wait to hear it in that epoch.
-func (p *peer) listening() bool { return min(p.sinceNewest, p.sinceEarlierEpoch) <= p.patience }
+func (p *peer) listening() bool { return min(p.sinceNewest, p.sinceEarlierEpoch) <= p.silenceTicks }
 
-// hear notes a packet of some size that arrived after tick now.
-func (p *peer) hear(packet *wire.Input, size int, via netcode.Links, now sim.Tick) {
-	// After a long quiet the numbers may have wrapped, so any packet is news.
+// receive records a packet of the current epoch that arrived after tick now.
+func (p *peer) receive(packet *wire.Input, size int, via netcode.Links, now sim.Tick) {
+	// After a long silence the sequence numbers may have wrapped, so any packet counts as new.
 	ahead := packet.Seq.Sub(p.newest)
-	if p.sinceNewest == quiet {
+	if p.sinceNewest == longSilent {
 		ahead = 1
 	}
-	// A browser can replay seconds of queued packets after an outage. Those
-	// say nothing for the link's health.
-	if ahead > -p.patience {
+	// A browser can deliver seconds of queued packets after an outage. Packets that old do not
+	// show that the link works now.
+	if ahead > -p.silenceTicks {
 		if via == netcode.Direct {
 			p.sinceDirect = 0
 		} else {
 			p.sinceRelay = 0
 		}
 	}
-	if p.meter.CountReceived(ahead, size); ahead <= 0 {
+	p.meter.CountReceived(ahead, size)
+	if ahead <= 0 {
 		return
 	}
-	p.heard, p.newest, p.sinceNewest = true, packet.Seq, 0
-	if link := p.inUse(); link != p.sampled {
-		p.sampled, p.rtts = link, p.rtts[:0]
+	p.heard = true
+	p.newest = packet.Seq
+	p.sinceNewest = 0
+	if link := p.primaryLink(); link != p.rttLink {
+		p.rttLink, p.rtts = link, p.rtts[:0]
 	}
-	if p.hasBaseline = packet.HasBaseline; p.hasBaseline {
-		if packet.Baseline != p.baseline && via == p.inUse() {
-			p.sample(packet, now)
+	p.hasBaseline = packet.HasBaseline
+	if p.hasBaseline {
+		if packet.Baseline != p.baseline && via == p.primaryLink() {
+			p.sampleRTT(packet, now)
 		}
 		p.hadBaseline, p.baseline = true, packet.Baseline
 		p.flow.acknowledge(packet.Baseline, packet.Received, now)
@@ -103,26 +110,26 @@ func (p *peer) hear(packet *wire.Input, size int, via netcode.Links, now sim.Tic
 	p.transfer.acknowledge(packet)
 }
 
-// sample measures the round trip of the snapshot that a packet is the first to
-// acknowledge. The packet came some time in the last tick.
-func (p *peer) sample(packet *wire.Input, now sim.Tick) {
+// sampleRTT measures the round trip of the snapshot that a packet is the first to acknowledge.
+// The packet arrived at some point in the last tick, so half a tick is assumed.
+func (p *peer) sampleRTT(packet *wire.Input, now sim.Tick) {
 	if len(p.rtts) < maxSamples && packet.Held < wire.MaxHeld && p.flow.find(packet.Baseline) >= 0 {
-		there := (netcode.Subticks(now.Sub(packet.Baseline))*netcode.OneTick + netcode.OneTick/2).Time(p.flow.rate)
-		p.rtts = append(p.rtts, max(0, there-netcode.Time(packet.Held)*netcode.Millisecond))
+		elapsed := (netcode.Subticks(now.Sub(packet.Baseline))*netcode.OneTick + netcode.OneTick/2).Time(p.flow.tickRate)
+		p.rtts = append(p.rtts, max(0, elapsed-netcode.Time(packet.Held)*netcode.Millisecond))
 	}
 }
 
-func (p *peer) inUse() netcode.Links {
-	if p.links() == netcode.Direct {
+func (p *peer) primaryLink() netcode.Links {
+	if p.sendLinks() == netcode.Direct {
 		return netcode.Direct
 	}
 	return netcode.Relay
 }
 
-// links returns where the client's packets should go. A client that doubts
-// the data channel also sends on the relay, and is answered there too.
-func (p *peer) links() netcode.Links {
-	if p.sinceDirect > p.patience || p.sinceRelay <= p.patience {
+// sendLinks returns where the client's packets should go. A client that does not trust the
+// data channel also sends through the gateway, and is answered there too.
+func (p *peer) sendLinks() netcode.Links {
+	if p.sinceDirect > p.silenceTicks || p.sinceRelay <= p.silenceTicks {
 		return netcode.Direct | netcode.Relay
 	}
 	return netcode.Direct
@@ -130,7 +137,7 @@ func (p *peer) links() netcode.Links {
 
 func (p *peer) header(kind wire.Kind, epoch wire.Epoch, now sim.Tick) wire.Header {
 	return wire.Header{
-		Kind: kind, Epoch: epoch, Tick: now, Serial: p.serial, Direct: p.sinceDirect <= p.patience,
-		HasEcho: p.sinceNewest < quiet, Echo: p.newest, Waited: p.sinceNewest - 1,
+		Kind: kind, Epoch: epoch, Tick: now, Serial: p.serial, Direct: p.sinceDirect <= p.silenceTicks,
+		HasEcho: p.sinceNewest < longSilent, Echo: p.newest, Waited: p.sinceNewest - 1,
 	}
 }

@@ -11,17 +11,17 @@ const maxSamples = 32
 // A Reading is what a room has seen of one client.
 type Reading struct {
 	netcode.Traffic               // since the client attached
-	Link            netcode.Links // the one that play relies on
+	Link            netcode.Links // the link that play relies on
 	Baseline        sim.Tick
 	// RTTs were measured on Link since the last reading, from a snapshot to its
 	// acknowledgement. A room reads once a tick, so each may be half a tick off.
 	RTTs []netcode.Time
 }
 
-// Link returns the one that a seat's play relies on, or 0 if it has no client.
+// Link returns the link that a seat's play relies on, or 0 if the seat has no client.
 func (r *Room) Link(seat int) netcode.Links {
 	if p := r.seats[seat].peer; p != nil {
-		return p.sampled
+		return p.rttLink
 	}
 	return 0
 }
@@ -33,7 +33,7 @@ func (r *Room) Read(seat int) (Reading, bool) {
 	if p == nil {
 		return Reading{}, false
 	}
-	reading := Reading{p.meter.Traffic, p.sampled, p.baseline, p.rtts}
+	reading := Reading{p.meter.Traffic, p.rttLink, p.baseline, p.rtts}
 	p.rtts = p.rtts[:0]
 	return reading, true
 }

@@ -21,13 +21,13 @@ type Config struct {
 	// Send is given each packet for a seat's client, with the links to use.
 	// The packet is valid only during the call.
 	Send func(seat int, via netcode.Links, packet []byte)
-	// Desynced, if it is set, hears of a client's first desync.
+	// Desynced, if it is set, is called for each client's first desync.
 	Desynced func(seat int, d Desync)
-	// Recorded, if it is set, is given each tick's record as it is coded.
+	// Recorded, if it is set, is called with each tick's encoded record.
 	Recorded func(*bitio.Writer)
 }
 
-// A Player is who takes a seat.
+// A Player is a person or a bot who takes a seat.
 type Player struct {
 	Team uint8
 	Bot  bool
@@ -40,11 +40,11 @@ type Room struct {
 	game     *sim.Game
 	runner   *sim.Runner
 	frame    sim.Frame
-	record   *sim.Record // the next tick, as far as it is known
-	seats    []seat      // the game's, and then the spectators' places
+	record   *sim.Record // the record of the next tick, which is still being filled in
+	seats    []seat      // the game's seats, followed by the spectators' slots
 	reader   wire.InputReader
 	sender   sender
-	botView  sim.Frame // bots get a copy, so that a careless one cannot desync the match
+	botView  sim.Frame // Bots get a copy, so that a bot that writes to it cannot desync the match.
 	botRand  uint64
 	desynced func(seat int, d Desync)
 	recorded func(*bitio.Writer)
@@ -63,8 +63,8 @@ func NewRoom(c Config) *Room {
 	return r
 }
 
-// Restore goes on with a match from one of its frames, and nothing else. Its
-// clients must start afresh, so c needs a later epoch than they know.
+// Restore continues a match from one of its frames alone. Its clients must start again from a
+// full snapshot, so c needs a later epoch than they know.
 func Restore(c Config, f sim.Frame) *Room {
 	r := emptyRoom(c)
 	r.frame.Set(f)
@@ -72,8 +72,8 @@ func Restore(c Config, f sim.Frame) *Room {
 	for i, s := range f.Seats() {
 		if s.Taken {
 			r.seats[i] = seat{taken: true, bot: s.Bot, inbox: newInbox(c.Game)}
-			copy(r.seats[i].inbox.held, f.Input(i)) // for its press counters
-			r.seats[i].inbox.forget()
+			copy(r.seats[i].inbox.held, f.Input(i)) // This keeps the press counters.
+			r.seats[i].inbox.reset()
 		}
 	}
 	return r
@@ -112,10 +112,10 @@ func (r *Room) Leave(i int) {
 // SetAway tells the game whether a seat's player has no link.
 func (r *Room) SetAway(i int, away bool) { r.record.Seats[i].Away = away }
 
-// Attach starts afresh with a new client for a taken seat.
+// Attach connects a new client to a taken seat, and discards what the last client sent.
 func (r *Room) Attach(i int) {
-	r.seats[i].inbox.forget()
-	r.seats[i].peer = newPeer(r.game.TickRate, r.sender.every)
+	r.seats[i].inbox.reset()
+	r.seats[i].peer = newPeer(r.game.TickRate, r.sender.snapshotEvery)
 }
 
 // Applied reports whether the last tick had the input that a seat's client
@@ -134,7 +134,7 @@ func (r *Room) Receive(i int, via netcode.Links, packet []byte) error {
 	if s.peer == nil {
 		return netcode.ErrNoClient
 	}
-	if !s.peer.admit() {
+	if !s.peer.takeAllowance() {
 		return netcode.ErrFlood
 	}
 	p, err := r.reader.Read(packet, r.game)
@@ -147,14 +147,14 @@ func (r *Room) Receive(i int, via netcode.Links, packet []byte) error {
 		}
 		return netcode.ErrEpoch
 	}
-	// Even a packet whose inputs are useless is echoed, for that is how its
-	// client finds the right time again.
-	s.peer.hear(p, len(packet), via, r.frame.Tick())
-	if d, ok := s.peer.desync.hear(r.game, p); ok && r.desynced != nil {
+	// A packet is echoed even if its inputs are out of range, because the echo is how its
+	// client resynchronizes its clock.
+	s.peer.receive(p, len(packet), via, r.frame.Tick())
+	if d, ok := s.peer.desync.receive(r.game, p); ok && r.desynced != nil {
 		r.desynced(i, d)
 	}
 	if i >= r.game.Seats {
-		return onlyWatching(p)
+		return checkSpectatorPacket(p)
 	}
 	s.inbox.storeCommands(p, r.frame.Seats()[i].Commands)
 	return s.inbox.storeInputs(p, r.frame.Tick())
@@ -164,8 +164,9 @@ func (r *Room) Receive(i int, via netcode.Links, packet []byte) error {
 // game's Bot and Step, and passes on their panics.
 func (r *Room) Tick() {
 	r.gatherInputs()
-	if coded := r.sender.coder.journal.add(r.record, r.frame); r.recorded != nil {
-		r.recorded(coded)
+	encoded := r.sender.encoder.journal.add(r.record, r.frame)
+	if r.recorded != nil {
+		r.recorded(encoded)
 	}
 	ended := r.frame.Header().Ended
 	events := r.runner.Step(r.frame, r.record)

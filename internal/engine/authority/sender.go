@@ -9,24 +9,24 @@ import (
 
 // A sender turns a room's frames into snapshots for its clients.
 type sender struct {
-	game  *sim.Game
-	epoch wire.Epoch
-	every int
-	send  func(seat int, via netcode.Links, packet []byte)
+	game          *sim.Game
+	epoch         wire.Epoch
+	snapshotEvery int
+	send          func(seat int, via netcode.Links, packet []byte)
 
-	wait   int // ticks until the next snapshot
-	zero   sim.Frame
-	frames netcode.FrameRing
-	coder  coder
-	packet bitio.Writer
+	ticksToSnapshot int
+	zero            sim.Frame
+	frames          netcode.FrameRing
+	encoder         encoder
+	packet          bitio.Writer
 }
 
 func newSender(c Config) sender {
 	return sender{
-		game: c.Game, epoch: c.Epoch, every: c.SnapshotEvery, send: c.Send,
+		game: c.Game, epoch: c.Epoch, snapshotEvery: c.SnapshotEvery, send: c.Send,
 		// Staggering rooms by their seeds spreads the work over the ticks.
-		wait: int(c.Seed % uint64(c.SnapshotEvery)),
-		zero: c.Game.NewFrame(), frames: netcode.NewFrameRing(c.Game), coder: newCoder(c.Game),
+		ticksToSnapshot: int(c.Seed % uint64(c.SnapshotEvery)),
+		zero:            c.Game.NewFrame(), frames: netcode.NewFrameRing(c.Game), encoder: newEncoder(c.Game),
 	}
 }
 
@@ -38,13 +38,14 @@ func (s *sender) tick(frame sim.Frame, events []sim.Event, seats []seat, last bo
 			p.tick()
 		}
 	}
-	s.coder.events = append(s.coder.events, events...)
-	if s.wait--; s.wait >= 0 && !last {
+	s.encoder.events = append(s.encoder.events, events...)
+	s.ticksToSnapshot--
+	if s.ticksToSnapshot >= 0 && !last {
 		return
 	}
-	s.wait = s.every - 1
+	s.ticksToSnapshot = s.snapshotEvery - 1
 	s.frames.Push(frame)
-	s.coder.reset(s.frames.Oldest().Tick())
+	s.encoder.reset(s.frames.Oldest().Tick())
 
 	now, hash := frame.Tick(), frame.Hash()
 	for i := range seats {
@@ -62,51 +63,52 @@ func (s *sender) tick(frame sim.Frame, events []sim.Event, seats []seat, last bo
 		case last:
 			s.sendSnapshot(i, &seats[i], frame, hash, netcode.Direct|netcode.Relay)
 		case p.flow.allow(now):
-			s.sendSnapshot(i, &seats[i], frame, hash, p.links())
+			s.sendSnapshot(i, &seats[i], frame, hash, p.sendLinks())
 		}
 	}
 }
 
 func (s *sender) snapshot(seat *seat, frame sim.Frame, hash uint32) wire.Snapshot {
 	p := seat.peer
-	n := need{heard: frame.Tick(), stateOnly: p.desync.reported}
+	n := bodyKey{eventsAfter: frame.Tick(), stateOnly: p.desync.reported}
 	baseline, ok := s.baseline(p)
 	if ok {
 		n.age = frame.Tick().Sub(baseline.Tick())
 	}
 	if p.hadBaseline {
-		n.heard = p.baseline
+		n.eventsAfter = p.baseline
 	}
 	snapshot := wire.Snapshot{Age: n.age, Hash: hash}
-	snapshot.Body, snapshot.Records = s.coder.body(n, baseline, frame)
-	if seat.taken { // a spectator has no inputs to answer for
-		seat.inbox.answer(&snapshot, frame.Tick())
+	snapshot.Body, snapshot.Records = s.encoder.body(n, baseline, frame)
+	if seat.taken { // A spectator has no inputs to report on.
+		seat.inbox.reportMissed(&snapshot, frame.Tick())
 	}
 	return snapshot
 }
 
 func (s *sender) sendSnapshot(i int, seat *seat, frame sim.Frame, hash uint32, via netcode.Links) {
 	p, now, snapshot := seat.peer, frame.Tick(), s.snapshot(seat, frame, hash)
-	s.begin(wire.KindSnapshot, p, now)
+	s.beginPacket(wire.KindSnapshot, p, now)
 	snapshot.Write(&s.packet)
 	if len(s.packet.Bytes()) <= wire.MaxPacket {
 		p.flow.record(now, true)
-		s.finish(i, p, via)
+		s.sendPacket(i, p, via)
 		return
 	}
 	s.startTransfer(p, frame, &snapshot)
 	s.sendPieces(i, p, now)
 }
 
-// startEvidence sends a client the very frame that it got wrong, so that it can
-// name the field. Pieces carry it, since they are repeated until they arrive.
+// startEvidence sends a client the frame that it got wrong, so that it can name the field. The
+// frame goes in pieces whatever its size, because pieces are repeated until they arrive.
 func (s *sender) startEvidence(seat *seat, now sim.Tick) {
 	p := seat.peer
 	p.desync.evidenceDue = false
 	if frame, ok := s.frames.Find(p.desync.tick); ok && !p.hasBaseline {
 		snapshot := s.snapshot(seat, frame, frame.Hash())
 		s.startTransfer(p, frame, &snapshot)
-		p.transfer.evidence, p.transfer.deadline = true, now.Add(evidenceTimeout.Ticks(s.game.TickRate))
+		p.transfer.evidence = true
+		p.transfer.deadline = now.Add(evidenceTimeout.Ticks(s.game.TickRate))
 	}
 }
 
@@ -136,23 +138,23 @@ func (s *sender) sendPieces(i int, p *peer, now sim.Tick) {
 		return
 	}
 	for range piecesAtOnce {
-		piece, ok := p.transfer.next(now, p.flow.floor+s.every)
+		piece, ok := p.transfer.next(now, p.flow.baseDelay+s.snapshotEvery)
 		if !ok {
 			return
 		}
-		s.begin(wire.KindPiece, p, now)
+		s.beginPacket(wire.KindPiece, p, now)
 		piece.Write(&s.packet)
-		s.finish(i, p, p.links())
+		s.sendPacket(i, p, p.sendLinks())
 	}
 }
 
-func (s *sender) begin(kind wire.Kind, p *peer, now sim.Tick) {
+func (s *sender) beginPacket(kind wire.Kind, p *peer, now sim.Tick) {
 	s.packet.Reset()
 	header := p.header(kind, s.epoch, now)
 	header.Write(&s.packet)
 }
 
-func (s *sender) finish(i int, p *peer, via netcode.Links) {
+func (s *sender) sendPacket(i int, p *peer, via netcode.Links) {
 	p.serial++
 	p.meter.CountSent(len(s.packet.Bytes()))
 	s.send(i, via, s.packet.Bytes())

@@ -5,8 +5,8 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/wire"
 )
 
-// Watch makes a place for a spectator, and returns a number that stands for it as a
-// seat's does. A handover leaves spectators behind.
+// Watch adds a spectator, and returns a slot number to use wherever a seat's number is
+// expected. Spectators are not part of a handover.
 func (r *Room) Watch() int {
 	i := r.game.Seats
 	for i < len(r.seats) && r.seats[i].peer != nil {
@@ -15,14 +15,14 @@ func (r *Room) Watch() int {
 	if i == len(r.seats) {
 		r.seats = append(r.seats, seat{})
 	}
-	r.seats[i].peer = newPeer(r.game.TickRate, r.sender.every)
+	r.seats[i].peer = newPeer(r.game.TickRate, r.sender.snapshotEvery)
 	return i
 }
 
-// Unwatch frees such a place.
+// Unwatch removes the spectator in a slot.
 func (r *Room) Unwatch(i int) { r.seats[i].peer = nil }
 
-func onlyWatching(p *wire.Input) error {
+func checkSpectatorPacket(p *wire.Input) error {
 	if len(p.Inputs)+len(p.Commands) > 0 {
 		return netcode.ErrWatching
 	}

@@ -16,14 +16,14 @@ const evidenceTimeout = netcode.Second
 // client gets no newer snapshot until it has this one, or under loss it might
 // never complete any.
 type transfer struct {
-	active bool
-	frame  sim.Frame // kept as a baseline, since a transfer can outlast the ring
-	coded  []byte
-	held   wire.Set // the pieces that the client has
-	cursor int      // the next piece of this round
-	sentAt sim.Tick // when the last piece went out
+	active   bool
+	frame    sim.Frame // It is kept as a baseline, since a transfer can outlast the ring.
+	encoded  []byte
+	received wire.Set // the pieces that the client has
+	cursor   int      // the next piece of this round
+	sentAt   sim.Tick // when the last piece went out
 
-	evidence bool     // the frame is an old one, which the client got wrong
+	evidence bool     // The frame is an old one, which the client got wrong.
 	deadline sim.Tick // for the first acknowledgement of evidence
 }
 
@@ -32,21 +32,22 @@ func (t *transfer) start(g *sim.Game, frame sim.Frame, coded []byte) {
 		t.frame = g.NewFrame()
 	}
 	t.frame.Set(frame)
-	*t = transfer{active: true, frame: t.frame, coded: append(t.coded[:0], coded...)}
+	*t = transfer{active: true, frame: t.frame, encoded: append(t.encoded[:0], coded...)}
 }
 
-// next returns a piece that the client lacks. After each round it pauses for
-// roundTrip ticks, to hear which pieces need another.
+// next returns a piece that the client lacks. After each pass through the pieces it pauses for
+// roundTrip ticks, to learn which of them must be sent again.
 func (t *transfer) next(now sim.Tick, roundTrip int) (wire.Piece, bool) {
-	count := (len(t.coded) + wire.PieceSize - 1) / wire.PieceSize
+	count := (len(t.encoded) + wire.PieceSize - 1) / wire.PieceSize
 	if t.cursor == count && now.Sub(t.sentAt) > roundTrip {
 		t.cursor = 0
 	}
 	for t.cursor < count {
 		i := t.cursor
-		if t.cursor++; !t.held.Has(i) {
+		t.cursor++
+		if !t.received.Has(i) {
 			t.sentAt = now
-			data := t.coded[i*wire.PieceSize : min((i+1)*wire.PieceSize, len(t.coded))]
+			data := t.encoded[i*wire.PieceSize : min((i+1)*wire.PieceSize, len(t.encoded))]
 			return wire.Piece{Tick: t.frame.Tick(), Index: i, Count: count, Data: data}, true
 		}
 	}
@@ -56,7 +57,7 @@ func (t *transfer) next(now sim.Tick, roundTrip int) (wire.Piece, bool) {
 // expire gives up on evidence that the client is not taking. A client that has seen any
 // part of a later frame ignores the pieces of an earlier one, and would wait for ever.
 func (t *transfer) expire(now sim.Tick) {
-	if t.active && t.evidence && t.held == (wire.Set{}) && now.Sub(t.deadline) >= 0 {
+	if t.active && t.evidence && t.received == (wire.Set{}) && now.Sub(t.deadline) >= 0 {
 		t.active = false
 	}
 }
@@ -70,6 +71,6 @@ func (t *transfer) acknowledge(p *wire.Input) {
 	}
 	// The transfer is over once the client has every piece, even if it could
 	// not use them: its baseline then tells the room what to send instead.
-	t.held = p.PiecesHeld
-	t.active = !t.held.HasAll(p.Pieces)
+	t.received = p.PiecesHeld
+	t.active = !t.received.HasAll(p.Pieces)
 }

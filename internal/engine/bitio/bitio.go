@@ -54,15 +54,13 @@ func (w *Writer) Uint(v uint64, width int) {
 	}
 }
 
-// Bool writes one bit, and returns it so that a flag and the fields it guards
-// can share an if statement.
-func (w *Writer) Bool(b bool) bool {
+// Bool writes one bit.
+func (w *Writer) Bool(b bool) {
 	var bit uint64
 	if b {
 		bit = 1
 	}
 	w.Uint(bit, 1)
-	return b
 }
 
 // Count writes n, which must not be negative, in the Elias gamma code: one bit
@@ -125,7 +123,8 @@ func (r *Reader) Bool() bool { return r.Uint(1) == 1 }
 func (r *Reader) Count(limit int) int {
 	width := 0
 	for !r.Bool() {
-		if width++; width > 31 {
+		width++
+		if width > 31 {
 			r.Fail()
 			return 0
 		}

@@ -20,8 +20,8 @@ type Figures struct {
 
 	// Divergence is how far from its true place the client had its pawn, tick for tick.
 	Divergence struct{ Now, Avg, Peak fixed.Num }
-	// Means, in ticks: from an input to the first frame that shows it, and from
-	// its arrival to its tick.
+	// InputDelay is the mean number of ticks from an input to the first frame that shows it.
+	// Margin is the mean number of ticks by which an input reaches the room early.
 	InputDelay, Margin fixed.Num
 	SnapshotBytes      fixed.Num
 }
@@ -40,12 +40,12 @@ type totals struct {
 	divergence, inputDelay, margin, snapshots series
 }
 
-// mix is a step of FNV-1a. Each is one to one, so no later frame can undo a
-// difference except by chance.
-func (t *totals) mix(hash uint32) { t.Hash = (t.Hash ^ hash) * 16777619 }
+// mixHash is one step of FNV-1a. Each step is a bijection, so a later frame can undo a
+// difference only by chance.
+func (t *totals) mixHash(hash uint32) { t.Hash = (t.Hash ^ hash) * 16777619 }
 
-// count adds what a predictor has done between two readings. The naive modes
-// have no use for its replays, so those are not theirs.
+// count adds what a predictor has done between two readings. The naive modes ignore its
+// replays and corrections, so those count only in the Real mode.
 func (t *totals) count(was, is *presentation.Stats, mode Mode) {
 	t.Issued += uint32(is.Issued - was.Issued)
 	t.Desyncs += uint32(is.Desyncs - was.Desyncs)
@@ -63,6 +63,11 @@ type series struct {
 	last, peak fixed.Num
 }
 
-func (s *series) add(n fixed.Num) { *s = series{s.count + 1, s.sum + int64(n), n, max(s.peak, n)} }
+func (s *series) add(n fixed.Num) {
+	s.count++
+	s.sum += int64(n)
+	s.last = n
+	s.peak = max(s.peak, n)
+}
 
 func (s series) mean() fixed.Num { return fixed.Num(min(s.sum/max(s.count, 1), int64(fixed.MaxNum))) }

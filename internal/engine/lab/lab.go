@@ -26,8 +26,8 @@ type Settings struct {
 	Loss, Reorder, Duplicate fixed.Num `net:"0..1"`
 	Bandwidth                uint16    // bytes a tick each way, or 0 for no limit
 	Mode                     Mode      `net:"0..2"`
-	HighWater                bool      // one acknowledgement is taken for all the inputs before it
-	Manual                   bool      // the first player's input is given, and is not the bot's
+	HighWater                bool      // An acknowledgement of one input is taken to cover all before it.
+	Manual                   bool      // The caller gives the first player's input, in place of the bot.
 }
 
 // A Mode is what a client shows of its own player.
@@ -87,11 +87,11 @@ func (l *Lab) Step() {
 	l.match.step(from)
 }
 
-// Predictor returns the first player's. Each match has a new one.
+// Predictor returns the first player's predictor. Each match has a new one.
 func (l *Lab) Predictor() *presentation.Presenter { return l.match.clients[0].Presenter }
 
 // Drawn returns what is on the first player's screen, if anything is yet.
-func (l *Lab) Drawn() (sim.Frame, bool) { return l.match.watch.screen.drawn, l.Predictor().Ready() }
+func (l *Lab) Drawn() (sim.Frame, bool) { return l.match.monitor.screen.drawn, l.Predictor().Ready() }
 
 // seed returns the next of the seeds that follow from the run's own.
 func (l *Lab) seed() uint64 {

@@ -6,6 +6,7 @@ import (
 	"github.com/tickyard/tickyard/games/brawl"
 	"github.com/tickyard/tickyard/games/bumper"
 	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/fixed"
 	"github.com/tickyard/tickyard/pkg/game"
@@ -27,9 +28,13 @@ func TestEightPlayersOnARoughNetwork(t *testing.T) {
 		for seed := range uint64(3) {
 			f := start(g, Settings{Seed: seed, Players: 8, RTT: fixed.Int(250), Jitter: fixed.Int(30), Loss: tenth}).run(3600)
 			t.Logf("%s: %+v", testgame.Sim(g).Name, f)
-			if f.Desyncs+f.Misconfirmed+f.Snaps > 0 || f.Acked < 3400 || f.Missed*100 >= f.Issued || f.Margin > fixed.Int(5) || f.InputDelay != 0 {
-				t.Fail()
-			}
+			expect.Equal(t, "desyncs", f.Desyncs, 0)
+			expect.Equal(t, "misconfirmed inputs", f.Misconfirmed, 0)
+			expect.Equal(t, "snaps", f.Snaps, 0)
+			expect.AtLeast(t, "acknowledged inputs", f.Acked, 3400)
+			expect.Below(t, "missed inputs, times 100", f.Missed*100, f.Issued)
+			expect.AtMost(t, "the margin in ticks", f.Margin, fixed.Int(5))
+			expect.Equal(t, "the input delay", f.InputDelay, 0)
 		}
 	}
 }
@@ -37,8 +42,12 @@ func TestEightPlayersOnARoughNetwork(t *testing.T) {
 func TestHighWaterMisconfirmsAndPerKeyNeverDoes(t *testing.T) {
 	for _, highWater := range []bool{false, true} {
 		f := start(bumper.Game, Settings{Players: 2, RTT: fixed.Int(100), Loss: tenth, Redundancy: 1, HighWater: highWater}).run(3600)
-		if f.Missed < 250 || (highWater && f.Misconfirmed < f.Missed-2) || (!highWater && f.Misconfirmed > 0) || f.Acked+f.Missed < f.Issued-12 {
-			t.Errorf("with high water %v: %+v", highWater, f)
+		expect.AtLeast(t, "missed inputs", f.Missed, 250)
+		expect.AtLeast(t, "acknowledged and missed inputs", f.Acked+f.Missed, f.Issued-12)
+		if highWater {
+			expect.AtLeast(t, "inputs misconfirmed by high water", f.Misconfirmed, f.Missed-2)
+		} else {
+			expect.Equal(t, "inputs misconfirmed per key", f.Misconfirmed, 0)
 		}
 	}
 }
@@ -48,20 +57,19 @@ func TestWithoutReconcilingItDriftsAndWithoutPredictingItLags(t *testing.T) {
 		return start(bumper.Game, Settings{Players: 8, RTT: fixed.Int(250), Mode: mode}).run(3600)
 	}
 	honest, drifting, lagging := in(Real), in(NoReconcile), in(NoPredict)
-	if honest.Corrections == 0 || drifting.Corrections > 0 || drifting.InputDelay > 0 || drifting.Divergence.Avg < 10*honest.Divergence.Avg {
-		t.Errorf("%+v, and without reconciling %+v", honest, drifting)
-	}
-	if lagging.InputDelay < fixed.Int(15) || lagging.InputDelay > fixed.Int(20) {
-		t.Errorf("without predicting, %+v", lagging)
-	}
+	expect.Above(t, "corrections in the real mode", honest.Corrections, 0)
+	expect.Equal(t, "corrections without reconciling", drifting.Corrections, 0)
+	expect.AtMost(t, "the input delay without reconciling", drifting.InputDelay, 0)
+	expect.AtLeast(t, "the divergence without reconciling", drifting.Divergence.Avg, 10*honest.Divergence.Avg)
+	expect.Between(t, "the input delay without predicting", lagging.InputDelay, fixed.Int(15), fixed.Int(20))
 }
 
 func TestARunGoesOnThroughNewMatches(t *testing.T) {
 	l, scene := start(brawl.Game, Settings{Players: 8, RTT: fixed.Int(50)}), &Scene{}
 	f := l.run(10_000)
-	if l.Describe(scene); scene.RoomTick > 9000 || f.Acked < 9900 {
-		t.Errorf("at tick %d of a match: %+v", scene.RoomTick, f)
-	}
+	l.Describe(scene)
+	expect.AtMost(t, "the current match's tick", scene.RoomTick, 9000)
+	expect.AtLeast(t, "acknowledged inputs", f.Acked, 9900)
 }
 
 func TestOneBitChangesTheHash(t *testing.T) {
@@ -86,14 +94,16 @@ func TestTheSceneFollowsTheKeysAndTheNetwork(t *testing.T) {
 	l.Predictor().SetInput(sim.Bytes(&testgame.Input{X: 1}))
 	l.run(30)
 	l.Describe(s)
-	if s.Shown.Pos.X <= s.Server.Pos.X || s.Server.Pos.X <= s.Ghost.Pos.X || s.InFlight < 12 || s.PacketCount < 8 ||
-		s.Keys[127].Fate != InFlight || s.Keys[98] != (Key{Tick: s.ClientTick - 29, Fate: Acked, Changed: true}) {
-		t.Errorf("%+v", s)
-	}
+	expect.Above(t, "the drawn pawn's position", s.Shown.Pos.X, s.Server.Pos.X)
+	expect.Above(t, "the room's pawn's position", s.Server.Pos.X, s.Ghost.Pos.X)
+	expect.AtLeast(t, "inputs in flight", s.InFlight, 12)
+	expect.AtLeast(t, "packets in flight", s.PacketCount, 8)
+	expect.Equal(t, "the newest input's fate", s.Keys[127].Fate, InFlight)
+	expect.Equal(t, "the input that changed", s.Keys[98], Key{Tick: s.ClientTick - 29, Fate: Acked, Changed: true})
 	settings.Loss = fixed.One
 	l.Tune(settings)
 	l.run(20)
-	if l.Describe(s); !s.Packets[0].Lost || s.Missed == 0 {
-		t.Errorf("with every packet lost: %+v", s)
-	}
+	l.Describe(s)
+	expect.Equal(t, "with total loss, the first packet is lost", s.Packets[0].Lost, true)
+	expect.Above(t, "with total loss, missed inputs", s.Missed, 0)
 }

@@ -14,7 +14,7 @@ type match struct {
 	lab     *Lab
 	room    *authority.Room
 	clients []*client
-	watch   *watch // of the first client
+	monitor *monitor // of the first client
 }
 
 type client struct {
@@ -43,32 +43,33 @@ func newMatch(l *Lab) *match {
 		}
 		m.clients = append(m.clients, c)
 	}
-	m.watch = newWatch(l, m.room, m.clients[0].Presenter)
+	m.monitor = newMonitor(l, m.room, m.clients[0].Presenter)
 	return m
 }
 
 // step plays from a time until the lab's present, which is a tick later.
 func (m *match) step(from netcode.Time) {
 	now := m.lab.now
-	for seat := range m.clients { // their frames are spread over the tick
+	for seat := range m.clients { // The clients' frames are spread evenly over the tick.
 		m.frame(seat, from+(now-from)*netcode.Time(2*seat+1)/netcode.Time(2*len(m.clients)))
 	}
 	for seat, c := range m.clients {
 		for at, packet := range c.up.Arrivals(now) {
 			if m.room.Receive(seat, netcode.Direct, packet) == nil && seat == 0 {
-				m.watch.arrived(packet, now-at)
+				m.monitor.observeArrival(packet, now-at)
 			}
 		}
 	}
 	m.room.Tick()
-	m.watch.ticked()
+	m.monitor.observeRoomTick()
 }
 
 // frame does what a browser does each time it draws.
 func (m *match) frame(seat int, now netcode.Time) {
 	c := m.clients[seat]
 	for at, packet := range c.down.Arrivals(now) {
-		_ = c.Receive(at, netcode.Direct, packet) // the predictor counts what matters
+		// The predictor's own figures count the drops that matter.
+		_ = c.Receive(at, netcode.Direct, packet)
 	}
 	if c.bot != nil && (seat > 0 || !m.lab.settings.Manual) {
 		c.Autoplay(c.bot)
@@ -77,6 +78,6 @@ func (m *match) frame(seat int, now netcode.Time) {
 		c.up.Send(now, packet)
 	}
 	if seat == 0 && c.Ready() {
-		m.watch.look(now)
+		m.monitor.observeFrame(now)
 	}
 }

@@ -58,7 +58,7 @@ type Packet struct {
 
 // Describe fills in the scene as it is now.
 func (l *Lab) Describe(s *Scene) {
-	w, c := l.match.watch, l.match.clients[0]
+	w, c := l.match.monitor, l.match.clients[0]
 	*s = Scene{Figures: l.Figures(), RoomTick: uint32(w.room.Frame().Tick()), ClientTick: uint32(w.present)}
 	l.addPackets(s, c.up, true)
 	l.addPackets(s, c.down, false)
@@ -66,10 +66,13 @@ func (l *Lab) Describe(s *Scene) {
 		return
 	}
 	s.SnapshotTick = uint32(c.Confirmed().Tick())
-	s.Shown, s.Server, s.Ghost = pawnOf(w.screen.pawn(w.screen.drawn)), pawnOf(w.screen.pawn(w.room.Frame())), pawnOf(w.screen.pawn(c.Confirmed()))
+	s.Shown = pawnOf(w.screen.pawn(w.screen.drawn))
+	s.Server = pawnOf(w.screen.pawn(w.room.Frame()))
+	s.Ghost = pawnOf(w.screen.pawn(c.Confirmed()))
 	for i := range s.Keys {
 		if e := w.find(w.present.Add(i + 1 - len(s.Keys))); e != nil {
-			if s.Keys[i] = e.Key; e.Fate == InFlight {
+			s.Keys[i] = e.Key
+			if e.Fate == InFlight {
 				s.InFlight++
 			}
 		}
@@ -78,7 +81,7 @@ func (l *Lab) Describe(s *Scene) {
 
 func pawnOf(b *physics.Body) Pawn { return Pawn{b.Pos, b.Size, b.Radius} }
 
-// addPackets gives each way half of the places.
+// addPackets adds the packets on one path. Each direction may fill half of the scene's array.
 func (l *Lab) addPackets(s *Scene, path *netsim.Path, up bool) {
 	flying := path.Flying()
 	for _, p := range flying[:min(len(flying), len(s.Packets)/2)] {

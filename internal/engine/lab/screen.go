@@ -15,9 +15,9 @@ type screen struct {
 	scratch   sim.Frame
 	drawn     sim.Frame
 
-	// stubborn is the pawn of a client that never reconciles, as of a tick.
-	stubborn   physics.Body
-	stubbornAt sim.Tick
+	// uncorrected is the pawn of a client that never reconciles, as of a tick.
+	uncorrected   physics.Body
+	uncorrectedAt sim.Tick
 }
 
 func newScreen(g *sim.Game, p *presentation.Presenter) screen {
@@ -40,33 +40,33 @@ func (s *screen) draw(now netcode.Time, mode Mode) {
 	}
 }
 
-// believe returns where the client has its pawn when it reaches a tick, which
+// believedPawn returns where the client has its pawn when it reaches a tick, which
 // is no older than its newest snapshot. It takes the ticks in order.
-func (s *screen) believe(tick sim.Tick, mode Mode) physics.Body {
+func (s *screen) believedPawn(tick sim.Tick, mode Mode) physics.Body {
 	p := s.predictor
 	predicted := *s.pawn(p.Predicted(tick))
-	if mode == NoReconcile && s.stubbornAt == tick.Add(-1) && tick != p.Confirmed().Tick() {
-		s.stepStubborn()
+	if mode == NoReconcile && s.uncorrectedAt == tick.Add(-1) && tick != p.Confirmed().Tick() {
+		s.stepUncorrected()
 	}
-	// Even such a client obeys a respawn.
-	if s.stubbornAt != tick || s.stubborn.Teleports != predicted.Teleports || !s.stubborn.Present() {
-		s.stubborn, s.stubbornAt = predicted, tick
+	// Even a client that never reconciles obeys a respawn.
+	if s.uncorrectedAt != tick || s.uncorrected.Teleports != predicted.Teleports || !s.uncorrected.Present() {
+		s.uncorrected, s.uncorrectedAt = predicted, tick
 	}
 	if mode == NoPredict {
 		return *s.pawn(p.Confirmed())
 	}
-	return s.stubborn
+	return s.uncorrected
 }
 
-// stepStubborn moves the pawn on from where it was, among the others as they
+// stepUncorrected moves the pawn on from where it was, among the others as they
 // are predicted.
-func (s *screen) stepStubborn() {
-	s.scratch.Set(s.predictor.Predicted(s.stubbornAt))
-	*s.pawn(s.scratch) = s.stubborn
-	s.stubbornAt++
+func (s *screen) stepUncorrected() {
+	s.scratch.Set(s.predictor.Predicted(s.uncorrectedAt))
+	*s.pawn(s.scratch) = s.uncorrected
+	s.uncorrectedAt++
 	s.record.Repeat(s.scratch)
-	input, _ := s.predictor.Key(s.stubbornAt)
+	input, _ := s.predictor.Key(s.uncorrectedAt)
 	copy(s.record.Input(0), input)
 	s.runner.Step(s.scratch, s.record)
-	s.stubborn = *s.pawn(s.scratch)
+	s.uncorrected = *s.pawn(s.scratch)
 }

@@ -8,12 +8,13 @@ import (
 	"github.com/tickyard/tickyard/games/brawl"
 	"github.com/tickyard/tickyard/internal/engine/prediction"
 	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 	"github.com/tickyard/tickyard/pkg/fixed"
 )
 
-const thrown = 2 // the event's kind
+const thrownEvent = 2 // the event's kind
 
-func bench(f sim.Frame) *brawl.State { return sim.As[brawl.State](f.State()) }
+func brawlState(f sim.Frame) *brawl.State { return sim.As[brawl.State](f.State()) }
 
 func (c *client) keys(in brawl.Input) { c.SetInput(sim.Bytes(&in)) }
 
@@ -37,12 +38,12 @@ func TestAloneInBrawlAt250msNothingIsEverCorrected(t *testing.T) {
 	var changes, jumps, grabs int
 	var grabBy sim.Tick
 	c.onDraw = func(drawn sim.Frame) {
-		s := bench(drawn)
+		s := brawlState(drawn)
 		if d := s.Dolls[0]; d.Run != given.X || d.Aim != given.Y || d.Jump != given.Jump {
 			t.Fatalf("tick %d: the keys are %+v, and the doll is drawn as %+v", drawn.Tick(), given, d)
 		}
 		// The body is part of the way into the tick that those keys make.
-		body, present := s.Bodies[0], bench(c.Present()).Bodies[0]
+		body, present := s.Bodies[0], brawlState(c.Present()).Bodies[0]
 		if step := body.Pos.X - present.Pos.X; body.Teleports == present.Teleports &&
 			(body.Vel.X-s.Dolls[0].Pace).Abs()+(step-step.Clamp(min(body.Vel.X, 0), max(body.Vel.X, 0))).Abs() > fixed.One/100 {
 			t.Fatalf("tick %d: the doll is at %v with a pace of %v, and its body is drawn as %+v", drawn.Tick(), present.Pos, s.Dolls[0].Pace, body)
@@ -65,7 +66,8 @@ func TestAloneInBrawlAt250msNothingIsEverCorrected(t *testing.T) {
 	}
 	w.onTick = func() {
 		if f := w.room.Frame(); f.Tick() == grabBy {
-			if grabBy, grabs = 0, grabs+1; bench(f).Dolls[0].Holds == 0 {
+			grabBy, grabs = 0, grabs+1
+			if brawlState(f).Dolls[0].Holds == 0 {
 				t.Errorf("tick %d: the grab failed", f.Tick())
 			}
 		}
@@ -73,14 +75,15 @@ func TestAloneInBrawlAt250msNothingIsEverCorrected(t *testing.T) {
 	before := c.Stats()
 	w.run(60 * second)
 
-	s, throws := c.Stats(), c.heard(thrown)
+	s, throws := c.Stats(), c.statusesOf(thrownEvent)
 	t.Logf("%d changes of input, %d jumps, %d grabs of resting items, %d throws", changes, jumps, grabs, len(throws)/2)
-	if s.Corrections > 0 || s.Replays != before.Replays || s.Missed > 0 || slices.Contains(throws, prediction.Cancelled) {
-		t.Errorf("%+v", s)
-	}
-	if jumps < 10 || grabs < 10 || len(throws) < 20 {
-		t.Error("too little happened")
-	}
+	expect.Equal(t, "corrections", s.Corrections, 0)
+	expect.Equal(t, "replays", s.Replays-before.Replays, 0)
+	expect.Equal(t, "missed inputs", s.Missed, 0)
+	expect.Equal(t, "a throw was cancelled", slices.Contains(throws, prediction.Cancelled), false)
+	expect.AtLeast(t, "jumps", jumps, 10)
+	expect.AtLeast(t, "grabs", grabs, 10)
+	expect.AtLeast(t, "notices of throws", len(throws), 20)
 }
 
 func TestNoItemJumpsInFlightOnARoughNetwork(t *testing.T) {
@@ -92,7 +95,7 @@ func TestNoItemJumpsInFlightOnARoughNetwork(t *testing.T) {
 		w.autoplay(c)
 		var last brawl.State
 		c.onDraw = func(drawn sim.Frame) {
-			s := bench(drawn)
+			s := brawlState(drawn)
 			for i, body := range s.ItemBodies {
 				was := last.ItemBodies[i]
 				speed := max(body.Vel.Len(), was.Vel.Len()).Float()
@@ -106,22 +109,22 @@ func TestNoItemJumpsInFlightOnARoughNetwork(t *testing.T) {
 	w.run(60 * second)
 	// An item that is catching up goes at under twice its speed. Anything more is
 	// an offset fading, by about a fifth of a doll's width in a frame.
-	if t.Logf("in %d frames of flight, a step was at most %.2f beyond twice the speed", flights, beyond); flights < 10_000 || beyond > 0.25 {
-		t.Fail()
-	}
+	t.Logf("in %d frames of flight, a step was at most %.2f beyond twice the speed", flights, beyond)
+	expect.AtLeast(t, "frames of flight", flights, 10_000)
+	expect.AtMost(t, "the most that a step exceeded twice the speed", beyond, 0.25)
 }
 
-// hitWatch measures, on one screen, how far a hit's item is drawn from its doll
+// hitMeter measures, on one screen, how far a hit's item is drawn from its doll
 // when the view plays the hit: as game.js does, once the item is drawn at its tick.
-type hitWatch struct {
-	waiting []prediction.Notice
-	gaps    map[string][]float64
-	adrift  []float64 // from each held item to its hand
+type hitMeter struct {
+	waiting  []prediction.Notice
+	gaps     map[string][]float64
+	handGaps []float64 // from each held item to its hand
 }
 
-func (h *hitWatch) look(c *client, drawn sim.Frame) {
+func (h *hitMeter) observe(c *client, drawn sim.Frame) {
 	const hit = 4 // the event's kind; it starts with the seat, the thrower and the item
-	s := bench(drawn)
+	s := brawlState(drawn)
 	for _, n := range c.notices {
 		if n.Event.Kind == hit && n.First {
 			h.waiting = append(h.waiting, n)
@@ -142,39 +145,38 @@ func (h *hitWatch) look(c *client, drawn sim.Frame) {
 	})
 	for i, item := range s.Items {
 		if item.Holder != 0 {
-			h.adrift = append(h.adrift, s.ItemBodies[i].Pos.Dist(s.Bodies[item.Holder-1].Pos.Add(s.Dolls[item.Holder-1].Hand)).Float())
+			h.handGaps = append(h.handGaps, s.ItemBodies[i].Pos.Dist(s.Bodies[item.Holder-1].Pos.Add(s.Dolls[item.Holder-1].Hand)).Float())
 		}
 	}
 }
 
 func TestItemsAreDrawnInTheirHandsAndAtTheDollsTheyHit(t *testing.T) {
 	w, gaps := newWorld(t, brawl.Game, map[string]any{"score": 99.0}), map[string][]float64{}
-	var adrift []float64
-	watches := make([]hitWatch, 8)
+	var handGaps []float64
+	watches := make([]hitMeter, 8)
 	for i := range watches {
 		c := w.join(rtt(250 * ms))
 		w.autoplay(c)
-		watches[i].gaps, c.onDraw = gaps, func(drawn sim.Frame) { watches[i].look(c, drawn) }
+		watches[i].gaps, c.onDraw = gaps, func(drawn sim.Frame) { watches[i].observe(c, drawn) }
 	}
 	w.run(60 * second)
 	for role, g := range gaps {
-		if t.Logf("%d hits seen as %s: gap p50 %.2f, p95 %.2f", len(g), role, quantile(g, 0.5), quantile(g, 0.95)); quantile(g, 0.5) > 1 {
-			t.Fail()
-		}
+		t.Logf("%d hits seen as %s: gap p50 %.2f, p95 %.2f", len(g), role, quantile(g, 0.5), quantile(g, 0.95))
+		expect.AtMost(t, "the median gap of hits seen as "+role, quantile(g, 0.5), 1)
 	}
 	for _, h := range watches {
-		adrift = append(adrift, h.adrift...)
+		handGaps = append(handGaps, h.handGaps...)
 	}
-	if t.Logf("held items: p95 %.2f, p99 %.2f from the hand", quantile(adrift, 0.95), quantile(adrift, 0.99)); len(gaps) != 3 || quantile(adrift, 0.95) > 0.5 {
-		t.Fail()
-	}
+	t.Logf("held items: p95 %.2f, p99 %.2f from the hand", quantile(handGaps, 0.95), quantile(handGaps, 0.99))
+	expect.Equal(t, "the roles in which hits were seen", len(gaps), 3)
+	expect.AtMost(t, "the p95 distance from a held item to its hand", quantile(handGaps, 0.95), 0.5)
 }
 
-// fetch has a client run to the block at -2, and stand by it.
-func fetch(w *world, c *client, x int8) {
+// runToBlock has a client run to the block at -2, and stand by it.
+func runToBlock(w *world, c *client, x int8) {
 	c.keys(brawl.Input{X: x})
 	w.until("the block", 3*second, func() bool {
-		s := bench(c.Present())
+		s := brawlState(c.Present())
 		return (s.Bodies[c.seat].Pos.X - s.ItemBodies[0].Pos.X).Abs() < fixed.Half
 	})
 	c.keys(brawl.Input{})
@@ -186,19 +188,20 @@ func TestARemoteThrowLeavesTheDrawnHandAndCatchesUp(t *testing.T) {
 	thrower, c := w.join(rtt(250*ms)), w.join(rtt(250*ms))
 	c.onDraw = func(sim.Frame) {}
 	w.run(2 * second)
-	fetch(w, thrower, 1)
+	runToBlock(w, thrower, 1)
 	thrower.keys(brawl.Input{Use: true})
 	w.run(second)
 
-	last, releases := *bench(c.Draw(w.now)), 0
+	last, releases := *brawlState(c.Draw(w.now)), 0
 	c.onDraw = func(drawn sim.Frame) {
-		s := bench(drawn)
+		s := brawlState(drawn)
 		item, hand := s.ItemBodies[0], s.Bodies[0].Pos.Add(s.Dolls[0].Hand)
 		if s.Items[0].Holder != 0 && item.Pos.Dist(hand) > fixed.One/2 {
 			t.Errorf("it is held at %v by a hand at %v", item.Pos, hand)
 		}
 		if last.Items[0].Holder != 0 && s.Items[0].Holder == 0 {
-			if releases++; item.Pos.Dist(hand) > fixed.Ratio(3, 4) {
+			releases++
+			if item.Pos.Dist(hand) > fixed.Ratio(3, 4) {
 				t.Errorf("it is first seen free at %v, and the hand is at %v", item.Pos, hand)
 			}
 		}
@@ -210,7 +213,7 @@ func TestARemoteThrowLeavesTheDrawnHandAndCatchesUp(t *testing.T) {
 	thrower.keys(brawl.Input{Y: 1, Use: true})
 	w.until("the throw", second, func() bool { return releases == 1 })
 	w.run(900 * ms)
-	if present := bench(c.Present()).ItemBodies[0]; last.ItemBodies[0].Pos.Dist(present.Pos) > 2*present.Vel.Len()+fixed.One/10 || releases != 1 {
+	if present := brawlState(c.Present()).ItemBodies[0]; last.ItemBodies[0].Pos.Dist(present.Pos) > 2*present.Vel.Len()+fixed.One/10 || releases != 1 {
 		t.Errorf("after %d releases it is drawn at %v, and predicted at %v", releases, last.ItemBodies[0].Pos, present.Pos)
 	}
 }
@@ -220,19 +223,23 @@ func TestAThrowKeepsOnePathThroughRollbacks(t *testing.T) {
 	c, restless := w.join(rtt(250*ms)), w.join(rtt(20*ms))
 	restless.onFrame = func() { restless.keys(brawl.Input{X: int8(restless.Present().Tick()%3) - 1}) }
 	w.run(2 * second)
-	fetch(w, c, 1)
+	runToBlock(w, c, 1)
 	c.keys(brawl.Input{Use: true})
 	w.run(second)
 
 	var path []fixed.Num
-	c.onDraw = func(drawn sim.Frame) { path = append(path, bench(drawn).ItemBodies[0].Pos.X) }
+	c.onDraw = func(drawn sim.Frame) { path = append(path, brawlState(drawn).ItemBodies[0].Pos.X) }
 	replays := c.Stats().Replays
 	c.keys(brawl.Input{Y: 1, Use: true})
 	w.run(700 * ms)
-	heard := c.heard(thrown)
-	if c.Stats().Replays < replays+10 || !slices.IsSorted(path) || path[len(path)-1]-path[0] < fixed.One ||
-		!slices.Equal(heard, []prediction.Status{prediction.Predicted, prediction.Confirmed}) {
-		t.Errorf("%d replays, notices %v, path %v", c.Stats().Replays-replays, heard, path)
+	heard := c.statusesOf(thrownEvent)
+	expect.AtLeast(t, "replays", c.Stats().Replays-replays, 10)
+	expect.AtLeast(t, "the distance that the item flew", path[len(path)-1]-path[0], fixed.One)
+	if !slices.IsSorted(path) {
+		t.Errorf("the item was drawn at %v, want it never to move backwards", path)
+	}
+	if want := []prediction.Status{prediction.Predicted, prediction.Confirmed}; !slices.Equal(heard, want) {
+		t.Errorf("the throw's notices are %v, want %v", heard, want)
 	}
 }
 
@@ -240,15 +247,15 @@ func TestAThrowOfAnItemThatAnotherGotFirstIsCancelledOnce(t *testing.T) {
 	w := newWorld(t, brawl.Game)
 	slow, quick := w.join(rtt(400*ms)), w.join(rtt(20*ms))
 	w.run(2 * second)
-	fetch(w, slow, 1)
-	fetch(w, quick, -1)
+	runToBlock(w, slow, 1)
+	runToBlock(w, quick, -1)
 	slow.keys(brawl.Input{Use: true})
 	quick.keys(brawl.Input{Use: true})
 	w.run(50 * ms)
 	slow.keys(brawl.Input{Use: true})
 	w.run(2 * second)
-	holder := bench(slow.Draw(w.now)).Items[0].Holder
-	if heard := slow.heard(thrown); !slices.Equal(heard, []prediction.Status{prediction.Predicted, prediction.Cancelled}) || holder != 2 {
-		t.Errorf("notices %v, and the block is drawn with holder %d", heard, holder)
+	holder := brawlState(slow.Draw(w.now)).Items[0].Holder
+	if heard := slow.statusesOf(thrownEvent); !slices.Equal(heard, []prediction.Status{prediction.Predicted, prediction.Cancelled}) || holder != 2 {
+		t.Errorf("got notices %v and holder %d, want predicted then cancelled, and holder 2", heard, holder)
 	}
 }

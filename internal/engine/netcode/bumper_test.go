@@ -7,16 +7,17 @@ import (
 	"github.com/tickyard/tickyard/games/bumper"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 	"github.com/tickyard/tickyard/pkg/fixed"
 )
 
-func pitch(f sim.Frame) *bumper.State { return sim.As[bumper.State](f.State()) }
+func bumperState(f sim.Frame) *bumper.State { return sim.As[bumper.State](f.State()) }
 
 func (c *client) steer(x, y int8) { c.SetInput(sim.Bytes(&bumper.Input{X: x, Y: y})) }
 
 // gap returns the distance between two players' edges, in diameters.
 func gap(f sim.Frame, a, b int) float64 {
-	return pitch(f).Players[a].Pos.Dist(pitch(f).Players[b].Pos).Float() - 1
+	return bumperState(f).Players[a].Pos.Dist(bumperState(f).Players[b].Pos).Float() - 1
 }
 
 // lineUp brings two players onto one line, clear of the ball.
@@ -52,12 +53,13 @@ func TestAHeadOnBounceIsDrawnWhereTheEdgesTouchOnEveryScreen(t *testing.T) {
 		w.clients[1].steer(-7, 0)
 		w.run(2 * second)
 		for seat, g := range closest {
-			if widest = max(widest, math.Abs(g)); math.Abs(g) > 0.1 || bouncedAt[seat] == 0 {
-				t.Errorf("with a head start of %d ms, seat %d saw a gap of %.3f", headStart/ms, seat, g)
+			widest = max(widest, math.Abs(g))
+			if math.Abs(g) > 0.1 || bouncedAt[seat] == 0 {
+				t.Errorf("with a head start of %d ms, seat %d saw a gap of %.3f, want a bounce within 0.1", headStart/ms, seat, g)
 			}
 		}
 		if apart := bouncedAt[0] - bouncedAt[1]; max(apart, -apart) > 2*second/60 {
-			t.Errorf("with a head start of %d ms, they saw it %d ms apart", headStart/ms, apart/ms)
+			t.Errorf("with a head start of %d ms, they saw it %d ms apart, want at most two frames", headStart/ms, apart/ms)
 		}
 	}
 	t.Logf("the widest gap was %.3f diameters", widest)
@@ -86,28 +88,28 @@ func TestMostBouncesInFreePlayAreDrawnWithinAThirdOfADiameter(t *testing.T) {
 	}
 	w.run(120 * second)
 	p50, p95 := quantile(gaps, 0.5), quantile(gaps, 0.95)
-	if t.Logf("%d bounces: p50 %.3f, p95 %.3f diameters", len(gaps), p50, p95); len(gaps) < 200 || p50 > 0.33 {
-		t.Fail()
-	}
+	t.Logf("%d bounces: p50 %.3f, p95 %.3f diameters", len(gaps), p50, p95)
+	expect.AtLeast(t, "bounces", len(gaps), 200)
+	expect.AtMost(t, "the median gap in diameters", p50, 0.33)
 }
 
 func TestAShoveStandsEverywhereThoughTheShovedPlayersInputsAreLate(t *testing.T) {
 	w := newWorld(t, bumper.Game)
 	a, b := w.join(rtt(100*ms)), w.join(rtt(100*ms))
 	lineUp(w)
-	start := pitch(w.room.Frame()).Players[1].Pos
+	start := bumperState(w.room.Frame()).Players[1].Pos
 	b.direct.up.Delay = 2 * second
 	a.steer(7, 0)
 	w.run(1800 * ms)
 	a.steer(0, 0)
 	b.direct.up.Delay = 50 * ms
 	w.run(6 * second)
-	end := pitch(w.room.Frame()).Players[1].Pos
+	end := bumperState(w.room.Frame()).Players[1].Pos
 	if end.X-start.X < fixed.Half || b.Stats().Missed == 0 {
-		t.Fatalf("shoved from %v to %v, with %d inputs missed", start, end, b.Stats().Missed)
+		t.Fatalf("shoved from %v to %v, with %d inputs missed; want a shove of 0.5 or more, and some missed", start, end, b.Stats().Missed)
 	}
 	for _, c := range w.clients {
-		if drawn := pitch(c.Draw(w.now)).Players[1].Pos; drawn.Dist(end) > fixed.One/100 {
+		if drawn := bumperState(c.Draw(w.now)).Players[1].Pos; drawn.Dist(end) > fixed.One/100 {
 			t.Errorf("seat %d draws it at %v, and the room has %v", c.seat, drawn, end)
 		}
 	}

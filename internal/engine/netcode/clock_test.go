@@ -7,6 +7,7 @@ import (
 
 	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/fixed"
 )
@@ -21,10 +22,10 @@ func TestCadenceKeepsItsRateAndBoundsItsCatchUp(t *testing.T) {
 		ticks += step
 	}
 	if ticks != 600 {
-		t.Errorf("%d ticks in 10 s", ticks)
+		t.Errorf("%d ticks in 10 s, want 600", ticks)
 	}
 	if step, skipped := c.Due(12 * second); step != 6 || skipped != 114 {
-		t.Errorf("after a stall of 2 s: step %d, skip %d", step, skipped)
+		t.Errorf("after a stall of 2 s: step %d and skip %d, want 6 and 114", step, skipped)
 	}
 }
 
@@ -42,18 +43,18 @@ func TestInputsLandAgainSoonAfterTheRTTChanges(t *testing.T) {
 		t.Errorf("%d inputs were missed later than 1.5 s after the rise", got)
 	}
 	if got := sent() - before; got > 10*(60+30+30)+2 {
-		t.Errorf("%d packets in 10 s", got)
+		t.Errorf("%d packets in 10 s, want no more than the usual 1,200", got)
 	}
 
 	snapshots := c.Stats().Snapshots
 	w.run(second)
 	if got := c.Stats().Snapshots - snapshots; got != 30 {
-		t.Errorf("%d snapshots a second on the slower path", got)
+		t.Errorf("%d snapshots a second on the slower path, want 30", got)
 	}
 	c.direct.set(rtt(20 * ms))
 	w.run(8 * second)
 	if lead := c.Present().Tick().Sub(w.room.Frame().Tick()); lead > 5 || c.Stats().Missed != missed {
-		t.Errorf("after the fall: %d ticks ahead, %d more missed", lead, c.Stats().Missed-missed)
+		t.Errorf("after the fall: %d ticks ahead, %d more missed; want at most 5, and none", lead, c.Stats().Missed-missed)
 	}
 }
 
@@ -66,8 +67,9 @@ func TestADriftingClockIsSteeredAndNeverRunsBackwards(t *testing.T) {
 		last := c.Present().Tick()
 		c.onFrame = func() {
 			step, lead := c.Present().Tick().Sub(last), c.Present().Tick().Sub(w.room.Frame().Tick())
-			if last = c.Present().Tick(); step < 0 || step > 2 || lead < 3 || lead > 7 {
-				t.Fatalf("drift %d: stepped by %d to %d ticks ahead", drift, step, lead)
+			last = c.Present().Tick()
+			if step < 0 || step > 2 || lead < 3 || lead > 7 {
+				t.Fatalf("drift %d: stepped by %d to %d ticks ahead, want 0 to 2, and 3 to 7", drift, step, lead)
 			}
 		}
 		w.run(60 * second)
@@ -83,7 +85,7 @@ func TestAnyFrameRateGetsItsInputsInAndDrawsSmoothly(t *testing.T) {
 			w := newWorld(t, testgame.Game)
 			c := w.join(rtt(100 * ms))
 			w.autoplay(w.join(rtt(20 * ms)))
-			c.frame = second / netcode.Time(fps)
+			c.frameInterval = second / netcode.Time(fps)
 			c.press(testgame.Input{X: 1})
 			w.run(6 * second)
 
@@ -92,16 +94,17 @@ func TestAnyFrameRateGetsItsInputsInAndDrawsSmoothly(t *testing.T) {
 			c.onFrame = func() {
 				now := state(c.Draw(w.now)).Pawns[0].Pos.X
 				speed := (now - x).Float() / (float64(w.now-at) / float64(second) * 60)
-				if frames++; frames > 1 && math.Abs(speed/testgame.Speed.Float()-1) > 0.06 {
+				frames++
+				if frames > 1 && math.Abs(speed/testgame.Speed.Float()-1) > 0.06 {
 					t.Fatalf("frame %d was drawn at a speed of %v", frames, fixed.Num(speed*65536))
 				}
 				x, at = now, w.now
 			}
 			w.run(10 * second)
 			s := c.Stats()
-			if s.Missed != before.Missed || s.Replays-before.Replays > frames || s.Margin > 60*ms+c.frame {
-				t.Errorf("%d missed, %d replays in %d frames, a margin of %d ms", s.Missed-before.Missed, s.Replays-before.Replays, frames, s.Margin/ms)
-			}
+			expect.Equal(t, "missed inputs", s.Missed-before.Missed, 0)
+			expect.AtMost(t, "replays", s.Replays-before.Replays, frames)
+			expect.AtMost(t, "the margin in microseconds", s.Margin, 60*ms+c.frameInterval)
 		})
 	}
 }
@@ -120,7 +123,7 @@ func TestAClientThatStopsGoesNeutralAndIsBackWithinASecond(t *testing.T) {
 			t.Errorf("the key stayed down: the pawn went from %v to %v", stopped, pos)
 		}
 		c.frozen = false
-		w.until("inputs land again", second, c.landing())
+		w.until("inputs land again", second, c.inputsLand())
 	}
 }
 
@@ -131,10 +134,10 @@ func TestARoomThatStallsIsFollowed(t *testing.T) {
 	w.cadence = authority.NewCadence(60, w.now+3*second)
 	w.run(3 * second)
 	w.run(3 * second)
-	w.until("inputs land again", second, c.landing())
+	w.until("inputs land again", second, c.inputsLand())
 	w.run(12 * second)
 	if lead := c.Present().Tick().Sub(w.room.Frame().Tick()); lead > 8 {
-		t.Errorf("the client stays %d ticks ahead", lead)
+		t.Errorf("the client stays %d ticks ahead, want at most 8", lead)
 	}
 }
 
@@ -144,17 +147,18 @@ func TestEveryCounterWraps(t *testing.T) {
 	header.Tick, header.Events = math.MaxUint32-200, math.MaxUint32-5
 	c, idle := w.join(rough), w.join(rtt(50*ms))
 	w.run(second)
-	c.frame = second / 240
-	const taps = 300 // past the wrap of press counters, command numbers and snapshot counts
+	c.frameInterval = second / 240
+	const taps = 300 // This is enough to wrap press counters, command numbers and snapshot counts.
 	for range taps {
 		c.press(testgame.Input{Tap: true})
 		c.Command(sayOne)
-		w.run(4 * second) // and in all, past that of sequence numbers
+		w.run(4 * second) // In all, this is long enough to wrap sequence numbers.
 	}
 	s := c.Stats()
-	if s.Issued < math.MaxUint16 || w.state().Taps[0] != taps || w.room.Frame().Seats()[0].Commands != taps%256 || s.Missed*100 > s.Issued {
-		t.Errorf("%d taps, %d commands, %+v", w.state().Taps[0], w.room.Frame().Seats()[0].Commands, s)
-	}
+	expect.AtLeast(t, "inputs issued", s.Issued, math.MaxUint16)
+	expect.Equal(t, "taps", w.state().Taps[0], taps)
+	expect.Equal(t, "the count of commands", w.room.Frame().Seats()[0].Commands, taps%256)
+	expect.AtMost(t, "missed inputs", s.Missed, s.Issued/100)
 	idle.press(testgame.Input{X: 1})
 	w.until("a pawn that was idle throughout moves", second, func() bool { return state(c.Confirmed()).Pawns[1].Pos.X > 0 })
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/presentation"
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/game"
 )
@@ -18,7 +19,8 @@ func (w *world) handOver(pause netcode.Time) {
 	if err != nil {
 		w.t.Fatal(err)
 	}
-	if w.room = room; pause > 0 {
+	w.room = room
+	if pause > 0 {
 		w.cadence = authority.NewCadence(60, w.now+pause)
 	}
 }
@@ -35,7 +37,8 @@ func TestAMatchThatKeepsMovingIsTheSameMatchToEverybody(t *testing.T) {
 				if g == testgame.Game {
 					far.Command(sayOne)
 				}
-				if w.run(217 * ms); moving {
+				w.run(217 * ms)
+				if moving {
 					w.handOver(0)
 				}
 			}
@@ -43,7 +46,7 @@ func TestAMatchThatKeepsMovingIsTheSameMatchToEverybody(t *testing.T) {
 		}
 		stayed, stayedStats := play(false)
 		if moved, movedStats := play(true); moved != stayed || movedStats != stayedStats {
-			t.Errorf("unmoved: %08x, %+v\nmoved: %08x, %+v", stayed, stayedStats, moved, movedStats)
+			t.Errorf("want the same hash and figures.\nwithout handovers: %08x, %+v\nwith handovers: %08x, %+v", stayed, stayedStats, moved, movedStats)
 		}
 	}
 }
@@ -59,9 +62,9 @@ func TestASlowMoveOnARoughNetworkLeavesNoGapOf250ms(t *testing.T) {
 			w.handOver(40 * ms)
 			w.run(second)
 		}
-		if s := c.Stats(); c.longestGap >= 250*ms || s.Desyncs+c.drops[netcode.ErrNoBaseline] > 0 {
-			t.Errorf("%s: a gap of %d ms, drops %v, %+v", w.game.Name, c.longestGap/ms, c.drops, s)
-		}
+		expect.Below(t, w.game.Name+": the longest gap in ms", c.longestGap/ms, 250)
+		expect.Equal(t, w.game.Name+": desyncs", c.Stats().Desyncs, 0)
+		expect.Equal(t, w.game.Name+": snapshots with an unknown baseline", c.drops[netcode.ErrNoBaseline], 0)
 	}
 }
 
@@ -69,7 +72,8 @@ func TestARestoredRoomFiresNoPressThatWasNotMadeSince(t *testing.T) {
 	w := newWorld(t, testgame.Game)
 	c, checkpoint := w.join(rtt(100*ms)), w.game.NewFrame()
 	for tap := range 5 {
-		if w.run(second); tap == 2 {
+		w.run(second)
+		if tap == 2 {
 			checkpoint.Set(w.room.Frame())
 		}
 		c.press(testgame.Input{Tap: true})
@@ -81,10 +85,11 @@ func TestARestoredRoomFiresNoPressThatWasNotMadeSince(t *testing.T) {
 	w.room = authority.Restore(w.config, checkpoint)
 	w.room.Attach(0)
 	c.direct.set(rtt(100 * ms))
-	w.until("inputs land", second, c.landing())
+	w.until("inputs land", second, c.inputsLand())
 	c.press(testgame.Input{Tap: true})
-	if w.run(second); w.state().Taps[0] != 3 {
-		t.Errorf("two taps before the checkpoint and one after the restore make %d", w.state().Taps[0])
+	w.run(second)
+	if w.state().Taps[0] != 3 {
+		t.Errorf("two taps before the checkpoint and one after the restore make %d, want 3", w.state().Taps[0])
 	}
 }
 

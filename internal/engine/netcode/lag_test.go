@@ -10,14 +10,15 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/prediction"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 	"github.com/tickyard/tickyard/pkg/fixed"
 	"github.com/tickyard/tickyard/pkg/game"
 )
 
-const zapped = 6 // the event's kind; it starts with the seat, and the victim plus one
+const zappedEvent = 6 // the event's kind; it starts with the seat, and the victim plus one
 
-// A range has a shooter who stands on the bench, and a target before them who keeps
-// jumping in and out of the line of fire.
+// A shootingRange has a shooter who stands on the bench, and a target in front of them who
+// keeps jumping in and out of the line of fire.
 type shootingRange struct {
 	*world
 	shooter *client
@@ -27,7 +28,7 @@ func newRange(t *testing.T, network netsim.Conditions) shootingRange {
 	w := newWorld(t, brawl.Game, map[string]any{"seconds": 180.0, "score": 99.0})
 	shooter, target := w.join(network), w.join(rtt(50*ms))
 	target.onFrame = func() {
-		s, tick := bench(target.Present()), target.Present().Tick()
+		s, tick := brawlState(target.Present()), target.Present().Tick()
 		in := brawl.Input{Jump: tick%64 < 40}
 		if s.Bodies[1].Pos.X > fixed.Int(2) { // out from under the shelf
 			in.X = -1
@@ -41,7 +42,7 @@ func newRange(t *testing.T, network netsim.Conditions) shootingRange {
 
 // depth returns how far inside the target a level ray passes, or less than 0 for a miss.
 func depth(f sim.Frame) float64 {
-	s := bench(f)
+	s := brawlState(f)
 	return 0.75 - (s.Bodies[1].Pos.Y - s.Bodies[0].Pos.Y).Abs().Float()
 }
 
@@ -50,14 +51,15 @@ func depth(f sim.Frame) float64 {
 func (r shootingRange) shoot(right func(depth float64) bool) (shots, hits, uncompensated int) {
 	r.shooter.notices = nil
 	r.shooter.onDraw = func(drawn sim.Frame) {
-		now, seen := bench(r.shooter.Present()), bench(drawn)
+		now, seen := brawlState(r.shooter.Present()), brawlState(drawn)
 		fit := now.Dolls[0].Charging == 0 && seen.Dolls[0].Charging == 0 && seen.Dolls[1].Ghost+seen.Dolls[1].Shield+now.Dolls[1].Ghost+now.Dolls[1].Shield == 0
 		r.shooter.keys(brawl.Input{Zap: game.Press(fit && right(depth(drawn)))})
 	}
 	charging := uint8(0)
 	r.onTick = func() {
 		before := charging
-		if charging = bench(r.room.Frame()).Dolls[0].Charging; charging > before && depth(r.room.Frame()) > 0 {
+		charging = brawlState(r.room.Frame()).Dolls[0].Charging
+		if charging > before && depth(r.room.Frame()) > 0 {
 			uncompensated++
 		}
 	}
@@ -65,7 +67,7 @@ func (r shootingRange) shoot(right func(depth float64) bool) (shots, hits, uncom
 	r.shooter.onDraw = nil
 	r.run(second)
 	for _, n := range r.shooter.notices {
-		if n.Event.Kind == zapped && n.Status == prediction.Confirmed {
+		if n.Event.Kind == zappedEvent && n.Status == prediction.Confirmed {
 			shots, hits = shots+1, hits+int(n.Event.Data[1]/2)
 		}
 	}
@@ -75,21 +77,23 @@ func (r shootingRange) shoot(right func(depth float64) bool) (shots, hits, uncom
 func TestShotsAreJudgedByWhatWasDrawnAt250ms(t *testing.T) {
 	r := newRange(t, rtt(250*ms))
 	shots, hits, uncompensated := r.shoot(func(depth float64) bool { return depth > 0.2 && depth < 0.6 })
-	if t.Logf("%d of %d shots at the drawn target hit; %d were in line with the real one", hits, shots, uncompensated); shots < 20 || hits != shots || uncompensated > shots/2 {
-		t.Fail()
-	}
+	t.Logf("%d of %d shots at the drawn target hit; %d were in line with the real one", hits, shots, uncompensated)
+	expect.AtLeast(t, "shots at the drawn target", shots, 20)
+	expect.Equal(t, "those that hit", hits, shots)
+	expect.AtMost(t, "those in line with the real target", uncompensated, shots/2)
 	shots, hits, uncompensated = r.shoot(func(depth float64) bool {
-		return depth < -1.5 && bench(r.shooter.Present()).Bodies[1].Pos.Y < fixed.One
+		return depth < -1.5 && brawlState(r.shooter.Present()).Bodies[1].Pos.Y < fixed.One
 	})
-	if t.Logf("%d of %d shots past the drawn target hit; %d were in line with the real one", hits, shots, uncompensated); shots < 20 || hits > 0 || uncompensated < shots/2 {
-		t.Fail()
-	}
+	t.Logf("%d of %d shots past the drawn target hit; %d were in line with the real one", hits, shots, uncompensated)
+	expect.AtLeast(t, "shots past the drawn target", shots, 20)
+	expect.Equal(t, "those that hit", hits, 0)
+	expect.AtLeast(t, "those in line with the real target", uncompensated, shots/2)
 }
 
 func TestAShooterBeyondTheCapIsJudgedAtTheCap(t *testing.T) {
 	r := newRange(t, rtt(900*ms))
 	if lag := *r.game.Lag(r.room.Frame().Input(0)); lag != 30 {
-		t.Errorf("the lag is %d", lag)
+		t.Errorf("the lag is %d ticks, want the cap of 30", lag)
 	}
 	if shots, hits, _ := r.shoot(func(depth float64) bool { return depth > 0.7 }); shots < 20 || hits > 0 {
 		t.Errorf("%d of %d shots hit a target that had jumped half a second before the cap", hits, shots)
@@ -111,7 +115,8 @@ func TestAForgedPacketCannotClaimMoreLagThanTheCap(t *testing.T) {
 	if err := w.room.Receive(0, netcode.Direct, forged.Bytes()); err != nil {
 		t.Fatal(err)
 	}
-	if w.tick(); sim.As[brawl.Input](w.room.Frame().Input(0)).Lag != 30 {
-		t.Errorf("the room applied %+v", sim.As[brawl.Input](w.room.Frame().Input(0)))
+	w.tick()
+	if sim.As[brawl.Input](w.room.Frame().Input(0)).Lag != 30 {
+		t.Errorf("the room applied %+v, want a Lag of 30", sim.As[brawl.Input](w.room.Frame().Input(0)))
 	}
 }

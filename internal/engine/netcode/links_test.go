@@ -5,6 +5,7 @@ import (
 
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/netsim"
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 )
 
@@ -14,7 +15,7 @@ func TestPlayStartsOnTheRelayAndLeavesItForTheChannel(t *testing.T) {
 	w := newWorld(t, testgame.Game)
 	c := w.join(dead)
 	c.relay.set(tcp)
-	w.until("inputs land over the relay", second, c.landing())
+	w.until("inputs land over the relay", second, c.inputsLand())
 	if c.Link(w.now) != netcode.Relay {
 		t.Error("a channel that never opened is in use")
 	}
@@ -22,9 +23,9 @@ func TestPlayStartsOnTheRelayAndLeavesItForTheChannel(t *testing.T) {
 	w.run(second)
 	relayed := c.relay.up.Sent + c.relay.down.Sent
 	w.run(5 * second)
-	if more := c.relay.up.Sent + c.relay.down.Sent - relayed; more > 0 || c.Link(w.now) != netcode.Direct || c.Stats().Missed > 0 {
-		t.Errorf("%d more packets on the relay, and %d inputs missed", more, c.Stats().Missed)
-	}
+	expect.Equal(t, "further packets on the relay", c.relay.up.Sent+c.relay.down.Sent-relayed, 0)
+	expect.Equal(t, "the link in use", c.Link(w.now), netcode.Direct)
+	expect.Equal(t, "missed inputs", c.Stats().Missed, 0)
 }
 
 func TestASilentChannelGivesWayToTheRelayAndComesBack(t *testing.T) {
@@ -43,18 +44,17 @@ func TestASilentChannelGivesWayToTheRelayAndComesBack(t *testing.T) {
 			w.run(second)
 			missed := c.Stats().Missed
 			w.run(10 * second)
-			if s := c.Stats(); c.longestGap >= second || s.Missed != missed || c.Link(w.now) != netcode.Relay {
-				t.Errorf("a gap of %d ms, %d inputs missed after the first second, link %v", c.longestGap/ms, s.Missed-missed, c.Link(w.now))
-			}
+			expect.Below(t, "the longest gap in ms", c.longestGap/ms, 1000)
+			expect.Equal(t, "inputs missed after the first second", c.Stats().Missed-missed, 0)
+			expect.Equal(t, "the link in use", c.Link(w.now), netcode.Relay)
 
 			c.direct.set(rtt(100 * ms))
 			w.until("play returns to the channel", second, func() bool { return c.Link(w.now) == netcode.Direct })
 			w.run(second)
 			relayed := c.relay.up.Sent + c.relay.down.Sent
 			w.run(second)
-			if c.relay.up.Sent+c.relay.down.Sent != relayed || c.Stats().Missed != missed {
-				t.Error("the relay is still in use, or the return cost inputs")
-			}
+			expect.Equal(t, "packets on the relay after the return", c.relay.up.Sent+c.relay.down.Sent-relayed, 0)
+			expect.Equal(t, "inputs missed in the return", c.Stats().Missed-missed, 0)
 		})
 	}
 }
@@ -68,9 +68,8 @@ func TestAChannelThatDeliversSecondsLateIsNotTrusted(t *testing.T) {
 	w.run(second)
 	missed := c.Stats().Missed
 	w.run(10 * second)
-	if c.Link(w.now) != netcode.Relay || c.Stats().Missed != missed {
-		t.Errorf("link %v, and %d more inputs missed", c.Link(w.now), c.Stats().Missed-missed)
-	}
+	expect.Equal(t, "the link in use", c.Link(w.now), netcode.Relay)
+	expect.Equal(t, "inputs missed after the first second", c.Stats().Missed-missed, 0)
 }
 
 func TestAThrottledLinkHasSnapshotsSkippedNotQueued(t *testing.T) {
@@ -83,11 +82,11 @@ func TestAThrottledLinkHasSnapshotsSkippedNotQueued(t *testing.T) {
 	c.direct.down.Bandwidth = c.Stats().SnapshotBytes / 5 / 3 // a third of what it uses
 
 	oldest := 0
-	w.onTick = func() { oldest = max(oldest, w.age(c)) }
+	w.onTick = func() { oldest = max(oldest, w.snapshotAge(c)) }
 	w.run(10 * second)
 	t.Logf("the oldest snapshot shown was %d ticks old", oldest)
 	if oldest > 90 { // sending them all would leave the last 300 ticks behind
-		t.Errorf("a snapshot was %d ticks old", oldest)
+		t.Errorf("a snapshot was %d ticks old, want at most 90", oldest)
 	}
 	c.direct.down.Bandwidth = 0
 	w.run(second)
@@ -95,7 +94,7 @@ func TestAThrottledLinkHasSnapshotsSkippedNotQueued(t *testing.T) {
 	before := c.Stats().Snapshots
 	w.run(second)
 	if got := c.Stats().Snapshots - before; oldest > 4 || got != 30 {
-		t.Errorf("a second later: %d snapshots a second, up to %d ticks old", got, oldest)
+		t.Errorf("a second later: %d snapshots a second, up to %d ticks old; want 30, and at most 4", got, oldest)
 	}
 }
 
@@ -110,6 +109,6 @@ func TestHeavyLossHalvesTheSnapshotRateUntilItEnds(t *testing.T) {
 		return (c.direct.down.Sent - before) / 10
 	}
 	if light, heavy, after := rate(0.1), rate(0.65), rate(0); light != 30 || heavy > 18 || after != 30 {
-		t.Errorf("snapshots a second: %d, %d and %d", light, heavy, after)
+		t.Errorf("snapshots a second under light, heavy and no loss: %d, %d and %d; want 30, at most 18, and 30", light, heavy, after)
 	}
 }

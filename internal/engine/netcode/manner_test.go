@@ -18,7 +18,7 @@ type (
 		Free bool
 		Snap fixed.Num // both the distance and the angle
 	}
-	// A nudge is what a near player does to the puck, and a far one hears of late.
+	// A nudge is what a nearby player does to the puck. A distant player learns of it late.
 	nudge struct {
 		Move, Push fixed.Vec
 		Turn       fixed.Num
@@ -34,14 +34,16 @@ var puckGame = game.Define(game.Spec[puckState, testgame.Input]{
 		for _, n := range game.Commands[nudge](t) {
 			p.Pos, p.Vel, p.Angle = p.Pos.Add(n.Move), p.Vel.Add(n.Push), p.Angle+n.Turn
 		}
-		if p.Pos = p.Pos.Add(p.Vel); p.Pos.X > fixed.Int(4) {
+		p.Pos = p.Pos.Add(p.Vel)
+		if p.Pos.X > fixed.Int(4) {
 			p.Vel.X = -p.Vel.X.Abs()
 		}
 		p.Vel = p.Vel.Sub(p.Vel.Limit(fixed.One / 1024))
 	},
 	Show: func(v *game.View, s *puckState) {
 		o := game.Options[puckOptions](v)
-		if v.SnapBeyond(&s.Puck, o.Snap, o.Snap); o.Free {
+		v.SnapBeyond(&s.Puck, o.Snap, o.Snap)
+		if o.Free {
 			v.Free(&s.Puck)
 		}
 	},
@@ -97,7 +99,7 @@ func TestAFreeBodyFliesOnThroughASmallErrorAndIsSetRightAtRest(t *testing.T) {
 	}
 	farOff := watchPuck(t, free, throw, large)
 	if move, _ := longestSteps(farOff); !inFlightAside(farOff) || move > fixed.Ratio(6, 10) {
-		t.Errorf("a large error was left until rest, or was mended in steps of %v", move)
+		t.Errorf("a large error was left until rest, or was corrected in steps of %v", move)
 	}
 }
 
@@ -105,6 +107,6 @@ func TestABodyThatWasKickedUnseenFollowsItsRealPath(t *testing.T) {
 	drawn := watchPuck(t, map[string]any{"snap": 20.0}, nudge{Push: fixed.V(fixed.Ratio(2, 5), fixed.Ratio(1, 5))})
 	// When the news comes, it has already bounced off the wall.
 	if furthest := slices.MaxFunc(drawn, func(a, b physics.Body) int { return int(a.Pos.X - b.Pos.X) }).Pos.X; furthest < fixed.Ratio(7, 2) {
-		t.Errorf("it was drawn turning back at %v", furthest)
+		t.Errorf("it was drawn turning back at %v, want 3.5 or further", furthest)
 	}
 }

@@ -4,8 +4,8 @@ package netcode
 type Traffic struct {
 	Sent, SentBytes         int
 	Received, ReceivedBytes int
-	// Gaps is how many of the other end's packets have not come, judged by
-	// their numbers. It falls when one of them comes late.
+	// Gaps is how many of the other end's packets are missing, judged by their sequence
+	// numbers. It falls again when one of them arrives late.
 	Gaps int
 }
 

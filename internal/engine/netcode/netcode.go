@@ -23,21 +23,23 @@ const (
 // Ticks returns how many whole ticks fit in t, and at least one.
 func (t Time) Ticks(rate int) int { return max(1, int(t*Time(rate)/Second)) }
 
-// Links is a set of the ways between a client and its room.
+// Links is a set of the connections between a client and its room.
 type Links uint8
 
-// The links. Packets are safe to duplicate, so an end in doubt uses both.
+// The links. Duplicate packets are harmless, so an end that is unsure of the data channel
+// sends on both.
 const (
 	Relay  Links = 1 << iota // the WebSocket, through a gateway
 	Direct                   // the WebRTC data channel
 )
 
 const (
-	// Silence is how long a link can be quiet before it is in doubt.
+	// Silence is how long a link can go without a packet before it is no longer trusted.
 	Silence = 300 * Millisecond
 	// History is how many ticks a client can predict beyond its last snapshot.
 	History = 128
-	// Baselines is how many snapshots both ends keep to code against.
+	// Baselines is how many snapshots both ends keep, so that a later one can be sent as a
+	// delta from any of them.
 	Baselines = 64
 	// InputWindow is how many ticks ahead of the room an input may be.
 	InputWindow = 64
@@ -60,8 +62,8 @@ const (
 	ErrDesync     Drop = "desync"
 )
 
-// SnapshotRate returns the usual number of snapshots a second for a tick rate:
-// the most up to 30 that divides it, unless that would be too few to draw from.
+// SnapshotRate returns the default number of snapshots a second for a tick rate. That is the
+// largest divisor of the tick rate from 10 to 30, or else the tick rate itself.
 func SnapshotRate(tickRate int) int {
 	for rate := 30; rate >= 10; rate-- {
 		if tickRate%rate == 0 {

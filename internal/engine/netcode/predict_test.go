@@ -7,6 +7,7 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/prediction"
 	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/fixed"
 )
@@ -27,23 +28,23 @@ func TestAloneAt250msEveryInputShowsAtOnceAndIsNeverCorrected(t *testing.T) {
 	}
 	after := c.Stats()
 	if after.Replays != before.Replays || after.Missed != 0 {
-		t.Errorf("%d replays and %d missed inputs", after.Replays-before.Replays, after.Missed)
+		t.Errorf("%d replays and %d missed inputs, want none", after.Replays-before.Replays, after.Missed)
 	}
 	if after.RTT < 240*ms || after.RTT > 260*ms {
-		t.Errorf("the RTT reads %d ms", after.RTT/ms)
+		t.Errorf("the RTT reads %d ms, want 240 to 260", after.RTT/ms)
 	}
 }
 
 func TestTheSameSeedGivesTheSameMatch(t *testing.T) {
 	play := func() uint32 {
 		w := newWorld(t, bumper.Game)
-		w.autoplay(w.join(nasty))
+		w.autoplay(w.join(veryLossy))
 		w.autoplay(w.join(rough))
 		w.run(10 * second)
 		return w.room.Frame().Hash()
 	}
 	if a, b := play(), play(); a != b {
-		t.Errorf("hashes %08x and %08x", a, b)
+		t.Errorf("two runs ended in hashes %08x and %08x, want the same", a, b)
 	}
 }
 
@@ -51,7 +52,7 @@ func TestEachInputGetsItsOwnAnswer(t *testing.T) {
 	w := newWorld(t, testgame.Game)
 	c := w.join(rtt(100 * ms))
 	w.attach(c, 1)
-	c.frame = ms // so that each packet carries one input
+	c.frameInterval = ms // so that each packet carries one input
 	w.run(second)
 
 	// The key changes with every tick, so the room's frame shows whether it had
@@ -70,7 +71,8 @@ func TestEachInputGetsItsOwnAnswer(t *testing.T) {
 			truly++
 		}
 		// Never three in a row are lost, so the input that stands in is always wrong.
-		if lossEvery++; lossEvery%10 == 0 && lossEvery < 1000 {
+		lossEvery++
+		if lossEvery%10 == 0 && lossEvery < 1000 {
 			c.direct.up.Loss = 1
 		} else {
 			c.direct.up.Loss = 0
@@ -84,7 +86,7 @@ func TestEachInputGetsItsOwnAnswer(t *testing.T) {
 
 func TestATapFiresOnceHoweverItsPacketsFare(t *testing.T) {
 	w := newWorld(t, testgame.Game)
-	c, other := w.join(nasty), w.join(nasty)
+	c, other := w.join(veryLossy), w.join(veryLossy)
 	w.run(2 * second)
 	const taps = 60
 	for range taps {
@@ -109,6 +111,19 @@ func TestATapFiresOnceHoweverItsPacketsFare(t *testing.T) {
 	}
 }
 
+// expectOneEvent checks that notices are all of one event, and have the given statuses.
+func expectOneEvent(t *testing.T, who string, notices []prediction.Notice, want ...prediction.Status) {
+	t.Helper()
+	if len(notices) != len(want) {
+		t.Fatalf("%s got the notices %+v, want the statuses %v", who, notices, want)
+	}
+	for i, n := range notices {
+		expect.Equal(t, "the status of a notice to "+who, n.Status, want[i])
+		expect.Equal(t, "its First", n.First, i == 0)
+		expect.Equal(t, "its ID", n.ID, notices[0].ID)
+	}
+}
+
 func TestAnEventIsPredictedOnceThenConfirmedDespiteReplays(t *testing.T) {
 	w := newWorld(t, testgame.Game)
 	c, restless := w.join(rtt(250*ms)), w.join(rtt(20*ms))
@@ -120,13 +135,9 @@ func TestAnEventIsPredictedOnceThenConfirmedDespiteReplays(t *testing.T) {
 	if c.Stats().Replays < replays+10 {
 		t.Fatal("the tap was not replayed")
 	}
-	n := c.notices
-	if len(n) != 2 || n[0].Status != prediction.Predicted || !n[0].First || n[1].Status != prediction.Confirmed || n[1].First || n[0].ID != n[1].ID {
-		t.Errorf("the tapper heard %+v", n)
-	}
-	if n := restless.notices; len(n) != 1 || n[0].Status != prediction.Confirmed || !n[0].First {
-		t.Errorf("the other heard %+v", n)
-	}
+
+	expectOneEvent(t, "the tapper", c.notices, prediction.Predicted, prediction.Confirmed)
+	expectOneEvent(t, "the other player", restless.notices, prediction.Confirmed)
 }
 
 func TestAnEventThatTheRoomNeverSawIsCancelledOnce(t *testing.T) {
@@ -136,14 +147,12 @@ func TestAnEventThatTheRoomNeverSawIsCancelledOnce(t *testing.T) {
 	c.press(testgame.Input{Tap: true})
 	w.room.Frame().Header().Ended = true
 	w.run(second)
-	if n := c.notices; len(n) != 2 || n[0].Status != prediction.Predicted || n[1].Status != prediction.Cancelled || n[0].ID != n[1].ID {
-		t.Errorf("the tapper heard %+v", n)
-	}
+	expectOneEvent(t, "the tapper", c.notices, prediction.Predicted, prediction.Cancelled)
 }
 
 func TestCommandsArriveOnceAndInOrder(t *testing.T) {
 	w := newWorld(t, testgame.Game)
-	c := w.join(nasty)
+	c := w.join(veryLossy)
 	w.run(2 * second)
 	for digit := range uint8(9) {
 		sent := c.Command(sim.Message{Kind: 1, Data: [sim.MaxMessage]byte{digit + 1}})
@@ -153,13 +162,13 @@ func TestCommandsArriveOnceAndInOrder(t *testing.T) {
 	}
 	w.run(200 * ms)
 	if got := state(c.Present()).Said[0]; got != 12345678 {
-		t.Errorf("the client predicts %d", got)
+		t.Errorf("the client predicts %d, want 12345678", got)
 	}
 	w.run(2 * second)
 	c.Command(sim.Message{Kind: 1, Data: [sim.MaxMessage]byte{200}}) // clamped to 9
 	w.run(2 * second)
 	if room, client := w.state().Said[0], state(c.Present()).Said[0]; room != 123456789 || client != room {
-		t.Errorf("the room has %d and the client %d", room, client)
+		t.Errorf("the room has %d and the client %d, want 123456789 in both", room, client)
 	}
 }
 
@@ -179,9 +188,8 @@ func TestANewClientInASeatFiresNoPhantomPress(t *testing.T) {
 	stopped := w.state().Pawns[0].Pos
 	c.press(testgame.Input{Tap: true})
 	w.run(second)
-	if s := w.state(); s.Taps[0] != 4 || s.Pawns[0].Pos != stopped {
-		t.Errorf("%d taps, and the pawn went from %v to %v", s.Taps[0], stopped, s.Pawns[0].Pos)
-	}
+	expect.Equal(t, "taps", w.state().Taps[0], 4)
+	expect.Equal(t, "the pawn's position", w.state().Pawns[0].Pos, stopped)
 }
 
 func TestANewEpochStartsTheClientAfresh(t *testing.T) {
@@ -197,8 +205,8 @@ func TestANewEpochStartsTheClientAfresh(t *testing.T) {
 	w.startRoom(2)
 	w.seat(c)
 	w.room.Attach(c.seat)
-	w.until("inputs land in the new room", second, c.landing())
-	if taps := w.state().Taps[0]; taps != 0 || w.age(c) > 4 || w.age(c) < 0 || w.drops[netcode.ErrEpoch] == 0 {
-		t.Errorf("%d taps, a snapshot %d ticks old, drops %v", taps, w.age(c), w.drops)
-	}
+	w.until("inputs land in the new room", second, c.inputsLand())
+	expect.Equal(t, "taps", w.state().Taps[0], 0)
+	expect.Between(t, "the newest snapshot's age in ticks", w.snapshotAge(c), 0, 4)
+	expect.Above(t, "packets dropped for their epoch", w.drops[netcode.ErrEpoch], 0)
 }

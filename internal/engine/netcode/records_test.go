@@ -49,7 +49,8 @@ func FuzzReadRecords(f *testing.F) {
 	f.Fuzz(func(t *testing.T, coded []byte) {
 		runner, frame, record, r := g.NewRunner(), g.NewFrame(), g.NewRecord(), bitio.NewReader(coded)
 		for range 16 {
-			if record.ReadChanges(&r); r.Err() != nil {
+			record.ReadChanges(&r)
+			if r.Err() != nil {
 				return
 			}
 			runner.Step(frame, record)

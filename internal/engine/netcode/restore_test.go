@@ -90,7 +90,7 @@ func TestPlayersAndSpectatorsPlayOnAfterARestore(t *testing.T) {
 				w := watchedMatch(t, c.game, seed, conditions)
 				w.crash(400 * ms)
 				t.Logf("the first snapshots took %d ms", w.untilEverybodyGetsASnapshot(limit)/ms)
-				w.until("inputs land", 3*second, w.clients[0].landing())
+				w.until("inputs land", 3*second, w.clients[0].inputsLand())
 			})
 		}
 	}
@@ -101,7 +101,7 @@ func TestClientsPlayOnAfterARestoreThatInterruptsATransfer(t *testing.T) {
 	w.crash(400 * ms)
 	w.crash(400 * ms)
 	w.untilEverybodyGetsASnapshot(2 * second)
-	w.until("inputs land", second, w.clients[0].landing())
+	w.until("inputs land", second, w.clients[0].inputsLand())
 }
 
 func TestARestoredRoomSendsPiecesOnlyToAClientThatIsListening(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/presentation"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/wire"
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 )
 
@@ -27,9 +28,9 @@ func TestRepeatingInputsGainsNothing(t *testing.T) {
 	before := *w.state()
 	w.run(5 * second)
 	after := w.state()
-	if h, g := after.Pawns[0].Pos.X-before.Pawns[0].Pos.X, after.Pawns[1].Pos.X-before.Pawns[1].Pos.X; h != 300*testgame.Speed || g != h {
-		t.Errorf("the honest pawn went %v and the other %v", h, g)
-	}
+	honestMoved := after.Pawns[0].Pos.X - before.Pawns[0].Pos.X
+	expect.Equal(t, "the distance that the honest pawn moved", honestMoved, 300*testgame.Speed)
+	expect.Equal(t, "the distance that the greedy pawn moved", after.Pawns[1].Pos.X-before.Pawns[1].Pos.X, honestMoved)
 	if w.drops[netcode.ErrFlood] == 0 {
 		t.Error("the flood was not counted")
 	}
@@ -50,74 +51,77 @@ func TestInputsForAbsurdTicksAreDropped(t *testing.T) {
 			Epoch: 1, Seq: wire.Seq(i), FirstTick: w.room.Frame().Tick().Add(offset), Inputs: [][]byte{{1, 1}},
 		})
 		if err := w.room.Receive(0, netcode.Direct, packet); !errors.Is(err, netcode.ErrTick) {
-			t.Errorf("%d ticks away: %v", offset, err)
+			t.Errorf("an input %d ticks away gave %v, want %v", offset, err, netcode.ErrTick)
 		}
 	}
 	w.run(5 * second)
-	if s := w.state(); s.Pawns[0].Pos.X != 0 || s.Taps[0] != 0 {
-		t.Errorf("they had an effect: %+v", s.Pawns[0].Pos)
-	}
+	expect.Equal(t, "the pawn's position", w.state().Pawns[0].Pos.X, 0)
+	expect.Equal(t, "taps", w.state().Taps[0], 0)
 }
 
 func TestSeatsChangeHands(t *testing.T) {
 	w := newWorld(t, testgame.Game)
 	w.room.Join(0, authority.Player{Data: []byte{3}})
 	w.room.Join(1, authority.Player{Data: []byte{4}})
-	w.room.Leave(1) // before any tick, so the game never hears of them
+	w.room.Leave(1) // No tick has passed, so the game never sees this player.
 	w.room.SetAway(0, true)
 	w.run(second)
-	if s := w.state(); s.Skins != [8]uint8{3} || !s.Away[0] || s.Leavers != 0 {
-		t.Fatalf("at first: %+v", s)
-	}
+	s := w.state()
+	expect.Equal(t, "the skins at first", s.Skins, [8]uint8{3})
+	expect.Equal(t, "the player is away", s.Away[0], true)
+	expect.Equal(t, "leavers at first", s.Leavers, 0)
 	w.room.Join(0, authority.Player{Bot: true, Data: []byte{5}})
 	w.run(10 * second)
-	if s := w.state(); s.Skins[0] != 5 || s.Away[0] || s.Leavers != 1 || s.Taps[0] == 0 {
-		t.Errorf("with a bot in the seat: %+v", s)
-	}
+	expect.Equal(t, "the bot's skin", s.Skins[0], 5)
+	expect.Equal(t, "the bot is away", s.Away[0], false)
+	expect.Equal(t, "leavers once the bot has the seat", s.Leavers, 1)
+	expect.Above(t, "the bot's taps", s.Taps[0], 0)
 }
 
 func TestDeltasNameOnlyBaselinesThatTheClientHolds(t *testing.T) {
 	w := newWorld(t, testgame.Game)
-	c := w.join(nasty)
+	c := w.join(veryLossy)
 	w.autoplay(c)
 	for _, outage := range []netcode.Time{100 * ms, second, 3 * second, 20 * second} {
 		w.run(5 * second)
 		c.direct.up.Conditions = dead
 		w.run(outage)
-		c.direct.up.Conditions = nasty
+		c.direct.up.Conditions = veryLossy
 	}
-	if s := c.Stats(); c.drops[netcode.ErrNoBaseline] > 0 || s.Desyncs > 0 || s.Snapshots < 200 {
-		t.Errorf("drops %v, %+v", c.drops, s)
-	}
+	expect.Equal(t, "snapshots with an unknown baseline", c.drops[netcode.ErrNoBaseline], 0)
+	expect.Equal(t, "desyncs", c.Stats().Desyncs, 0)
+	expect.AtLeast(t, "snapshots", c.Stats().Snapshots, 200)
 }
 
-func TestAWrongHashIsCountedAndMended(t *testing.T) {
+func TestAWrongHashIsCountedAndRecoveredFrom(t *testing.T) {
 	w := newWorld(t, testgame.Game)
 	c := w.join(rtt(50 * ms))
 	w.run(second)
 	state(c.Confirmed()).Taps[5] = 99
 	w.run(second)
-	if s := c.Stats(); s.Desyncs != 1 || w.age(c) > 4 || state(c.Present()).Taps[5] != 0 {
-		t.Errorf("%d desyncs, and a snapshot %d ticks old", s.Desyncs, w.age(c))
-	}
+	expect.Equal(t, "desyncs", c.Stats().Desyncs, 1)
+	expect.AtMost(t, "the newest snapshot's age in ticks", w.snapshotAge(c), 4)
+	expect.Equal(t, "the corrupted field in the prediction", state(c.Present()).Taps[5], 0)
 }
 
 func TestALargeStateArrivesInPiecesAndThenByDeltas(t *testing.T) {
 	w := newWorld(t, testgame.Big)
-	c := w.join(nasty)
+	c := w.join(veryLossy)
 	w.until("the first snapshot", 5*second, c.Ready)
 	w.run(3 * second)
 	before := c.Stats()
 	w.run(3 * second)
 	s := c.Stats()
-	if n := s.Snapshots - before.Snapshots; n < 25 || (s.SnapshotBytes-before.SnapshotBytes)/n > 200 || s.Desyncs > 0 || s.Applied < 200 {
-		t.Errorf("%+v, then %+v", before, s)
-	}
+	snapshots := s.Snapshots - before.Snapshots
+	expect.AtLeast(t, "snapshots in 3 s", snapshots, 25)
+	expect.AtMost(t, "bytes in a snapshot", (s.SnapshotBytes-before.SnapshotBytes)/max(snapshots, 1), 200)
+	expect.Equal(t, "desyncs", s.Desyncs, 0)
+	expect.AtLeast(t, "inputs applied", s.Applied, 200)
 
 	c.direct.set(dead) // for longer than the baselines last
 	w.run(20 * second)
-	c.direct.set(nasty)
-	w.until("fresh snapshots", 8*second, func() bool { return w.age(c) < 10 })
+	c.direct.set(veryLossy)
+	w.until("fresh snapshots", 8*second, func() bool { return w.snapshotAge(c) < 10 })
 }
 
 // warmMatch returns a function that steps a full room of bumper once, with an
@@ -154,7 +158,7 @@ func warmMatch() (tick func()) {
 
 func TestAWarmMatchDoesNotAllocate(t *testing.T) {
 	if allocs := testing.AllocsPerRun(500, warmMatch()); allocs != 0 {
-		t.Errorf("%v allocations a tick", allocs)
+		t.Errorf("%v allocations a tick, want none", allocs)
 	}
 }
 
@@ -172,9 +176,10 @@ func FuzzRoomReceive(f *testing.F) {
 		w.run(200 * ms)
 		_ = w.room.Receive(0, netcode.Direct, packet)
 		w.run(200 * ms)
-		if x := w.state().Pawns[0].Pos.X.Abs(); x > 12*testgame.Speed || w.state().Pawns[1].Pos.X != 0 || honest.Stats().Missed > 0 || w.age(honest) > 3 {
-			t.Errorf("the packet moved its pawn by %v, or disturbed the other: %+v", x, honest.Stats())
-		}
+		expect.AtMost(t, "the distance that the sender's pawn moved", w.state().Pawns[0].Pos.X.Abs(), 12*testgame.Speed)
+		expect.Equal(t, "the other pawn's position", w.state().Pawns[1].Pos.X, 0)
+		expect.Equal(t, "the other player's missed inputs", honest.Stats().Missed, 0)
+		expect.AtMost(t, "the age of the other player's snapshot", w.snapshotAge(honest), 3)
 	})
 }
 
@@ -200,7 +205,8 @@ func FuzzPredictorReceive(f *testing.F) {
 		if _, isDrop := errors.AsType[netcode.Drop](err); err != nil && (!isDrop || c.Stats().Snapshots != before) {
 			t.Errorf("a packet was refused with %v, and yet used", err)
 		}
-		if c.Update(w.now + 50*ms); c.Ready() {
+		c.Update(w.now + 50*ms)
+		if c.Ready() {
 			c.Draw(w.now + 50*ms)
 		}
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/game"
 )
@@ -32,9 +33,9 @@ func TestASnapshotCostsTheSameHoweverMuchMoves(t *testing.T) {
 			w.run(c.length)
 			s := first.Stats()
 			mean := float64(s.ReceivedBytes-before.ReceivedBytes) / float64(s.Snapshots-before.Snapshots)
-			if t.Logf("%s at %d ms: %.1f bytes", w.game.Name, delay/ms, mean); mean > float64(c.allowed) || s.Desyncs > 0 {
-				t.Errorf("that is over %d, or there were %d desyncs", c.allowed, s.Desyncs)
-			}
+			t.Logf("%s at %d ms: %.1f bytes", w.game.Name, delay/ms, mean)
+			expect.AtMost(t, "the mean bytes in a snapshot", mean, float64(c.allowed))
+			expect.Equal(t, "desyncs", s.Desyncs, 0)
 		}
 	}
 }
@@ -55,10 +56,11 @@ func TestAnArenaPlaysAt250msAndTakesLateJoiners(t *testing.T) {
 	w := fullArena(t)
 	for _, conditions := range []string{"clean", "rough"} {
 		late, began := w.join(rtt(250*ms)), w.now
-		if w.autoplay(late); conditions == "rough" {
+		w.autoplay(late)
+		if conditions == "rough" {
 			late.direct.set(rough)
 		}
-		w.until("a late joiner's inputs land", 5*second, late.landing())
+		w.until("a late joiner's inputs land", 5*second, late.inputsLand())
 		t.Logf("on a %s link a late joiner played after %d ms and %d bytes", conditions, (w.now-began)/ms, late.Stats().ReceivedBytes)
 	}
 	w.run(second)
@@ -70,12 +72,14 @@ func TestAnArenaPlaysAt250msAndTakesLateJoiners(t *testing.T) {
 		eaten += int(n)
 	}
 	s := w.clients[0].Stats()
+	expect.AtLeast(t, "pellets eaten", eaten, 500)
 	t.Logf("a frame is %d bytes and a snapshot %d; %d pellets were eaten",
 		w.game.Frame.Size(), (s.ReceivedBytes-before.ReceivedBytes)/(s.Snapshots-before.Snapshots), eaten)
 	for _, c := range w.clients {
-		if s := c.Stats(); s.Desyncs > 0 || s.Applied < 600 || w.age(c) > 20 || eaten < 500 {
-			t.Errorf("seat %d, with a snapshot %d ticks old: %+v", c.seat, w.age(c), s)
-		}
+		what := fmt.Sprintf("seat %d: ", c.seat)
+		expect.Equal(t, what+"desyncs", c.Stats().Desyncs, 0)
+		expect.AtLeast(t, what+"inputs applied", c.Stats().Applied, 600)
+		expect.AtMost(t, what+"the newest snapshot's age in ticks", w.snapshotAge(c), 20)
 	}
 }
 
@@ -100,7 +104,7 @@ func BenchmarkArena(b *testing.B) {
 			w.tick()
 			inRoom += time.Since(began)
 			for _, c := range w.clients {
-				w.serve(c)
+				w.runClient(c)
 			}
 		}
 		s := w.clients[0].Stats()
@@ -109,10 +113,10 @@ func BenchmarkArena(b *testing.B) {
 	})
 }
 
-// steps is what makes the game below wrong: Step depends on it.
+// steps is a global that the game below reads in Step, which makes it nondeterministic.
 var steps uint32
 
-func TestADesyncIsMendedWithStateAndNamesItsField(t *testing.T) {
+func TestADesyncIsRepairedWithStateAndNamesItsField(t *testing.T) {
 	type State struct {
 		Busy  [64]uint32 // so that records are the smaller body
 		Luck  [3]uint32
@@ -124,7 +128,8 @@ func TestADesyncIsMendedWithStateAndNamesItsField(t *testing.T) {
 			for i := range s.Busy {
 				s.Busy[i] += t.Now() * 977
 			}
-			if steps++; t.Now() > 100 {
+			steps++
+			if t.Now() > 100 {
 				s.Luck[2], s.Ticks = steps, steps
 			}
 		},
@@ -132,10 +137,14 @@ func TestADesyncIsMendedWithStateAndNamesItsField(t *testing.T) {
 	c := w.join(rtt(100 * ms))
 	w.run(6 * second)
 	s := c.Stats()
-	if s.Desyncs != 1 || !strings.Contains(s.Desync, "State.Luck[2]") || w.age(c) > 6 || s.Applied < 300 {
-		t.Errorf("with a snapshot %d ticks old: %+v", w.age(c), s)
+	expect.Equal(t, "desyncs", s.Desyncs, 1)
+	expect.AtMost(t, "the newest snapshot's age in ticks", w.snapshotAge(c), 6)
+	expect.AtLeast(t, "inputs applied", s.Applied, 300)
+	if !strings.Contains(s.Desync, "State.Luck[2]") {
+		t.Errorf("the client blames %q, want State.Luck[2]", s.Desync)
 	}
-	if len(w.desyncs) != 1 || !strings.HasSuffix(w.desyncs[0].Field, "State.Luck[2]") || w.desyncs[0].Tick < 101 || w.desyncs[0].Tick > 102 {
-		t.Errorf("the room heard of %+v", w.desyncs)
+	if len(w.desyncs) != 1 || !strings.HasSuffix(w.desyncs[0].Field, "State.Luck[2]") {
+		t.Fatalf("the room was told of %+v, want one desync in State.Luck[2]", w.desyncs)
 	}
+	expect.Between(t, "the desync's tick", w.desyncs[0].Tick, 101, 102)
 }

@@ -25,9 +25,9 @@ const (
 func rtt(t netcode.Time) netsim.Conditions { return netsim.Conditions{Delay: t / 2} }
 
 var (
-	rough = netsim.Conditions{Delay: 125 * ms, Jitter: 30 * ms, Loss: 0.1}
-	nasty = netsim.Conditions{Delay: 60 * ms, Jitter: 30 * ms, Loss: 0.3, Duplicate: 0.2, Reorder: 0.2}
-	dead  = netsim.Conditions{Loss: 1}
+	rough     = netsim.Conditions{Delay: 125 * ms, Jitter: 30 * ms, Loss: 0.1}
+	veryLossy = netsim.Conditions{Delay: 60 * ms, Jitter: 30 * ms, Loss: 0.3, Duplicate: 0.2, Reorder: 0.2}
+	dead      = netsim.Conditions{Loss: 1}
 )
 
 // A world is a room and its clients in virtual time.
@@ -57,12 +57,12 @@ type client struct {
 	seat          int
 	direct, relay link
 
-	frame   netcode.Time // between updates
-	drift   netcode.Time // microseconds gained in a second
-	copies  int          // of each packet sent
-	frozen  bool
-	onFrame func()
-	onDraw  func(drawn sim.Frame)
+	frameInterval netcode.Time // the time between updates
+	drift         netcode.Time // microseconds gained in a second
+	copies        int          // how many times it sends each packet
+	frozen        bool
+	onFrame       func()
+	onDraw        func(drawn sim.Frame)
 
 	nextFrame  netcode.Time
 	notices    []prediction.Notice
@@ -115,7 +115,7 @@ func (w *world) connect(seat int, conditions netsim.Conditions) *client {
 	path := func(n int, c netsim.Conditions) *netsim.Path { return netsim.NewPath(w.seed<<16+uint64(4*seat+n), c) }
 	c := &client{
 		seat: seat, direct: link{path(0, conditions), path(1, conditions)}, relay: link{path(2, dead), path(3, dead)},
-		frame: second / 60, copies: 1, nextFrame: w.now + netcode.Time(seat)*2*ms, drops: map[error]int{},
+		frameInterval: second / 60, copies: 1, nextFrame: w.now + netcode.Time(seat)*2*ms, drops: map[error]int{},
 	}
 	w.clients = append(w.clients, c)
 	return c
@@ -141,7 +141,7 @@ func (w *world) run(d netcode.Time) {
 		}
 		for _, c := range w.clients {
 			if !c.frozen {
-				w.serve(c)
+				w.runClient(c)
 			}
 		}
 	}
@@ -175,7 +175,7 @@ func (w *world) tick() {
 
 func (c *client) clock(now netcode.Time) netcode.Time { return now + now*c.drift/second }
 
-func (w *world) serve(c *client) {
+func (w *world) runClient(c *client) {
 	for _, packet := range c.direct.down.Arrivals(w.now) {
 		w.deliver(c, netcode.Direct, packet)
 	}
@@ -185,7 +185,7 @@ func (w *world) serve(c *client) {
 	if w.now < c.nextFrame {
 		return
 	}
-	c.nextFrame = max(c.nextFrame+c.frame, w.now)
+	c.nextFrame = max(c.nextFrame+c.frameInterval, w.now)
 	packet, via := c.Update(c.clock(w.now))
 	for range c.copies {
 		if via&netcode.Direct != 0 {
@@ -209,7 +209,8 @@ func (w *world) serve(c *client) {
 func (w *world) deliver(c *client, via netcode.Links, packet []byte) {
 	before := c.Stats().Snapshots
 	err := c.Receive(c.clock(w.now), via, packet)
-	if c.drops[err]++; errors.Is(err, netcode.ErrMalformed) {
+	c.drops[err]++
+	if errors.Is(err, netcode.ErrMalformed) {
 		w.t.Fatalf("seat %d could not read %x", c.seat, packet)
 	}
 	if c.Stats().Snapshots == before {
@@ -232,11 +233,11 @@ func (w *world) autoplay(c *client) {
 	c.onFrame = func() { c.Autoplay(bot) }
 }
 
-// age returns how many ticks old the client's newest snapshot is.
-func (w *world) age(c *client) int { return w.room.Frame().Tick().Sub(c.Confirmed().Tick()) }
+// snapshotAge returns how many ticks old the client's newest snapshot is.
+func (w *world) snapshotAge(c *client) int { return w.room.Frame().Tick().Sub(c.Confirmed().Tick()) }
 
-// landing returns a condition that holds once ten more inputs have been applied.
-func (c *client) landing() func() bool {
+// inputsLand returns a condition that holds once ten more inputs have been applied.
+func (c *client) inputsLand() func() bool {
 	before := c.Stats().Applied
 	return func() bool { return c.Stats().Applied >= before+10 }
 }
@@ -245,8 +246,8 @@ func state(f sim.Frame) *testgame.State { return sim.As[testgame.State](f.State(
 
 func (w *world) state() *testgame.State { return state(w.room.Frame()) }
 
-// heard lists the statuses of a client's notices of one kind of event.
-func (c *client) heard(kind uint8) (statuses []prediction.Status) {
+// statusesOf lists the statuses of a client's notices of one kind of event.
+func (c *client) statusesOf(kind uint8) (statuses []prediction.Status) {
 	for _, n := range c.notices {
 		if n.Event.Kind == kind {
 			statuses = append(statuses, n.Status)

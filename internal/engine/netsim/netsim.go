@@ -17,7 +17,7 @@ type Conditions struct {
 	Jitter    netcode.Time // uniform, either side of Delay
 	Loss      float64      // share of packets
 	Duplicate float64      // share of packets
-	Reorder   float64      // share of packets held back by up to maxHeld
+	Reorder   float64      // share of packets held back by up to maxReorderDelay
 	// Bandwidth is in bytes a second; 0 is unlimited. Packets queue for it, as
 	// they would in a router, for up to maxQueue.
 	Bandwidth int
@@ -26,8 +26,8 @@ type Conditions struct {
 }
 
 const (
-	maxHeld  = 100 * netcode.Millisecond
-	maxQueue = 5 * netcode.Second
+	maxReorderDelay = 100 * netcode.Millisecond
+	maxQueue        = 5 * netcode.Second
 )
 
 // A Path carries packets one way.
@@ -37,7 +37,7 @@ type Path struct {
 
 	rand     *rand.Rand
 	idleFrom netcode.Time // when the queue will have emptied
-	flying   []Packet     // by arrival
+	inFlight []Packet     // by arrival
 }
 
 // A Packet is on a path.
@@ -68,27 +68,27 @@ func (p *Path) Send(now netcode.Time, data []byte) {
 		p.insert(packet)
 		return
 	}
-	p.insert(p.disturb(packet))
+	p.insert(p.addJitter(packet))
 	if p.rand.Float64() < p.Duplicate {
-		p.insert(p.disturb(packet))
+		p.insert(p.addJitter(packet))
 	}
 }
 
-func (p *Path) disturb(packet Packet) Packet {
+func (p *Path) addJitter(packet Packet) Packet {
 	extra := p.upTo(2*p.Jitter) - p.Jitter
 	if p.rand.Float64() < p.Reorder {
-		extra += p.upTo(maxHeld)
+		extra += p.upTo(maxReorderDelay)
 	}
 	packet.Arrival += max(extra, -p.Delay)
 	return packet
 }
 
 func (p *Path) insert(packet Packet) {
-	i := len(p.flying)
-	for !p.Ordered && i > 0 && p.flying[i-1].Arrival > packet.Arrival {
+	i := len(p.inFlight)
+	for !p.Ordered && i > 0 && p.inFlight[i-1].Arrival > packet.Arrival {
 		i--
 	}
-	p.flying = slices.Insert(p.flying, i, packet)
+	p.inFlight = slices.Insert(p.inFlight, i, packet)
 }
 
 func (p *Path) upTo(limit netcode.Time) netcode.Time {
@@ -96,15 +96,15 @@ func (p *Path) upTo(limit netcode.Time) netcode.Time {
 }
 
 // Flying returns what is on the path, until the next call of another method.
-func (p *Path) Flying() []Packet { return p.flying }
+func (p *Path) Flying() []Packet { return p.inFlight }
 
 // Arrivals takes the packets that have arrived by now off the path, and yields
 // each with the time at which it did.
 func (p *Path) Arrivals(now netcode.Time) iter.Seq2[netcode.Time, []byte] {
 	return func(yield func(netcode.Time, []byte) bool) {
-		for len(p.flying) > 0 && p.flying[0].Arrival <= now {
-			packet := p.flying[0]
-			p.flying = p.flying[1:]
+		for len(p.inFlight) > 0 && p.inFlight[0].Arrival <= now {
+			packet := p.inFlight[0]
+			p.inFlight = p.inFlight[1:]
 			if !packet.Lost && !yield(packet.Arrival, packet.Data) {
 				return
 			}

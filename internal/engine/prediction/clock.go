@@ -7,36 +7,39 @@ import (
 )
 
 const (
-	baseMargin = 3 * netcode.OneTick / 2 // how early inputs arrive on a perfect link
-	maxPadding = 5 * netcode.OneTick / 2 // the most that missed inputs add to that
-	maxSlew    = 20                      // steering changes the speed by at most 1 part in this
-	jumpAbove  = 4 * netcode.OneTick     // further behind than this, the clock jumps
-	holdAbove  = 500 * netcode.Millisecond
-	maxStride  = 150 * netcode.Millisecond
-	// stepAfter is how many outliers in a row mean that the path has changed.
-	stepAfter = 3
+	baseMargin = 3 * netcode.OneTick / 2   // how early inputs arrive on a perfect link
+	maxPadding = 5 * netcode.OneTick / 2   // the most that missed inputs add to that
+	maxSlew    = 20                        // Steering changes the clock's speed by at most 1 part in this.
+	jumpAbove  = 4 * netcode.OneTick       // A clock that is further behind than this jumps forward.
+	holdAbove  = 500 * netcode.Millisecond // A clock that is further ahead than this stops.
+	// maxUpdateInterval caps what one long pause adds to the mean time between updates.
+	maxUpdateInterval = 150 * netcode.Millisecond
+	// outliersToResync is how many outliers in a row mean that the path has changed.
+	outliersToResync = 3
 )
 
 // A clock says which tick the client should be at, so that each input reaches
 // the room just before it is needed.
 //
-// Each echo tells it that a packet sent at some local time was just in time
-// for some tick. That fixes the offset between the two directly, and no
-// adjustment made since can spoil it, so the steering cannot oscillate.
+// Each echo says that a packet sent at some local time was just in time for some tick. That
+// measures the offset between local time and the room's ticks directly. The measurement does
+// not depend on any adjustment made since, so the steering cannot oscillate.
 type clock struct {
 	rate   int
 	sentAt [256]netcode.Time // by sequence number
 	next   wire.Seq          // of the next packet
 	echoed wire.Seq
 
-	synced    bool
-	offset    netcode.Subticks // mean of: the tick a packet was in time for, less its local time
+	synced bool
+	// the mean of the tick that a packet was in time for, minus the local time at which it was
+	// sent
+	offset    netcode.Subticks
 	deviation netcode.Subticks // mean distance of a sample from offset
-	outliers  int              // in a row; negative if they were early
+	outliers  int              // how many have come in a row, negative if they were early
 	rtt       netcode.Time
 
-	padding netcode.Subticks // added to the margin for inputs that were missed
-	stride  netcode.Subticks // mean time between updates
+	padding        netcode.Subticks // added to the margin for inputs that were missed
+	updateInterval netcode.Subticks // mean time between updates
 
 	running  bool
 	last     netcode.Time
@@ -45,15 +48,15 @@ type clock struct {
 
 func (c *clock) local(t netcode.Time) netcode.Subticks { return t.Subticks(c.rate) }
 
-// stamp numbers a packet that leaves now.
-func (c *clock) stamp(now netcode.Time) wire.Seq {
+// nextSeq returns the sequence number for a packet that is sent now.
+func (c *clock) nextSeq(now netcode.Time) wire.Seq {
 	seq := c.next
 	c.sentAt[int(seq)%len(c.sentAt)] = now
 	c.next++
 	return seq
 }
 
-// observe learns from a header's echo, and reports whether it was news.
+// observe updates the estimates from a header's echo, and reports whether the echo was new.
 func (c *clock) observe(h *wire.Header, now netcode.Time) bool {
 	age := c.next.Sub(h.Echo)
 	if !h.HasEcho || age < 1 || age > len(c.sentAt) || (c.synced && uint16(c.next-c.echoed) <= uint16(age)) {
@@ -63,37 +66,40 @@ func (c *clock) observe(h *wire.Header, now netcode.Time) bool {
 	sentAt := c.sentAt[int(h.Echo)%len(c.sentAt)]
 	// The packet also waited for the next tick: half a tick, on average.
 	rtt := max(0, now-sentAt-netcode.Time(2*h.Waited+1)*netcode.Second/netcode.Time(2*c.rate))
-	miss := (netcode.Subticks(h.Tick.Add(-h.Waited))*netcode.OneTick - c.local(sentAt) - c.offset).Wrapped()
+	residual := (netcode.Subticks(h.Tick.Add(-h.Waited))*netcode.OneTick - c.local(sentAt) - c.offset).Wrapped()
 
 	bound := 2*netcode.OneTick + 3*c.deviation
 	switch {
-	case miss > bound:
+	case residual > bound:
 		c.outliers = max(c.outliers, 0) + 1
-	case miss < -bound:
+	case residual < -bound:
 		c.outliers = min(c.outliers, 0) - 1
 	default:
 		c.outliers = 0
 	}
-	if !c.synced || c.outliers == stepAfter || c.outliers == -stepAfter {
-		c.synced, c.offset, c.outliers, c.rtt = true, c.offset+miss, 0, rtt
+	if !c.synced || c.outliers == outliersToResync || c.outliers == -outliersToResync {
+		c.synced = true
+		c.offset += residual
+		c.outliers = 0
+		c.rtt = rtt
 		return true
 	}
-	miss = min(max(miss, -bound), bound)
-	c.offset += miss / 16
-	c.deviation += (miss.Abs() - c.deviation) / 16
+	residual = min(max(residual, -bound), bound)
+	c.offset += residual / 16
+	c.deviation += (residual.Abs() - c.deviation) / 16
 	if c.outliers == 0 {
 		c.rtt += (rtt - c.rtt) / 16
 	}
 	return true
 }
 
-// missed widens the margin, so that more repeats of an input arrive in time.
-func (c *clock) missed() { c.padding = min(c.padding+netcode.OneTick/2, maxPadding) }
+// widenMargin is called for a missed input, so that more repeats of later ones arrive in time.
+func (c *clock) widenMargin() { c.padding = min(c.padding+netcode.OneTick/2, maxPadding) }
 
 // margin is how early inputs should reach the room. A client that is updated
 // rarely sends its inputs in batches, whose oldest must still be in time.
 func (c *clock) margin() netcode.Subticks {
-	return baseMargin + 2*c.deviation + c.padding + max(0, c.stride-netcode.OneTick)
+	return baseMargin + 2*c.deviation + c.padding + max(0, c.updateInterval-netcode.OneTick)
 }
 
 // advance moves the clock on to now, and returns the tick to be at. It never
@@ -105,9 +111,9 @@ func (c *clock) advance(now netcode.Time) sim.Tick {
 	}
 	elapsed := max(0, c.local(now)-c.local(c.last))
 	c.last = now
-	// Weighing by the time they cover, long strides are not hidden by short ones.
-	stride := min(elapsed, c.local(maxStride))
-	c.stride += (stride - c.stride) * stride / c.local(netcode.Second)
+	// Each interval is weighted by its length, so that many short ones do not hide a long one.
+	stride := min(elapsed, c.local(maxUpdateInterval))
+	c.updateInterval += (stride - c.updateInterval) * stride / c.local(netcode.Second)
 	c.padding -= c.padding * stride / c.local(20*netcode.Second)
 
 	switch behind := (target - c.position - elapsed).Wrapped(); {

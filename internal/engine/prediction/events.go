@@ -8,11 +8,11 @@ import (
 )
 
 const (
-	// sameEvent is how far apart in time two alike events can be and still be
-	// one happening, seen first in a prediction and then in a correction.
-	sameEvent = 200 * netcode.Millisecond
-	// maxNotices bounds the events that await a verdict, and the notices that
-	// a view has not yet taken.
+	// sameEventWindow is how far apart in time two similar events can be and still count as
+	// one event, which a correction has moved.
+	sameEventWindow = 200 * netcode.Millisecond
+	// maxNotices bounds the predicted events that await confirmation, and the notices that the
+	// view has not yet taken.
 	maxNotices = 1024
 )
 
@@ -20,7 +20,7 @@ const (
 type Status uint8
 
 // An event is predicted and then confirmed or cancelled, or, if the client did
-// not foresee it, only confirmed.
+// not predict it, only confirmed.
 const (
 	Predicted Status = iota + 1
 	Confirmed
@@ -31,61 +31,61 @@ const (
 type Notice struct {
 	ID     uint32 // the same in both notices of one event
 	Status Status
-	First  bool // the view has not heard of this event before
+	First  bool // The view has not been told of this event before.
 	Event  sim.Event
 }
 
-// A herald sees that the view hears of each event once, however often its tick
-// is replayed.
-type herald struct {
+// An eventReconciler matches predicted events with those that the room confirms. It makes sure
+// that the view is told of each event once, however often its tick is replayed.
+type eventReconciler struct {
 	game    *sim.Game
-	window  int // sameEvent, in ticks
+	window  int // sameEventWindow, in ticks
 	lastID  uint32
-	awaited []awaitedEvent
+	pending []pendingEvent
 	notices []Notice
 }
 
-type awaitedEvent struct {
+type pendingEvent struct {
 	id      uint32
 	event   sim.Event
-	current bool // the prediction now standing contains it
+	current bool // The latest prediction contains it.
 }
 
-// rewind notes that the standing prediction is about to be made again.
-func (h *herald) rewind() {
-	for i := range h.awaited {
-		h.awaited[i].current = false
+// rewind is called before a rollback. No event is current until it is predicted again.
+func (h *eventReconciler) rewind() {
+	for i := range h.pending {
+		h.pending[i].current = false
 	}
 }
 
-func (h *herald) predict(e *sim.Event) {
+func (h *eventReconciler) predict(e *sim.Event) {
 	if i := h.match(e, true); i >= 0 {
-		h.awaited[i].event, h.awaited[i].current = *e, true
-	} else if len(h.awaited) < maxNotices {
+		h.pending[i].event, h.pending[i].current = *e, true
+	} else if len(h.pending) < maxNotices {
 		h.lastID++
-		h.awaited = append(h.awaited, awaitedEvent{h.lastID, *e, true})
-		h.tell(Notice{h.lastID, Predicted, true, *e})
+		h.pending = append(h.pending, pendingEvent{h.lastID, *e, true})
+		h.notify(Notice{h.lastID, Predicted, true, *e})
 	}
 }
 
-func (h *herald) confirm(e *sim.Event) {
+func (h *eventReconciler) confirm(e *sim.Event) {
 	i := h.match(e, false)
 	if i < 0 {
 		h.lastID++
-		h.tell(Notice{h.lastID, Confirmed, true, *e})
+		h.notify(Notice{h.lastID, Confirmed, true, *e})
 		return
 	}
-	h.tell(Notice{h.awaited[i].id, Confirmed, false, *e})
-	h.awaited = slices.Delete(h.awaited, i, i+1)
+	h.notify(Notice{h.pending[i].id, Confirmed, false, *e})
+	h.pending = slices.Delete(h.pending, i, i+1)
 }
 
-// match returns the first awaited event that e could be, or -1.
-func (h *herald) match(e *sim.Event, spareCurrent bool) int {
+// match returns the index of the first pending event that could be e, or -1.
+func (h *eventReconciler) match(e *sim.Event, skipCurrent bool) int {
 	plan := h.game.Events.Plan(e.Kind)
-	for i := range h.awaited {
-		a := &h.awaited[i]
+	for i := range h.pending {
+		a := &h.pending[i]
 		apart := e.Tick.Sub(a.event.Tick)
-		if a.event.Kind == e.Kind && max(apart, -apart) <= h.window && (!a.current || !spareCurrent) &&
+		if a.event.Kind == e.Kind && max(apart, -apart) <= h.window && (!a.current || !skipCurrent) &&
 			plan.Alike(a.event.Data[:], e.Data[:]) {
 			return i
 		}
@@ -94,23 +94,23 @@ func (h *herald) match(e *sim.Event, spareCurrent bool) int {
 }
 
 // expire cancels the events that the room, now at tick, can no longer confirm.
-func (h *herald) expire(tick sim.Tick) {
+func (h *eventReconciler) expire(tick sim.Tick) {
 	h.cancel(func(e *sim.Event) bool { return tick.Sub(e.Tick) > h.window })
 }
 
-func (h *herald) cancel(hopeless func(*sim.Event) bool) {
-	kept := h.awaited[:0]
-	for i := range h.awaited {
-		if a := &h.awaited[i]; hopeless(&a.event) {
-			h.tell(Notice{a.id, Cancelled, false, a.event})
+func (h *eventReconciler) cancel(shouldCancel func(*sim.Event) bool) {
+	kept := h.pending[:0]
+	for i := range h.pending {
+		if a := &h.pending[i]; shouldCancel(&a.event) {
+			h.notify(Notice{a.id, Cancelled, false, a.event})
 		} else {
 			kept = append(kept, *a)
 		}
 	}
-	h.awaited = kept
+	h.pending = kept
 }
 
-func (h *herald) tell(n Notice) {
+func (h *eventReconciler) notify(n Notice) {
 	if len(h.notices) == maxNotices {
 		h.notices = slices.Delete(h.notices, 0, maxNotices/2)
 	}

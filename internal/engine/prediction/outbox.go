@@ -6,20 +6,20 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/wire"
 )
 
-// A key is one issued input. It is known by its tick, and stays pending until
-// a snapshot answers for that very tick: a later input that arrived says
-// nothing about this one.
-type key struct {
+// An issuedInput is the input that the client issued for one tick. It stays pending until a
+// snapshot reports on that very tick, because the arrival of a later input says nothing about
+// this one.
+type issuedInput struct {
 	tick     sim.Tick
 	state    KeyState
-	received bool // the room has it, so it need not be repeated
+	received bool // The room has it, so it need not be repeated.
 	input    []byte
 }
 
 // A KeyState is what a client knows of one tick's input.
 type KeyState uint8
 
-// A key is pending until the room says whether it had the input in time.
+// An input is pending until the room says whether it arrived in time.
 const (
 	Unissued KeyState = iota
 	Pending
@@ -27,17 +27,17 @@ const (
 	Missed
 )
 
-// An outbox holds a client's inputs and commands until the room answers for them.
+// An outbox holds a client's inputs and commands until the room has reported on them.
 type outbox struct {
 	game *sim.Game
 
-	held   []byte           // what the player is doing, with presses not yet issued
-	last   []byte           // the last input issued, whose counters the next goes on from
-	seen   netcode.Subticks // the moment that interpolated bodies showed, as the player gave held
-	sees   bool             // false until something is drawn, and for a bot
-	keys   [netcode.History]key
-	newest sim.Tick
-	// carried remembers which keys each packet held, by sequence number.
+	held         []byte           // what the player is doing, with presses not yet issued
+	last         []byte           // the last input issued, whose press counters the next one continues
+	displayed    netcode.Subticks // the moment that interpolated bodies showed when the player gave held
+	hasDisplayed bool             // It is false until something is drawn, and for a bot.
+	issued       [netcode.History]issuedInput
+	newest       sim.Tick
+	// carried remembers which ticks' inputs each packet held, by sequence number.
 	carried [256]struct {
 		first sim.Tick
 		count int
@@ -46,32 +46,32 @@ type outbox struct {
 	commands     []wire.Command // not yet seen to have run
 	firstCommand uint8          // the number of commands[0]
 
-	inputs [wire.MaxInputs][]byte // scratch for a packet
+	scratch [wire.MaxInputs][]byte // storage for a packet's list of inputs
 }
 
 func newOutbox(g *sim.Game) *outbox {
 	b := &outbox{game: g, held: g.Input.New(), last: g.Input.New()}
-	for i := range b.keys {
-		b.keys[i].input = g.Input.New()
+	for i := range b.issued {
+		b.issued[i].input = g.Input.New()
 	}
 	return b
 }
 
-// rebase forgets all that was issued, and goes on from the counters in the
-// room's frame, so that no press fires that the player did not make.
+// rebase forgets all that was issued, and continues from the counters in the room's frame, so
+// that no press fires that the player did not make.
 func (b *outbox) rebase(f sim.Frame, seat int) {
-	for i := range b.keys {
-		b.keys[i].state = Unissued
+	for i := range b.issued {
+		b.issued[i].state = Unissued
 	}
 	copy(b.last, f.Input(seat))
 	b.game.ClearPresses(b.held)
-	b.sees = false
+	b.hasDisplayed = false
 	b.commands, b.firstCommand = b.commands[:0], f.Seats()[seat].Commands
 }
 
-// find returns the key of a tick, or nil if the client issued none for it.
-func (b *outbox) find(tick sim.Tick) *key {
-	if k := &b.keys[tick%netcode.History]; k.state != Unissued && k.tick == tick {
+// find returns the input of a tick, or nil if the client issued none for it.
+func (b *outbox) find(tick sim.Tick) *issuedInput {
+	if k := &b.issued[tick%netcode.History]; k.state != Unissued && k.tick == tick {
 		return k
 	}
 	return nil
@@ -79,8 +79,9 @@ func (b *outbox) find(tick sim.Tick) *key {
 
 // issue makes what the player is doing the input of a tick.
 func (b *outbox) issue(tick sim.Tick) {
-	k := &b.keys[tick%netcode.History]
-	k.tick, k.state, k.received, b.newest = tick, Pending, false, tick
+	k := &b.issued[tick%netcode.History]
+	k.tick, k.state, k.received = tick, Pending, false
+	b.newest = tick
 	b.peek(tick, k.input)
 	b.game.ClearPresses(b.held)
 	copy(b.last, k.input)
@@ -88,35 +89,37 @@ func (b *outbox) issue(tick sim.Tick) {
 
 // peek writes the input that would be issued next, for a tick.
 func (b *outbox) peek(tick sim.Tick, input []byte) {
-	if copy(input, b.held); b.game.MaxLag > 0 {
+	copy(input, b.held)
+	if b.game.MaxLag > 0 {
 		*b.game.Lag(input) = b.lag(tick)
 	}
 	b.game.CountPresses(input, b.last)
 }
 
-// show notes the moment on screen, unless a press is waiting that was aimed by an
-// earlier one.
-func (b *outbox) show(moment netcode.Subticks) {
-	if !b.sees || !b.game.Pressed(b.held) {
-		b.seen, b.sees = moment, true
+// setDisplayed records the moment on screen. A press that is waiting to be issued keeps the
+// moment at which the player aimed it.
+func (b *outbox) setDisplayed(moment netcode.Subticks) {
+	if !b.hasDisplayed || !b.game.Pressed(b.held) {
+		b.displayed, b.hasDisplayed = moment, true
 	}
 }
 
-// lag returns how long before a tick the moment on screen was. Between presses it
-// overlooks the flicker of rounding, since every change of input is sent to everybody.
+// lag returns how many ticks the moment on screen is behind a tick. Except for a press, it
+// ignores a change of one tick, which rounding causes all the time, because every change of
+// input costs bandwidth for every client.
 func (b *outbox) lag(tick sim.Tick) uint8 {
-	if !b.sees {
+	if !b.hasDisplayed {
 		return 0
 	}
-	lag, last := min(max(tick.Sub((b.seen+netcode.OneTick/2).Tick()), 0), b.game.MaxLag), *b.game.Lag(b.last)
+	lag, last := min(max(tick.Sub((b.displayed+netcode.OneTick/2).Tick()), 0), b.game.MaxLag), *b.game.Lag(b.last)
 	if drift := lag - int(last); drift*drift <= 1 && !b.game.Pressed(b.held) {
 		return last
 	}
 	return uint8(lag)
 }
 
-// fill puts the seat's input and command for the tick after f into its record.
-func (b *outbox) fill(rec *sim.Record, f sim.Frame, seat int) {
+// fillRecord puts the seat's input and command for the tick after f into its record.
+func (b *outbox) fillRecord(rec *sim.Record, f sim.Frame, seat int) {
 	tick := f.Tick().Add(1)
 	if k := b.find(tick); k != nil {
 		copy(rec.Input(seat), k.input)
@@ -127,16 +130,16 @@ func (b *outbox) fill(rec *sim.Record, f sim.Frame, seat int) {
 	}
 }
 
-// load puts the commands and the newest inputs that the room may lack, up to
+// fillPacket puts the commands and the newest inputs that the room may lack, up to
 // limit of them, into a packet.
-func (b *outbox) load(p *wire.Input, limit int) {
+func (b *outbox) fillPacket(p *wire.Input, limit int) {
 	count := 0
 	for ; count < limit; count++ {
 		if k := b.find(b.newest.Add(-count)); k == nil || k.received || k.state != Pending {
 			break
 		}
 	}
-	p.FirstTick, p.Inputs = b.newest.Add(1-count), b.inputs[:count]
+	p.FirstTick, p.Inputs = b.newest.Add(1-count), b.scratch[:count]
 	for i := range p.Inputs {
 		p.Inputs[i] = b.find(p.FirstTick.Add(i)).input
 	}
@@ -149,7 +152,7 @@ func (b *outbox) load(p *wire.Input, limit int) {
 func (b *outbox) delivered(seq wire.Seq, inTimeFor sim.Tick) {
 	carried := b.carried[int(seq)%len(b.carried)]
 	if carried.first.Add(carried.count).Sub(inTimeFor) > netcode.InputWindow {
-		return // so early that the room refused it
+		return // The packet was so early that the room refused its inputs.
 	}
 	for i := range carried.count {
 		if k := b.find(carried.first.Add(i)); k != nil {
@@ -158,8 +161,9 @@ func (b *outbox) delivered(seq wire.Seq, inTimeFor sim.Tick) {
 	}
 }
 
-// ran drops the commands that the room's frame shows to have run.
-func (b *outbox) ran(count uint8) {
+// dropCommandsRun drops the commands that the room's frame shows to have run.
+func (b *outbox) dropCommandsRun(count uint8) {
 	done := min(int(count-b.firstCommand), len(b.commands))
-	b.commands, b.firstCommand = b.commands[:copy(b.commands, b.commands[done:])], count
+	b.commands = b.commands[:copy(b.commands, b.commands[done:])]
+	b.firstCommand = count
 }

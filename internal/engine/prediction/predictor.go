@@ -25,13 +25,13 @@ type Config struct {
 	// Redundancy is the most packets that carry one input. Zero means as many
 	// as fit.
 	Redundancy int
-	// Skim makes a stand-in for load tests, which sends and acknowledges as a client
-	// does. It runs no game code, so of its frames only the confirmed tick means anything.
+	// Skim makes a cheap predictor for load tests, which sends and acknowledges as a client
+	// does. It runs no game code, so its frames hold nothing but the confirmed tick.
 	Skim bool
 }
 
-// A Predictor plays one seat. It steps the game ahead of the room, so that the
-// player's input shows at once, and rewinds when the room saw things otherwise.
+// A Predictor plays one seat. It steps the game ahead of the room, so that the player's input
+// shows at once, and rolls back when a snapshot differs from the prediction.
 type Predictor struct {
 	config   Config
 	runner   *sim.Runner
@@ -39,14 +39,15 @@ type Predictor struct {
 	clock    clock
 	outbox   *outbox
 	receiver receiver
-	herald   herald
+	events   eventReconciler
 	route    route
 	meter    netcode.Meter
-	serial   uint8    // the room's newest
+	serial   uint8    // the serial number of the room's newest packet
 	observer Observer // nil if nothing is drawn
 	stats    Stats
 
-	// predicted holds the frames from basis, a snapshot's, to present, by tick.
+	// predicted holds the frames from basis to present, by tick. The basis is the tick of the
+	// snapshot that the prediction starts from.
 	predicted      [netcode.History]sim.Frame
 	basis, present sim.Tick
 
@@ -62,7 +63,7 @@ func New(c Config) *Predictor {
 		config: c, runner: g.NewRunner(), record: g.NewRecord(), outbox: newOutbox(g),
 		clock:    clock{rate: g.TickRate},
 		receiver: receiver{game: g, runner: g.NewRunner(), record: g.NewRecord(), scratch: g.NewFrame(), skim: c.Skim},
-		herald:   herald{game: g, window: sameEvent.Ticks(g.TickRate)},
+		events:   eventReconciler{game: g, window: sameEventWindow.Ticks(g.TickRate)},
 		sentAt:   -netcode.Second,
 	}
 	if c.Skim {
@@ -113,8 +114,9 @@ func (p *Predictor) Autoplay(b *sim.Bot) {
 		return
 	}
 	input, command := b.Think(p.Present())
-	p.outbox.sees = false
-	if p.SetInput(input); command.Kind != 0 {
+	p.outbox.hasDisplayed = false
+	p.SetInput(input)
+	if command.Kind != 0 {
 		p.Command(command)
 	}
 }
@@ -122,17 +124,17 @@ func (p *Predictor) Autoplay(b *sim.Bot) {
 // Notices returns what has happened since the last call. The result is valid
 // until the next call of any method.
 func (p *Predictor) Notices() []Notice {
-	notices := p.herald.notices
-	p.herald.notices = notices[:0]
+	notices := p.events.notices
+	p.events.notices = notices[:0]
 	return notices
 }
 
 // Link returns the link that play relies on.
-func (p *Predictor) Link(now netcode.Time) netcode.Links { return p.route.inUse(now) }
+func (p *Predictor) Link(now netcode.Time) netcode.Links { return p.route.primaryLink(now) }
 
-// Receive takes a packet from the room. It may run the game's Step for the ticks
-// that are news, but the costly rewind waits for Update, so there is at most one
-// for each frame drawn. An error is a [netcode.Drop].
+// Receive takes a packet from the room. It may run the game's Step for ticks that it has not
+// seen. The costly rollback waits for Update, so there is at most one for each frame drawn. An
+// error is a [netcode.Drop].
 func (p *Predictor) Receive(now netcode.Time, via netcode.Links, packet []byte) error {
 	r := bitio.NewReader(packet)
 	header, err := wire.ReadHeader(&r)
@@ -144,8 +146,8 @@ func (p *Predictor) Receive(now netcode.Time, via netcode.Links, packet []byte) 
 	case header.Epoch != p.config.Epoch:
 		return netcode.ErrEpoch
 	}
-	p.count(&header, len(packet))
-	p.route.hear(&header, via, now, p.config.Game.TickRate)
+	p.meterPacket(&header, len(packet))
+	p.route.observe(&header, via, now, p.config.Game.TickRate)
 	if p.clock.observe(&header, now) {
 		p.outbox.delivered(header.Echo, header.Tick.Add(-header.Waited))
 	}
@@ -165,25 +167,27 @@ func (p *Predictor) Receive(now netcode.Time, via netcode.Links, packet []byte) 
 		return err
 	}
 	p.stats.Snapshots++
-	p.receiver.takenAt = now
+	p.receiver.receivedAt = now
 	if p.observer != nil {
 		p.observer.SnapshotArrived(p.Confirmed().Tick(), now)
 	}
 	if first {
 		p.begin()
 	} else {
-		p.settle(&snapshot, before)
+		p.applyVerdicts(&snapshot, before)
 	}
 	return nil
 }
 
-// count meters a packet. Serial numbers soon wrap, so the tick says which way.
-func (p *Predictor) count(h *wire.Header, size int) {
+// meterPacket counts a packet. A serial number has only 8 bits, so the packet's tick decides
+// whether it is newer or older than the last.
+func (p *Predictor) meterPacket(h *wire.Header, size int) {
 	ahead := int(int8(h.Serial - p.serial))
 	if ahead <= 0 && (!p.route.heard || h.Tick.Sub(p.route.newest) > 0) {
 		ahead += 256
 	}
-	if p.meter.CountReceived(ahead, size); ahead > 0 {
+	p.meter.CountReceived(ahead, size)
+	if ahead > 0 {
 		p.serial = h.Serial
 	}
 }
@@ -199,9 +203,10 @@ func (p *Predictor) restart(epoch wire.Epoch) {
 	if p.observer != nil {
 		p.observer.Restarted()
 	}
-	p.receiver.suspicion.Desync = wire.Desync{}
-	if p.herald.cancel(func(*sim.Event) bool { return true }); p.spectating() {
-		p.herald.notices = nil // of ticks that were never shown, and now never happened
+	p.receiver.desync.Desync = wire.Desync{}
+	p.events.cancel(func(*sim.Event) bool { return true })
+	if p.spectating() {
+		p.events.notices = nil // Their ticks were never shown, and the restore has undone them.
 	}
 }
 
@@ -209,31 +214,32 @@ func (p *Predictor) restart(epoch wire.Epoch) {
 func (p *Predictor) begin() {
 	confirmed := p.Confirmed()
 	p.basis, p.present = confirmed.Tick(), confirmed.Tick()
-	if p.Present().Set(confirmed); !p.spectating() {
+	p.Present().Set(confirmed)
+	if !p.spectating() {
 		p.outbox.rebase(confirmed, p.config.Seat)
 	}
 }
 
-// settle takes a snapshot's word on the inputs, commands and events after tick
-// before.
-func (p *Predictor) settle(s *wire.Snapshot, before sim.Tick) {
+// applyVerdicts applies what a snapshot says about the inputs, commands and events of the
+// ticks after the previous snapshot.
+func (p *Predictor) applyVerdicts(s *wire.Snapshot, before sim.Tick) {
 	confirmed := p.Confirmed()
 	tick := confirmed.Tick()
 	for ago := min(tick.Sub(before), s.Answers()) - 1; ago >= 0; ago-- {
-		p.answer(tick.Add(-ago), !s.Missed.Has(ago))
+		p.resolveInput(tick.Add(-ago), !s.Missed.Has(ago))
 	}
 	if !p.spectating() {
-		p.outbox.ran(confirmed.Seats()[p.config.Seat].Commands)
+		p.outbox.dropCommandsRun(confirmed.Seats()[p.config.Seat].Commands)
 	}
 	for i := range p.receiver.events {
 		if e := &p.receiver.events[i]; e.Tick.Sub(before) > 0 {
-			p.herald.confirm(e)
+			p.events.confirm(e)
 		}
 	}
-	p.herald.expire(tick)
+	p.events.expire(tick)
 }
 
-func (p *Predictor) answer(tick sim.Tick, wasApplied bool) {
+func (p *Predictor) resolveInput(tick sim.Tick, wasApplied bool) {
 	k := p.outbox.find(tick)
 	switch {
 	case k == nil:
@@ -245,7 +251,7 @@ func (p *Predictor) answer(tick sim.Tick, wasApplied bool) {
 		p.stats.Missed++
 		// A run of misses is an outage, which no margin would have saved.
 		if previous := p.outbox.find(tick.Add(-1)); previous != nil && previous.state == Applied {
-			p.clock.missed()
+			p.clock.widenMargin()
 		}
 	}
 }
@@ -268,15 +274,15 @@ func (p *Predictor) Update(now netcode.Time) ([]byte, netcode.Links) {
 		return nil, 0
 	}
 	p.sentAt = now
-	packet := wire.Input{Epoch: p.config.Epoch, Seq: p.clock.stamp(now)}
+	packet := wire.Input{Epoch: p.config.Epoch, Seq: p.clock.nextSeq(now)}
 	p.receiver.report(&packet, now)
 	if p.Ready() {
-		p.outbox.load(&packet, min(issued+p.config.Redundancy-1, wire.MaxInputs))
+		p.outbox.fillPacket(&packet, min(issued+p.config.Redundancy-1, wire.MaxInputs))
 	}
 	p.packet.Reset()
 	packet.Write(&p.packet, p.config.Game)
 	p.meter.CountSent(len(p.packet.Bytes()))
-	return p.packet.Bytes(), p.route.links(now)
+	return p.packet.Bytes(), p.route.sendLinks(now)
 }
 
 func (p *Predictor) spectating() bool { return p.config.Seat == Spectator }
@@ -312,7 +318,7 @@ func (p *Predictor) Replay() int {
 	if p.observer != nil {
 		p.observer.BeforeReplay()
 	}
-	p.herald.rewind()
+	p.events.rewind()
 	p.basis, p.present = confirmed.Tick(), confirmed.Tick()
 	p.Present().Set(confirmed)
 	for until.Sub(p.present) > 0 {
@@ -324,9 +330,9 @@ func (p *Predictor) Replay() int {
 	return p.present.Sub(p.basis)
 }
 
-// predictUntil steps up to a tick, as far as the history allows, and returns
-// how many inputs it issued. Ticks that a jump leaves far behind get none: the
-// room has passed them, or will have.
+// predictUntil steps up to a tick, as far as the history allows, and returns how many inputs
+// it issued. When the clock has jumped, only the last few ticks get an input, because inputs
+// for the others would reach the room too late.
 func (p *Predictor) predictUntil(tick sim.Tick) (issued int) {
 	if limit := p.Confirmed().Tick().Add(netcode.History - 1); tick.Sub(limit) > 0 {
 		tick = limit
@@ -352,16 +358,16 @@ func (p *Predictor) step() {
 	from := p.Present()
 	p.present++
 	p.Present().Set(from)
-	events := p.runner.Step(p.Present(), p.guess(from))
+	events := p.runner.Step(p.Present(), p.nextRecord(from))
 	for i := range events {
-		p.herald.predict(&events[i])
+		p.events.predict(&events[i])
 	}
 }
 
-// guess returns the record of the tick after f, in which the other players keep
+// nextRecord returns the predicted record of the tick after f, in which the other players keep
 // doing what they last did.
-func (p *Predictor) guess(f sim.Frame) *sim.Record {
+func (p *Predictor) nextRecord(f sim.Frame) *sim.Record {
 	p.record.Repeat(f)
-	p.outbox.fill(p.record, f, p.config.Seat)
+	p.outbox.fillRecord(p.record, f, p.config.Seat)
 	return p.record
 }

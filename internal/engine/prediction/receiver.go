@@ -9,17 +9,17 @@ import (
 
 // A receiver turns a room's packets back into its frames.
 type receiver struct {
-	game      *sim.Game
-	skim      bool
-	runner    *sim.Runner
-	record    *sim.Record
-	frames    netcode.FrameRing // empty until the first snapshot
-	doubted   bool              // a hash was wrong, so no frame is fit to be a baseline
-	suspicion suspicion
-	takenAt   netcode.Time // when the newest frame came
-	assembly  assembly
-	scratch   sim.Frame
-	events    []sim.Event // of the newest snapshot
+	game       *sim.Game
+	skim       bool
+	runner     *sim.Runner
+	record     *sim.Record
+	frames     netcode.FrameRing // empty until the first snapshot
+	desynced   bool              // A hash was wrong, so no frame can serve as a baseline.
+	desync     desyncReport
+	receivedAt netcode.Time // when the newest frame came
+	assembly   assembly
+	scratch    sim.Frame
+	events     []sim.Event // of the newest snapshot
 }
 
 // read decodes what follows a header. If that gives a frame newer than any
@@ -50,7 +50,7 @@ func (v *receiver) read(h *wire.Header, r *bitio.Reader) (s wire.Snapshot, ok bo
 		return s, false, err
 	}
 	if h.Kind == wire.KindSnapshot && tick.Sub(v.assembly.tick) > 0 {
-		v.assembly.count = 0 // the room has moved on, so it needs no more reports
+		v.assembly.count = 0 // The room has abandoned that transfer, so it needs no more reports.
 	}
 	return s, true, nil
 }
@@ -65,40 +65,43 @@ func (v *receiver) decode(tick sim.Tick, s *wire.Snapshot) (err error) {
 		return nil
 	}
 	baseline, held := v.frames.Find(tick.Add(-s.Age))
-	switch v.events = v.events[:0]; {
+	v.events = v.events[:0]
+	switch {
 	case s.Age == 0:
 		clear(v.scratch.Bytes)
-	case !held || v.doubted:
+	case !held || v.desynced:
 		return netcode.ErrNoBaseline
 	default:
 		v.scratch.Set(baseline)
 	}
 	if s.Records {
-		err = v.replay(s, baseline)
+		err = v.applyRecords(s, baseline)
 	} else {
 		v.events, err = wire.ReadState(s.Body, v.game, v.scratch, v.events)
 	}
 	if err != nil {
 		return netcode.ErrMalformed
 	}
-	if v.doubted = v.scratch.Hash() != s.Hash || v.scratch.Tick() != tick; v.doubted {
-		v.suspicion.raise(v.game, tick, v.scratch)
+	v.desynced = v.scratch.Hash() != s.Hash || v.scratch.Tick() != tick
+	if v.desynced {
+		v.desync.open(v.game, tick, v.scratch)
 		return netcode.ErrDesync
 	}
-	v.suspicion.examine(v.game, v.scratch)
+	v.desync.findField(v.game, v.scratch)
 	v.frames.Push(v.scratch)
 	return nil
 }
 
-// replay follows a snapshot's records into scratch. The baseline is a round trip
-// old, so most of them lead to frames that are already held, and are only read.
-func (v *receiver) replay(s *wire.Snapshot, baseline sim.Frame) error {
+// applyRecords steps scratch through a snapshot's records. The baseline is a round trip old,
+// so most of the records lead to frames that are already known, and are only parsed.
+func (v *receiver) applyRecords(s *wire.Snapshot, baseline sim.Frame) error {
 	r := bitio.NewReader(s.Body)
 	v.record.Repeat(baseline)
 	v.scratch.Set(v.frames.Newest())
 	known := v.scratch.Tick().Sub(baseline.Tick())
 	for i := range s.Age {
-		if v.record.ReadChanges(&r); r.Err() != nil {
+		v.record.ReadChanges(&r)
+		if r.Err() != nil {
 			break
 		}
 		if i >= known {
@@ -112,9 +115,10 @@ func (v *receiver) replay(s *wire.Snapshot, baseline sim.Frame) error {
 // report tells the room what the client holds.
 func (v *receiver) report(p *wire.Input, now netcode.Time) {
 	p.Received = uint8(v.frames.Count())
-	if p.HasBaseline = v.frames.Count() > 0 && !v.doubted; p.HasBaseline {
-		p.Baseline, p.Held = v.frames.Newest().Tick(), int(min(max(now-v.takenAt, 0)/netcode.Millisecond, wire.MaxHeld))
+	p.HasBaseline = v.frames.Count() > 0 && !v.desynced
+	if p.HasBaseline {
+		p.Baseline, p.Held = v.frames.Newest().Tick(), int(min(max(now-v.receivedAt, 0)/netcode.Millisecond, wire.MaxHeld))
 	}
-	p.Desync = v.suspicion.Desync
-	p.Pieces, p.PiecesTick, p.PiecesHeld = v.assembly.count, v.assembly.tick, v.assembly.held
+	p.Desync = v.desync.Desync
+	p.Pieces, p.PiecesTick, p.PiecesHeld = v.assembly.count, v.assembly.tick, v.assembly.received
 }

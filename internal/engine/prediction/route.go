@@ -10,12 +10,12 @@ import (
 // is seen to work both ways, since an open channel can go silent in either.
 type route struct {
 	heard    bool
-	newest   sim.Tick // of any packet
+	newest   sim.Tick // the latest tick in any packet's header
 	proven   bool
-	provenAt netcode.Time // when a fresh packet on the channel last said that the room hears it
+	provenAt netcode.Time // when a recent packet on the channel last said that the room receives on it too
 }
 
-func (r *route) hear(h *wire.Header, via netcode.Links, now netcode.Time, tickRate int) {
+func (r *route) observe(h *wire.Header, via netcode.Links, now netcode.Time, tickRate int) {
 	if !r.heard || h.Tick.Sub(r.newest) > 0 {
 		r.heard, r.newest = true, h.Tick
 	}
@@ -24,17 +24,18 @@ func (r *route) hear(h *wire.Header, via netcode.Links, now netcode.Time, tickRa
 	}
 }
 
-// links returns where to send. In doubt it keeps trying the channel too, which
-// is how play finds its way back there.
-func (r *route) links(now netcode.Time) netcode.Links {
+// sendLinks returns where to send. While the data channel is not trusted, packets go on both
+// links, so that the client notices when the channel works again.
+func (r *route) sendLinks(now netcode.Time) netcode.Links {
 	if r.proven && now-r.provenAt <= netcode.Silence {
 		return netcode.Direct
 	}
 	return netcode.Direct | netcode.Relay
 }
 
-// inUse is slower to doubt than links, so that what players see is steady.
-func (r *route) inUse(now netcode.Time) netcode.Links {
+// primaryLink returns the link to show to the player. It waits longer than sendLinks before it
+// gives up on the data channel, so that the display does not flicker.
+func (r *route) primaryLink(now netcode.Time) netcode.Links {
 	if r.proven && now-r.provenAt <= netcode.Second {
 		return netcode.Direct
 	}

@@ -8,12 +8,12 @@ import (
 // Stats are a predictor's figures so far.
 type Stats struct {
 	netcode.Traffic
-	Issued, Applied, Missed int      // inputs, and the room's answers to them
+	Issued, Applied, Missed int      // inputs, and what the room reported of them
 	Acknowledged            sim.Tick // of the newest input that was applied
 	Snapshots               int
 	SnapshotTick            sim.Tick // of the newest
 	SnapshotBytes           int
-	Replays                 int // rewinds after a snapshot that differed from the prediction
+	Replays                 int // rollbacks after a snapshot that differed from the prediction
 
 	Desyncs int // snapshots whose hash was wrong
 	// Desync names the first field that differed, with the room's value and the
@@ -28,7 +28,7 @@ type Stats struct {
 // Stats returns the figures so far.
 func (p *Predictor) Stats() Stats {
 	s, rate := p.stats, p.config.Game.TickRate
-	s.Traffic, s.Desync = p.meter.Traffic, p.receiver.suspicion.difference
+	s.Traffic, s.Desync = p.meter.Traffic, p.receiver.desync.difference
 	s.RTT, s.Jitter, s.Margin = p.clock.rtt, p.clock.deviation.Time(rate), p.clock.margin().Time(rate)
 	if p.Ready() {
 		s.SnapshotTick = p.Confirmed().Tick()
@@ -36,7 +36,7 @@ func (p *Predictor) Stats() Stats {
 	return s
 }
 
-// Snapshots is that one of [Predictor.Stats], for a caller that asks at each packet.
+// Snapshots returns Stats().Snapshots. It is cheap enough to call for each packet.
 func (p *Predictor) Snapshots() int { return p.stats.Snapshots }
 
 // Key returns the input that was issued for one of the latest ticks, with its

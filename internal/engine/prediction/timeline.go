@@ -59,7 +59,7 @@ func (t Timeline) RTT() netcode.Time { return t.p.clock.rtt }
 // events. Past the present, the player's input is whatever they are holding now.
 func (t Timeline) StepCopy(f sim.Frame) {
 	p := t.p
-	record := p.guess(f)
+	record := p.nextRecord(f)
 	if f.Tick() == p.present && p.clock.synced {
 		p.outbox.peek(p.present.Add(1), record.Input(p.config.Seat))
 	}
@@ -68,15 +68,15 @@ func (t Timeline) StepCopy(f sim.Frame) {
 
 // SetDisplayed records which moment the interpolated bodies show on screen. Inputs carry
 // it to the room for lag compensation.
-func (t Timeline) SetDisplayed(moment netcode.Subticks) { t.p.outbox.show(moment) }
+func (t Timeline) SetDisplayed(moment netcode.Subticks) { t.p.outbox.setDisplayed(moment) }
 
 // NoticesThrough is like [Predictor.Notices], but stops at the first event after a tick.
 func (t Timeline) NoticesThrough(tick sim.Tick) []Notice {
-	notices := t.p.herald.notices
+	notices := t.p.events.notices
 	due := slices.IndexFunc(notices, func(n Notice) bool { return n.Event.Tick.Sub(tick) > 0 })
 	if due < 0 {
 		due = len(notices)
 	}
-	t.p.herald.notices = notices[due:]
+	t.p.events.notices = notices[due:]
 	return notices[:due]
 }

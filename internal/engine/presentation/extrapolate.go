@@ -5,58 +5,63 @@ import (
 	"github.com/tickyard/tickyard/pkg/physics"
 )
 
-// A body that is astray follows the game's own physics, from the pose that was
-// drawn and not the true one. The view steps a copy of each predicted frame
-// with that pose put in, and takes nothing from the result but the next pose.
+// When a correction moves a flying body only slightly, the view lets the body fly on from
+// where it was drawn, because a bend in mid-air is more visible than a small error. To
+// extrapolate it by the game's own physics, the view puts the drawn pose into a copy of each
+// predicted frame, steps the copy, and keeps only the body's next pose.
 
-// maxUnseen is how many ticks of such flight are made up for. After a longer
-// pause there is no motion on screen left to keep.
-const maxUnseen = 16
+// maxExtrapolationGap is the most ticks that are extrapolated between two drawn frames. After
+// a longer pause there is no motion on screen to keep continuous.
+const maxExtrapolationGap = 16
 
-// fly brings the bodies that are astray up to the present.
-func (v *view) fly() {
-	if behind := v.timeline.Present().Sub(v.flownTo); v.astray && (behind > maxUnseen || behind < 0) {
-		v.astray = false
+// extrapolateToPresent brings the extrapolating bodies up to the present.
+func (v *view) extrapolateToPresent() {
+	if behind := v.timeline.Present().Sub(v.extrapolatedTo); v.anyExtrapolating && (behind > maxExtrapolationGap || behind < 0) {
+		v.anyExtrapolating = false
 		for i := range v.bodies {
-			v.bodies[i].astray = false
+			v.bodies[i].extrapolating = false
 		}
 	}
-	for ; v.astray && v.flownTo != v.timeline.Present(); v.flownTo++ {
-		v.stepAstray(v.timeline.Frame(v.flownTo))
+	for ; v.anyExtrapolating && v.extrapolatedTo != v.timeline.Present(); v.extrapolatedTo++ {
+		v.stepExtrapolated(v.timeline.Frame(v.extrapolatedTo))
 		for i := range v.bodies {
-			v.bodies[i].own = v.bodies[i].ownNext
+			v.bodies[i].extrapolated = v.bodies[i].extrapolatedNext
 		}
 	}
-	v.flownTo = v.timeline.Present()
+	v.extrapolatedTo = v.timeline.Present()
 }
 
-// flyNext finds where they will be a tick after the present.
-func (v *view) flyNext() {
-	if v.astray {
-		v.stepAstray(v.present())
+// extrapolateNext finds where the extrapolating bodies will be a tick after the present.
+func (v *view) extrapolateNext() {
+	if v.anyExtrapolating {
+		v.stepExtrapolated(v.present())
 	}
 }
 
-func (v *view) stepAstray(from sim.Frame) {
+func (v *view) stepExtrapolated(from sim.Frame) {
 	v.scratch.Set(from)
-	v.astray = false
+	v.anyExtrapolating = false
 	for i := range v.bodies {
-		if b := &v.bodies[i]; b.astray {
-			*bodyIn(v.scratch, b.at), v.astray = b.own, true
+		if b := &v.bodies[i]; b.extrapolating {
+			*bodyIn(v.scratch, b.frameOffset) = b.extrapolated
+			v.anyExtrapolating = true
 		}
 	}
 	v.timeline.StepCopy(v.scratch)
 	for i := range v.bodies {
 		b := &v.bodies[i]
-		if b.ownNext = *bodyIn(v.scratch, b.at); b.astray && placed(&b.own, &b.ownNext) {
-			truth := bodyIn(from, b.at)
-			b.astray, b.offset, b.turn = false, b.offset.Add(b.own.Pos.Sub(truth.Pos)), shortWay(b.turn+b.own.Angle-truth.Angle)
+		b.extrapolatedNext = *bodyIn(v.scratch, b.frameOffset)
+		if b.extrapolating && movedByRules(&b.extrapolated, &b.extrapolatedNext) {
+			truth := bodyIn(from, b.frameOffset)
+			b.extrapolating = false
+			b.offset = b.offset.Add(b.extrapolated.Pos.Sub(truth.Pos))
+			b.angleOffset = shortWay(b.angleOffset + b.extrapolated.Angle - truth.Angle)
 		}
 	}
 }
 
-// placed reports whether the rules, and not its speed, took a body to its next
-// pose, as when a hand takes it. That ends its flight.
-func placed(from, to *physics.Body) bool {
+// movedByRules reports whether a body moved further in a tick than its speed explains, as when
+// a hand picks it up. That ends its extrapolation.
+func movedByRules(from, to *physics.Body) bool {
 	return continuous(from, to) && from.Pos.Dist(to.Pos) > max(from.Vel.Len(), to.Vel.Len())+width(to)/8
 }

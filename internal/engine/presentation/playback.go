@@ -6,21 +6,21 @@ import (
 )
 
 const (
-	maxPlaybackSlew = 10 // playback changes its speed by at most 1 part in this
+	maxPlaybackSlew = 10 // Playback changes its speed by at most 1 part in this.
 	// Further behind than this, playback skips ahead. It also bounds what one
 	// outage adds to the delay.
 	skipAbove = 250 * netcode.Millisecond
 )
 
-// A playback says which moment interpolated bodies show. It runs far enough
-// behind the snapshots' arrival that one can be lost, and the next be late,
-// before it has nothing to show. Then it stands still: it never guesses.
+// A playback is a jitter buffer: it says which moment interpolated bodies show. It runs far
+// enough behind the snapshots that one can be lost and the next be late. If it still runs out
+// of snapshots, it stands still and does not extrapolate.
 type playback struct {
 	rate int
 
 	heard     bool
 	newest    sim.Tick
-	offset    netcode.Subticks // mean of: a snapshot's tick, less the local time of its arrival
+	offset    netcode.Subticks // the mean of a snapshot's tick, minus the local time of its arrival
 	deviation netcode.Subticks
 	interval  netcode.Subticks // mean time between snapshots
 
@@ -32,13 +32,17 @@ type playback struct {
 // observe notes that a newer snapshot has come.
 func (b *playback) observe(tick sim.Tick, now netcode.Time) {
 	limit := skipAbove.Subticks(b.rate)
-	miss := (netcode.Subticks(tick)*netcode.OneTick - now.Subticks(b.rate) - b.offset).Wrapped()
-	if !b.heard || miss.Abs() > 4*limit {
-		*b = playback{b.rate, true, tick, b.offset + miss, 0, 2 * netcode.OneTick, b.running, b.last, b.position}
+	residual := (netcode.Subticks(tick)*netcode.OneTick - now.Subticks(b.rate) - b.offset).Wrapped()
+	if !b.heard || residual.Abs() > 4*limit {
+		// This is the first snapshot, or the room's time has jumped. Start the estimates again.
+		b.heard, b.newest = true, tick
+		b.offset += residual
+		b.deviation = 0
+		b.interval = 2 * netcode.OneTick
 		return
 	}
-	b.offset += miss / 16
-	b.deviation += (min(miss.Abs(), limit) - b.deviation) / 16
+	b.offset += residual / 16
+	b.deviation += (min(residual.Abs(), limit) - b.deviation) / 16
 	b.interval += (min(netcode.Subticks(tick.Sub(b.newest))*netcode.OneTick, limit) - b.interval) / 16
 	b.newest = tick
 }

@@ -72,7 +72,7 @@ func (p *Presenter) Pawn(f sim.Frame) (body *physics.Body, offset fixed.Vec) {
 	if p.view == nil || p.view.pawn == nil {
 		return nil, fixed.Vec{}
 	}
-	return bodyIn(f, p.view.pawn.at), p.view.pawn.offset
+	return bodyIn(f, p.view.pawn.frameOffset), p.view.pawn.offset
 }
 
 // CorrectionStats count the rollbacks that moved the player's own body.
@@ -101,13 +101,13 @@ func (o observer) SnapshotArrived(tick sim.Tick, now netcode.Time) { o.p.playbac
 
 func (o observer) BeforeReplay() {
 	if o.p.view != nil {
-		o.p.view.remember()
+		o.p.view.savePoses()
 	}
 }
 
 func (o observer) AfterReplay(oldPresent sim.Tick) {
 	if o.p.view != nil {
-		o.p.view.absorb(oldPresent)
+		o.p.view.smoothRollback(oldPresent)
 	}
 }
 

@@ -10,20 +10,20 @@ import (
 )
 
 const (
-	// Unless the game says otherwise, a body snaps when it is off by more than
-	// snapWidths of its own width, and its angle when off by more than snapAngle.
-	// A second of round trip adds snapGrowth times as much again.
+	// Unless the game says otherwise, a body snaps when it is off by more than snapWidths
+	// times its own width, and its angle snaps when it is off by more than snapAngle. Both
+	// limits grow by a factor of snapGrowth for each second of round trip.
 	snapWidths = 2
 	snapAngle  = fixed.Pi / 2
 	snapGrowth = 3 * fixed.One / 2
 
-	// An offset loses this share of itself in a millisecond, which is nine
-	// tenths in 300 ms, but no more than maxGlide widths or radians a second.
+	// An offset loses fadePerMillisecond of itself each millisecond, which is nine tenths in
+	// 300 ms. It never loses more than maxGlide widths, or radians, a second.
 	fadePerMillisecond = fixed.One / 128
 	maxGlide           = 12
 
-	// A body that lags would be level after catchUp at the pace it is making,
-	// which is from 1/8 to 3/4 faster than time itself.
+	// A body that is shown in the past runs fast enough to reach the present in catchUp, but
+	// always from 1/8 to 3/4 faster than real time.
 	catchUp = 200 * netcode.Millisecond
 
 	// stillBelow is the speed of a body that is as good as at rest.
@@ -34,72 +34,74 @@ func width(b *physics.Body) fixed.Num { return max(2*b.Radius, b.Size.X) }
 
 func moving(b *physics.Body) bool { return max(b.Vel.X.Abs(), b.Vel.Y.Abs()) > stillBelow }
 
-// mend carries a body over a change in the timeline, or in its manner, so that
-// it is drawn where it was before unless it is better that it snaps.
-func (v *view) mend(b *shownBody, s *sim.Showing, now netcode.Subticks) {
-	was, wasAstray, restyled := &b.before, b.astray, b.manner != s.Manner
+// smoothChange handles a change to a body's timeline or to its manner. It keeps the body where
+// it was drawn before the change, unless the error is so large that the body should snap.
+func (v *view) smoothChange(b *shownBody, s *sim.Showing, now netcode.Subticks) {
+	oldPose, wasExtrapolating, mannerChanged := &b.before, b.extrapolating, b.manner != s.Manner
 	switch {
-	case restyled && s.Manner == sim.Predicted:
+	case mannerChanged && s.Manner == sim.Predicted:
 		b.lag = 0
-	case restyled && b.manner == sim.Interpolated:
-		b.lag = (now - v.delayed).Wrapped()
+	case mannerChanged && b.manner == sim.Interpolated:
+		b.lag = (now - v.playbackAt).Wrapped()
 	}
-	b.manner, b.astray = s.Manner, false
-	is := v.pose(b, now)
-	if *was == is {
+	b.manner, b.extrapolating = s.Manner, false
+	newPose := v.pose(b, now)
+	if *oldPose == newPose {
 		return
 	}
-	stats, miss := v.corrections, was.Pos.Sub(is.Pos)
-	if s.Pawn && !restyled && !miss.IsZero() {
+	stats, displacement := v.corrections, oldPose.Pos.Sub(newPose.Pos)
+	if s.Pawn && !mannerChanged && !displacement.IsZero() {
 		stats.Corrections++
 		stats.Correction = 0
 	}
-	if !continuous(was, &is) {
-		b.offset, b.turn = fixed.Vec{}, 0
+	if !continuous(oldPose, &newPose) {
+		b.offset, b.angleOffset = fixed.Vec{}, 0
 		return
 	}
 
 	growth := fixed.One + fixed.Ratio(int(min(v.timeline.RTT(), netcode.Second)/netcode.Millisecond), 1000).Mul(snapGrowth)
-	distance, angle := cmp.Or(s.Distance, snapWidths*width(&is)).Mul(growth), cmp.Or(s.Angle, snapAngle).Mul(growth)
+	distance, angle := cmp.Or(s.Distance, snapWidths*width(&newPose)).Mul(growth), cmp.Or(s.Angle, snapAngle).Mul(growth)
 	free := s.Manner == sim.Free
-	if free && !restyled && b.lag == 0 && moving(was) && miss.Len() <= distance {
-		if b.astray, v.astray = true, true; !wasAstray {
-			b.own = *was
+	if free && !mannerChanged && b.lag == 0 && moving(oldPose) && displacement.Len() <= distance {
+		b.extrapolating, v.anyExtrapolating = true, true
+		if !wasExtrapolating {
+			b.extrapolated = *oldPose
 		}
 		return
 	}
 
-	b.offset, b.turn = b.offset.Add(miss), shortWay(b.turn+was.Angle-is.Angle)
+	b.offset, b.angleOffset = b.offset.Add(displacement), shortWay(b.angleOffset+oldPose.Angle-newPose.Angle)
 	switch {
-	case s.Pawn && !miss.IsZero():
-		stats.Correction = miss.Len()
-	case !s.Pawn && !restyled && s.Manner != sim.Interpolated && b.offset.Len() > snapWidths*width(&is):
-		v.rejoin(b, &is, now)
+	case s.Pawn && !displacement.IsZero():
+		stats.Correction = displacement.Len()
+	case !s.Pawn && !mannerChanged && s.Manner != sim.Interpolated && b.offset.Len() > snapWidths*width(&newPose):
+		v.rewindAlongPath(b, &newPose, now)
 	}
-	if restyled || (free && (moving(was) || moving(&is) || b.lag > 0)) {
+	if mannerChanged || (free && (moving(oldPose) || moving(&newPose) || b.lag > 0)) {
 		return
 	}
-	// The pawn must stay near its true place. Another body may still be gliding
-	// off a change of manner, which is no error.
-	if !miss.IsZero() && b.offset.Len() > distance && (s.Pawn || miss.Len() > distance) {
-		if b.offset = (fixed.Vec{}); s.Pawn {
+	// The pawn must stay near its true place, so its whole offset counts. Another body's
+	// offset may be left over from a change of manner, so only the new error counts.
+	if !displacement.IsZero() && b.offset.Len() > distance && (s.Pawn || displacement.Len() > distance) {
+		b.offset = (fixed.Vec{})
+		if s.Pawn {
 			stats.Snaps++
 		}
 	}
-	if b.turn.Abs() > angle {
-		b.turn = 0
+	if b.angleOffset.Abs() > angle {
+		b.angleOffset = 0
 	}
 }
 
-// rejoin moves a body back along its true path, to where that comes nearest to
-// the drawn place. A ball whose kick was heard of late then leaves from where it
+// rewindAlongPath shows a body at the moment of its true path that is nearest to where it is
+// drawn. If the client learns late that a ball was kicked, the ball then starts from where it
 // lay, and follows its real bounces as it catches up.
-func (v *view) rejoin(b *shownBody, is *physics.Body, now netcode.Subticks) {
-	drawn := is.Pos.Add(b.offset)
-	oldest := (now - v.delayed).Wrapped()
-	for lag, next := b.lag+netcode.OneTick, *is; lag <= min(oldest, netcode.History*netcode.OneTick); lag += netcode.OneTick {
-		then := v.moment(now - lag).body(b.at)
-		if !continuous(&then, is) || (!b.loose && placed(&then, &next)) {
+func (v *view) rewindAlongPath(b *shownBody, pose *physics.Body, now netcode.Subticks) {
+	drawn := pose.Pos.Add(b.offset)
+	oldest := (now - v.playbackAt).Wrapped()
+	for lag, next := b.lag+netcode.OneTick, *pose; lag <= min(oldest, netcode.History*netcode.OneTick); lag += netcode.OneTick {
+		then := v.moment(now - lag).body(b.frameOffset)
+		if !continuous(&then, pose) || (!b.everFree && movedByRules(&then, &next)) {
 			return
 		}
 		next = then
@@ -111,8 +113,8 @@ func (v *view) rejoin(b *shownBody, is *physics.Body, now netcode.Subticks) {
 
 // A decay is how far offsets and lags shrink between two drawn frames.
 type decay struct {
-	keep             fixed.Num // of an offset
-	glide            fixed.Num // the most widths or radians that one loses
+	keep             fixed.Num // the fraction of an offset that remains
+	glide            fixed.Num // the most widths or radians that an offset may lose
 	elapsed, catchUp netcode.Subticks
 }
 
@@ -134,18 +136,18 @@ func (d decay) apply(b *shownBody, width fixed.Num) {
 		loss := b.offset.Sub(fixed.V(d.fade(b.offset.X), d.fade(b.offset.Y)))
 		b.offset = b.offset.Sub(loss.Limit(d.glide.Mul(width)))
 	}
-	b.turn -= (b.turn - d.fade(b.turn)).Clamp(-d.glide, d.glide)
+	b.angleOffset -= (b.angleOffset - d.fade(b.angleOffset)).Clamp(-d.glide, d.glide)
 }
 
-// pace holds a body to twice its speed and a glide since it was last drawn,
-// whatever has happened to it, and leaves the rest of the way as an offset.
-func (d decay) pace(b *shownBody, next *physics.Body, width fixed.Num) {
-	step := next.Pos.Add(b.offset).Sub(b.place)
-	most := max(b.plainly.Vel.Len(), next.Vel.Len()).Mul(2*fixed.Num(d.elapsed)) + d.glide.Mul(width)
+// limitStep stops a body from moving further in one drawn frame than twice its speed plus a
+// glide. The rest of the distance becomes an offset.
+func (d decay) limitStep(b *shownBody, next *physics.Body, width fixed.Num) {
+	step := next.Pos.Add(b.offset).Sub(b.lastDrawnPos)
+	most := max(b.lastPose.Vel.Len(), next.Vel.Len()).Mul(2*fixed.Num(d.elapsed)) + d.glide.Mul(width)
 	b.offset = b.offset.Sub(step.Sub(step.Limit(most)))
 }
 
-// fade rounds toward zero, so that it gets there.
+// fade shrinks a number. It rounds toward zero, so that the number does reach zero.
 func (d decay) fade(n fixed.Num) fixed.Num {
 	return fixed.Num(int64(n) * int64(d.keep) / int64(fixed.One))
 }

@@ -7,28 +7,28 @@ import (
 	"github.com/tickyard/tickyard/pkg/physics"
 )
 
-// A client's timeline is its snapshots up to the one that the prediction is
-// based on, then the predicted frames up to the present, then the frame that
-// the keys now held would lead to. The view shows each body at a moment on it.
+// A client's timeline has three parts: its snapshots up to the one that the prediction is
+// based on, the predicted frames up to the present, and the frame that the keys now held would
+// lead to. The view shows each body at some moment on it.
 
-// A moment is a share of the way from one frame to the next that is known.
+// A moment is a point between two known frames.
 type moment struct {
 	from, to sim.Frame
-	share    fixed.Num
+	fraction fixed.Num
 }
 
 // moment finds a point on the timeline, or the oldest if it is before that.
 func (v *view) moment(at netcode.Subticks) moment {
-	tick, share := at.Tick(), at.Fraction()
+	tick, fraction := at.Tick(), at.Fraction()
 	switch {
 	case tick.Sub(v.timeline.Basis()) < 0:
 		return snapshotMoment(v.timeline.Snapshots(), at)
-	case share == 0:
+	case fraction == 0:
 		return moment{v.timeline.Frame(tick), v.timeline.Frame(tick), 0}
 	case tick == v.timeline.Present():
-		return moment{v.present(), v.next, share}
+		return moment{v.present(), v.next, fraction}
 	}
-	return moment{v.timeline.Frame(tick), v.timeline.Frame(tick.Add(1)), share}
+	return moment{v.timeline.Frame(tick), v.timeline.Frame(tick.Add(1)), fraction}
 }
 
 // snapshotMoment finds a point among the snapshots.
@@ -40,17 +40,17 @@ func snapshotMoment(r *netcode.FrameRing, at netcode.Subticks) moment {
 
 // body returns the body that starts at an offset in the frame.
 func (m moment) body(at int) physics.Body {
-	return between(bodyIn(m.from, at), bodyIn(m.to, at), m.share)
+	return between(bodyIn(m.from, at), bodyIn(m.to, at), m.fraction)
 }
 
 func bodyIn(f sim.Frame, at int) *physics.Body { return sim.As[physics.Body](f.Bytes[at:]) }
 
-// between returns to, moved back to a share of the way from where it was.
-func between(from, to *physics.Body, share fixed.Num) physics.Body {
+// between interpolates a body's position and angle. Its other fields are those of to.
+func between(from, to *physics.Body, fraction fixed.Num) physics.Body {
 	body := *to
 	if continuous(from, to) {
-		body.Pos = from.Pos.Lerp(to.Pos, share)
-		body.Angle = shortWay(from.Angle + shortWay(to.Angle-from.Angle).Mul(share))
+		body.Pos = from.Pos.Lerp(to.Pos, fraction)
+		body.Angle = shortWay(from.Angle + shortWay(to.Angle-from.Angle).Mul(fraction))
 	}
 	return body
 }
@@ -62,7 +62,8 @@ func continuous(from, to *physics.Body) bool {
 
 // shortWay returns the same angle between -Pi and Pi.
 func shortWay(angle fixed.Num) fixed.Num {
-	switch angle %= 2 * fixed.Pi; {
+	angle %= 2 * fixed.Pi
+	switch {
 	case angle > fixed.Pi:
 		return angle - 2*fixed.Pi
 	case angle < -fixed.Pi:

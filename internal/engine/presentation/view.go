@@ -8,9 +8,10 @@ import (
 	"github.com/tickyard/tickyard/pkg/physics"
 )
 
-// A view is the frame as it is drawn. The simulation takes each correction at
-// once, and the view keeps the picture continuous: it shows each body at a
-// moment of its own, plus an offset, and lets both converge on the present.
+// A view is a player's frame as it is drawn. The simulation takes each correction at once, and
+// the view keeps the picture continuous. It shows each body at some moment of the timeline,
+// plus an offset. Over the following frames, the moment catches up with the present and the
+// offset fades to zero.
 type view struct {
 	config      prediction.Config
 	timeline    prediction.Timeline
@@ -22,32 +23,34 @@ type view struct {
 	next    sim.Frame // the tick after the present, if the keys stay as they are
 	scratch sim.Frame
 
-	bodies         []shownBody
-	showings, past []sim.Showing // as the game declares them now, and at the playback's moment
-	pawn           *shownBody    // or nil
-	reach          fixed.Num     // the pawn's width
-	astray         bool          // some body may be
-	flownTo        sim.Tick      // of those bodies' own poses
+	bodies []shownBody
+	// what the game's Show declares at the present, and at the playback's moment
+	showings, pastShowings []sim.Showing
+	pawn                   *shownBody // or nil
+	pawnWidth              fixed.Num
+	anyExtrapolating       bool     // Some body may be extrapolating.
+	extrapolatedTo         sim.Tick // the tick of those bodies' extrapolated poses
 
-	drawnAt netcode.Time
-	delayed netcode.Subticks // the playback's moment
+	drawnAt    netcode.Time
+	playbackAt netcode.Subticks // the moment that interpolated bodies show
 }
 
+// A shownBody is what the view remembers about one body between drawn frames.
 type shownBody struct {
-	at      int // in the frame
-	manner  sim.Manner
-	loose   bool             // it is free, or has been
-	lag     netcode.Subticks // behind the present, unless it is interpolated
-	offset  fixed.Vec
-	turn    fixed.Num
-	before  physics.Body // its pose before a change, without the offset
-	plainly physics.Body // as last drawn, without the offset
-	place   fixed.Vec    // and with it
+	frameOffset  int // where the body's bytes start
+	manner       sim.Manner
+	everFree     bool             // Its manner is sim.Free, or once was.
+	lag          netcode.Subticks // how far behind the present it is shown, unless it is interpolated
+	offset       fixed.Vec
+	angleOffset  fixed.Num
+	before       physics.Body // its pose before a change, without the offset
+	lastPose     physics.Body // its pose in the last drawn frame, without the offset
+	lastDrawnPos fixed.Vec    // its position in that frame, with the offset
 
-	// A free body is astray while it flies on from a prediction that proved a
-	// little wrong.
-	astray       bool
-	own, ownNext physics.Body
+	// A free body is extrapolating while it continues along a predicted path that proved
+	// slightly wrong. These are its poses on that path, now and a tick later.
+	extrapolating                  bool
+	extrapolated, extrapolatedNext physics.Body
 }
 
 func newView(p *Presenter, now netcode.Time) *view {
@@ -55,39 +58,39 @@ func newView(p *Presenter, now netcode.Time) *view {
 	v := &view{
 		config: p.config, timeline: p.timeline, runner: g.NewRunner(), playback: &p.playback, corrections: &p.corrections,
 		drawn: g.NewFrame(), next: g.NewFrame(), scratch: g.NewFrame(), drawnAt: now,
-		showings: make([]sim.Showing, len(g.Bodies)), past: make([]sim.Showing, len(g.Bodies)),
-		delayed: p.playback.advance(now, p.timeline.Basis()),
+		showings: make([]sim.Showing, len(g.Bodies)), pastShowings: make([]sim.Showing, len(g.Bodies)),
+		playbackAt: p.playback.advance(now, p.timeline.Basis()),
 	}
-	v.declare(p.Present())
+	v.runShow(p.Present())
 	for i, at := range g.Bodies {
-		v.bodies = append(v.bodies, shownBody{at: at, manner: v.showings[i].Manner})
+		v.bodies = append(v.bodies, shownBody{frameOffset: at, manner: v.showings[i].Manner})
 	}
 	return v
 }
 
-// declare asks the game how to show a frame.
-func (v *view) declare(f sim.Frame) {
+// runShow asks the game how to show each body of a frame.
+func (v *view) runShow(f sim.Frame) {
 	askedPast := false
 	v.scratch.Set(f)
 	v.runner.Show(v.scratch, v.config.Seat, v.showings)
 	for i := range v.showings {
-		if v.showings[i].Manner != sim.Free && (i >= len(v.bodies) || !v.bodies[i].loose) {
+		if v.showings[i].Manner != sim.Free && (i >= len(v.bodies) || !v.bodies[i].everFree) {
 			continue
 		}
 		if !askedPast {
-			v.scratch.Set(v.moment(v.delayed).to)
-			v.runner.Show(v.scratch, v.config.Seat, v.past)
+			v.scratch.Set(v.moment(v.playbackAt).to)
+			v.runner.Show(v.scratch, v.config.Seat, v.pastShowings)
 			askedPast = true
 		}
-		// On screen, it has not been let go yet.
-		if v.past[i].Manner == sim.Interpolated && v.showings[i].Manner == sim.Free {
+		// The player who throws it is shown in the past, where it is still in their hand.
+		if v.pastShowings[i].Manner == sim.Interpolated && v.showings[i].Manner == sim.Free {
 			v.showings[i].Manner = sim.Interpolated
 		}
 	}
 	v.pawn = nil
 	for i := range v.bodies {
 		if v.showings[i].Pawn {
-			v.pawn, v.reach = &v.bodies[i], width(bodyIn(f, v.bodies[i].at))
+			v.pawn, v.pawnWidth = &v.bodies[i], width(bodyIn(f, v.bodies[i].frameOffset))
 		}
 	}
 }
@@ -95,38 +98,39 @@ func (v *view) declare(f sim.Frame) {
 // momentOf returns the moment at which a body is shown when the present is now.
 func (v *view) momentOf(b *shownBody, now netcode.Subticks) moment {
 	if b.manner == sim.Interpolated {
-		return v.moment(v.delayed)
+		return v.moment(v.playbackAt)
 	}
 	return v.moment(now - b.lag)
 }
 
-// pose returns where a body is shown, but for its offset.
+// pose returns where a body is shown, without its offset.
 func (v *view) pose(b *shownBody, now netcode.Subticks) physics.Body {
 	switch {
-	case !b.astray:
-		return v.momentOf(b, now).body(b.at)
+	case !b.extrapolating:
+		return v.momentOf(b, now).body(b.frameOffset)
 	case now.Fraction() == 0:
-		return b.own
+		return b.extrapolated
 	}
-	return between(&b.own, &b.ownNext, now.Fraction())
+	return between(&b.extrapolated, &b.extrapolatedNext, now.Fraction())
 }
 
-// remember notes the poses before the timeline changes.
-func (v *view) remember() {
-	v.fly()
+// savePoses notes where each body is shown, before a rollback changes the timeline.
+func (v *view) savePoses() {
+	v.extrapolateToPresent()
 	for i := range v.bodies {
 		v.bodies[i].before = v.pose(&v.bodies[i], netcode.Subticks(v.timeline.Present())*netcode.OneTick)
 	}
 }
 
-// absorb hides what has changed since remember, if the present was this tick.
-func (v *view) absorb(present sim.Tick) {
+// smoothRollback hides the changes since savePoses. The argument is the tick that was the
+// present then.
+func (v *view) smoothRollback(present sim.Tick) {
 	if present != v.timeline.Present() {
-		return // time itself has jumped
+		return // The present has jumped forward, so there is no continuity to keep.
 	}
-	v.declare(v.present())
+	v.runShow(v.present())
 	for i := range v.bodies {
-		v.mend(&v.bodies[i], &v.showings[i], netcode.Subticks(present)*netcode.OneTick)
+		v.smoothChange(&v.bodies[i], &v.showings[i], netcode.Subticks(present)*netcode.OneTick)
 	}
 }
 
@@ -137,39 +141,43 @@ func (v *view) present() sim.Frame { return v.timeline.Frame(v.timeline.Present(
 func (v *view) draw(now netcode.Time) sim.Frame {
 	v.next.Set(v.present())
 	v.timeline.StepCopy(v.next)
-	v.fly()
-	v.flyNext()
+	v.extrapolateToPresent()
+	v.extrapolateNext()
 	v.drawAt(v.timeline.Position(), now)
-	v.timeline.SetDisplayed(v.delayed)
+	v.timeline.SetDisplayed(v.playbackAt)
 	return v.drawn
 }
 
 func (v *view) drawAt(at netcode.Subticks, now netcode.Time) {
 	decay := newDecay(now-v.drawnAt, v.config.Game.TickRate)
-	v.drawnAt, v.delayed = now, v.playback.advance(now, v.timeline.Basis())
+	v.drawnAt, v.playbackAt = now, v.playback.advance(now, v.timeline.Basis())
 	present := v.moment(at).to
-	v.declare(present)
+	v.runShow(present)
 	v.drawn.Set(present)
 
 	for i := range v.bodies {
 		b, showing := &v.bodies[i], &v.showings[i]
-		size := max(v.reach, width(&b.plainly))
+		size := max(v.pawnWidth, width(&b.lastPose))
 		carried := v.carried(i)
-		if decay.apply(b, size); carried { // a hand is quick, and an item that trails it looks wrong
+		// A hand moves quickly, and an item that trails it looks wrong, so its offset fades
+		// faster.
+		decay.apply(b, size)
+		if carried {
 			decay.apply(b, 2*size)
 			decay.apply(b, 2*size)
 		}
-		if b.astray || b.manner != showing.Manner {
+		if b.extrapolating || b.manner != showing.Manner {
 			b.before = v.pose(b, at)
-			v.mend(b, showing, at)
+			v.smoothChange(b, showing, at)
 		}
 		body := v.pose(b, at)
-		if b.loose = b.loose || b.manner == sim.Free; !continuous(&b.plainly, &body) {
-			b.offset, b.turn = fixed.Vec{}, 0
-		} else if b.loose && !carried && (moving(&b.plainly) || moving(&body)) {
-			decay.pace(b, &body, size)
+		b.everFree = b.everFree || b.manner == sim.Free
+		if !continuous(&b.lastPose, &body) {
+			b.offset, b.angleOffset = fixed.Vec{}, 0
+		} else if b.everFree && !carried && (moving(&b.lastPose) || moving(&body)) {
+			decay.limitStep(b, &body, size)
 		}
-		b.plainly, b.place = body, body.Pos.Add(b.offset)
+		b.lastPose, b.lastDrawnPos = body, body.Pos.Add(b.offset)
 
 		from := v.momentOf(b, at).to
 		body.Behind = int32(present.Tick().Sub(from.Tick()))
@@ -178,13 +186,13 @@ func (v *view) drawAt(at netcode.Subticks, now netcode.Time) {
 				copy(v.drawn.Bytes[d.Start:d.End], from.Bytes[d.Start:d.End])
 			}
 		}
-		body.Pos, body.Angle = b.place, shortWay(body.Angle+b.turn)
-		*bodyIn(v.drawn, b.at) = body
+		body.Pos, body.Angle = b.lastDrawnPos, shortWay(body.Angle+b.angleOffset)
+		*bodyIn(v.drawn, b.frameOffset) = body
 	}
 }
 
-// carried reports whether a body that has been free is no longer so, on screen.
+// carried reports whether a body that was once free is now shown as held by a player.
 func (v *view) carried(i int) bool {
 	manner := v.showings[i].Manner
-	return v.bodies[i].loose && (manner == sim.Predicted || (manner == sim.Interpolated && v.past[i].Manner != sim.Free))
+	return v.bodies[i].everFree && (manner == sim.Predicted || (manner == sim.Interpolated && v.pastShowings[i].Manner != sim.Free))
 }

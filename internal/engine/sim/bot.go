@@ -5,7 +5,7 @@ type Bot struct {
 	runner *Runner
 	seat   int
 	rand   uint64
-	frame  Frame // a copy, so that a careless bot harms nothing
+	frame  Frame // a copy, so that a bot that writes to it does no harm
 	input  []byte
 }
 

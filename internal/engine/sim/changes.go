@@ -6,16 +6,16 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/bitio"
 )
 
-// A record is coded as what changed since the tick before:
+// A record is encoded as what changed since the tick before:
 //
-//	record:  {1  seat  has news:1 [news]  input}  0
-//	news:    leave:1  join:1 [team:8  bot:1  player data]  away:1  has command:1 [command]
+//	record:  {1  seat  has change:1 [change]  input}  0
+//	change:  leave:1  join:1 [team:8  bot:1  player data]  away:1  has command:1 [command]
 //	input:   for each scalar, changed:1 [value]
 //
 // A bool that changed needs no value, and a press gives count(presses - 1). A
 // seat that changes hands starts from the zero input.
 
-// WriteChanges codes r as the record of the tick after f.
+// WriteChanges encodes r as the record of the tick after f.
 func (r *Record) WriteChanges(w *bitio.Writer, f Frame) {
 	g := r.game
 	for i, seat := range f.Seats() {
@@ -25,14 +25,15 @@ func (r *Record) WriteChanges(w *bitio.Writer, f Frame) {
 		} else if !seat.Taken {
 			continue
 		}
-		news := *change != SeatRecord{Away: seat.Away}
-		if f.Header().Ended || (!news && g.Input.Equal(last, r.Input(i))) {
+		seatChanged := *change != SeatRecord{Away: seat.Away}
+		if f.Header().Ended || (!seatChanged && g.Input.Equal(last, r.Input(i))) {
 			continue
 		}
 		w.Bool(true)
 		w.Uint(uint64(i), g.seatWidth())
-		if w.Bool(news) {
-			r.writeNews(w, i)
+		w.Bool(seatChanged)
+		if seatChanged {
+			r.writeSeatChange(w, i)
 		}
 		g.Input.writeInput(w, last, r.Input(i))
 	}
@@ -53,7 +54,7 @@ func (r *Record) ReadChanges(in *bitio.Reader) {
 			return
 		}
 		if in.Bool() {
-			r.readNews(in, i)
+			r.readSeatChange(in, i)
 		}
 		g.Input.readInput(in, r.Input(i))
 	}
@@ -61,24 +62,27 @@ func (r *Record) ReadChanges(in *bitio.Reader) {
 
 func (g *Game) seatWidth() int { return bits.Len(uint(g.Seats - 1)) }
 
-func (r *Record) writeNews(w *bitio.Writer, i int) {
+func (r *Record) writeSeatChange(w *bitio.Writer, i int) {
 	change := &r.Seats[i]
 	w.Bool(change.Leave)
-	if w.Bool(change.Join) {
+	w.Bool(change.Join)
+	if change.Join {
 		w.Uint(uint64(change.Team), 8)
 		w.Bool(change.Bot)
 		r.game.PlayerData.Write(w, r.PlayerData(i))
 	}
 	w.Bool(change.Away)
-	if w.Bool(change.Command.Kind != 0) {
+	w.Bool(change.Command.Kind != 0)
+	if change.Command.Kind != 0 {
 		r.game.Commands.Write(w, &change.Command)
 	}
 }
 
-func (r *Record) readNews(in *bitio.Reader, i int) {
+func (r *Record) readSeatChange(in *bitio.Reader, i int) {
 	change := &r.Seats[i]
 	change.Leave = in.Bool()
-	if change.Join = in.Bool(); change.Join {
+	change.Join = in.Bool()
+	if change.Join {
 		change.Team, change.Bot = uint8(in.Uint(8)), in.Bool()
 		r.game.PlayerData.Read(in, r.PlayerData(i))
 	}
@@ -94,8 +98,9 @@ func (r *Record) readNews(in *bitio.Reader, i int) {
 func (p *Plan) writeInput(w *bitio.Writer, last, input []byte) {
 	for _, l := range p.leaves {
 		before, v := l.load(last[l.at:]), l.load(input[l.at:])
+		w.Bool(v != before)
 		switch {
-		case !w.Bool(v != before), l.kind == kindBool:
+		case v == before, l.kind == kindBool:
 		case l.kind == kindPress:
 			w.Count(int((v - before - 1) & pressMask))
 		default:

@@ -38,11 +38,11 @@ type field struct {
 	index    int          // among the parent's Go fields
 	offset   int          // from the start of the parent
 	size     int
-	hidden   bool // unexported: simulated and sent, but not shown or set
+	hidden   bool // It is unexported, so it is simulated and sent, but not shown or set.
 	embedded bool
 
-	min  int64  // of a scalar
-	span uint64 // its largest value, less min
+	min  int64  // a scalar's smallest value
+	span uint64 // its largest value minus min
 
 	length int      // of an array
 	elem   *field   // of an array
@@ -75,10 +75,10 @@ func describe(t, press reflect.Type, path, limits string) (*field, error) {
 	case reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
 		f.kind = kindUint
 	default:
-		return nil, tinyfmt.Error("%v is of type %v, %v", path, t, objection(t.Kind()))
+		return nil, tinyfmt.Error("%v is of type %v, %v", path, t, whyUnsupported(t.Kind()))
 	}
 	f.span = 1<<(8*f.size) - 1
-	if limits != "" && !f.narrow(limits) {
+	if limits != "" && !f.applyRange(limits) {
 		return nil, tinyfmt.Error("%v has the tag net:%q; write low..high, with both within %v", path, limits, t)
 	}
 	return f, nil
@@ -105,7 +105,7 @@ func (f *field) describeFields(press reflect.Type, path, limits string) error {
 	return nil
 }
 
-func objection(k reflect.Kind) string {
+func whyUnsupported(k reflect.Kind) string {
 	switch k {
 	case reflect.Int, reflect.Uint, reflect.Uintptr:
 		return "whose size differs between platforms; use a sized integer such as int32"
@@ -118,8 +118,8 @@ func objection(k reflect.Kind) string {
 	}
 }
 
-// narrow applies a range such as "-1..1", and reports whether it is valid.
-func (f *field) narrow(limits string) bool {
+// applyRange applies a range such as "-1..1", and reports whether it is valid.
+func (f *field) applyRange(limits string) bool {
 	var ends [2]int64
 	low, high, _ := strings.Cut(limits, "..")
 	for i, text := range []string{low, high} {
@@ -145,16 +145,16 @@ func (f *field) fromNumber(n float64) (int64, bool) {
 	if n != math.Trunc(n) || math.Abs(n) > 1<<53 || (n < 0 && f.kind == kindUint) {
 		return 0, false
 	}
-	return int64(n), f.holds(int64(n))
+	return int64(n), f.inRange(int64(n))
 }
 
-func (f *field) holds(v int64) bool { return uint64(v-f.min) <= f.span }
+func (f *field) inRange(v int64) bool { return uint64(v-f.min) <= f.span }
 
 func (f *field) max() int64 { return f.min + int64(f.span) }
 
 func (f *field) clamp(v int64) int64 {
 	switch {
-	case f.holds(v):
+	case f.inRange(v):
 		return v
 	case v < f.min && (v >= 0 || f.signed()):
 		return f.min
@@ -187,8 +187,8 @@ func (f *field) load(p []byte) int64 {
 	return int64(v)
 }
 
-// copyFrom writes v at the start of p. It only reads through reflect, whose
-// code for writing is large.
+// copyFrom writes v at the start of p. It uses reflect only for reading, because reflect's
+// code for writing would enlarge every player's download.
 func (f *field) copyFrom(p []byte, v reflect.Value) {
 	switch {
 	case f.kind == kindArray:

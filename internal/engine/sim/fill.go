@@ -36,7 +36,7 @@ func (f *field) fill(value []byte, setting any, path string) error {
 	case kindBool, kindPress:
 		on, ok := setting.(bool)
 		if !ok {
-			return tinyfmt.Error("%v must be true or false, not %v", path, given(setting))
+			return tinyfmt.Error("%v must be true or false, not %v", path, describeSetting(setting))
 		}
 		*As[bool](value) = on
 	default:
@@ -47,7 +47,7 @@ func (f *field) fill(value []byte, setting any, path string) error {
 			if f.kind == kindFixed {
 				noun = "a number"
 			}
-			return tinyfmt.Error("%v must be %v from %v to %v, not %v", path, noun, f.format(f.min), f.format(f.max()), given(setting))
+			return tinyfmt.Error("%v must be %v from %v to %v, not %v", path, noun, f.format(f.min), f.format(f.max()), describeSetting(setting))
 		}
 		f.store(value, v)
 	}
@@ -57,11 +57,11 @@ func (f *field) fill(value []byte, setting any, path string) error {
 func (f *field) fillStruct(value []byte, setting any, path string) error {
 	settings, ok := setting.(map[string]any)
 	if !ok {
-		return tinyfmt.Error("%v must be a map of names to values, not %v", path, given(setting))
+		return tinyfmt.Error("%v must be a map of names to values, not %v", path, describeSetting(setting))
 	}
-	shown := f.shown()
+	shown := f.visibleFields()
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
-		i := slices.IndexFunc(shown, func(l leaf) bool { return fold(l.name) == fold(key) })
+		i := slices.IndexFunc(shown, func(l leaf) bool { return normalizeName(l.name) == normalizeName(key) })
 		if i < 0 {
 			names := make([]string, len(shown))
 			for i, l := range shown {
@@ -76,14 +76,14 @@ func (f *field) fillStruct(value []byte, setting any, path string) error {
 	return nil
 }
 
-// shown lists a struct's exported fields, with those of embedded structs
+// visibleFields lists a struct's exported fields, with those of embedded structs
 // promoted as Go promotes them.
-func (f *field) shown() []leaf {
+func (f *field) visibleFields() []leaf {
 	var shown []leaf
 	for _, child := range f.fields {
 		switch {
 		case child.embedded:
-			for _, l := range child.shown() {
+			for _, l := range child.visibleFields() {
 				if !slices.ContainsFunc(f.fields, func(own *field) bool { return own.name == l.name }) {
 					shown = append(shown, leaf{l.field, child.offset + l.at})
 				}
@@ -95,10 +95,10 @@ func (f *field) shown() []leaf {
 	return shown
 }
 
-func fold(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+func normalizeName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
-// given spells a setting for an error.
-func given(setting any) string {
+// describeSetting returns a setting as an error message should show it.
+func describeSetting(setting any) string {
 	switch setting := setting.(type) {
 	case string:
 		return strconv.Quote(setting)

@@ -36,7 +36,7 @@ type Definition struct {
 	TickRate, Seats int
 	State, Input    reflect.Type
 	Press           reflect.Type // the type that marks a press in Input
-	Lag             reflect.Type // and the one that marks its lag
+	Lag             reflect.Type // the type that marks the lag in Input
 	Body            reflect.Type // the type that the view smooths
 	Options         any          // the defaults, or nil
 	PlayerData      any          // the defaults, or nil
@@ -67,7 +67,7 @@ type Game struct {
 	noInput                           []byte
 	offsets                           frameOffsets
 	presses                           []int // offsets in Input
-	lag                               int   // likewise, if there is a MaxLag
+	lag                               int   // the offset of the lag in Input, if MaxLag is not 0
 	bind                              func(*Runner) Hooks
 }
 
@@ -101,7 +101,7 @@ func Define(d Definition) (*Game, error) {
 		return nil, err
 	}
 	g.Bodies = g.Frame.find(d.Body)
-	return g, g.identify()
+	return g, g.computeBuildID()
 }
 
 // NameRule says what [ValidName] accepts.
@@ -167,9 +167,9 @@ func (g *Game) checkSizes() error {
 	return nil
 }
 
-// identify computes the build id. It guards against accidents, not attacks,
+// computeBuildID computes the build id. It guards against accidents, not attacks,
 // so FNV will do, and spares the WebAssembly the crypto packages.
-func (g *Game) identify() error {
+func (g *Game) computeBuildID() error {
 	h := fnv.New64a()
 	write(h, "%v %v %v\n", Version, g.Name, g.TickRate)
 	g.Frame.root.writeShape(h)
@@ -184,7 +184,7 @@ func (g *Game) identify() error {
 			return tinyfmt.Error("reading Source: %v", err)
 		}
 	}
-	g.Build = strconv.FormatUint(h.Sum64()|1<<63, 16) // always 16 digits
+	g.Build = strconv.FormatUint(h.Sum64()|1<<63, 16) // The top bit makes it always 16 digits.
 	return nil
 }
 

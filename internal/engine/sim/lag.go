@@ -6,8 +6,8 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/tinyfmt"
 )
 
-// An input's lag is one of its scalars like any other, so packets and records carry
-// it, and its range is the cap: no client can code a number beyond that.
+// An input's lag is a scalar like any other, so packets and records carry it. Its declared
+// range is also its cap, because the encoding has no way to express a larger number.
 
 func (g *Game) planLag(t reflect.Type) error {
 	for _, l := range g.Input.leaves {

@@ -54,7 +54,7 @@ func (f *field) writeLayout(b *strings.Builder, name string, offset int) {
 	switch f.kind {
 	case kindStruct:
 		b.WriteString(`,"fields":`)
-		writeLayouts(b, f.shown())
+		writeLayouts(b, f.visibleFields())
 	case kindArray:
 		write(b, `,"length":%v,"elem":`, f.length)
 		f.elem.writeLayout(b, "", 0)

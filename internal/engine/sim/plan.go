@@ -117,8 +117,8 @@ func (p *Plan) Equal(a, b []byte) bool {
 	return true
 }
 
-// Alike is like Equal, but overlooks fixed-point fields: the measurements of
-// an event, rather than who did what.
+// Alike is like Equal, but ignores fixed-point fields. In an event those are measurements,
+// which a correction may change, and the other fields say who did what.
 func (p *Plan) Alike(a, b []byte) bool {
 	for _, l := range p.leaves {
 		if l.kind != kindFixed && l.load(a[l.at:]) != l.load(b[l.at:]) {
@@ -134,7 +134,8 @@ func (p *Plan) FirstDifference(a, b []byte) int {
 	return slices.IndexFunc(p.leaves, func(l leaf) bool { return l.load(a[l.at:]) != l.load(b[l.at:]) })
 }
 
-// Difference names that scalar, with both readings, or returns "".
+// Difference names the first scalar in which two values differ, with both values of it. It
+// returns "" if they are equal.
 func (p *Plan) Difference(a, b []byte) string {
 	i := p.FirstDifference(a, b)
 	if i < 0 {
@@ -164,7 +165,7 @@ func (p *Plan) Clamp(value []byte) {
 // checkRanges reports the first scalar that is outside its declared range.
 func (p *Plan) checkRanges(value []byte) error {
 	for _, l := range p.leaves {
-		if v := l.load(value[l.at:]); !l.holds(v) {
+		if v := l.load(value[l.at:]); !l.inRange(v) {
 			return tinyfmt.Error("%v is %v, outside its range %v..%v",
 				p.name(l), l.format(v), l.format(l.min), l.format(l.max()))
 		}
@@ -172,7 +173,7 @@ func (p *Plan) checkRanges(value []byte) error {
 	return nil
 }
 
-// Write codes a value with each scalar in as many bits as its range needs.
+// Write encodes a value with each scalar in as many bits as its range needs.
 func (p *Plan) Write(w *bitio.Writer, value []byte) {
 	for _, l := range p.leaves {
 		w.Uint(uint64(l.clamp(l.load(value[l.at:]))-l.min), l.width())

@@ -89,7 +89,7 @@ func TestEveryScalarCountsAndIsNamed(t *testing.T) {
 	v := zero
 	v.Items[2].C = -3
 	if got := p.Difference(Bytes(&zero), Bytes(&v)); got != "v.Items[2].C: 0 and -3" {
-		t.Error(got)
+		t.Errorf("the difference is %q, want it in v.Items[2].C", got)
 	}
 }
 
@@ -103,11 +103,13 @@ func TestWritingClampsAndReadingStaysInRange(t *testing.T) {
 		var w bitio.Writer
 		p.Write(&w, value)
 		r := bitio.NewReader(w.Bytes())
-		if p.Read(&r, got); r.End() != nil || *As[padded](got) != want {
+		p.Read(&r, got)
+		if r.End() != nil || *As[padded](got) != want {
 			t.Fatalf("%v: %s", r.Err(), p.Difference(got, Bytes(&want)))
 		}
 		r = bitio.NewReader(value) // as junk
-		if p.Read(&r, got); p.checkRanges(got) != nil {
+		p.Read(&r, got)
+		if p.checkRanges(got) != nil {
 			t.Fatal(p.checkRanges(got))
 		}
 	})
@@ -145,8 +147,9 @@ func TestFillAndSchemaAgree(t *testing.T) {
 	v := padded{Wide: 9}
 	err := p.Fill(Bytes(&v), map[string]any{"ON": true, "a_im": map[string]any{"y": -0.25}, "items": []any{nil, map[string]any{"b": 7.0}}})
 	want := padded{Inner: Inner{On: true}, Wide: 9, Aim: fixed.V(0, -fixed.One/4)}
-	if want.Items[1].B = 7; err != nil || v != want {
-		t.Errorf("filled %+v, %v", v, err)
+	want.Items[1].B = 7
+	if err != nil || v != want {
+		t.Errorf("filled %+v, %v; want %+v", v, err, want)
 	}
 }
 
@@ -170,7 +173,8 @@ func FuzzReadDelta(f *testing.F) {
 		var w bitio.Writer
 		p.WriteDelta(&w, again, value, math.MaxInt)
 		r = bitio.NewReader(w.Bytes())
-		if p.ReadDelta(&r, again); value[0] > 1 || !p.Equal(value, again) {
+		p.ReadDelta(&r, again)
+		if value[0] > 1 || !p.Equal(value, again) {
 			t.Errorf("a bool of %d, or %s", value[0], p.Difference(value, again))
 		}
 	})

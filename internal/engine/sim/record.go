@@ -14,7 +14,7 @@ type SeatRecord struct {
 	Leave   bool
 	Join    bool
 	Team    uint8 // of the player who joins
-	Bot     bool  // likewise
+	Bot     bool  // The player who joins is a bot.
 	Away    bool
 	Command Message
 }

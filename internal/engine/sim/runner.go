@@ -51,15 +51,15 @@ func (r *Runner) Step(f Frame, rec *Record) []Event {
 		return nil
 	}
 	for seat := range rec.Seats {
-		r.enter(seat)
+		r.applySeatRecord(seat)
 	}
 	r.hooks.Step()
 	header.Events += uint32(len(r.events))
 	return r.events
 }
 
-// enter applies one seat's part of the record to the frame.
-func (r *Runner) enter(i int) {
+// applySeatRecord applies one seat's part of the record to the frame.
+func (r *Runner) applySeatRecord(i int) {
 	seat, change, last := &r.Frame.Seats()[i], &r.Record.Seats[i], r.Frame.Input(i)
 	if change.Leave || change.Join {
 		*seat = Seat{}

@@ -20,7 +20,7 @@ func (f *field) schema() Schema {
 	if f.elem != nil {
 		s.Elem = new(f.elem.schema())
 	}
-	for _, l := range f.shown() {
+	for _, l := range f.visibleFields() {
 		s.Fields = append(s.Fields, l.schema())
 	}
 	return s
@@ -28,7 +28,8 @@ func (f *field) schema() Schema {
 
 // Check returns the error that [Plan.Fill] would.
 func (s Schema) Check(settings any) error {
-	// Its fields have no size and no offset, so all are written to one word.
+	// A schema's fields have no size and no offset, so they are all written to one scratch
+	// word.
 	return s.field().fill(aligned(8), settings, s.Name)
 }
 

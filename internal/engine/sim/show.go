@@ -24,8 +24,8 @@ const MaxDetails = 4
 // A Showing is what a game's Show declared of one body.
 type Showing struct {
 	Manner          Manner
-	Pawn            bool      // it is the viewer's own
-	Distance, Angle fixed.Num // beyond which it snaps, or 0 for the default
+	Pawn            bool      // The body is the viewer's own.
+	Distance, Angle fixed.Num // the errors beyond which it snaps, or 0 for the defaults
 	Details         [MaxDetails]Extent
 }
 

@@ -6,39 +6,39 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/tinyfmt"
 )
 
-// A Player simulates a tape again, and checks each block's hash on the way. It keeps
-// some of the frames that it passes, so that it can soon be at any tick again.
+// A Player simulates a tape again, and checks each block's hash on the way. It keeps keyframes
+// as it goes, so that it can seek back quickly.
 type Player struct {
 	tape   Tape
 	ticks  int
 	runner *sim.Runner
 	record *sim.Record
-	place
+	cursor
 
-	keyframes []place // one for every so many ticks, as far as it has played
-	every     int
-	sound     int
+	keyframes     []cursor // one for every keyframeEvery ticks played so far
+	keyframeEvery int
+	verified      int
 }
 
-// A place is all that changes as a tape plays.
-type place struct {
-	frame   sim.Frame
-	played  int // ticks since the first frame
-	block   int // the next to open
-	left    int // ticks in the open one
-	records bitio.Reader
+// A cursor is all that changes as a tape plays.
+type cursor struct {
+	frame     sim.Frame
+	played    int // ticks since the first frame
+	block     int // the index of the next block
+	ticksLeft int // in the current block
+	records   bitio.Reader
 }
 
-// NewPlayer returns a player at a tape's first frame, which keeps up to about
-// memory bytes of other frames.
+// NewPlayer returns a player at a tape's first frame. Its keyframes will take up to about
+// memory bytes.
 func NewPlayer(g *sim.Game, t Tape, memory int) (*Player, error) {
 	first, err := DecodeFrame(g, t.First)
 	if err != nil {
 		return nil, err
 	}
-	p := &Player{tape: t, ticks: t.Ticks(), runner: g.NewRunner(), record: g.NewRecord(), place: place{frame: first}}
-	p.every = max(g.TickRate, p.ticks/max(1, memory/len(first.Bytes))+1)
-	p.keep()
+	p := &Player{tape: t, ticks: t.Ticks(), runner: g.NewRunner(), record: g.NewRecord(), cursor: cursor{frame: first}}
+	p.keyframeEvery = max(g.TickRate, p.ticks/max(1, memory/len(first.Bytes))+1)
+	p.saveKeyframe()
 	return p, nil
 }
 
@@ -48,31 +48,31 @@ func (p *Player) Frame() sim.Frame { return p.frame }
 // Ticks returns how many ticks the tape has.
 func (p *Player) Ticks() int { return p.ticks }
 
-// Played returns how many of them the frame is after the first.
+// Played returns how many ticks the frame is after the first one.
 func (p *Player) Played() int { return p.played }
 
-// Sound returns how many ticks have played with no sign of a fault.
-func (p *Player) Sound() int { return p.sound }
+// Verified returns how many ticks have played with no sign of a fault.
+func (p *Player) Verified() int { return p.verified }
 
-func (p *Player) keep() {
-	kept := p.place
+func (p *Player) saveKeyframe() {
+	kept := p.cursor
 	kept.frame = p.runner.Game.NewFrame()
 	kept.frame.Set(p.frame)
 	p.keyframes = append(p.keyframes, kept)
 }
 
-func (p *Player) rewind(to place) {
+func (p *Player) rewind(to cursor) {
 	frame := p.frame
 	frame.Set(to.frame)
-	p.place, p.frame = to, frame
+	p.cursor, p.frame = to, frame
 }
 
-// Seek makes the frame the one so many ticks after the first.
+// Seek moves to the frame that is a given number of ticks after the first.
 func (p *Player) Seek(played int) error {
 	if played < 0 || played > p.ticks {
 		return tinyfmt.Error("it has %v ticks, and not %v", p.ticks, played)
 	}
-	if nearest := p.keyframes[min(played/p.every, len(p.keyframes)-1)]; played < p.played || nearest.played > p.played {
+	if nearest := p.keyframes[min(played/p.keyframeEvery, len(p.keyframes)-1)]; played < p.played || nearest.played > p.played {
 		p.rewind(nearest)
 	}
 	for p.played < played {
@@ -99,24 +99,26 @@ func (p *Player) Step() (events []sim.Event, err error) {
 			p.rewind(p.keyframes[0])
 		}
 	}()
-	if p.left == 0 {
-		p.left, p.records = p.tape.Blocks[p.block].Ticks, bitio.NewReader(p.tape.Blocks[p.block].Records)
+	if p.ticksLeft == 0 {
+		p.ticksLeft, p.records = p.tape.Blocks[p.block].Ticks, bitio.NewReader(p.tape.Blocks[p.block].Records)
 		p.block++
 	}
 	p.record.Repeat(p.frame)
 	p.record.ReadChanges(&p.records)
-	if p.left--; p.records.Err() != nil || (p.left == 0 && p.records.End() != nil) {
+	p.ticksLeft--
+	if p.records.Err() != nil || (p.ticksLeft == 0 && p.records.End() != nil) {
 		return nil, tinyfmt.Error("it is corrupt: the record of tick %v cannot be read", tick)
 	}
 	events = p.runner.Step(p.frame, p.record)
 	p.played++
-	if b := p.tape.Blocks[p.block-1]; p.left == 0 && p.frame.Hash() != b.Hash {
-		p.sound = p.played - b.Ticks
+	if b := p.tape.Blocks[p.block-1]; p.ticksLeft == 0 && p.frame.Hash() != b.Hash {
+		p.verified = p.played - b.Ticks
 		return nil, tinyfmt.Error("somewhere from tick %v to %v it leaves the course that the match took; "+
 			"the game's Step is not deterministic, or has changed without a new build id", tick.Add(1-b.Ticks), tick)
 	}
-	if p.sound = max(p.sound, p.played); p.played == len(p.keyframes)*p.every {
-		p.keep()
+	p.verified = max(p.verified, p.played)
+	if p.played == len(p.keyframes)*p.keyframeEvery {
+		p.saveKeyframe()
 	}
 	return events, nil
 }

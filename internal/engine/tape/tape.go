@@ -16,8 +16,8 @@ import (
 //	tape:   length:32  first frame  {block}
 //	block:  ticks:32  hash:32  length:32  records
 //
-// Each block starts on a whole byte, so a recording can be parted between any two,
-// and has the hash of the frame that it leads to.
+// Each block starts on a whole byte, so a recording can be split between any two. A block's
+// hash is that of the frame after its last tick.
 const (
 	// Overhead is what a tape takes beside its frame and its blocks.
 	Overhead = 4
@@ -49,7 +49,7 @@ func (t Tape) Ticks() (ticks int) {
 	return ticks
 }
 
-// Append codes the tape after what out holds.
+// Append appends the encoded tape to out.
 func (t Tape) Append(out []byte) []byte {
 	out = appendBytes(out, t.First)
 	for _, b := range t.Blocks {
@@ -66,17 +66,17 @@ func appendBytes(out, p []byte) []byte {
 var errMalformed = errors.New("it is corrupt: its ticks are not laid out as a replay's are")
 
 // Parse undoes [Tape.Append]. The tape shares the bytes.
-func Parse(coded []byte) (t Tape, err error) {
+func Parse(encoded []byte) (t Tape, err error) {
 	var ok bool
-	if t.First, coded, ok = cutBytes(coded); !ok {
+	if t.First, encoded, ok = cutBytes(encoded); !ok {
 		return Tape{}, errMalformed
 	}
-	for left := uint32(MaxTicks); len(coded) > 0; {
-		if len(coded) < BlockOverhead {
+	for left := uint32(MaxTicks); len(encoded) > 0; {
+		if len(encoded) < BlockOverhead {
 			return Tape{}, errMalformed
 		}
-		ticks, b := binary.LittleEndian.Uint32(coded), Block{Hash: binary.LittleEndian.Uint32(coded[4:])}
-		if b.Records, coded, ok = cutBytes(coded[8:]); !ok || ticks == 0 || ticks > left {
+		ticks, b := binary.LittleEndian.Uint32(encoded), Block{Hash: binary.LittleEndian.Uint32(encoded[4:])}
+		if b.Records, encoded, ok = cutBytes(encoded[8:]); !ok || ticks == 0 || ticks > left {
 			return Tape{}, errMalformed
 		}
 		left, b.Ticks = left-ticks, int(ticks)
@@ -85,12 +85,12 @@ func Parse(coded []byte) (t Tape, err error) {
 	return t, nil
 }
 
-func cutBytes(coded []byte) (p, rest []byte, ok bool) {
-	if len(coded) < 4 || uint64(binary.LittleEndian.Uint32(coded)) > uint64(len(coded)-4) {
+func cutBytes(encoded []byte) (p, rest []byte, ok bool) {
+	if len(encoded) < 4 || uint64(binary.LittleEndian.Uint32(encoded)) > uint64(len(encoded)-4) {
 		return nil, nil, false
 	}
-	end := 4 + int(binary.LittleEndian.Uint32(coded))
-	return coded[4:end:end], coded[end:], true
+	end := 4 + int(binary.LittleEndian.Uint32(encoded))
+	return encoded[4:end:end], encoded[end:], true
 }
 
 // EncodeFrame returns a frame in a form that is the same on every platform.
@@ -101,9 +101,10 @@ func EncodeFrame(g *sim.Game, f sim.Frame) []byte {
 }
 
 // DecodeFrame undoes [EncodeFrame].
-func DecodeFrame(g *sim.Game, coded []byte) (sim.Frame, error) {
-	f, r := g.NewFrame(), bitio.NewReader(coded)
-	if g.Frame.ReadDelta(&r, f.Bytes); r.End() != nil {
+func DecodeFrame(g *sim.Game, encoded []byte) (sim.Frame, error) {
+	f, r := g.NewFrame(), bitio.NewReader(encoded)
+	g.Frame.ReadDelta(&r, f.Bytes)
+	if r.End() != nil {
 		return f, errors.New("its frame is corrupt")
 	}
 	return f, nil

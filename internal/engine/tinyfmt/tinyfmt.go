@@ -17,9 +17,9 @@ func Format(format string, args ...any) string {
 		before, after, _ := strings.Cut(format, "%")
 		b.WriteString(before)
 		if after[0] == 'q' {
-			b.WriteString(strconv.Quote(spell(arg)))
+			b.WriteString(strconv.Quote(toString(arg)))
 		} else {
-			b.WriteString(spell(arg))
+			b.WriteString(toString(arg))
 		}
 		format = after[1:]
 	}
@@ -29,7 +29,7 @@ func Format(format string, args ...any) string {
 // Error returns an error whose text is as [Format] gives it.
 func Error(format string, args ...any) error { return errors.New(Format(format, args...)) }
 
-func spell(arg any) string {
+func toString(arg any) string {
 	switch arg := arg.(type) {
 	case nil:
 		return "nil"

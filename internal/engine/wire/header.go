@@ -15,13 +15,13 @@ const MaxWaited = 255
 type Header struct {
 	Kind   Kind
 	Epoch  Epoch
-	Tick   sim.Tick // the room's, as it sent the packet
+	Tick   sim.Tick // the room's tick when it sent the packet
 	Serial uint8    // numbers the room's packets to this client, wrapping
-	Direct bool     // the room is hearing the client on the data channel
+	Direct bool     // The room is receiving the client's packets on the data channel.
 
 	HasEcho bool
 	Echo    Seq // the client's newest packet
-	Waited  int // that packet was just in time for tick Tick-Waited
+	Waited  int // That packet arrived just in time for tick Tick-Waited.
 }
 
 // Write codes the header.
@@ -31,7 +31,8 @@ func (h *Header) Write(w *bitio.Writer) {
 	w.Uint(uint64(h.Tick), 32)
 	w.Uint(uint64(h.Serial), 8)
 	w.Bool(h.Direct)
-	if w.Bool(h.HasEcho) {
+	w.Bool(h.HasEcho)
+	if h.HasEcho {
 		w.Uint(uint64(h.Echo), 16)
 		w.Count(h.Waited)
 	}
@@ -43,7 +44,8 @@ func ReadHeader(r *bitio.Reader) (Header, error) {
 	if h.Kind != KindSnapshot && h.Kind != KindPiece {
 		return h, ErrKind
 	}
-	if h.HasEcho = r.Bool(); h.HasEcho {
+	h.HasEcho = r.Bool()
+	if h.HasEcho {
 		h.Echo, h.Waited = Seq(r.Uint(16)), r.Count(MaxWaited)
 	}
 	return h, r.Err()

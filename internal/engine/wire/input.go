@@ -27,10 +27,10 @@ type Input struct {
 
 	HasBaseline bool
 	Baseline    sim.Tick // the newest snapshot that the client holds
-	Held        int      // milliseconds since that came, up to MaxHeld
+	Held        int      // the milliseconds since that snapshot came, up to MaxHeld
 	Desync      Desync
 
-	Pieces     int // of the snapshot being put together, or 0
+	Pieces     int // how many pieces the snapshot being assembled has, or 0
 	PiecesTick sim.Tick
 	PiecesHeld Set
 
@@ -48,7 +48,7 @@ const MaxHeld = 254
 type Desync struct {
 	Happened bool
 	Tick     sim.Tick
-	Scalar   int // the first of the frame that differed, counting from 1, or 0 while unknown
+	Scalar   int // the first scalar that differed, counting from 1, or 0 while that is unknown
 }
 
 // A Command is a reliable message, to run at its tick or as soon after as it can.
@@ -63,27 +63,36 @@ func (p *Input) Write(w *bitio.Writer, g *sim.Game) {
 	w.Uint(uint64(p.Epoch), 8)
 	w.Uint(uint64(p.Seq), 16)
 	w.Uint(uint64(p.Received), 8)
-	if w.Bool(p.HasBaseline) {
+	w.Bool(p.HasBaseline)
+	if p.HasBaseline {
 		w.Uint(uint64(p.Baseline), 32)
 		w.Count(p.Held)
 	}
-	if w.Bool(p.Desync.Happened) {
+	w.Bool(p.Desync.Happened)
+	if p.Desync.Happened {
 		w.Uint(uint64(p.Desync.Tick), 32)
 		w.Count(p.Desync.Scalar)
 	}
-	if w.Count(p.Pieces); p.Pieces > 0 {
+	w.Count(p.Pieces)
+	if p.Pieces > 0 {
 		w.Uint(uint64(p.PiecesTick), 32)
 		p.PiecesHeld.write(w, p.Pieces)
 	}
-	if w.Count(len(p.Inputs)); len(p.Inputs) > 0 {
+	w.Count(len(p.Inputs))
+	if len(p.Inputs) > 0 {
 		w.Uint(uint64(p.FirstTick), 32)
 	}
 	for i, input := range p.Inputs {
-		if i == 0 || w.Bool(!g.Input.Equal(input, p.Inputs[i-1])) {
+		changed := i == 0 || !g.Input.Equal(input, p.Inputs[i-1])
+		if i > 0 {
+			w.Bool(changed)
+		}
+		if changed {
 			g.Input.Write(w, input)
 		}
 	}
-	if w.Count(len(p.Commands)); len(p.Commands) > 0 {
+	w.Count(len(p.Commands))
+	if len(p.Commands) > 0 {
 		w.Uint(uint64(p.FirstCommand), 8)
 	}
 	for i := range p.Commands {
@@ -108,17 +117,20 @@ func (d *InputReader) Read(packet []byte, g *sim.Game) (*Input, error) {
 	}
 	p := &d.packet
 	*p = Input{Epoch: Epoch(r.Uint(8)), Seq: Seq(r.Uint(16)), Received: uint8(r.Uint(8))}
-	if p.HasBaseline = r.Bool(); p.HasBaseline {
+	p.HasBaseline = r.Bool()
+	if p.HasBaseline {
 		p.Baseline, p.Held = sim.Tick(r.Uint(32)), r.Count(MaxHeld)
 	}
 	if r.Bool() {
 		p.Desync = Desync{true, sim.Tick(r.Uint(32)), r.Count(sim.MaxFrame)}
 	}
-	if p.Pieces = r.Count(MaxPieces); p.Pieces > 0 {
+	p.Pieces = r.Count(MaxPieces)
+	if p.Pieces > 0 {
 		p.PiecesTick = sim.Tick(r.Uint(32))
 		p.PiecesHeld.read(&r, p.Pieces)
 	}
-	if p.Inputs = d.inputs[:r.Count(MaxInputs)]; len(p.Inputs) > 0 {
+	p.Inputs = d.inputs[:r.Count(MaxInputs)]
+	if len(p.Inputs) > 0 {
 		p.FirstTick = sim.Tick(r.Uint(32))
 	}
 	for i := range p.Inputs {
@@ -129,7 +141,8 @@ func (d *InputReader) Read(packet []byte, g *sim.Game) (*Input, error) {
 			p.Inputs[i] = p.Inputs[i-1]
 		}
 	}
-	if p.Commands = d.commands[:r.Count(MaxCommands)]; len(p.Commands) > 0 {
+	p.Commands = d.commands[:r.Count(MaxCommands)]
+	if len(p.Commands) > 0 {
 		p.FirstCommand = uint8(r.Uint(8))
 	}
 	for i := range p.Commands {

@@ -5,8 +5,8 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/sim"
 )
 
-// A snapshot too large for one packet is cut into pieces. The largest frame
-// with the most events, coded as badly as it can be, needs fewer than MaxPieces.
+// A snapshot too large for one packet is cut into pieces. Even the largest frame with the most
+// events needs fewer than MaxPieces.
 const (
 	PieceSize = 1024
 	MaxPieces = 256

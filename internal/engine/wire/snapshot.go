@@ -7,7 +7,7 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/sim"
 )
 
-// MaxAnswers is the most ticks for which one snapshot answers.
+// MaxAnswers is the most ticks whose inputs one snapshot reports on.
 const MaxAnswers = 128
 
 // MaxSnapshotEvents is the most events that one snapshot carries.
@@ -25,13 +25,13 @@ type Snapshot struct {
 	// not state.
 	Records bool
 	Hash    uint32
-	// Missed answers for each of the client's inputs since the baseline: it
-	// holds n if the room went without the input for n ticks before this one.
+	// Missed reports on each of the client's inputs since the baseline. It holds n if the
+	// input for n ticks before this snapshot did not arrive in time.
 	Missed Set
 	Body   []byte
 }
 
-// Answers returns how many ticks Missed speaks for.
+// Answers returns how many ticks Missed covers.
 func (s *Snapshot) Answers() int {
 	if s.Age == 0 {
 		return MaxAnswers
@@ -44,7 +44,8 @@ func (s *Snapshot) Write(w *bitio.Writer) {
 	w.Count(s.Age)
 	w.Bool(s.Records)
 	w.Uint(uint64(s.Hash), 32)
-	if w.Bool(s.Missed != Set{}) {
+	w.Bool(s.Missed != Set{})
+	if s.Missed != (Set{}) {
 		s.Missed.write(w, s.Answers())
 	}
 	w.Tail(s.Body)

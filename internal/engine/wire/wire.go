@@ -1,4 +1,4 @@
-// Package wire codes the game packets that pass between a client and its room.
+// Package wire encodes the game packets that pass between a client and its room.
 // Fields are packed bit by bit, least significant first; docs/protocol.md has
 // the same layouts in prose.
 package wire

@@ -141,8 +141,8 @@ func TestAMatchThatPanickedPlaysUpToThePanic(t *testing.T) {
 		t.Error(err)
 	}
 	player := must(tape.NewPlayer(m.game, file.Tape, 1<<20))
-	if player.Seek(30) == nil || player.Sound() != 29 || player.Seek(29) != nil || player.Frame().Hash() != m.hashes[29] {
-		t.Errorf("%d ticks are sound", player.Sound())
+	if player.Seek(30) == nil || player.Verified() != 29 || player.Seek(29) != nil || player.Frame().Hash() != m.hashes[29] {
+		t.Errorf("%d ticks are sound", player.Verified())
 	}
 }
 

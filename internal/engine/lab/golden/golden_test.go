@@ -34,7 +34,8 @@ func TestTheGateNatively(t *testing.T) {
 		for range s.Ticks {
 			l.Step()
 		}
-		if text += s.given + "," + outcome(l.Figures()) + "\n"; !*update {
+		text += s.given + "," + outcome(l.Figures()) + "\n"
+		if !*update {
 			s.Check(t, l.Figures())
 		}
 	}
@@ -65,7 +66,8 @@ func TestOneBuildAlwaysSimulatesAlike(t *testing.T) {
 		g := testgame.Sim(handle)
 		build := g.Name + "," + g.Build + ","
 		row := fmt.Sprintf("%s%08x", build, play(g))
-		switch text += row + "\n"; {
+		text += row + "\n"
+		switch {
 		case strings.Contains(string(before), row):
 		case strings.Contains(string(before), build):
 			t.Errorf("%s simulates differently under the same build id; raise sim.Version", g.Name)

@@ -1,8 +1,8 @@
 // Package prefetch brings memory into the processor's cache ahead of its use.
 //
-// A packet's way through a pod is a chain of some twenty pointers, to memory that has
-// gone cold since the last tick, and each miss waits for the one before. With a list of
-// where the chain leads, all of it can be on its way while the packet before is handled.
+// Handling one packet in a pod follows a chain of some twenty pointers, to memory that has
+// left the cache since the last tick. Each cache miss waits for the one before it. With a list
+// of those addresses, they can all be fetched while the previous packet is handled.
 //
 // Nothing here reads memory, so a list that is wrong or stale costs only time.
 package prefetch
@@ -12,7 +12,7 @@ import (
 	"unsafe"
 )
 
-// A Span is some memory.
+// A Span is a range of memory.
 type Span struct {
 	start unsafe.Pointer
 	size  uintptr
@@ -21,7 +21,7 @@ type Span struct {
 // Of returns all that p points to.
 func Of[T any](p *T) Span { return Head(p, unsafe.Sizeof(*p)) }
 
-// Head returns its first bytes.
+// Head returns the first size bytes of what p points to.
 func Head[T any](p *T, size uintptr) Span {
 	if p == nil {
 		return Span{}
@@ -48,13 +48,14 @@ func Behind(value any) Span {
 	return Span{}
 }
 
-// most is how much of one span is fetched. The processor follows a longer run by itself.
-const most = 1024
+// maxFetch is how many bytes of one span are fetched. The processor's own prefetcher takes
+// over on a longer run.
+const maxFetch = 1024
 
-// Fetch asks for some spans, and does not wait for them.
+// Fetch starts loading some spans into the cache, and does not wait for them.
 func Fetch(spans ...Span) {
 	for _, s := range spans {
-		prefetch(s.start, min(s.size, most))
+		prefetch(s.start, min(s.size, maxFetch))
 	}
 }
 
@@ -67,5 +68,5 @@ type Footprint struct {
 // Add lists more spans, as far as there is room.
 func (f *Footprint) Add(spans ...Span) { f.count += copy(f.spans[f.count:], spans) }
 
-// Fetch asks for all that is listed.
+// Fetch starts loading all that is listed.
 func (f *Footprint) Fetch() { Fetch(f.spans[:f.count]...) }

@@ -14,11 +14,13 @@ func TestASpanHasTheSizeOfItsValueAndAnyCanBeFetched(t *testing.T) {
 		"between":    {Between(&fields.a, &fields.c), 136},
 		"no pointer": {Behind(value{}), 0}, "nil": {Behind(nil), 0}, "nil pointer": {Of((*value)(nil)), 0}, "nil slice": {Slice([]value(nil)), 0},
 	} {
-		if f.Add(c.span, c.span, c.span); c.span.size != c.size {
+		f.Add(c.span, c.span, c.span)
+		if c.span.size != c.size {
 			t.Errorf("%s has %d bytes, want %d", name, c.span.size, c.size)
 		}
 	}
-	if f.Fetch(); f.count != len(f.spans) {
-		t.Errorf("a full footprint has %d spans", f.count)
+	f.Fetch()
+	if f.count != len(f.spans) {
+		t.Errorf("a full footprint has %d spans, want %d", f.count, len(f.spans))
 	}
 }
