@@ -95,7 +95,7 @@ func playFloor(b *testing.B, players int, network impair.Conditions) (*process, 
 	server, pacer := start(b, cmd), loadbot.NewPacer(players)
 	ctx, stop := context.WithCancel(b.Context())
 	var inputs, snapshots atomic.Int64
-	var lines []*udp.Line
+	var lines []*udp.Connected
 	for range players {
 		line := must(udp.Connect(must(net.ListenUDP("udp", &net.UDPAddr{IP: address.Addr().AsSlice()})), address))
 		lines = append(lines, &line)

@@ -21,7 +21,8 @@ const maxAddresses = 6
 // one, IPv4 first.
 func Reachable() []netip.Addr {
 	var found []netip.Addr
-	interfaces, _ := net.Interfaces() // a host that will not say is taken to have none
+	// If the list cannot be read, the host is taken to have no interfaces.
+	interfaces, _ := net.Interfaces()
 	for _, i := range interfaces {
 		addresses, _ := i.Addrs()
 		for _, a := range addresses {

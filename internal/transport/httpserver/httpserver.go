@@ -11,13 +11,18 @@ import (
 	"time"
 )
 
-// Serve serves until ctx ends, and then gives requests a moment to finish.
-// WebSockets are their handlers' to close.
+// Serve serves until ctx ends, and then gives requests a second to finish. It does not close
+// WebSockets, which their handlers must do.
 func Serve(ctx context.Context, l net.Listener, h http.Handler, log *slog.Logger) error {
 	server := &http.Server{
-		Handler: reportPanics(h, log), MaxHeaderBytes: 16 << 10, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelDebug), // anybody can cause these
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second,
-		WriteTimeout: 5 * time.Minute, IdleTimeout: 2 * time.Minute,
+		Handler: reportPanics(h, log),
+		// Any stranger can cause the server's own errors, so they are logged only for debugging.
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelDebug),
+		MaxHeaderBytes:    16 << 10,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		WriteTimeout:      5 * time.Minute,
+		IdleTimeout:       2 * time.Minute,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(l) }()
@@ -34,7 +39,8 @@ func Serve(ctx context.Context, l net.Listener, h http.Handler, log *slog.Logger
 	return nil
 }
 
-// reportPanics logs what the server would, but as an error.
+// reportPanics logs a handler's panic as an error. The server itself would log it only at the
+// debug level.
 func reportPanics(next http.Handler, log *slog.Logger) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer func() {

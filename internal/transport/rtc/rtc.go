@@ -62,11 +62,11 @@ type Link interface {
 	// Send copies a message and sends it at most once. The message is dropped
 	// if the link is not open or cannot keep up.
 	Send(message []byte)
-	// Close ends the link. Its handler hears nothing more.
+	// Close ends the link. Its handler is not called again.
 	Close()
 }
 
-// A Handler hears what happens on one link, always from within Poll.
+// A Handler is told what happens on one link, always from within Poll.
 type Handler interface {
 	// Opened reports that the link carries messages from now on.
 	Opened()
@@ -77,5 +77,6 @@ type Handler interface {
 	Closed(cause error)
 }
 
-// A Surveyor is a [Handler] that can list the memory that it needs for a message.
+// A Surveyor is a [Handler] that can list the memory that it touches for a message, so that the
+// endpoint can prefetch it.
 type Surveyor interface{ Survey(*prefetch.Footprint) }

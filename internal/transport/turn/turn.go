@@ -38,7 +38,8 @@ func ValidURL(url string) bool {
 	return err == nil
 }
 
-// Admit returns a player's way through the servers, or nil if there are none.
+// Admit returns the ICE servers for a player, with fresh credentials, or nil if there are no
+// servers.
 func (s Servers) Admit(player string, now time.Time) []control.ICEServer {
 	if len(s.URLs) == 0 {
 		return nil

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A name is a sockaddr_in6 or a sockaddr_in. The family is in the machine's
+// A sockaddr is a sockaddr_in6 or a sockaddr_in. The family is in the machine's
 // byte order, and the port in the network's.
 //
 //	byte 0        2      4         8         24      28
@@ -17,9 +17,9 @@ import (
 //	     +--------+------+---------+---------+-------+
 //	     | family | port | address | 0   |               IPv4
 //	     +--------+------+---------+-----+
-type name [unix.SizeofSockaddrInet6]byte
+type sockaddr [unix.SizeofSockaddrInet6]byte
 
-func (n *name) get() netip.AddrPort {
+func (n *sockaddr) get() netip.AddrPort {
 	port := binary.BigEndian.Uint16(n[2:])
 	if binary.NativeEndian.Uint16(n[:]) == unix.AF_INET {
 		return netip.AddrPortFrom(netip.AddrFrom4([4]byte(n[4:])), port)
@@ -27,8 +27,8 @@ func (n *name) get() netip.AddrPort {
 	return netip.AddrPortFrom(netip.AddrFrom16([16]byte(n[8:])).Unmap(), port)
 }
 
-func (n *name) set(addr netip.AddrPort, ipv6 bool) (size uint32) {
-	*n = name{}
+func (n *sockaddr) set(addr netip.AddrPort, ipv6 bool) (size uint32) {
+	*n = sockaddr{}
 	binary.BigEndian.PutUint16(n[2:], addr.Port())
 	ip := addr.Addr().As16()
 	if ipv6 {
@@ -41,30 +41,30 @@ func (n *name) set(addr netip.AddrPort, ipv6 bool) (size uint32) {
 	return unix.SizeofSockaddrInet4
 }
 
-// A control is one PKTINFO message, which names a datagram's local address.
+// A pktinfo is one PKTINFO message, which names a datagram's local address.
 //
 //	+------------+-----------+
 //	| address 16 | interface |               IPv6
 //	+-----------++------+----+--------+
 //	| interface | local | destination |      IPv4
 //	+-----------+-------+-------------+
-type control struct {
+type pktinfo struct {
 	header unix.Cmsghdr
 	info   [unix.SizeofInet6Pktinfo]byte
 }
 
-func (c *control) get() netip.Addr {
+func (c *pktinfo) get() netip.Addr {
 	if c.header.Level == unix.IPPROTO_IP {
 		return netip.AddrFrom4([4]byte(c.info[4:]))
 	}
 	return netip.AddrFrom16([16]byte(c.info[:])).Unmap()
 }
 
-func (c *control) set(local netip.Addr, ipv6 bool) (size int) {
+func (c *pktinfo) set(local netip.Addr, ipv6 bool) (size int) {
 	if !local.IsValid() {
 		return 0
 	}
-	*c = control{}
+	*c = pktinfo{}
 	ip := local.As16()
 	if ipv6 {
 		c.header.Level, c.header.Type = unix.IPPROTO_IPV6, unix.IPV6_PKTINFO

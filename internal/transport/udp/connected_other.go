@@ -7,27 +7,28 @@ import (
 	"net/netip"
 )
 
-// A Line is a client's socket, which talks to one address.
-type Line struct {
+// A Connected is a client's socket, which talks to one address.
+type Connected struct {
 	socket Socket
 	to     netip.AddrPort
 	unread []Datagram
 }
 
 // Connect takes over conn.
-func Connect(conn *net.UDPConn, to netip.AddrPort) (Line, error) {
-	const batch = 8 // there may be thousands of lines
-	return Line{socket: newPortable(conn, batch), to: to}, nil
+func Connect(conn *net.UDPConn, to netip.AddrPort) (Connected, error) {
+	const batch = 8 // A load test may have thousands of these sockets.
+	return Connected{socket: newPortable(conn, batch), to: to}, nil
 }
 
 // Read returns the next datagram, in buffer, or nil if none has arrived.
-func (l *Line) Read(buffer []byte) []byte {
-	if len(l.unread) == 0 {
-		l.unread = l.socket.Read()
+func (c *Connected) Read(buffer []byte) []byte {
+	if len(c.unread) == 0 {
+		c.unread = c.socket.Read()
 	}
-	for len(l.unread) > 0 {
-		d := l.unread[0]
-		if l.unread = l.unread[1:]; d.Remote == l.to {
+	for len(c.unread) > 0 {
+		d := c.unread[0]
+		c.unread = c.unread[1:]
+		if d.Remote == c.to {
 			return buffer[:copy(buffer, d.Data)]
 		}
 	}
@@ -35,7 +36,9 @@ func (l *Line) Read(buffer []byte) []byte {
 }
 
 // Write sends a datagram, or loses it as a network might.
-func (l *Line) Write(datagram []byte) { l.socket.Write([]Datagram{{Path{Remote: l.to}, datagram}}) }
+func (c *Connected) Write(datagram []byte) {
+	c.socket.Write([]Datagram{{Path{Remote: c.to}, datagram}})
+}
 
 // Close releases the socket.
-func (l *Line) Close() error { return l.socket.Close() }
+func (c *Connected) Close() error { return c.socket.Close() }

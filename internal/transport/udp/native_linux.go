@@ -11,7 +11,7 @@ import (
 // batched makes one system call for each batch.
 type batched struct {
 	fd       int
-	ipv6     bool // the socket's family; it may carry IPv4 as well
+	ipv6     bool // This is the socket's family. An IPv6 socket may carry IPv4 as well.
 	in, out  messages
 	buffers  [][MaxSize + 1]byte
 	received []Datagram
@@ -22,8 +22,8 @@ type batched struct {
 type messages struct {
 	headers  []header
 	vectors  []unix.Iovec
-	names    []name
-	controls []control
+	names    []sockaddr
+	controls []pktinfo
 }
 
 type header struct {
@@ -48,7 +48,7 @@ func Native(conn *net.UDPConn) (Socket, error) {
 	for i := range Batch {
 		s.in.vectors[i].Base = &s.buffers[i][0]
 		s.in.vectors[i].SetLen(len(s.buffers[i]))
-		s.in.makeRoom(i)
+		s.in.resetLengths(i)
 	}
 	return s, nil
 }
@@ -78,7 +78,7 @@ func (s *batched) askForLocalAddresses() error {
 }
 
 func newMessages() messages {
-	m := messages{make([]header, Batch), make([]unix.Iovec, Batch), make([]name, Batch), make([]control, Batch)}
+	m := messages{make([]header, Batch), make([]unix.Iovec, Batch), make([]sockaddr, Batch), make([]pktinfo, Batch)}
 	for i := range Batch {
 		h := &m.headers[i]
 		h.Name = (*byte)(unsafe.Pointer(&m.names[i]))
@@ -89,14 +89,14 @@ func newMessages() messages {
 	return m
 }
 
-// makeRoom restores the lengths that the kernel overwrites.
-func (m *messages) makeRoom(i int) {
-	m.headers[i].Namelen = uint32(unsafe.Sizeof(name{}))
-	m.headers[i].SetControllen(int(unsafe.Sizeof(control{})))
+// resetLengths restores the lengths that the kernel overwrites.
+func (m *messages) resetLengths(i int) {
+	m.headers[i].Namelen = uint32(unsafe.Sizeof(sockaddr{}))
+	m.headers[i].SetControllen(int(unsafe.Sizeof(pktinfo{})))
 }
 
-// call passes messages from up to to. It cannot block, so the scheduler need
-// not hear of it.
+// call passes the messages from index from up to index to to the kernel. It cannot block, so it
+// is a raw system call, which bypasses Go's scheduler.
 func (m *messages) call(trap uintptr, fd, from, to int) (int, unix.Errno) {
 	n, _, errno := unix.RawSyscall6(trap, uintptr(fd), uintptr(unsafe.Pointer(&m.headers[from])), uintptr(to-from), unix.MSG_DONTWAIT, 0, 0)
 	return int(n), errno
@@ -113,7 +113,7 @@ func (s *batched) Read() []Datagram {
 		if h.Controllen > 0 {
 			d.Local = s.in.controls[i].get()
 		}
-		s.in.makeRoom(i)
+		s.in.resetLengths(i)
 	}
 	return s.received[:n]
 }
@@ -128,7 +128,7 @@ func (s *batched) Write(datagrams []Datagram) (failed int) {
 	for next := 0; next < len(datagrams); {
 		n, errno := s.out.call(unix.SYS_SENDMMSG, s.fd, next, len(datagrams))
 		if errno != 0 {
-			// The error is about the first datagram, and must not cost the others.
+			// The error is about the first datagram alone, so the others are still sent.
 			n = 1
 			failed++
 		}

@@ -7,11 +7,11 @@ import (
 	"time"
 )
 
-// writePatience bounds a Write to a socket whose buffer is full.
-const writePatience = 100 * time.Millisecond
+// writeTimeout bounds a Write to a socket whose buffer is full.
+const writeTimeout = 100 * time.Millisecond
 
-// portable needs only package net, which cannot read without waiting, so a
-// goroutine reads ahead. Its buffers go round from free to arrived to batch.
+// A portable socket uses only package net. That cannot read without waiting, so a goroutine
+// reads ahead. Its buffers cycle from free to arrived to batch, and back.
 type portable struct {
 	conn    *net.UDPConn
 	free    chan []byte
@@ -54,7 +54,7 @@ func (s *portable) readAhead() {
 		switch {
 		case errors.Is(err, net.ErrClosed):
 			return
-		case err != nil: // about one datagram, such as a long one on Windows
+		case err != nil: // The error is about one datagram, such as a long one on Windows.
 			s.free <- buffer
 		default:
 			s.arrived <- Datagram{Path{Remote: netip.AddrPortFrom(from.Addr().Unmap(), from.Port())}, buffer[:n]}
@@ -74,7 +74,7 @@ func (s *portable) Read() []Datagram {
 }
 
 func (s *portable) Write(datagrams []Datagram) (failed int) {
-	_ = s.conn.SetWriteDeadline(time.Now().Add(writePatience)) // fails only if the writes do
+	_ = s.conn.SetWriteDeadline(time.Now().Add(writeTimeout)) // If this fails, so do the writes.
 	for _, d := range datagrams {
 		if _, err := s.conn.WriteToUDPAddrPort(d.Data, d.Remote); err != nil {
 			failed++

@@ -18,9 +18,9 @@ import (
 	"github.com/tickyard/tickyard/internal/transport/udp"
 )
 
-// This file takes a [Peer] as far as its keys, on a goroutine that may wait.
+// This file does a [Peer]'s ICE check and DTLS handshake, on a goroutine that may block.
 
-const checkAgainAfter = 200 * time.Millisecond
+const checkRetry = 200 * time.Millisecond
 
 // newCheck returns an ICE check that also nominates the address that it is sent to.
 func newCheck(local, remote session.Description) []byte {
@@ -36,8 +36,9 @@ func findPath(conn *net.UDPConn, local, remote session.Description, addresses []
 	buffer := make([]byte, udp.MaxSize)
 	for try := 0; ; try++ {
 		to := addresses[try%len(addresses)]
-		_, _ = conn.WriteToUDPAddrPort(newCheck(local, remote), to) // there may be no route to this one
-		_ = conn.SetReadDeadline(time.Now().Add(checkAgainAfter))
+		// There may be no route to this address.
+		_, _ = conn.WriteToUDPAddrPort(newCheck(local, remote), to)
+		_ = conn.SetReadDeadline(time.Now().Add(checkRetry))
 		n, from, err := conn.ReadFromUDPAddrPort(buffer)
 		if errors.Is(err, net.ErrClosed) {
 			return to, err
@@ -49,37 +50,38 @@ func findPath(conn *net.UDPConn, local, remote session.Description, addresses []
 	}
 }
 
-// A loan is a socket that pion has for one handshake.
-type loan struct {
+// A borrowedConn is the peer's socket, lent to pion for one DTLS handshake.
+type borrowedConn struct {
 	*net.UDPConn
-	over atomic.Bool // all that pion writes from now on would reuse our nonces
+	returned atomic.Bool // Anything that pion writes after this would reuse our nonces.
 }
 
-func (l *loan) ReadFrom(buffer []byte) (int, net.Addr, error) {
-	for !l.over.Load() {
-		if n, from, err := l.UDPConn.ReadFrom(buffer); err != nil || (n > 0 && buffer[0] > 3) { // not STUN
+func (l *borrowedConn) ReadFrom(buffer []byte) (int, net.Addr, error) {
+	for !l.returned.Load() {
+		// A first byte up to 3 means STUN, which is skipped.
+		if n, from, err := l.UDPConn.ReadFrom(buffer); err != nil || (n > 0 && buffer[0] > 3) {
 			return n, from, err
 		}
 	}
 	return 0, nil, net.ErrClosed
 }
 
-func (l *loan) WriteTo(datagram []byte, to net.Addr) (int, error) {
-	if l.over.Load() {
+func (l *borrowedConn) WriteTo(datagram []byte, to net.Addr) (int, error) {
+	if l.returned.Load() {
 		return len(datagram), nil
 	}
 	return l.UDPConn.WriteTo(datagram, to)
 }
 
-func (l *loan) Close() error { return l.SetReadDeadline(time.Unix(1, 0)) }
+func (l *borrowedConn) Close() error { return l.SetReadDeadline(time.Unix(1, 0)) }
 
 func dialDTLS(ctx context.Context, socket *net.UDPConn, to netip.AddrPort, id session.Identity, remote session.Description) (*record.Cipher, error) {
-	lent := &loan{UDPConn: socket}
-	conn, err := dtls.ClientWithOptions(lent, net.UDPAddrFromAddrPort(to),
+	borrowed := &borrowedConn{UDPConn: socket}
+	conn, err := dtls.ClientWithOptions(borrowed, net.UDPAddrFromAddrPort(to),
 		dtls.WithCertificates(id.Certificate),
 		dtls.WithCipherSuites(dtls.TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256),
 		dtls.WithExtendedMasterSecret(dtls.RequireExtendedMasterSecret),
-		dtls.WithInsecureSkipVerify(true), verify(remote.Fingerprint),
+		dtls.WithInsecureSkipVerify(true), requireFingerprint(remote.Fingerprint),
 		dtls.WithSRTPProtectionProfiles(dtls.SRTP_AEAD_AES_128_GCM),
 		dtls.WithFlightInterval(session.FlightInterval),
 		dtls.WithLoggerFactory(session.NoLog),
@@ -89,9 +91,10 @@ func dialDTLS(ctx context.Context, socket *net.UDPConn, to netip.AddrPort, id se
 	}
 	defer conn.Close()
 	err = conn.HandshakeContext(ctx)
-	if lent.over.Store(true); err != nil {
+	borrowed.returned.Store(true)
+	if err != nil {
 		return nil, err
 	}
-	state, _ := conn.ConnectionState() // an empty one has no keys, which is reported
+	state, _ := conn.ConnectionState() // If there is no state, continueCipher reports the missing keys.
 	return continueCipher(&state, false)
 }

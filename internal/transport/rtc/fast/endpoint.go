@@ -25,7 +25,7 @@ const (
 	readsPerPoll = 1024
 	readsPerLink = 8
 
-	// sweepInterval is the time between looks at every link.
+	// sweepInterval is how often every link is checked for a timeout.
 	sweepInterval = 250 * time.Millisecond
 )
 
@@ -34,18 +34,18 @@ type endpoint struct {
 	identity session.Identity
 
 	// Shared with Answer and the handshakes.
-	closed     atomic.Bool
-	pending    atomic.Int32 // links answered, and neither open nor ended
-	answered   chan *link
-	progress   chan progress
-	handshakes sync.WaitGroup
+	closed          atomic.Bool
+	pending         atomic.Int32 // links answered, and neither open nor ended
+	answered        chan *link
+	handshakeEvents chan handshakeEvent
+	handshakes      sync.WaitGroup
 
 	// Owned by the loop.
 	socket    udp.Socket
 	outbox    outbox
 	byUfrag   map[string]*link
 	byAddress map[netip.AddrPort]*binding
-	agenda    agenda
+	schedule  sendSchedule
 	now       time.Time
 	polls     uint64
 	sweepAt   time.Time
@@ -70,14 +70,14 @@ func listen(config rtc.Config, newSocket func(*net.UDPConn) (udp.Socket, error))
 		return nil, fmt.Errorf("setting up UDP %v for WebRTC: %w", config.Listen, err)
 	}
 	return &endpoint{
-		config:    config,
-		identity:  identity,
-		answered:  make(chan *link, config.MaxPending),
-		progress:  make(chan progress, config.MaxPending),
-		socket:    socket,
-		outbox:    outbox{socket: socket, dropped: config.Dropped},
-		byUfrag:   map[string]*link{},
-		byAddress: map[netip.AddrPort]*binding{},
+		config:          config,
+		identity:        identity,
+		answered:        make(chan *link, config.MaxPending),
+		handshakeEvents: make(chan handshakeEvent, config.MaxPending),
+		socket:          socket,
+		outbox:          outbox{socket: socket, dropped: config.Dropped},
+		byUfrag:         map[string]*link{},
+		byAddress:       map[netip.AddrPort]*binding{},
 	}, nil
 }
 
@@ -100,7 +100,7 @@ func (e *endpoint) Answer(ctx context.Context, offer string, h rtc.Handler) (str
 		select {
 		case e.answered <- l:
 			return local.Answer(e.config.Advertise, e.config.Listen.Port()), l, nil
-		default: // full of links that were closed before any Poll
+		default: // The channel is full of links that were closed before any Poll.
 		}
 	}
 	e.pending.Add(-1)
@@ -119,16 +119,16 @@ func (e *endpoint) Poll(now time.Time) {
 			e.byUfrag[l.ufrag] = l
 		}
 	}
-	for range len(e.progress) {
-		p := <-e.progress
-		p.link.advance(p)
+	for range len(e.handshakeEvents) {
+		p := <-e.handshakeEvents
+		p.link.onHandshakeEvent(p)
 	}
 	e.read()
 	if !now.Before(e.sweepAt) {
 		e.sweepAt = now.Add(sweepInterval)
 		for _, l := range e.byUfrag {
 			l.expire()
-			l.survey()
+			l.updateFootprint()
 		}
 	}
 }
@@ -152,7 +152,7 @@ func (e *endpoint) read() {
 	}
 }
 
-// receive tells STUN from DTLS by the first byte (RFC 7983).
+// receive distinguishes STUN from DTLS by the first byte (RFC 7983).
 func (e *endpoint) receive(d udp.Datagram) (dropped string) {
 	switch {
 	case len(d.Data) > udp.MaxSize:
@@ -176,7 +176,7 @@ func (e *endpoint) Flush(now time.Time) {
 		return
 	}
 	e.now = now
-	e.agenda.run(now)
+	e.schedule.run(now)
 	e.outbox.flush()
 }
 

@@ -24,16 +24,16 @@ const maxHandshakeDatagrams = 64
 
 var errWrongCertificate = errors.New("the peer's certificate does not match its description's fingerprint")
 
-// A handshake is the loop's hold on the goroutine that runs pion's DTLS server.
+// A handshake is the loop's handle on the goroutine that runs pion's DTLS server.
 type handshake struct {
-	inbox  chan<- []byte
-	fed    int
-	cancel context.CancelFunc
+	inbox     chan<- []byte
+	datagrams int
+	cancel    context.CancelFunc
 }
 
-// progress is what a handshake tells the loop: a datagram to send, a cipher
-// with the last datagram, or why it failed.
-type progress struct {
+// A handshakeEvent is what a handshake tells the loop: a datagram to send, a cipher with the
+// last datagram, or why it failed.
+type handshakeEvent struct {
 	link     *link
 	datagram []byte
 	cipher   *record.Cipher
@@ -49,42 +49,43 @@ func (l *link) feedHandshake(d udp.Datagram) (dropped string) {
 	if l.handshake == nil {
 		l.startHandshake()
 	}
-	if l.handshake.fed == maxHandshakeDatagrams {
+	if l.handshake.datagrams == maxHandshakeDatagrams {
 		return rtc.DropFlood
 	}
-	l.handshake.fed++
-	l.handshake.inbox <- bytes.Clone(d.Data) // it has room for them all
-	l.path, l.pathHeard = d.Path, l.endpoint.now
+	l.handshake.datagrams++
+	// The channel has room for maxHandshakeDatagrams, so this cannot block.
+	l.handshake.inbox <- bytes.Clone(d.Data)
+	l.path, l.pathLastReceived = d.Path, l.endpoint.now
 	return ""
 }
 
 func (l *link) startHandshake() {
 	e := l.endpoint
 	ctx, cancel := context.WithCancel(context.Background())
-	report := func(p progress) {
+	report := func(p handshakeEvent) {
 		p.link = l
 		select {
-		case e.progress <- p:
+		case e.handshakeEvents <- p:
 		case <-ctx.Done():
 		}
 	}
 	inbox := make(chan []byte, maxHandshakeDatagrams)
 	l.handshake = &handshake{inbox: inbox, cancel: cancel}
-	pipe := newPipe(inbox, func(datagram []byte) { report(progress{datagram: datagram}) })
+	pipe := newPipe(inbox, func(datagram []byte) { report(handshakeEvent{datagram: datagram}) })
 	fingerprint := l.remote.Fingerprint
 	e.handshakes.Go(func() {
 		cipher, err := serveDTLS(ctx, pipe, e.identity, fingerprint)
 		if err != nil {
-			report(progress{err: fmt.Errorf("%w: %w", rtc.ErrHandshake, err)})
+			report(handshakeEvent{err: fmt.Errorf("%w: %w", rtc.ErrHandshake, err)})
 			return
 		}
-		report(progress{cipher: cipher, datagram: *pipe.lastFlight.Load()})
+		report(handshakeEvent{cipher: cipher, datagram: *pipe.lastFlight.Load()})
 	})
 }
 
-func (l *link) advance(p progress) {
+func (l *link) onHandshakeEvent(p handshakeEvent) {
 	switch {
-	case l.handshake == nil: // the link has ended
+	case l.handshake == nil: // The link has ended.
 	case p.err != nil:
 		l.fail(p.err)
 	default:
@@ -106,8 +107,8 @@ func (l *link) stopHandshake() {
 	}
 }
 
-// verify accepts only the certificate that a description named.
-func verify(fingerprint [sha256.Size]byte) dtls.Option {
+// requireFingerprint accepts only the certificate that a description named.
+func requireFingerprint(fingerprint [sha256.Size]byte) dtls.Option {
 	return dtls.WithVerifyPeerCertificate(func(chain [][]byte, _ [][]*x509.Certificate) error {
 		if len(chain) == 0 || sha256.Sum256(chain[0]) != fingerprint {
 			return errWrongCertificate
@@ -116,14 +117,15 @@ func verify(fingerprint [sha256.Size]byte) dtls.Option {
 	})
 }
 
-// serveDTLS runs the handshake, takes its keys, and is done with pion.
+// serveDTLS runs the handshake with pion, and returns a cipher with its keys. pion is not used
+// after that.
 func serveDTLS(ctx context.Context, p *pipe, id session.Identity, fingerprint [sha256.Size]byte) (*record.Cipher, error) {
 	conn, err := dtls.ServerWithOptions(p, p.LocalAddr(),
 		dtls.WithCertificates(id.Certificate),
 		dtls.WithCipherSuites(dtls.TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256),
 		dtls.WithExtendedMasterSecret(dtls.RequireExtendedMasterSecret),
 		dtls.WithClientAuth(dtls.RequireAnyClientCert),
-		verify(fingerprint),
+		requireFingerprint(fingerprint),
 		// There is no media, but WebRTC clients insist on agreeing a profile.
 		dtls.WithSRTPProtectionProfiles(dtls.SRTP_AEAD_AES_128_GCM, dtls.SRTP_AEAD_AES_256_GCM, dtls.SRTP_AES128_CM_HMAC_SHA1_80),
 		// The peer's address has passed an ICE check, so a cookie proves nothing new.
@@ -145,8 +147,9 @@ func serveDTLS(ctx context.Context, p *pipe, id session.Identity, fingerprint [s
 	return continueCipher(&state, true)
 }
 
-// continueCipher continues a finished connection. pion shows its secrets only in
-// the gob that it writes to resume one. No link opens if that layout changes.
+// continueCipher returns a cipher that continues a connection whose handshake is finished. pion
+// exposes its secrets only in the gob that it writes for resuming a connection. If that layout
+// changes, no link will open.
 func continueCipher(state *dtls.State, server bool) (*record.Cipher, error) {
 	encoded, err := state.MarshalBinary()
 	if err != nil {
@@ -155,7 +158,7 @@ func continueCipher(state *dtls.State, server bool) (*record.Cipher, error) {
 	var secrets struct {
 		LocalRandom, RemoteRandom [32]byte
 		MasterSecret              []byte
-		SequenceNumber            uint64 // the next, so at least 1 after Finished
+		SequenceNumber            uint64 // This is the next number, so it is at least 1 after Finished.
 	}
 	if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&secrets); err != nil {
 		return nil, fmt.Errorf("reading pion's DTLS state: %w", err)

@@ -72,7 +72,8 @@ func (c *crowd) send(i int, datagram []byte) {
 func (c *crowd) playServer() {
 	c.now = c.now.Add(time.Second / 60)
 	c.endpoint.Poll(c.now)
-	if c.ticks++; c.ticks%2 == 0 {
+	c.ticks++
+	if c.ticks%2 == 0 {
 		for _, p := range c.peers {
 			p.link.Send(c.message[:])
 		}
@@ -102,7 +103,8 @@ func TestHotPathDoesNotAllocate(t *testing.T) {
 	if slices.Min(allocations) != 0 {
 		t.Errorf("%d ticks allocated %v times", ticks, allocations)
 	}
-	if up, down = p.server.messages-up, p.client.messages-down; up < 19*ticks || down < 19*ticks/2 {
+	up, down = p.server.messages-up, p.client.messages-down
+	if up < 19*ticks || down < 19*ticks/2 {
 		t.Errorf("only %d inputs and %d snapshots arrived; drops: %v", up, down, c.drops)
 	}
 }

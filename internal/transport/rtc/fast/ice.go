@@ -12,10 +12,10 @@ import (
 const (
 	// maxBindings is how many of its peer's addresses a link remembers.
 	maxBindings = 8
-	// tenure is how long an address stays with a link that no longer hears from
-	// it. Until then no other link can claim it, so a peer that forges its
-	// source cannot cut off another. It exceeds the time between checks.
-	tenure = 10 * time.Second
+	// bindingHoldTime is how long an address stays bound to a link after its last packet. Until
+	// then no other link can claim the address, so a peer that forges its source cannot cut off
+	// another. It is longer than the time between checks.
+	bindingHoldTime = 10 * time.Second
 	// quietPath is how long a link's path must have been silent before a check
 	// alone moves the link. Peers also check addresses that they are not using.
 	quietPath = time.Second
@@ -23,9 +23,9 @@ const (
 
 // A binding ties an address to the link whose password it has shown.
 type binding struct {
-	link   *link // nil while unused
-	remote netip.AddrPort
-	heard  time.Time // when something authentic last came from it
+	link         *link // nil while unused
+	remote       netip.AddrPort
+	lastReceived time.Time // when something authentic last came from it
 }
 
 // receiveCheck answers an authentic check and nothing else, not even with an error.
@@ -45,7 +45,7 @@ func (e *endpoint) receiveCheck(d udp.Datagram) (dropped string) {
 	if b == nil {
 		return rtc.DropStranger
 	}
-	l.hear(b, d.Path, e.now.Sub(l.pathHeard) > quietPath)
+	l.noteTraffic(b, d.Path, e.now.Sub(l.pathLastReceived) > quietPath)
 	e.outbox.add(d.Path, l.responder.Respond(e.outbox.buffer(), check, d.Remote))
 	return ""
 }
@@ -57,7 +57,7 @@ func (l *link) bind(remote netip.AddrPort) *binding {
 		if held.link == l {
 			return held
 		}
-		if e.now.Sub(held.heard) < tenure {
+		if e.now.Sub(held.lastReceived) < bindingHoldTime {
 			return nil
 		}
 		e.unbind(held)
@@ -66,7 +66,7 @@ func (l *link) bind(remote netip.AddrPort) *binding {
 	for i := range l.bindings {
 		b := &l.bindings[i]
 		inUse := b.link != nil && b.remote == l.path.Remote
-		if !inUse && (oldest == nil || b.heard.Before(oldest.heard)) {
+		if !inUse && (oldest == nil || b.lastReceived.Before(oldest.lastReceived)) {
 			oldest = b
 		}
 	}
@@ -83,12 +83,12 @@ func (e *endpoint) unbind(b *binding) {
 	}
 }
 
-// hear notes that something authentic came by path, and sends there from now
-// on if move is set.
-func (l *link) hear(b *binding, path udp.Path, move bool) {
+// noteTraffic records that an authentic packet came by path. If move is set, the link sends by
+// that path from now on.
+func (l *link) noteTraffic(b *binding, path udp.Path, move bool) {
 	now := l.endpoint.now
-	b.heard, l.heard = now, now
+	b.lastReceived, l.lastReceived = now, now
 	if move || path == l.path {
-		l.path, l.pathHeard = path, now
+		l.path, l.pathLastReceived = path, now
 	}
 }

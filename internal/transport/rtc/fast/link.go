@@ -25,21 +25,21 @@ const (
 // A link belongs to the loop once Answer has returned it.
 type link struct {
 	// What each packet needs comes first, to share cache lines.
-	endpoint    *endpoint
-	handler     rtc.Handler
-	cipher      *record.Cipher // nil until the DTLS handshake is over
-	lastFlight  []byte         // of that, kept until the peer shows that it arrived
-	association *sctp.Association
-	state       state
-	ready       bool      // it is in the agenda for the next Flush
-	alarm       time.Time // when the agenda will next wake it, or zero
-	poll        uint64    // the Poll that delivered counts for
-	delivered   int
-	path        udp.Path // where datagrams go
-	pathHeard   time.Time
-	heard       time.Time // by any path
-	bindings    [maxBindings]binding
-	footprint   prefetch.Footprint
+	endpoint         *endpoint
+	handler          rtc.Handler
+	cipher           *record.Cipher // nil until the DTLS handshake is over
+	lastFlight       []byte         // the handshake's last flight, kept until the peer shows that it arrived
+	association      *sctp.Association
+	state            state
+	ready            bool      // It is scheduled for the next Flush.
+	alarm            time.Time // when the schedule will next visit it, or zero
+	poll             uint64    // the number of the Poll in which delivered was counted
+	delivered        int
+	path             udp.Path // where datagrams go
+	pathLastReceived time.Time
+	lastReceived     time.Time // by any path
+	bindings         [maxBindings]binding
+	footprint        prefetch.Footprint
 
 	openBy    time.Time
 	ufrag     string
@@ -71,14 +71,14 @@ func (l *link) receive(b *binding, d udp.Datagram) (dropped string) {
 		}
 		rest = after
 		if r.Clear() && (r.Type() == record.Handshake || r.Type() == record.ChangeCipherSpec) && l.lastFlight != nil {
-			continue // the start of a repeated flight, which ends in a sealed record
+			continue // This starts a repeated flight, which ends in an encrypted record.
 		}
 		plain, newest, dropped := l.cipher.Open(r)
 		if dropped != "" {
 			return dropped
 		}
 		// Only the newest record moves the link, or a delayed one could move it back.
-		l.hear(b, d.Path, newest)
+		l.noteTraffic(b, d.Path, newest)
 		l.receiveRecord(r.Type(), plain)
 	}
 	return ""
@@ -96,8 +96,8 @@ func (l *link) receiveRecord(t record.Type, plain []byte) {
 	case t == record.Alert && record.Ends(plain):
 		l.fail(rtc.ErrPeerClosed)
 	case t == record.Handshake && l.lastFlight != nil:
-		// The peer repeats its Finished, so ours was lost. The same bytes again
-		// reuse no nonce.
+		// The peer is repeating its Finished, so ours was lost. Sending the same bytes again reuses
+		// no nonce.
 		l.endpoint.outbox.add(l.path, l.lastFlight)
 	default:
 		l.endpoint.config.Dropped(rtc.DropUnsupported)
@@ -117,7 +117,8 @@ func (l *listener) Received(message []byte) {
 	if l.poll != l.endpoint.polls {
 		l.poll, l.delivered = l.endpoint.polls, 0
 	}
-	if l.delivered++; l.delivered > rtc.MaxPerPoll {
+	l.delivered++
+	if l.delivered > rtc.MaxPerPoll {
 		l.Dropped(rtc.DropFlood)
 		return
 	}
@@ -134,14 +135,14 @@ func (l *link) Send(message []byte) {
 		l.endpoint.config.Dropped(rtc.DropOversized)
 	default:
 		if !l.association.Send(message) {
-			l.transmit() // which makes room
+			l.transmit() // This empties the association's queue.
 			l.association.Send(message)
 		}
 		l.schedule()
 	}
 }
 
-// transmit seals the association's packets where they lie in the outbox.
+// transmit writes the association's packets into the outbox, and encrypts them in place.
 func (l *link) transmit() {
 	e := l.endpoint
 	for {
@@ -158,8 +159,8 @@ func (l *link) expire() {
 	switch now := l.endpoint.now; {
 	case l.state == opening && now.After(l.openBy):
 		l.fail(rtc.ErrNotOpened)
-	case l.state == open && now.Sub(l.heard) > rtc.ConsentTimeout:
-		l.release() // without consent, not even a goodbye may be sent
+	case l.state == open && now.Sub(l.lastReceived) > rtc.ConsentTimeout:
+		l.release() // Once consent has expired, not even a close may be sent.
 		l.handler.Closed(rtc.ErrSilent)
 	}
 }
@@ -171,8 +172,8 @@ func (l *link) fail(cause error) {
 	}
 }
 
-// Close sends what is queued, and then says goodbye twice, in SCTP and in
-// DTLS. A peer that misses both finds its checks unanswered.
+// Close sends what is queued, then an SCTP ABORT and a DTLS close_notify. A peer that misses
+// both finds that its checks go unanswered.
 func (l *link) Close() {
 	if l.state == ended {
 		return
@@ -187,7 +188,7 @@ func (l *link) Close() {
 	l.release()
 }
 
-// release ends the link without a word to the peer.
+// release ends the link without telling the peer.
 func (l *link) release() {
 	e := l.endpoint
 	if l.state == opening {

@@ -42,8 +42,8 @@ func TestConsentExpiresInSilence(t *testing.T) {
 	}
 	checking.link.Close()
 	b.tick(0)
-	if e := b.endpoint; len(e.byUfrag)+len(e.byAddress)+len(e.agenda.ready)+len(e.agenda.alarms) > 0 || e.pending.Load() != 0 {
-		t.Errorf("the endpoint still holds %v, %v, %v and %d pending", e.byUfrag, e.byAddress, e.agenda, e.pending.Load())
+	if e := b.endpoint; len(e.byUfrag)+len(e.byAddress)+len(e.schedule.ready)+len(e.schedule.alarms) > 0 || e.pending.Load() != 0 {
+		t.Errorf("the endpoint still holds %v, %v, %v and %d pending", e.byUfrag, e.byAddress, e.schedule, e.pending.Load())
 	}
 }
 
@@ -150,12 +150,12 @@ func TestAddressChangesHandsOnlyAfterItsTenure(t *testing.T) {
 	second := b.offer(first.addr)
 	b.arrive(first.addr, second.check)
 	b.arrive(first.addr, first.input())
-	b.tick(tenure - time.Second)
+	b.tick(bindingHoldTime - time.Second)
 	if first.server.messages != 1 || len(b.written) > 0 {
 		t.Fatalf("the first link got %d messages and %d datagrams were sent, want 1 and 0", first.server.messages, len(b.written))
 	}
 	b.peers = nil
-	b.tick(tenure)
+	b.tick(bindingHoldTime)
 	b.join(first.addr)
 	first.link.Close()
 	if b.endpoint.byAddress[first.addr] == nil {

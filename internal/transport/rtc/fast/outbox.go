@@ -21,7 +21,8 @@ func (o *outbox) buffer() []byte { return o.buffers[o.count][:] }
 // add queues data, which must not change until it has been written.
 func (o *outbox) add(path udp.Path, data []byte) {
 	o.datagrams[o.count] = udp.Datagram{Path: path, Data: data}
-	if o.count++; o.count == udp.Batch {
+	o.count++
+	if o.count == udp.Batch {
 		o.flush()
 	}
 }

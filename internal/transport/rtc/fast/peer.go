@@ -28,7 +28,7 @@ const (
 	readsPerPeer = 8
 )
 
-// buffers are shared, since one of a peer's own would have left the cache at each use.
+// buffers are shared among peers. A buffer for each would have left the cache between uses.
 var buffers = sync.Pool{New: func() any { return new([udp.MaxSize]byte) }}
 
 // peerIdentity is shared, since making a key would be most of a peer's cost.
@@ -48,16 +48,16 @@ type PeerConfig struct {
 	OnClose func(cause error)
 }
 
-// A Peer is a client's end of a link, made of the same cores as a pod's, for load
-// tests. Once open it has no goroutine, and does its work when it is called. It cannot use
+// A Peer is a client's end of a link, for load tests. It uses the same DTLS and SCTP code as a
+// pod. Once it is open it has no goroutine, and works only when it is called. It cannot use
 // TURN. It is safe for concurrent use.
 type Peer struct {
-	// What each tick needs comes first, as far as remote.
+	// The fields before remote are those that each tick needs, and are prefetched together.
 	config PeerConfig
 
 	mu          sync.Mutex
-	line        udp.Line
-	cipher      *record.Cipher // nil until there are keys and a line, and after Close
+	socket      udp.Connected
+	cipher      *record.Cipher // It is nil until the handshake is over, and after Close.
 	association *sctp.Association
 	open        bool
 	checkAt     time.Time
@@ -65,8 +65,8 @@ type Peer struct {
 
 	identity session.Identity
 	local    session.Description
-	life     context.Context
-	end      context.CancelFunc
+	ctx      context.Context
+	cancel   context.CancelFunc
 	dialing  sync.WaitGroup
 }
 
@@ -79,7 +79,7 @@ func NewPeer(config PeerConfig) (*Peer, error) {
 	p := &Peer{config: config, identity: id, local: session.Description{
 		Ufrag: rand.Text()[:16], Password: rand.Text(), Fingerprint: id.Fingerprint, Mid: "0", SCTPPort: session.SCTPPort,
 	}}
-	p.life, p.end = context.WithCancel(context.Background())
+	p.ctx, p.cancel = context.WithCancel(context.Background())
 	return p, nil
 }
 
@@ -105,7 +105,7 @@ func (p *Peer) Accept(answer string) error {
 		return err
 	}
 	p.dialing.Go(func() {
-		if err := p.dial(conn, remote, addresses); err != nil && p.life.Err() == nil {
+		if err := p.dial(conn, remote, addresses); err != nil && p.ctx.Err() == nil {
 			p.config.OnClose(fmt.Errorf("%w: %w", rtc.ErrHandshake, err))
 		}
 	})
@@ -113,25 +113,26 @@ func (p *Peer) Accept(answer string) error {
 }
 
 func (p *Peer) dial(conn *net.UDPConn, remote session.Description, addresses []netip.AddrPort) error {
-	ctx, cancel := context.WithTimeout(p.life, rtc.OpenTimeout)
+	ctx, cancel := context.WithTimeout(p.ctx, rtc.OpenTimeout)
 	defer cancel()
-	keep := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	keepOpen := context.AfterFunc(ctx, func() { _ = conn.Close() })
 	to, err := findPath(conn, p.local, remote, addresses)
 	if err != nil {
 		return err
 	}
 	cipher, err := dialDTLS(ctx, conn, to, p.identity, remote)
-	if err != nil || !keep() {
+	if err != nil || !keepOpen() {
 		return errors.Join(err, ctx.Err())
 	}
-	_ = conn.SetReadDeadline(time.Time{}) // the next call would fail too
-	line, err := udp.Connect(conn, to)
+	_ = conn.SetReadDeadline(time.Time{}) // If this fails, so does the next call.
+	socket, err := udp.Connect(conn, to)
 	if err != nil {
 		return err
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.line, p.remote, p.cipher, p.checkAt = line, remote, cipher, time.Now().Add(checkEvery)
+	p.socket, p.remote, p.cipher = socket, remote, cipher
+	p.checkAt = time.Now().Add(checkEvery)
 	p.association = sctp.New(sctp.Config{
 		LocalPort: p.local.SCTPPort, RemotePort: remote.SCTPPort, Tag: 1 + mathrand.Uint32N(math.MaxUint32), TSN: mathrand.Uint32(),
 	}, (*peerListener)(p))
@@ -163,7 +164,7 @@ func (p *Peer) read(now time.Time) {
 	buffer := buffers.Get().(*[udp.MaxSize]byte)
 	defer buffers.Put(buffer)
 	for range readsPerPeer {
-		switch datagram := p.line.Read(buffer[:]); {
+		switch datagram := p.socket.Read(buffer[:]); {
 		case datagram == nil:
 			return
 		case p.config.Detour == nil:
@@ -174,7 +175,8 @@ func (p *Peer) read(now time.Time) {
 	}
 }
 
-// Pump moves on what is on the detour. The more often, the truer its delays.
+// Pump passes on the delayed packets that are due. The more often it is called, the more exact
+// the delays are.
 func (p *Peer) Pump(now time.Time) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -185,7 +187,7 @@ func (p *Peer) Pump(now time.Time) {
 
 func (p *Peer) pump(now time.Time) {
 	if p.config.Detour != nil {
-		p.config.Detour.Move(now, p.line.Write, func(datagram []byte) { p.receive(now, datagram) })
+		p.config.Detour.Move(now, p.socket.Write, func(datagram []byte) { p.receive(now, datagram) })
 	}
 }
 
@@ -193,7 +195,7 @@ func (p *Peer) receive(now time.Time, datagram []byte) {
 	for r, rest, ok := record.Split(datagram); ok; r, rest, ok = record.Split(rest) {
 		plain, _, dropped := p.cipher.Open(r)
 		switch {
-		case dropped != "": // as are the answers to checks
+		case dropped != "": // The responses to ICE checks end up here too.
 		case r.Type() == record.Data:
 			p.association.Receive(now, plain)
 		case r.Type() == record.Alert && record.Ends(plain):
@@ -226,7 +228,7 @@ func (p *Peer) transmit(now time.Time) {
 
 func (p *Peer) write(now time.Time, datagram []byte) {
 	if p.config.Detour == nil {
-		p.line.Write(datagram)
+		p.socket.Write(datagram)
 	} else {
 		p.config.Detour.Leave(now, datagram)
 	}
@@ -234,16 +236,16 @@ func (p *Peer) write(now time.Time, datagram []byte) {
 
 // Close tells the server, and releases the socket.
 func (p *Peer) Close() error {
-	p.end()
+	p.cancel()
 	p.dialing.Wait()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.cipher == nil {
 		return nil
 	}
-	p.line.Write(p.cipher.SealClose(make([]byte, udp.MaxSize)))
+	p.socket.Write(p.cipher.SealClose(make([]byte, udp.MaxSize)))
 	p.cipher = nil
-	return p.line.Close()
+	return p.socket.Close()
 }
 
 // A peerListener is a peer as its association sees it.

@@ -6,11 +6,11 @@ import (
 	"github.com/tickyard/tickyard/internal/transport/udp"
 )
 
-// hotAssociation is how many bytes at the start of one a packet touches.
+// hotAssociation is how many bytes at the start of an association a packet touches.
 const hotAssociation = 320
 
-// survey lists the memory that the link's packets touch.
-func (l *link) survey() {
+// updateFootprint lists the memory that the link's packets touch.
+func (l *link) updateFootprint() {
 	if l.state != open {
 		return
 	}
@@ -22,7 +22,7 @@ func (l *link) survey() {
 	}
 }
 
-// footprints finds those of a batch's links. A stranger's is nil.
+// footprints returns the footprint of each datagram's link, or nil for an unknown address.
 func (e *endpoint) footprints(batch []udp.Datagram) (found [udp.Batch + 1]*prefetch.Footprint) {
 	for i, d := range batch {
 		if b := e.byAddress[d.Remote]; b != nil {

@@ -5,10 +5,10 @@ import (
 	"time"
 )
 
-// An agenda says which links have something to send, and when. Nearly every link
-// owes an acknowledgement that a snapshot will carry before it is due, and a look
-// at each of them in each Flush would cost a cache miss apiece.
-type agenda struct {
+// A sendSchedule says which links have something to send, and when. Nearly every link owes a
+// SACK, which a snapshot will carry before it is due. Visiting every link in each Flush to
+// check on that would cost a cache miss for each.
+type sendSchedule struct {
 	ready  []*link
 	alarms []alarm
 }
@@ -18,27 +18,30 @@ type alarm struct {
 	link *link
 }
 
-// schedule puts the link in the agenda, if its association will have a packet.
+// schedule adds the link to its endpoint's schedule, if its association has or will have a
+// packet to send.
 func (l *link) schedule() {
 	e := l.endpoint
 	switch at, due := l.association.Due(e.now); {
 	case !due || l.ready:
 	case !at.After(e.now):
-		e.agenda.add(l)
+		e.schedule.add(l)
 	case l.alarm.IsZero() || at.Before(l.alarm):
-		l.alarm, e.agenda.alarms = at, append(e.agenda.alarms, alarm{at, l})
+		l.alarm = at
+		e.schedule.alarms = append(e.schedule.alarms, alarm{at, l})
 	}
 }
 
-// add has the next run visit a link, once.
-func (a *agenda) add(l *link) {
+// add makes the next run visit a link, once.
+func (a *sendSchedule) add(l *link) {
 	if !l.ready {
-		l.ready, a.ready = true, append(a.ready, l)
+		l.ready = true
+		a.ready = append(a.ready, l)
 	}
 }
 
-// run has the links transmit whose time has come.
-func (a *agenda) run(now time.Time) {
+// run transmits on each link that is due.
+func (a *sendSchedule) run(now time.Time) {
 	a.alarms = slices.DeleteFunc(a.alarms, func(x alarm) bool {
 		if x.at.After(now) {
 			return false
@@ -50,9 +53,10 @@ func (a *agenda) run(now time.Time) {
 		return true
 	})
 	for _, l := range a.ready {
-		if l.ready = false; l.state != ended {
+		l.ready = false
+		if l.state != ended {
 			l.transmit()
-			l.schedule() // for later, since transmit left nothing that is due
+			l.schedule() // This sets a later alarm, since transmit left nothing that is due now.
 		}
 	}
 	clear(a.ready)

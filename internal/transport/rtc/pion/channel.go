@@ -115,8 +115,8 @@ func (ch *channel) send(message []byte) (dropped string) {
 	return ""
 }
 
-// describe makes d the local description and waits for its candidates.
-func (ch *channel) describe(ctx context.Context, d webrtc.SessionDescription) error {
+// setLocalDescription makes d the local description and waits for its candidates.
+func (ch *channel) setLocalDescription(ctx context.Context, d webrtc.SessionDescription) error {
 	gathered := webrtc.GatheringCompletePromise(ch.conn)
 	if err := ch.conn.SetLocalDescription(d); err != nil {
 		return err

@@ -26,7 +26,7 @@ type endpoint struct {
 	closed  bool
 	links   map[*link]struct{}
 	opening map[*link]struct{}
-	ready   []*link // links with news for the next Poll
+	ready   []*link // the links that have events for the next Poll
 
 	// Owned by the loop.
 	polled []*link
@@ -100,7 +100,7 @@ func (e *endpoint) Answer(ctx context.Context, offer string, h rtc.Handler) (str
 	return local.Answer(e.config.Advertise, e.config.Listen.Port()), l, nil
 }
 
-// admit counts l as opening, and arranges for its end.
+// admit registers l as opening, and arranges to clean up after it when it ends.
 func (e *endpoint) admit(l *link) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -118,14 +118,14 @@ func (e *endpoint) admit(l *link) error {
 		e.report(l, func() {
 			delete(e.links, l)
 			delete(e.opening, l)
-			l.news.cause = context.Cause(l.channel.ended)
+			l.pending.cause = context.Cause(l.channel.ended)
 		})
 		l.channel.conn.GracefulClose()
 	})
 	return nil
 }
 
-// report runs change under the lock, and has the next Poll look at l.
+// report runs change under the lock, and makes the next Poll visit l.
 func (e *endpoint) report(l *link, change func()) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -148,7 +148,7 @@ func (e *endpoint) Poll(now time.Time) {
 	e.polled, e.ready = e.ready, e.polled[:0]
 	for _, l := range e.polled {
 		l.listed = false
-		l.taken, l.news = l.news, news{messages: l.taken.messages[:0]}
+		l.delivering, l.pending = l.pending, events{messages: l.delivering.messages[:0]}
 	}
 	e.mu.Unlock()
 

@@ -6,7 +6,7 @@ import "context"
 func (p *Peer) Gather(ctx context.Context) (string, error) {
 	offer, err := p.channel.conn.CreateOffer(nil)
 	if err == nil {
-		err = p.channel.describe(ctx, offer)
+		err = p.channel.setLocalDescription(ctx, offer)
 	}
 	if err != nil {
 		return "", err

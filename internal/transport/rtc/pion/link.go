@@ -13,8 +13,8 @@ import (
 	"github.com/tickyard/tickyard/internal/transport/rtc/internal/session"
 )
 
-// news is what happened on a link between two polls.
-type news struct {
+// events are what happened on a link between two polls.
+type events struct {
 	opened   bool
 	messages [][]byte
 	cause    error
@@ -24,16 +24,16 @@ type link struct {
 	endpoint *endpoint
 	channel  *channel
 	handler  rtc.Handler
-	finished atomic.Bool // the handler hears nothing more
+	finished atomic.Bool // The handler must not be called again.
 
 	// Guarded by endpoint.mu.
 	answered bool // Answer has succeeded, so the handler may be called
 	listed   bool // in endpoint.ready
 	openBy   time.Time
-	news     news
+	pending  events
 
 	// Owned by the loop.
-	taken news
+	delivering events
 
 	// Owned by pion's ICE agent.
 	nominated ice.PriorityAttr
@@ -45,7 +45,7 @@ func newLink(e *endpoint, local session.Description, h rtc.Handler) (*link, erro
 	settings.SetLite(true)
 	settings.SetICEUDPMux(e.mux)
 	settings.SetICECredentials(local.Ufrag, local.Password)
-	settings.SetICEBindingRequestHandler(l.follow)
+	settings.SetICEBindingRequestHandler(l.shouldSwitchTo)
 	// The peer's address has passed an ICE check, so a cookie proves nothing new.
 	settings.SetDTLSInsecureSkipHelloVerify(true)
 	if err := settings.SetAnsweringDTLSRole(webrtc.DTLSRoleServer); err != nil {
@@ -67,13 +67,13 @@ func (l *link) negotiate(ctx context.Context, remote session.Description) error 
 	if err != nil {
 		return err
 	}
-	return l.channel.describe(ctx, answer)
+	return l.channel.setLocalDescription(ctx, answer)
 }
 
-// follow reports whether to send to the source of an authenticated check from
+// shouldSwitchTo reports whether to send to the source of an authenticated check from
 // now on. A check's priority tells which of the peer's sockets sent it, so the
 // nominated priority from a new address means that a NAT has rebound.
-func (l *link) follow(check *stun.Message, _, _ ice.Candidate, _ *ice.CandidatePair) bool {
+func (l *link) shouldSwitchTo(check *stun.Message, _, _ ice.Candidate, _ *ice.CandidatePair) bool {
 	var priority ice.PriorityAttr
 	if priority.GetFrom(check) != nil {
 		return false
@@ -87,37 +87,39 @@ func (l *link) follow(check *stun.Message, _, _ ice.Candidate, _ *ice.CandidateP
 func (l *link) opened() {
 	l.endpoint.report(l, func() {
 		delete(l.endpoint.opening, l)
-		l.news.opened = true
+		l.pending.opened = true
 	})
 }
 
 func (l *link) received(message []byte) {
 	var full bool
 	l.endpoint.report(l, func() {
-		// The oldest gives way, because after an outage the stale ones come first.
-		if full = len(l.news.messages) == rtc.MaxPerPoll; full {
-			l.news.messages = l.news.messages[1:]
+		// The oldest message is dropped, because after an outage the stale ones come first.
+		full = len(l.pending.messages) == rtc.MaxPerPoll
+		if full {
+			l.pending.messages = l.pending.messages[1:]
 		}
-		l.news.messages = append(l.news.messages, message)
+		l.pending.messages = append(l.pending.messages, message)
 	})
 	if full {
 		l.endpoint.config.Dropped(rtc.DropFlood)
 	}
 }
 
-// deliver tells the handler the news that Poll took. Any call may close the link.
+// deliver passes the events that Poll took to the handler. Any of its methods may close the
+// link.
 func (l *link) deliver() {
-	if l.taken.opened && !l.finished.Load() {
+	if l.delivering.opened && !l.finished.Load() {
 		l.handler.Opened()
 	}
-	for _, message := range l.taken.messages {
+	for _, message := range l.delivering.messages {
 		if !l.finished.Load() {
 			l.handler.Received(message)
 		}
 	}
-	clear(l.taken.messages)
-	if l.taken.cause != nil && !l.finished.Swap(true) {
-		l.handler.Closed(l.taken.cause)
+	clear(l.delivering.messages)
+	if l.delivering.cause != nil && !l.finished.Swap(true) {
+		l.handler.Closed(l.delivering.cause)
 	}
 }
 

@@ -45,7 +45,8 @@ func NewPeer(config PeerConfig) (*Peer, error) {
 	settings := baseSettings()
 	// By default ICE gives up on an address after 1.4 s without an answer.
 	settings.SetICEMaxBindingRequests(uint16(rtc.OpenTimeout / (200 * time.Millisecond)))
-	// And it waits 2 s for a better way than TURN, which is most of the time that a move allows.
+	// By default it also waits 2 s for a better path than TURN, which is most of the time that a
+	// room's move allows.
 	settings.SetRelayAcceptanceMinWait(500 * time.Millisecond)
 	if config.LoopbackOnly {
 		settings.SetIPFilter(net.IP.IsLoopback)

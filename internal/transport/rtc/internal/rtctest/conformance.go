@@ -21,8 +21,8 @@ import (
 // Loopback is where the tests' servers listen.
 var Loopback = netip.MustParseAddr("127.0.0.1")
 
-// Conform runs the tests that every endpoint must pass. It says whether the
-// endpoint bundles its SACKs with its messages.
+// Conform runs the tests that every endpoint must pass. The argument bundles says whether the
+// endpoint sends its SACKs in the same packets as its messages.
 func Conform(t *testing.T, listen Listen, bundles bool) {
 	for name, test := range map[string]func(*testing.T, Listen){
 		"MessagesOfEverySizeGoBothWays":         messagesGoBothWays,
@@ -123,7 +123,7 @@ func handlerClosesItsLink(t *testing.T, listen Listen) {
 	other, _ := s.Join()
 	p.Play()
 	p.onInput = p.Close
-	for range 10 { // these must not be delivered after the first
+	for range 10 { // After the first of these, none may be delivered.
 		c.step()
 	}
 	s.Until("the client to hear of it", c.closed)
@@ -139,7 +139,7 @@ func closingEndsLinks(t *testing.T, listen Listen) {
 	p, c := s.Join()
 	p.Play()
 	unopened, _ := s.Admit(s.NewClient().offer)
-	p.over, unopened.over = true, true
+	p.ended, unopened.ended = true, true
 	if err := s.Close(); err != nil {
 		t.Fatal(err)
 	}
@@ -163,7 +163,7 @@ func unopenedLinkIsReported(t *testing.T, listen Listen) {
 	s.Run(1)
 	s.Skip(rtc.OpenTimeout - time.Second)
 	s.Run(10)
-	if p.over {
+	if p.ended {
 		t.Fatalf("the link closed early: %v", p.Cause)
 	}
 	s.Skip(time.Second)
@@ -239,7 +239,7 @@ func floodIsBounded(t *testing.T, listen Listen) {
 	before := p.inputs
 	s.Until("a flood to be counted", func() bool {
 		if n := p.inputs - before; n > rtc.MaxPerPoll {
-			t.Fatalf("one Poll delivered %d messages", n)
+			t.Fatalf("one Poll delivered %d messages, want at most %d", n, rtc.MaxPerPoll)
 		}
 		before = p.inputs
 		for range 3 * rtc.MaxPerPoll {
@@ -274,7 +274,7 @@ func junkDisturbsNobody(t *testing.T, listen Listen) {
 	}
 	s.Until("play amid the junk", func() bool {
 		sendJunk()
-		return p.inputs > 30 || p.over
+		return p.inputs > 30 || p.ended
 	})
 	p.Play()
 	if len(s.Drops()) == 0 {

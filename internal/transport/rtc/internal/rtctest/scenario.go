@@ -24,8 +24,8 @@ func (p *Player) Play() (ticks int) {
 	s := p.server
 	s.t.Helper()
 	start := s.tick
-	ticks = s.Until("a fresh snapshot to be answered", func() bool { return p.newest > start || p.over })
-	if p.over {
+	ticks = s.Until("a fresh snapshot to be answered", func() bool { return p.newest > start || p.ended })
+	if p.ended {
 		s.t.Fatalf("the link closed: %v; drops: %v", p.Cause, s.Drops())
 	}
 	return ticks
@@ -34,7 +34,7 @@ func (p *Player) Play() (ticks int) {
 // AwaitClosed waits until the link closes, and checks the cause.
 func (p *Player) AwaitClosed(want error) {
 	p.server.t.Helper()
-	p.server.Until("the link to close", func() bool { return p.over })
+	p.server.Until("the link to close", func() bool { return p.ended })
 	if !errors.Is(p.Cause, want) {
 		p.server.t.Errorf("the link closed with %q, want %q", p.Cause, want)
 	}
@@ -51,7 +51,7 @@ func (p *Player) EchoEverySize() {
 		_, _ = rand.NewChaCha8([32]byte{byte(size)}).Read(message)
 		sent = append(sent, bytes.Clone(message))
 		p.Send(message)
-		clear(message) // Send has made its copy
+		clear(message) // Send must have made its own copy.
 	}
 	s.Until("the echoes", func() bool { return len(p.echoes) >= len(sent) })
 	slices.SortFunc(p.echoes, func(a, b []byte) int { return len(a) - len(b) })
@@ -118,7 +118,7 @@ func (p *Player) PlayOnThroughLoss() {
 	s.t.Helper()
 	p.Play()
 	want := p.inputs + 150
-	s.Until("150 more inputs", func() bool { return p.inputs >= want || p.over })
+	s.Until("150 more inputs", func() bool { return p.inputs >= want || p.ended })
 	p.Play()
 	if s.Proxy.Up.Counts().Lost == 0 || s.Proxy.Down.Counts().Lost == 0 {
 		s.t.Error("the proxy lost nothing")

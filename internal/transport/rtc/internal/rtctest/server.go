@@ -148,7 +148,7 @@ type Player struct {
 
 	server            *Server
 	link              rtc.Link
-	over              bool
+	ended             bool
 	inputs, snapshots int
 	newest            uint32 // the latest snapshot that an input named
 	echoes            [][]byte
@@ -157,7 +157,7 @@ type Player struct {
 
 // Opened implements [rtc.Handler].
 func (p *Player) Opened() {
-	if p.Open || p.over {
+	if p.Open || p.ended {
 		p.server.t.Error("Opened came twice, or after the end")
 	}
 	p.Open = true
@@ -165,7 +165,7 @@ func (p *Player) Opened() {
 
 // Received implements [rtc.Handler].
 func (p *Player) Received(message []byte) {
-	if !p.Open || p.over {
+	if !p.Open || p.ended {
 		p.server.t.Error("Received came before Opened, or after the end")
 	}
 	if len(message) != inputSize {
@@ -181,10 +181,10 @@ func (p *Player) Received(message []byte) {
 
 // Closed implements [rtc.Handler].
 func (p *Player) Closed(cause error) {
-	if p.over || cause == nil {
+	if p.ended || cause == nil {
 		p.server.t.Errorf("Closed(%v) came after the end, or without a cause", cause)
 	}
-	p.over, p.Cause = true, cause
+	p.ended, p.Cause = true, cause
 }
 
 // Send sends a message beside the snapshots.
@@ -192,12 +192,12 @@ func (p *Player) Send(message []byte) { p.link.Send(message) }
 
 // Close closes the link.
 func (p *Player) Close() {
-	p.over = true
+	p.ended = true
 	p.link.Close()
 }
 
 func (p *Player) step() {
-	if p.Open && !p.over && p.server.tick%2 == 0 {
+	if p.Open && !p.ended && p.server.tick%2 == 0 {
 		p.snapshots++
 		p.link.Send(stamped(p.server.tick, snapshotSize))
 	}

@@ -30,8 +30,8 @@ const (
 	// receiveWindow never shrinks, because nothing waits to be delivered.
 	receiveWindow = 1 << 20
 
-	// A SACK waits for a message to travel with, but for no longer than
-	// ackDelay, nor once it covers enough to hold up a small congestion window.
+	// A SACK waits for a message that it can travel with. It is sent alone after ackDelay, or
+	// once it covers ackBytes, which could fill the peer's congestion window.
 	ackDelay = 80 * time.Millisecond
 	ackBytes = 2 * rtc.MaxMessage
 
@@ -91,8 +91,8 @@ func (a *Association) receiveSack(value []byte) (dropped string) {
 	return ""
 }
 
-// appendForward gives up on the holes that the peer has reported. It goes only
-// with DATA: alone it would draw a SACK, which could draw another.
+// appendForward adds a FORWARD TSN for the holes that the peer has reported. It is sent only
+// along with DATA. Sent alone it would provoke a SACK, which could provoke another FORWARD TSN.
 func (a *Association) appendForward(packet []byte) []byte {
 	to := a.forwardTo
 	if oldest := a.sentTSN - maxUnacknowledged; after(oldest, to) {

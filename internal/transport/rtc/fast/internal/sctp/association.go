@@ -23,8 +23,7 @@ type Config struct {
 	Tag, TSN uint32
 }
 
-// A Listener hears what [Association.Receive] finds. It may call Send, Next
-// and Abort.
+// A Listener is told what [Association.Receive] finds. It may call Send, Next and Abort.
 type Listener interface {
 	Opened()
 	// Received delivers a message, which is valid only during the call.
@@ -179,8 +178,8 @@ func (a *Association) Next(now time.Time, buffer []byte) []byte {
 	}
 }
 
-// Due returns when Next will have a packet, if it will by the passing of time
-// alone. For one that it has already, that is now or earlier.
+// Due returns when Next will have a packet even if nothing else happens, and false if it will
+// not. If a packet is ready, the time is now or earlier.
 func (a *Association) Due(now time.Time) (time.Time, bool) {
 	switch {
 	case a.oweInitAck || len(a.control) > 0 || a.state == open && len(a.data) > 0:

@@ -94,7 +94,7 @@ func TestHandshakeSurvivesTheLossOfAnyPackets(t *testing.T) {
 			}
 			sent := 0
 			for step := range 10 {
-				exchange(epoch.Add(time.Duration(step)*lastRetry), a, b, func() bool {
+				exchange(epoch.Add(time.Duration(step)*maxRetry), a, b, func() bool {
 					sent++
 					return pattern>>(sent-1)&1 == 1
 				})
@@ -176,7 +176,8 @@ func TestWrongChecksumTagOrPortIsDropped(t *testing.T) {
 	packet := client.Next(epoch, nil)
 	for i := range headerSize {
 		altered := bytes.Clone(packet)
-		if altered[i]++; i < 8 {
+		altered[i]++
+		if i < 8 {
 			setChecksum(altered)
 		}
 		server.Receive(epoch, altered)

@@ -62,7 +62,7 @@ func (a *Association) receiveReconfig(value []byte) (dropped string) {
 		}
 		value = rest
 		switch {
-		case request.head == parameterResponse: // we ask for nothing
+		case request.head == parameterResponse: // We send no requests, so a response is ignored.
 		case resetsChannel(request):
 			dropped = a.respond(request, resultPerformed)
 			a.end(rtc.ErrPeerClosed)

@@ -65,13 +65,13 @@ func (a *Association) receiveData(now time.Time, chunk element) (dropped string)
 		return rtc.DropMalformed
 	}
 	if a.state != open {
-		return "" // it overtook the COOKIE ACK
+		return "" // The DATA overtook the COOKIE ACK.
 	}
 	tsn, stream, protocol := a.extend(be.Uint32(chunk.value)), be.Uint16(chunk.value[4:]), be.Uint32(chunk.value[8:])
 	payload := chunk.value[dataHeaderSize-chunkHeaderSize:]
 	a.acknowledge(now, tsn, len(payload))
 	if !a.seen.Fresh(tsn) {
-		return "" // an honest peer resends what it thinks was lost
+		return "" // This is no fault: a peer resends what it thinks was lost.
 	}
 	a.seen.Mark(tsn)
 
@@ -98,11 +98,11 @@ func (a *Association) receiveData(now time.Time, chunk element) (dropped string)
 func (a *Association) receiveFragment(tsn uint64, flags byte, payload []byte) (dropped string) {
 	if flags&flagFirst != 0 {
 		if a.partial == nil {
-			a.partial = make([]byte, 0, rtc.MaxMessage) // once, and for few peers
+			a.partial = make([]byte, 0, rtc.MaxMessage) // Few peers ever send fragments.
 		}
 		a.partial = a.partial[:0]
 	} else if tsn != a.partialNext {
-		return "" // the start was lost, and so is the message
+		return "" // The first fragment was lost, and so is the message.
 	}
 	a.partialNext = 0
 	if len(a.partial)+len(payload) > rtc.MaxMessage {

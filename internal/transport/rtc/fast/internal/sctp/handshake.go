@@ -28,7 +28,7 @@ const (
 	maxCookie = MaxPacket - headerSize - chunkHeaderSize
 
 	firstRetry = 250 * time.Millisecond
-	lastRetry  = 2 * time.Second
+	maxRetry   = 2 * time.Second
 )
 
 var errReliableOnly = fmt.Errorf("%w: the peer's SCTP lacks partial reliability", rtc.ErrHandshake)
@@ -37,11 +37,11 @@ var errReliableOnly = fmt.Errorf("%w: the peer's SCTP lacks partial reliability"
 // caller decides when to give up.
 func (a *Association) Connect(now time.Time) {
 	if a.state == listening {
-		a.attempt(now, initSent)
+		a.startRetrying(now, initSent)
 	}
 }
 
-func (a *Association) attempt(now time.Time, s state) {
+func (a *Association) startRetrying(now time.Time, s state) {
 	a.state, a.retryAt, a.retryAfter = s, now, firstRetry
 }
 
@@ -50,7 +50,7 @@ func (a *Association) nextAttempt(now time.Time, buffer []byte) []byte {
 		return nil
 	}
 	a.retryAt = now.Add(a.retryAfter)
-	a.retryAfter = min(2*a.retryAfter, lastRetry)
+	a.retryAfter = min(2*a.retryAfter, maxRetry)
 	if a.state == initSent {
 		return a.finish(a.appendInit(a.start(buffer), chunkInit), 0)
 	}
@@ -75,9 +75,9 @@ func (a *Association) appendInit(b []byte, chunkType uint16) []byte {
 }
 
 type peerInit struct {
-	tag, tsn uint32
-	forwards bool // it understands FORWARD TSN
-	cookie   []byte
+	tag, tsn      uint32
+	hasForwardTSN bool // The peer understands FORWARD TSN.
+	cookie        []byte
 }
 
 func parseInit(value []byte) (p peerInit, ok bool) {
@@ -94,9 +94,9 @@ func parseInit(value []byte) (p peerInit, ok bool) {
 		case parameterCookie:
 			p.cookie = parameter.value
 		case parameterForwardTSN:
-			p.forwards = true
+			p.hasForwardTSN = true
 		case parameterExtensions:
-			p.forwards = p.forwards || bytes.IndexByte(parameter.value, chunkForwardTSN) >= 0
+			p.hasForwardTSN = p.hasForwardTSN || bytes.IndexByte(parameter.value, chunkForwardTSN) >= 0
 		}
 	}
 	return p, p.tag != 0 && len(p.cookie) <= maxCookie
@@ -111,12 +111,12 @@ func (a *Association) receiveInit(now time.Time, chunk element) (dropped string)
 	case !ok || isAck && len(peer.cookie) == 0:
 		return rtc.DropMalformed
 	case a.state == open && peer.tag != a.peerTag:
-		return rtc.DropUnsupported // a restart
+		return rtc.DropUnsupported // The peer is trying to restart the association.
 	case a.state == open || isAck && a.state != initSent:
-		return "" // a late copy
+		return "" // This is a late duplicate.
 	}
 	a.peerTag = peer.tag
-	if !peer.forwards {
+	if !peer.hasForwardTSN {
 		a.Abort()
 		a.cause = errReliableOnly
 		return ""
@@ -125,7 +125,7 @@ func (a *Association) receiveInit(now time.Time, chunk element) (dropped string)
 	a.acknowledged = 1<<32 | uint64(peer.tsn-1)
 	if isAck {
 		a.cookie = bytes.Clone(peer.cookie)
-		a.attempt(now, cookieSent)
+		a.startRetrying(now, cookieSent)
 	} else {
 		a.oweInitAck = true
 	}
