@@ -33,7 +33,7 @@ func TestAQueueTriesAgainUnlessThatIsNoUse(t *testing.T) {
 		"mends": {func(_ context.Context, try int) error { return map[int]error{1: busy, 2: busy}[try] }, 3, 3 * time.Second, ""},
 		"fails": {func(context.Context, int) error { return busy }, 6, 31 * time.Second, "busy"},
 		"hangs": {func(ctx context.Context, _ int) error { return silent(ctx) }, 6, 211 * time.Second, "no answer in 30s"},
-		"bars":  {func(context.Context, int) error { return refusal{busy} }, 1, 0, "busy"},
+		"bars":  {func(context.Context, int) error { return permanentError{busy} }, 1, 0, "busy"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			began, tried := time.Now(), 0
@@ -48,7 +48,7 @@ func TestAQueueTriesAgainUnlessThatIsNoUse(t *testing.T) {
 }
 
 func TestAQueueIsBoundedAndAccountsForEveryFileWhenItCloses(t *testing.T) {
-	for size, fit := range map[int]int{1: maxWaiting + workers, maxHeld / 10: 10} {
+	for size, fit := range map[int]int{1: maxWaiting + workers, maxQueuedBytes / 10: 10} {
 		synctest.Test(t, func(t *testing.T) {
 			q, began := NewQueue(shelfFunc(silent)), time.Now()
 			var taken []<-chan error
@@ -59,7 +59,8 @@ func TestAQueueIsBoundedAndAccountsForEveryFileWhenItCloses(t *testing.T) {
 			if err := <-add(q, size); !errors.Is(err, errBacklog) || time.Since(began) > 0 {
 				t.Errorf("one too many: %v", err)
 			}
-			if q.Close(5 * time.Second); time.Since(began) != 5*time.Second {
+			q.Close(5 * time.Second)
+			if time.Since(began) != 5*time.Second {
 				t.Errorf("closing took %v", time.Since(began))
 			}
 			for _, done := range taken {
@@ -86,7 +87,8 @@ func TestClosingWaitsForASlowShelfButNotForOneThatHasHung(t *testing.T) {
 		add(q, 1)
 		synctest.Wait()
 		slow := add(q, 1)
-		if q.Close(5 * time.Second); len(slow) != 1 || <-slow != nil {
+		q.Close(5 * time.Second)
+		if len(slow) != 1 || <-slow != nil {
 			t.Error("the slow file was not stored")
 		}
 		hung <- struct{}{}

@@ -21,7 +21,7 @@ import (
 	v4 "github.com/aws/smithy-go/aws-http-auth/v4"
 )
 
-const maxAnswer = 64 << 10
+const maxResponse = 64 << 10
 
 // A Bucket is a shelf in an S3-compatible store. It makes one kind of request, so it
 // takes AWS's signer and not a whole SDK, which would look for keys at metadata addresses.
@@ -34,7 +34,7 @@ type Bucket struct {
 	transport *http.Transport
 }
 
-// Stores differ in how they sign other characters.
+// plainPath matches the paths that all stores sign in the same way.
 var plainPath = regexp.MustCompile(`^[A-Za-z0-9/._-]*$`)
 
 // NewBucket takes the URL that files go under, and reads AWS's usual variables.
@@ -57,8 +57,8 @@ func NewBucket(address string, getenv func(string) string) (*Bucket, error) {
 		base: base, keys: keys, region: cmp.Or(getenv("AWS_REGION"), getenv("AWS_DEFAULT_REGION"), "us-east-1"),
 		signer: sigv4.New(func(o *v4.SignerOptions) { o.DisableDoublePathEscape, o.AddPayloadHashHeader = true, true }),
 		transport: &http.Transport{
-			Proxy: http.ProxyFromEnvironment, MaxResponseHeaderBytes: maxAnswer,
-			MaxIdleConnsPerHost: workers, IdleConnTimeout: 15 * time.Second, TLSHandshakeTimeout: tryFor,
+			Proxy: http.ProxyFromEnvironment, MaxResponseHeaderBytes: maxResponse,
+			MaxIdleConnsPerHost: workers, IdleConnTimeout: 15 * time.Second, TLSHandshakeTimeout: attemptTimeout,
 		},
 	}, nil
 }
@@ -67,34 +67,35 @@ func NewBucket(address string, getenv func(string) string) (*Bucket, error) {
 func (b *Bucket) Put(ctx context.Context, name string, data []byte) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPut, b.base.JoinPath(name).String(), bytes.NewReader(data))
 	if err != nil {
-		return refusal{err}
+		return permanentError{err}
 	}
-	// A bucket with a retention rule insists on the older digest too.
-	digest, older := sha256.Sum256(data), md5.Sum(data)
+	// A bucket with a retention rule requires an MD5 digest too.
+	digest, md5Digest := sha256.Sum256(data), md5.Sum(data)
 	request.Header.Set("Content-Type", "application/octet-stream")
-	request.Header.Set("Content-MD5", base64.StdEncoding.EncodeToString(older[:]))
+	request.Header.Set("Content-MD5", base64.StdEncoding.EncodeToString(md5Digest[:]))
 	err = b.signer.SignRequest(&sigv4.SignRequestInput{Request: request, PayloadHash: digest[:], Credentials: b.keys, Service: "s3", Region: b.region})
 	if err != nil {
-		return refusal{err}
+		return permanentError{err}
 	}
-	answer, err := b.transport.RoundTrip(request)
+	response, err := b.transport.RoundTrip(request)
 	if err != nil {
 		return fmt.Errorf("the bucket at %s: %w", b.base.Host, err)
 	}
-	defer answer.Body.Close()
-	text, _ := io.ReadAll(io.LimitReader(answer.Body, maxAnswer)) // the status is what counts
-	if answer.StatusCode/100 == 2 {
+	defer response.Body.Close()
+	// The status decides the outcome, so a read error is ignored.
+	text, _ := io.ReadAll(io.LimitReader(response.Body, maxResponse))
+	if response.StatusCode/100 == 2 {
 		return nil
 	}
-	var why struct{ Code, Message string }
-	_ = xml.Unmarshal(text, &why) // a proxy's answer has neither
-	err = fmt.Errorf("the bucket at %s answered %d %.64s: %.256s", b.base.Host, answer.StatusCode, why.Code, cmp.Or(why.Message, http.StatusText(answer.StatusCode)))
-	switch answer.StatusCode {
+	var failure struct{ Code, Message string }
+	_ = xml.Unmarshal(text, &failure) // A proxy's response has neither field.
+	err = fmt.Errorf("the bucket at %s answered %d %.64s: %.256s", b.base.Host, response.StatusCode, failure.Code, cmp.Or(failure.Message, http.StatusText(response.StatusCode)))
+	switch response.StatusCode {
 	case http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests:
 		return err
 	}
-	if answer.StatusCode >= 500 || why.Code == "RequestTimeout" { // which S3 sends as a 400
+	if response.StatusCode >= 500 || failure.Code == "RequestTimeout" { // S3 sends RequestTimeout as a 400.
 		return err
 	}
-	return refusal{fmt.Errorf("%w (check its URL, the keys, and that its region is %s)", err, b.region)}
+	return permanentError{fmt.Errorf("%w (check its URL, the keys, and that its region is %s)", err, b.region)}
 }

@@ -74,7 +74,8 @@ func TestABucketsAnswerSaysWhyAndWhetherToTryAgain(t *testing.T) {
 		bucket, err := NewBucket(server.URL, getenv)
 		check(t, err)
 		err = bucket.Put(t.Context(), "R.replay", nil)
-		if server.Close(); err == nil || !strings.Contains(err.Error(), c.code+": Because.") || errors.As(err, &refusal{}) == c.again || requests != 1 {
+		server.Close()
+		if err == nil || !strings.Contains(err.Error(), c.code+": Because.") || errors.As(err, &permanentError{}) == c.again || requests != 1 {
 			t.Errorf("%d: %v", c.status, err)
 		}
 	}

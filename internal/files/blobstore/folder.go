@@ -16,7 +16,8 @@ import (
 	"github.com/tickyard/tickyard/internal/files/replay"
 )
 
-// recountAfter is how long a folder's size is taken on trust. Other pods may share it.
+// recountAfter is how long a folder's measured size is trusted, since other pods may share the
+// folder.
 const recountAfter = time.Minute
 
 // A Folder is a shelf on a disk, which makes room by removing its oldest replays.
@@ -45,11 +46,11 @@ func NewFolder(dir string, limit int64) (*Folder, error) {
 func (f *Folder) Put(_ context.Context, name string, data []byte) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if err := os.MkdirAll(f.dir, 0o755); err != nil { // somebody may have cleared it away
+	if err := os.MkdirAll(f.dir, 0o755); err != nil { // Somebody may have removed the folder.
 		return err
 	}
 	if f.size+int64(len(data)) > f.limit || time.Since(f.countedAt) > recountAfter {
-		if err := f.makeRoom(int64(len(data))); err != nil {
+		if err := f.evict(int64(len(data))); err != nil {
 			return fmt.Errorf("making room in %s: %w", f.dir, err)
 		}
 	}
@@ -65,16 +66,17 @@ func (f *Folder) write(name string, data []byte) error {
 	}
 	defer os.Remove(partial.Name())
 	_, err = partial.Write(data)
-	_ = partial.Chmod(0o644) // some mounts have no modes
+	_ = partial.Chmod(0o644) // Some mounts have no file modes.
 	if err := errors.Join(err, partial.Sync(), partial.Close()); err != nil {
 		return err
 	}
 	return os.Rename(partial.Name(), filepath.Join(f.dir, name))
 }
 
-// makeRoom counts the replays. If one more would not fit, it frees a tenth of the limit
-// too, so that a full folder is not counted again for each.
-func (f *Folder) makeRoom(needed int64) error {
+// evict measures the folder, and removes the oldest replays if one more would not fit. It then
+// frees an extra tenth of the limit, so that a full folder is not measured again for every
+// replay.
+func (f *Folder) evict(needed int64) error {
 	replays, err := f.list()
 	if err != nil {
 		return err

@@ -35,7 +35,7 @@ type Source struct {
 // must run within the game's module. If that very bundle lies beside the
 // program, as in a release archive, there is nothing to build.
 func Build(ctx context.Context, src Source) (*Bundle, error) {
-	if b, err := shipped(besideProgram(), src); err == nil {
+	if b, err := readShipped(shippedDir(), src); err == nil {
 		return b, nil
 	} else if !hasGo() {
 		return nil, fmt.Errorf("building the bundle of %s: the go command is not on PATH, and %w; install Go, or pass --bundle with a folder that the bundle command wrote", src.Game.Name, err)
@@ -94,8 +94,8 @@ func compile(ctx context.Context, src Source, tags string) ([]byte, error) {
 
 	output := filepath.Join(dir, wasmFile)
 	cmd := exec.CommandContext(ctx, "go", "build", "-buildmode=c-shared", "-trimpath", "-buildvcs=false",
-		// Without inlining the download is smaller, and these are not where a tick's time goes.
-		// The runtime also does without checking its own indexes; the game's are checked.
+		// Turning off inlining makes the download smaller, and these packages are not where a
+		// tick's time goes. The runtime also loses its bounds checks. The game keeps its own.
 		"-gcflags=runtime=-l -B", "-gcflags="+engineModule+"/internal/...=-l",
 		"-tags="+tags, "-ldflags=-s -w", "-o", output, filepath.Join(dir, "main.go"))
 	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
@@ -169,7 +169,8 @@ func outsideImports(source Files, rules string) (paths []string) {
 		if !strings.HasSuffix(name, ".go") {
 			continue
 		}
-		file, _ := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly) // the compiler will say
+		// The compiler will report a syntax error.
+		file, _ := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)
 		for _, spec := range file.Imports {
 			path, _ := strconv.Unquote(spec.Path.Value)
 			first, _, _ := strings.Cut(path, "/")

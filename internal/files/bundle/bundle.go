@@ -40,7 +40,7 @@ type Files map[string][]byte
 
 // ReadFiles reads a whole file system, apart from hidden files.
 func ReadFiles(fsys fs.FS) (Files, error) {
-	files, room := Files{}, int64(MaxSize)
+	files, remaining := Files{}, int64(MaxSize)
 	return files, fs.WalkDir(fsys, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || strings.Contains("/"+path, "/.") {
 			return err
@@ -50,8 +50,9 @@ func ReadFiles(fsys fs.FS) (Files, error) {
 			return err
 		}
 		defer f.Close()
-		files[path], err = io.ReadAll(io.LimitReader(f, room+1))
-		if room -= int64(len(files[path])); room < 0 {
+		files[path], err = io.ReadAll(io.LimitReader(f, remaining+1))
+		remaining -= int64(len(files[path]))
+		if remaining < 0 {
 			return fmt.Errorf("with %s the files take more than %d MiB", path, MaxSize>>20)
 		}
 		return err
@@ -86,7 +87,8 @@ type Bundle struct {
 
 // New returns a game's bundle, given its web files and its WebAssembly.
 func New(g *sim.Game, files Files) (*Bundle, error) {
-	files[manifestFile], _ = json.Marshal(manifest{Format, g.Name, g.Build}) // strings always encode
+	// A manifest cannot fail to encode.
+	files[manifestFile], _ = json.Marshal(manifest{Format, g.Name, g.Build})
 	return assemble(files)
 }
 

@@ -9,10 +9,11 @@ import (
 	"path/filepath"
 )
 
-// besideProgram returns where a release archive has its bundles.
-func besideProgram() string {
+// shippedDir returns where a release archive has its bundles.
+func shippedDir() string {
 	program, _ := os.Executable()
-	if target, err := filepath.EvalSymlinks(program); err == nil { // it may be linked to from a folder on PATH
+	// The program may be a link from a folder on PATH.
+	if target, err := filepath.EvalSymlinks(program); err == nil {
 		program = target
 	}
 	return filepath.Join(filepath.Dir(program), "bundles")
@@ -23,9 +24,9 @@ func hasGo() bool {
 	return err == nil
 }
 
-// shipped returns the game's bundle in dir. Nobody asked for that one, so it must not be
-// left over from before an edit.
-func shipped(dir string, src Source) (*Bundle, error) {
+// readShipped returns the game's bundle in dir. The user did not ask for that bundle, so it is
+// refused unless it matches this program, and cannot be left over from before an edit.
+func readShipped(dir string, src Source) (*Bundle, error) {
 	dir = filepath.Join(dir, src.Game.Name)
 	b, err := load(os.DirFS(dir))
 	if err != nil {

@@ -14,7 +14,7 @@ func TestAShippedBundleIsUsedOnlyIfNothingHasBeenEditedSince(t *testing.T) {
 		t.Fatal("cannot write it:", err)
 	}
 	game, web := &sim.Game{Name: "tag", Build: "b1", Source: source}, fstest.MapFS{entryFile: {Data: []byte{1}}}
-	if got, err := shipped(dir, Source{Game: game, Web: web}); err != nil || got.Hash != b.Hash {
+	if got, err := readShipped(dir, Source{Game: game, Web: web}); err != nil || got.Hash != b.Hash {
 		t.Errorf("its own bundle: %v", err)
 	}
 	for what, src := range map[string]Source{
@@ -24,7 +24,7 @@ func TestAShippedBundleIsUsedOnlyIfNothingHasBeenEditedSince(t *testing.T) {
 		"an edited web file": {Game: game, Web: fstest.MapFS{entryFile: {Data: []byte{2}}}},
 		"a new web file":     {Game: game, Web: fstest.MapFS{entryFile: web[entryFile], "new.png": {}}},
 	} {
-		if _, err := shipped(dir, src); err == nil {
+		if _, err := readShipped(dir, src); err == nil {
 			t.Errorf("it was used for %s", what)
 		}
 	}

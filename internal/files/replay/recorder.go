@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// blockTicks is how often a recorder allocates, and how closely a replay that goes
-	// astray can say where.
+	// blockTicks is the length of a block. It decides how often a recorder allocates, and how
+	// precisely a replay that diverges can say where it did.
 	blockTicks = 512
 	maxClosed  = 256 // characters
 	// headerRoom is enough for all of a header but its seats.
@@ -24,18 +24,18 @@ const (
 // A Recorder is a match being recorded. It serves one goroutine, but only ever
 // appends, so the files that it gives out cost no copy and any goroutine may read them.
 type Recorder struct {
-	file    File // without the open block
-	limit   int  // of the file's size
-	header  int  // at least the header's size
-	tape    int  // the tape's, without the open block
-	holders map[int]control.Occupant
+	file       File // without the open block
+	limit      int  // of the file's size
+	headerSize int  // an upper bound on the header's size
+	tapeSize   int  // the tape's size, without the open block
+	occupants  map[int]control.Occupant
 
 	open      bitio.Writer
 	openTicks int
 }
 
-// NewRecorder records from a frame on, into a file of up to limit bytes. It fills in
-// what the game and the frame say of the header.
+// NewRecorder records from a frame on, into a file of up to limit bytes. It fills in the
+// header's game, build, tick rate and first tick.
 func NewRecorder(g *sim.Game, h Header, first sim.Frame, limit int) *Recorder {
 	h.Game, h.Build, h.TickRate, h.FirstTick = g.Name, g.Build, g.TickRate, uint32(first.Tick())
 	return Resume(&File{h, tape.Tape{First: tape.EncodeFrame(g, first)}}, limit)
@@ -45,14 +45,15 @@ func NewRecorder(g *sim.Game, h Header, first sim.Frame, limit int) *Recorder {
 func Resume(f *File, limit int) *Recorder {
 	r := &Recorder{
 		file: File{f.Header, tape.Tape{First: f.Tape.First}}, limit: min(limit, MaxFile),
-		header: headerRoom, tape: tape.Overhead + len(f.Tape.First), holders: map[int]control.Occupant{},
+		headerSize: headerRoom, tapeSize: tape.Overhead + len(f.Tape.First), occupants: map[int]control.Occupant{},
 	}
 	r.file.Ticks, r.file.Seats = 0, []Seating{}
 	r.extend(f)
 	return r
 }
 
-// Extend adds what [File.After] gave, if it leads to a frame.
+// Extend appends what [File.After] returned. It fails unless those ticks follow the recording's
+// own and lead to the frame now.
 func (r *Recorder) Extend(rest *File, now sim.Frame) error {
 	if rest.FirstTick != r.file.lastTick() || (!rest.Capped && rest.lastTick() != uint32(now.Tick())) {
 		return errors.New("some of its ticks are missing")
@@ -73,24 +74,25 @@ func (r *Recorder) extend(rest *File) {
 
 func (h *Header) lastTick() uint32 { return h.FirstTick + uint32(h.Ticks) }
 
-// Seat notes who has a seat in the tick that is added next, if that is news.
+// Seat records who has a seat from the next tick on, if that has changed.
 func (r *Recorder) Seat(o control.Occupant) {
-	held, known := r.holders[o.Seat]
+	held, known := r.occupants[o.Seat]
 	if empty := o.Player == "" && !o.Bot; o != held && (known || !empty) && !r.file.Capped {
 		r.addSeating(Seating{r.file.lastTick() + uint32(r.openTicks) + 1, o})
 	}
 }
 
 func (r *Recorder) addSeating(s Seating) {
-	text, _ := json.Marshal(s) // it holds nothing that cannot be
-	r.file.Seats, r.holders[s.Seat] = append(r.file.Seats, s), s.Occupant
-	r.header += len(text) + len(",")
+	text, _ := json.Marshal(s) // A Seating cannot fail to encode.
+	r.file.Seats = append(r.file.Seats, s)
+	r.occupants[s.Seat] = s.Occupant
+	r.headerSize += len(text) + len(",")
 }
 
 func (r *Recorder) addBlock(b tape.Block) {
 	r.file.Tape.Blocks = append(r.file.Tape.Blocks, b)
 	r.file.Ticks += b.Ticks
-	r.tape += tape.BlockOverhead + len(b.Records)
+	r.tapeSize += tape.BlockOverhead + len(b.Records)
 }
 
 // Add appends the coded record of the tick after a frame, unless the recording is full.
@@ -99,23 +101,26 @@ func (r *Recorder) Add(record *bitio.Writer, before sim.Frame) {
 		return
 	}
 	if r.openTicks == blockTicks {
-		r.seal(before)
+		r.closeBlock(before)
 	}
-	const padding = 2 // the bits of each writer that are not yet a byte
-	size := preamble + r.header + r.tape + tape.BlockOverhead + r.open.Len() + record.Len() + padding
-	if size <= r.limit && r.header <= maxHeader && r.file.Ticks+r.openTicks < tape.MaxTicks {
+	const padding = 2 // Each of the two writers may hold bits that are not yet a whole byte.
+	size := preambleSize + r.headerSize + r.tapeSize + tape.BlockOverhead + r.open.Len() + record.Len() + padding
+	if size <= r.limit && r.headerSize <= maxHeader && r.file.Ticks+r.openTicks < tape.MaxTicks {
 		r.open.Append(record)
 		r.openTicks++
 		return
 	}
-	r.seal(before)
+	r.closeBlock(before)
 	r.file.Capped = true
-	for seats := r.file.Seats; len(seats) > 0 && seats[len(seats)-1].Tick > r.file.lastTick(); seats = r.file.Seats {
-		r.file.Seats = seats[:len(seats)-1]
+	// Drop the changes of seats in the tick that did not fit.
+	kept := len(r.file.Seats)
+	for kept > 0 && r.file.Seats[kept-1].Tick > r.file.lastTick() {
+		kept--
 	}
+	r.file.Seats = r.file.Seats[:kept]
 }
 
-func (r *Recorder) seal(now sim.Frame) {
+func (r *Recorder) closeBlock(now sim.Frame) {
 	if r.openTicks > 0 {
 		r.addBlock(tape.Block{Ticks: r.openTicks, Hash: now.Hash(), Records: bytes.Clone(r.open.Bytes())})
 		r.open.Reset()
@@ -125,14 +130,15 @@ func (r *Recorder) seal(now sim.Frame) {
 
 // File returns the recording so far, given the match's newest frame.
 func (r *Recorder) File(now sim.Frame) *File {
-	r.seal(now)
+	r.closeBlock(now)
 	f := r.file
 	f.Seats, f.Tape.Blocks = slices.Clip(f.Seats), slices.Clip(f.Tape.Blocks)
 	return &f
 }
 
-// Size returns at least the length of that file.
-func (r *Recorder) Size() int { return preamble + r.header + r.tape }
+// Size returns roughly the length of the file so far. It leaves out the block that is still
+// open.
+func (r *Recorder) Size() int { return preambleSize + r.headerSize + r.tapeSize }
 
 // Close notes why the room ended without a result.
 func (f *File) Close(reason string) {
@@ -144,6 +150,8 @@ func (f *File) Close(reason string) {
 // first frame, and is of use only to [Recorder.Extend].
 func (f *File) After(earlier *File) *File {
 	rest := File{f.Header, tape.Tape{Blocks: f.Tape.Blocks[len(earlier.Tape.Blocks):]}}
-	rest.FirstTick, rest.Ticks, rest.Seats = earlier.lastTick(), f.Ticks-earlier.Ticks, f.Seats[len(earlier.Seats):]
+	rest.FirstTick = earlier.lastTick()
+	rest.Ticks = f.Ticks - earlier.Ticks
+	rest.Seats = f.Seats[len(earlier.Seats):]
 	return &rest
 }

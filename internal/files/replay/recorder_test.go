@@ -49,7 +49,8 @@ func newMatch(g *sim.Game, limit, bots int, options map[string]any) *match {
 }
 
 func (m *match) seat(o control.Occupant) {
-	if m.recorder.Seat(o); o.Bot || o.Player != "" {
+	m.recorder.Seat(o)
+	if o.Bot || o.Player != "" {
 		m.Join(o.Seat, authority.Player{Team: uint8(o.Team), Bot: o.Bot, Data: must(m.game.ResolvePlayerData(nil))})
 	} else {
 		m.Leave(o.Seat)

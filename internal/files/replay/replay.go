@@ -34,8 +34,8 @@ const (
 	// MaxFile is the most bytes that a replay can take.
 	MaxFile = 16 << 20
 
-	preamble  = 28
-	maxHeader = 2 << 20
+	preambleSize = 28
+	maxHeader    = 2 << 20
 )
 
 // A File is a replay.
@@ -80,13 +80,13 @@ type Seating struct {
 
 // Encode returns the file's bytes.
 func (f *File) Encode() []byte {
-	header, _ := json.Marshal(f.Header) // it holds nothing that cannot be
-	out := f.Tape.Append(append(make([]byte, preamble), header...))
+	header, _ := json.Marshal(f.Header) // A Header cannot fail to encode.
+	out := f.Tape.Append(append(make([]byte, preambleSize), header...))
 	copy(out, Magic)
-	for i, n := range []int{Format, len(header), len(out) - preamble - len(header)} {
+	for i, n := range []int{Format, len(header), len(out) - preambleSize - len(header)} {
 		binary.LittleEndian.PutUint32(out[len(Magic)+4*i:], uint32(n))
 	}
-	binary.LittleEndian.PutUint32(out[20:], crc32.ChecksumIEEE(out[preamble:]))
+	binary.LittleEndian.PutUint32(out[20:], crc32.ChecksumIEEE(out[preambleSize:]))
 	binary.LittleEndian.PutUint32(out[24:], crc32.ChecksumIEEE(out[:24]))
 	return out
 }
@@ -95,9 +95,9 @@ const fetchAgain = "copy or download it again"
 
 func corrupt(how string) error { return fmt.Errorf("it is corrupt: %s; %s", how, fetchAgain) }
 
-// Parse reads a file's bytes, which it shares. An error reads well after the file's name.
+// Parse reads a file, which then shares data. Its errors are worded to follow the file's name.
 func Parse(data []byte) (*File, error) {
-	header, coded, err := split(data)
+	header, encoded, err := split(data)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +105,7 @@ func Parse(data []byte) (*File, error) {
 	if err := json.Unmarshal(header, &f.Header); err != nil {
 		return nil, corrupt("its header cannot be read")
 	}
-	if f.Tape, err = tape.Parse(coded); err != nil {
+	if f.Tape, err = tape.Parse(encoded); err != nil {
 		return nil, err
 	}
 	if f.Game == "" || f.Ticks != f.Tape.Ticks() {
@@ -115,29 +115,29 @@ func Parse(data []byte) (*File, error) {
 }
 
 // split checks that a file is whole, and returns its parts.
-func split(data []byte) (header, coded []byte, err error) {
+func split(data []byte) (header, encoded []byte, err error) {
 	word := func(at int) uint32 { return binary.LittleEndian.Uint32(data[at:]) }
 	switch {
 	case len(data) == 0:
 		return nil, nil, errors.New("it is empty; " + fetchAgain)
 	case !bytes.HasPrefix([]byte(Magic), data[:min(len(data), len(Magic))]):
 		return nil, nil, errors.New("it is not a Tickyard replay")
-	case len(data) < preamble:
+	case len(data) < preambleSize:
 		return nil, nil, fmt.Errorf("it is cut short, after %d bytes; %s", len(data), fetchAgain)
 	case word(24) != crc32.ChecksumIEEE(data[:24]):
 		return nil, nil, corrupt("its first bytes do not match their checksum")
 	case word(8) != Format:
 		return nil, nil, fmt.Errorf("it has format %d, and this release reads format %d; open it with a later one", word(8), Format)
 	}
-	switch length := preamble + int64(word(12)) + int64(word(16)); {
+	switch length := preambleSize + int64(word(12)) + int64(word(16)); {
 	case length > MaxFile || word(12) > maxHeader:
 		return nil, nil, corrupt("it claims to be larger than a replay can be")
 	case int64(len(data)) < length:
 		return nil, nil, fmt.Errorf("it is cut short, after %d of its %d bytes; %s", len(data), length, fetchAgain)
 	case int64(len(data)) > length:
 		return nil, nil, corrupt("there is more after its end")
-	case word(20) != crc32.ChecksumIEEE(data[preamble:]):
+	case word(20) != crc32.ChecksumIEEE(data[preambleSize:]):
 		return nil, nil, corrupt("it does not match its checksum")
 	}
-	return data[preamble:][:word(12)], data[preamble+word(12):], nil
+	return data[preambleSize:][:word(12)], data[preambleSize+word(12):], nil
 }

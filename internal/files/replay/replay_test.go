@@ -30,12 +30,12 @@ func sample() *File {
 	m.play(400)
 
 	// Only a client can send a room a command, so this tick is stepped here.
-	var coded bitio.Writer
+	var encoded bitio.Writer
 	record := fixtures.Game.NewRecord()
 	record.Repeat(m.Frame())
 	record.Seats[ada.Seat].Command = sim.Message{Kind: 1, Data: [sim.MaxMessage]byte{42}}
-	record.WriteChanges(&coded, m.Frame())
-	m.recorder.Add(&coded, m.Frame())
+	record.WriteChanges(&encoded, m.Frame())
+	m.recorder.Add(&encoded, m.Frame())
 	fixtures.Game.NewRunner().Step(m.Frame(), record)
 
 	m.seat(control.Occupant{Seat: 0})
@@ -71,7 +71,8 @@ func TestACutFileIsToldFromACorruptOneWhereverTheFaultIs(t *testing.T) {
 			t.Fatalf("cut at %d: %v", at, err)
 		}
 		spoilt, want := bytes.Clone(data), "corrupt"
-		if spoilt[at] ^= 1 << (at % 8); at < len(Magic) {
+		spoilt[at] ^= 1 << (at % 8)
+		if at < len(Magic) {
 			want = "not a Tickyard replay"
 		}
 		if _, err := Parse(spoilt); err == nil || !strings.Contains(err.Error(), want) {
@@ -82,8 +83,8 @@ func TestACutFileIsToldFromACorruptOneWhereverTheFaultIs(t *testing.T) {
 
 // reseal gives a file the checksums that a forger would.
 func reseal(data []byte) []byte {
-	if len(data) >= preamble {
-		binary.LittleEndian.PutUint32(data[20:], crc32.ChecksumIEEE(data[preamble:]))
+	if len(data) >= preambleSize {
+		binary.LittleEndian.PutUint32(data[20:], crc32.ChecksumIEEE(data[preambleSize:]))
 		binary.LittleEndian.PutUint32(data[24:], crc32.ChecksumIEEE(data[:24]))
 	}
 	return data
@@ -113,7 +114,7 @@ func TestAFileWithGoodChecksumsIsStillRefusedForItsFaults(t *testing.T) {
 		"more after its end":           append(sample().Encode(), 0),
 		"has format 2":                 word(8, 2),
 		"larger than a replay can be":  word(16, 1<<32-1),
-		"header cannot be read":        word(preamble, 0),
+		"header cannot be read":        word(preambleSize, 0),
 		`needs build "x" of relic`:     changed(func(f *File, _ []tape.Block) { f.Build = "x" }),
 		"not that of its ticks":        changed(func(f *File, _ []tape.Block) { f.Ticks-- }),
 		"not that of its first frame":  changed(func(f *File, _ []tape.Block) { f.FirstTick++ }),

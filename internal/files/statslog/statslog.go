@@ -59,7 +59,7 @@ type Second struct {
 	RTTs         []float64 `json:"rtt_ms"`
 	Sent         Rate      `json:"sent"`
 	Received     Rate      `json:"received"`
-	Gaps         int       `json:"sequence_gaps"` // negative when packets that were counted come late
+	Gaps         int       `json:"sequence_gaps"` // It is negative when packets that were counted as gaps arrive late.
 	Cadence      float64   `json:"ticks_per_s"`
 	Tick         uint32    `json:"tick"`
 	SnapshotTick uint32    `json:"snapshot_tick"` // the newest that the client has acknowledged

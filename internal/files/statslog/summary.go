@@ -48,7 +48,8 @@ func (h histogram) spread() Spread {
 	at := func(percent int) int {
 		seen := 0
 		for _, ms := range slices.Sorted(maps.Keys(h)) {
-			if seen += h[ms]; seen*100 >= total*percent {
+			seen += h[ms]
+			if seen*100 >= total*percent {
 				return ms
 			}
 		}
@@ -57,40 +58,42 @@ func (h histogram) spread() Spread {
 	return Spread{at(50), at(95), at(99)}
 }
 
-type tally struct {
-	sessions      map[string]bool
-	rtts          histogram
-	seconds, gaps int
-	sent, got     Rate
-	cadence       float64
+type linkTotals struct {
+	sessions       map[string]bool
+	rtts           histogram
+	seconds, gaps  int
+	sent, received Rate
+	cadence        float64
 }
 
-func (t *tally) add(session string, s *Second) {
+func (t *linkTotals) add(session string, s *Second) {
 	t.sessions[session] = true
 	for _, ms := range s.RTTs {
 		t.rtts.add(ms)
 	}
-	t.seconds, t.gaps, t.cadence = t.seconds+1, t.gaps+s.Gaps, t.cadence+s.Cadence
+	t.seconds++
+	t.gaps += s.Gaps
+	t.cadence += s.Cadence
 	t.sent = Rate{t.sent.Packets + s.Sent.Packets, t.sent.Bytes + s.Sent.Bytes}
-	t.got = Rate{t.got.Packets + s.Received.Packets, t.got.Bytes + s.Received.Bytes}
+	t.received = Rate{t.received.Packets + s.Received.Packets, t.received.Bytes + s.Received.Bytes}
 }
 
-func (t *tally) summary(link string) Summary {
+func (t *linkTotals) summary(link string) Summary {
 	mean := func(sum float64) float64 { return math.Round(10*sum/float64(t.seconds)) / 10 }
 	gaps := float64(max(t.gaps, 0))
 	return Summary{
 		Link: link, Sessions: len(t.sessions), Seconds: t.seconds, RTT: t.rtts.spread(), Cadence: mean(t.cadence),
-		Sent: Rate{mean(t.sent.Packets), mean(t.sent.Bytes)}, Received: Rate{mean(t.got.Packets), mean(t.got.Bytes)},
-		Loss: math.Round(1e4*gaps/max(gaps+t.got.Packets, 1)) / 1e4,
+		Sent: Rate{mean(t.sent.Packets), mean(t.sent.Bytes)}, Received: Rate{mean(t.received.Packets), mean(t.received.Bytes)},
+		Loss: math.Round(1e4*gaps/max(gaps+t.received.Packets, 1)) / 1e4,
 	}
 }
 
-// Summarize reads a log, and returns a summary of each link in it. It passes
-// over lines that were cut short, as by a crash, and says how many there were.
+// Summarize reads a log, and returns a summary of each link in it. It skips lines that were cut
+// short, as by a crash, and says how many there were.
 func Summarize(r io.Reader) (summaries []Summary, cut int, err error) {
-	tallies, negotiations := map[string]*tally{}, histogram{}
+	tallies, negotiations := map[string]*linkTotals{}, histogram{}
 	for _, link := range []string{WebRTC, WebSocket} {
-		tallies[link] = &tally{sessions: map[string]bool{}, rtts: histogram{}}
+		tallies[link] = &linkTotals{sessions: map[string]bool{}, rtts: histogram{}}
 	}
 	cut, err = eachLine(r, func(l *Line) {
 		if l.Event == WebRTCReady {
