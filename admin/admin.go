@@ -18,26 +18,32 @@ import (
 	"github.com/tickyard/tickyard/internal/transport/httpserver"
 )
 
-// requestTimeout bounds a request's work. The longest is a move.
+// requestTimeout bounds the work of one request. Moving a room takes the longest.
 const requestTimeout = 15 * time.Second
 
 type admin struct {
 	process.Env
-	life    context.Context
+	running context.Context
 	api     huma.API
 	tokens  []Token
 	playURL string
 	drop    func(reason string)
 	history history
-	streams chan struct{} // holds a value for each follower of the events
+	streams chan struct{} // a semaphore with a slot for each follower of the events
 }
 
 // Run serves operators until ctx ends.
 func Run(ctx context.Context, env process.Env, settings Settings) error {
 	group, ctx := errgroup.WithContext(ctx)
-	a := &admin{Env: env, life: ctx, tokens: settings.Tokens, playURL: settings.PlayURL, drop: metric.DropCounter(env.Metrics, "admin"), streams: make(chan struct{}, maxStreams)}
+	a := &admin{
+		Env: env, running: ctx, tokens: settings.Tokens, playURL: settings.PlayURL,
+		drop: metric.DropCounter(env.Metrics, "admin"), streams: make(chan struct{}, maxStreams),
+	}
 	handler := a.routes()
-	group.Go(func() error { a.keepHistory(ctx); return nil })
+	group.Go(func() error {
+		a.recordHistory(ctx)
+		return nil
+	})
 	group.Go(func() error {
 		return httpserver.Serve(ctx, httpserver.WithTLS(settings.Listener, settings.TLS), handler, env.Log)
 	})
@@ -50,7 +56,8 @@ func (a *admin) routes() http.Handler {
 	config := huma.DefaultConfig("Tickyard admin API", "1")
 	config.Info.Description = "Every request needs a bearer token, and every POST an operator's. A POST that is sent again " +
 		"with the same Idempotency-Key gets its first answer, and is not carried out twice."
-	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil // the docs page would load scripts from elsewhere
+	// huma's docs page would load scripts from another site.
+	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
 	api := http.NewServeMux()
@@ -66,7 +73,7 @@ func (a *admin) routes() http.Handler {
 	get(a, "get-history", "/v1/history", "The cluster's last 15 minutes, as this process saw them", a.getHistory)
 	get(a, "get-token", "/v1/token", "Whose token this is", a.getToken)
 	api.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		refuse(w, http.StatusNotFound, "there is no route %.10s %.100q; /openapi.json lists them", r.Method, r.URL.Path)
+		writeProblem(w, http.StatusNotFound, "there is no route %.10s %.100q; /openapi.json lists them", r.Method, r.URL.Path)
 	})
 
 	mux := http.NewServeMux()
@@ -88,24 +95,25 @@ func (r router) HandleFunc(pattern string, handle func(http.ResponseWriter, *htt
 
 type body[T any] struct{ Body T }
 
-func get[In, Out any](a *admin, id, path, summary string, answer func(context.Context, *In) (Out, error)) {
-	route(a, huma.Operation{OperationID: id, Method: http.MethodGet, Path: path, Summary: summary}, answer)
+func get[In, Out any](a *admin, id, path, summary string, handle func(context.Context, *In) (Out, error)) {
+	route(a, huma.Operation{OperationID: id, Method: http.MethodGet, Path: path, Summary: summary}, handle)
 }
 
-func post[In, Out any](a *admin, id, path string, status int, summary string, answer func(context.Context, *In) (Out, error)) {
+func post[In, Out any](a *admin, id, path string, status int, summary string, handle func(context.Context, *In) (Out, error)) {
 	route(a, huma.Operation{
 		OperationID: id, Method: http.MethodPost, Path: path, Summary: summary, DefaultStatus: status, MaxBodyBytes: maxBody,
 		Parameters: []*huma.Param{{Name: keyHeader, In: "header", Description: "Any text, new for each change, that makes a retry safe.", Schema: &huma.Schema{Type: "string"}}},
-	}, answer)
+	}, handle)
 }
 
-// route takes any error that has no status for a failure of Redis.
-func route[In, Out any](a *admin, op huma.Operation, answer func(context.Context, *In) (Out, error)) {
+// route registers an operation. An error that has no HTTP status is reported as a failure of
+// Redis.
+func route[In, Out any](a *admin, op huma.Operation, handle func(context.Context, *In) (Out, error)) {
 	huma.Register(a.api, op, func(ctx context.Context, in *In) (*body[Out], error) {
 		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 		defer cancel()
-		out, err := answer(ctx, in)
-		if _, worded := errors.AsType[huma.StatusError](err); err != nil && !worded {
+		out, err := handle(ctx, in)
+		if _, hasStatus := errors.AsType[huma.StatusError](err); err != nil && !hasStatus {
 			err = problem(http.StatusServiceUnavailable, "Redis did not do its part: %v", err)
 		}
 		return &body[Out]{out}, err

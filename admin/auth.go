@@ -18,41 +18,42 @@ func problem(status int, format string, args ...any) error {
 	return huma.NewError(status, fmt.Sprintf(format, args...))
 }
 
-// refuse answers with a problem, for a request that has not reached an operation.
-func refuse(w http.ResponseWriter, status int, format string, args ...any) {
+// writeProblem responds with a problem, for a request that has not reached an operation.
+func writeProblem(w http.ResponseWriter, status int, format string, args ...any) {
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(problem(status, format, args...)) // the client has gone
+	// This fails only if the client has gone.
+	_ = json.NewEncoder(w).Encode(problem(status, format, args...))
 }
 
-type holderKey struct{}
+type tokenKey struct{}
 
-func holder(ctx context.Context) Token {
-	return ctx.Value(holderKey{}).(Token)
+func tokenOf(ctx context.Context) Token {
+	return ctx.Value(tokenKey{}).(Token)
 }
 
-// authorize stands before every route. Tokens come only in a header, which a browser
+// authorize checks the token of every request. Tokens come only in a header, which a browser
 // never sends by itself, so no other site's page can act for an operator.
 func (a *admin) authorize(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
-		switch token, known := a.find(r.Header.Get("Authorization")); {
+		switch token, known := a.findToken(r.Header.Get("Authorization")); {
 		case !known:
 			a.drop("bad_token")
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(w, http.StatusUnauthorized, `this needs the header "Authorization: Bearer TOKEN", with a token that admin was started with`)
+			writeProblem(w, http.StatusUnauthorized, `this needs the header "Authorization: Bearer TOKEN", with a token that admin was started with`)
 		case !token.Operator && r.Method != http.MethodGet && r.Method != http.MethodHead:
 			a.drop("read_only_token")
-			refuse(w, http.StatusForbidden, "this token can only read; a change needs an operator's")
+			writeProblem(w, http.StatusForbidden, "this token can only read; a change needs an operator's")
 		default:
-			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), holderKey{}, token)))
+			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), tokenKey{}, token)))
 		}
 	})
 }
 
-// find compares hashes, so that the time it takes gives away not even a length.
-func (a *admin) find(header string) (Token, bool) {
+// findToken compares hashes, so that the time it takes does not reveal even a token's length.
+func (a *admin) findToken(header string) (Token, bool) {
 	scheme, secret, _ := strings.Cut(header, " ")
 	given := sha256.Sum256([]byte(strings.TrimSpace(secret)))
 	for _, t := range a.tokens {
@@ -64,8 +65,8 @@ func (a *admin) find(header string) (Token, bool) {
 }
 
 func (*admin) getToken(ctx context.Context, _ *struct{}) (adminapi.Holder, error) {
-	h := adminapi.Holder{Name: holder(ctx).Name, Role: "reader"}
-	if holder(ctx).Operator {
+	h := adminapi.Holder{Name: tokenOf(ctx).Name, Role: "reader"}
+	if tokenOf(ctx).Operator {
 		h.Role = "operator"
 	}
 	return h, nil

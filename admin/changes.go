@@ -30,8 +30,8 @@ func (a *admin) routeChanges() {
 	get(a, "list-audit", "/v1/audit", "List the changes that were asked for, newest first", a.listAudit)
 }
 
-// audited enters a change in the audit log before it is made, so that there is none
-// without an entry, and gives a repeat the first answer.
+// audited records each change in the audit log before it is made, so that no change lacks an
+// entry. A repeated request gets the response of the first.
 func (a *admin) audited(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost {
@@ -40,17 +40,20 @@ func (a *admin) audited(next http.HandlerFunc) http.HandlerFunc {
 		}
 		sent, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 		if err != nil {
-			refuse(w, http.StatusRequestEntityTooLarge, "the body was cut short, or has more than %d bytes", maxBody)
+			writeProblem(w, http.StatusRequestEntityTooLarge, "the body was cut short, or has more than %d bytes", maxBody)
 			return
 		}
-		// Once begun, it goes on if its caller hangs up, who may ask again for the answer.
+		// A change that has begun goes on even if its caller hangs up. The caller can repeat the
+		// request to get the response.
 		ctx := context.WithoutCancel(r.Context())
 		r = r.WithContext(ctx)
-		if r.Body = io.NopCloser(bytes.NewReader(sent)); len(sent) > 0 {
-			r.Header.Set("Content-Type", "application/json") // curl says it is a form
+		r.Body = io.NopCloser(bytes.NewReader(sent))
+		if len(sent) > 0 {
+			// curl labels a body as a form unless it is told otherwise.
+			r.Header.Set("Content-Type", "application/json")
 		}
 		change := audit.Change{
-			At: time.Now().UTC().Truncate(time.Millisecond), By: holder(ctx).Name, Address: r.RemoteAddr,
+			At: time.Now().UTC().Truncate(time.Millisecond), By: tokenOf(ctx).Name, Address: r.RemoteAddr,
 			Action: a.api.OpenAPI().Paths[strings.TrimPrefix(r.Pattern, "POST ")].Post.OperationID,
 			Target: fmt.Sprintf("%.256s", r.PathValue("id")), Body: strings.ToValidUTF8(string(sent[:min(len(sent), maxAudited)]), ""),
 		}
@@ -58,19 +61,19 @@ func (a *admin) audited(next http.HandlerFunc) http.HandlerFunc {
 		key := digest(change.By, cmp.Or(r.Header.Get(keyHeader), answer.Try))
 		switch earlier, err := a.Store.Records.Audit.Begin(ctx, key, &change, answer); {
 		case err != nil:
-			refuse(w, http.StatusServiceUnavailable, "nothing was done, since Redis did not take the audit entry: %v", err)
+			writeProblem(w, http.StatusServiceUnavailable, "nothing was done, since Redis did not take the audit entry: %v", err)
 		case earlier == nil:
 			next(&recorder{w, &answer}, r)
-			a.finish(ctx, key, change, answer, r.Header.Get(keyHeader) != "")
+			a.finishAudit(ctx, key, change, answer, r.Header.Get(keyHeader) != "")
 		case earlier.Request != answer.Request:
-			refuse(w, http.StatusUnprocessableEntity, "that %s was used for another request; make a new one for each", keyHeader)
+			writeProblem(w, http.StatusUnprocessableEntity, "that %s was used for another request; make a new one for each", keyHeader)
 		case earlier.Status == 0:
 			w.Header().Set("Retry-After", "1")
-			refuse(w, http.StatusConflict, "the first request with that %s has yet to finish", keyHeader)
+			writeProblem(w, http.StatusConflict, "the first request with that %s has yet to finish", keyHeader)
 		default:
 			w.Header().Set("Content-Type", earlier.Type)
 			w.WriteHeader(earlier.Status)
-			_, _ = w.Write(earlier.Body) // the client has gone
+			_, _ = w.Write(earlier.Body) // This fails only if the client has gone.
 		}
 	}
 }
@@ -79,8 +82,9 @@ func digest(first, second string) string {
 	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(first+"\x00"+second)))
 }
 
-// finish keeps an answer only if the change was made. Any other is worth another try.
-func (a *admin) finish(ctx context.Context, key string, change audit.Change, answer audit.Answer, repeatable bool) {
+// finishAudit records how a change went. It keeps the response for repeats only if the change
+// was made, so that a request that failed can be tried again.
+func (a *admin) finishAudit(ctx context.Context, key string, change audit.Change, answer audit.Answer, repeatable bool) {
 	change.Status = answer.Status
 	kept := &answer
 	if !repeatable || answer.Status >= http.StatusBadRequest {
@@ -93,7 +97,7 @@ func (a *admin) finish(ctx context.Context, key string, change audit.Change, ans
 	a.Bus.Announce(bus.Event{Type: "admin.change", Time: change.At, Data: auditEntry(change)})
 }
 
-// A recorder copies what a change is answered.
+// A recorder keeps a copy of a change's response.
 type recorder struct {
 	http.ResponseWriter
 	answer *audit.Answer
@@ -112,14 +116,14 @@ func (r *recorder) Write(p []byte) (int, error) {
 func auditEntry(c audit.Change) adminapi.AuditEntry { return adminapi.AuditEntry(c) }
 
 func (a *admin) listAudit(ctx context.Context, in *struct{ part.Paging }) (adminapi.Page[adminapi.AuditEntry], error) {
-	return collect(in.Paging, func(after string, limit int) (found []placed[adminapi.AuditEntry], err error) {
+	return paginate(in.Paging, func(after string, limit int) (found []pageEntry[adminapi.AuditEntry], err error) {
 		before, err := strconv.Atoi(cmp.Or(after, "0"))
 		if err != nil {
 			return nil, errCursor
 		}
 		changes, err := a.Store.Records.Audit.List(ctx, before, limit)
 		for _, c := range changes {
-			found = append(found, place(strconv.Itoa(c.Number), auditEntry(c), true))
+			found = append(found, entryAt(strconv.Itoa(c.Number), auditEntry(c), true))
 		}
 		return found, err
 	})

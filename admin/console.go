@@ -17,7 +17,7 @@ func console() http.Handler {
 		h.Set("Content-Security-Policy", "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")
 		h.Set("X-Content-Type-Options", "nosniff")
 		h.Set("Cache-Control", "no-cache")
-		if path.Ext(r.URL.Path) == ".js" { // an operating system's own table can have it wrong
+		if path.Ext(r.URL.Path) == ".js" { // The operating system's own table of MIME types can be wrong.
 			h.Set("Content-Type", "text/javascript; charset=utf-8")
 		}
 		if r.URL.Path == "/" {

@@ -15,8 +15,8 @@ import (
 
 const (
 	maxStreams = 64
-	// A follower who falls maxBacklog events behind, or takes nothing for a while, is
-	// cut off, so that they know that they have missed some.
+	// A follower who falls maxBacklog events behind, or reads nothing for a while, is
+	// disconnected. That is how they know that they have missed some.
 	maxBacklog = 4096
 	keepAlive  = 10 * time.Second
 )
@@ -44,12 +44,12 @@ func (a *admin) stream(w http.ResponseWriter, r *http.Request, prefix string) {
 		defer func() { <-a.streams }()
 	default:
 		a.drop("too_many_streams")
-		refuse(w, http.StatusTooManyRequests, "%d others are following the events; subscribe to NATS instead", maxStreams)
+		writeProblem(w, http.StatusTooManyRequests, "%d others are following the events; subscribe to NATS instead", maxStreams)
 		return
 	}
-	ctx, cutOff := context.WithCancel(r.Context())
-	defer cutOff()
-	defer context.AfterFunc(a.life, cutOff)()
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	defer context.AfterFunc(a.running, cancel)()
 	events := make(chan string, maxBacklog)
 	stop, err := a.Bus.Events(func(kind string, event []byte) {
 		var line bytes.Buffer
@@ -60,11 +60,11 @@ func (a *admin) stream(w http.ResponseWriter, r *http.Request, prefix string) {
 		case events <- fmt.Sprintf("event: %s\ndata: %s\n\n", kind, &line):
 		default:
 			a.drop("slow_reader")
-			cutOff()
+			cancel()
 		}
 	})
 	if err != nil {
-		refuse(w, http.StatusServiceUnavailable, "%v", err)
+		writeProblem(w, http.StatusServiceUnavailable, "%v", err)
 		return
 	}
 	defer stop()
@@ -72,7 +72,8 @@ func (a *admin) stream(w http.ResponseWriter, r *http.Request, prefix string) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
 	for out := http.NewResponseController(w); ctx.Err() == nil; {
-		_ = out.SetWriteDeadline(time.Now().Add(2 * keepAlive)) // every server's connection has one
+		// Every server's connection supports deadlines.
+		_ = out.SetWriteDeadline(time.Now().Add(2 * keepAlive))
 		if out.Flush() != nil {
 			return
 		}

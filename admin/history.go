@@ -15,17 +15,19 @@ const (
 	maxSamples  = int(15 * time.Minute / sampleEvery)
 )
 
-// A history lets the console's graphs show what led up to its opening. For longer,
-// there is Prometheus.
+// A history keeps recent samples, so that the console's graphs can show the time before it was
+// opened. Prometheus is for longer periods.
 type history struct {
 	mu      sync.Mutex
 	samples []adminapi.Sample
 }
 
-func (a *admin) keepHistory(ctx context.Context) {
-	trouble := process.FailureLog{Log: a.Log, What: "reading Redis"}
-	for rest := time.Duration(0); sched.Sleep(ctx, rest); rest = sampleEvery {
-		if sample, err := a.sample(ctx); trouble.Note(ctx, err) {
+func (a *admin) recordHistory(ctx context.Context) {
+	failures := process.FailureLog{Log: a.Log, What: "reading Redis"}
+	for delay := time.Duration(0); sched.Sleep(ctx, delay); delay = sampleEvery {
+		sample, err := a.sample(ctx)
+		failures.Note(ctx, err)
+		if err == nil {
 			h := &a.history
 			h.mu.Lock()
 			h.samples = append(h.samples[max(0, len(h.samples)+1-maxSamples):], sample)
@@ -41,14 +43,18 @@ func (a *admin) sample(ctx context.Context) (adminapi.Sample, error) {
 		return s, err
 	}
 	for _, pod := range pods {
-		if p := describePod(pod); pod.Live() {
-			s.Rooms, s.Players, s.Relayed = s.Rooms+p.Rooms, s.Players+p.Players, s.Relayed+p.Relayed
+		if pod.Live() {
+			p := describePod(pod)
+			s.Rooms += p.Rooms
+			s.Players += p.Players
+			s.Relayed += p.Relayed
 			s.TickMS, s.LatenessMS = max(s.TickMS, p.TickMS), max(s.LatenessMS, p.LatenessMS)
 		}
 	}
 	queues, err := a.queues(ctx)
 	for _, q := range queues {
-		s.Waiting, s.WaitMS[q.Name] = s.Waiting+q.Waiting, q.WaitMS
+		s.Waiting += q.Waiting
+		s.WaitMS[q.Name] = q.WaitMS
 	}
 	return s, err
 }

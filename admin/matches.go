@@ -21,8 +21,8 @@ import (
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
-// seatPatience is how long a new match may wait for a matchmaker and a pod.
-const seatPatience = 6 * time.Second
+// matchStartTimeout is how long a new match may wait for a matchmaker and a pod.
+const matchStartTimeout = 6 * time.Second
 
 func (a *admin) routeMatches() {
 	get(a, "list-matches", "/v1/matches", "List the results of finished matches, newest first", a.listMatches)
@@ -35,11 +35,11 @@ func (a *admin) listMatches(ctx context.Context, in *struct {
 	Player string `query:"player"`
 	part.Paging
 }) (adminapi.Page[*control.Result], error) {
-	played := func(s control.Standing) bool { return fits(in.Player, s.Player) }
-	return collect(in.Paging, func(after string, limit int) (found []placed[*control.Result], err error) {
+	played := func(s control.Standing) bool { return passesFilter(in.Player, s.Player) }
+	return paginate(in.Paging, func(after string, limit int) (found []pageEntry[*control.Result], err error) {
 		results, places, err := a.Store.Records.Results.List(ctx, after, limit)
 		for i, r := range results {
-			found = append(found, place(places[i], r, r != nil && fits(in.Queue, r.Queue) && slices.ContainsFunc(r.Standings, played)))
+			found = append(found, entryAt(places[i], r, r != nil && passesFilter(in.Queue, r.Queue) && slices.ContainsFunc(r.Standings, played)))
 		}
 		return found, err
 	})
@@ -66,10 +66,10 @@ func (a *admin) createMatch(ctx context.Context, in *body[adminapi.NewMatch]) (a
 		return adminapi.RoomDetail{}, problem(http.StatusConflict, "the player %q is in another match", cmp.Or(busy.ID, first.ID))
 	}
 	a.Bus.Hint(bus.NewTickets)
-	for deadline := time.Now().Add(seatPatience); err == nil && held.Ticket == t.ID && sched.Sleep(ctx, 20*time.Millisecond); {
+	for deadline := time.Now().Add(matchStartTimeout); err == nil && held.Ticket == t.ID && sched.Sleep(ctx, 20*time.Millisecond); {
 		if time.Now().After(deadline) {
 			if freed, _ := a.Store.Queues.Cancel(ctx, first.ID, held); freed != nil { // or it is about to start
-				return adminapi.RoomDetail{}, problem(http.StatusServiceUnavailable, "no pod had room for the match within %s, or no matchmaker is running", seatPatience)
+				return adminapi.RoomDetail{}, problem(http.StatusServiceUnavailable, "no pod had room for the match within %s, or no matchmaker is running", matchStartTimeout)
 			}
 		}
 		held, err = a.Store.Players.Holding(ctx, first.ID)
@@ -87,7 +87,7 @@ func (a *admin) createMatch(ctx context.Context, in *body[adminapi.NewMatch]) (a
 // The match stands if that fails, and they find their seats when they next queue or connect.
 func (a *admin) tellPlayers(ctx context.Context, t cluster.Ticket, room string) {
 	for _, player := range t.Players() {
-		if err := a.post(ctx, cluster.Notice{Arranged: true, Player: player, Room: room}); err != nil {
+		if err := a.postNotice(ctx, cluster.Notice{Arranged: true, Player: player, Room: room}); err != nil {
 			a.Log.Warn("could not tell a new match's players of it", "room", room, "error", err)
 			return
 		}
@@ -127,7 +127,8 @@ func (a *admin) draft(ctx context.Context, m adminapi.NewMatch) (t cluster.Ticke
 	}
 	for _, e := range m.Players {
 		member, err := a.admit(ctx, e, q, build, t.Members)
-		if t.Members = append(t.Members, member); err != nil {
+		t.Members = append(t.Members, member)
+		if err != nil {
 			return t, err
 		}
 	}

@@ -8,7 +8,8 @@ import (
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 )
 
-// A request reads a list in batches, and only so far, however little passes its filter.
+// A request reads a list in batches, and stops after maxScanned entries, however few of them
+// have passed its filter.
 const (
 	batchSize  = 500
 	maxScanned = 20_000
@@ -16,14 +17,16 @@ const (
 
 var errCursor = problem(http.StatusBadRequest, "the cursor is not the next of a page of this list")
 
-// placed is what is wanted of one place in a list, which may be nothing.
-type placed[T any] struct {
-	place string
-	items []T
+// A pageEntry is one position in a stored list, with the items that it adds to a page. It has
+// none if they were filtered out.
+type pageEntry[T any] struct {
+	cursor string
+	items  []T
 }
 
-// collect fills a page. read returns, in order, the places after one, and none at the end.
-func collect[T any](p part.Paging, read func(after string, limit int) ([]placed[T], error)) (adminapi.Page[T], error) {
+// paginate fills a page. The function read returns the entries after a cursor in order, and
+// none at the end of the list.
+func paginate[T any](p part.Paging, read func(after string, limit int) ([]pageEntry[T], error)) (adminapi.Page[T], error) {
 	page := adminapi.Page[T]{Items: []T{}}
 	cursor, err := base64.RawURLEncoding.DecodeString(p.Cursor)
 	if err != nil {
@@ -40,18 +43,20 @@ func collect[T any](p part.Paging, read func(after string, limit int) ([]placed[
 				page.Next = base64.RawURLEncoding.EncodeToString([]byte(after))
 				return page, nil
 			}
-			page.Items, after, scanned = append(page.Items, found.items...), found.place, scanned+1
+			page.Items = append(page.Items, found.items...)
+			after = found.cursor
+			scanned++
 		}
 	}
 }
 
-// place returns an item at its place, or only the place if it is not wanted.
-func place[T any](at string, item T, wanted bool) placed[T] {
+// entryAt returns the entry at a cursor, which is empty unless the item is wanted.
+func entryAt[T any](at string, item T, wanted bool) pageEntry[T] {
 	if !wanted {
-		return placed[T]{place: at}
+		return pageEntry[T]{cursor: at}
 	}
-	return placed[T]{at, []T{item}}
+	return pageEntry[T]{at, []T{item}}
 }
 
-// fits reports whether a value passes a filter. An empty one passes all.
-func fits(filter, value string) bool { return filter == "" || filter == value }
+// passesFilter reports whether a value passes a filter. Every value passes an empty filter.
+func passesFilter(filter, value string) bool { return filter == "" || filter == value }

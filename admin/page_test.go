@@ -65,7 +65,8 @@ func crowded(tb testing.TB, rooms int) (http.Handler, *store.Store) {
 func page[T any](tb testing.TB, api http.Handler, path string) (p adminapi.Page[T]) {
 	request, answer := httptest.NewRequest(http.MethodGet, path, nil), httptest.NewRecorder()
 	request.Header.Set("Authorization", "Bearer token")
-	if api.ServeHTTP(answer, request); answer.Code != http.StatusOK || json.Unmarshal(answer.Body.Bytes(), &p) != nil {
+	api.ServeHTTP(answer, request)
+	if answer.Code != http.StatusOK || json.Unmarshal(answer.Body.Bytes(), &p) != nil {
 		tb.Fatalf("%s: %s", path, answer.Body)
 	}
 	return p
@@ -75,7 +76,8 @@ func page[T any](tb testing.TB, api http.Handler, path string) (p adminapi.Page[
 func walk(t *testing.T, api http.Handler, path string, limit int) (ids []string) {
 	for next, more := "", true; more; more = next != "" {
 		p := page[struct{ ID string }](t, api, fmt.Sprintf("%s&limit=%d&cursor=%s", path, limit, next))
-		if next = p.Next; len(p.Items) > limit {
+		next = p.Next
+		if len(p.Items) > limit {
 			t.Fatalf("a page of %s has %d items", path, len(p.Items))
 		}
 		for _, item := range p.Items {
@@ -95,7 +97,8 @@ func TestEveryListGivesEachOfTenThousandRoomsOnceInPages(t *testing.T) {
 		"/v1/rooms?": 10_000, "/v1/rooms?queue=rare": 1, "/v1/rooms?pod=pod7": 100, "/v1/players?pod=pod7": 800, "/v1/pods?": 100, "/v1/matches?": 700,
 	} {
 		ids := walk(t, api, path, 99)
-		if slices.Sort(ids); len(ids) != want || len(slices.Compact(ids)) != want {
+		slices.Sort(ids)
+		if len(ids) != want || len(slices.Compact(ids)) != want {
 			t.Errorf("%s has %d items, want %d different ones", path, len(ids), want)
 		}
 	}
@@ -118,7 +121,8 @@ func BenchmarkListing(b *testing.B) {
 	}
 	b.ReportMetric(large.Seconds()*1000/float64(b.N), "ms/page")
 	b.ReportMetric(filtered.Seconds()*1000/float64(b.N), "ms/search")
-	if b.ReportMetric(float64(large)/float64(small), "times"); large > 2*small {
+	b.ReportMetric(float64(large)/float64(small), "times")
+	if large > 2*small {
 		b.Errorf("a page took %v, and %v among few rooms", large, small)
 	}
 }

@@ -32,12 +32,12 @@ func (a *admin) listPlayers(ctx context.Context, in *struct {
 	part.Paging
 }) (adminapi.Page[adminapi.Sitter], error) {
 	unwanted := func(s adminapi.Sitter) bool {
-		return !fits(in.Link, s.Link) || !strings.Contains(strings.ToLower(s.Name), strings.ToLower(in.Name))
+		return !passesFilter(in.Link, s.Link) || !strings.Contains(strings.ToLower(s.Name), strings.ToLower(in.Name))
 	}
-	return collect(in.Paging, func(after string, limit int) (found []placed[adminapi.Sitter], err error) {
+	return paginate(in.Paging, func(after string, limit int) (found []pageEntry[adminapi.Sitter], err error) {
 		listings, err := a.scanRooms(ctx, in.RoomFilter, after, limit)
 		for _, l := range listings {
-			found = append(found, placed[adminapi.Sitter]{l.ID, slices.DeleteFunc(sitters(l), unwanted)})
+			found = append(found, pageEntry[adminapi.Sitter]{l.ID, slices.DeleteFunc(describeSeats(l), unwanted)})
 		}
 		return found, err
 	})
@@ -49,7 +49,8 @@ func (a *admin) getPlayer(ctx context.Context, in *part.Named) (adminapi.PlayerD
 		return p, err
 	}
 	ban, err := a.Store.Records.Bans.Get(ctx, in.ID)
-	if p.Ban = (*adminapi.Ban)(ban); err != nil {
+	p.Ban = (*adminapi.Ban)(ban)
+	if err != nil {
 		return p, err
 	}
 	ladders, err := a.Store.Records.Ratings.Ladders(ctx)
@@ -59,7 +60,8 @@ func (a *admin) getPlayer(ctx context.Context, in *part.Named) (adminapi.PlayerD
 			return p, err
 		}
 		if c := contenders[0]; c.Matches > 0 {
-			p.Name, p.Ratings = cmp.Or(p.Name, c.Name), append(p.Ratings, ranking(queue, in.ID, c))
+			p.Name = cmp.Or(p.Name, c.Name)
+			p.Ratings = append(p.Ratings, ranking(queue, in.ID, c))
 		}
 	}
 	return p, err
@@ -82,8 +84,9 @@ func (a *admin) findSeat(ctx context.Context, p *adminapi.PlayerDetail) error {
 		return err
 	}
 	l := listings[0]
-	p.State, p.Queue, p.Seat = "playing", l.Queue, &adminapi.Sitter{ID: p.ID, Room: l.ID, Queue: l.Queue, Pod: l.Pod, Seat: held.Seat, Link: "none"}
-	for _, s := range sitters(l) {
+	p.State, p.Queue = "playing", l.Queue
+	p.Seat = &adminapi.Sitter{ID: p.ID, Room: l.ID, Queue: l.Queue, Pod: l.Pod, Seat: held.Seat, Link: "none"}
+	for _, s := range describeSeats(l) {
 		if s.ID == p.ID {
 			p.Name, p.Seat = s.Name, &s
 		}
@@ -91,7 +94,7 @@ func (a *admin) findSeat(ctx context.Context, p *adminapi.PlayerDetail) error {
 	return nil
 }
 
-func (a *admin) post(ctx context.Context, n cluster.Notice) error {
+func (a *admin) postNotice(ctx context.Context, n cluster.Notice) error {
 	err := a.Store.Notices.Post(ctx, n)
 	a.Bus.Hint(bus.Notices)
 	return err
@@ -108,9 +111,9 @@ func (a *admin) kick(ctx context.Context, in *struct {
 	if held.Room == "" && held.Ticket == "" {
 		return adminapi.Done{}, problem(http.StatusNotFound, "no player with the id %.64q is in a match or a queue", in.ID)
 	}
-	// It names the room, so that it cannot take them out of their next.
+	// The notice names the room, so that it cannot remove the player from their next match.
 	n := cluster.Notice{Kick: true, Player: in.ID, Room: held.Room, Text: cmp.Or(in.Body, &adminapi.Why{}).Reason}
-	return adminapi.Done{Message: "the player is being removed"}, a.post(ctx, n)
+	return adminapi.Done{Message: "the player is being removed"}, a.postNotice(ctx, n)
 }
 
 func (a *admin) ban(ctx context.Context, in *struct {
@@ -118,36 +121,38 @@ func (a *admin) ban(ctx context.Context, in *struct {
 	Body *adminapi.NewBan
 }) (adminapi.Ban, error) {
 	asked := cmp.Or(in.Body, &adminapi.NewBan{})
-	b := cluster.Ban{Player: in.ID, Reason: asked.Reason, By: holder(ctx).Name, At: time.Now().UTC().Truncate(time.Millisecond)}
+	b := cluster.Ban{Player: in.ID, Reason: asked.Reason, By: tokenOf(ctx).Name, At: time.Now().UTC().Truncate(time.Millisecond)}
 	if asked.Seconds > 0 {
 		b.Until = b.At.Add(time.Duration(asked.Seconds) * time.Second)
 	}
-	_, err := a.enforce(ctx, b, true)
+	_, err := a.applyBan(ctx, b, true)
 	return adminapi.Ban(b), err
 }
 
-// enforce stores a ban, as [store.Store.SetBan] does, and turns its player out.
-func (a *admin) enforce(ctx context.Context, b cluster.Ban, replace bool) (bool, error) {
+// applyBan stores a ban and disconnects its player. Unless replace is set, a ban that the
+// player already has is kept. It reports whether it stored this one.
+func (a *admin) applyBan(ctx context.Context, b cluster.Ban, replace bool) (bool, error) {
 	stored, err := a.Store.Records.Bans.Set(ctx, b, replace)
 	if !stored {
 		return false, err
 	}
-	// Their gateway does this too, but they may have none just now, and their party would wait for them.
-	return true, cmp.Or(a.post(ctx, cluster.Notice{Ban: &b, Player: b.Player}), a.Store.Parties.Leave(ctx, b.Player))
+	// The player's gateway also takes them out of their party. But they may not be connected to
+	// one now, and the party would then wait for them.
+	return true, cmp.Or(a.postNotice(ctx, cluster.Notice{Ban: &b, Player: b.Player}), a.Store.Parties.Leave(ctx, b.Player))
 }
 
 func (a *admin) unban(ctx context.Context, in *part.Named) (adminapi.Done, error) {
 	if err := a.Store.Records.Bans.Lift(ctx, in.ID); err != nil {
 		return adminapi.Done{}, err
 	}
-	return adminapi.Done{Message: "the player is not banned"}, a.post(ctx, cluster.Notice{Unban: true, Player: in.ID})
+	return adminapi.Done{Message: "the player is not banned"}, a.postNotice(ctx, cluster.Notice{Unban: true, Player: in.ID})
 }
 
 func (a *admin) listBans(ctx context.Context, in *struct{ part.Paging }) (adminapi.Page[adminapi.Ban], error) {
-	return collect(in.Paging, func(after string, limit int) (found []placed[adminapi.Ban], err error) {
+	return paginate(in.Paging, func(after string, limit int) (found []pageEntry[adminapi.Ban], err error) {
 		bans, err := a.Store.Records.Bans.List(ctx, after, limit)
 		for _, b := range bans {
-			found = append(found, place(b.Player, adminapi.Ban(b), b.Holds(time.Now())))
+			found = append(found, entryAt(b.Player, adminapi.Ban(b), b.Holds(time.Now())))
 		}
 		return found, err
 	})
@@ -163,5 +168,5 @@ func (a *admin) announce(ctx context.Context, in *body[adminapi.Announcement]) (
 			return adminapi.Done{}, err
 		}
 	}
-	return adminapi.Done{Message: "the announcement is on its way"}, a.post(ctx, n)
+	return adminapi.Done{Message: "the announcement is on its way"}, a.postNotice(ctx, n)
 }

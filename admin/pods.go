@@ -32,7 +32,7 @@ func (a *admin) listScaling(ctx context.Context, _ *struct{}) (adminapi.Page[adm
 	return page, err
 }
 
-// pods returns them by id. A missing one reads as not live.
+// pods returns the pods by id. A missing one reads as the zero Pod, which is not live.
 func (a *admin) pods(ctx context.Context) (map[string]cluster.Pod, error) {
 	pods, err := a.Store.Fleet.Pods(ctx)
 	byID := make(map[string]cluster.Pod, len(pods))
@@ -42,18 +42,18 @@ func (a *admin) pods(ctx context.Context) (map[string]cluster.Pod, error) {
 	return byID, err
 }
 
-func inMS(d time.Duration) float64 { return float64(d/(10*time.Microsecond)) / 100 }
+func milliseconds(d time.Duration) float64 { return float64(d/(10*time.Microsecond)) / 100 }
 
 func describePod(p cluster.Pod) adminapi.Pod {
 	d := adminapi.Pod{
 		ID: p.ID, State: podReady, Rooms: p.Load.Rooms, Players: p.Load.Players, Relayed: p.Load.Relayed, Seats: p.Used, MaxPlayers: p.MaxSeats,
-		TickMS: inMS(p.Load.Tick), SlowestMS: inMS(p.Load.Slowest), LatenessMS: inMS(p.Load.Late),
+		TickMS: milliseconds(p.Load.Tick), SlowestMS: milliseconds(p.Load.Slowest), LatenessMS: milliseconds(p.Load.Late),
 		Address: p.Address, AgeS: int(p.Age.Seconds()), Builds: map[string]string{},
 	}
 	for _, b := range p.Builds {
 		d.Builds[b.Game] = b.Build
 	}
-	if p.Used == 0 { // which is newer than its last heartbeat
+	if p.Used == 0 { // The count of reserved seats is newer than the pod's last heartbeat.
 		d.Rooms, d.Players, d.Relayed = 0, 0, 0
 	}
 	switch {
@@ -74,10 +74,11 @@ func (a *admin) listPods(ctx context.Context, in *struct {
 	part.Paging
 }) (adminapi.Page[adminapi.Pod], error) {
 	pods, err := a.pods(ctx)
-	return collect(in.Paging, func(after string, _ int) (found []placed[adminapi.Pod], _ error) {
+	return paginate(in.Paging, func(after string, _ int) (found []pageEntry[adminapi.Pod], _ error) {
 		for _, id := range slices.Sorted(maps.Keys(pods)) {
-			if d := describePod(pods[id]); id > after {
-				found = append(found, place(id, d, fits(in.State, d.State)))
+			if id > after {
+				d := describePod(pods[id])
+				found = append(found, entryAt(id, d, passesFilter(in.State, d.State)))
 			}
 		}
 		return found, err

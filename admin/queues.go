@@ -22,7 +22,7 @@ func (a *admin) listQueues(ctx context.Context, in *struct {
 	Game string `query:"game"`
 }) (adminapi.Page[adminapi.Queue], error) {
 	queues, err := a.queues(ctx)
-	return adminapi.Page[adminapi.Queue]{Items: slices.DeleteFunc(queues, func(q adminapi.Queue) bool { return !fits(in.Game, q.Game) })}, err
+	return adminapi.Page[adminapi.Queue]{Items: slices.DeleteFunc(queues, func(q adminapi.Queue) bool { return !passesFilter(in.Game, q.Game) })}, err
 }
 
 func (a *admin) queues(ctx context.Context) ([]adminapi.Queue, error) {
@@ -36,7 +36,7 @@ func (a *admin) queues(ctx context.Context) ([]adminapi.Queue, error) {
 		q := config.Queues[i]
 		queues = append(queues, adminapi.Queue{
 			Name: q.Name, Game: q.Game, Waiting: status.Waiting, Paused: slices.Contains(config.Paused, q.Name),
-			WaitMS: inMS(status.Usual), UnmetSeats: status.Unmet, Teams: q.Teams, TeamSize: q.TeamSize,
+			WaitMS: milliseconds(status.Usual), UnmetSeats: status.Unmet, Teams: q.Teams, TeamSize: q.TeamSize,
 			MinPlayers: q.MinPlayers, MaxPlayers: q.MaxPlayers, Bots: q.Bots, Rated: q.Rated, Arena: q.Arena,
 		})
 	}
@@ -47,7 +47,8 @@ func (a *admin) getQueue(ctx context.Context, in *part.Named) (adminapi.Queue, e
 	queues, err := a.queues(ctx)
 	var names []string
 	for _, q := range queues {
-		if names = append(names, q.Name); q.Name == in.ID {
+		names = append(names, q.Name)
+		if q.Name == in.ID {
 			return q, nil
 		}
 	}
@@ -61,7 +62,8 @@ func noQueue(name string, names []string) error {
 func (a *admin) setPaused(paused bool) func(context.Context, *part.Named) (adminapi.Queue, error) {
 	return func(ctx context.Context, in *part.Named) (adminapi.Queue, error) {
 		q, err := a.getQueue(ctx, in)
-		if q.Paused = paused; err != nil {
+		q.Paused = paused
+		if err != nil {
 			return q, err
 		}
 		return q, a.Store.Config.Pause(ctx, in.ID, paused)

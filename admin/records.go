@@ -18,11 +18,12 @@ import (
 )
 
 func (a *admin) routeRecords() {
-	get(a, "export-records", "/v1/records", "List the lasting records: bans, then ratingsPart, then results", a.exportRecords)
+	get(a, "export-records", "/v1/records", "List the lasting records: bans, then ratings, then results", a.exportRecords)
 	post(a, "import-records", "/v1/records", http.StatusOK, "Take in records, except where the cluster's own are as new", a.importRecords)
 }
 
-// The kinds of record, in order. An export's cursor is one of them, a space, and a place among that kind.
+// These are the kinds of record, in the order of an export. An export's cursor is a kind, a
+// space, and a position among the records of that kind.
 const (
 	bansPart    = "bans"
 	ratingsPart = "ratings"
@@ -44,18 +45,20 @@ func (a *admin) exportBans(ctx context.Context, after string, limit int) (record
 	found, err := a.Store.Records.Bans.List(ctx, after, limit)
 	next = ratingsPart
 	for _, b := range found {
-		if next = bansPart + " " + b.Player; b.Holds(time.Now()) {
+		next = bansPart + " " + b.Player
+		if b.Holds(time.Now()) {
 			records = append(records, adminapi.Record{Ban: (*adminapi.Ban)(&b)})
 		}
 	}
 	return records, next, err
 }
 
-// exportRatings takes a place that is a queue, a space, and how far its scan has come.
+// exportRatings takes a position made of a queue's name, a space, and the cursor of the scan of
+// that queue's ratings.
 func (a *admin) exportRatings(ctx context.Context, after string, limit int) (records []adminapi.Record, next string, err error) {
 	ladders, err := a.Store.Records.Ratings.Ladders(ctx)
 	queue, scanned, _ := strings.Cut(after, " ")
-	cursor, _ := strconv.ParseUint(scanned, 10, 64) // nothing is the start
+	cursor, _ := strconv.ParseUint(scanned, 10, 64) // An empty cursor gives 0, which starts the scan.
 	i := slices.IndexFunc(ladders, func(l string) bool { return l > queue || (l == queue && cursor != 0) })
 	if i < 0 {
 		return nil, resultsPart, err
@@ -70,7 +73,8 @@ func (a *admin) exportRatings(ctx context.Context, after string, limit int) (rec
 func (a *admin) exportResults(ctx context.Context, after string, limit int) (records []adminapi.Record, next string, err error) {
 	found, places, err := a.Store.Records.Results.List(ctx, after, limit)
 	for i, r := range found {
-		if next = resultsPart + " " + places[i]; r != nil {
+		next = resultsPart + " " + places[i]
+		if r != nil {
 			records = append(records, adminapi.Record{Result: r})
 		}
 	}
@@ -96,7 +100,7 @@ func (a *admin) importRecords(ctx context.Context, in *body[adminapi.Import]) (d
 		case r.Result != nil:
 			added, err = a.Store.Records.Results.Import(ctx, *r.Result, config.KeepResults)
 		case (*cluster.Ban)(r.Ban).Holds(time.Now()):
-			added, err = a.enforce(ctx, cluster.Ban(*r.Ban), false)
+			added, err = a.applyBan(ctx, cluster.Ban(*r.Ban), false)
 		}
 		if err != nil {
 			return done, err

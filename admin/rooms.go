@@ -20,7 +20,8 @@ func (a *admin) routeRooms() {
 	post(a, "move-room", "/v1/rooms/{id}/move", http.StatusOK, "Move a room to another pod while it plays", a.moveRoom)
 }
 
-// scanRooms returns the listings after one. Those that a filter does not pass have only their ids.
+// scanRooms returns the listings of the rooms after a given id. Those that do not pass the
+// filter have only their ids.
 func (a *admin) scanRooms(ctx context.Context, f part.RoomFilter, after string, limit int) ([]cluster.Listing, error) {
 	ids, err := a.Store.Fleet.RoomIDs(ctx, f.Pod, after, limit)
 	if err != nil {
@@ -28,7 +29,7 @@ func (a *admin) scanRooms(ctx context.Context, f part.RoomFilter, after string, 
 	}
 	listings, err := a.Store.Rooms.Listings(ctx, ids...)
 	for i, l := range listings {
-		if l.State == cluster.Ended || !fits(f.Queue, l.Queue) || !fits(f.Game, l.Game) || !fits(f.Pod, l.Pod) {
+		if l.State == cluster.Ended || !passesFilter(f.Queue, l.Queue) || !passesFilter(f.Game, l.Game) || !passesFilter(f.Pod, l.Pod) {
 			listings[i] = cluster.Listing{ID: l.ID}
 		}
 	}
@@ -43,10 +44,10 @@ func (a *admin) listRooms(ctx context.Context, in *struct {
 	if err != nil {
 		return adminapi.Page[adminapi.Room]{}, err
 	}
-	return collect(in.Paging, func(after string, limit int) (found []placed[adminapi.Room], err error) {
+	return paginate(in.Paging, func(after string, limit int) (found []pageEntry[adminapi.Room], err error) {
 		listings, err := a.scanRooms(ctx, in.RoomFilter, after, limit)
 		for _, l := range listings {
-			found = append(found, place(l.ID, describeRoom(l, pods[l.Pod]), l.State != ""))
+			found = append(found, entryAt(l.ID, describeRoom(l, pods[l.Pod]), l.State != ""))
 		}
 		return found, err
 	})
@@ -72,7 +73,7 @@ func describeRoom(l cluster.Listing, pod cluster.Pod) adminapi.Room {
 	return r
 }
 
-func sitters(l cluster.Listing) []adminapi.Sitter {
+func describeSeats(l cluster.Listing) []adminapi.Sitter {
 	found := []adminapi.Sitter{}
 	for _, s := range l.People {
 		found = append(found, adminapi.Sitter{
@@ -83,7 +84,7 @@ func sitters(l cluster.Listing) []adminapi.Sitter {
 	return found
 }
 
-// findRoom returns a room, and its pod or a zero one.
+// findRoom returns a room and its pod. The pod is zero if it is not in the fleet.
 func (a *admin) findRoom(ctx context.Context, id string) (*cluster.Room, cluster.Pod, error) {
 	room, err := a.Store.Rooms.Get(ctx, id)
 	if room == nil || err != nil {
@@ -110,7 +111,7 @@ func (a *admin) getRoom(ctx context.Context, in *part.Named) (adminapi.RoomDetai
 	}
 	return adminapi.RoomDetail{
 		Room: describeRoom(l, pod), Build: room.Build, Rated: room.Queue.Rated, Options: room.Queue.Options, Restores: room.Restores,
-		Seats: sitters(l), WatchURL: watchURL, Reason: room.Outcome.Reason, Result: room.Outcome.Result,
+		Seats: describeSeats(l), WatchURL: watchURL, Reason: room.Outcome.Reason, Result: room.Outcome.Result,
 	}, nil
 }
 
@@ -127,10 +128,11 @@ func (a *admin) closeRoom(ctx context.Context, in *struct {
 		if err != nil || room.State == cluster.Ended {
 			return a.roomAfter(ctx, in.ID, err)
 		}
-		// Its pod tells the players at once, and gives an arena's their results. One that
-		// cannot be reached learns from its next checkpoint.
+		// The room's pod tells the players at once, and gives an arena's players their results. A
+		// pod that cannot be reached finds out at its next checkpoint.
 		_ = podlink.CloseRoom.Ask(ctx, a.Network(), pod.Address, podlink.Command{Room: in.ID, Owner: room.Token, Reason: reason})
-		if err := a.Store.Rooms.End(ctx, room, cluster.Outcome{Reason: reason}); err != nil { // it does nothing if the room has just moved
+		// End does nothing if the room has just moved, and then the loop tries again.
+		if err := a.Store.Rooms.End(ctx, room, cluster.Outcome{Reason: reason}); err != nil {
 			return adminapi.RoomDetail{}, err
 		}
 	}

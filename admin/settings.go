@@ -17,5 +17,5 @@ type Settings struct {
 type Token struct {
 	Name     string // for the audit log
 	Secret   string
-	Operator bool // or it only reads
+	Operator bool // Otherwise the token may only read.
 }

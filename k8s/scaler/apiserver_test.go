@@ -96,7 +96,8 @@ func (a *apiServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (a *apiServer) answer(r *http.Request) (any, int) {
 	_, key, _ := strings.Cut(strings.TrimSuffix(r.URL.Path, "/scale"), "/namespaces/games/")
-	if resource, _, _ := strings.Cut(key, "/"); a.refuse != nil {
+	resource, _, _ := strings.Cut(key, "/")
+	if a.refuse != nil {
 		if status := a.refuse(r.Method + " " + resource); status != 0 {
 			return nil, status
 		}
@@ -120,7 +121,8 @@ func (a *apiServer) answer(r *http.Request) (any, int) {
 	if r.Method == http.MethodPost {
 		key = path.Join(key, sent.GetName())
 	}
-	if stored = a.objects[key]; stored != nil && stored.GetResourceVersion() != sent.GetResourceVersion() {
+	stored = a.objects[key]
+	if stored != nil && stored.GetResourceVersion() != sent.GetResourceVersion() {
 		return nil, http.StatusConflict
 	}
 	if scale, is := sent.(*autoscalingv1.Scale); is {

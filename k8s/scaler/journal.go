@@ -23,12 +23,12 @@ import (
 type journal struct {
 	process.Env
 	kube *kube
-	// unsaved are the decisions that Redis does not have yet, and last of all the
-	// one in force.
+	// unsaved are the decisions that Redis does not have yet. The last one is the decision in
+	// force, which stays here after it is saved.
 	unsaved []model.Decision
-	// calm has the reasons for holding that were given since anything else happened.
-	// Demand that wavers goes back and forth between them, which is no news.
-	calm              []string
+	// recentHolds has the reasons for holding that were given since any other action. Wavering
+	// demand goes back and forth between them, which is not worth announcing.
+	recentHolds       []string
 	saving, reporting process.FailureLog
 
 	decisions             *prometheus.CounterVec
@@ -59,38 +59,41 @@ func newJournal(env process.Env, k *kube, limits policy.Limits) *journal {
 	}
 }
 
-// lead begins or ends a term as the leader.
-func (j *journal) lead(leading bool) {
-	j.unsaved, j.calm = nil, nil
-	j.measure(model.Decision{})
+// setLeading begins or ends a term as the leader.
+func (j *journal) setLeading(leading bool) {
+	j.unsaved, j.recentHolds = nil, nil
+	j.setGauges(model.Decision{})
 	j.leader.Set(oneIf(leading))
 }
 
-// note takes each step's decision, and how acting on it went. One that only repeats
-// the last brings its record up to date, and is no news. The Deployment is nil if it
-// could not be read.
-func (j *journal) note(ctx context.Context, now time.Time, deployment *appsv1.Deployment, f policy.Fleet, d policy.Decision, failure error) {
-	if errors.Is(ctx.Err(), context.Canceled) { // the step was cut short, and proves nothing
+// record takes each step's decision, and the error of acting on it. A decision that repeats the
+// last one only updates its entry, and is not announced. The Deployment is nil if it could not
+// be read.
+func (j *journal) record(ctx context.Context, now time.Time, deployment *appsv1.Deployment, f policy.Fleet, d policy.Decision, failure error) {
+	// The step was cut short, so it says nothing about the fleet.
+	if errors.Is(ctx.Err(), context.Canceled) {
 		return
 	}
-	record := model.Decision{
+	entry := model.Decision{
 		Since: now, At: now, Action: string(d.Action), Reason: d.Reason, Message: d.Message, Pod: d.Pod,
 		Replicas: f.Replicas, Wanted: d.Wanted, Waiting: f.Waiting,
 	}
-	if record.Seats, record.Used = f.Seats(); failure != nil {
-		record.Error = failure.Error()
+	entry.Seats, entry.Used = f.Seats()
+	if failure != nil {
+		entry.Error = failure.Error()
 		j.failures.Inc()
 	}
-	j.measure(record)
-	if last := len(j.unsaved) - 1; last >= 0 && (repeats(j.unsaved[last], record) || slices.Contains(j.calm, d.Reason) && d.Action == policy.Hold) {
-		record.Since = j.unsaved[last].Since
-		j.unsaved[last] = record
+	j.setGauges(entry)
+	if last := len(j.unsaved) - 1; last >= 0 && (repeats(j.unsaved[last], entry) || slices.Contains(j.recentHolds, d.Reason) && d.Action == policy.Hold) {
+		entry.Since = j.unsaved[last].Since
+		j.unsaved[last] = entry
 	} else {
-		j.unsaved = append(j.unsaved[max(0, last+2-decisions.MaxKept):], record)
-		if j.calm = append(j.calm, d.Reason); d.Action != policy.Hold || d.Warning {
-			j.calm = nil
+		j.unsaved = append(j.unsaved[max(0, last+2-decisions.MaxKept):], entry)
+		j.recentHolds = append(j.recentHolds, d.Reason)
+		if d.Action != policy.Hold || d.Warning {
+			j.recentHolds = nil
 		}
-		j.announce(ctx, deployment, record, d.Warning)
+		j.announce(ctx, deployment, entry, d.Warning)
 	}
 	j.saving.Note(ctx, j.save(ctx))
 }
@@ -110,7 +113,7 @@ func (j *journal) announce(ctx context.Context, deployment *appsv1.Deployment, d
 	j.decisions.WithLabelValues(d.Action, d.Reason).Inc()
 	j.Log.Log(ctx, level, message, "action", d.Action, "reason", d.Reason)
 	if deployment != nil {
-		j.reporting.Note(ctx, j.kube.announce(ctx, deployment, kind, d.Reason, message))
+		j.reporting.Note(ctx, j.kube.createEvent(ctx, deployment, kind, d.Reason, message))
 	}
 }
 
@@ -125,7 +128,7 @@ func (j *journal) save(ctx context.Context) error {
 	}
 }
 
-func (j *journal) measure(d model.Decision) {
+func (j *journal) setGauges(d model.Decision) {
 	j.stale.Set(oneIf(d.Reason == policy.StaleData))
 	j.capped.Set(oneIf(d.Reason == policy.AtMaximum))
 	j.replicas.Set(float64(d.Replicas))

@@ -54,10 +54,10 @@ func (f kubeFlags) open() (*kube, error) {
 		return nil, err
 	}
 	config.UserAgent, config.Timeout, config.QPS, config.Burst = program, requestTimeout, 20, 40
-	a, badApps := apps.NewForConfig(config)
-	c, badCore := core.NewForConfig(config)
-	l, badLeases := coordination.NewForConfig(config)
-	if err := cmp.Or(badApps, badCore, badLeases); err != nil {
+	a, appsErr := apps.NewForConfig(config)
+	c, coreErr := core.NewForConfig(config)
+	l, leasesErr := coordination.NewForConfig(config)
+	if err := cmp.Or(appsErr, coreErr, leasesErr); err != nil {
 		return nil, cli.Usagef("cannot make a Kubernetes client: %w", err)
 	}
 	return &kube{a.Deployments(f.Namespace), c.Pods(f.Namespace), c.Events(f.Namespace), c.Secrets(f.Namespace), l.Leases(f.Namespace)}, nil
@@ -107,19 +107,20 @@ func (k *kube) scale(ctx context.Context, d *appsv1.Deployment, replicas int) er
 	return err
 }
 
-// mark makes a pod the first to be removed, or takes that back.
+// mark makes a pod the first to be removed, or undoes that.
 func (k *kube) mark(ctx context.Context, pod string, marked bool) error {
 	costs := map[string]any{corev1.PodDeletionCost: nil}
 	if marked {
 		costs[corev1.PodDeletionCost] = markedCost
 	}
-	patch, _ := json.Marshal(map[string]any{"metadata": map[string]any{"annotations": costs}}) // of strings alone
+	// Maps of strings cannot fail to encode.
+	patch, _ := json.Marshal(map[string]any{"metadata": map[string]any{"annotations": costs}})
 	_, err := k.pods.Patch(ctx, pod, types.MergePatchType, patch, metav1.PatchOptions{})
 	return err
 }
 
-// announce adds an Event to those that kubectl describe shows for a Deployment.
-func (k *kube) announce(ctx context.Context, d *appsv1.Deployment, kind, reason, message string) error {
+// createEvent adds an Event to those that kubectl describe shows for a Deployment.
+func (k *kube) createEvent(ctx context.Context, d *appsv1.Deployment, kind, reason, message string) error {
 	now := metav1.Now()
 	_, err := k.events.Create(ctx, &corev1.Event{
 		ObjectMeta:     metav1.ObjectMeta{Name: fmt.Sprintf("%s.%x", d.Name, now.UnixNano())},

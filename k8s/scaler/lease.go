@@ -13,10 +13,10 @@ import (
 // leaseSeconds is how long a scaler that has died keeps the others from leading.
 const leaseSeconds = 15
 
-// An election chooses one leader through a Lease, by the same rules as client-go's
-// package leaderelection, which imports the whole clientset. Each write names the
-// version that it read, so of two candidates one loses. No clocks are compared: a lease
-// has lapsed when this process has seen it go unchanged for its duration.
+// An election chooses one leader through a Lease. It follows the rules of client-go's package
+// leaderelection, which cannot be used because it imports the whole clientset. Each write names
+// the version that it read, so of two candidates one loses. No clocks are compared: a lease has
+// expired when this process has seen it go unchanged for its duration.
 type election struct {
 	leases     coordination.LeaseInterface
 	name, self string
@@ -25,9 +25,9 @@ type election struct {
 	since   time.Time // when that version was first seen
 }
 
-// lead takes or renews the lease, and reports whether this process then holds it.
-// It does for leaseSeconds from before the call.
-func (e *election) lead(ctx context.Context) (bool, error) {
+// acquire takes or renews the lease, and reports whether this process then holds it. If so, it
+// holds it for leaseSeconds, counted from before the call.
+func (e *election) acquire(ctx context.Context) (bool, error) {
 	lease, err := e.leases.Get(ctx, e.name, metav1.GetOptions{})
 	switch {
 	case apierrors.IsNotFound(err):
@@ -61,7 +61,7 @@ func (e *election) claim(lease *coordinationv1.Lease) *coordinationv1.Lease {
 	return lease
 }
 
-// resign lets another lead without waiting for the lease to lapse.
+// resign lets another lead without waiting for the lease to expire.
 func (e *election) resign(ctx context.Context) error {
 	lease, err := e.leases.Get(ctx, e.name, metav1.GetOptions{})
 	if err == nil && holder(lease) == e.self {

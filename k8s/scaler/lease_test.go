@@ -23,11 +23,12 @@ func TestALeaseThatIsNotRenewedPassesToAnother(t *testing.T) {
 		{a, time.Hour, false},
 	} {
 		step.who.since = step.who.since.Add(-step.after)
-		if leads := must(step.who.lead(t.Context())); leads != step.leads {
+		if leads := must(step.who.acquire(t.Context())); leads != step.leads {
 			t.Fatalf("step %d: %s leads: %v", i, step.who.self, leads)
 		}
 	}
-	if ok(a.resign(t.Context())); must(a.lead(t.Context())) {
+	ok(a.resign(t.Context()))
+	if must(a.acquire(t.Context())) {
 		t.Error("it gave up a lease that was another's")
 	}
 }
@@ -35,7 +36,7 @@ func TestALeaseThatIsNotRenewedPassesToAnother(t *testing.T) {
 func TestACandidateThatWritesSecondLoses(t *testing.T) {
 	api := newAPIServer(t)
 	e := &election{leases: api.open().leases, name: "l", self: "a"}
-	must(e.lead(t.Context()))
+	must(e.acquire(t.Context()))
 	api.with(func() {
 		api.refuse = func(request string) int {
 			if request == http.MethodPut+" leases" {
@@ -44,7 +45,7 @@ func TestACandidateThatWritesSecondLoses(t *testing.T) {
 			return 0
 		}
 	})
-	if must(e.lead(t.Context())) {
+	if must(e.acquire(t.Context())) {
 		t.Error("it leads")
 	}
 }

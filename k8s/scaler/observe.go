@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	// redisTimeout leaves most of a step for saying that Redis is away.
+	// redisTimeout leaves most of a step for reporting that Redis is unreachable.
 	redisTimeout = 2 * time.Second
-	// queuesStaleAfter is several times what a matchmaker's death costs.
+	// queuesStaleAfter is several times as long as the queues stall when a matchmaker dies.
 	queuesStaleAfter = 10 * time.Second
 )
 
@@ -33,7 +33,7 @@ func observe(ctx context.Context, s *store.Store, d *appsv1.Deployment, pods []c
 	var own []model.Pod
 	for _, pod := range pods {
 		if pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded {
-			continue // evicted, say, and already replaced
+			continue // It was evicted, for example, and has already been replaced.
 		}
 		report, reports := live[pod.Name]
 		f.Pods = append(f.Pods, policy.Pod{
@@ -62,7 +62,7 @@ func stateOf(pod *corev1.Pod, reports bool, drainer model.Drainer) policy.State 
 		return policy.Spare
 	case drainer == model.Operator:
 		return policy.Held
-	case reports: // and so gets rooms, even before its probe has passed
+	case reports: // A pod that reports gets rooms, even before its probe has passed.
 		return policy.Serving
 	case ready:
 		return policy.Silent
@@ -85,31 +85,37 @@ func readPods(ctx context.Context, s *store.Store) (map[string]model.Pod, map[st
 	return live, drainers, err
 }
 
-// readQueues adds the demand of the queues. It passes over those that no number of
-// such pods could serve: for another game, or with rooms larger than a pod.
+// readQueues adds the demand of the queues. It ignores a queue that more pods would not help:
+// one for another game, or with rooms larger than a pod.
 func readQueues(ctx context.Context, s *store.Store, pods []model.Pod, f *policy.Fleet) error {
 	config, err := s.Config.Get(ctx)
 	if err != nil {
 		return err
 	}
 	var served []string
-	unattended := time.Duration(math.MaxInt64)
+	sinceSweep := time.Duration(math.MaxInt64)
 	for _, q := range config.Queues {
-		if slices.ContainsFunc(pods, func(p model.Pod) bool { _, runs := p.Build(q.Game); return runs && q.Seats() <= p.MaxSeats }) {
-			served, f.Room = append(served, q.Name), max(f.Room, q.Seats())
+		canServe := func(p model.Pod) bool {
+			_, runs := p.Build(q.Game)
+			return runs && q.Seats() <= p.MaxSeats
 		}
-		if unattended > queuesStaleAfter { // one fresh queue shows that a matchmaker is at work
-			if unattended, err = s.Queues.Unattended(ctx, q.Name); err != nil {
+		if slices.ContainsFunc(pods, canServe) {
+			served = append(served, q.Name)
+			f.Room = max(f.Room, q.Seats())
+		}
+		// One fresh queue is enough to show that a matchmaker is at work.
+		if sinceSweep > queuesStaleAfter {
+			if sinceSweep, err = s.Queues.Unattended(ctx, q.Name); err != nil {
 				return err
 			}
 		}
 	}
-	if unattended > queuesStaleAfter {
+	if sinceSweep > queuesStaleAfter {
 		f.Stale = "no matchmaker is working the queues"
 	}
 	statuses, err := s.Queues.Statuses(ctx, served)
 	for _, status := range statuses {
-		f.Waiting += max(status.Waiting, status.Unmet) // the second includes bots' seats
+		f.Waiting += max(status.Waiting, status.Unmet) // Unmet includes the seats of bots.
 	}
 	return err
 }

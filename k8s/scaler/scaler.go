@@ -22,7 +22,7 @@ import (
 
 const (
 	stepEvery = time.Second
-	// stepTimeout ends a step well before the lease that it began by renewing.
+	// stepTimeout ends a step well before the lease expires that was renewed at its start.
 	stepTimeout = leaseSeconds * time.Second * 2 / 3
 )
 
@@ -45,7 +45,7 @@ func newScaler(env process.Env, k *kube, self, deployment string, limits policy.
 	}
 }
 
-// run works until ctx ends. Only at its start does it give up on a lack of rights.
+// run works until ctx ends. A lack of permissions is fatal only at the start.
 func (s *scaler) run(ctx context.Context) error {
 	if _, _, err := s.kube.read(ctx, s.deployment); apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err) {
 		return fmt.Errorf("the scaler's service account lacks a right: %w", err)
@@ -53,14 +53,14 @@ func (s *scaler) run(ctx context.Context) error {
 	s.Log.Info("scaler is ready", "deployment", s.deployment, "min_pods", s.limits.MinPods, "max_pods", s.limits.MaxPods,
 		"buffer", s.limits.Buffer, "cool_down", s.limits.CoolDown)
 	s.Ready()
-	trouble := process.FailureLog{Log: s.Log, What: "electing a leader"}
-	for rest := time.Duration(0); sched.Sleep(ctx, rest); rest = stepEvery {
-		trouble.Note(ctx, s.step(ctx, time.Now()))
+	failures := process.FailureLog{Log: s.Log, What: "electing a leader"}
+	for delay := time.Duration(0); sched.Sleep(ctx, delay); delay = stepEvery {
+		failures.Note(ctx, s.step(ctx, time.Now()))
 	}
 	if s.leading {
-		last, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
+		shutdownCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
 		defer cancel()
-		trouble.Note(last, s.election.resign(last))
+		failures.Note(shutdownCtx, s.election.resign(shutdownCtx))
 	}
 	return nil
 }
@@ -69,14 +69,14 @@ func (s *scaler) run(ctx context.Context) error {
 func (s *scaler) step(ctx context.Context, now time.Time) error {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	leading, err := s.election.lead(ctx)
+	leading, err := s.election.acquire(ctx)
 	if errors.Is(err, context.Canceled) {
 		return err
 	}
 	if leading != s.leading {
 		s.Log.Info("the lead has changed", "leading", leading)
-		s.leading, s.memory = leading, policy.Memory{} // another may have acted meanwhile
-		s.journal.lead(leading)
+		s.leading, s.memory = leading, policy.Memory{} // Another leader may have acted meanwhile.
+		s.journal.setLeading(leading)
 	}
 	if !leading {
 		return err
@@ -85,8 +85,8 @@ func (s *scaler) step(ctx context.Context, now time.Time) error {
 	deployment, pods, err := s.kube.read(ctx, s.deployment)
 	if err != nil {
 		s.memory = policy.Memory{}
-		blind := policy.Decision{Action: policy.Hold, Reason: policy.StaleData, Message: "holding still: cannot read Kubernetes", Warning: true}
-		s.journal.note(ctx, now, nil, policy.Fleet{}, blind, err)
+		hold := policy.Decision{Action: policy.Hold, Reason: policy.StaleData, Message: "holding still: cannot read Kubernetes", Warning: true}
+		s.journal.record(ctx, now, nil, policy.Fleet{}, hold, err)
 		return nil
 	}
 	fleet := observe(ctx, s.Store, deployment, pods)
@@ -94,7 +94,7 @@ func (s *scaler) step(ctx context.Context, now time.Time) error {
 	decision, s.memory = policy.Decide(s.limits, s.memory, fleet, now)
 	// A conflict means that the Deployment has just changed. The next step sees how.
 	if err := s.act(ctx, deployment, decision); !apierrors.IsConflict(err) {
-		s.journal.note(ctx, now, deployment, fleet, decision, err)
+		s.journal.record(ctx, now, deployment, fleet, decision, err)
 	}
 	return nil
 }

@@ -275,7 +275,7 @@ func TestOnlyTheLeaderActs(t *testing.T) {
 	c := newCluster(t, 4)
 	other := c.election
 	other.self = "other"
-	must(other.lead(t.Context()))
+	must(other.acquire(t.Context()))
 	c.wait(time.Second)
 	c.check("1")
 	ok(other.resign(t.Context()))

@@ -17,8 +17,8 @@ import (
 
 const (
 	secretBytes = 32
-	// secretRaces is how often another writer may get in first.
-	secretRaces = 5
+	// maxSecretAttempts bounds the retries after a conflict with another writer.
+	maxSecretAttempts = 5
 )
 
 type secretsCommand struct {
@@ -41,7 +41,7 @@ func (c *secretsCommand) Run(in cli.Invocation) error {
 		return err
 	}
 	var made []string
-	for range secretRaces {
+	for range maxSecretAttempts {
 		if made, err = k.fillSecret(in.Context(), c.Name, c.Keys); !apierrors.IsConflict(err) && !apierrors.IsAlreadyExists(err) {
 			break
 		}
@@ -72,7 +72,8 @@ func (k *kube) fillSecret(ctx context.Context, name string, keys []string) (made
 	}
 	for _, key := range keys {
 		if _, has := secret.Data[key]; !has {
-			secret.Data[key], made = randomValue(), append(made, key)
+			secret.Data[key] = randomValue()
+			made = append(made, key)
 		}
 	}
 	if absent {
@@ -87,6 +88,6 @@ func (k *kube) fillSecret(ctx context.Context, name string, keys []string) (made
 // NATS's configuration reads what starts with a digit as a number.
 func randomValue() []byte {
 	random := make([]byte, secretBytes)
-	_, _ = rand.Read(random) // which never fails
+	_, _ = rand.Read(random) // Read never fails.
 	return hex.AppendEncode([]byte("t"), random)
 }

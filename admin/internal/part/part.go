@@ -13,7 +13,8 @@ type Named struct {
 	ID string `path:"id" maxLength:"256"`
 }
 
-// Resolve is how huma checks it. A record could not hold an id that is not text.
+// Resolve is called by huma to check the id. A stored record could not hold one that is not
+// UTF-8.
 func (n *Named) Resolve(huma.Context) []error {
 	if !utf8.ValidString(n.ID) {
 		return []error{&huma.ErrorDetail{Location: "path.id", Message: "expected UTF-8"}}

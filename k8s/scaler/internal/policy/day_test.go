@@ -54,7 +54,8 @@ func (w *world) step() {
 	}
 	w.reconcile()
 	for _, p := range w.pods {
-		if p.ends = slices.DeleteFunc(p.ends, func(end int) bool { return end <= w.now }); p.State == Starting && w.now >= p.readyAt {
+		p.ends = slices.DeleteFunc(p.ends, func(end int) bool { return end <= w.now })
+		if p.State == Starting && w.now >= p.readyAt {
 			p.State = Serving
 		}
 	}
@@ -98,7 +99,8 @@ func (w *world) reconcile() {
 	rank := func(p *simPod) int { return slices.Index([]bool{p.State == Starting, p.Marked && heeds, true}, true) }
 	slices.SortStableFunc(active, func(a, b *simPod) int { return cmp.Compare(rank(a), rank(b)) })
 	for _, p := range active[:len(active)-w.replicas] {
-		if p.State = Stopping; len(p.ends) > 0 {
+		p.State = Stopping
+		if len(p.ends) > 0 {
 			w.busyRemoved++
 		}
 	}
