@@ -21,8 +21,8 @@ type accountFlags struct {
 	NoGuests    bool   `help:"Let in only players who have a JWT."`
 }
 
-// open returns nil if no accounts are configured.
-func (f accountFlags) open(ctx context.Context, log *slog.Logger) (*accounts.Verifier, error) {
+// openAccounts returns nil if no accounts are configured.
+func (f accountFlags) openAccounts(ctx context.Context, log *slog.Logger) (*accounts.Verifier, error) {
 	s := accounts.Settings{
 		Key:  strings.TrimRight(os.Getenv(jwtKeyVariable), "\r\n"),
 		JWKS: f.JWKSURL, Issuer: f.JWTIssuer, Audience: f.JWTAudience,
@@ -51,7 +51,8 @@ func (f accountFlags) open(ctx context.Context, log *slog.Logger) (*accounts.Ver
 		if err != nil {
 			return nil, usagef("--jwt-key-file: %w", err)
 		}
-		if s.Key = string(key); s.Key == "" {
+		s.Key = string(key)
+		if s.Key == "" {
 			return nil, usagef("--jwt-key-file: %s is empty", f.JWTKeyFile)
 		}
 	}

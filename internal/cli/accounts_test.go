@@ -26,7 +26,7 @@ func TestAccountFlags(t *testing.T) {
 	named := func(f accountFlags) accountFlags { f.JWTIssuer, f.JWTAudience = "i", "a"; return f }
 
 	t.Setenv(jwtKeyVariable, "")
-	if v, err := (accountFlags{}).open(t.Context(), log); v != nil || err != nil {
+	if v, err := (accountFlags{}).openAccounts(t.Context(), log); v != nil || err != nil {
 		t.Errorf("with no flags: %v, %v", v, err)
 	}
 	for _, c := range []struct {
@@ -46,7 +46,8 @@ func TestAccountFlags(t *testing.T) {
 		{"", named(accountFlags{JWKSURL: "keys"}), "--jwks-url: "},
 	} {
 		t.Setenv(jwtKeyVariable, c.variable)
-		if v, err := c.flags.open(t.Context(), log); c.want != "" {
+		v, err := c.flags.openAccounts(t.Context(), log)
+		if c.want != "" {
 			wantUsageError(t, err, c.want)
 		} else if err != nil {
 			t.Error(err)

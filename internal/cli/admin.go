@@ -61,7 +61,8 @@ func adminTokens(operator, file string, log *slog.Logger) ([]admin.Token, error)
 			return nil, usagef("--tokens: %w", err)
 		}
 		listed, err := parseTokens(string(text))
-		if tokens = append(tokens, listed...); err != nil {
+		tokens = append(tokens, listed...)
+		if err != nil {
 			return nil, usagef("--tokens: %s: %w", file, err)
 		}
 	}
@@ -84,10 +85,12 @@ var (
 	comment   = regexp.MustCompile(`(^|\s)#.*`)
 )
 
-// parseTokens quotes nothing of a bad line, since it may hold a token.
+// parseTokens reads a file of tokens. Its errors do not quote the bad line, which may hold a
+// token.
 func parseTokens(text string) (tokens []admin.Token, _ error) {
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n") {
-		if line = strings.TrimSpace(comment.ReplaceAllString(line, "")); line == "" {
+		line = strings.TrimSpace(comment.ReplaceAllString(line, ""))
+		if line == "" {
 			continue
 		}
 		parts := tokenLine.FindStringSubmatch(line)

@@ -1,5 +1,5 @@
-// Package cli is the command line: it turns flags into the services' settings,
-// opens what they run on, and words every failure as one line.
+// Package cli is the command line. It turns flags into the services' settings, connects to
+// Redis and NATS for them, and reports every failure in one line.
 package cli
 
 import (
@@ -73,11 +73,11 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 func (p Program) Run(ctx context.Context, args []string) int {
 	p.log = &logOutput{stderr: p.Stderr}
 	defer p.log.flush()
-	return p.status(ctx, "tickyard", p.run(ctx, args))
+	return p.exitStatus(ctx, "tickyard", p.run(ctx, args))
 }
 
-// status words a command's failure, if it failed.
-func (p Program) status(ctx context.Context, name string, err error) int {
+// exitStatus prints a command's error, if it has one, and returns the exit status.
+func (p Program) exitStatus(ctx context.Context, name string, err error) int {
 	if err == nil || (ctx.Err() != nil && errors.Is(err, ctx.Err())) {
 		return exitSuccess
 	}
@@ -111,16 +111,17 @@ func (p Program) run(ctx context.Context, args []string) error {
 
 // parse returns no command if it has printed help instead.
 func (p Program) parse(name, description string, grammar any, args []string) (*kong.Context, error) {
-	helped := false
+	exited := false
 	parser, err := kong.New(grammar,
 		kong.Name(name), kong.Description(description),
 		kong.DefaultEnvars("TICKYARD"), kong.Writers(p.Stdout, p.Stderr),
 		kong.Vars{"max_connections": strconv.Itoa(gateway.DefaultMaxConnections), "max_per_address": strconv.Itoa(gateway.DefaultMaxPerAddress)},
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Exit(func(int) { helped = true }))
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.Exit(func(int) { exited = true }))
 	if err != nil {
 		return nil, err
 	}
-	if complete(parser); helped {
+	complete(parser)
+	if exited {
 		return nil, nil
 	}
 	if len(args) > 0 && args[0] == "help" {
@@ -128,7 +129,7 @@ func (p Program) parse(name, description string, grammar any, args []string) (*k
 	}
 	command, err := parser.Parse(args)
 	switch {
-	case helped:
+	case exited:
 		return nil, nil
 	case err != nil:
 		return nil, usagef("%s (see --help)", strings.TrimSpace(err.Error()))

@@ -8,8 +8,8 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/process"
 )
 
-// A Companion is a program apart from the games' own, with the same ways: flags that
-// are also variables, failures in one line, and the same exit statuses.
+// A Companion is a separate program, such as the scaler, that follows the same conventions as a
+// game's own: flags that are also variables, failures in one line, and the same exit statuses.
 type Companion struct {
 	Name, Description string
 	// Commands is a grammar for kong. Each command has a method Run([Invocation]) error.
@@ -25,7 +25,7 @@ func (c Companion) Run(ctx context.Context, args []string) int {
 	if command != nil {
 		err = command.Run(Invocation{&invocation{Program: p, ctx: ctx}})
 	}
-	return p.status(ctx, c.Name, err)
+	return p.exitStatus(ctx, c.Name, err)
 }
 
 // An Invocation is what a companion's command is given.
@@ -40,8 +40,8 @@ func (i Invocation) Output() io.Writer { return i.in.Stdout }
 // ServiceFlags are those that every service takes.
 type ServiceFlags struct{ serviceFlags }
 
-// Serve opens what a service runs on, and runs it beside its ops port. A companion
-// signs nothing, so it does without the cluster's secret.
+// Serve connects to Redis and NATS, and runs a service beside its ops port. A companion signs
+// nothing, so it does not need the cluster's secret.
 func (i Invocation) Serve(flags ServiceFlags, run func(context.Context, process.Env) error) error {
 	return i.in.serve(flags.serviceFlags, rand.Text()+rand.Text(), run)
 }

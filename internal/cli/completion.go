@@ -31,7 +31,7 @@ func (c *completionCommand) Run(in *invocation) error {
 	}
 	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 	command := quote(program)
-	if c.Shell != "fish" { // they read it twice
+	if c.Shell != "fish" { // bash and zsh evaluate the command twice.
 		command = quote(command)
 	}
 	_, err = fmt.Fprintf(in.Stdout, completionScripts[c.Shell], command, quote(filepath.Base(os.Args[0])))
@@ -40,7 +40,8 @@ func (c *completionCommand) Run(in *invocation) error {
 
 func completing() bool { return os.Getenv("COMP_LINE") != "" }
 
-// complete answers a shell, and has the parser exit, if it is a shell that asks.
+// complete prints completions and makes the parser exit, if a shell has run the program to ask
+// for them.
 func complete(parser *kong.Kong) {
 	if !completing() {
 		return

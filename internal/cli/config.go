@@ -19,8 +19,9 @@ type configFlag struct {
 	Config string `placeholder:"FILE" help:"Read the queues from this YAML file, in place of the program's own."`
 }
 
-// matchmaker returns the settings of one that follows the file.
-func (f configFlag) matchmaker(p Program) (matchmaker.Settings, error) {
+// matchmakerSettings returns the settings of a matchmaker that reads its configuration from the
+// flag's file.
+func (f configFlag) matchmakerSettings(p Program) (matchmaker.Settings, error) {
 	s := matchmaker.Settings{ConfigName: cmp.Or(f.Config, "the program's own configuration"), Games: p.rules()}
 	s.ReadConfig = func() ([]byte, error) {
 		if f.Config == "" && p.Config == "" {
@@ -28,13 +29,15 @@ func (f configFlag) matchmaker(p Program) (matchmaker.Settings, error) {
 		} else if f.Config == "" {
 			return []byte(p.Config), nil
 		}
-		text, err := readUpTo(f.Config, queue.MaxConfig+1) // enough of a huge one for Parse to refuse it
+		// One byte over the limit is enough for Parse to refuse a huge file.
+		text, err := readUpTo(f.Config, queue.MaxConfig+1)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the configuration: %w", err)
 		}
 		return text, nil
 	}
-	if info, err := os.Stat(f.Config); err == nil && !info.Mode().IsRegular() { // a pipe can be read only once
+	// A pipe can be read only once.
+	if info, err := os.Stat(f.Config); err == nil && !info.Mode().IsRegular() {
 		s.ReadConfig = sync.OnceValues(s.ReadConfig)
 	}
 	var err error
@@ -46,8 +49,8 @@ func (f configFlag) matchmaker(p Program) (matchmaker.Settings, error) {
 	return s, nil
 }
 
-// parse returns the configuration, checked against the program's own games.
-func parse(s matchmaker.Settings) (queue.Config, error) {
+// parseConfig returns the configuration, checked against the program's own games.
+func parseConfig(s matchmaker.Settings) (queue.Config, error) {
 	text, err := s.ReadConfig()
 	if err != nil {
 		return queue.Config{}, usageError{err}
@@ -92,11 +95,11 @@ func (c *configCheckCommand) Run(in *invocation) error {
 	if c.File == "" {
 		return usagef("the file's name is empty; name the configuration to check")
 	}
-	settings, err := configFlag{c.File}.matchmaker(in.Program)
+	settings, err := configFlag{c.File}.matchmakerSettings(in.Program)
 	if err != nil {
 		return err
 	}
-	config, err := parse(settings)
+	config, err := parseConfig(settings)
 	if err != nil {
 		return err
 	}
@@ -120,7 +123,7 @@ func printConfig(w io.Writer, c queue.Config) error {
 	}
 	fmt.Fprintf(table, "\nPlacement is %s. Results are kept for %s", c.Placement(), queue.Spell(c.KeepResults))
 	if hook, err := url.Parse(c.Webhook); err == nil && c.Webhook != "" {
-		fmt.Fprintf(table, " and posted to %s", hook.Host) // the rest may hold a secret
+		fmt.Fprintf(table, " and posted to %s", hook.Host) // The rest of the URL may hold a secret.
 	}
 	fmt.Fprintln(table, ".")
 	return table.Flush()

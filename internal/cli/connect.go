@@ -57,7 +57,8 @@ func clientTLS(flag, ca, cert, key string) (*tls.Config, error) {
 		if err != nil {
 			return nil, usagef("%s-ca: %w", flag, err)
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(text) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(text) {
 			return nil, usagef("%s-ca: %s holds no certificate in PEM", flag, ca)
 		}
 	}
@@ -87,7 +88,8 @@ func readKeyPair(certFile, keyFile string) (*tls.Certificate, error) {
 	return &pair, err
 }
 
-// readKeyFile leaves out what editors add: a byte-order mark and a last line break.
+// readKeyFile reads a file without what editors add to it: a byte-order mark and a final line
+// break.
 func readKeyFile(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {

@@ -41,15 +41,15 @@ type devCommand struct {
 	LogLevel    slog.Level `default:"warn" placeholder:"LEVEL" help:"debug, info, warn or error (${default})."`
 	configFlag
 	podFlags
-	frontFlags
+	gatewayFlags
 	accountFlags
 	connectFlags
 	opsFlag
 	reloadFlags
 
-	// These last from one build to the next.
+	// These stay the same from one build to the next.
 	secret, adminToken string
-	built              []roomd.Game // once this build has served
+	built              []roomd.Game // It is set once this build has served.
 }
 
 func (c *devCommand) Run(in *invocation, command *kong.Context) error {
@@ -63,10 +63,11 @@ func (c *devCommand) Run(in *invocation, command *kong.Context) error {
 	}
 	if c.Resume {
 		ctx, pages := reload.Child(in.ctx, os.Stdin)
-		if err := c.serve(&invocation{in.Program, ctx}, pages, func() {}); ctx.Err() == nil {
+		err := c.serve(&invocation{in.Program, ctx}, pages, func() {})
+		if ctx.Err() == nil {
 			return err
 		}
-		return nil // it was replaced, perhaps while it was starting
+		return nil // This build was replaced, perhaps while it was starting.
 	}
 	if source, ok := c.reloads(); ok {
 		return c.supervise(in, source, command.Args)
@@ -79,54 +80,54 @@ func (c *devCommand) check(p Program) (matchmaker.Settings, error) {
 	if c.Roomds < 1 || c.Roomds > maxRoomds {
 		return matchmaker.Settings{}, usagef("--roomds is %d; it must be from 1 to %d", c.Roomds, maxRoomds)
 	}
-	matching, err := c.matchmaker(p)
+	matchmakerSettings, err := c.matchmakerSettings(p)
 	if err != nil {
-		return matching, err
+		return matchmakerSettings, err
 	}
-	config, err := parse(matching)
+	config, err := parseConfig(matchmakerSettings)
 	for _, q := range config.Queues {
 		if err == nil && q.Seats() > c.MaxPlayers {
 			err = usagef("--max-players is %d, and a match of the queue %s needs %d seats", c.MaxPlayers, q.Name, q.Seats())
 		}
 	}
-	return matching, err
+	return matchmakerSettings, err
 }
 
-// serve runs the cluster, and fixes its addresses for later builds. pages is nil
-// unless there may be some.
+// serve runs the cluster, and saves its addresses for later builds to reuse. The argument pages
+// is nil unless reloading is on.
 func (c *devCommand) serve(in *invocation, pages *reload.Pages, ready func()) error {
-	matching, err := c.check(in.Program)
+	matchmakerSettings, err := c.check(in.Program)
 	if err != nil {
 		return err
 	}
-	verifier, err := c.open(in.ctx, in.log.logger(c.LogLevel, c.logFormat))
+	verifier, err := c.openAccounts(in.ctx, in.log.logger(c.LogLevel, c.logFormat))
 	if err != nil {
 		return err
 	}
-	front, err := listen("--listen", c.Listen)
+	listener, err := listen("--listen", c.Listen)
 	if err != nil {
 		return err
 	}
-	defer front.Close()
-	gate := gateway.Settings{Listener: front, Accounts: verifier, NoGuests: c.NoGuests, Origins: localOrigins()}
+	defer listener.Close()
+	gatewaySettings := gateway.Settings{Listener: listener, Accounts: verifier, NoGuests: c.NoGuests, Origins: localOrigins()}
 	if pages != nil {
-		gate.Reload = pages
+		gatewaySettings.Reload = pages
 	}
-	if err := c.apply(&gate); err != nil {
+	if err := c.applyTo(&gatewaySettings); err != nil {
 		return err
 	}
-	console, link, err := c.console(in.log.logger(c.LogLevel, c.logFormat))
+	console, link, err := c.adminSettings(in.log.logger(c.LogLevel, c.logFormat))
 	if err != nil {
 		return err
 	}
 	defer console.Listener.Close()
-	console.PlayURL = localURL(hostaddr.Bound(front))
-	c.Listen, c.AdminListen = front.Addr().String(), console.Listener.Addr().String()
-	udp, err := udpAddress(c.UDPListen, netip.AddrPortFrom(hostaddr.Bound(front).Addr(), 0))
+	console.PlayURL = localURL(hostaddr.Bound(listener))
+	c.Listen, c.AdminListen = listener.Addr().String(), console.Listener.Addr().String()
+	udp, err := udpAddress(c.UDPListen, netip.AddrPortFrom(hostaddr.Bound(listener).Addr(), 0))
 	if err != nil {
 		return err
 	}
-	pod, err := c.settings(in.Program, udp, c.Roomds)
+	pod, err := c.podSettings(in.Program, udp, c.Roomds)
 	if err != nil {
 		return err
 	}
@@ -143,26 +144,30 @@ func (c *devCommand) serve(in *invocation, pages *reload.Pages, ready func()) er
 	}
 	greeting := "Reloaded.\n"
 	if !c.Resume && c.built == nil {
-		greeting = c.banner(hostaddr.Bound(front), link, pages != nil)
+		greeting = c.banner(hostaddr.Bound(listener), link, pages != nil)
 	}
 	return in.serve(flags, c.secret, func(ctx context.Context, env process.Env) error {
 		if pod.Games, err = c.build(ctx, in.Program); err != nil {
 			return err
 		}
 		return c.withStatsLog(env, &pod, func() error {
-			return c.runCluster(ctx, env, matching, pod, gate, console, func() { fmt.Fprint(in.Stdout, greeting); ready() })
+			return c.runCluster(ctx, env, matchmakerSettings, pod, gatewaySettings, console, func() {
+				fmt.Fprint(in.Stdout, greeting)
+				ready()
+			})
 		})
 	})
 }
 
-// build makes the bundles only once, since the source may have moved on from this program.
+// build makes the bundles only once, since the source may have been edited since this program
+// was compiled.
 func (c *devCommand) build(ctx context.Context, p Program) (_ []roomd.Game, err error) {
 	if c.built == nil {
 		notice := time.AfterFunc(2*time.Second, func() {
 			fmt.Fprintln(p.Stdout, "Building the games for the browser. Only the first time is slow.")
 		})
 		defer notice.Stop()
-		c.built, err = c.games(ctx, p)
+		c.built, err = c.loadGames(ctx, p)
 	}
 	return c.built, err
 }
@@ -170,8 +175,9 @@ func (c *devCommand) build(ctx context.Context, p Program) (_ []roomd.Game, err 
 // localOrigins lets the pages of a bundler's server on this machine play.
 func localOrigins() []string { return []string{"http://localhost:*", "http://127.0.0.1:*"} }
 
-// console returns the admin's settings, and what to tell the user of them.
-func (c *devCommand) console(log *slog.Logger) (s admin.Settings, link string, err error) {
+// adminSettings returns the admin service's settings, and the text that tells the user how to
+// reach it.
+func (c *devCommand) adminSettings(log *slog.Logger) (s admin.Settings, link string, err error) {
 	if s.Tokens, err = adminTokens(c.adminToken, "", log); err != nil {
 		return s, "", err
 	}
@@ -181,15 +187,16 @@ func (c *devCommand) console(log *slog.Logger) (s admin.Settings, link string, e
 	if err != nil {
 		return s, "", err
 	}
-	if link = localURL(hostaddr.Bound(s.Listener)); os.Getenv(adminTokenVariable) == "" {
+	link = localURL(hostaddr.Bound(s.Listener))
+	if os.Getenv(adminTokenVariable) == "" {
 		link = fmt.Sprintf("%[1]s/#token=%[2]s\nFor ctl: export %[3]s=%[2]s", link, c.adminToken, adminTokenVariable)
 	}
 	return s, link, nil
 }
 
-// runCluster starts the services one after another, and calls ready once a
-// player can join. The gateway stops last, to pass on the pods' goodbyes.
-func (c *devCommand) runCluster(ctx context.Context, env process.Env, matching matchmaker.Settings, pod roomd.Settings, gate gateway.Settings, console admin.Settings, ready func()) error {
+// runCluster starts the services one after another, and calls ready once a player can join. The
+// gateway stops last, so that the pods' last messages still reach the players.
+func (c *devCommand) runCluster(ctx context.Context, env process.Env, matchmakerSettings matchmaker.Settings, pod roomd.Settings, gatewaySettings gateway.Settings, console admin.Settings, ready func()) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var backEnd sync.WaitGroup
 	start := func(name string, run func(process.Env) error) {
@@ -203,7 +210,10 @@ func (c *devCommand) runCluster(ctx context.Context, env process.Env, matching m
 		}
 	}
 	backEnd.Add(1)
-	start("matchmaker", func(env process.Env) error { defer backEnd.Done(); return matchmaker.Run(ctx, env, matching) })
+	start("matchmaker", func(env process.Env) error {
+		defer backEnd.Done()
+		return matchmaker.Run(ctx, env, matchmakerSettings)
+	})
 	for i := range c.Roomds {
 		pod := pod
 		pod.ID = "dev-" + strconv.Itoa(i+1) + "-" + token.NewID()[:4]
@@ -221,10 +231,13 @@ func (c *devCommand) runCluster(ctx context.Context, env process.Env, matching m
 		})
 	}
 	start("admin", func(env process.Env) error { return admin.Run(ctx, env, console) })
-	last, stopGateway := context.WithCancel(context.WithoutCancel(ctx))
+	gatewayCtx, stopGateway := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopGateway()
-	go func() { backEnd.Wait(); stopGateway() }()
-	start("gateway", func(env process.Env) error { return gateway.Run(last, env, gate) })
+	go func() {
+		backEnd.Wait()
+		stopGateway()
+	}()
+	start("gateway", func(env process.Env) error { return gateway.Run(gatewayCtx, env, gatewaySettings) })
 	if ctx.Err() == nil {
 		env.Ready()
 		ready()

@@ -44,7 +44,7 @@ type opsFlag struct {
 	logFormat
 }
 
-// serve opens what a service runs on, and runs it beside its ops port.
+// serve connects to Redis and NATS, and runs a service beside its ops port.
 func (in *invocation) serve(flags serviceFlags, secret string, run func(context.Context, process.Env) error) error {
 	env := process.Env{Log: in.log.logger(flags.LogLevel, flags.logFormat)}
 	var err error
@@ -72,12 +72,12 @@ func (in *invocation) serve(flags serviceFlags, secret string, run func(context.
 	}
 	openStore := func() (*store.Store, error) { return store.Open(in.ctx, flags.Redis, forStore...) }
 	if env.Store, err = openWithin(in.ctx, flags.ConnectFor, env.Log, store.ErrURL, openStore); err != nil {
-		return blame("--redis", err, store.ErrURL)
+		return flagError("--redis", err, store.ErrURL)
 	}
 	defer env.Store.Close()
 	openBus := func() (*bus.Bus, error) { return bus.Open(flags.NATS, env.Log, forBus...) }
 	if env.Bus, err = openWithin(in.ctx, flags.ConnectFor, env.Log, bus.ErrURL, openBus); err != nil {
-		return blame("--nats", err, bus.ErrURL)
+		return flagError("--nats", err, bus.ErrURL)
 	}
 	defer env.Bus.Close()
 
@@ -90,18 +90,23 @@ func (in *invocation) serve(flags serviceFlags, secret string, run func(context.
 	env.Ready = func() { ready.Store(true) }
 
 	group, ctx := errgroup.WithContext(in.ctx)
-	running, stopped := context.WithCancel(context.WithoutCancel(ctx)) // a pod that is draining is still alive
+	// The ops port outlives ctx, because a pod that is draining must still answer its probes.
+	running, stopped := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopped()
 	if ops != nil {
 		handler := withPodMetrics(env, opsHandler(registry, &ready, flags.Pprof))
 		group.Go(func() error { return httpserver.Serve(running, ops, handler, env.Log) })
 	}
-	group.Go(func() error { defer stopped(); return run(ctx, env) })
+	group.Go(func() error {
+		defer stopped()
+		return run(ctx, env)
+	})
 	return group.Wait()
 }
 
-// blame names the flag behind an error, which is one of usage if it is malformed.
-func blame(flag string, err, malformed error) error {
+// flagError adds the name of a flag to an error. If the error is malformed, the result is a
+// usage error.
+func flagError(flag string, err, malformed error) error {
 	if errors.Is(err, malformed) {
 		return usagef("%s: %w", flag, err)
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/tickyard/tickyard/gateway"
 )
 
-// frontFlags say whom a gateway lets in. dev takes them too.
-type frontFlags struct {
+// gatewayFlags say whom a gateway lets in. dev takes them too.
+type gatewayFlags struct {
 	Origin         []string `placeholder:"URL" help:"Let pages of this origin play too, as in https://example.com or https://*.example.com; * allows any."`
 	CSP            string   `name:"csp" placeholder:"POLICY" help:"Serve the lobby with this content security policy, in place of one that allows only its own files."`
 	TrustedProxy   []string `placeholder:"CIDR" help:"Believe the X-Forwarded-For of proxies at these addresses."`
@@ -23,7 +23,7 @@ type frontFlags struct {
 
 var originPattern = regexp.MustCompile(`^(\*|null|[a-z][a-z0-9+.-]*://([a-z0-9*._-]+|\[[0-9a-f:]+\])(:([0-9]+|\*))?)$`)
 
-func (f frontFlags) apply(s *gateway.Settings) (err error) {
+func (f gatewayFlags) applyTo(s *gateway.Settings) (err error) {
 	if f.MaxConnections < 1 || f.MaxPerAddress < 1 {
 		return usagef("--max-connections and --max-per-address must be 1 or more")
 	}
@@ -35,7 +35,8 @@ func (f frontFlags) apply(s *gateway.Settings) (err error) {
 		if !originPattern.MatchString(origin) {
 			return usagef("--origin is %q; write SCHEME://HOST or SCHEME://HOST:PORT, with no path", given)
 		}
-		for scheme, usual := range map[string]string{"http:": ":80", "https:": ":443"} { // browsers leave these out
+		// Browsers omit the default ports.
+		for scheme, usual := range map[string]string{"http:": ":80", "https:": ":443"} {
 			if strings.HasPrefix(origin, scheme) {
 				origin = strings.TrimSuffix(origin, usual)
 			}
@@ -52,7 +53,7 @@ func (f frontFlags) apply(s *gateway.Settings) (err error) {
 func prefixes(flag string, texts []string) (found []netip.Prefix, _ error) {
 	for _, text := range texts {
 		prefix, err := netip.ParsePrefix(strings.TrimSpace(text))
-		if one, bad := netip.ParseAddr(strings.TrimSpace(text)); bad == nil {
+		if one, addrErr := netip.ParseAddr(strings.TrimSpace(text)); addrErr == nil {
 			prefix, err = one.Prefix(one.BitLen())
 		}
 		if err != nil {
@@ -87,7 +88,8 @@ func (f tlsFlags) serverTLS() (*tls.Config, error) {
 		mu.Lock()
 		defer mu.Unlock()
 		if time.Since(readAt) > rereadEvery {
-			if fresh, err := readKeyPair(f.TLSCert, f.TLSKey); err == nil { // or only one of the two is new yet
+			// If this fails, only one of the two files may have been renewed so far.
+			if fresh, err := readKeyPair(f.TLSCert, f.TLSKey); err == nil {
 				pair = fresh
 			}
 			readAt = time.Now()

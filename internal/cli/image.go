@@ -70,5 +70,5 @@ func ownPackage() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Path != "command-line-arguments" {
 		return info.Path
 	}
-	return "." // it was built as "go run main.go"
+	return "." // The program was built as "go run main.go".
 }

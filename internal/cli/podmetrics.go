@@ -41,7 +41,7 @@ func withPodMetrics(env process.Env, ops http.Handler) http.Handler {
 		defer response.Body.Close()
 		w.Header().Set("Content-Type", response.Header.Get("Content-Type"))
 		w.WriteHeader(response.StatusCode)
-		_, _ = io.Copy(w, response.Body) // the scraper sees that it is cut short
+		_, _ = io.Copy(w, response.Body) // If this fails, the scraper sees a truncated response.
 	})
 	return mux
 }

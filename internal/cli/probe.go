@@ -32,7 +32,7 @@ func listenOps(address string) (net.Listener, error) {
 		if conn, err := net.DialTimeout("unix", path, probeTimeout); err == nil {
 			conn.Close()
 		} else {
-			_ = os.Remove(path) // a crash left it; if it stays, Listen says so
+			_ = os.Remove(path) // A crash left the socket. If it cannot be removed, Listen reports that.
 		}
 	}
 	l, err := net.Listen("unix", path)

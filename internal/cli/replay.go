@@ -20,9 +20,10 @@ type replayFlags struct {
 	ReplayMaxSize size   `default:"8MiB" placeholder:"SIZE" help:"Stop recording a match when its replay is this large (${default})."`
 }
 
-func (f replayFlags) record(settings *roomd.Settings) (err error) {
+func (f replayFlags) applyReplayFlags(settings *roomd.Settings) (err error) {
 	flag := "--replay-dir"
-	switch settings.MaxReplay = int(f.ReplayMaxSize); {
+	settings.MaxReplay = int(f.ReplayMaxSize)
+	switch {
 	case f.ReplayMaxSize < minReplay || f.ReplayMaxSize > replay.MaxFile:
 		return usagef("--replay-max-size is %s; it must be from %s to %s", f.ReplayMaxSize, minReplay, size(replay.MaxFile))
 	case f.ReplayDir != "" && f.ReplayBucket != "":
@@ -63,7 +64,7 @@ func (c *replayVerifyCommand) Run(in *invocation) error {
 		return fmt.Errorf("%s: it is of the game %.32q, which this program does not have; use the program that recorded it", c.File, file.Game)
 	}
 	last, err := file.Verify(in.ctx, g)
-	if in.ctx.Err() != nil { // which would otherwise pass for a clean stop
+	if in.ctx.Err() != nil { // Returning the context's own error would count as a clean stop.
 		return fmt.Errorf("%s: interrupted before it was verified", c.File)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)

@@ -11,14 +11,14 @@ import (
 
 const reopenEvery = 500 * time.Millisecond
 
-// openWithin tries open until it works, fails with the error hopeless, or has been
-// failing for limit. A service that starts beside its Redis and NATS waits for them
-// so; if it exited, its supervisor's back-off would keep it away for longer.
-func openWithin[T any](ctx context.Context, limit time.Duration, log *slog.Logger, hopeless error, open func() (T, error)) (T, error) {
+// openWithin retries open until it works, returns the permanent error, or has been failing for
+// limit. This is how a service waits for a Redis and a NATS that start at the same time. If it
+// exited instead, its supervisor's back-off would delay it for longer.
+func openWithin[T any](ctx context.Context, limit time.Duration, log *slog.Logger, permanent error, open func() (T, error)) (T, error) {
 	deadline := time.Now().Add(limit)
 	for first := true; ; first = false {
 		opened, err := open()
-		if err == nil || errors.Is(err, hopeless) || !time.Now().Before(deadline) {
+		if err == nil || errors.Is(err, permanent) || !time.Now().Before(deadline) {
 			return opened, err
 		}
 		if first {

@@ -32,9 +32,9 @@ type podFlags struct {
 	replayFlags
 }
 
-// settings checks the flags for a pod whose first UDP address is udp, which
-// is the first of so many ports.
-func (f podFlags) settings(p Program, udp netip.AddrPort, ports int) (roomd.Settings, error) {
+// podSettings checks the flags, and returns the settings of a pod that takes a number of UDP
+// ports, from udp up.
+func (f podFlags) podSettings(p Program, udp netip.AddrPort, ports int) (roomd.Settings, error) {
 	if f.MaxPlayers < 1 {
 		return roomd.Settings{}, usagef("--max-players is %d; it must be 1 or more", f.MaxPlayers)
 	}
@@ -50,12 +50,12 @@ func (f podFlags) settings(p Program, udp netip.AddrPort, ports int) (roomd.Sett
 		}
 	}
 	settings := roomd.Settings{Exit: p.exit, UDP: udp, PublicIPs: f.PublicIP, WebRTC: f.WebRTC, MaxSeats: f.MaxPlayers, Loops: 1}
-	err := f.record(&settings)
+	err := f.applyReplayFlags(&settings)
 	return settings, err
 }
 
-// games reads or builds the program's bundles.
-func (f podFlags) games(ctx context.Context, p Program) ([]roomd.Game, error) {
+// loadGames reads or builds the program's bundles.
+func (f podFlags) loadGames(ctx context.Context, p Program) ([]roomd.Game, error) {
 	var games []roomd.Game
 	for _, src := range p.Games {
 		var b *bundle.Bundle
@@ -73,14 +73,14 @@ func (f podFlags) games(ctx context.Context, p Program) ([]roomd.Game, error) {
 	return games, nil
 }
 
-// udpAddress reads --udp-listen, or returns otherwise if it was not given.
-func udpAddress(flag string, otherwise netip.AddrPort) (netip.AddrPort, error) {
+// udpAddress reads --udp-listen, or returns fallback if it was not given.
+func udpAddress(flag string, fallback netip.AddrPort) (netip.AddrPort, error) {
 	if flag == "" {
-		return otherwise, nil
+		return fallback, nil
 	}
 	resolved, err := net.ResolveUDPAddr("udp", flag)
 	if err != nil {
-		return otherwise, usagef("--udp-listen: %q is not an address to listen on; write HOST:PORT, as in 0.0.0.0:7000", flag)
+		return fallback, usagef("--udp-listen: %q is not an address to listen on; write HOST:PORT, as in 0.0.0.0:7000", flag)
 	}
 	address := resolved.AddrPort()
 	return netip.AddrPortFrom(cmp.Or(address.Addr().Unmap(), netip.IPv6Unspecified()), address.Port()), nil
@@ -122,7 +122,7 @@ func (c *roomdCommand) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	settings, err := c.settings(in.Program, udp, c.Loops)
+	settings, err := c.podSettings(in.Program, udp, c.Loops)
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func (c *roomdCommand) Run(in *invocation) error {
 	settings.DrainFor, settings.LastUDPPort = c.DrainFor, lastPort
 	settings.ID, settings.Listener, settings.Address, settings.Loops = id, l, c.RelayAddress, c.Loops
 	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env process.Env) error {
-		if settings.Games, err = c.games(ctx, in.Program); err != nil {
+		if settings.Games, err = c.loadGames(ctx, in.Program); err != nil {
 			return err
 		}
 		return c.withStatsLog(env, &settings, func() error { return roomd.Run(ctx, env, settings) })
@@ -147,7 +147,7 @@ type bundleCommand struct {
 }
 
 func (c *bundleCommand) Run(in *invocation) error {
-	games, err := podFlags{}.games(in.ctx, in.Program)
+	games, err := podFlags{}.loadGames(in.ctx, in.Program)
 	if err != nil {
 		return err
 	}

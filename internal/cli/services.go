@@ -12,7 +12,7 @@ import (
 
 type gatewayCommand struct {
 	Listen string `default:"127.0.0.1:8080" placeholder:"ADDR" help:"Serve players here (${default})."`
-	frontFlags
+	gatewayFlags
 	tlsFlags
 	turnFlag
 	accountFlags
@@ -20,12 +20,12 @@ type gatewayCommand struct {
 }
 
 func (c *gatewayCommand) Run(in *invocation) error {
-	verifier, err := c.open(in.ctx, in.log.logger(c.LogLevel, c.logFormat))
+	verifier, err := c.openAccounts(in.ctx, in.log.logger(c.LogLevel, c.logFormat))
 	if err != nil {
 		return err
 	}
 	settings := gateway.Settings{Accounts: verifier, NoGuests: c.NoGuests}
-	if err := c.apply(&settings); err != nil {
+	if err := c.applyTo(&settings); err != nil {
 		return err
 	}
 	if settings.TLS, err = c.serverTLS(); err != nil {
@@ -49,16 +49,16 @@ type matchmakerCommand struct {
 }
 
 func (c *matchmakerCommand) Run(in *invocation) error {
-	settings, err := c.matchmaker(in.Program)
+	settings, err := c.matchmakerSettings(in.Program)
 	if err != nil {
 		return err
 	}
-	// The file may be for games that only the pods have. But if they cannot be
-	// asked, what is wrong with it here is the likelier news.
-	_, unfit := parse(settings)
+	// The file may be for games that only the pods have, so an error in it is not fatal yet. But
+	// if the service cannot even connect, that error is the more useful one to report.
+	_, configErr := parseConfig(settings)
 	err = in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env process.Env) error {
-		unfit = nil
+		configErr = nil
 		return matchmaker.Run(ctx, env, settings)
 	})
-	return cmp.Or(unfit, err)
+	return cmp.Or(configErr, err)
 }

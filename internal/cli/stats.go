@@ -27,12 +27,13 @@ func (f podFlags) withStatsLog(env process.Env, settings *roomd.Settings, run fu
 	return errors.Join(run(), settings.StatsLog.Close(), file.Close())
 }
 
-// endLine ends the line that a crash may have cut short, so that it spoils no other.
+// endLine finishes a line that a crash may have cut short, so that it does not spoil the next
+// one.
 func endLine(file *os.File) {
 	var last [1]byte
 	if info, err := file.Stat(); err == nil {
 		if n, _ := file.ReadAt(last[:], info.Size()-1); n == 1 && last[0] != '\n' {
-			_, _ = file.WriteString("\n") // the next write fails too, and says so
+			_, _ = file.WriteString("\n") // If this fails, so does the next write, which reports it.
 		}
 	}
 }
@@ -56,7 +57,8 @@ func (c *statsCommand) Run(in *invocation) error {
 			return usagef("%w", err)
 		}
 		summaries, cut, err := statslog.Summarize(file)
-		if _ = file.Close(); err == nil && len(summaries) == 0 {
+		_ = file.Close()
+		if err == nil && len(summaries) == 0 {
 			err = errors.New("nobody in it played for a whole second")
 		}
 		if err != nil {

@@ -10,7 +10,8 @@ import (
 
 const (
 	turnSecretVariable = "TICKYARD_TURN_SECRET"
-	// Every player gets a name with its signature, and can try secrets against it at leisure.
+	// Every player gets a name with its signature, and could guess a short secret from that
+	// offline.
 	minTURNSecret = 16
 	// A client opens a relay on each server for each channel.
 	maxTURNURLs = 4

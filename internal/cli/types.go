@@ -21,7 +21,8 @@ func (c *typesCommand) Run(in *invocation) error {
 		_, err := io.WriteString(in.Stdout, g.TypeScript())
 		return err
 	}
-	// This also keeps a slip from overwriting game.js, or from naming a game here.
+	// The check also stops a mistake from overwriting game.js, or a game's name from being taken
+	// for a file.
 	if !strings.HasSuffix(c.File, ".d.ts") {
 		return usagef("the file is %q; give one that ends in .d.ts, as in: types --game %s %[2]s.d.ts", c.File, g.Name)
 	}

@@ -22,15 +22,15 @@ type udpFlags struct {
 
 // udp returns the first address that the loops may take, and the last port if
 // they are to search for free ones.
-func (f udpFlags) udp(relay netip.AddrPort, loops int) (first netip.AddrPort, last uint16, err error) {
+func (f udpFlags) udp(listenAddr netip.AddrPort, loops int) (first netip.AddrPort, last uint16, err error) {
 	if f.UDPPorts == "" {
-		first, err = udpAddress(f.UDPListen, relay)
+		first, err = udpAddress(f.UDPListen, listenAddr)
 		return first, 0, err
 	}
 	low, high, _ := strings.Cut(f.UDPPorts, "-")
-	from, badFrom := strconv.ParseUint(low, 10, 16)
-	to, badTo := strconv.ParseUint(high, 10, 16)
-	if badFrom != nil || badTo != nil || from == 0 || to < from {
+	from, fromErr := strconv.ParseUint(low, 10, 16)
+	to, toErr := strconv.ParseUint(high, 10, 16)
+	if fromErr != nil || toErr != nil || from == 0 || to < from {
 		return first, 0, usagef("--udp-ports is %q; write FIRST-LAST, from 1 to 65535, as in 7000-7099", f.UDPPorts)
 	}
 	if int(to-from)+1 < loops {
@@ -40,11 +40,12 @@ func (f udpFlags) udp(relay netip.AddrPort, loops int) (first netip.AddrPort, la
 	if _, err := netip.ParseAddr(address); err == nil {
 		address = net.JoinHostPort(address, "0")
 	}
-	host, err := udpAddress(address, relay)
+	host, err := udpAddress(address, listenAddr)
 	return netip.AddrPortFrom(host.Addr(), uint16(from)), uint16(to), err
 }
 
-// findNode gives a pod its node's addresses as the public ones, unless it has some.
+// findNode sets a pod's public addresses to those of its Kubernetes node, unless it already has
+// some.
 func (f udpFlags) findNode(ctx context.Context, log *slog.Logger, account string, pod *roomd.Settings) error {
 	switch {
 	case f.Node == "":

@@ -36,7 +36,7 @@ func TestAConfiguredAddressWinsOverTheNodesAndIsLogged(t *testing.T) {
 	api := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, `{"status": {"addresses": [{"type": "ExternalIP", "address": "192.0.2.7"}]}}`)
 	}))
-	api.TLS = certs.Client // whose certificate also serves
+	api.TLS = certs.Client // The client's certificate serves for a server too.
 	api.StartTLS()
 	defer api.Close()
 	host, port, _ := net.SplitHostPort(api.Listener.Addr().String())

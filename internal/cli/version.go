@@ -67,7 +67,7 @@ func (c *versionCommand) Run(in *invocation) error {
 func (v *version) read(info *debug.BuildInfo) {
 	v.Program = info.Path
 	for _, m := range append([]*debug.Module{&info.Main}, info.Deps...) {
-		// A replaced module's own version is only what go.mod had to say.
+		// For a replaced module, the version in go.mod is only a placeholder.
 		if built := cmp.Or(m.Replace, m); m.Path == ownModule && built.Version != "(devel)" {
 			v.Version = built.Version
 		}

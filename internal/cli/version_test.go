@@ -17,7 +17,8 @@ func TestVersionIsTickyardsAndTheCommitIsThePrograms(t *testing.T) {
 	} {
 		var v version
 		var text strings.Builder
-		if v.read(&info); v.print(&text) != nil || !strings.Contains(strings.Join(strings.Fields(text.String()), " "), want) {
+		v.read(&info)
+		if v.print(&text) != nil || !strings.Contains(strings.Join(strings.Fields(text.String()), " "), want) {
 			t.Errorf("want %q in:\n%s", want, &text)
 		}
 	}

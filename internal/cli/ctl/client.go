@@ -26,8 +26,9 @@ import (
 
 const (
 	requestTimeout = 20 * time.Second
-	maxAnswer      = 64 << 20
-	// A request that may work on another try gets so many, with a longer wait before each.
+	maxResponse    = 64 << 20
+	// A request whose failure may be temporary is tried maxTries times, with a longer wait before
+	// each.
 	maxTries  = 4
 	firstWait = 200 * time.Millisecond
 )
@@ -53,19 +54,20 @@ func newClient(ctx context.Context, address, ca string) (*client, error) {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	if ca != "" {
 		text, err := os.ReadFile(ca)
-		if transport.TLSClientConfig = (&tls.Config{RootCAs: x509.NewCertPool()}); !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(text) {
+		transport.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool()}
+		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(text) {
 			return nil, usagef("--ca: %w", cmp.Or(err, errors.New(ca+" holds no certificate in PEM")))
 		}
 	}
 	return &client{ctx, strings.TrimRight(address, "/"), token, &http.Client{Transport: transport}}, nil
 }
 
-// A problem is the API's refusal.
+// A problem is an error response of the API.
 type problem struct {
 	Status int
 	Detail string
 	Errors []struct{ Message, Location string }
-	later  bool // it asks for another try
+	retry  bool // The request is worth trying again.
 }
 
 func (p *problem) Error() string {
@@ -76,7 +78,7 @@ func (p *problem) Error() string {
 	return printable(text)
 }
 
-// open sends a request, and returns the body of an answer that is no refusal.
+// open sends a request, and returns the body of a successful response.
 func (c *client) open(ctx context.Context, method, path, key string, body []byte) (io.ReadCloser, error) {
 	request, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(body))
 	if err != nil {
@@ -91,16 +93,18 @@ func (c *client) open(ctx context.Context, method, path, key string, body []byte
 		return response.Body, nil
 	}
 	defer response.Body.Close()
-	p := &problem{later: response.Header.Get("Retry-After") != ""}
-	if json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(p) != nil || p.Detail == "" {
+	p := &problem{retry: response.Header.Get("Retry-After") != ""}
+	if json.NewDecoder(io.LimitReader(response.Body, maxResponse)).Decode(p) != nil || p.Detail == "" {
 		p.Detail = fmt.Sprintf("%s answered %s, and does not look like the admin API; check --url", request.URL.Host, response.Status)
-		p.Status, p.later = response.StatusCode, response.StatusCode > http.StatusInternalServerError // a proxy, between two admins
+		// A proxy answers so while it switches between two admin processes.
+		p.Status = response.StatusCode
+		p.retry = response.StatusCode > http.StatusInternalServerError
 	}
 	return nil, p
 }
 
-// call tries again when a request may not have arrived. Its key keeps a change from
-// being made twice.
+// call sends a request, and retries it if it may not have arrived. An idempotency key keeps a
+// change from being made twice.
 func call[T any](c *client, method, path string, body any) (answer T, err error) {
 	var sent []byte
 	if body != nil {
@@ -117,14 +121,16 @@ func call[T any](c *client, method, path string, body any) (answer T, err error)
 			return err
 		}
 		defer text.Close()
-		if err := json.NewDecoder(io.LimitReader(text, maxAnswer)).Decode(&answer); err != nil {
+		if err := json.NewDecoder(io.LimitReader(text, maxResponse)).Decode(&answer); err != nil {
 			return fmt.Errorf("the answer of the admin API is not whole: %w", err)
 		}
 		return nil
 	}
 	for tries := 1; ; tries++ {
 		err = try()
-		if p, refused := errors.AsType[*problem](err); err == nil || (refused && !p.later) || tries == maxTries || !sched.Sleep(c.ctx, firstWait<<(tries-1)) {
+		p, refused := errors.AsType[*problem](err)
+		final := err == nil || (refused && !p.retry) || tries == maxTries
+		if final || !sched.Sleep(c.ctx, firstWait<<(tries-1)) {
 			if c.ctx.Err() != nil && err != nil {
 				err = errInterrupted
 			}
@@ -141,9 +147,10 @@ func post[T any](c *client, path string, body any) (T, error) {
 	return call[T](c, http.MethodPost, path, body)
 }
 
-// at returns the path of one item of a list.
-func at(list, id string) string {
-	return "/v1/" + list + "/" + strings.ReplaceAll(url.PathEscape(id), ".", "%2E") // or a server would tidy ".." away
+// itemPath returns the path of one item of a list.
+func itemPath(list, id string) string {
+	// Dots are escaped, or a server would resolve an id of "..".
+	return "/v1/" + list + "/" + strings.ReplaceAll(url.PathEscape(id), ".", "%2E")
 }
 
 type paging struct {
@@ -153,7 +160,7 @@ type paging struct {
 
 // list reads pages up to a limit. filters are names and values, of which empty ones are left out.
 func list[T any](c *client, path string, p paging, filters ...string) (adminapi.Page[T], error) {
-	const mostInAPage = 1000
+	const maxPageSize = 1000
 	if p.Limit < 0 {
 		return adminapi.Page[T]{}, usagef("--limit is %d; it must be 0 or more", p.Limit)
 	}
@@ -165,19 +172,22 @@ func list[T any](c *client, path string, p paging, filters ...string) (adminapi.
 	}
 	for {
 		query.Set("cursor", all.Next)
-		if query.Set("limit", strconv.Itoa(mostInAPage)); p.Limit > 0 {
-			query.Set("limit", strconv.Itoa(min(p.Limit-len(all.Items), mostInAPage)))
+		query.Set("limit", strconv.Itoa(maxPageSize))
+		if p.Limit > 0 {
+			query.Set("limit", strconv.Itoa(min(p.Limit-len(all.Items), maxPageSize)))
 		}
 		page, err := get[adminapi.Page[T]](c, path+"?"+query.Encode())
-		all.Items, all.Next = append(all.Items, page.Items...), page.Next
+		all.Items = append(all.Items, page.Items...)
+		all.Next = page.Next
 		if err != nil || all.Next == "" || (p.Limit > 0 && len(all.Items) >= p.Limit) {
 			return all, err
 		}
 	}
 }
 
-// Names returns the ids in one of the API's lists, to complete a command line that
-// has some words so far. If it cannot, quickly, there are none.
+// Names returns the ids in one of the API's lists, for shell completion. It takes --url and
+// --ca from the words typed so far. If the API does not answer within a second, it returns
+// none.
 func Names(words []string, of string) (names []string) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()

@@ -65,7 +65,7 @@ type session struct {
 	json bool
 }
 
-// ProvideSession is how kong makes one.
+// ProvideSession is called by kong to make the session for a command.
 func (c *Command) ProvideSession(t Terminal) (*session, error) { //nolint:revive // only this package's commands take it
 	api, err := newClient(t.Context, c.URL, c.CA)
 	return &session{t, api, c.JSON}, err

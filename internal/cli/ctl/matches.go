@@ -20,7 +20,7 @@ var matchColumns = columns[control.Result]{"MATCH ENDED QUEUE RATED TICKS PEOPLE
 			first = append(first, s.Name)
 		}
 	}
-	return row{r.ID, when(r.EndedAt), r.Queue, r.Rated, r.Ticks, people, strings.Join(first, ", ")}
+	return row{r.ID, localTime(r.EndedAt), r.Queue, r.Rated, r.Ticks, people, strings.Join(first, ", ")}
 }}
 
 var standingColumns = columns[control.Standing]{"RANK POINTS TEAM PLAYER RATING NAME", func(s control.Standing) row {
@@ -28,7 +28,7 @@ var standingColumns = columns[control.Standing]{"RANK POINTS TEAM PLAYER RATING 
 	if s.Rating != nil {
 		rating = fmt.Sprintf("%.1f → %.1f", s.Rating.Before.Score, s.Rating.After.Score)
 	}
-	return row{fmt.Sprint(s.Rank, either(s.Left, " (left)", "")), s.Points, s.Team, either(s.Bot, "(bot)", s.Player), rating, s.Name}
+	return row{fmt.Sprint(s.Rank, choose(s.Left, " (left)", "")), s.Points, s.Team, choose(s.Bot, "(bot)", s.Player), rating, s.Name}
 }}
 
 type matchesList struct {
@@ -46,16 +46,16 @@ type matchesShow struct {
 }
 
 func (c *matchesShow) Run(s *session) error {
-	r, err := get[control.Result](s.client, at("matches", c.Match))
+	r, err := get[control.Result](s.client, itemPath("matches", c.Match))
 	return s.show(r, err, func() {
-		matchColumns.down(s, r)
+		matchColumns.printVertically(s, r)
 		fmt.Fprintln(s.Stdout)
 		s.table(standingColumns.rows(r.Standings...)...)
 	})
 }
 
 type matchesCreate struct {
-	aQueue
+	queueArg
 	Players []string `arg:"" help:"Each player's id, or ID=NAME. They fill the teams in turn."`
 	Options string   `placeholder:"JSON" help:"Options to set over the queue's, as in {\"goals\": 3}."`
 	Rated   bool     `help:"Rate the result, in a rated queue."`
@@ -71,5 +71,5 @@ func (c *matchesCreate) Run(s *session) error {
 		m.Players = append(m.Players, adminapi.Entrant{ID: id, Name: name})
 	}
 	r, err := post[adminapi.RoomDetail](s.client, "/v1/matches", m)
-	return s.show(r, err, func() { s.say("Room %s has started on pod %s.", r.ID, r.Pod) })
+	return s.show(r, err, func() { s.printLine("Room %s has started on pod %s.", r.ID, r.Pod) })
 }

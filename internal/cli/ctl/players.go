@@ -8,12 +8,12 @@ import (
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 )
 
-var sitterColumns = columns[adminapi.Sitter]{"PLAYER ROOM SEAT TEAM LINK RTT LOSS MISSED NAME", func(p adminapi.Sitter) row {
-	return row{p.ID, p.Room, p.Seat, p.Team, p.Link, ms(p.RTTMS), share(p.Loss), share(p.Missed), p.Name}
+var seatColumns = columns[adminapi.Sitter]{"PLAYER ROOM SEAT TEAM LINK RTT LOSS MISSED NAME", func(p adminapi.Sitter) row {
+	return row{p.ID, p.Room, p.Seat, p.Team, p.Link, ms(p.RTTMS), percent(p.Loss), percent(p.Missed), p.Name}
 }}
 
 func until(b adminapi.Ban) string {
-	return either(b.Until.IsZero(), "for ever", "until "+when(b.Until))
+	return choose(b.Until.IsZero(), "for ever", "until "+localTime(b.Until))
 }
 
 type playersList struct {
@@ -24,22 +24,22 @@ type playersList struct {
 }
 
 func (c *playersList) Run(s *session) error {
-	return sitterColumns.list(s, "/v1/players", c.paging, c.pairs("name", c.Name, "link", c.Link)...)
+	return seatColumns.list(s, "/v1/players", c.paging, c.pairs("name", c.Name, "link", c.Link)...)
 }
 
-type aPlayer struct {
+type playerArg struct {
 	Player string `arg:"" help:"The player's id, as players list shows it."`
 }
 
-type playersShow struct{ aPlayer }
+type playersShow struct{ playerArg }
 
 func (c *playersShow) Run(s *session) error {
-	p, err := get[adminapi.PlayerDetail](s.client, at("players", c.Player))
+	p, err := get[adminapi.PlayerDetail](s.client, itemPath("players", c.Player))
 	return s.show(p, err, func() {
 		rows := []row{{"PLAYER", p.ID}, {"NAME", p.Name}, {"STATE", p.State}, {"QUEUE", p.Queue}}
 		if seat := p.Seat; seat != nil {
 			rows = append(rows, row{"ROOM", seat.Room}, row{"POD", seat.Pod},
-				row{"LINK", fmt.Sprintf("%s, %s, %s lost, %s of inputs missed", seat.Link, ms(seat.RTTMS), share(seat.Loss), share(seat.Missed))})
+				row{"LINK", fmt.Sprintf("%s, %s, %s lost, %s of inputs missed", seat.Link, ms(seat.RTTMS), percent(seat.Loss), percent(seat.Missed))})
 		}
 		for _, r := range p.Ratings {
 			rows = append(rows, row{"RATING", fmt.Sprintf("%.1f ± %.1f in %s, matches %d", r.Mu, r.Sigma, r.Queue, r.Matches)})
@@ -52,53 +52,54 @@ func (c *playersShow) Run(s *session) error {
 }
 
 type playersKick struct {
-	aPlayer
-	because
+	playerArg
+	reasonFlag
 }
 
 func (c *playersKick) Run(s *session) error {
-	done, err := post[adminapi.Done](s.client, at("players", c.Player)+"/kick", adminapi.Why(c.because))
-	return s.show(done, err, func() { s.say("Kicked %s.", c.Player) })
+	done, err := post[adminapi.Done](s.client, itemPath("players", c.Player)+"/kick", adminapi.Why(c.reasonFlag))
+	return s.show(done, err, func() { s.printLine("Kicked %s.", c.Player) })
 }
 
 type playersBan struct {
-	aPlayer
-	because
+	playerArg
+	reasonFlag
 	For *time.Duration `placeholder:"D" help:"How long, as in 24h (for ever)."`
 }
 
 func (c *playersBan) Run(s *session) error {
-	asked := adminapi.NewBan{Why: adminapi.Why(c.because)}
+	asked := adminapi.NewBan{Why: adminapi.Why(c.reasonFlag)}
 	if c.For != nil {
-		if asked.Seconds = int(math.Ceil(c.For.Seconds())); *c.For <= 0 {
+		asked.Seconds = int(math.Ceil(c.For.Seconds()))
+		if *c.For <= 0 {
 			return usagef("--for is %s; leave it out for a ban with no end", *c.For)
 		}
 	}
-	s.doubt(c.Player)
-	b, err := post[adminapi.Ban](s.client, at("players", c.Player)+"/ban", asked)
-	return s.show(b, err, func() { s.say("Banned %s %s.", b.Player, until(b)) })
+	s.warnIfUnknown(c.Player)
+	b, err := post[adminapi.Ban](s.client, itemPath("players", c.Player)+"/ban", asked)
+	return s.show(b, err, func() { s.printLine("Banned %s %s.", b.Player, until(b)) })
 }
 
-// doubt points out an id that may be a mistake. It need not be, since nothing is kept
-// of a player between matches that are not rated.
-func (s *session) doubt(player string) {
-	if p, err := get[adminapi.PlayerDetail](s.client, at("players", player)); err == nil && p.State == "idle" && len(p.Ratings) == 0 && p.Ban == nil {
+// warnIfUnknown points out an id that may be a mistake. It may also be right, since nothing is
+// stored about a player between unrated matches.
+func (s *session) warnIfUnknown(player string) {
+	if p, err := get[adminapi.PlayerDetail](s.client, itemPath("players", player)); err == nil && p.State == "idle" && len(p.Ratings) == 0 && p.Ban == nil {
 		fmt.Fprintf(s.Stderr, "Nobody with the id %q is playing, queued or rated. If that is a name, players list --name finds its id.\n", player)
 	}
 }
 
-type playersUnban struct{ aPlayer }
+type playersUnban struct{ playerArg }
 
 func (c *playersUnban) Run(s *session) error {
-	done, err := post[adminapi.Done](s.client, at("players", c.Player)+"/unban", nil)
-	return s.show(done, err, func() { s.say("Player %s is not banned.", c.Player) })
+	done, err := post[adminapi.Done](s.client, itemPath("players", c.Player)+"/unban", nil)
+	return s.show(done, err, func() { s.printLine("Player %s is not banned.", c.Player) })
 }
 
 type playersBans struct{ paging }
 
 func (c *playersBans) Run(s *session) error {
 	return columns[adminapi.Ban]{"PLAYER SINCE BANNED BY REASON", func(b adminapi.Ban) row {
-		return row{b.Player, when(b.At), until(b), b.By, b.Reason}
+		return row{b.Player, localTime(b.At), until(b), b.By, b.Reason}
 	}}.list(s, "/v1/bans", c.paging)
 }
 
@@ -110,8 +111,8 @@ type announce struct {
 
 func (c *announce) Run(s *session) error {
 	if c.Player != "" {
-		s.doubt(c.Player)
+		s.warnIfUnknown(c.Player)
 	}
 	done, err := post[adminapi.Done](s.client, "/v1/announcements", adminapi.Announcement(*c))
-	return s.show(done, err, func() { s.say("Announced.") })
+	return s.show(done, err, func() { s.printLine("Announced.") })
 }

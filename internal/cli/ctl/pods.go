@@ -25,19 +25,19 @@ func (c *podsList) Run(s *session) error {
 	return podColumns.list(s, "/v1/pods", c.paging, "state", c.State)
 }
 
-type aPod struct {
+type podArg struct {
 	Pod string `arg:"" predictor:"pods" help:"The pod's id."`
 }
 
-type podsShow struct{ aPod }
+type podsShow struct{ podArg }
 
 func (c *podsShow) Run(s *session) error {
-	p, err := get[adminapi.Pod](s.client, at("pods", c.Pod))
-	return s.show(p, err, func() { podColumns.down(s, p, row{"ADDRESS", p.Address}, row{"BUILDS", inJSON(p.Builds)}) })
+	p, err := get[adminapi.Pod](s.client, itemPath("pods", c.Pod))
+	return s.show(p, err, func() { podColumns.printVertically(s, p, row{"ADDRESS", p.Address}, row{"BUILDS", asJSON(p.Builds)}) })
 }
 
 type podsDrain struct {
-	aPod
+	podArg
 	Wait time.Duration `default:"10m" placeholder:"D" help:"How long to wait for it to be empty, or 0 not to (${default}). The drain goes on either way."`
 }
 
@@ -46,7 +46,7 @@ func (c *podsDrain) Run(s *session) error {
 	if err != nil {
 		return err
 	}
-	p, err := post[adminapi.Pod](s.client, at("pods", c.Pod)+"/drain", nil)
+	p, err := post[adminapi.Pod](s.client, itemPath("pods", c.Pod)+"/drain", nil)
 	if err != nil {
 		return err
 	}
@@ -58,26 +58,26 @@ func (c *podsDrain) Run(s *session) error {
 			err = checkNoneClosed(s, rooms.Items)
 		}
 	}
-	return s.show(p, err, func() { s.say("Pod %s is %s.", p.ID, p.State) })
+	return s.show(p, err, func() { s.printLine("Pod %s is %s.", p.ID, p.State) })
 }
 
 // follow reports each change until the pod is empty.
 func (c *podsDrain) follow(s *session, p adminapi.Pod) (adminapi.Pod, error) {
 	const every, stuckAfter = 250 * time.Millisecond, 10 * time.Second
-	var said string
+	var lastProgress string
 	for began := time.Now(); p.State == "draining"; {
 		progress := fmt.Sprintf("Draining: rooms left %d, players %d.", p.Rooms, p.Players)
 		if time.Since(began) > stuckAfter {
 			progress += " A room that no other pod can take must finish within the pod's --drain-for, or is closed."
 		}
-		if progress != said {
-			said = progress
+		if progress != lastProgress {
+			lastProgress = progress
 			fmt.Fprintln(s.Stderr, progress)
 		}
 		if time.Since(began) > c.Wait || !sched.Sleep(s.ctx, every) {
 			return p, fmt.Errorf("stopped waiting for pod %s, which is still draining", p.ID)
 		}
-		now, err := get[adminapi.Pod](s.client, at("pods", c.Pod))
+		now, err := get[adminapi.Pod](s.client, itemPath("pods", c.Pod))
 		if gone, ok := errors.AsType[*problem](err); ok && gone.Status == http.StatusNotFound {
 			return adminapi.Pod{ID: p.ID, State: "gone"}, nil
 		} else if err != nil {
@@ -94,7 +94,7 @@ func (c *podsDrain) follow(s *session, p adminapi.Pod) (adminapi.Pod, error) {
 func checkNoneClosed(s *session, rooms []adminapi.Room) error {
 	var closed []string
 	for _, r := range rooms {
-		if now, _ := get[adminapi.RoomDetail](s.client, at("rooms", r.ID)); now.Reason == control.ServerStopped {
+		if now, _ := get[adminapi.RoomDetail](s.client, itemPath("rooms", r.ID)); now.Reason == control.ServerStopped {
 			closed = append(closed, r.ID)
 		}
 	}
@@ -104,17 +104,17 @@ func checkNoneClosed(s *session, rooms []adminapi.Room) error {
 	return nil
 }
 
-type podsUndrain struct{ aPod }
+type podsUndrain struct{ podArg }
 
 func (c *podsUndrain) Run(s *session) error {
-	p, err := post[adminapi.Pod](s.client, at("pods", c.Pod)+"/undrain", nil)
-	return s.show(p, err, func() { s.say("Pod %s takes rooms again, unless it is stopping.", p.ID) })
+	p, err := post[adminapi.Pod](s.client, itemPath("pods", c.Pod)+"/undrain", nil)
+	return s.show(p, err, func() { s.printLine("Pod %s takes rooms again, unless it is stopping.", p.ID) })
 }
 
 type podsScaling struct{}
 
 func (*podsScaling) Run(s *session) error {
 	return columns[adminapi.Decision]{"SINCE UNTIL ACTION PODS WANTED WHY", func(d adminapi.Decision) row {
-		return row{when(d.Since), when(d.At), d.Action, d.Replicas, d.Wanted, d.Message + either(d.Error == "", "", "; failed: "+d.Error)}
+		return row{localTime(d.Since), localTime(d.At), d.Action, d.Replicas, d.Wanted, d.Message + choose(d.Error == "", "", "; failed: "+d.Error)}
 	}}.list(s, "/v1/scaler", paging{})
 }

@@ -14,18 +14,18 @@ import (
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 )
 
-// commands reports the characters that a terminal would obey, or that would reorder
-// the rest of a line.
-func commands(r rune) bool {
+// isControl reports whether a terminal would obey a character, or let it reorder the rest of a
+// line.
+func isControl(r rune) bool {
 	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 }
 
-// printable spells out what a terminal would not merely show. In JSON, the result
-// means the same.
+// printable escapes the characters that a terminal would not merely show. Applied to JSON, it
+// keeps the meaning.
 func printable(text string) string {
 	var b strings.Builder
 	for _, r := range text {
-		if commands(r) {
+		if isControl(r) {
 			fmt.Fprintf(&b, `\u%04x`, r)
 		} else {
 			b.WriteRune(r)
@@ -34,8 +34,8 @@ func printable(text string) string {
 	return b.String()
 }
 
-// A row's cells are printed as fmt would. Players' own text goes in the last, where a
-// script that runs from right to left has nothing to mix with.
+// A row's cells are printed as fmt would print them. Text written by players goes in the last
+// cell, where right-to-left writing cannot reorder other cells.
 type row []any
 
 func (s *session) table(rows ...row) {
@@ -47,7 +47,8 @@ func (s *session) table(rows ...row) {
 			if j == len(widths) {
 				widths = append(widths, 0)
 			}
-			cells[i], widths[j] = append(cells[i], cell), max(widths[j], uniseg.StringWidth(cell))
+			cells[i] = append(cells[i], cell)
+			widths[j] = max(widths[j], uniseg.StringWidth(cell))
 		}
 	}
 	for _, line := range cells {
@@ -59,34 +60,34 @@ func (s *session) table(rows ...row) {
 	}
 }
 
-// say prints a line, whose arguments may be anybody's text.
-func (s *session) say(format string, args ...any) {
+// printLine prints a line. Its arguments may be untrusted text.
+func (s *session) printLine(format string, args ...any) {
 	fmt.Fprintln(s.Stdout, printable(fmt.Sprintf(format, args...)))
 }
 
-// show prints an answer as JSON, or has it put into words.
-func (s *session) show(answer any, err error, inWords func()) error {
+// show prints a response as JSON if --json was given, and otherwise calls printText.
+func (s *session) show(answer any, err error, printText func()) error {
 	if err != nil {
 		return err
 	}
 	if !s.json {
-		inWords()
+		printText()
 		return nil
 	}
 	text, err := json.Marshal(answer)
-	s.say("%s", text)
+	s.printLine("%s", text)
 	return err
 }
 
 // columns say how to print one kind of item.
 type columns[T any] struct {
-	heads string
-	row   func(T) row
+	headings string
+	row      func(T) row
 }
 
 func (c columns[T]) rows(items ...T) []row {
 	var heads row
-	for head := range strings.FieldsSeq(c.heads) {
+	for head := range strings.FieldsSeq(c.headings) {
 		heads = append(heads, head)
 	}
 	rows := []row{heads}
@@ -96,8 +97,9 @@ func (c columns[T]) rows(items ...T) []row {
 	return rows
 }
 
-// down prints one item with its heads at the left.
-func (c columns[T]) down(s *session, item T, more ...row) {
+// printVertically prints one item as rows of a heading and a value, followed by those of more
+// that have a value.
+func (c columns[T]) printVertically(s *session, item T, more ...row) {
 	both := c.rows(item)
 	var rows []row
 	for i, head := range both[0] {
@@ -112,27 +114,28 @@ func (c columns[T]) list(s *session, path string, p paging, filters ...string) e
 }
 
 func (c columns[T]) page(s *session, page adminapi.Page[T]) {
-	if s.table(c.rows(page.Items...)...); page.Next != "" {
+	s.table(c.rows(page.Items...)...)
+	if page.Next != "" {
 		fmt.Fprintf(s.Stderr, "There are more. Add --limit 0 for all, or --cursor %s for the next.\n", printable(page.Next))
 	}
 }
 
 func age(seconds int) time.Duration { return time.Duration(seconds) * time.Second }
 func ms(n float64) string           { return fmt.Sprintf("%.1f ms", n) }
-func share(n float64) string        { return fmt.Sprintf("%.1f%%", 100*n) }
-func when(t time.Time) string       { return t.Local().Format(time.DateTime) }
+func percent(n float64) string      { return fmt.Sprintf("%.1f%%", 100*n) }
+func localTime(t time.Time) string  { return t.Local().Format(time.DateTime) }
 
-func either(which bool, yes, no string) string {
+func choose(which bool, yes, no string) string {
 	if which {
 		return yes
 	}
 	return no
 }
 
-func inJSON[V any](values map[string]V) string {
+func asJSON[V any](values map[string]V) string {
 	if len(values) == 0 {
 		return ""
 	}
-	text, _ := json.Marshal(values) // they came from JSON
+	text, _ := json.Marshal(values) // The values came from JSON, so this cannot fail.
 	return string(text)
 }

@@ -21,13 +21,13 @@ import (
 // that counts them, so that a file which was cut short is known to be.
 const exportFormat = 1
 
-type line struct {
+type exportLine struct {
 	Format int `json:"tickyard_records,omitzero"`
 	adminapi.Record
 	Count *int `json:"count,omitzero"`
 }
 
-type exported struct {
+type exportCounts struct {
 	Ratings int `json:"ratings"`
 	Bans    int `json:"bans"`
 	Results int `json:"results"`
@@ -41,28 +41,32 @@ func (c *exportRecords) Run(s *session) error {
 	if info, err := os.Stat(c.File); c.File == "-" || (err == nil && !info.Mode().IsRegular()) {
 		return usagef("an export goes to an ordinary file, which %s is not", c.File)
 	}
-	draft, err := os.CreateTemp(filepath.Dir(c.File), ".tickyard-export-*")
+	temporary, err := os.CreateTemp(filepath.Dir(c.File), ".tickyard-export-*")
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", c.File, errors.Unwrap(err))
 	}
-	defer os.Remove(draft.Name())
-	out := bufio.NewWriter(draft)
+	defer os.Remove(temporary.Name())
+	out := bufio.NewWriter(temporary)
 	n, err := export(s.client, json.NewEncoder(out))
-	if err = cmp.Or(err, out.Flush(), draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), c.File)
+	if err = cmp.Or(err, out.Flush(), temporary.Sync(), temporary.Close()); err == nil {
+		err = os.Rename(temporary.Name(), c.File)
 	}
-	return s.show(n, err, func() { s.say("Wrote %s: ratings %d, bans %d, results %d.", c.File, n.Ratings, n.Bans, n.Results) })
+	return s.show(n, err, func() {
+		s.printLine("Wrote %s: ratings %d, bans %d, results %d.", c.File, n.Ratings, n.Bans, n.Results)
+	})
 }
 
-// export leaves the errors of writing to its writer, which keeps them.
-func export(c *client, out *json.Encoder) (n exported, err error) {
-	_ = out.Encode(line{Format: exportFormat})
+// export writes every record. It ignores write errors until the last, because the buffered
+// writer remembers them.
+func export(c *client, out *json.Encoder) (n exportCounts, err error) {
+	_ = out.Encode(exportLine{Format: exportFormat})
 	for page, more := (adminapi.Page[adminapi.Record]{}), true; more; more = page.Next != "" {
 		if page, err = get[adminapi.Page[adminapi.Record]](c, "/v1/records?limit=1000&cursor="+page.Next); err != nil {
 			return n, err
 		}
 		for _, r := range page.Items {
-			switch _ = out.Encode(line{Record: r}); {
+			_ = out.Encode(exportLine{Record: r})
+			switch {
 			case r.Rating != nil:
 				n.Ratings++
 			case r.Ban != nil:
@@ -72,7 +76,7 @@ func export(c *client, out *json.Encoder) (n exported, err error) {
 			}
 		}
 	}
-	return n, out.Encode(line{Count: new(n.Ratings + n.Bans + n.Results)})
+	return n, out.Encode(exportLine{Count: new(n.Ratings + n.Bans + n.Results)})
 }
 
 type importRecords struct {
@@ -98,11 +102,12 @@ func (c *importRecords) Run(s *session) error {
 		if err != nil {
 			return fmt.Errorf("after %d records: %w; it is safe to import the file again", sum.Added+sum.Skipped, err)
 		}
-		sum.Added, sum.Skipped = sum.Added+done.Added, sum.Skipped+done.Skipped
+		sum.Added += done.Added
+		sum.Skipped += done.Skipped
 		return nil
 	})
 	return s.show(sum, err, func() {
-		s.say("Added %d. Skipped %d that the cluster has, or would no longer keep.", sum.Added, sum.Skipped)
+		s.printLine("Added %d. Skipped %d that the cluster has, or would no longer keep.", sum.Added, sum.Skipped)
 	})
 }
 
@@ -112,7 +117,9 @@ func readRecords(file io.Reader, take func([]adminapi.Record) error) error {
 	lines := bufio.NewScanner(file)
 	lines.Buffer(nil, maxLine)
 	validator := huma.NewModelValidator()
-	batch, size, count, begun, ended := []adminapi.Record{}, 0, 0, false, false
+	batch := []adminapi.Record{}
+	var size, count int   // the bytes in the batch, and the records in the file so far
+	var begun, ended bool // whether the format's line and the count's line have been read
 	for number := 1; lines.Scan(); number++ {
 		text := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
 		if len(text) == 0 {
@@ -130,11 +137,15 @@ func readRecords(file io.Reader, take func([]adminapi.Record) error) error {
 		case !begun:
 			begun = true
 		case l.Count != nil:
-			if ended = true; *l.Count != count {
+			ended = true
+			if *l.Count != count {
 				err = fmt.Errorf("it counts %d records, and there are %d; correct it if you meant to change them", *l.Count, count)
 			}
 		default:
-			batch, size, count, err = append(batch, l.Record), size+len(text), count+1, cmp.Or(l.Check(), validate(validator, text))
+			batch = append(batch, l.Record)
+			size += len(text)
+			count++
+			err = cmp.Or(l.Check(), validate(validator, text))
 		}
 		if err != nil {
 			return fmt.Errorf("line %d: %w", number, err)
@@ -152,15 +163,17 @@ func readRecords(file io.Reader, take func([]adminapi.Record) error) error {
 	return lines.Err()
 }
 
-// validate checks a record as the API will, but before a field that it lacks has become 0.
+// validate checks a record as the API will. It works on the JSON itself, since decoding would
+// turn a missing field into 0.
 func validate(v *huma.ModelValidator, record []byte) error {
 	var value any
-	_ = json.Unmarshal(record, &value) // it has been read once
+	_ = json.Unmarshal(record, &value) // The record has already been decoded once.
 	return cmp.Or(v.Validate(reflect.TypeFor[adminapi.Record](), value)...)
 }
 
-// readLine refuses what it would lose, such as a misspelt field.
-func readLine(text []byte) (l line, err error) {
+// readLine decodes a line, and refuses anything that decoding would drop, such as a misspelt
+// field.
+func readLine(text []byte) (l exportLine, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	if err = decoder.Decode(&l); err == nil && decoder.InputOffset() < int64(len(text)) {

@@ -29,47 +29,47 @@ func (c *roomsList) Run(s *session) error {
 	return roomColumns.list(s, "/v1/rooms", c.paging, c.pairs()...)
 }
 
-type aRoom struct {
+type roomArg struct {
 	Room string `arg:"" predictor:"rooms" help:"The room's id."`
 }
 
-type roomsShow struct{ aRoom }
+type roomsShow struct{ roomArg }
 
 func (c *roomsShow) Run(s *session) error {
-	r, err := get[adminapi.RoomDetail](s.client, at("rooms", c.Room))
+	r, err := get[adminapi.RoomDetail](s.client, itemPath("rooms", c.Room))
 	return s.show(r, err, func() {
-		roomColumns.down(s, r.Room, row{"BUILD", r.Build}, row{"RATED", r.Rated}, row{"RESTORES", r.Restores}, row{"OPTIONS", inJSON(r.Options)},
+		roomColumns.printVertically(s, r.Room, row{"BUILD", r.Build}, row{"RATED", r.Rated}, row{"RESTORES", r.Restores}, row{"OPTIONS", asJSON(r.Options)},
 			row{"WATCH", r.WatchURL}, row{"REASON", r.Reason})
 		if r.Result != nil {
 			fmt.Fprintln(s.Stdout)
 			s.table(standingColumns.rows(r.Result.Standings...)...)
 		} else if len(r.Seats) > 0 {
 			fmt.Fprintln(s.Stdout)
-			s.table(sitterColumns.rows(r.Seats...)...)
+			s.table(seatColumns.rows(r.Seats...)...)
 		}
 	})
 }
 
-type because struct {
+type reasonFlag struct {
 	Reason string `placeholder:"TEXT" help:"What to tell the players concerned."`
 }
 
 type roomsClose struct {
-	aRoom
-	because
+	roomArg
+	reasonFlag
 }
 
 func (c *roomsClose) Run(s *session) error {
-	r, err := post[adminapi.RoomDetail](s.client, at("rooms", c.Room)+"/close", adminapi.Why(c.because))
-	return s.show(r, err, func() { s.say("Room %s %s.", r.ID, either(r.Result == nil, "is closed", "had already finished")) })
+	r, err := post[adminapi.RoomDetail](s.client, itemPath("rooms", c.Room)+"/close", adminapi.Why(c.reasonFlag))
+	return s.show(r, err, func() { s.printLine("Room %s %s.", r.ID, choose(r.Result == nil, "is closed", "had already finished")) })
 }
 
 type roomsMove struct {
-	aRoom
+	roomArg
 	To string `placeholder:"POD" predictor:"pods" help:"Where to (the emptiest pod that can take it)."`
 }
 
 func (c *roomsMove) Run(s *session) error {
-	r, err := post[adminapi.RoomDetail](s.client, at("rooms", c.Room)+"/move", adminapi.Move{To: c.To})
-	return s.show(r, err, func() { s.say("Room %s is on pod %s.", r.ID, r.Pod) })
+	r, err := post[adminapi.RoomDetail](s.client, itemPath("rooms", c.Room)+"/move", adminapi.Move{To: c.To})
+	return s.show(r, err, func() { s.printLine("Room %s is on pod %s.", r.ID, r.Pod) })
 }

@@ -22,7 +22,7 @@ func Redis() (url string, stop func(), err error) {
 	}
 	done := make(chan struct{})
 	var wg sync.WaitGroup
-	wg.Go(func() { // its keys expire only when it is told that time has passed
+	wg.Go(func() { // miniredis expires keys only when it is told that time has passed.
 		const step = 250 * time.Millisecond
 		for {
 			select {
@@ -33,7 +33,12 @@ func Redis() (url string, stop func(), err error) {
 			}
 		}
 	})
-	return "redis://:" + password + "@" + redis.Addr(), func() { close(done); wg.Wait(); redis.Close() }, nil
+	stop = func() {
+		close(done)
+		wg.Wait()
+		redis.Close()
+	}
+	return "redis://:" + password + "@" + redis.Addr(), stop, nil
 }
 
 // NATS starts a NATS server, and returns its URL and a way to stop it.
@@ -46,7 +51,10 @@ func NATS() (url string, stop func(), err error) {
 		return "", nil, fmt.Errorf("starting the embedded NATS: %w", err)
 	}
 	nats.Start()
-	stop = func() { nats.Shutdown(); nats.WaitForShutdown() }
+	stop = func() {
+		nats.Shutdown()
+		nats.WaitForShutdown()
+	}
 	if !nats.ReadyForConnections(30 * time.Second) {
 		stop()
 		return "", nil, errors.New("the embedded NATS did not start")

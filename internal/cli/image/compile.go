@@ -21,8 +21,8 @@ type compiler struct {
 
 var releaseFlags = []string{"-trimpath", "-ldflags=-s -w"}
 
-// bundles has the program write its own, from the source as it is now. Those of the
-// running process could be of another build.
+// bundles runs the program's bundle command, from the source as it is now. The running
+// process's own bundles could be of another build.
 func (c compiler) bundles(ctx context.Context, program string) (files, error) {
 	fmt.Fprintln(c.progress, "Building the bundles.")
 	dir := filepath.Join(c.dir, "bundles")

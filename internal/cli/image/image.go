@@ -36,7 +36,7 @@ type Spec struct {
 
 // Images are one program for several processors. The same source and the same Go
 // give the same digests.
-type Images struct{ each []v1.Image }
+type Images struct{ perArch []v1.Image }
 
 // Build compiles the programs and their bundles.
 func Build(ctx context.Context, spec Spec) (*Images, error) {
@@ -60,12 +60,12 @@ func Build(ctx context.Context, spec Spec) (*Images, error) {
 		if err != nil {
 			return nil, err
 		}
-		// What changes least comes first.
-		image, err := assemble(arch, roots(), executable(scalerName, scaler), executable(programName, program), bundles)
+		// The layers that change least come first.
+		image, err := assemble(arch, rootCertificates(), executable(scalerName, scaler), executable(programName, program), bundles)
 		if err != nil {
 			return nil, fmt.Errorf("packing the image for %s: %w", arch, err)
 		}
-		images.each = append(images.each, image)
+		images.perArch = append(images.perArch, image)
 	}
 	return images, nil
 }

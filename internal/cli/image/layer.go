@@ -21,9 +21,9 @@ type files map[string][]byte
 
 func executable(name string, content []byte) files { return files{path.Join(binDir, name): content} }
 
-// roots are Mozilla's authorities, for webhooks, JWKS and managed servers. Those that
+// rootCertificates are Mozilla's authorities, for webhooks, JWKS and managed servers. Those that
 // are trusted only on conditions are left out, as a PEM file cannot state them.
-func roots() files {
+func rootCertificates() files {
 	var text []byte
 	for root := range bundle.Roots() {
 		if root.Constraint == nil {
@@ -35,7 +35,8 @@ func roots() files {
 
 func (f files) layer() (v1.Layer, error) {
 	var packed bytes.Buffer
-	compressor, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // the level is valid
+	// The level is valid, so this cannot fail.
+	compressor, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
 	if err := f.archive(compressor); err != nil {
 		return nil, err
 	}

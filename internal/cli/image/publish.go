@@ -50,7 +50,7 @@ func (images *Images) Push(ctx context.Context, n Name) (digest string, err erro
 	ctx, cancel := context.WithTimeout(ctx, pushTimeout)
 	defer cancel()
 	var index v1.ImageIndex = empty.Index
-	for _, image := range images.each {
+	for _, image := range images.perArch {
 		config, err := image.ConfigFile()
 		if err != nil {
 			return "", err
@@ -66,5 +66,5 @@ func (images *Images) Push(ctx context.Context, n Name) (digest string, err erro
 
 // Save writes the first image as an archive that Docker, kind and containerd load.
 func (images *Images) Save(path string, n Name) error {
-	return tarball.WriteToFile(path, n.tag, images.each[0])
+	return tarball.WriteToFile(path, n.tag, images.perArch[0])
 }

@@ -27,8 +27,8 @@ import (
 const ServiceAccount = "/var/run/secrets/kubernetes.io/serviceaccount"
 
 const (
-	// patience covers an API server's restart, and a new node's network coming up.
-	patience       = 30 * time.Second
+	// retryFor covers an API server's restart, and a new node's network coming up.
+	retryFor       = 30 * time.Second
 	requestTimeout = 5 * time.Second
 	retryAfter     = 250 * time.Millisecond
 	maxNode        = 4 << 20
@@ -47,9 +47,9 @@ func InCluster(account string) (*API, error) {
 	if host == "" {
 		return nil, errors.New("KUBERNETES_SERVICE_HOST is not set, so this is not a Kubernetes pod")
 	}
-	token, noToken := os.ReadFile(filepath.Join(account, "token"))
-	ca, noCA := os.ReadFile(filepath.Join(account, "ca.crt"))
-	if err := cmp.Or(noToken, noCA); err != nil {
+	token, tokenErr := os.ReadFile(filepath.Join(account, "token"))
+	ca, caErr := os.ReadFile(filepath.Join(account, "ca.crt"))
+	if err := cmp.Or(tokenErr, caErr); err != nil {
 		return nil, fmt.Errorf("the pod has no service account (see automountServiceAccountToken): %w", err)
 	}
 	roots := x509.NewCertPool()
@@ -67,14 +67,14 @@ func InCluster(account string) (*API, error) {
 }
 
 // Addresses returns a node's ExternalIP, or else its InternalIP: the first of
-// each IP family. It keeps asking for a while if the server is away.
+// each IP family. It keeps asking for a while if the server is unreachable.
 func (a *API) Addresses(ctx context.Context, name string) ([]netip.Addr, error) {
-	for deadline := time.Now().Add(patience); ; {
-		n, again, err := a.get(ctx, name)
+	for deadline := time.Now().Add(retryFor); ; {
+		n, retry, err := a.get(ctx, name)
 		if err == nil {
 			return n.reachable(name)
 		}
-		if !again || time.Now().After(deadline) {
+		if !retry || time.Now().After(deadline) {
 			return nil, fmt.Errorf("cannot read node %s from Kubernetes: %w", name, err)
 		}
 		select {
@@ -85,8 +85,8 @@ func (a *API) Addresses(ctx context.Context, name string) ([]netip.Addr, error) 
 	}
 }
 
-// get says of a failure whether asking again may help.
-func (a *API) get(ctx context.Context, name string) (n node, again bool, err error) {
+// get reads a node. If it fails, it reports whether a retry may help.
+func (a *API) get(ctx context.Context, name string) (n node, retry bool, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "https://"+a.address+"/api/v1/nodes/"+url.PathEscape(name), nil)
 	if err != nil {
 		return n, false, err

@@ -111,7 +111,7 @@ func TestAServerThatStaysAwayIsGivenUp(t *testing.T) {
 		away := errors.New("no route")
 		dial := func(context.Context, string, string) (net.Conn, error) { return nil, away }
 		api, began := &API{address: "127.0.0.1:1", client: &http.Client{Transport: &http.Transport{DialContext: dial}}}, time.Now()
-		if _, err := api.Addresses(t.Context(), "a"); !errors.Is(err, away) || time.Since(began).Truncate(time.Second) != patience {
+		if _, err := api.Addresses(t.Context(), "a"); !errors.Is(err, away) || time.Since(began).Truncate(time.Second) != retryFor {
 			t.Errorf("after %s: %v", time.Since(began), err)
 		}
 	})

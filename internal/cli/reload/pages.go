@@ -27,18 +27,18 @@ type Pages struct {
 	status   atomic.Value
 }
 
-func newPages(ctx context.Context, news <-chan status) *Pages {
+func newPages(ctx context.Context, statuses <-chan status) *Pages {
 	p := &Pages{run: rand.Text(), stopping: ctx.Done()}
 	p.status.Store(status{})
-	go follow(ctx, news, func(s status) { p.status.Store(s) })
+	go follow(ctx, statuses, func(s status) { p.status.Store(s) })
 	return p
 }
 
-func follow(ctx context.Context, news <-chan status, heed func(status)) {
+func follow(ctx context.Context, statuses <-chan status, handle func(status)) {
 	for {
 		select {
-		case s := <-news:
-			heed(s)
+		case s := <-statuses:
+			handle(s)
 		case <-ctx.Done():
 			return
 		}
@@ -46,8 +46,8 @@ func follow(ctx context.Context, news <-chan status, heed func(status)) {
 }
 
 // Head returns what a page must have in its head, given the path that Pages is served under.
-func (p *Pages) Head(under string) string {
-	return fmt.Sprintf(`<link rel="stylesheet" href="%sreload.css"><script type="module" src="%[1]sreload.js?run=%s"></script>`, under, p.run)
+func (p *Pages) Head(prefix string) string {
+	return fmt.Sprintf(`<link rel="stylesheet" href="%sreload.css"><script type="module" src="%[1]sreload.js?run=%s"></script>`, prefix, p.run)
 }
 
 func (p *Pages) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -56,7 +56,8 @@ func (p *Pages) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case "status":
 		p.serveStatus(w)
 	case "reload.js":
-		w.Header().Set("Content-Type", "text/javascript; charset=utf-8") // a system's own table can have it wrong
+		// The operating system's own table of MIME types can be wrong.
+		w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
 		fallthrough
 	default:
 		http.ServeFileFS(w, r, page, "page/"+name)
@@ -66,11 +67,12 @@ func (p *Pages) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (p *Pages) serveStatus(w http.ResponseWriter) {
 	select {
 	case <-p.stopping:
-		// Matches end before the gateway does, and a page must not take that for its player's choice.
+		// Matches end before the gateway stops, and a page must not conclude that its player chose
+		// to leave.
 		http.Error(w, "stopping", http.StatusServiceUnavailable)
 	default:
 		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(struct { // the page has gone
+		_ = json.NewEncoder(w).Encode(struct { // This fails only if the page has gone.
 			Run string `json:"run"`
 			status
 		}{p.run, p.status.Load().(status)})

@@ -1,10 +1,11 @@
 // Package reload keeps dev, and the pages that it serves, up to date with the source.
 //
-// The process that the user started serves the first build itself. After an edit it
-// builds the program again, has that check its settings and write its bundles, and only
-// then stops serving and runs it as a child on the same addresses. A child's standard
-// input tells it what pages should show, and ends it by closing, so it cannot outlive
-// its parent on any system.
+// The process that the user started serves the first build itself. After an edit, it builds the
+// program again, and has the new program check its settings and write its bundles. Only then
+// does it stop serving, and run the new program as a child on the same addresses.
+//
+// The child reads from its standard input what pages should show. It ends when that input
+// closes, so it cannot outlive its parent on any system.
 package reload
 
 import (
@@ -17,7 +18,7 @@ import (
 	"time"
 )
 
-const lookEvery = 150 * time.Millisecond
+const pollInterval = 150 * time.Millisecond
 
 // A Supervisor runs one build of the program after another.
 type Supervisor struct {
@@ -42,70 +43,78 @@ type version struct {
 // A run is a version that is serving.
 type run struct {
 	*version
-	news   chan status
-	cancel func()
-	over   chan struct{}
-	err    error // once it is over
+	statuses chan status
+	cancel   func()
+	done     chan struct{}
+	err      error // It is set once done is closed.
 }
 
 func start(ctx context.Context, v *version) *run {
 	ctx, cancel := context.WithCancel(ctx)
-	r := &run{version: v, news: make(chan status, 1), cancel: cancel, over: make(chan struct{})}
-	go func() { r.err = v.serve(ctx, r.news); close(r.over) }()
+	r := &run{version: v, statuses: make(chan status, 1), cancel: cancel, done: make(chan struct{})}
+	go func() {
+		r.err = v.serve(ctx, r.statuses)
+		close(r.done)
+	}()
 	return r
 }
 
-// show never waits, since only the newest status matters.
+// show replaces the status that the run has yet to take, since only the newest matters. It
+// never waits.
 func (r *run) show(s status) {
 	select {
-	case <-r.news:
+	case <-r.statuses:
 	default:
 	}
-	r.news <- s
+	r.statuses <- s
 }
 
-// stop drops the run's error, which no longer matters.
+// stop ends the run, and ignores its error.
 func (r *run) stop() {
 	r.cancel()
-	<-r.over
+	<-r.done
 }
 
 // Run serves until ctx ends, or no build is left that can.
 func (s Supervisor) Run(ctx context.Context) error {
-	edits, ready := newWatch(s.Source), make(chan struct{}, 2)
-	current := start(ctx, &version{discard: func() {}, serve: func(ctx context.Context, news <-chan status) error {
-		return s.Serve(ctx, newPages(ctx, news), func() { ready <- struct{}{} })
+	edits, ready := newWatcher(s.Source), make(chan struct{}, 2)
+	current := start(ctx, &version{discard: func() {}, serve: func(ctx context.Context, statuses <-chan status) error {
+		return s.Serve(ctx, newPages(ctx, statuses), func() { ready <- struct{}{} })
 	}})
 	var previous *version
-	forget := func() {
+	discardPrevious := func() {
 		if previous != nil {
 			previous.discard()
 		}
 	}
-	defer func() { current.discard(); forget() }()
+	defer func() {
+		current.discard()
+		discardPrevious()
+	}()
 
-	var looks <-chan time.Time
-	starter := os.Getppid()
+	var polls <-chan time.Time
+	parent := os.Getppid()
 	for {
 		select {
 		case <-ready:
-			looks = time.Tick(lookEvery)
-		case <-current.over:
-			if current.cancel(); current.err == nil || ctx.Err() != nil || previous == nil {
+			polls = time.Tick(pollInterval)
+		case <-current.done:
+			current.cancel()
+			if current.err == nil || ctx.Err() != nil || previous == nil {
 				return current.err
 			}
-			problem := fmt.Sprintf("The new build stopped (%v). The terminal has its last words.", current.err)
+			problem := fmt.Sprintf("The new build stopped (%v). Its last output is in the terminal.", current.err)
 			current.discard()
 			current, previous = start(ctx, previous), nil
 			s.report(current, problem)
-		case <-looks:
-			if os.Getppid() != starter && underGoRun() {
+		case <-polls:
+			if os.Getppid() != parent && underGoRun() {
 				current.stop()
 				return nil
 			}
 			if next := s.rebuild(ctx, edits, current); next != nil {
 				current.stop()
-				forget()
+				discardPrevious()
 				current, previous = start(ctx, next), current.version
 			}
 		}
@@ -113,7 +122,7 @@ func (s Supervisor) Run(ctx context.Context) error {
 }
 
 // rebuild returns the next version, if there has been an edit and it builds.
-func (s Supervisor) rebuild(ctx context.Context, edits *watch, current *run) *version {
+func (s Supervisor) rebuild(ctx context.Context, edits *watcher, current *run) *version {
 	name := edits.edited()
 	if name == "" {
 		return nil
@@ -140,7 +149,8 @@ func (s Supervisor) report(current *run, problem string) {
 // goRunFolder is where the go command keeps what it runs: in its work folder, or its cache.
 var goRunFolder = regexp.MustCompile(`/(b\d+/exe|[0-9a-f]{64}-d)$`)
 
-// underGoRun matters because go run does not pass on a signal that kills it.
+// underGoRun reports whether go run started this process. If go run is killed, it does not pass
+// the signal on, so this process has to notice that its parent is gone.
 func underGoRun() bool {
 	program, _ := os.Executable()
 	return goRunFolder.MatchString(filepath.ToSlash(filepath.Dir(program)))

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/mod/modfile"
 )
 
-// maxFiles bounds what one look at the source costs.
+// maxFiles bounds the cost of one poll of the source.
 const maxFiles = 10_000
 
 // A Source is the module that a program is built from.
@@ -57,7 +57,8 @@ func (s Source) patterns() []string {
 	patterns, packages := []string{"go.mod", "go.sum"}, []string{s.program}
 	for i := 0; i < len(packages); i++ {
 		dir := path.Clean("./" + strings.TrimPrefix(packages[i], s.module))
-		found, _ := build.ImportDir(filepath.Join(s.root, dir), 0) // one that is broken or missing is watched all the more
+		// A package that is broken or missing must be watched too, so the error is ignored.
+		found, _ := build.ImportDir(filepath.Join(s.root, dir), 0)
 		for _, pattern := range append(found.EmbedPatterns, "*.go") {
 			patterns = append(patterns, path.Join(dir, strings.TrimPrefix(pattern, "all:")))
 		}
@@ -76,14 +77,14 @@ type stamps map[string][2]int64
 func (s Source) stamp(patterns []string) stamps {
 	files, found := os.DirFS(s.root), stamps{}
 	for _, pattern := range patterns {
-		matches, _ := fs.Glob(files, pattern) // the compiler reports a bad one
+		matches, _ := fs.Glob(files, pattern) // The compiler reports a bad pattern.
 		for _, match := range matches {
 			_ = fs.WalkDir(files, match, func(name string, entry fs.DirEntry, err error) error {
 				if len(found) >= maxFiles {
 					return fs.SkipAll
 				}
 				if err != nil || entry.IsDir() || irrelevant(name) {
-					return nil // a file that has just gone is missing from the stamps, which is right
+					return nil // A file that has just been removed is rightly left out of the stamps.
 				}
 				if info, err := entry.Info(); err == nil {
 					found[name] = [2]int64{info.Size(), info.ModTime().UnixNano()}
@@ -109,41 +110,41 @@ func (now stamps) changeSince(before stamps) string {
 	return names[slices.IndexFunc(names, func(name string) bool { return now[name] != before[name] })]
 }
 
-// A watch reports edits to a source.
-type watch struct {
-	source       Source
-	patterns     []string
-	taken, heard stamps // at the last edit that was reported, and at the last look
-	owed         string // a file that stale saw change, even if it has changed back
+// A watcher reports edits to a source.
+type watcher struct {
+	source           Source
+	patterns         []string
+	reported, polled stamps // the files as of the last reported edit, and as of the last poll
+	changedInBuild   string // a file that stale saw change, even if it has since changed back
 }
 
-func newWatch(s Source) *watch {
-	w := &watch{source: s}
-	w.take()
+func newWatcher(s Source) *watcher {
+	w := &watcher{source: s}
+	w.reset()
 	return w
 }
 
-func (w *watch) take() {
-	w.patterns = w.source.patterns() // an edit may have brought imports or embedded files
-	w.taken = w.source.stamp(w.patterns)
-	w.heard, w.owed = w.taken, ""
+func (w *watcher) reset() {
+	w.patterns = w.source.patterns() // An edit may have added imports or embedded files.
+	w.reported = w.source.stamp(w.patterns)
+	w.polled, w.changedInBuild = w.reported, ""
 }
 
-// edited names a file that has changed since it last named one. It waits for two looks
-// that agree, so that a save of several files makes one build.
-func (w *watch) edited() string {
-	now, before := w.source.stamp(w.patterns), w.heard
-	w.heard = now
-	name := cmp.Or(now.changeSince(w.taken), w.owed)
+// edited returns the name of a file that has changed since the last reported edit, or "". It
+// waits for two polls that agree, so that saving several files causes one build.
+func (w *watcher) edited() string {
+	now, before := w.source.stamp(w.patterns), w.polled
+	w.polled = now
+	name := cmp.Or(now.changeSince(w.reported), w.changedInBuild)
 	if name == "" || !maps.Equal(now, before) {
 		return ""
 	}
-	w.take()
+	w.reset()
 	return name
 }
 
-// stale reports whether edited will have more to say.
-func (w *watch) stale() bool {
-	w.owed = w.source.stamp(w.patterns).changeSince(w.taken)
-	return w.owed != ""
+// stale reports whether the source has changed again since the last reported edit.
+func (w *watcher) stale() bool {
+	w.changedInBuild = w.source.stamp(w.patterns).changeSince(w.reported)
+	return w.changedInBuild != ""
 }

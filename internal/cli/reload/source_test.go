@@ -36,7 +36,7 @@ func TestAWatchNamesEditsToWhatTheProgramIsMadeOf(t *testing.T) {
 	write(t, root, "cmd/game/main.go", "package main\nimport (\n_ \"embed\"\n_ \"example.com/game/rules\"\n)\n//go:embed all:web queues.yaml\nvar files embed.FS\n")
 	write(t, root, "cmd/game/web/game.js", "")
 	write(t, root, "rules/rules.go", "package rules\n")
-	w := newWatch(Source{root: root, module: "example.com/game", program: "example.com/game/cmd/game"})
+	w := newWatcher(Source{root: root, module: "example.com/game", program: "example.com/game/cmd/game"})
 	expect := func(want string) {
 		t.Helper()
 		if first, second, third := w.edited(), w.edited(), w.edited(); first != "" || second != want || third != "" {

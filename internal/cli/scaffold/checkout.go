@@ -41,8 +41,8 @@ func OpenCheckout(dir string) (c Checkout, err error) {
 	return c, nil
 }
 
-// FindCheckout returns the one that holds the working directory or this program, or
-// else the one that this program was built from.
+// FindCheckout returns the checkout that holds the working directory or this program, or else
+// the one that this program was built from.
 func FindCheckout() (Checkout, error) {
 	working, _ := os.Getwd()
 	program, _ := os.Executable()
@@ -53,7 +53,8 @@ func FindCheckout() (Checkout, error) {
 func checkoutAround(paths ...string) (Checkout, error) {
 	for _, path := range paths {
 		for ; filepath.IsAbs(path) && path != filepath.Dir(path); path = filepath.Dir(path) {
-			// A copy in Go's module cache is nobody's to keep, and would go with the cache.
+			// A copy in Go's module cache does not count, since it would vanish when the cache is
+			// cleaned.
 			if c, err := OpenCheckout(path); err == nil && !strings.HasPrefix(filepath.Base(path), "tickyard@v") {
 				return c, nil
 			}

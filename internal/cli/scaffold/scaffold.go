@@ -60,10 +60,11 @@ func Plan(dir, modulePath string, checkout Checkout) (Game, error) {
 	return g, nil
 }
 
-var unfit = regexp.MustCompile(`[^a-z0-9_]+`)
+var notInName = regexp.MustCompile(`[^a-z0-9_]+`)
 
 func nearestName(name string) string {
-	if name = strings.Trim(unfit.ReplaceAllString(strings.ToLower(name), "-"), "-"); sim.ValidName(name) {
+	name = strings.Trim(notInName.ReplaceAllString(strings.ToLower(name), "-"), "-")
+	if sim.ValidName(name) {
 		return name
 	}
 	return "mygame"
@@ -87,7 +88,8 @@ func checkModule(path string) error {
 	return nil
 }
 
-// Write replaces nothing. If it fails, it takes back the files that it wrote.
+// Write creates the game's files, and never overwrites one. If it fails, it removes the files
+// that it wrote.
 func (g Game) Write() (err error) {
 	files, err := g.files()
 	if err != nil {
@@ -96,7 +98,7 @@ func (g Game) Write() (err error) {
 	var made []string
 	defer func() {
 		for i := len(made) - 1; i >= 0 && err != nil; i-- {
-			_ = os.Remove(made[i]) // it leaves a folder that holds anything else
+			_ = os.Remove(made[i]) // This leaves a folder that holds anything else.
 		}
 	}()
 	for name, content := range files {
@@ -121,12 +123,13 @@ func (g Game) Write() (err error) {
 }
 
 func (g Game) files() (bundle.Files, error) {
-	root, _ := fs.Sub(starter, "starter") // the name is valid
+	root, _ := fs.Sub(starter, "starter") // The name is valid, so this cannot fail.
 	templates, err := bundle.ReadFiles(root)
 	if err != nil {
 		return nil, err
 	}
-	// Relative, so that the web files, which are served, do not give away the whole path.
+	// The path is made relative, so that the web files, which are public, do not reveal the whole
+	// path.
 	toCheckout, err := filepath.Rel(g.dir, g.checkout.Dir)
 	if err != nil {
 		toCheckout = g.checkout.Dir
@@ -142,7 +145,8 @@ func (g Game) files() (bundle.Files, error) {
 		// main.go has a suffix because it imports a module that does not exist here.
 		files[strings.TrimSuffix(name, ".txt")] = []byte(fill.Replace(string(text)))
 	}
-	// Written afresh, since the game's name may take one that a type has in the template.
+	// The declarations are generated again, since the game's name may clash with a type's name in
+	// the template.
 	renamed := *(*sim.Handle)(rules.Game).Game()
 	renamed.Name = g.Name
 	files["game.d.ts"] = []byte(renamed.TypeScript())

@@ -27,7 +27,8 @@ type Env struct {
 // Network returns the network on which the service reaches pods.
 func (e Env) Network() podlink.Network { return Network(e.Keys) }
 
-// A ConfigError is the fault of the configuration.
+// A ConfigError is an error that the configuration caused. The command line exits with status 2
+// for it.
 type ConfigError struct{ Err error }
 
 func (e ConfigError) Error() string { return e.Err.Error() }
