@@ -52,8 +52,8 @@ func sinCos(angle Num) (sin, cos int64) {
 	x := shiftRound(rest*finePi, fineBits+2) // within an eighth of a turn of zero
 
 	x2 := x * x >> fineBits
-	sin = shiftRound(x*alternate(x2, sinTerms[:]), fineBits)
-	cos = alternate(x2, cosTerms[:])
+	sin = shiftRound(x*alternatingSeries(x2, sinTerms[:]), fineBits)
+	cos = alternatingSeries(x2, cosTerms[:])
 	if quarter&1 != 0 {
 		sin, cos = cos, -sin
 	}
@@ -74,7 +74,7 @@ func atanOctant(rise, run int64) int64 {
 		base, rise, run = finePi/4, rise-run, rise+run
 	}
 	x := divRound(rise<<fineBits, run)
-	return base + shiftRound(x*alternate(x*x>>fineBits, atanTerms[:]), fineBits)
+	return base + shiftRound(x*alternatingSeries(x*x>>fineBits, atanTerms[:]), fineBits)
 }
 
 // Taylor coefficients, highest power first.
@@ -84,8 +84,8 @@ var (
 	atanTerms = [...]int64{fineOne / 15, fineOne / 13, fineOne / 11, fineOne / 9, fineOne / 7, fineOne / 5, fineOne / 3, fineOne}
 )
 
-// alternate sums a series in x2 whose terms alternate in sign.
-func alternate(x2 int64, terms []int64) (sum int64) {
+// alternatingSeries sums a series in x2 whose terms alternate in sign.
+func alternatingSeries(x2 int64, terms []int64) (sum int64) {
 	for _, term := range terms {
 		sum = term - sum*x2>>fineBits
 	}

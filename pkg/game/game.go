@@ -115,7 +115,7 @@ func Define[S, I any](spec Spec[S, I]) *Game {
 	return (*Game)(g.Handle())
 }
 
-// bind gives the types back to what the engine passes around as bytes.
+// bind wraps the spec's typed functions for the engine, which passes values around as bytes.
 func (spec Spec[S, I]) bind(r *sim.Runner) sim.Hooks {
 	tick, bot, view := &Tick[I]{Match{r}}, &Bot{Match: Match{r}}, &View{Match: Match{r}}
 	state := func() *S { return sim.As[S](r.Frame.State()) }
@@ -131,7 +131,8 @@ func (spec Spec[S, I]) bind(r *sim.Runner) sim.Hooks {
 			*sim.As[I](input) = spec.Bot(bot, state())
 		},
 		Show: func(seat int) {
-			if view.seat = seat; spec.Show != nil {
+			view.seat = seat
+			if spec.Show != nil {
 				spec.Show(view, state())
 			}
 		},

@@ -146,7 +146,8 @@ func TestAnIDNeverFindsTheNextThingInItsSlot(t *testing.T) {
 	}
 	for range 1 << 17 { // through the wrap
 		p.Despawn()
-		if _, p = game.Spawn(pellets[:]); game.Find(pellets[:], 0) != nil || game.Find(pellets[:], 1<<16|7) != nil {
+		_, p = game.Spawn(pellets[:])
+		if game.Find(pellets[:], 0) != nil || game.Find(pellets[:], 1<<16|7) != nil {
 			t.Fatal("the zero ID, or one beyond the array, found something")
 		}
 	}

@@ -16,17 +16,20 @@ import (
 // present, so its lag is 0.
 type Lag uint8
 
-// strides is how many whole strides between poses a trail spans.
+// A trail keeps a pose every few ticks, which is its stride. strides is how many of those it
+// spans.
 const strides = 15
 
 // A Trail remembers where one body has been, for as long as the Input's [Lag] can
 // be. Put it in the State beside the body. It takes 212 bytes.
 type Trail struct {
-	// A ring. The head has the newest pose, and moves on once that is a whole stride
-	// after the one before.
+	// poses is a ring. The newest pose is at the head, which advances once that pose is a whole
+	// stride after the one before.
+	//
+	// The names of these fields are part of a game's build id, so they cannot change.
 	poses       [strides + 2]pose
 	kept        uint32 // the tick of the newest
-	head, phase uint8  // phase is the ticks from the pose before the head to it
+	head, phase uint8  // phase is the ticks between the head's pose and the one before.
 	known       uint8  // ticks that the body has been followed, up to 255
 	teleports   uint8
 }
@@ -60,7 +63,9 @@ func (tr *Trail) Keep(c Context, body *physics.Body) {
 	default:
 		tr.phase++
 	}
-	tr.poses[tr.head], tr.kept, tr.known = pose{body.Pos, body.Angle}, now, min(tr.known, 254)+1
+	tr.poses[tr.head] = pose{body.Pos, body.Angle}
+	tr.kept = now
+	tr.known = min(tr.known, 254) + 1
 }
 
 // Seen returns a copy of the body, in the place and at the angle that a player with
@@ -77,11 +82,13 @@ func (tr *Trail) Seen(c Context, body *physics.Body, lag Lag) physics.Body {
 	}
 	later, gap := int(tr.head), int(tr.phase)
 	for back >= gap {
-		later, back, gap = later+len(tr.poses)-1, back-gap, every
+		later += len(tr.poses) - 1
+		back -= gap
+		gap = every
 	}
 	to, from := tr.poses[later%len(tr.poses)], tr.poses[(later+len(tr.poses)-1)%len(tr.poses)]
 	seen, share := *body, fixed.Ratio(back, gap)
-	turn := (from.angle-to.angle+3*fixed.Pi)%(2*fixed.Pi) - fixed.Pi // the short way
+	turn := (from.angle-to.angle+3*fixed.Pi)%(2*fixed.Pi) - fixed.Pi // Turn the short way round.
 	seen.Pos, seen.Angle = to.pos.Lerp(from.pos, share), to.angle+turn.Mul(share)
 	return seen
 }

@@ -40,7 +40,8 @@ func followTrail[I any](t *testing.T, limit int) {
 			}
 			s.Body.Pos.X, s.Body.Angle = fixed.Int(now), (fixed.Int(now)/8+fixed.Pi)%(2*fixed.Pi)-fixed.Pi
 			s.Trail.Keep(tick, &s.Body)
-			if look(tick, s, now); s.Trail.Seen(tick, &s.Body, 0) != s.Body {
+			look(tick, s, now)
+			if s.Trail.Seen(tick, &s.Body, 0) != s.Body {
 				t.Fatal("with no lag, it is not the body itself")
 			}
 		}

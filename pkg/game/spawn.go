@@ -41,7 +41,7 @@ type slotted[T any] interface {
 func Spawn[T any, P slotted[T]](things []T) (ID, *T) {
 	for i := range things {
 		if s := P(&things[i]).slot(); !s.Alive {
-			generation := max(s.Generation+1, 1) // skips 0 when it wraps
+			generation := max(s.Generation+1, 1) // A generation of 0 is skipped when the count wraps.
 			things[i] = *new(T)
 			*s = Slot{generation, true}
 			return newID(i, s), &things[i]

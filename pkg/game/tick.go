@@ -55,7 +55,7 @@ func (t *Tick[I]) End() { t.run.Frame.Header().Ended = true }
 // Emit tells the players' views that something happened, such as a goal. E
 // must be listed in [Spec].Events. A tick can emit 256 events; more are lost.
 //
-// A view hears of an event once, however often its tick is replayed. Two
+// A view is told of an event once, however often its tick is replayed. Two
 // events count as the same if they are a few ticks apart and differ only in
 // their fixed-point fields, so say who and what with integers, and where and
 // how hard with fixed-point numbers.

@@ -37,7 +37,7 @@ func (v *View) Interpolated(body *physics.Body, details ...any) {
 }
 
 // Free shows a body that nobody steers, such as a thrown item. It flies on by
-// the local physics when the room disagrees a little, and is set right once it
+// the local physics when the room disagrees a little, and is corrected once it
 // rests or is far off. It never jumps while it moves.
 //
 // A body that was interpolated stays so until the moment it was let go is on

@@ -33,7 +33,7 @@ func Check(t testing.TB, g *game.Game, options ...Option) {
 	s := newSetup(t, g, options)
 	checkSource(t, s.game)
 	err := checkRepeats(s)
-	if err == nil { // or the network would only show the same fault, less exactly
+	if err == nil { // After a failure, the network would only show the same fault less exactly.
 		_, err = checkNetwork(s)
 	}
 	if err != nil {
@@ -62,9 +62,9 @@ func checkSource(t testing.TB, g *sim.Game) {
 	t.Errorf("gametest: %s may not be deterministic:\n%sIf a line is safe, end it with //gametest:allow and the reason.", g.Name, &report)
 }
 
-// catch, when deferred, turns a panic into an error that says when it happened
+// recoverPanic, when deferred, turns a panic into an error that says when it happened
 // and through which lines of the game.
-func catch(err *error, when func() string) {
+func recoverPanic(err *error, when func() string) {
 	cause := recover()
 	if cause == nil {
 		return

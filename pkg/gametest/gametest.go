@@ -18,7 +18,7 @@ import (
 // A call that makes no sense, such as input for an empty seat, fails the test.
 type Match[S, I any] struct {
 	t      testing.TB
-	table  *table
+	local  *localMatch
 	record *sim.Record
 	events []sim.Event
 }
@@ -31,25 +31,25 @@ func Start[S, I any](t testing.TB, g *game.Game, options ...Option) *Match[S, I]
 	if state, input := s.game.State.Type(), s.game.Input.Type(); state != reflect.TypeFor[S]() || input != reflect.TypeFor[I]() {
 		t.Fatalf("gametest: the types are not those of %s; call Start[%v, %v]", s.game.Name, state, input)
 	}
-	return &Match[S, I]{t: t, table: newTable(s), record: s.game.NewRecord()}
+	return &Match[S, I]{t: t, local: newLocalMatch(s), record: s.game.NewRecord()}
 }
 
 // Join seats a player, in place of whoever was there.
 func (m *Match[S, I]) Join(seat int, options ...JoinOption) {
 	m.t.Helper()
 	m.checkSeat(seat)
-	p, err := m.table.player(seat, options)
+	p, err := m.local.player(seat, options)
 	if err != nil {
 		m.t.Fatalf("gametest: %v", err)
 	}
-	m.table.join(seat, p)
+	m.local.join(seat, p)
 }
 
 // Leave empties a seat.
 func (m *Match[S, I]) Leave(seat int) {
 	m.t.Helper()
 	m.taken(seat)
-	m.table.leave(seat)
+	m.local.leave(seat)
 }
 
 // Away says whether a seat's player has lost their connection. Meanwhile their
@@ -63,14 +63,14 @@ func (m *Match[S, I]) Away(seat int, away bool) {
 // fires once. A number outside its range is clamped, as the server would.
 func (m *Match[S, I]) Input(seat int, input I) {
 	m.t.Helper()
-	m.table.game.Hold(m.person(seat).held, sim.Bytes(&input))
+	m.local.game.Hold(m.person(seat).held, sim.Bytes(&input))
 }
 
 // Command sends a value of a type in the Spec's Commands. A seat's commands
 // arrive in order, one in each tick.
 func (m *Match[S, I]) Command(seat int, command any) {
 	m.t.Helper()
-	c, commands := m.person(seat), m.table.game.Commands
+	c, commands := m.person(seat), m.local.game.Commands
 	message := sim.Message{Kind: commands.Kind(reflect.TypeOf(command))}
 	if message.Kind == 0 {
 		m.t.Fatalf("gametest: %T is not listed in Spec.Commands", command)
@@ -85,20 +85,20 @@ func (m *Match[S, I]) Command(seat int, command any) {
 func (m *Match[S, I]) Step(ticks int) {
 	m.events = m.events[:0]
 	for i := 0; i < ticks && !m.Ended(); i++ {
-		m.table.gather(m.record)
-		m.events = append(m.events, m.table.runner.Step(m.table.frame, m.record)...)
+		m.local.nextRecord(m.record)
+		m.events = append(m.events, m.local.runner.Step(m.local.frame, m.record)...)
 	}
 }
 
 // State returns the match's own state, always at the same address. A test may
 // change it, to set a scene.
-func (m *Match[S, I]) State() *S { return sim.As[S](m.table.frame.State()) }
+func (m *Match[S, I]) State() *S { return sim.As[S](m.local.frame.State()) }
 
 // Now returns the number of ticks played.
-func (m *Match[S, I]) Now() uint32 { return uint32(m.table.frame.Tick()) }
+func (m *Match[S, I]) Now() uint32 { return uint32(m.local.frame.Tick()) }
 
 // Ended reports whether the rules have ended the match.
-func (m *Match[S, I]) Ended() bool { return m.table.frame.Header().Ended }
+func (m *Match[S, I]) Ended() bool { return m.local.frame.Header().Ended }
 
 // A Result is how one player stands among the others.
 type Result struct {
@@ -110,7 +110,7 @@ type Result struct {
 // Standing returns how a seat would finish if the match ended as it is.
 func (m *Match[S, I]) Standing(seat int) Result {
 	m.t.Helper()
-	for _, s := range m.table.runner.Standings(m.table.frame) {
+	for _, s := range m.local.runner.Standings(m.local.frame) {
 		if s.Seat == seat {
 			return Result{game.Standing{Points: s.Points, Figures: s.Figures}, s.Rank}
 		}
@@ -123,7 +123,7 @@ func (m *Match[S, I]) Standing(seat int) Result {
 // emitted, in order.
 func Events[E, S, I any](m *Match[S, I]) []E {
 	m.t.Helper()
-	kind := m.table.game.Events.Kind(reflect.TypeFor[E]())
+	kind := m.local.game.Events.Kind(reflect.TypeFor[E]())
 	if kind == 0 {
 		m.t.Fatalf("gametest: %v is not listed in Spec.Events", reflect.TypeFor[E]())
 	}
@@ -140,22 +140,22 @@ func Events[E, S, I any](m *Match[S, I]) []E {
 
 func (m *Match[S, I]) checkSeat(seat int) {
 	m.t.Helper()
-	if g := m.table.game; seat < 0 || seat >= g.Seats {
+	if g := m.local.game; seat < 0 || seat >= g.Seats {
 		m.t.Fatalf("gametest: there is no seat %d; %s has seats 0 to %d", seat, g.Name, g.Seats-1)
 	}
 }
 
-func (m *Match[S, I]) taken(seat int) *chair {
+func (m *Match[S, I]) taken(seat int) *localSeat {
 	m.t.Helper()
 	m.checkSeat(seat)
-	c := m.table.chairs[seat]
+	c := m.local.seats[seat]
 	if c == nil {
 		m.t.Fatalf("gametest: seat %d is empty; call Join(%d) first", seat, seat)
 	}
 	return c
 }
 
-func (m *Match[S, I]) person(seat int) *chair {
+func (m *Match[S, I]) person(seat int) *localSeat {
 	m.t.Helper()
 	c := m.taken(seat)
 	if c.Bot {

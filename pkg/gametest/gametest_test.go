@@ -80,7 +80,8 @@ func TestASeatChangesHandsWithNothingLeftOver(t *testing.T) {
 		t.Errorf("%+v", s)
 	}
 	m.Leave(0)
-	if m.Step(2); s.Leavers != 2 || s.Pawns[0].Present() {
+	m.Step(2)
+	if s.Leavers != 2 || s.Pawns[0].Present() {
 		t.Errorf("%d leavers", s.Leavers)
 	}
 }
@@ -95,11 +96,13 @@ func TestCommandsArriveInOrderAndWaitWhileAway(t *testing.T) {
 	m.Step(2)
 	m.Input(0, input{X: 1})
 	m.Away(0, true)
-	if m.Step(3); s.Said[0] != 42 || !s.Away[0] || !s.Pawns[0].Pos.IsZero() {
+	m.Step(3)
+	if s.Said[0] != 42 || !s.Away[0] || !s.Pawns[0].Pos.IsZero() {
 		t.Errorf("away: said %d, at %v", s.Said[0], s.Pawns[0].Pos)
 	}
 	m.Away(0, false)
-	if m.Step(1); s.Said[0] != 429 || s.Away[0] || s.Pawns[0].Pos.IsZero() {
+	m.Step(1)
+	if s.Said[0] != 429 || s.Away[0] || s.Pawns[0].Pos.IsZero() {
 		t.Errorf("back: said %d, at %v", s.Said[0], s.Pawns[0].Pos)
 	}
 }
@@ -110,10 +113,12 @@ func TestEventsAreThoseOfTheLastStep(t *testing.T) {
 		m.Join(seat)
 		m.Input(seat, input{Tap: true})
 	}
-	if m.Step(3); !slices.Equal(Events[testgame.Tapped](m), []testgame.Tapped{{Seat: 0}, {Seat: 1}}) {
+	m.Step(3)
+	if !slices.Equal(Events[testgame.Tapped](m), []testgame.Tapped{{Seat: 0}, {Seat: 1}}) {
 		t.Errorf("events %v", Events[testgame.Tapped](m))
 	}
-	if m.Step(1); Events[testgame.Tapped](m) != nil {
+	m.Step(1)
+	if Events[testgame.Tapped](m) != nil {
 		t.Errorf("events %v", Events[testgame.Tapped](m))
 	}
 }
@@ -143,7 +148,7 @@ func TestTeams(t *testing.T) {
 		m.Join(2)
 		m.Join(3, Team(9))
 		m.Step(1)
-		seats := m.table.frame.Seats()
+		seats := m.local.frame.Seats()
 		if got := fmt.Sprint(seats[0].Team, seats[1].Team, seats[2].Team, seats[3].Team); got != want {
 			t.Errorf("teams %s, want %s", got, want)
 		}

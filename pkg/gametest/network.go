@@ -22,15 +22,15 @@ var badNetwork = netsim.Conditions{
 	Delay: 100 * netcode.Millisecond, Jitter: 30 * netcode.Millisecond, Loss: 0.1, Reorder: 0.05, Duplicate: 0.05,
 }
 
-// A network is rooms, one after another, with clients that predict them.
+// A network plays one match after another, with clients that predict them over bad links.
 type network struct {
-	*monkey
+	*fuzzer
 	ticks   int
 	room    *authority.Room
 	clients []*client // by seat, and nil where it is empty
 	replays int
 	desync  error
-	when    string // what is going on, for a panic
+	phase   string // what is being done, for the report of a panic
 }
 
 type client struct {
@@ -39,20 +39,21 @@ type client struct {
 	bot      *sim.Bot // or nil, if it acts at random
 }
 
-// checkNetwork also returns how often clients rolled back.
+// checkNetwork plays matches over a bad network, and returns the first desync or panic. It also
+// returns how often clients rolled back.
 func checkNetwork(s setup) (replays int, err error) {
-	n := &network{monkey: newMonkey(s)}
-	defer catch(&err, func() string { return n.when })
+	n := &network{fuzzer: newFuzzer(s)}
+	defer recoverPanic(&err, func() string { return n.phase })
 	rate := s.game.TickRate
 	for total := networkSeconds * rate; n.ticks < total && n.desync == nil; {
-		n.open()
+		n.startMatch()
 		for n.ticks < total && n.desync == nil && !n.room.Frame().Header().Ended {
 			if n.ticks > total/2 && n.room.Frame().Tick() > 0 && n.perSecond(1) {
-				n.comeOrGo()
+				n.changeSeat()
 			}
 			n.step()
 		}
-		for range 2 * rate { // for the last snapshots to arrive, and any complaint to return
+		for range 2 * rate { // Let the last snapshots arrive, and any report of a desync return.
 			n.step()
 		}
 	}
@@ -63,10 +64,10 @@ func (n *network) now() netcode.Time {
 	return netcode.Time(n.ticks) * netcode.Second / netcode.Time(n.game.TickRate)
 }
 
-// open starts a match with clients in its first seats, and bots in the rest.
-func (n *network) open() {
+// startMatch starts a match with clients in its first seats, and bots in the rest.
+func (n *network) startMatch() {
 	g := n.game
-	n.when, n.clients = "in Init", make([]*client, min(g.Seats, maxClients))
+	n.phase, n.clients = "in Init", make([]*client, min(g.Seats, maxClients))
 	n.room = authority.NewRoom(authority.Config{
 		Game: g, Seed: n.rand.Uint64(), Options: n.options, SnapshotEvery: g.TickRate / netcode.SnapshotRate(g.TickRate),
 		Send:     func(seat int, _ netcode.Links, packet []byte) { n.clients[seat].down.Send(n.now(), packet) },
@@ -75,7 +76,10 @@ func (n *network) open() {
 	for seat := range g.Seats {
 		if seat < len(n.clients) {
 			n.connect(seat)
-		} else if p := n.newcomer(seat); g.HasBot {
+			continue
+		}
+		p := n.randomPlayer(seat) // It is drawn even without a bot, since a seed's later draws depend on that.
+		if g.HasBot {
 			p.Bot = true
 			n.room.Join(seat, p)
 		}
@@ -83,7 +87,7 @@ func (n *network) open() {
 }
 
 func (n *network) connect(seat int) {
-	n.room.Join(seat, n.newcomer(seat))
+	n.room.Join(seat, n.randomPlayer(seat))
 	n.room.Attach(seat)
 	c := &client{
 		Presenter: presentation.New(prediction.Config{Game: n.game, Seat: seat}),
@@ -95,8 +99,8 @@ func (n *network) connect(seat int) {
 	n.clients[seat] = c
 }
 
-// comeOrGo changes one seat, but not the first, so that somebody sees it all.
-func (n *network) comeOrGo() {
+// changeSeat changes one seat, but not the first, so that somebody sees it all.
+func (n *network) changeSeat() {
 	switch seat := n.rand.IntN(len(n.clients)); {
 	case seat == 0:
 	case n.clients[seat] == nil:
@@ -126,25 +130,25 @@ func (n *network) step() {
 		if c == nil {
 			continue
 		}
-		n.when = fmt.Sprintf("on the client in seat %d, near tick %d", seat, tick)
+		n.phase = fmt.Sprintf("on the client in seat %d, near tick %d", seat, tick)
 		n.draw(c)
 		for _, packet := range c.up.Arrivals(n.now()) {
-			_ = n.room.Receive(seat, netcode.Direct, packet) // late packets are dropped, as they should be
+			_ = n.room.Receive(seat, netcode.Direct, packet) // Late packets are dropped, as they should be.
 		}
 	}
-	n.when = fmt.Sprintf("on the server, in tick %d", tick)
+	n.phase = fmt.Sprintf("on the server, in tick %d", tick)
 	n.room.Tick()
 }
 
 // draw does what a browser does for each frame.
 func (n *network) draw(c *client) {
 	for at, packet := range c.down.Arrivals(n.now()) {
-		_ = c.Receive(at, netcode.Direct, packet) // the room hears of a desync
+		_ = c.Receive(at, netcode.Direct, packet) // The room is told of a desync.
 	}
 	if c.bot != nil {
 		c.Autoplay(c.bot)
 	} else {
-		input, command := n.act()
+		input, command := n.randomAction()
 		if input != nil {
 			c.SetInput(input)
 		}

@@ -28,7 +28,7 @@ func Seed(seed uint64) Option {
 // Spec's Options, and sets every field.
 func Options(options any) Option {
 	return Option{func(s *setup) (err error) {
-		s.options, err = plain("Options", s.game.Options, options)
+		s.options, err = checkedBytes("Options", s.game.Options, options)
 		return err
 	}}
 }
@@ -37,7 +37,8 @@ func Options(options any) Option {
 // of its own.
 func Teams(teams int) Option {
 	return Option{func(s *setup) error {
-		if s.teams = teams; teams < 1 {
+		s.teams = teams
+		if teams < 1 {
 			return fmt.Errorf("there cannot be %d teams; give Teams at least 1", teams)
 		}
 		return nil
@@ -52,7 +53,8 @@ type JoinOption struct {
 // Team puts the player in a team, counting from 0.
 func Team(team int) JoinOption {
 	return JoinOption{func(_ *sim.Game, p *authority.Player) error {
-		if p.Team = uint8(team); int(p.Team) != team {
+		p.Team = uint8(team)
+		if int(p.Team) != team {
 			return fmt.Errorf("there is no team %d; they go from 0 to %d", team, math.MaxUint8)
 		}
 		return nil
@@ -63,7 +65,7 @@ func Team(team int) JoinOption {
 // Spec's PlayerData, and sets every field.
 func PlayerData(data any) JoinOption {
 	return JoinOption{func(g *sim.Game, p *authority.Player) (err error) {
-		p.Data, err = plain("PlayerData", g.PlayerData, data)
+		p.Data, err = checkedBytes("PlayerData", g.PlayerData, data)
 		return err
 	}}
 }
@@ -71,7 +73,8 @@ func PlayerData(data any) JoinOption {
 // Bot has the game's own bot play the seat.
 func Bot() JoinOption {
 	return JoinOption{func(g *sim.Game, p *authority.Player) error {
-		if p.Bot = true; !g.HasBot {
+		p.Bot = true
+		if !g.HasBot {
 			return fmt.Errorf("%s has no bot to seat; set Spec.Bot", g.Name)
 		}
 		return nil
@@ -111,9 +114,9 @@ func (s setup) player(seat int, options []JoinOption) (authority.Player, error) 
 	return p, nil
 }
 
-// plain returns a value's bytes. It refuses what a cluster would, so that no
+// checkedBytes returns a value's bytes. It refuses what a cluster would, so that no
 // test passes on a match that cannot happen.
-func plain(what string, plan *sim.Plan, value any) ([]byte, error) {
+func checkedBytes(what string, plan *sim.Plan, value any) ([]byte, error) {
 	if reflect.TypeOf(value) != plan.Type() {
 		return nil, fmt.Errorf("%s was given a %T, but Spec.%s is a %v", what, value, what, plan.Type())
 	}

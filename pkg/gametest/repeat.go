@@ -24,20 +24,20 @@ type pastTick struct {
 
 // A repeater plays matches, and steps every tick three times.
 type repeater struct {
-	*monkey
-	runner  *sim.Runner // not the table's, as a client's is not the room's
+	*fuzzer
+	runner  *sim.Runner // It is not the match's own, just as a client's runner is not the room's.
 	scratch sim.Frame
 	past    [window]pastTick
-	when    string // what is going on, for a panic
+	phase   string // what is being done, for the report of a panic
 }
 
 func checkRepeats(s setup) (err error) {
 	g := s.game
-	r := &repeater{monkey: newMonkey(s), runner: g.NewRunner(), scratch: g.NewFrame()}
+	r := &repeater{fuzzer: newFuzzer(s), runner: g.NewRunner(), scratch: g.NewFrame()}
 	for i := range r.past {
 		r.past[i] = pastTick{before: g.NewFrame(), after: g.NewFrame(), record: g.NewRecord()}
 	}
-	defer catch(&err, func() string { return r.when })
+	defer recoverPanic(&err, func() string { return r.phase })
 	// The first match is full and steady, since in many games leaving ends it early.
 	left := repeatSeconds * g.TickRate
 	for steady := true; left > 0 && err == nil; steady = false {
@@ -53,8 +53,8 @@ func checkRepeats(s setup) (err error) {
 
 // play plays one match for at most limit ticks, and returns how many it took.
 func (r *repeater) play(limit int, steady bool) (int, error) {
-	r.when = "in Init"
-	t := newTable(r.nextMatch())
+	r.phase = "in Init"
+	t := newLocalMatch(r.nextMatch())
 	r.runner.Init(r.scratch, t.seed, t.options)
 	if d := r.difference(t.frame, r.scratch); d != "" {
 		return 0, fmt.Errorf("two runs of Init with one seed differ in %s; %s", d, advice)
@@ -64,60 +64,62 @@ func (r *repeater) play(limit int, steady bool) (int, error) {
 		players = 1 + r.rand.IntN(players)
 	}
 	for seat := range players {
-		r.seat(t, seat)
+		r.addPlayer(t, seat)
 	}
 	ticks := 0
 	for over := false; !over; {
 		if !steady && ticks > 0 && r.perSecond(1) {
-			r.comeOrGo(t)
+			r.changeSeat(t)
 		}
 		p := &r.past[ticks%window]
 		r.step(t, p)
-		if d := r.again(p); d != "" {
+		if d := r.stepAgain(p); d != "" {
 			return 0, fmt.Errorf("tick %d, stepped twice from the same state, differs in %s; %s", p.after.Tick(), d, advice)
 		}
 		ticks++
-		if over = ticks == limit || t.frame.Header().Ended; over || ticks%window == 0 {
+		over = ticks == limit || t.frame.Header().Ended
+		if over || ticks%window == 0 {
 			if err := r.shuffle(r.past[:(ticks-1)%window+1]); err != nil {
 				return 0, err
 			}
 		}
 	}
-	r.when = fmt.Sprintf("in Standing, after tick %d", ticks)
+	r.phase = fmt.Sprintf("in Standing, after tick %d", ticks)
 	t.runner.Standings(t.frame)
 	return ticks, nil
 }
 
-// seat mostly picks the game's bot, which gets further than chance does.
-func (r *repeater) seat(t *table, seat int) {
-	p := r.newcomer(seat)
+// addPlayer usually seats the game's bot, which gets further into a game than random input
+// does.
+func (r *repeater) addPlayer(t *localMatch, seat int) {
+	p := r.randomPlayer(seat)
 	p.Bot = r.game.HasBot && r.rand.IntN(4) > 0
 	t.join(seat, p)
 }
 
-// comeOrGo changes one seat. It leaves at least one player, as a room has.
-func (r *repeater) comeOrGo(t *table) {
-	seat := r.rand.IntN(len(t.chairs))
-	c := t.chairs[seat]
-	others := slices.ContainsFunc(t.chairs, func(other *chair) bool { return other != nil && other != c })
+// changeSeat changes one seat. It leaves at least one player, as a room has.
+func (r *repeater) changeSeat(t *localMatch) {
+	seat := r.rand.IntN(len(t.seats))
+	c := t.seats[seat]
+	others := slices.ContainsFunc(t.seats, func(other *localSeat) bool { return other != nil && other != c })
 	switch choice := r.rand.IntN(3); {
 	case c != nil && choice == 0 && others:
 		t.leave(seat)
 	case c != nil && choice == 1 && !c.Bot:
 		c.away = !c.away
 	default:
-		r.seat(t, seat)
+		r.addPlayer(t, seat)
 	}
 }
 
-// step plays the table's next tick, and keeps it in p.
-func (r *repeater) step(t *table, p *pastTick) {
-	r.when = fmt.Sprintf("in tick %d", t.frame.Tick()+1)
-	for _, c := range t.chairs {
+// step plays the match's next tick, and keeps it in p.
+func (r *repeater) step(t *localMatch, p *pastTick) {
+	r.phase = fmt.Sprintf("in tick %d", t.frame.Tick()+1)
+	for _, c := range t.seats {
 		if c == nil || c.Bot || c.away {
 			continue
 		}
-		input, command := r.act()
+		input, command := r.randomAction()
 		if input != nil {
 			r.game.Hold(c.held, input)
 		}
@@ -125,7 +127,7 @@ func (r *repeater) step(t *table, p *pastTick) {
 			c.commands = append(c.commands, command)
 		}
 	}
-	t.gather(p.record)
+	t.nextRecord(p.record)
 	p.before.Set(t.frame)
 	p.events = append(p.events[:0], t.runner.Step(t.frame, p.record)...)
 	p.after.Set(t.frame)
@@ -134,7 +136,7 @@ func (r *repeater) step(t *table, p *pastTick) {
 // shuffle steps ticks again in any order, after the start of another match, as
 // happens on a server. It reports the earliest that differs.
 func (r *repeater) shuffle(ticks []pastTick) error {
-	r.when = "in Init"
+	r.phase = "in Init"
 	r.runner.Init(r.scratch, r.rand.Uint64(), r.options)
 	order, differences := make([]int, len(ticks)), make([]string, len(ticks))
 	for i := range order {
@@ -143,7 +145,7 @@ func (r *repeater) shuffle(ticks []pastTick) error {
 		order[j] = i
 	}
 	for _, i := range order {
-		differences[i] = r.again(&ticks[i])
+		differences[i] = r.stepAgain(&ticks[i])
 	}
 	for i, d := range differences {
 		if d != "" {
@@ -153,15 +155,15 @@ func (r *repeater) shuffle(ticks []pastTick) error {
 	return nil
 }
 
-// again steps a past tick, and names what came out differently, if anything did.
-func (r *repeater) again(p *pastTick) string {
-	r.when = fmt.Sprintf("in tick %d, when it was stepped again", p.after.Tick())
+// stepAgain steps a past tick, and names what came out differently, if anything did.
+func (r *repeater) stepAgain(p *pastTick) string {
+	r.phase = fmt.Sprintf("in tick %d, when it was stepped again", p.after.Tick())
 	r.scratch.Set(p.before)
 	events := r.runner.Step(r.scratch, p.record)
 	if d := r.difference(p.after, r.scratch); d != "" {
 		return d
 	}
-	for i, e := range events { // as many as before, since the frames count them
+	for i, e := range events { // There are as many as before, since the frames count them.
 		plan := r.game.Events.Plan(p.events[i].Kind)
 		if e.Kind != p.events[i].Kind {
 			return fmt.Sprintf("the type of an event: %v and %v", plan.Type(), r.game.Events.Plan(e.Kind).Type())

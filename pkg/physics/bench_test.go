@@ -24,7 +24,8 @@ func BenchmarkMatch(b *testing.B) {
 func replay(w *physics.World, start []physics.Body) (step func()) {
 	bodies, tick := slices.Clone(start), 0
 	return func() {
-		if tick++; tick%200 == 0 {
+		tick++
+		if tick%200 == 0 {
 			copy(bodies, start)
 		}
 		w.Step(ignore, bodies)
@@ -66,7 +67,8 @@ func BenchmarkTenTimesTheBodies(b *testing.B) {
 					spent[i] += (b.Elapsed() - start).Seconds()
 				}
 			}
-			if b.ReportMetric(spent[1]/spent[0], "times"); spent[1] > 15*spent[0] {
+			b.ReportMetric(spent[1]/spent[0], "times")
+			if spent[1] > 15*spent[0] {
 				b.Errorf("it took %.1f times as long, and the target is 15", spent[1]/spent[0])
 			}
 		})

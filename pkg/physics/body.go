@@ -26,8 +26,7 @@ const (
 
 // Body is a circle or a box. A game may write any of its fields between steps.
 //
-// The zero Body is absent: steps and queries pass over it. Assigning Body{}
-// removes a body.
+// The zero Body is absent: steps and queries ignore it. Assigning Body{} removes a body.
 type Body struct {
 	Pos   fixed.Vec // of the centre
 	Vel   fixed.Vec // units a tick
@@ -56,7 +55,8 @@ type Body struct {
 	// smooth a move across which it changed.
 	Teleports uint8
 
-	// How a step knows that a body is resting, and on what.
+	// calm counts the ticks for which the body has hardly moved, and support is a hash of what it
+	// rests on. Like every field's name, theirs are part of each game's build id.
 	calm    uint8
 	support uint16
 

@@ -37,7 +37,7 @@ func TestBroadPhaseEqualsBruteForce(t *testing.T) {
 		for range len(s.solids) / 4 {
 			a := &s.solids[r.IntN(len(s.solids))]
 			a.move = widen(point(MaxSpeed))
-			s.widenPath(a)
+			s.growBounds(a)
 		}
 		widened += len(s.pairs) - first
 
@@ -58,10 +58,10 @@ func everyPair(t *testing.T, s *stepper) map[uint64]int {
 	pairs := map[uint64]int{}
 	for i := range s.solids {
 		a, box := &s.solids[i], s.grid.items[i].bounds
-		if path := a.path(0); path.lo.x < box.lo.x || path.lo.y < box.lo.y || path.hi.x > box.hi.x || path.hi.y > box.hi.y {
+		if path := a.sweptBounds(0); path.lo.x < box.lo.x || path.lo.y < box.lo.y || path.hi.x > box.hi.x || path.hi.y > box.hi.y {
 			t.Fatalf("the path %v leaves its bounds %v", path, box)
 		}
-		try := func(b *actor, other bounds) {
+		try := func(b *collider, other bounds) {
 			if box.lo.x <= other.hi.x && other.lo.x <= box.hi.x && box.lo.y <= other.hi.y && other.lo.y <= box.hi.y {
 				pairs[(&pair{a: a, b: b}).key()] = 1
 			}

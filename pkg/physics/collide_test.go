@@ -88,7 +88,8 @@ func TestBounceIsWhereTheEdgesTouch(t *testing.T) {
 		bodies[0].Vel.X, bodies[1].Vel.X = d.num(0.02, 0.1), -d.num(0.02, 0.1)
 		bodies[0].Pos.Y, bodies[0].Restitution = d.num(-0.9, 0.9), fixed.One
 		for range 200 {
-			if run(space, 1, bodies); bodies[1].Vel.X > 0 || bodies[1].Vel.Y != 0 {
+			run(space, 1, bodies)
+			if bodies[1].Vel.X > 0 || bodies[1].Vel.Y != 0 {
 				if apart := bodies[0].Pos.Dist(bodies[1].Pos).Float(); apart < 1-touching || apart > 1.03 {
 					t.Fatalf("they bounced %g diameters apart", apart)
 				}
@@ -116,7 +117,8 @@ func TestPerfectBounceNeverClimbs(t *testing.T) {
 	bodies[0].Restitution = fixed.One
 	var highest fixed.Num
 	for tick := range 2000 {
-		if ground.Step(nil, bodies); tick > 40 {
+		ground.Step(nil, bodies)
+		if tick > 40 {
 			highest = max(highest, bodies[0].Pos.Y)
 		}
 	}
@@ -192,7 +194,8 @@ func TestDollWalksOverHills(t *testing.T) {
 		for tick := range 600 {
 			x := doll.Pos.X
 			doll.Vel.X = num(0.1)
-			if hills.Step(nil, physics.One(&doll)); doll.Pos.X-x < num(0.05) {
+			hills.Step(nil, physics.One(&doll))
+			if doll.Pos.X-x < num(0.05) {
 				t.Fatalf("tick %d: stumbled at %v", tick, doll.Pos)
 			}
 		}

@@ -33,10 +33,11 @@ type gridItem struct {
 
 type link struct{ item, next int32 }
 
-// reset empties g, and suits it to count items of the given mean width.
+// reset empties g, and sizes it for count items of the given mean width.
 func (g *grid) reset(count int, width int64) {
 	g.items, g.large, g.searches = g.items[:0], g.large[:0], 0
-	if g.hashed = count > fewItems; !g.hashed {
+	g.hashed = count > fewItems
+	if !g.hashed {
 		return
 	}
 	g.cellBits = uint(bits.Len64(uint64(width + width/2)))
@@ -76,14 +77,15 @@ func (g *grid) search(box *bounds) []int32 {
 		return g.found
 	}
 	for i := range g.items {
-		if g.items[i].meets(box) {
+		if g.items[i].overlaps(box) {
 			g.found = append(g.found, int32(i))
 		}
 	}
 	return g.found
 }
 
-// searchCells reports false, having done nothing, if box covers too many.
+// searchCells adds the items in box's cells to found. It reports false, having done nothing, if
+// box covers too many cells.
 func (g *grid) searchCells(box *bounds) bool {
 	lo, hi, few := g.cells(box)
 	if !few {
@@ -104,7 +106,7 @@ func (g *grid) searchCells(box *bounds) bool {
 }
 
 func (g *grid) consider(item int32, box *bounds) {
-	if it := &g.items[item]; it.meets(box) && it.seen != g.searches {
+	if it := &g.items[item]; it.overlaps(box) && it.seen != g.searches {
 		it.seen = g.searches
 		g.found = append(g.found, item)
 	}

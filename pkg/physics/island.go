@@ -5,25 +5,25 @@ import (
 	"slices"
 )
 
-// An islander is an actor's place in an island: the movable bodies that contacts
-// link together. Each island is solved alone, so a body's result never depends
-// on one far away, and a client that mispredicts one corner of the world is
-// still exact in the others.
-type islander struct {
+// An islandNode is a collider's node in a union-find of islands. An island is a set of movable
+// bodies that contacts link together. Each island is solved alone, so a body's result never
+// depends on one far away, and a client that mispredicts one corner of the world is still exact
+// in the others.
+type islandNode struct {
 	slot   int32 // its index among the solids
 	parent int32 // the slot of another in its island; its own if it is the root
 
-	falls   bool
-	shaken  bool   // it touches an immovable body that is moving
-	support uint32 // a hash of what it touches
+	falls        bool
+	onMovingBody bool   // It touches an immovable body that is moving.
+	support      uint32 // a hash of what it touches
 
-	// These are of the whole island, and kept in its root.
-	awake    bool
-	unsolved bool // it has a contact that the solver has not seen
-	restless bool // some body in it is not ready to rest
+	// These describe the whole island, and are valid only in its root.
+	awake      bool
+	unsolved   bool // It has a contact that the solver has not seen.
+	notResting bool // Some body in it is not ready to rest.
 }
 
-func (s *stepper) root(a *actor) *actor {
+func (s *stepper) root(a *collider) *collider {
 	for a.parent != a.slot {
 		up := &s.solids[a.parent]
 		a.parent = up.parent
@@ -32,19 +32,19 @@ func (s *stepper) root(a *actor) *actor {
 	return a
 }
 
-func (s *stepper) island(c *contact) *actor {
+func (s *stepper) island(c *contact) *collider {
 	if c.a.mass != 0 {
 		return s.root(c.a)
 	}
 	return s.root(c.b)
 }
 
-func (s *stepper) unite(a, b *actor) {
+func (s *stepper) mergeIslands(a, b *collider) {
 	switch {
 	case a.mass == 0:
-		s.shake(b, a)
+		s.wakeIfMoving(b, a)
 	case b.mass == 0:
-		s.shake(a, b)
+		s.wakeIfMoving(a, b)
 	default:
 		a, b = s.root(a), s.root(b)
 		b.parent = a.slot
@@ -52,21 +52,22 @@ func (s *stepper) unite(a, b *actor) {
 	}
 }
 
-func (s *stepper) shake(a, immovable *actor) {
+func (s *stepper) wakeIfMoving(a, immovable *collider) {
 	if immovable.motion != (motion{}) {
-		a.shaken, s.root(a).awake = true, true
+		a.onMovingBody = true
+		s.root(a).awake = true
 	}
 }
 
-// queued is a contact's place in a sorted run of them.
-type queued struct {
+// A sortedContact is a contact with the keys that it is sorted by.
+type sortedContact struct {
 	key     uint64
 	island  int32
 	contact int32
 }
 
 func (s *stepper) sortQueue() {
-	slices.SortFunc(s.queue, func(p, q queued) int {
+	slices.SortFunc(s.queue, func(p, q sortedContact) int {
 		if p.island != q.island {
 			return int(p.island - q.island)
 		}
@@ -75,12 +76,12 @@ func (s *stepper) sortQueue() {
 }
 
 // eachIsland visits the contacts of each island that wanted picks by its root.
-func (s *stepper) eachIsland(wanted func(root *actor) bool, visit func(root *actor, island []queued)) {
+func (s *stepper) eachIsland(wanted func(root *collider) bool, visit func(root *collider, island []sortedContact)) {
 	s.queue = s.queue[:0]
 	for i := range s.contacts {
 		c := &s.contacts[i]
 		if root := s.island(c); wanted(root) {
-			s.queue = append(s.queue, queued{c.key, root.slot, int32(i)})
+			s.queue = append(s.queue, sortedContact{c.key, root.slot, int32(i)})
 		}
 	}
 	s.sortQueue()
@@ -97,41 +98,41 @@ func (s *stepper) eachIsland(wanted func(root *actor) bool, visit func(root *act
 // solveMoves finds moves that respect every contact so far, for the islands
 // that have gained one.
 func (s *stepper) solveMoves(round int8) {
-	s.eachIsland(func(root *actor) bool { return root.awake && root.unsolved }, func(root *actor, island []queued) {
+	s.eachIsland(func(root *collider) bool { return root.awake && root.unsolved }, func(root *collider, island []sortedContact) {
 		root.unsolved = false
 		for _, q := range island {
-			if c := &s.contacts[q.contact]; c.armed && c.shareA|c.shareB == 0 {
+			if c := &s.contacts[q.contact]; c.active && c.shareA|c.shareB == 0 {
 				c.prepare()
 			}
 		}
-		s.relax(island)
+		s.solveIsland(island)
 		for _, q := range island {
 			c := &s.contacts[q.contact]
-			s.redirect(c.a, round)
-			s.redirect(c.b, round)
+			s.applySolvedMove(c.a, round)
+			s.applySolvedMove(c.b, round)
 		}
 	})
 }
 
-// redirect makes the solver's motion a's move, to be swept in the next round.
-func (s *stepper) redirect(a *actor, round int8) {
-	if a.mass != 0 && a.stirred <= round {
-		a.stirred = round + 1
+// applySolvedMove makes the solver's motion a's move, to be swept in the next round.
+func (s *stepper) applySolvedMove(a *collider, round int8) {
+	if a.mass != 0 && a.sweepRound <= round {
+		a.sweepRound = round + 1
 		a.move, a.turn = a.velocity()
-		s.widenPath(a)
+		s.growBounds(a)
 	}
 }
 
-// settle gives each island the velocities that it leaves the tick with.
-func (s *stepper) settle() {
-	s.rest()
-	threshold := 4 * s.world.pull << speedShift
-	s.eachIsland(func(root *actor) bool { return root.restless }, func(_ *actor, island []queued) {
+// solveVelocities gives each island the velocities that it leaves the tick with.
+func (s *stepper) solveVelocities() {
+	s.updateResting()
+	threshold := 4 * s.world.gravityLen << speedShift
+	s.eachIsland(func(root *collider) bool { return root.notResting }, func(_ *collider, island []sortedContact) {
 		for _, q := range island {
-			if c := &s.contacts[q.contact]; c.armed {
-				c.rebound(threshold)
+			if c := &s.contacts[q.contact]; c.active {
+				c.setRestitution(threshold)
 			}
 		}
-		s.relax(island)
+		s.solveIsland(island)
 	})
 }

@@ -1,22 +1,22 @@
 package physics
 
-// A pair is two actors that may meet in this tick. a comes first in order, so
+// A pair is two colliders that may meet in this tick. The collider a comes first in order, so
 // it is always a body.
 type pair struct {
-	a, b    *actor
+	a, b    *collider
 	contact int32 // its index in the stepper's contacts, or -1
-	armed   bool  // the solver keeps the two apart
+	active  bool  // The solver keeps the two apart.
 
-	// What its last sweep found.
+	// These hold what the pair's last sweep found.
 	hit     impact
-	struck  bool // hit is valid
-	waiting bool // and should be armed, once it is the earliest
+	hasHit  bool // The field hit is valid.
+	waiting bool // The hit should become an active contact once it is the earliest.
 }
 
 func (p *pair) key() uint64 { return uint64(p.a.order)<<32 | uint64(p.b.order) }
 
-// closing returns a's move as b sees it.
-func (p *pair) closing() vec { return p.a.move.sub(p.b.move) }
+// relativeMove returns a's move relative to b.
+func (p *pair) relativeMove() vec { return p.a.move.sub(p.b.move) }
 
 // findPairs runs the broad phase over the moves that the bodies would make if
 // nothing were in the way.
@@ -24,7 +24,7 @@ func (s *stepper) findPairs() {
 	var width int64
 	if len(s.solids) > fewItems {
 		for i := range s.solids {
-			box := s.solids[i].path(0)
+			box := s.solids[i].sweptBounds(0)
 			width += max(box.hi.x-box.lo.x, box.hi.y-box.lo.y)
 		}
 		width /= int64(len(s.solids))
@@ -33,47 +33,48 @@ func (s *stepper) findPairs() {
 	for i := range s.solids {
 		a := &s.solids[i]
 		a.slot, a.parent = int32(i), int32(i)
-		box := a.path(4 * slop)
+		box := a.sweptBounds(4 * slop)
 		s.pairUp(a, &box, nil)
 		s.grid.put(a.slot, &box)
 	}
 }
 
-// widenPath finds the further pairs of a body that a contact has sent outside
+// growBounds finds the further pairs of a body that a contact has sent outside
 // its bounds.
-func (s *stepper) widenPath(a *actor) {
+func (s *stepper) growBounds(a *collider) {
 	old := s.grid.items[a.slot].bounds
 	box := old
-	if box.include(a.path(slop)); box == old {
+	box.include(a.sweptBounds(slop))
+	if box == old {
 		return
 	}
-	box.include(a.path(4 * slop))
+	box.include(a.sweptBounds(4 * slop))
 	s.pairUp(a, &box, &old)
 	s.grid.put(a.slot, &box)
 }
 
 // pairUp pairs a with whatever meets box, except what meets done.
-func (s *stepper) pairUp(a *actor, box, done *bounds) {
+func (s *stepper) pairUp(a *collider, box, done *bounds) {
 	for _, i := range s.grid.search(box) {
-		if done == nil || !done.meets(&s.grid.items[i].bounds) {
+		if done == nil || !done.overlaps(&s.grid.items[i].bounds) {
 			s.addPair(a, &s.solids[i])
 		}
 	}
 	s.world.tree.search(box, func(leaf *node) {
-		if done == nil || !done.meets(&leaf.bounds) {
+		if done == nil || !done.overlaps(&leaf.bounds) {
 			s.addPair(a, &s.world.pieces[leaf.item])
 		}
 	})
 }
 
-func (s *stepper) addPair(a, b *actor) {
+func (s *stepper) addPair(a, b *collider) {
 	if b.order < a.order {
 		a, b = b, a
 	}
 	switch {
-	case !a.admits(b.filter):
+	case !a.collidesWith(b.filter):
 	case a.sensor != b.sensor:
-		s.sensed = append(s.sensed, pair{a: a, b: b, contact: -1})
+		s.sensorPairs = append(s.sensorPairs, pair{a: a, b: b, contact: -1})
 	case a.mass != 0 || b.mass != 0:
 		s.pairs = append(s.pairs, pair{a: a, b: b, contact: -1})
 	}
@@ -84,18 +85,18 @@ func (s *stepper) findTouches() {
 	for i := range s.pairs {
 		p := &s.pairs[i]
 		near, ok := nearest(&p.a.shape, &p.b.shape, slop)
-		if !ok || near.corner && !p.a.round && !p.b.round {
+		if !ok || near.corner && !p.a.isCircle && !p.b.isCircle {
 			continue
 		}
-		if near.normal, ok = p.b.smooth(near.normal, &p.a.shape); !ok {
+		if near.normal, ok = p.b.fixGhostNormal(near.normal, &p.a.shape); !ok {
 			continue
 		}
 		c := s.addContact(p, near.normal, vec{})
-		p.a.feel(c)
-		p.b.feel(c)
+		p.a.addSupport(c)
+		p.b.addSupport(c)
 		// A corner only blocks once a sweep shows that the path goes into it.
 		if !near.corner {
-			s.arm(p, c)
+			s.activate(p, c)
 		}
 	}
 	s.wake()
@@ -107,17 +108,18 @@ func (s *stepper) findTouches() {
 func (s *stepper) findImpacts(round int8) (found bool) {
 	for i := range s.pairs {
 		p := &s.pairs[i]
-		if p.armed || round > 1 && !p.waiting && max(p.a.stirred, p.b.stirred) < round {
+		if p.active || round > 1 && !p.waiting && max(p.a.sweepRound, p.b.sweepRound) < round {
 			continue
 		}
-		p.hit, p.struck = p.impact()
-		if p.waiting = p.struck; p.struck {
-			p.hit.normal, p.waiting = p.b.smooth(p.hit.normal, &p.a.shape)
+		p.hit, p.hasHit = p.impact()
+		p.waiting = p.hasHit
+		if p.hasHit {
+			p.hit.normal, p.waiting = p.b.fixGhostNormal(p.hit.normal, &p.a.shape)
 		}
 		if p.waiting {
 			found = true
-			p.a.expect(p.hit.time)
-			p.b.expect(p.hit.time)
+			p.a.noteImpact(p.hit.time)
+			p.b.noteImpact(p.hit.time)
 		}
 	}
 	if !found {
@@ -125,28 +127,28 @@ func (s *stepper) findImpacts(round int8) (found bool) {
 	}
 	for i := range s.pairs {
 		p := &s.pairs[i]
-		if p.waiting && p.a.expects(p.hit.time) && p.b.expects(p.hit.time) {
-			c := s.addContact(p, p.hit.normal, p.closing().scale(p.hit.time))
-			c.forgiveGraze()
-			s.arm(p, c)
+		if p.waiting && p.a.isFirstImpact(p.hit.time) && p.b.isFirstImpact(p.hit.time) {
+			c := s.addContact(p, p.hit.normal, p.relativeMove().scale(p.hit.time))
+			c.allowGrazeOverlap()
+			s.activate(p, c)
 		}
 	}
 	for i := range s.pairs {
 		if p := &s.pairs[i]; p.waiting {
-			p.waiting = !p.armed
-			p.a.forget()
-			p.b.forget()
+			p.waiting = !p.active
+			p.a.clearImpact()
+			p.b.clearImpact()
 		}
 	}
 	return true
 }
 
 func (p *pair) impact() (impact, bool) {
-	a, b, move := &p.a.shape, &p.b.shape, p.closing()
+	a, b, move := &p.a.shape, &p.b.shape, p.relativeMove()
 	if hit, ok := sweep(a, b, move, graze); ok {
 		return hit, true
 	}
-	swing := p.a.swing() + p.b.swing()
+	swing := p.a.rotationReach() + p.b.rotationReach()
 	if swing <= graze {
 		return impact{}, false
 	}
@@ -156,21 +158,21 @@ func (p *pair) impact() (impact, bool) {
 	moved.pos = a.pos.add(move)
 	near, ok := nearest(&moved, b, swing)
 	ok = ok && !near.corner && near.gap-move.dot(near.normal) >= -graze
-	return impact{whole, near.normal}, ok
+	return impact{ratioOne, near.normal}, ok
 }
 
-// expect notes an impact on a at the given time. What nothing pushes keeps its
-// path, and so can take any number in a round.
-func (a *actor) expect(time int64) {
+// noteImpact records an impact on a at the given time. An immovable collider keeps its path, so
+// it can take any number of impacts in a round.
+func (a *collider) noteImpact(time int64) {
 	if a.mass != 0 {
-		a.lead = max(a.lead, whole-time)
+		a.firstImpactLeft = max(a.firstImpactLeft, ratioOne-time)
 	}
 }
 
-func (a *actor) expects(time int64) bool { return a.lead <= whole-time }
+func (a *collider) isFirstImpact(time int64) bool { return a.firstImpactLeft <= ratioOne-time }
 
-func (a *actor) forget() {
+func (a *collider) clearImpact() {
 	if a.mass != 0 {
-		a.lead = 0
+		a.firstImpactLeft = 0
 	}
 }

@@ -15,13 +15,13 @@ type Hit struct {
 // It passes through sensors, through the layers in ignore, and out of anything
 // that it starts inside, so a body can cast from its own centre.
 func (w *World) Ray(from, to fixed.Vec, ignore uint16, groups ...[]Body) (Hit, bool) {
-	tip := shape{pos: widen(from), round: true}
+	tip := shape{pos: widen(from), isCircle: true}
 	move := widen(to).sub(tip.pos)
 	box := around(tip.pos, vec{})
 	box.include(around(tip.pos.add(move), vec{}))
 
 	var ref Ref
-	first := impact{time: whole + 1}
+	first := impact{time: ratioOne + 1}
 	w.search(&box, filter{ignore: ignore}, groups, func(r Ref, target shape, sensor bool) {
 		if sensor {
 			return
@@ -33,11 +33,11 @@ func (w *World) Ray(from, to fixed.Vec, ignore uint16, groups ...[]Body) (Hit, b
 			ref, first = r, hit
 		}
 	})
-	if first.time > whole {
+	if first.time > ratioOne {
 		return Hit{}, false
 	}
 	point := tip.pos.add(move.scale(first.time))
-	return Hit{ref.in(groups), point.narrow(), first.normal.shrink(ratioBits - lengthBits).narrow()}, true
+	return Hit{ref.in(groups), point.narrow(), first.normal.shiftRound(ratioBits - lengthBits).narrow()}, true
 }
 
 // Overlaps calls found for everything that overlaps the probe, sensors
@@ -69,16 +69,16 @@ func (r Ref) in(groups [][]Body) Ref {
 	return r
 }
 
-// search visits what f admits and may lie in box. Bodies keep no index between
-// steps, so it looks at each. Its Refs have no Body, which would send a caller's
-// local bodies to the heap.
+// search visits what passes the filter f and may lie in box. There is no index of bodies
+// between steps, so it tests each. Its Refs have no Body, because setting that would make a
+// caller's local bodies escape to the heap.
 func (w *World) search(box *bounds, f filter, groups [][]Body, visit func(r Ref, target shape, sensor bool)) {
 	for g, group := range groups {
 		for i := range group {
 			b := &group[i]
 			reach := max(int64(b.Radius), (int64(b.Size.X)+int64(b.Size.Y))/2) + 2*minHalf
-			rough := around(place(b.Pos), vec{reach, reach})
-			if rough.meets(box) && b.Present() && f.admits(filter{b.Layer, b.Ignore}) {
+			rough := around(worldPos(b.Pos), vec{reach, reach})
+			if rough.overlaps(box) && b.Present() && f.collidesWith(filter{b.Layer, b.Ignore}) {
 				var target shape
 				target.setBody(b)
 				visit(Ref{Group: g, Index: i}, target, b.Sensor)
@@ -86,7 +86,7 @@ func (w *World) search(box *bounds, f filter, groups [][]Body, visit func(r Ref,
 		}
 	}
 	w.tree.search(box, func(leaf *node) {
-		if piece := &w.pieces[leaf.item]; f.admits(piece.filter) {
+		if piece := &w.pieces[leaf.item]; f.collidesWith(piece.filter) {
 			visit(piece.ref(), piece.shape, piece.sensor)
 		}
 	})

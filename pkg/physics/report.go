@@ -35,55 +35,55 @@ func (s *stepper) report(to func(Contact)) {
 	s.queue = s.queue[:0]
 	for i := range s.contacts {
 		if c := &s.contacts[i]; c.happened() {
-			s.queue = append(s.queue, queued{key: c.key, contact: int32(i)})
+			s.queue = append(s.queue, sortedContact{key: c.key, contact: int32(i)})
 		}
 	}
-	s.sense()
+	s.findSensorOverlaps()
 	s.sortQueue()
 	for _, q := range s.queue {
-		to(s.contacts[q.contact].public())
+		to(s.contacts[q.contact].toReport())
 	}
 }
 
-// sense queues a contact for each overlap with a sensor. It runs on the final
+// findSensorOverlaps queues a contact for each overlap with a sensor. It runs on the final
 // moves, so a sensor does not see a body that a wall stopped short of it.
-func (s *stepper) sense() {
+func (s *stepper) findSensorOverlaps() {
 	for i := range s.sensors {
 		a := &s.sensors[i]
-		box := a.path(0)
+		box := a.sweptBounds(0)
 		s.pairUp(a, &box, nil)
 	}
-	for i := range s.sensed {
-		p := &s.sensed[i]
-		move := p.closing()
+	for i := range s.sensorPairs {
+		p := &s.sensorPairs[i]
+		move := p.relativeMove()
 		if hit, ok := sweep(&p.a.shape, &p.b.shape, move, 0); ok {
-			s.queue = append(s.queue, queued{key: p.key(), contact: int32(len(s.contacts))})
+			s.queue = append(s.queue, sortedContact{key: p.key(), contact: int32(len(s.contacts))})
 			s.contacts = append(s.contacts, contact{a: p.a, b: p.b})
 			c := &s.contacts[len(s.contacts)-1]
-			c.set(&p.a.shape, &p.b.shape, hit.normal, move.scale(hit.time))
-			c.early = whole - hit.time
+			c.compute(&p.a.shape, &p.b.shape, hit.normal, move.scale(hit.time))
+			c.sensorTimeLeft = ratioOne - hit.time
 		}
 	}
 }
 
 func (c *contact) impulse() int64 { return c.rows[0].impulse + c.rows[1].impulse }
 
-// happened reports whether c's actors pressed on each other or ended up touching.
+// happened reports whether c's colliders pressed on each other or ended up touching.
 func (c *contact) happened() bool {
-	return c.impulse() > 0 || c.spots[0].gap+c.a.move.sub(c.b.move).dot(c.normal) <= slop
+	return c.impulse() > 0 || c.points[0].gap+c.a.move.sub(c.b.move).dot(c.normal) <= slop
 }
 
-func (c *contact) public() Contact {
+func (c *contact) toReport() Contact {
 	mass := c.b.mass
 	if c.a.mass != 0 {
 		mass = mul(c.a.mass, c.shareA)
 	}
-	impulse := shrink(shrink(c.impulse(), speedShift/2)*mass, lengthBits+speedShift/2)
+	impulse := shiftRound(shiftRound(c.impulse(), speedShift/2)*mass, lengthBits+speedShift/2)
 	return Contact{
 		A:       c.a.ref(),
 		B:       c.b.ref(),
-		Point:   c.a.pos.add(c.a.move.scale(whole - c.early)).add(c.middle()).narrow(),
-		Normal:  c.normal.shrink(ratioBits - lengthBits).narrow(),
+		Point:   c.a.pos.add(c.a.move.scale(ratioOne - c.sensorTimeLeft)).add(c.middle()).narrow(),
+		Normal:  c.normal.shiftRound(ratioBits - lengthBits).narrow(),
 		Impulse: fixed.Num(min(impulse, int64(fixed.MaxNum))),
 		Sensor:  c.a.sensor || c.b.sensor,
 	}

@@ -14,7 +14,8 @@ func staysPut(t *testing.T, w *physics.World, bodies []physics.Body) {
 	t.Helper()
 	before := slices.Clone(bodies)
 	for tick := range 100 {
-		if w.Step(nil, bodies); !slices.Equal(bodies, before) {
+		w.Step(nil, bodies)
+		if !slices.Equal(bodies, before) {
 			t.Fatalf("%d ticks after resting:\n%+v\nbecame\n%+v", tick, before, bodies)
 		}
 	}
@@ -166,7 +167,8 @@ func TestRestingBodiesWake(t *testing.T) {
 			runToRest(t, ground, 200, bodies)
 			disturb(bodies)
 			before := bodies[top].Pos
-			if run(ground, 8, bodies); bodies[top].Pos.Dist(before) < num(0.1) {
+			run(ground, 8, bodies)
+			if bodies[top].Pos.Dist(before) < num(0.1) {
 				t.Errorf("the top box only went from %v to %v", before, bodies[top].Pos)
 			}
 		})
@@ -192,7 +194,8 @@ func TestRestingBodyStillReportsItsFloor(t *testing.T) {
 
 func TestSlowDriftNeverRests(t *testing.T) {
 	bodies := []physics.Body{{Radius: fixed.One, Vel: fixed.V(1, 0)}}
-	if run(space, 500, bodies); bodies[0].Pos.X != 500 {
+	run(space, 500, bodies)
+	if bodies[0].Pos.X != 500 {
 		t.Errorf("drifted %d steps, want 500", bodies[0].Pos.X)
 	}
 }

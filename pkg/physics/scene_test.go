@@ -146,7 +146,8 @@ func (m *match) step(report func(physics.Contact)) {
 		way := target.Sub(p.Pos)
 		p.Vel = p.Vel.Add(fixed.V(way.X.Clamp(-pace, pace), way.Y.Clamp(-pace, pace)))
 	}
-	if m.tick++; m.tick%90 == 0 {
+	m.tick++
+	if m.tick%90 == 0 {
 		m.ball.Vel = fixed.Polar(fixed.Num(m.tick%997)*400, fixed.One*6/10)
 	}
 	pitch.Step(report, m.players[:], physics.One(&m.ball))

@@ -14,19 +14,19 @@ const (
 	maxHalf = int64(fixed.One) * 128
 )
 
-// A shape is a box, or a circle if it is round. A segment is a box with no
-// height, and a ray's tip is a circle with no radius.
+// A shape is a box or a circle. A segment is a box with no height, and a ray's tip is a circle
+// with no radius.
 type shape struct {
-	pos    vec
-	axis   vec // a box's own X axis
-	half   vec // zero for a circle
-	radius int64
-	round  bool
+	pos      vec
+	axis     vec // a box's own X axis
+	half     vec // zero for a circle
+	radius   int64
+	isCircle bool
 }
 
 func (s *shape) setBody(b *Body) {
-	s.pos, s.round = place(b.Pos), b.Radius > 0
-	if s.round {
+	s.pos, s.isCircle = worldPos(b.Pos), b.Radius > 0
+	if s.isCircle {
 		s.radius = min(max(int64(b.Radius), minHalf), maxHalf)
 		return
 	}
@@ -37,7 +37,7 @@ func (s *shape) setBody(b *Body) {
 
 // reach returns how far s extends from its centre along a direction.
 func (s *shape) reach(dir vec) int64 {
-	if s.round {
+	if s.isCircle {
 		return s.radius
 	}
 	d := dir.into(s.axis)
@@ -46,31 +46,31 @@ func (s *shape) reach(dir vec) int64 {
 
 // extent returns the half size of the bounds of s.
 func (s *shape) extent() vec {
-	if s.round {
+	if s.isCircle {
 		return vec{s.radius, s.radius}
 	}
 	cos, sin := abs(s.axis.x), abs(s.axis.y)
 	return vec{s.half.dot(vec{cos, sin}), s.half.dot(vec{sin, cos})}
 }
 
-// inner returns the radius of the largest circle inside s.
-func (s *shape) inner() int64 { return s.radius + min(s.half.x, s.half.y) }
+// innerRadius returns the radius of the largest circle inside s.
+func (s *shape) innerRadius() int64 { return s.radius + min(s.half.x, s.half.y) }
 
-// An approach says how near two shapes a and b are.
-type approach struct {
+// A separation says how far apart two shapes a and b are.
+type separation struct {
 	gap    int64 // negative when they overlap
 	normal vec   // from b toward a
-	corner bool  // they meet at a corner that a could slip past
+	corner bool  // They meet at a corner that a could slip past.
 }
 
 // nearest measures from b to a, unless they are further apart than within.
-func nearest(a, b *shape, within int64) (approach, bool) {
+func nearest(a, b *shape, within int64) (separation, bool) {
 	switch {
-	case a.round && b.round:
+	case a.isCircle && b.isCircle:
 		return nearestPoint(a.pos.sub(b.pos), a.radius+b.radius, within)
-	case a.round:
+	case a.isCircle:
 		return nearestCircleBox(a, b, within)
-	case b.round:
+	case b.isCircle:
 		near, ok := nearestCircleBox(b, a, within)
 		near.normal = near.normal.neg()
 		return near, ok
@@ -79,38 +79,39 @@ func nearest(a, b *shape, within int64) (approach, bool) {
 }
 
 // nearestPoint measures from a circle at the origin to p.
-func nearestPoint(p vec, radius, within int64) (approach, bool) {
+func nearestPoint(p vec, radius, within int64) (separation, bool) {
 	limit := radius + within
 	if max(abs(p.x), abs(p.y)) > limit || p.square() > limit*limit {
-		return approach{}, false
+		return separation{}, false
 	}
 	normal := p.direction()
-	return approach{gap: p.dot(normal) - radius, normal: normal}, true
+	return separation{gap: p.dot(normal) - radius, normal: normal}, true
 }
 
-func nearestCircleBox(circle, box *shape, within int64) (approach, bool) {
+func nearestCircleBox(circle, box *shape, within int64) (separation, bool) {
 	p := circle.pos.sub(box.pos).into(box.axis)
 	out := vec{abs(p.x), abs(p.y)}.sub(box.half)
 	if out.x > 0 && out.y > 0 {
-		near, ok := nearestPoint(vec{signed(out.x, p.x), signed(out.y, p.y)}, circle.radius, within)
-		return approach{near.gap, near.normal.outOf(box.axis), true}, ok
+		near, ok := nearestPoint(vec{withSign(out.x, p.x), withSign(out.y, p.y)}, circle.radius, within)
+		return separation{near.gap, near.normal.outOf(box.axis), true}, ok
 	}
-	near := approach{gap: out.y - circle.radius, normal: box.axis.perp().facing(p.y)}
+	near := separation{gap: out.y - circle.radius, normal: box.axis.perp().facing(p.y)}
 	if out.x > out.y {
-		near = approach{gap: out.x - circle.radius, normal: box.axis.facing(p.x)}
+		near = separation{gap: out.x - circle.radius, normal: box.axis.facing(p.x)}
 	}
 	return near, near.gap <= within
 }
 
 // nearestBoxes takes the face that separates the boxes most.
-func nearestBoxes(a, b *shape, within int64) (approach, bool) {
+func nearestBoxes(a, b *shape, within int64) (separation, bool) {
 	offset := a.pos.sub(b.pos)
 	var gaps [4]int64
 	axes, reaches := faceAxes(a, b)
 	best := 0
 	for i, axis := range axes {
-		if gaps[i] = abs(offset.dot(axis)) - reaches[i]; gaps[i] > within {
-			return approach{}, false
+		gaps[i] = abs(offset.dot(axis)) - reaches[i]
+		if gaps[i] > within {
+			return separation{}, false
 		}
 		// Near ties go to b, which is the level when there is one.
 		if gaps[i] > gaps[best]+slop/8 {
@@ -118,7 +119,7 @@ func nearestBoxes(a, b *shape, within int64) (approach, bool) {
 		}
 	}
 	normal := axes[best].facing(offset.dot(axes[best]))
-	return approach{gaps[best], normal, gaps[best^1] > -graze}, true
+	return separation{gaps[best], normal, gaps[best^1] > -graze}, true
 }
 
 // faceAxes returns the directions of two boxes' faces, in perpendicular pairs,

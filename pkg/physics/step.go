@@ -29,8 +29,8 @@ func (w *World) Step(report func(Contact), groups ...[]Body) {
 	for round := int8(1); round <= maxRounds && s.findImpacts(round); round++ {
 		s.solveMoves(round)
 	}
-	s.settle()
-	s.guard()
+	s.solveVelocities()
+	s.preventTunnelling()
 	for i := range s.solids {
 		s.solids[i].store()
 	}
@@ -45,14 +45,14 @@ func (w *World) Step(report func(Contact), groups ...[]Body) {
 
 // A stepper is the working memory of one step. Only its capacity outlives it.
 type stepper struct {
-	world    *World
-	solids   []actor
-	sensors  []actor
-	grid     grid   // of solids, by their index
-	pairs    []pair // whose paths' bounds meet, both solid
-	sensed   []pair // the same, with a sensor
-	contacts []contact
-	queue    []queued
+	world       *World
+	solids      []collider
+	sensors     []collider
+	grid        grid   // of solids, by their index
+	pairs       []pair // whose paths' bounds meet, both solid
+	sensorPairs []pair // the same, with a sensor
+	contacts    []contact
+	queue       []sortedContact
 }
 
 // idle holds the steppers that are not in use. A sync.Pool would drop them at
@@ -75,11 +75,11 @@ func borrowStepper() *stepper {
 }
 
 func (s *stepper) release() {
-	// Clearing lets go of the game's state, and leaves zero actors for load.
+	// Clearing lets go of the game's state, and leaves zero colliders for load.
 	clear(s.solids)
 	clear(s.sensors)
 	s.solids, s.sensors = s.solids[:0], s.sensors[:0]
-	s.pairs, s.sensed, s.contacts = s.pairs[:0], s.sensed[:0], s.contacts[:0]
+	s.pairs, s.sensorPairs, s.contacts = s.pairs[:0], s.sensorPairs[:0], s.contacts[:0]
 	idle.Lock()
 	defer idle.Unlock()
 	idle.steppers = append(idle.steppers, s)

@@ -84,7 +84,8 @@ func TestCopyReplaysExactly(t *testing.T) {
 		saved := slices.Clone(bodies)
 		run(mixedLevel, 50, bodies)
 		run(ground, 3, tower(5))
-		if run(mixedLevel, 50, saved); !slices.Equal(saved, bodies) {
+		run(mixedLevel, 50, saved)
+		if !slices.Equal(saved, bodies) {
 			t.Fatal("the copy went its own way")
 		}
 	}
@@ -98,7 +99,8 @@ func TestDistantBodiesChangeNothing(t *testing.T) {
 	}
 	many = append(many, few...)
 	run(mixedLevel, 300, few)
-	if run(mixedLevel, 300, many); !slices.Equal(many[200:], few) {
+	run(mixedLevel, 300, many)
+	if !slices.Equal(many[200:], few) {
 		t.Error("bodies far away changed the result")
 	}
 }

@@ -22,18 +22,18 @@ func sweepApart(a, b *shape, move vec, depth int64) (impact, bool) {
 	switch {
 	case move == vec{}:
 		return impact{}, false
-	case a.round && b.round:
+	case a.isCircle && b.isCircle:
 		return sweepPoint(a.pos.sub(b.pos), move, a.radius+b.radius-depth)
-	case a.round:
+	case a.isCircle:
 		return sweepCircleBox(a, b, move, depth)
-	case b.round:
+	case b.isCircle:
 		hit, ok := sweepCircleBox(b, a, move.neg(), depth)
 		return impact{hit.time, hit.normal.neg()}, ok
 	}
 	offset, span := a.pos.sub(b.pos), wholeMove()
 	axes, reaches := faceAxes(a, b)
 	for i, axis := range axes {
-		if !span.narrow(axis, offset.dot(axis), move.dot(axis), reaches[i]-depth) {
+		if !span.clip(axis, offset.dot(axis), move.dot(axis), reaches[i]-depth) {
 			return impact{}, false
 		}
 	}
@@ -51,14 +51,14 @@ func sweepPoint(p, move vec, radius int64) (impact, bool) {
 	if abs(p.y) >= radius {
 		return impact{}, false
 	}
-	sin := over(p.y, radius)
+	sin := ratio(p.y, radius)
 	// The root of a ratio read as a Num has 22 fractional bits.
-	cos := int64(fixed.Num(whole-mul(sin, sin)).Sqrt()) << (ratioBits - 22)
+	cos := int64(fixed.Num(ratioOne-mul(sin, sin)).Sqrt()) << (ratioBits - 22)
 	travel, length := max(-p.x-mul(radius, cos), 0), move.dot(dir)
 	if travel >= length {
 		return impact{}, false
 	}
-	return impact{over(travel, length), vec{-cos, sin}.outOf(dir)}, true
+	return impact{ratio(travel, length), vec{-cos, sin}.outOf(dir)}, true
 }
 
 // sweepCircleBox moves the circle's centre toward the box grown by the radius,
@@ -66,14 +66,14 @@ func sweepPoint(p, move vec, radius int64) (impact, bool) {
 func sweepCircleBox(circle, box *shape, move vec, depth int64) (impact, bool) {
 	p, move := circle.pos.sub(box.pos).into(box.axis), move.into(box.axis)
 	radius, span := circle.radius-depth, wholeMove()
-	if !span.narrow(vec{0, whole}, p.y, move.y, box.half.y+radius) ||
-		!span.narrow(vec{whole, 0}, p.x, move.x, box.half.x+radius) {
+	if !span.clip(vec{0, ratioOne}, p.y, move.y, box.half.y+radius) ||
+		!span.clip(vec{ratioOne, 0}, p.x, move.x, box.half.x+radius) {
 		return impact{}, false
 	}
 	hit, ok := span.entry, span.entry.time >= 0
 	at := p.add(move.scale(max(hit.time, 0)))
 	if radius > 0 && abs(at.x) > box.half.x && abs(at.y) > box.half.y {
-		corner := vec{signed(box.half.x, at.x), signed(box.half.y, at.y)}
+		corner := vec{withSign(box.half.x, at.x), withSign(box.half.y, at.y)}
 		hit, ok = sweepPoint(p.sub(corner), move, radius)
 	}
 	return impact{hit.time, hit.normal.outOf(box.axis)}, ok
@@ -86,11 +86,11 @@ type interval struct {
 	exit  int64
 }
 
-func wholeMove() interval { return interval{impact{time: -1}, whole} }
+func wholeMove() interval { return interval{impact{time: -1}, ratioOne} }
 
-// narrow keeps the times when from + time×move, measured along axis, is within
+// clip keeps the times when from + time×move, measured along axis, is within
 // reach of zero, and reports whether any remain.
-func (v *interval) narrow(axis vec, from, move, reach int64) bool {
+func (v *interval) clip(axis vec, from, move, reach int64) bool {
 	if move == 0 {
 		return abs(from) <= reach
 	}
@@ -101,12 +101,12 @@ func (v *interval) narrow(axis vec, from, move, reach int64) bool {
 		return false
 	}
 	if from <= -reach {
-		if time := over(-reach-from, move); time > v.entry.time {
+		if time := ratio(-reach-from, move); time > v.entry.time {
 			v.entry = impact{time, axis.neg()}
 		}
 	}
 	if from+move > reach {
-		v.exit = min(v.exit, over(reach-from, move))
+		v.exit = min(v.exit, ratio(reach-from, move))
 	}
 	return v.entry.time <= v.exit
 }

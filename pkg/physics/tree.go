@@ -53,7 +53,7 @@ func (t tree) grow(leaves []node) tree {
 func (t tree) search(box *bounds, visit func(leaf *node)) {
 	for i := 0; i < len(t); {
 		n := &t[i]
-		if !n.meets(box) {
+		if !n.overlaps(box) {
 			i = int(n.skip)
 			continue
 		}

@@ -14,26 +14,26 @@ import (
 const (
 	lengthBits = 16
 	ratioBits  = 28
-	whole      = 1 << ratioBits
+	ratioOne   = 1 << ratioBits
 	speedShift = 8 // from a length to a speed
 )
 
-// shrink divides by 2^n. Like everything here it treats both signs alike, so
+// shiftRound divides by 2^n and rounds. Like everything here it treats both signs alike, so
 // that a mirrored scene stays mirrored.
-func shrink(x int64, n uint) int64 { return (x + 1<<(n-1) + x>>63) >> n }
+func shiftRound(x int64, n uint) int64 { return (x + 1<<(n-1) + x>>63) >> n }
 
 // mul scales x by a ratio.
-func mul(x, ratio int64) int64 { return shrink(x*ratio, ratioBits) }
+func mul(x, factor int64) int64 { return shiftRound(x*factor, ratioBits) }
 
-// over returns x/y as a ratio.
-func over(x, y int64) int64 { return x << ratioBits / y }
+// ratio returns x/y as a ratio.
+func ratio(x, y int64) int64 { return x << ratioBits / y }
 
 func abs(x int64) int64 { return max(x, -x) }
 
 func clamp(x, limit int64) int64 { return min(max(x, -limit), limit) }
 
-// signed returns size with the sign of x.
-func signed(size, x int64) int64 {
+// withSign returns size with the sign of x.
+func withSign(size, x int64) int64 {
 	if x < 0 {
 		return -size
 	}
@@ -44,8 +44,8 @@ type vec struct{ x, y int64 }
 
 func widen(v fixed.Vec) vec { return vec{int64(v.X), int64(v.Y)} }
 
-// place widens a position, and holds it inside the world.
-func place(v fixed.Vec) vec { return widen(v).clamp(int64(MaxCoord)) }
+// worldPos widens a position, and holds it inside the world.
+func worldPos(v fixed.Vec) vec { return widen(v).clamp(int64(MaxCoord)) }
 
 func (v vec) narrow() fixed.Vec { return fixed.V(fixed.Num(v.x), fixed.Num(v.y)) }
 
@@ -55,13 +55,13 @@ func (v vec) neg() vec              { return vec{-v.x, -v.y} }
 func (v vec) perp() vec             { return vec{-v.y, v.x} }
 func (v vec) square() int64         { return v.x*v.x + v.y*v.y }
 func (v vec) clamp(limit int64) vec { return vec{clamp(v.x, limit), clamp(v.y, limit)} }
-func (v vec) shrink(n uint) vec     { return vec{shrink(v.x, n), shrink(v.y, n)} }
+func (v vec) shiftRound(n uint) vec { return vec{shiftRound(v.x, n), shiftRound(v.y, n)} }
 
 // scale multiplies v by k, where one of the two is in ratios.
 func (v vec) scale(k int64) vec { return vec{mul(v.x, k), mul(v.y, k)} }
 
 // dot returns how far v reaches along a direction.
-func (v vec) dot(dir vec) int64 { return shrink(v.x*dir.x+v.y*dir.y, ratioBits) }
+func (v vec) dot(dir vec) int64 { return shiftRound(v.x*dir.x+v.y*dir.y, ratioBits) }
 
 // into returns v as seen from a frame whose X axis is the given direction.
 func (v vec) into(axis vec) vec { return vec{v.dot(axis), v.dot(axis.perp())} }
@@ -70,33 +70,33 @@ func (v vec) into(axis vec) vec { return vec{v.dot(axis), v.dot(axis.perp())} }
 func (v vec) outOf(axis vec) vec { return v.into(vec{axis.x, -axis.y}) }
 
 // facing returns v or its opposite, by the sign of side.
-func (v vec) facing(side int64) vec { return vec{signed(v.x, side), signed(v.y, side)} }
+func (v vec) facing(side int64) vec { return vec{withSign(v.x, side), withSign(v.y, side)} }
 
-// direction returns v with length whole. The zero vector points along X, so
-// that bodies spawned on one spot still part.
+// direction returns v scaled to a length of ratioOne. The zero vector gives the X axis, so that
+// bodies spawned at the same point still separate.
 func (v vec) direction() vec {
 	switch {
 	case v.y == 0:
-		return vec{signed(whole, v.x), 0}
+		return vec{withSign(ratioOne, v.x), 0}
 	case v.x == 0:
-		return vec{0, signed(whole, v.y)}
+		return vec{0, withSign(ratioOne, v.y)}
 	}
 	// Thirty bits are the most whose length fits a fixed.Num.
 	if spare := 30 - bits.Len64(uint64(abs(v.x)|abs(v.y))); spare >= 0 {
 		v = vec{v.x << spare, v.y << spare}
 	} else {
-		v = v.shrink(uint(-spare))
+		v = v.shiftRound(uint(-spare))
 	}
 	length := int64(v.narrow().Len())
-	return vec{over(v.x, length), over(v.y, length)}
+	return vec{ratio(v.x, length), ratio(v.y, length)}
 }
 
 // heading returns the direction at an angle.
 func heading(angle fixed.Num) vec {
 	if angle == 0 {
-		return vec{whole, 0}
+		return vec{ratioOne, 0}
 	}
-	return widen(fixed.Polar(angle, whole))
+	return widen(fixed.Polar(angle, ratioOne))
 }
 
 // bounds is a box aligned with the axes, edges included.
@@ -104,7 +104,7 @@ type bounds struct{ lo, hi vec }
 
 func around(centre, half vec) bounds { return bounds{centre.sub(half), centre.add(half)} }
 
-func (b *bounds) meets(c *bounds) bool {
+func (b *bounds) overlaps(c *bounds) bool {
 	// One branch on the sign bits is cheaper than four that predict badly.
 	return (c.hi.x-b.lo.x)|(b.hi.x-c.lo.x)|(c.hi.y-b.lo.y)|(b.hi.y-c.lo.y) >= 0
 }

@@ -6,17 +6,17 @@ import "github.com/tickyard/tickyard/pkg/fixed"
 // package variable, outside the game's state; any number of goroutines may use
 // it at once. The zero World is empty and has no gravity.
 type World struct {
-	gravity vec
-	pull    int64 // the length of gravity
-	pieces  []actor
-	tree    tree
+	gravity    vec
+	gravityLen int64 // the length of gravity
+	pieces     []collider
+	tree       tree
 }
 
 // NewWorld returns a world with the given level. Gravity is the velocity that a
 // body gains each tick; a game seen from above has none.
 func NewWorld(gravity fixed.Vec, level ...Part) *World {
 	gravity = gravity.Limit(MaxSpeed)
-	w := &World{gravity: widen(gravity), pull: int64(gravity.Len())}
+	w := &World{gravity: widen(gravity), gravityLen: int64(gravity.Len())}
 	var boxes []bounds
 	for i, part := range level {
 		for _, piece := range part.pieces {
@@ -31,7 +31,7 @@ func NewWorld(gravity fixed.Vec, level ...Part) *World {
 }
 
 // Part is one part of a level. The methods of [Surface] make them.
-type Part struct{ pieces []actor }
+type Part struct{ pieces []collider }
 
 // Surface says what parts of a level are made of. Its fields mean what those of
 // a [Body] do.
@@ -48,13 +48,13 @@ type Surface struct {
 
 // Circle returns a solid disc.
 func (s Surface) Circle(centre fixed.Vec, radius fixed.Num) Part {
-	return Part{[]actor{s.piece(shape{pos: place(centre), radius: levelSize(radius), round: true})}}
+	return Part{[]collider{s.piece(shape{pos: worldPos(centre), radius: levelSize(radius), isCircle: true})}}
 }
 
 // Box returns a solid box whose sides follow the axes.
 func (s Surface) Box(centre fixed.Vec, width, height fixed.Num) Part {
 	half := vec{levelSize(width / 2), levelSize(height / 2)}
-	return Part{[]actor{s.piece(shape{pos: place(centre), axis: heading(0), half: half})}}
+	return Part{[]collider{s.piece(shape{pos: worldPos(centre), axis: heading(0), half: half})}}
 }
 
 // Chain returns a line through the points, which has no thickness and blocks
@@ -62,7 +62,7 @@ func (s Surface) Box(centre fixed.Vec, width, height fixed.Num) Part {
 func (s Surface) Chain(points ...fixed.Vec) Part {
 	var part Part
 	for i := 1; i < len(points); i++ {
-		from, to := place(points[i-1]), place(points[i])
+		from, to := worldPos(points[i-1]), worldPos(points[i])
 		if from == to {
 			continue
 		}
@@ -71,7 +71,7 @@ func (s Surface) Chain(points ...fixed.Vec) Part {
 		// A little extra length keeps rounding from opening the joints.
 		half := span.dot(axis) / 2
 		half += 8 + half>>(ratioBits-3)
-		part.pieces = append(part.pieces, s.piece(shape{pos: from.add(to).shrink(1), axis: axis, half: vec{x: half}}))
+		part.pieces = append(part.pieces, s.piece(shape{pos: from.add(to).shiftRound(1), axis: axis, half: vec{x: half}}))
 	}
 	n := len(part.pieces)
 	for i := 1; i < n; i++ {
@@ -91,8 +91,8 @@ func (s Surface) Loop(points ...fixed.Vec) Part {
 	return s.Chain(points...)
 }
 
-func (s Surface) piece(outline shape) actor {
-	return actor{
+func (s Surface) piece(outline shape) collider {
+	return collider{
 		shape:       outline,
 		filter:      filter{s.Layer, s.Ignore},
 		restitution: s.Restitution,
@@ -108,8 +108,8 @@ func levelSize(half fixed.Num) int64 { return int64(half.Clamp(0, MaxCoord)) }
 // the end of a segment. They are zero where it stops.
 type joints [2]vec
 
-func join(before, after *actor) {
-	for _, piece := range []*actor{before, after} {
+func join(before, after *collider) {
+	for _, piece := range []*collider{before, after} {
 		if piece.joints == nil {
 			piece.joints = new(joints)
 		}
@@ -117,13 +117,13 @@ func join(before, after *actor) {
 	before.joints[1], after.joints[0] = after.axis, before.axis.neg()
 }
 
-// smooth corrects a normal from the level piece a toward a body. One that comes
-// from an end of a segment, where the next segment covers it, would trip the
-// body on the joint. smooth reports false if the next segment is left to cope.
-func (a *actor) smooth(normal vec, body *shape) (vec, bool) {
+// fixGhostNormal corrects a normal from the level piece a toward a body. A normal from the end
+// of a segment, where the next segment continues, would catch the body on the joint. The method
+// reports false if the contact should be left to the next segment.
+func (a *collider) fixGhostNormal(normal vec, body *shape) (vec, bool) {
 	const (
-		tolerance = whole >> 10
-		gentle    = whole * 7 / 8 // the cosine of about 30°
+		tolerance = ratioOne >> 10
+		gentle    = ratioOne * 7 / 8 // the cosine of about 30°
 	)
 	if a.joints == nil {
 		return normal, true
@@ -138,6 +138,6 @@ func (a *actor) smooth(normal vec, body *shape) (vec, bool) {
 	// A box that lies across a gentle joint, or swings a corner over it, needs
 	// the support of both segments.
 	up := a.axis.perp()
-	ok := !body.round && max(abs(normal.dot(up)), abs(next.dot(a.axis))) >= gentle
+	ok := !body.isCircle && max(abs(normal.dot(up)), abs(next.dot(a.axis))) >= gentle
 	return up.facing(body.pos.sub(a.pos).dot(up)), ok
 }

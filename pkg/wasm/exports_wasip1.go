@@ -96,7 +96,8 @@ func confirmed() unsafe.Pointer {
 //go:wasmexport next_notice
 func nextNotice() unsafe.Pointer {
 	if len(notices) == 0 {
-		if notices = predictor.Notices(); len(notices) == 0 {
+		notices = predictor.Notices()
+		if len(notices) == 0 {
 			return nil
 		}
 	}

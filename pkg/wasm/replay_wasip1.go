@@ -16,7 +16,8 @@ import (
 	"github.com/tickyard/tickyard/pkg/physics"
 )
 
-// keyframeMemory holds a frame for each second of all but a long match with a large state.
+// keyframeMemory is enough for a keyframe each second, except in a long match with a large
+// state.
 const keyframeMemory = 32 << 20
 
 var (

@@ -29,7 +29,7 @@ var sorters = regexp.MustCompile(`^slices\.Sorted(Func|StableFunc)?$`)
 // findImpurities notes what is wrong in some code, whatever it is used for.
 func (p *program) findImpurities(roots []ast.Node) {
 	sorted := map[ast.Node]bool{}
-	for node := range p.code(roots...) {
+	for node := range p.walk(roots...) {
 		if e, ok := node.(ast.Expr); ok && p.Types[e].IsValue() && isFloat(p.TypeOf(e)) {
 			p.fault(e.Pos(), "uses floats, which round differently from one processor to another; use fixed.Num")
 		}

@@ -27,11 +27,11 @@ const (
 // the standard library.
 type program struct {
 	types.Info
-	positions *token.FileSet
-	rules     []*ast.File
-	waivers   map[line]bool
-	hooked    map[ast.Node]bool // what any Spec is given
-	faults    []Fault
+	positions  *token.FileSet
+	rules      []*ast.File
+	waivers    map[line]bool
+	specFields map[ast.Node]bool // the expressions that are assigned to any Spec's fields
+	faults     []Fault
 
 	functions    map[*types.Func]*ast.FuncDecl
 	methods      map[string][]*types.Func // by name
@@ -44,25 +44,25 @@ type line struct {
 	number int
 }
 
-// A listing is what go list says of a package.
-type listing struct {
+// A listedPackage is what go list says of a package.
+type listedPackage struct {
 	ImportPath, Dir, Export string
 	Standard                bool
 	GoFiles, CgoFiles, Deps []string
 }
 
 // list returns a package's dependencies, each after its own, and then the package.
-func list(path string) ([]listing, error) {
-	var complaint bytes.Buffer
+func list(path string) ([]listedPackage, error) {
+	var stderr bytes.Buffer
 	cmd := exec.Command("go", "list", "-deps", "-export", "-json=ImportPath,Dir,Export,Standard,GoFiles,CgoFiles,Deps", "--", path)
-	cmd.Stderr = &complaint
+	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("go list %s: %w; run the test with go test, in the game's module\n%s", path, err, &complaint)
+		return nil, fmt.Errorf("go list %s: %w; run the test with go test, in the game's module\n%s", path, err, &stderr)
 	}
-	var all []listing
+	var all []listedPackage
 	for d := json.NewDecoder(bytes.NewReader(output)); d.More(); {
-		var l listing
+		var l listedPackage
 		if err := d.Decode(&l); err != nil {
 			return nil, fmt.Errorf("reading what go list says of %s: %w", path, err)
 		}
@@ -71,14 +71,14 @@ func list(path string) ([]listing, error) {
 	return all, nil
 }
 
-// A library has the packages that were read from source, and gets the others
+// A sourceImporter has the packages that were read from source, and gets the others
 // from the compiler's output.
-type library struct {
+type sourceImporter struct {
 	read     map[string]*types.Package
 	compiled types.Importer
 }
 
-func (l library) Import(path string) (*types.Package, error) {
+func (l sourceImporter) Import(path string) (*types.Package, error) {
 	if p := l.read[path]; p != nil {
 		return p, nil
 	}
@@ -95,14 +95,14 @@ func load(path string) (*program, error) {
 			Types: map[ast.Expr]types.TypeAndValue{}, Selections: map[*ast.SelectorExpr]*types.Selection{},
 			Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
 		},
-		positions: token.NewFileSet(), waivers: map[line]bool{}, hooked: map[ast.Node]bool{},
+		positions: token.NewFileSet(), waivers: map[line]bool{}, specFields: map[ast.Node]bool{},
 		functions: map[*types.Func]*ast.FuncDecl{}, methods: map[string][]*types.Func{}, initialisers: map[*types.Var]ast.Node{},
 	}
-	byPath := map[string]listing{}
+	byPath := map[string]listedPackage{}
 	for _, l := range listings {
 		byPath[l.ImportPath] = l
 	}
-	lib := library{map[string]*types.Package{}, importer.ForCompiler(p.positions, "gc", func(path string) (io.ReadCloser, error) {
+	lib := sourceImporter{map[string]*types.Package{}, importer.ForCompiler(p.positions, "gc", func(path string) (io.ReadCloser, error) {
 		return os.Open(byPath[path].Export)
 	})}
 	engine := slices.Concat(byPath[gamePackage].Deps, []string{gamePackage})
@@ -113,7 +113,8 @@ func load(path string) (*program, error) {
 		if len(l.CgoFiles) > 0 {
 			return nil, fmt.Errorf("%s uses cgo, which cannot run in a browser; do not import it from the rules", l.ImportPath)
 		}
-		if p.rules, err = p.parse(l); err != nil { // the rules come last
+		// The rules package is listed last, so p.rules ends up as its files.
+		if p.rules, err = p.parse(l); err != nil {
 			return nil, err
 		}
 		config := types.Config{Importer: lib}
@@ -127,7 +128,7 @@ func load(path string) (*program, error) {
 	return p, nil
 }
 
-func (p *program) parse(l listing) (files []*ast.File, err error) {
+func (p *program) parse(l listedPackage) (files []*ast.File, err error) {
 	for _, name := range l.GoFiles {
 		name = filepath.Join(l.Dir, name)
 		text, err := os.ReadFile(name)
@@ -177,7 +178,8 @@ func (p *program) index(file *ast.File) {
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:
 			f := p.Defs[decl.Name].(*types.Func)
-			if p.functions[f] = decl; decl.Recv != nil {
+			p.functions[f] = decl
+			if decl.Recv != nil {
 				p.methods[f.Name()] = append(p.methods[f.Name()], f)
 			} else if f.Name() == "init" {
 				p.inits = append(p.inits, decl)

@@ -26,7 +26,7 @@ func (p *program) extend(r *region, roots ...ast.Node) {
 			continue
 		}
 		r.nodes = append(r.nodes, root)
-		for node := range p.code(root) {
+		for node := range p.walk(root) {
 			if v := p.packageVariable(node); v != nil && !p.waived(node.Pos()) && !slices.Contains(r.variables, v) {
 				r.variables = append(r.variables, v)
 			}
@@ -99,7 +99,7 @@ func (p *program) follow(roots []ast.Node) (running, setup *region) {
 				continue
 			}
 			p.extend(setup, setters[v]...)
-			if holds(v.Type(), isCode) {
+			if containsType(v.Type(), isFunction) {
 				p.extend(running, p.functionValues(p.reach(setters[v]...))...)
 			}
 			more, setters[v] = true, nil
@@ -116,7 +116,7 @@ func (p *program) initialisation() []ast.Node {
 // than call.
 func (p *program) functionValues(r *region) (values []ast.Node) {
 	called := map[ast.Node]bool{}
-	for node := range p.code(r.nodes...) {
+	for node := range p.walk(r.nodes...) {
 		switch node := node.(type) {
 		case *ast.CallExpr:
 			called[name(node.Fun)] = true
@@ -133,9 +133,9 @@ func (p *program) functionValues(r *region) (values []ast.Node) {
 	return values
 }
 
-// entrances returns the exported functions that initialisation does not reach,
+// exportedEntryPoints returns the exported functions that initialisation does not reach,
 // which the server's main could call at any time.
-func (p *program) entrances() (all []ast.Node) {
+func (p *program) exportedEntryPoints() (all []ast.Node) {
 	early := p.reach(p.initialisation()...)
 	for f, decl := range p.functions {
 		if f.Exported() && !slices.Contains(early.nodes, ast.Node(decl)) {
@@ -145,16 +145,16 @@ func (p *program) entrances() (all []ast.Node) {
 	return all
 }
 
-// code yields every node beneath the roots, parents first. It leaves out
+// walk yields every node beneath the roots, parents first. It leaves out
 // constants, which the compiler works out exactly, and a Spec's functions, which
 // do not run where the Spec is made.
-func (p *program) code(roots ...ast.Node) iter.Seq[ast.Node] {
+func (p *program) walk(roots ...ast.Node) iter.Seq[ast.Node] {
 	return func(yield func(ast.Node) bool) {
 		more := true
 		for _, root := range roots {
 			ast.Inspect(root, func(node ast.Node) bool {
 				e, _ := node.(ast.Expr)
-				if !more || node == nil || p.Types[e].Value != nil || (p.hooked[node] && node != root) {
+				if !more || node == nil || p.Types[e].Value != nil || (p.specFields[node] && node != root) {
 					return false
 				}
 				more = yield(node)

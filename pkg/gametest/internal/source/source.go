@@ -1,5 +1,5 @@
-// Package source reads a game's Go code, and finds the lines that could make two
-// machines simulate differently. Some of them no run on one machine can show.
+// Package source reads a game's Go code, and finds the lines that could make two machines
+// simulate differently. Some of those faults cannot show in any run on one machine.
 //
 // It checks only what Init and Step can reach, and the code that gives their
 // package variables a first value. The engine and the standard library are not
@@ -39,7 +39,7 @@ func Check(path, name string) ([]Fault, error) {
 
 	// What the rules read may be written from anywhere: a bot, or a setter that
 	// the server's main calls and a browser does not.
-	running, _ := p.follow(slices.Concat(hooks["Init"], hooks["Step"], hooks["Bot"], hooks["Show"], hooks["Standing"], p.entrances()))
+	running, _ := p.follow(slices.Concat(hooks["Init"], hooks["Step"], hooks["Bot"], hooks["Show"], hooks["Standing"], p.exportedEntryPoints()))
 	for _, w := range p.writes(running) {
 		if slices.Contains(rules.variables, w.variable) && !p.waived(w.variable.Pos()) {
 			p.fault(w.at, "writes the package variable %s, which a rollback does not undo and a browser does not share; keep it in the state, or set it only at initialisation", w.variable.Name())
@@ -58,8 +58,8 @@ func (p *program) fault(at token.Pos, format string, args ...any) {
 	}
 }
 
-// hooks returns what the rules package gives each field of a game's Spec. It
-// passes over a Spec that plainly has another name.
+// hooks returns what the rules package assigns to each field of a game's Spec. It ignores a
+// Spec whose Name is a constant that names another game.
 func (p *program) hooks(name string) map[string][]ast.Node {
 	hooks := map[string][]ast.Node{}
 	for _, file := range p.rules {
@@ -75,7 +75,8 @@ func (p *program) hooks(name string) map[string][]ast.Node {
 				}
 				given := p.Types[fields["Name"]].Value
 				for field, value := range fields {
-					if p.hooked[value] = true; given == nil || constant.StringVal(given) == name {
+					p.specFields[value] = true
+					if given == nil || constant.StringVal(given) == name {
 						hooks[field] = append(hooks[field], value)
 					}
 				}
@@ -83,7 +84,7 @@ func (p *program) hooks(name string) map[string][]ast.Node {
 				for i, target := range node.Lhs {
 					if field, ok := target.(*ast.SelectorExpr); ok && isSpec(p.TypeOf(field.X)) {
 						value := node.Rhs[min(i, len(node.Rhs)-1)]
-						p.hooked[value], hooks[field.Sel.Name] = true, append(hooks[field.Sel.Name], value)
+						p.specFields[value], hooks[field.Sel.Name] = true, append(hooks[field.Sel.Name], value)
 					}
 				}
 			}

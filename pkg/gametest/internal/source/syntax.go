@@ -59,15 +59,16 @@ func is[T types.Type](p *program, e ast.Expr) bool {
 	return ok
 }
 
-// holds reports whether a value of type t is, has or points to one that matches.
-func holds(t types.Type, matches func(underlying types.Type) bool) bool {
+// containsType reports whether a value of type t is, has or points to one that matches.
+func containsType(t types.Type, matches func(underlying types.Type) bool) bool {
 	seen := map[types.Type]bool{}
 	var search func(types.Type) bool
 	search = func(t types.Type) bool {
 		if t == nil || seen[t] {
 			return false
 		}
-		if seen[t] = true; matches(t.Underlying()) {
+		seen[t] = true
+		if matches(t.Underlying()) {
 			return true
 		}
 		switch t := t.Underlying().(type) {
@@ -85,7 +86,7 @@ func holds(t types.Type, matches func(underlying types.Type) bool) bool {
 	return search(t)
 }
 
-func isCode(t types.Type) bool {
+func isFunction(t types.Type) bool {
 	_, ok := t.(*types.Signature)
 	return ok
 }

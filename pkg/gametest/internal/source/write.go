@@ -15,9 +15,9 @@ type write struct {
 	variable *types.Var
 }
 
-// mutators matches the functions outside the program that change their receiver,
-// or else their first argument. All others are taken to change nothing, as the
-// methods of physics.World do not.
+// mutators matches the functions outside the program that change their receiver, or else their
+// first argument. All others, such as the methods of physics.World, are assumed to change
+// nothing.
 var mutators = regexp.MustCompile(`^(` + strings.Join([]string{
 	`copy|clear|delete`,
 	`\(\*game\.Rand\)\..*|\(\*game\.Slot\)\.Despawn|game\.Spawn|\(\*physics\.Body\)\.(Teleport|Push)`,
@@ -28,28 +28,28 @@ var mutators = regexp.MustCompile(`^(` + strings.Join([]string{
 }, "|") + `)$`)
 
 // A tracer follows pointers into package variables through local variables,
-// fields, arguments and results. It pays no heed to the order of statements.
+// fields, arguments and results. It ignores the order of statements.
 type tracer struct {
 	*program
-	// into says which package variables a variable, a field or a function's
+	// pointsTo says which package variables a variable, a field or a function's
 	// result may point into.
-	into map[types.Object][]*types.Var
-	grew bool
+	pointsTo map[types.Object][]*types.Var
+	changed  bool
 }
 
 // writes returns where a region changes package variables.
 func (p *program) writes(r *region) (all []write) {
-	t := &tracer{program: p, into: map[types.Object][]*types.Var{}}
+	t := &tracer{program: p, pointsTo: map[types.Object][]*types.Var{}}
 	// Results are settled before arguments are followed. Otherwise a function that
 	// returns part of its argument would seem to give every caller the same part.
 	for _, trace := range []func(*region){t.traceResults, t.traceArguments} {
-		for t.grew = true; t.grew; {
-			t.grew = false
+		for t.changed = true; t.changed; {
+			t.changed = false
 			t.traceAssignments(r)
 			trace(r)
 		}
 	}
-	for node := range t.code(r.nodes...) {
+	for node := range t.walk(r.nodes...) {
 		for _, v := range t.written(node) {
 			all = append(all, write{node.Pos(), v})
 		}
@@ -78,7 +78,8 @@ func (t *tracer) written(node ast.Node) (variables []*types.Var) {
 		}
 		method, _ := ast.Unparen(node.Fun).(*ast.SelectorExpr)
 		switch {
-		case full == "append" && t.packageVariable(node.Args[0]) == nil: // to a part of one, as scratch
+		// This appends to part of a package variable, used as scratch.
+		case full == "append" && t.packageVariable(node.Args[0]) == nil:
 			return t.target(node.Args[0])
 		case !mutators.MatchString(full):
 		case t.Selections[method] != nil && t.Selections[method].Kind() == types.MethodVal:
@@ -123,12 +124,12 @@ func (t *tracer) elements(e ast.Expr) []*types.Var {
 
 // target returns the package variables that the value of e may point into.
 func (t *tracer) target(e ast.Expr) []*types.Var {
-	if !holds(t.TypeOf(e), isReference) {
+	if !containsType(t.TypeOf(e), isReference) {
 		return nil
 	}
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
-		return slices.Concat(t.within(e), t.into[origin(t.Uses[e])])
+		return slices.Concat(t.within(e), t.pointsTo[origin(t.Uses[e])])
 	case *ast.SelectorExpr:
 		return slices.Concat(t.target(e.X), t.target(e.Sel))
 	case *ast.IndexExpr:
@@ -140,7 +141,7 @@ func (t *tracer) target(e ast.Expr) []*types.Var {
 	case *ast.UnaryExpr:
 		return t.within(e.X)
 	case *ast.SliceExpr:
-		if !e.Slice3 { // which is how append is made to copy
+		if !e.Slice3 { // A full slice expression is how append is made to copy.
 			return t.elements(e.X)
 		}
 	case *ast.CallExpr:
@@ -148,7 +149,7 @@ func (t *tracer) target(e ast.Expr) []*types.Var {
 			return t.target(e.Args[0])
 		}
 		if f, ok := t.callee(e).(*types.Func); ok {
-			return t.into[f.Origin()]
+			return t.pointsTo[f.Origin()]
 		}
 	}
 	return nil
@@ -163,15 +164,17 @@ func (t *tracer) receiver(method *ast.SelectorExpr) []*types.Var {
 	return t.target(method.X)
 }
 
-func (t *tracer) point(holder types.Object, variables []*types.Var) {
+func (t *tracer) addPointsTo(holder types.Object, variables []*types.Var) {
 	for _, v := range variables {
-		if holder = origin(holder); holder != nil && !slices.Contains(t.into[holder], v) {
-			t.into[holder], t.grew = append(t.into[holder], v), true
+		holder = origin(holder)
+		if holder != nil && !slices.Contains(t.pointsTo[holder], v) {
+			t.pointsTo[holder] = append(t.pointsTo[holder], v)
+			t.changed = true
 		}
 	}
 }
 
-// origin makes one thing of a generic declaration and its instances.
+// origin maps a variable of an instantiated generic to its declaration.
 func origin(o types.Object) types.Object {
 	if v, ok := o.(*types.Var); ok {
 		return v.Origin()
@@ -181,15 +184,15 @@ func origin(o types.Object) types.Object {
 
 func (t *tracer) assign(place, value ast.Expr) {
 	if _, element := place.(*ast.IndexExpr); element {
-		return // a list of pointers into a variable is not itself in it
+		return // A list of pointers into a variable is not itself part of that variable.
 	}
 	if id, ok := name(place).(*ast.Ident); ok {
-		t.point(t.ObjectOf(id), t.target(value))
+		t.addPointsTo(t.ObjectOf(id), t.target(value))
 	}
 }
 
 func (t *tracer) traceAssignments(r *region) {
-	for node := range t.code(r.nodes...) {
+	for node := range t.walk(r.nodes...) {
 		switch node := node.(type) {
 		case *ast.AssignStmt:
 			for i, value := range node.Rhs {
@@ -203,7 +206,7 @@ func (t *tracer) traceAssignments(r *region) {
 			t.assign(node.Value, node.X)
 		case *ast.CompositeLit:
 			for field, value := range t.fields(node) {
-				t.point(field, t.target(value))
+				t.addPointsTo(field, t.target(value))
 			}
 		}
 	}
@@ -215,7 +218,7 @@ func (t *tracer) traceResults(r *region) {
 		if decl, ok := root.(*ast.FuncDecl); ok {
 			ast.Inspect(decl, func(node ast.Node) bool {
 				if result, ok := node.(*ast.ReturnStmt); ok && len(result.Results) > 0 {
-					t.point(t.Defs[decl.Name], t.target(result.Results[0]))
+					t.addPointsTo(t.Defs[decl.Name], t.target(result.Results[0]))
 				}
 				_, closure := node.(*ast.FuncLit)
 				return !closure
@@ -225,18 +228,18 @@ func (t *tracer) traceResults(r *region) {
 }
 
 func (t *tracer) traceArguments(r *region) {
-	for node := range t.code(r.nodes...) {
+	for node := range t.walk(r.nodes...) {
 		switch node := node.(type) {
 		case *ast.SelectorExpr:
 			if selection := t.Selections[node]; selection != nil && selection.Kind() == types.MethodVal {
 				for _, f := range t.mentioned(node.Sel) {
-					t.point(f.Signature().Recv(), t.receiver(node))
+					t.addPointsTo(f.Signature().Recv(), t.receiver(node))
 				}
 			}
 		case *ast.CallExpr:
 			for _, f := range t.mentioned(name(node.Fun)) {
 				for i, argument := range node.Args[:min(len(node.Args), f.Signature().Params().Len())] {
-					t.point(f.Signature().Params().At(i), t.target(argument))
+					t.addPointsTo(f.Signature().Params().At(i), t.target(argument))
 				}
 			}
 		}

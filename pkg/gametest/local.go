@@ -5,17 +5,16 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/sim"
 )
 
-// A table is a match whose players need no network: what they do is in the very
-// next tick.
-type table struct {
+// A localMatch is a match whose players need no network: what they do is in the very next tick.
+type localMatch struct {
 	setup
 	runner *sim.Runner
 	frame  sim.Frame
-	chairs []*chair // by seat, and nil where it is empty
+	seats  []*localSeat // by seat, and nil where it is empty
 }
 
-// A chair is a player, and what they have yet to put into a tick.
-type chair struct {
+// A localSeat is a player, and what they have yet to put into a tick.
+type localSeat struct {
 	authority.Player
 	joined   bool
 	away     bool
@@ -24,26 +23,26 @@ type chair struct {
 	bot      *sim.Bot
 }
 
-func newTable(s setup) *table {
-	t := &table{setup: s, runner: s.game.NewRunner(), frame: s.game.NewFrame(), chairs: make([]*chair, s.game.Seats)}
+func newLocalMatch(s setup) *localMatch {
+	t := &localMatch{setup: s, runner: s.game.NewRunner(), frame: s.game.NewFrame(), seats: make([]*localSeat, s.game.Seats)}
 	t.runner.Init(t.frame, s.seed, s.options)
 	return t
 }
 
-func (t *table) join(seat int, p authority.Player) {
-	c := &chair{Player: p, held: t.game.Input.New()}
+func (t *localMatch) join(seat int, p authority.Player) {
+	c := &localSeat{Player: p, held: t.game.Input.New()}
 	if p.Bot {
 		c.bot = t.game.NewBot(seat, ^t.seed+uint64(seat)<<32)
 	}
-	t.chairs[seat] = c
+	t.seats[seat] = c
 }
 
-func (t *table) leave(seat int) { t.chairs[seat] = nil }
+func (t *localMatch) leave(seat int) { t.seats[seat] = nil }
 
-// gather makes r the record of the next tick.
-func (t *table) gather(r *sim.Record) {
+// nextRecord makes r the record of the next tick.
+func (t *localMatch) nextRecord(r *sim.Record) {
 	r.Repeat(t.frame)
-	for seat, c := range t.chairs {
+	for seat, c := range t.seats {
 		change, input := &r.Seats[seat], r.Input(seat)
 		*change = sim.SeatRecord{Leave: t.frame.Seats()[seat].Taken && (c == nil || !c.joined)}
 		clear(input)
@@ -56,12 +55,13 @@ func (t *table) gather(r *sim.Record) {
 			change.Join, change.Team, change.Bot = true, c.Team, c.Bot
 			copy(r.PlayerData(seat), c.Data)
 		}
-		switch change.Away = c.away; {
-		case c.away, c.Bot && change.Join: // a room's bot first thinks when it can see itself
+		change.Away = c.away
+		switch {
+		case c.away, c.Bot && change.Join: // As in a room, a bot first acts in the tick after it joins.
 		case c.Bot:
-			var thought []byte
-			thought, change.Command = c.bot.Think(t.frame)
-			copy(input, thought)
+			var botInput []byte
+			botInput, change.Command = c.bot.Think(t.frame)
+			copy(input, botInput)
 		default:
 			copy(input, c.held)
 			if len(c.commands) > 0 {

@@ -1,60 +1,60 @@
 package physics
 
-// A patch is where two shapes a and b press on each other: one spot, or the two
-// ends of a stretch of face. The deeper spot is first.
-type patch struct {
+// A manifold is where two shapes a and b press on each other: one point, or the two ends of a
+// stretch of face. The deeper point is first.
+type manifold struct {
 	normal vec // from b toward a
-	spots  [2]spot
+	points [2]manifoldPoint
 	count  int
 }
 
-// A spot's arms lead from each centre to its shape's surface. Their X is along
-// the patch's normal and their Y is across it.
-type spot struct {
+// A manifoldPoint's arms lead from each centre to its shape's surface. Their X is along the
+// manifold's normal and their Y is across it.
+type manifoldPoint struct {
 	gap        int64
 	armA, armB vec
 }
 
-// set finds the patch for a given normal, as it is once a has made a move. The
-// gaps are those before the move.
-func (p *patch) set(a, b *shape, normal, move vec) {
-	p.normal, p.count = normal, 1
+// compute finds the manifold for a given normal, as it is once a has made a move. The gaps are
+// those before the move.
+func (m *manifold) compute(a, b *shape, normal, move vec) {
+	m.normal, m.count = normal, 1
 	offset := a.pos.sub(b.pos)
 	height, side := offset.dot(normal), offset.add(move).dot(normal.perp())
-	if a.round || b.round {
+	if a.isCircle || b.isCircle {
 		armA, armB := vec{x: -a.reach(normal)}, vec{x: b.reach(normal)}
-		if !a.round {
+		if !a.isCircle {
 			armA.y = -side
-		} else if !b.round {
+		} else if !b.isCircle {
 			armB.y = side
 		}
-		p.spots[0] = spot{height + armA.x - armB.x, armA, armB}
+		m.points[0] = manifoldPoint{height + armA.x - armB.x, armA, armB}
 		return
 	}
 	faceA, faceB := a.face(normal, -1), b.face(normal, 1)
 	ends := [2]int64{max(faceA[0].y+side, faceB[0].y), min(faceA[1].y+side, faceB[1].y)}
 	for i, y := range ends {
 		armA, armB := faceA.at(y-side), faceB.at(y)
-		p.spots[i] = spot{height + armA.x - armB.x, armA, armB}
+		m.points[i] = manifoldPoint{height + armA.x - armB.x, armA, armB}
 	}
-	if p.spots[1].gap < p.spots[0].gap {
-		p.spots[0], p.spots[1] = p.spots[1], p.spots[0]
+	if m.points[1].gap < m.points[0].gap {
+		m.points[0], m.points[1] = m.points[1], m.points[0]
 	}
 	if ends[0] < ends[1] {
-		p.count = 2
+		m.count = 2
 	}
 }
 
-// middle returns the centre of the touching part of p, from a's centre.
-func (p *patch) middle() vec {
-	arm := p.spots[0].armA
-	if p.count == 2 && p.spots[1].gap <= p.spots[0].gap+slop {
-		arm = arm.add(p.spots[1].armA).shrink(1)
+// middle returns the centre of the touching part of m, from a's centre.
+func (m *manifold) middle() vec {
+	arm := m.points[0].armA
+	if m.count == 2 && m.points[1].gap <= m.points[0].gap+slop {
+		arm = arm.add(m.points[1].armA).shiftRound(1)
 	}
-	return arm.outOf(p.normal)
+	return arm.outOf(m.normal)
 }
 
-// A face is two corners of a box in a patch's frame, in order of Y.
+// A face is two corners of a box in a manifold's frame, in order of Y.
 type face [2]vec
 
 // face returns the face that looks most along the normal, or against it if way
