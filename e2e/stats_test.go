@@ -35,7 +35,7 @@ func TestTheStatsLogSetsTheTwoLinksSideBySide(t *testing.T) {
 	var report struct{ Items []statslog.Summary }
 	p := start(t, tickyard("stats", "--json", log))
 	p.expectExit(t, 0)
-	expectText(t, "the warning", p.stderr.String(), "passed over 1 line")
+	expectText(t, "the warning", p.stderr.String(), "skipped 1 line")
 	decodeJSON(t, p.stdout.String(), &report)
 	if len(report.Items) != 2 || report.Items[0].Negotiation == nil {
 		t.Fatalf("stats printed %s, want two links, the first with its negotiation", p.stdout.String())

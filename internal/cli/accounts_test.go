@@ -27,7 +27,7 @@ func TestAccountFlags(t *testing.T) {
 
 	t.Setenv(jwtKeyVariable, "")
 	if v, err := (accountFlags{}).openAccounts(t.Context(), log); v != nil || err != nil {
-		t.Errorf("with no flags: %v, %v", v, err)
+		t.Errorf("with no flags: got %v, %v; want no verifier", v, err)
 	}
 	for _, c := range []struct {
 		variable string

@@ -25,7 +25,7 @@ func TestATokensFileIsReadAsEditorsWriteItAndItsErrorsQuoteNoToken(t *testing.T)
 		"\ufeff# on call\r\n  zoë\toperator  s3cret#1 # until May\r\n\r\ngraphs reader s3cret2",
 	} {
 		if got, err := read(text); !reflect.DeepEqual(got, want) {
-			t.Errorf("%q: %+v, %v", text, got, err)
+			t.Errorf("%q: got %+v, %v; want %+v", text, got, err, want)
 		}
 	}
 	for text, words := range map[string]string{
@@ -36,7 +36,7 @@ func TestATokensFileIsReadAsEditorsWriteItAndItsErrorsQuoteNoToken(t *testing.T)
 		"ada operator s3cret\nbo reader s3cret": "ada and bo have the same",
 	} {
 		if _, err := read(text); err == nil || !strings.Contains(err.Error(), words) || strings.Contains(err.Error(), "s3cret") {
-			t.Errorf("%q: %v", text, err)
+			t.Errorf("%q: got %v, want an error with %q that quotes no token", text, err, words)
 		}
 	}
 }

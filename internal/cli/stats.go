@@ -65,7 +65,7 @@ func (c *statsCommand) Run(in *invocation) error {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		if cut > 0 {
-			fmt.Fprintf(in.Stderr, "%s: passed over %d lines that were cut short\n", name, cut)
+			fmt.Fprintf(in.Stderr, "%s: skipped %d lines that were cut short\n", name, cut)
 		}
 		for _, s := range summaries {
 			columns = append(columns, column{name, s})

@@ -53,11 +53,11 @@ func TestAConfiguredAddressWinsOverTheNodesAndIsLogged(t *testing.T) {
 	flags, log := udpFlags{Node: "a"}, slog.New(slog.NewTextHandler(&said, nil))
 	pod := roomd.Settings{UDP: netip.MustParseAddrPort("0.0.0.0:7000")}
 	if err := flags.findNode(t.Context(), log, account, &pod); err != nil || fmt.Sprint(pod.PublicIPs) != "[192.0.2.7]" {
-		t.Errorf("found %v, %v", pod.PublicIPs, err)
+		t.Errorf("found %v, %v; want [192.0.2.7]", pod.PublicIPs, err)
 	}
 	pod.PublicIPs = []netip.Addr{netip.MustParseAddr("192.0.2.1")}
 	if err := flags.findNode(t.Context(), log, account, &pod); err != nil || fmt.Sprint(pod.PublicIPs) != "[192.0.2.1]" || !strings.Contains(said.String(), "--public-ip wins") {
-		t.Errorf("kept %v, %v, and said %q", pod.PublicIPs, err, said.String())
+		t.Errorf("kept %v, %v, and logged %q; want [192.0.2.1], and a line about it", pod.PublicIPs, err, said.String())
 	}
 	err := flags.findNode(t.Context(), log, account, &roomd.Settings{UDP: netip.MustParseAddrPort("127.0.0.1:7000")})
 	wantUsageError(t, err, "UDP is bound to 127.0.0.1")

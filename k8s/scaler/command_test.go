@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 )
 
 // environment points the program at the test's own servers.
@@ -38,7 +39,10 @@ func TestTheProgramScalesServesItsProbesAndResignsWhenStopped(t *testing.T) {
 	t.Setenv("TICKYARD_OPS_LISTEN", ops)
 	ctx, stop := context.WithCancel(t.Context())
 	exited := make(chan int)
-	go func() { status, _ := run(ctx, ""); exited <- status }()
+	go func() {
+		status, _ := run(ctx, "")
+		exited <- status
+	}()
 	testenv.Await(t, "the minimum", func() (reached bool) {
 		api.with(func() { reached = *api.deployment().Spec.Replicas == 3 })
 		return reached
@@ -49,9 +53,9 @@ func TestTheProgramScalesServesItsProbesAndResignsWhenStopped(t *testing.T) {
 	stop()
 	status := <-exited
 	api.with(func() {
-		if lease := all[coordinationv1.Lease](api)[0]; response.StatusCode != http.StatusOK || status != 0 || holder(&lease) != "" {
-			t.Errorf("/readyz gave %s, the exit status is %d, and %q holds the lease", response.Status, status, holder(&lease))
-		}
+		expect.Equal(t, "the status of /readyz", response.StatusCode, http.StatusOK)
+		expect.Equal(t, "the exit status", status, 0)
+		expect.Equal(t, "the lease's holder", holder(&all[coordinationv1.Lease](api)[0]), "")
 	})
 }
 
@@ -102,7 +106,7 @@ func TestSecretsAreMadeOnceAndNeverChanged(t *testing.T) {
 	}
 	first := fill("a b a", "Made a, b in the Secret s.")
 	if first["a"] == first["b"] || !regexp.MustCompile(`^[a-z][a-z0-9]{32,}$`).MatchString(first["a"]) {
-		t.Errorf("it made %v", first)
+		t.Errorf("it made %v, want two different random values", first)
 	}
 	if again := fill("b", "The Secret s has every key already."); !maps.Equal(again, first) {
 		t.Errorf("%v became %v", first, again)
@@ -118,6 +122,6 @@ func TestSecretsAreMadeOnceAndNeverChanged(t *testing.T) {
 		}
 	})
 	if raced := fill("c d", "Made d in the Secret s."); raced["c"] != "theirs" || raced["d"] == "" {
-		t.Errorf("after a race it holds %v", raced)
+		t.Errorf("after a race it holds %v, want the other writer's c and a new d", raced)
 	}
 }

@@ -24,7 +24,7 @@ func TestALeaseThatIsNotRenewedPassesToAnother(t *testing.T) {
 	} {
 		step.who.since = step.who.since.Add(-step.after)
 		if leads := must(step.who.acquire(t.Context())); leads != step.leads {
-			t.Fatalf("step %d: %s leads: %v", i, step.who.self, leads)
+			t.Fatalf("step %d: %s leads: %v, want %v", i, step.who.self, leads, step.leads)
 		}
 	}
 	ok(a.resign(t.Context()))
@@ -46,6 +46,6 @@ func TestACandidateThatWritesSecondLoses(t *testing.T) {
 		}
 	})
 	if must(e.acquire(t.Context())) {
-		t.Error("it leads")
+		t.Error("the candidate leads, though another wrote the lease first")
 	}
 }

@@ -158,7 +158,7 @@ func TestItGrowsForWaitingPlayersAndSaysWhy(t *testing.T) {
 	d := c.expect(time.Second, "Growing")
 	c.check("3")
 	if want := "growing from 1 pods to 3: 24 of 32 seats are in use, the queues need 40, and the buffer is 8"; d.Message != want {
-		t.Errorf("it said %q", d.Message)
+		t.Errorf("it said %q; want %q", d.Message, want)
 	}
 	for name, want := range map[string]float64{"leader": 1, "wanted_pods": 3, "seats": 32, "used_seats": 24, "waiting_seats": 40, "decisions_total": 2} {
 		if got := c.metric(name); got != want {
@@ -232,7 +232,7 @@ func TestItHoldsStillWhileRedisIsDownAndRecordsThatLater(t *testing.T) {
 	c.wait(coolDown)
 	c.wait(coolDown)
 	if c.metric("stale") != 1 {
-		t.Error("the metric does not say so")
+		t.Error("the metric stale is not 1 while Redis is down")
 	}
 	c.redis.SetError("")
 	c.expect(time.Second, "CoolingDown")
@@ -263,7 +263,7 @@ func TestARefusedStepIsReportedOnceAndTriedAgain(t *testing.T) {
 	c.api.refuse = func(request string) int { return map[string]int{"PUT deployments": status}[request] }
 	c.expect(0, "Growing")
 	if d := c.expect(time.Second, "Growing"); !strings.Contains(d.Error, "Forbidden") || c.metric("failures_total") != 2 {
-		t.Errorf("it recorded %+v", d)
+		t.Errorf("it recorded %+v and %v failures, want Forbidden and 2", d, c.metric("failures_total"))
 	}
 	c.api.with(func() { status = 0 })
 	c.expect(time.Second, "Growing")

@@ -7,6 +7,7 @@ import (
 	"testing/fstest"
 
 	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/fixed"
 	"github.com/tickyard/tickyard/pkg/game"
@@ -114,9 +115,8 @@ func TestEqualPointsShareARank(t *testing.T) {
 	for _, seat := range []int{0, 1, 3, 4} {
 		f.Seats()[seat].Taken = true
 	}
-	if got := fmt.Sprint(g.NewRunner().Standings(f)); got != "[{0 2 3 map[]} {1 1 9 map[]} {3 1 9 map[]} {4 3 -1 map[]}]" {
-		t.Error(got)
-	}
+	const want = "[{0 2 3 map[]} {1 1 9 map[]} {3 1 9 map[]} {4 3 -1 map[]}]"
+	expect.Equal(t, "the standings", fmt.Sprint(g.NewRunner().Standings(f)), want)
 }
 
 type pellet struct {
@@ -134,15 +134,16 @@ func TestAnIDNeverFindsTheNextThingInItsSlot(t *testing.T) {
 	}
 	game.Find(pellets[:], first).Despawn()
 	third, p := game.Spawn(pellets[:])
-	if third.Index() != first.Index() || p.Worth != 0 || game.Find(pellets[:], first) != nil || game.Find(pellets[:], third) != p {
-		t.Errorf("the slot was reused as %+v", p)
-	}
+	expect.Equal(t, "the reused slot", third.Index(), first.Index())
+	expect.Equal(t, "the new pellet's worth", p.Worth, 0)
+	expect.Equal(t, "what the old ID finds", game.Find(pellets[:], first), nil)
+	expect.Equal(t, "what the new ID finds", game.Find(pellets[:], third), p)
 	var live []game.ID
 	for id := range game.Live(pellets[:]) {
 		live = append(live, id)
 	}
 	if len(live) != 2 || live[0] != third || live[1] != second {
-		t.Errorf("live: %v", live)
+		t.Errorf("the live IDs are %v, want %v and %v", live, third, second)
 	}
 	for range 1 << 17 { // through the wrap
 		p.Despawn()
@@ -156,7 +157,7 @@ func TestAnIDNeverFindsTheNextThingInItsSlot(t *testing.T) {
 func TestRandIsSplitMixAndKeepsToItsRanges(t *testing.T) {
 	var r game.Rand
 	if got := r.Uint64(); got != 0xe220a8397b1dcdaf {
-		t.Errorf("the first value from seed 0 is %#x", got)
+		t.Errorf("the first value from seed 0 is %#x, want 0xe220a8397b1dcdaf", got)
 	}
 	var counts [6]int
 	for range 6000 {
@@ -167,7 +168,7 @@ func TestRandIsSplitMixAndKeepsToItsRanges(t *testing.T) {
 	}
 	for face, n := range counts {
 		if n < 900 || n > 1100 {
-			t.Errorf("%d came up %d times in 6000", face, n)
+			t.Errorf("%d came up %d times in 6000, want 900 to 1100", face, n)
 		}
 	}
 	if r.IntN(-1) != 0 || r.Between(fixed.One, 0) != fixed.One {

@@ -71,7 +71,7 @@ func TestSoundGamesPass(t *testing.T) {
 
 func TestClientsRollBack(t *testing.T) {
 	if replays, err := checkNetwork(newSetup(t, testgame.Game, nil)); err != nil || replays < 10*networkSeconds {
-		t.Errorf("%d replays: %v", replays, err)
+		t.Errorf("got %d replays and %v, want at least %d and no error", replays, err, 10*networkSeconds)
 	}
 }
 

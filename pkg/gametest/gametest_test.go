@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 )
 
@@ -19,23 +20,23 @@ func start(t testing.TB, options ...Option) *tally {
 	return Start[testgame.State, input](t, testgame.Game, options...)
 }
 
-// A witness is a test that only notes how it failed.
-type witness struct {
+// A failureRecorder is a test that only notes how it failed.
+type failureRecorder struct {
 	testing.TB
 	failures []string
 }
 
-func (w *witness) Errorf(format string, args ...any) {
+func (w *failureRecorder) Errorf(format string, args ...any) {
 	w.failures = append(w.failures, fmt.Sprintf(format, args...))
 }
 
-func (w *witness) Fatalf(format string, args ...any) {
+func (w *failureRecorder) Fatalf(format string, args ...any) {
 	w.Errorf(format, args...)
 	runtime.Goexit()
 }
 
 func failures(t *testing.T, test func(testing.TB)) string {
-	w, done := &witness{TB: t}, make(chan struct{})
+	w, done := &failureRecorder{TB: t}, make(chan struct{})
 	go func() {
 		defer close(done)
 		test(w)
@@ -50,16 +51,16 @@ func TestAnInputHoldsAndItsPressFiresOnce(t *testing.T) {
 	m.Input(2, input{Tap: true})
 	m.Input(2, input{X: 100}) // keeps the press, and is clamped to 1
 	m.Step(5)
-	if s := m.State(); s.Taps[2] != 1 || s.Pawns[2].Pos.X != 5*testgame.Speed || m.Now() != 5 {
-		t.Errorf("%d taps, at %v, in tick %d", s.Taps[2], s.Pawns[2].Pos, m.Now())
-	}
+	s := m.State()
+	expect.Equal(t, "taps", s.Taps[2], 1)
+	expect.Equal(t, "the position", s.Pawns[2].Pos.X, 5*testgame.Speed)
+	expect.Equal(t, "the tick", m.Now(), 5)
 	for range 40 { // past the wrap of the press counter
 		m.Input(2, input{Tap: true})
 		m.Step(1)
 	}
-	if s := m.State(); s.Taps[2] != 41 || s.Pawns[2].Pos.X != 5*testgame.Speed {
-		t.Errorf("%d taps, at %v", s.Taps[2], s.Pawns[2].Pos)
-	}
+	expect.Equal(t, "taps after 40 more", s.Taps[2], 41)
+	expect.Equal(t, "the position after letting go", s.Pawns[2].Pos.X, 5*testgame.Speed)
 }
 
 func TestASeatChangesHandsWithNothingLeftOver(t *testing.T) {
@@ -67,23 +68,24 @@ func TestASeatChangesHandsWithNothingLeftOver(t *testing.T) {
 	s := m.State()
 	m.Join(0, PlayerData(testgame.Look{Skin: 7}))
 	m.Join(1)
-	m.Leave(1) // before the rules heard of them
+	m.Leave(1) // No tick has passed, so the rules never see this player.
 	m.Input(0, input{X: 1, Tap: true})
 	m.Step(1)
-	if s.Skins[0] != 7 || s.Pawns[1].Present() || s.Leavers != 0 {
-		t.Errorf("skins %v, %d leavers", s.Skins, s.Leavers)
-	}
+	expect.Equal(t, "the first player's skin", s.Skins[0], 7)
+	expect.Equal(t, "the second seat has a pawn", s.Pawns[1].Present(), false)
+	expect.Equal(t, "leavers at first", s.Leavers, 0)
 	m.Command(0, testgame.Say{Digit: 1})
 	m.Join(0)
 	m.Step(2)
-	if s.Skins[0] != 1 || s.Leavers != 1 || s.Taps[0] != 1 || s.Said[0] != 0 || !s.Pawns[0].Pos.IsZero() {
-		t.Errorf("%+v", s)
-	}
+	expect.Equal(t, "the next player's skin", s.Skins[0], 1)
+	expect.Equal(t, "leavers after the change", s.Leavers, 1)
+	expect.Equal(t, "taps", s.Taps[0], 1)
+	expect.Equal(t, "the digits said by the player who left", s.Said[0], 0)
+	expect.Equal(t, "the new pawn is at the origin", s.Pawns[0].Pos.IsZero(), true)
 	m.Leave(0)
 	m.Step(2)
-	if s.Leavers != 2 || s.Pawns[0].Present() {
-		t.Errorf("%d leavers", s.Leavers)
-	}
+	expect.Equal(t, "leavers at the end", s.Leavers, 2)
+	expect.Equal(t, "the first seat has a pawn", s.Pawns[0].Present(), false)
 }
 
 func TestCommandsArriveInOrderAndWaitWhileAway(t *testing.T) {
@@ -97,14 +99,14 @@ func TestCommandsArriveInOrderAndWaitWhileAway(t *testing.T) {
 	m.Input(0, input{X: 1})
 	m.Away(0, true)
 	m.Step(3)
-	if s.Said[0] != 42 || !s.Away[0] || !s.Pawns[0].Pos.IsZero() {
-		t.Errorf("away: said %d, at %v", s.Said[0], s.Pawns[0].Pos)
-	}
+	expect.Equal(t, "the digits said before going away", s.Said[0], 42)
+	expect.Equal(t, "away", s.Away[0], true)
+	expect.Equal(t, "the pawn stood still while away", s.Pawns[0].Pos.IsZero(), true)
 	m.Away(0, false)
 	m.Step(1)
-	if s.Said[0] != 429 || s.Away[0] || s.Pawns[0].Pos.IsZero() {
-		t.Errorf("back: said %d, at %v", s.Said[0], s.Pawns[0].Pos)
-	}
+	expect.Equal(t, "the digits said after coming back", s.Said[0], 429)
+	expect.Equal(t, "away", s.Away[0], false)
+	expect.Equal(t, "the pawn stood still after coming back", s.Pawns[0].Pos.IsZero(), false)
 }
 
 func TestEventsAreThoseOfTheLastStep(t *testing.T) {
@@ -114,12 +116,12 @@ func TestEventsAreThoseOfTheLastStep(t *testing.T) {
 		m.Input(seat, input{Tap: true})
 	}
 	m.Step(3)
-	if !slices.Equal(Events[testgame.Tapped](m), []testgame.Tapped{{Seat: 0}, {Seat: 1}}) {
-		t.Errorf("events %v", Events[testgame.Tapped](m))
+	if got, want := Events[testgame.Tapped](m), []testgame.Tapped{{Seat: 0}, {Seat: 1}}; !slices.Equal(got, want) {
+		t.Errorf("got the events %v, want %v", got, want)
 	}
 	m.Step(1)
 	if Events[testgame.Tapped](m) != nil {
-		t.Errorf("events %v", Events[testgame.Tapped](m))
+		t.Errorf("after a quiet step, got the events %v, want none", Events[testgame.Tapped](m))
 	}
 }
 
@@ -130,13 +132,15 @@ func TestABotPlaysToTheEndAsItsSeedSays(t *testing.T) {
 		m.Join(5, Bot())
 		m.Step(10_000)
 		idle, bot := m.Standing(0), m.Standing(5)
-		if !m.Ended() || m.Now() != 6000 || idle.Rank != 2 || bot.Rank != 1 || bot.Figures["skin"] != 1 {
-			t.Errorf("tick %d: %+v and %+v", m.Now(), idle, bot)
-		}
+		expect.Equal(t, "ended", m.Ended(), true)
+		expect.Equal(t, "the last tick", m.Now(), 6000)
+		expect.Equal(t, "the idle player's rank", idle.Rank, 2)
+		expect.Equal(t, "the bot's rank", bot.Rank, 1)
+		expect.Equal(t, "the bot's skin", bot.Figures["skin"], 1)
 		return bot.Points
 	}
 	if a, b, c := play(1), play(1), play(2); a != b || a == c {
-		t.Errorf("seeds 1, 1 and 2 gave %d, %d and %d", a, b, c)
+		t.Errorf("seeds 1, 1 and 2 gave %d, %d and %d, want only the first two equal", a, b, c)
 	}
 }
 

@@ -57,7 +57,7 @@ func TestHeadOnImpactFollowsTheTextbook(t *testing.T) {
 				near(t, "the impulse", c.Impulse, impulse, 1e-4)
 				near(t, "the point's offset", c.Point.Dist(bodies[0].Pos.Add(vec(0.5, 0))), 0, 1e-4)
 				if len(contacts) != 1 || c.Normal != at(-1, 0) || c.A.Body != &bodies[0] || c.B.Body != &bodies[1] {
-					t.Errorf("got %+v", contacts)
+					t.Errorf("got %+v, want one contact between the two, with the normal (-1, 0)", contacts)
 				}
 			}
 		}
@@ -91,7 +91,7 @@ func TestBounceIsWhereTheEdgesTouch(t *testing.T) {
 			run(space, 1, bodies)
 			if bodies[1].Vel.X > 0 || bodies[1].Vel.Y != 0 {
 				if apart := bodies[0].Pos.Dist(bodies[1].Pos).Float(); apart < 1-touching || apart > 1.03 {
-					t.Fatalf("they bounced %g diameters apart", apart)
+					t.Fatalf("they bounced %g diameters apart, want 1 to 1.03", apart)
 				}
 				return
 			}
@@ -107,7 +107,7 @@ func TestBallReflectsOffAWall(t *testing.T) {
 		bodies[0].Vel = vec(3, -8*side)
 		run(w, 1, bodies)
 		if b := bodies[0]; b.Pos != vec(3, 0.5*side) || b.Vel != vec(3, 6*side) {
-			t.Errorf("the ball is at %v, moving at %v", b.Pos, b.Vel)
+			t.Errorf("the ball is at %v, moving at %v; want %v and %v", b.Pos, b.Vel, vec(3, 0.5*side), vec(3, 6*side))
 		}
 	}
 }

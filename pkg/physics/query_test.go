@@ -90,6 +90,6 @@ func TestARayLeavesACallersBodiesOnTheStack(t *testing.T) {
 			t.Error("it missed")
 		}
 	}); n != 0 {
-		t.Errorf("%v allocations", n)
+		t.Errorf("%v allocations, want none", n)
 	}
 }

@@ -78,8 +78,11 @@ func TestContactsComeInOrder(t *testing.T) {
 	var got [][2]int
 	w.Step(func(c physics.Contact) { got = append(got, [2]int{rank(c.A), rank(c.B)}) }, bodies[:50], bodies[50:])
 	sorted := slices.IsSortedFunc(got, func(p, q [2]int) int { return cmp.Or(p[0]-q[0], p[1]-q[1]) })
-	if len(got) < 100 || !sorted || slices.ContainsFunc(got, func(p [2]int) bool { return p[0] >= p[1] }) {
-		t.Errorf("got %v", got)
+	if len(got) < 100 || !sorted {
+		t.Errorf("got the pairs %v, want at least 100, in order", got)
+	}
+	if slices.ContainsFunc(got, func(p [2]int) bool { return p[0] >= p[1] }) {
+		t.Errorf("got the pairs %v, want A before B in each", got)
 	}
 }
 
@@ -92,6 +95,6 @@ func TestReportMayChangeBodiesAndStepAgain(t *testing.T) {
 		run(ground, 5, tower(3))
 	}, bodies)
 	if !slices.Equal(points, []fixed.Vec{at(0, 0), at(5, 0)}) || bodies[0].Present() || bodies[1].Present() {
-		t.Errorf("got contacts at %v and bodies %+v", points, bodies)
+		t.Errorf("got contacts at %v and bodies %+v; want (0, 0) and (5, 0), and both bodies absent", points, bodies)
 	}
 }

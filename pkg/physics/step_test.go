@@ -8,9 +8,11 @@ import (
 	"testing"
 	"unsafe"
 
+	"pgregory.net/rapid"
+
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 	"github.com/tickyard/tickyard/pkg/fixed"
 	"github.com/tickyard/tickyard/pkg/physics"
-	"pgregory.net/rapid"
 )
 
 var mixedLevel = physics.NewWorld(gravity,
@@ -146,7 +148,7 @@ func TestNothingAllocates(t *testing.T) {
 		}
 	})
 	if allocs != 0 || seen == 0 {
-		t.Errorf("%v allocations over %d reports", allocs, seen)
+		t.Errorf("%v allocations over %d reports, want none over some", allocs, seen)
 	}
 }
 
@@ -159,7 +161,7 @@ func TestBodyHasNoPadding(t *testing.T) {
 func TestAbsentBodyTakesNoPart(t *testing.T) {
 	bodies := []physics.Body{{}, ball(0, 5, 0.5)}
 	if got := run(physics.NewWorld(gravity), 100, bodies); len(got) != 0 || bodies[0] != (physics.Body{}) {
-		t.Errorf("got %+v and %+v", got, bodies[0])
+		t.Errorf("got the contacts %+v and the body %+v, want none and a zero body", got, bodies[0])
 	}
 }
 
@@ -169,9 +171,9 @@ func TestTeleportAndPush(t *testing.T) {
 	b.Teleport(at(3, 3))
 	b.Immovable = true
 	b.Push(at(9, 9))
-	if b.Pos != at(3, 3) || b.Vel != vec(0.5, -0.25) || b.Teleports != 0 {
-		t.Errorf("got %+v", b)
-	}
+	expect.Equal(t, "the position", b.Pos, at(3, 3))
+	expect.Equal(t, "the velocity", b.Vel, vec(0.5, -0.25))
+	expect.Equal(t, "the wrapped count of teleports", b.Teleports, 0)
 }
 
 func TestAnyFieldsGiveABodyWithinTheLimits(t *testing.T) {

@@ -102,7 +102,7 @@ func TestFastBallMissesWhatItPasses(t *testing.T) {
 	bodies := []physics.Body{ball(0, 0, 0.5), ball(9, 1, 0.49)}
 	bodies[0].Vel.X = physics.MaxSpeed
 	if contacts := run(w, 1, bodies); len(contacts) != 0 || bodies[0].Pos != at(16, 0) {
-		t.Errorf("the ball is at %v after %+v", bodies[0].Pos, contacts)
+		t.Errorf("the ball is at %v after the contacts %+v, want (16, 0) after none", bodies[0].Pos, contacts)
 	}
 }
 

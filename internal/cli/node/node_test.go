@@ -102,7 +102,7 @@ func TestAServerThatIsRestartingIsAskedAgain(t *testing.T) {
 		listing("ExternalIP=192.0.2.7")(w, r)
 	})
 	if got := find(t.Context(), account, "a"); got != "[192.0.2.7]" {
-		t.Error(got)
+		t.Errorf("got %s; want [192.0.2.7]", got)
 	}
 }
 
@@ -112,7 +112,7 @@ func TestAServerThatStaysAwayIsGivenUp(t *testing.T) {
 		dial := func(context.Context, string, string) (net.Conn, error) { return nil, away }
 		api, began := &API{address: "127.0.0.1:1", client: &http.Client{Transport: &http.Transport{DialContext: dial}}}, time.Now()
 		if _, err := api.Addresses(t.Context(), "a"); !errors.Is(err, away) || time.Since(began).Truncate(time.Second) != retryFor {
-			t.Errorf("after %s: %v", time.Since(began), err)
+			t.Errorf("got %v after %s; want %v after %s", err, time.Since(began), away, retryFor)
 		}
 	})
 }

@@ -50,7 +50,10 @@ func TestABuildThatStopsGivesWayToTheLastAndTheEndLeavesNothing(t *testing.T) {
 		return answer.Code, s
 	}
 	awaitProblem := func(want string) (s status) {
-		testenv.Await(t, want, func() bool { _, s = ask(serving.Load()); return strings.Contains(s.Problem, want) })
+		testenv.Await(t, want, func() bool {
+			_, s = ask(serving.Load())
+			return strings.Contains(s.Problem, want)
+		})
 		return s
 	}
 	testenv.Await(t, "the first build", func() bool { return serving.Load() != nil })
@@ -64,16 +67,19 @@ func TestABuildThatStopsGivesWayToTheLastAndTheEndLeavesNothing(t *testing.T) {
 	write(t, root, "main.go", standIn("os.Exit(3)"))
 	awaitProblem("exit status 3")
 	if code, _ := ask(first); code != http.StatusServiceUnavailable {
-		t.Errorf("a run that has stopped answers %d", code)
+		t.Errorf("a run that has stopped answers %d, want 503", code)
 	}
 
 	write(t, root, "main.go", standIn(`os.Mkdir("began", 0o755); io.ReadAll(os.Stdin); os.Mkdir("ended", 0o755)`))
-	testenv.Await(t, "the child", func() bool { _, err := os.Stat("began"); return err == nil })
+	testenv.Await(t, "the child", func() bool {
+		_, err := os.Stat("began")
+		return err == nil
+	})
 	cancel()
 	testenv.Await(t, "the end", func() bool { return len(over) > 0 })
 	left, _ := os.ReadDir(scratch)
 	_, killed := os.Stat("ended")
 	if err := <-over; !errors.Is(err, context.Canceled) || killed != nil || len(left) > 0 {
-		t.Errorf("it ended with %v, its child with %v, and it left %v", err, killed, left)
+		t.Errorf("it ended with %v, its child with %v, and it left %v; want a cancellation, a clean end, and no files", err, killed, left)
 	}
 }

@@ -40,7 +40,7 @@ func TestAWatchNamesEditsToWhatTheProgramIsMadeOf(t *testing.T) {
 	expect := func(want string) {
 		t.Helper()
 		if first, second, third := w.edited(), w.edited(), w.edited(); first != "" || second != want || third != "" {
-			t.Errorf("three looks gave %q, %q and %q; want %q from the second", first, second, third, want)
+			t.Errorf("three polls gave %q, %q and %q; want %q from the second", first, second, third, want)
 		}
 	}
 	for _, name := range []string{"stats.jsonl", "cmd/game/report.html", "rules/rules_test.go", "cmd/game/web/.game.js.swp", "cmd/game/web/game.js~", "unused/unused.go"} {

@@ -12,6 +12,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/files/bundle"
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 )
 
 func check(t *testing.T, err error) {
@@ -45,9 +46,10 @@ func TestANewGameHasItsNameItsModuleAndItsCheckout(t *testing.T) {
 
 		mod, err := modfile.Parse("go.mod", files["go.mod"], nil)
 		check(t, err)
-		if mod.Module.Mod.Path != "git.example.org/studio/game/v2" || mod.Replace[0].New.Path != checkout.Dir || len(mod.Require) != 2 || string(files["go.sum"]) != "sums\n" {
-			t.Errorf("go.mod is:\n%s", files["go.mod"])
-		}
+		expect.Equal(t, "the module's path", mod.Module.Mod.Path, "git.example.org/studio/game/v2")
+		expect.Equal(t, "the replacement for Tickyard", mod.Replace[0].New.Path, checkout.Dir)
+		expect.Equal(t, "the modules required", len(mod.Require), 2)
+		expect.Equal(t, "go.sum", string(files["go.sum"]), "sums\n")
 		game := queue.RulesOf((*sim.Handle)(rules.Game).Game())
 		game.Game = name
 		if config, err := queue.Parse(files["tickyard.yaml"], []queue.Rules{game}); err != nil || config.Queues[0].Name != name {
@@ -109,7 +111,7 @@ func TestAWriteThatFailsLosesNothingAndLeavesNothing(t *testing.T) {
 	err = g.Write()
 	left, _ := os.ReadDir(dir)
 	if text, _ := os.ReadFile(filepath.Join(dir, "main.go")); err == nil || len(left) != 1 || string(text) != "mine" {
-		t.Errorf("Write said %v, and left %v with %q", err, left, text)
+		t.Errorf("Write said %v, and left %v with %q; want an error, and only main.go, unchanged", err, left, text)
 	}
 }
 
@@ -118,9 +120,9 @@ func TestTheCheckoutIsTheFirstAroundAPathThatIsNotInTheModuleCache(t *testing.T)
 	cached, own := checkoutAt(t, filepath.Join(root, "tickyard@v0.1.0")), checkoutAt(t, filepath.Join(root, "own"))
 	trimmed := engineModule + "/internal/cli/scaffold/checkout.go"
 	if c, err := checkoutAround(root, cached.Dir, trimmed, filepath.Join(own.Dir, "cmd", "tickyard")); err != nil || c.Dir != own.Dir {
-		t.Errorf("found %q, %v", c.Dir, err)
+		t.Errorf("found %q, %v; want %q", c.Dir, err, own.Dir)
 	}
 	if _, err := checkoutAround(root, cached.Dir, trimmed); err == nil || !strings.Contains(err.Error(), "--tickyard DIR") {
-		t.Errorf("with none: %v", err)
+		t.Errorf("with no checkout: got %v, want advice to give --tickyard", err)
 	}
 }

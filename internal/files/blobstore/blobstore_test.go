@@ -8,13 +8,18 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 )
 
 type shelfFunc func(context.Context) error
 
 func (f shelfFunc) Put(ctx context.Context, _ string, _ []byte) error { return f(ctx) }
 
-func silent(ctx context.Context) error { <-ctx.Done(); return context.Cause(ctx) }
+func silent(ctx context.Context) error {
+	<-ctx.Done()
+	return context.Cause(ctx)
+}
 
 func add(q *Queue, size int) <-chan error {
 	done := make(chan error, 2)
@@ -30,19 +35,26 @@ func TestAQueueTriesAgainUnlessThatIsNoUse(t *testing.T) {
 		took  time.Duration
 		want  string
 	}{
-		"mends": {func(_ context.Context, try int) error { return map[int]error{1: busy, 2: busy}[try] }, 3, 3 * time.Second, ""},
-		"fails": {func(context.Context, int) error { return busy }, 6, 31 * time.Second, "busy"},
-		"hangs": {func(ctx context.Context, _ int) error { return silent(ctx) }, 6, 211 * time.Second, "no answer in 30s"},
-		"bars":  {func(context.Context, int) error { return permanentError{busy} }, 1, 0, "busy"},
+		"recovers": {func(_ context.Context, try int) error { return map[int]error{1: busy, 2: busy}[try] }, 3, 3 * time.Second, ""},
+		"fails":    {func(context.Context, int) error { return busy }, 6, 31 * time.Second, "busy"},
+		"hangs":    {func(ctx context.Context, _ int) error { return silent(ctx) }, 6, 211 * time.Second, "no answer in 30s"},
+		"refuses":  {func(context.Context, int) error { return permanentError{busy} }, 1, 0, "busy"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			began, tried := time.Now(), 0
-			q := NewQueue(shelfFunc(func(ctx context.Context) error { tried++; return c.put(ctx, tried) }))
+			q := NewQueue(shelfFunc(func(ctx context.Context) error {
+				tried++
+				return c.put(ctx, tried)
+			}))
 			defer q.Close(0)
 			err := <-add(q, 1)
-			if tried != c.tries || time.Since(began) != c.took || (err == nil) != (c.want == "") || (err != nil && err.Error() != c.want) {
-				t.Errorf("a shelf that %s got %d tries in %v: %v", name, tried, time.Since(began), err)
+			message := ""
+			if err != nil {
+				message = err.Error()
 			}
+			expect.Equal(t, "attempts on a store that "+name, tried, c.tries)
+			expect.Equal(t, "the time that they took", time.Since(began), c.took)
+			expect.Equal(t, "the error", message, c.want)
 		})
 	}
 }
@@ -57,11 +69,11 @@ func TestAQueueIsBoundedAndAccountsForEveryFileWhenItCloses(t *testing.T) {
 				synctest.Wait()
 			}
 			if err := <-add(q, size); !errors.Is(err, errBacklog) || time.Since(began) > 0 {
-				t.Errorf("one too many: %v", err)
+				t.Errorf("one file too many gave %v after %v, want %v at once", err, time.Since(began), errBacklog)
 			}
 			q.Close(5 * time.Second)
 			if time.Since(began) != 5*time.Second {
-				t.Errorf("closing took %v", time.Since(began))
+				t.Errorf("closing took %v, want 5s", time.Since(began))
 			}
 			for _, done := range taken {
 				if len(done) != 1 || !strings.Contains((<-done).Error(), "stopping") {

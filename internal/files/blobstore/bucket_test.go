@@ -12,6 +12,8 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 )
 
 var variables = map[string]string{"AWS_ACCESS_KEY_ID": "id", "AWS_SECRET_ACCESS_KEY": "secret", "AWS_SESSION_TOKEN": "session", "AWS_REGION": "eu-west-3"}
@@ -51,7 +53,7 @@ func TestABucketGetsASignedObjectUnderItsURL(t *testing.T) {
 		check(t, bucket.Put(t.Context(), "R.replay", []byte("ticks")))
 	}
 	if want := "PUT /R.replay ticks,PUT /bucket/a/R.replay ticks,PUT /bucket/R.replay ticks"; strings.Join(got, ",") != want {
-		t.Errorf("it got %q", got)
+		t.Errorf("the store got %q, want %q", got, want)
 	}
 }
 
@@ -75,9 +77,11 @@ func TestABucketsAnswerSaysWhyAndWhetherToTryAgain(t *testing.T) {
 		check(t, err)
 		err = bucket.Put(t.Context(), "R.replay", nil)
 		server.Close()
-		if err == nil || !strings.Contains(err.Error(), c.code+": Because.") || errors.As(err, &permanentError{}) == c.again || requests != 1 {
-			t.Errorf("%d: %v", c.status, err)
+		if err == nil || !strings.Contains(err.Error(), c.code+": Because.") {
+			t.Errorf("status %d gave %v, want the store's code and message", c.status, err)
 		}
+		expect.Equal(t, c.code+" is retried", !errors.As(err, &permanentError{}), c.again)
+		expect.Equal(t, "requests", requests, 1)
 	}
 }
 
@@ -88,7 +92,7 @@ func TestABucketNeedsAPlainURLAndKeys(t *testing.T) {
 		"https://127.0.0.1/a+b": "only letters", "https://127.0.0.1/b": "set AWS_ACCESS_KEY_ID",
 	} {
 		if _, err := NewBucket(address, func(string) string { return "" }); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hush") {
-			t.Errorf("%s: %v", address, err)
+			t.Errorf("%s: got %v, want an error with %q that shows no key", address, err, want)
 		}
 	}
 }

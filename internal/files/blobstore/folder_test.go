@@ -51,7 +51,7 @@ func TestAFullFolderLosesItsOldestReplaysAndNothingElse(t *testing.T) {
 	}
 	want := []string{"5.replay", "6.replay", "7.replay", "folder.replay", "link.replay", "notes.txt", "other.replay"}
 	if got := names(t, dir); !slices.Equal(got, want) || len(names(t, filepath.Join(dir, "folder.replay"))) != 1 {
-		t.Errorf("it holds %v", got)
+		t.Errorf("the folder holds %v, want %v with the inner folder untouched", got, want)
 	}
 }
 

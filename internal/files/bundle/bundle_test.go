@@ -28,7 +28,7 @@ func TestAWrittenBundleReplacesTheLastAndReadsBackTheSame(t *testing.T) {
 		}
 	}
 	if read, err := Read(dir, "tag", "b1"); err != nil || !reflect.DeepEqual(read, b) {
-		t.Errorf("read %v, %v", read, err)
+		t.Errorf("read %v, %v; want %v", read, err, b)
 	}
 	if _, err := Read(dir, "tag", "b2"); err == nil || !strings.Contains(err.Error(), "it is build b1 of tag") {
 		t.Errorf("another build was read: %v", err)
@@ -53,7 +53,7 @@ func TestAPackedBundleIsCheckedAgainstItsHash(t *testing.T) {
 		t.Fatal(err)
 	}
 	if got, err := Unpack(bytes.NewReader(packed.Bytes()), b.Hash); err != nil || !reflect.DeepEqual(got, b) {
-		t.Errorf("unpacked %v, %v", got, err)
+		t.Errorf("unpacked %v, %v; want %v", got, err, b)
 	}
 	if _, err := Unpack(&packed, sample(t, "b").Hash); err == nil {
 		t.Error("a bundle passed for another")

@@ -14,6 +14,7 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/tape"
 	"github.com/tickyard/tickyard/internal/protocol/control"
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 	"github.com/tickyard/tickyard/internal/testenv/fixtures"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 )
@@ -69,14 +70,15 @@ var ada = control.Occupant{Seat: 2, Team: 1, Player: "ada", Name: "<b>이름</b>
 
 func TestARecordingThatMovesInTwoPartsIsWhole(t *testing.T) {
 	m := newMatch(testgame.Sim(bumper.Game), MaxFile, 2, nil)
-	m.recorder.Seat(control.Occupant{Seat: 3, Team: 1}) // which is no news
+	// The seat is already empty, so nothing is recorded.
+	m.recorder.Seat(control.Occupant{Seat: 3, Team: 1})
 	sent := m.play(700)
 	moved := Resume(must(Parse(sent.Encode())), MaxFile)
 	m.seat(ada)
 	rest := must(Parse(m.play(9).After(sent).Encode()))
-	if len(rest.Tape.First) > 0 || rest.Ticks != 9 || len(rest.Seats) != 1 {
-		t.Errorf("the pause carries more than it need: %+v", rest.Header)
-	}
+	expect.Equal(t, "the second part's first frame, in bytes", len(rest.Tape.First), 0)
+	expect.Equal(t, "its ticks", rest.Ticks, 9)
+	expect.Equal(t, "its changes of seat", len(rest.Seats), 1)
 	if err := moved.Extend(rest, m.Frame()); err != nil {
 		t.Fatal(err)
 	}
@@ -84,16 +86,16 @@ func TestARecordingThatMovesInTwoPartsIsWhole(t *testing.T) {
 		t.Error("it took the same ticks twice")
 	}
 	m.recorder = moved
-	m.recorder.Seat(ada) // nor is this
+	m.recorder.Seat(ada) // She already has the seat, so nothing is recorded.
 	m.play(10)
 	m.seat(control.Occupant{Seat: 2, Team: 1})
 
 	file := must(Parse(m.play(600).Encode()))
 	if last := must(file.Verify(t.Context(), m.game)); !last.Equal(m.Frame()) || file.Ticks != 1319 {
-		t.Errorf("%d ticks lead to tick %d", file.Ticks, last.Tick())
+		t.Errorf("%d ticks lead to tick %d, want 1319 that lead to the match's frame", file.Ticks, last.Tick())
 	}
 	if want := []Seating{{701, ada}, {720, control.Occupant{Seat: 2, Team: 1}}}; len(file.Seats) != 4 || !reflect.DeepEqual(file.Seats[2:], want) {
-		t.Errorf("the seats are %+v", file.Seats)
+		t.Errorf("the seats are %+v, want two bots and then %+v", file.Seats, want)
 	}
 }
 
@@ -110,9 +112,11 @@ func TestAFullRecordingStopsWithinItsLimitAndSaysSo(t *testing.T) {
 		file.Close(strings.Repeat("<", 9999))
 		data := file.Encode()
 		file = must(Parse(data))
-		if last := must(file.Verify(t.Context(), m.game)); !file.Capped || len(data) > limit || file.Ticks < 100 || last.Hash() != m.hashes[file.Ticks] {
-			t.Errorf("with a limit of %d, %d bytes hold %+v", limit, len(data), file.Header)
-		}
+		last := must(file.Verify(t.Context(), m.game))
+		expect.Equal(t, "capped", file.Capped, true)
+		expect.AtMost(t, "the file's size", len(data), limit)
+		expect.AtLeast(t, "its ticks", file.Ticks, 100)
+		expect.Equal(t, "its last frame's hash", last.Hash(), m.hashes[file.Ticks])
 		if slices.ContainsFunc(file.Seats, func(s Seating) bool { return int(s.Tick) > file.Ticks }) {
 			t.Errorf("it has seats from after its %d ticks: %+v", file.Ticks, file.Seats)
 		}
@@ -150,7 +154,7 @@ func TestRecordingAllocatesOnlyForEachBlock(t *testing.T) {
 			r.Add(&record, frame)
 		}
 	}); n > 1 {
-		t.Errorf("%v allocations in %d ticks", n, blockTicks)
+		t.Errorf("%v allocations in %d ticks, want at most 1", n, blockTicks)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/sim"
 	"github.com/tickyard/tickyard/internal/engine/tape"
 	"github.com/tickyard/tickyard/internal/protocol/control"
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 	"github.com/tickyard/tickyard/internal/testenv/fixtures"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/game"
@@ -68,7 +69,7 @@ func TestACutFileIsToldFromACorruptOneWhereverTheFaultIs(t *testing.T) {
 	data := sample().Encode()
 	for at := 1; at < len(data); at++ {
 		if _, err := Parse(data[:at]); err == nil || !strings.Contains(err.Error(), "cut short") {
-			t.Fatalf("cut at %d: %v", at, err)
+			t.Fatalf("cut at %d: got %v, want \"cut short\"", at, err)
 		}
 		spoilt, want := bytes.Clone(data), "corrupt"
 		spoilt[at] ^= 1 << (at % 8)
@@ -76,7 +77,7 @@ func TestACutFileIsToldFromACorruptOneWhereverTheFaultIs(t *testing.T) {
 			want = "not a Tickyard replay"
 		}
 		if _, err := Parse(spoilt); err == nil || !strings.Contains(err.Error(), want) {
-			t.Fatalf("changed at %d: %v", at, err)
+			t.Fatalf("changed at %d: got %v, want %q", at, err, want)
 		}
 	}
 }
@@ -126,7 +127,7 @@ func TestAFileWithGoodChecksumsIsStillRefusedForItsFaults(t *testing.T) {
 		"not laid out":                 changed(func(f *File, b []tape.Block) { b[0].Ticks, f.Ticks = b[0].Ticks+tape.MaxTicks, f.Ticks+tape.MaxTicks }),
 	} {
 		if err := verify(t.Context(), data, fixtures.Game); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("want %q: %v", want, err)
+			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }
@@ -138,13 +139,17 @@ func TestAMatchThatPanickedPlaysUpToThePanic(t *testing.T) {
 		m.play(30)
 	}()
 	file := m.play(0)
-	if err := verify(t.Context(), file.Encode(), m.game); err == nil || !strings.Contains(err.Error(), "panics at tick 30: as the options asked") {
-		t.Error(err)
+	const want = "panics at tick 30: as the options asked"
+	if err := verify(t.Context(), file.Encode(), m.game); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %q", err, want)
 	}
 	player := must(tape.NewPlayer(m.game, file.Tape, 1<<20))
-	if player.Seek(30) == nil || player.Verified() != 29 || player.Seek(29) != nil || player.Frame().Hash() != m.hashes[29] {
-		t.Errorf("%d ticks are sound", player.Verified())
+	if player.Seek(30) == nil {
+		t.Error("seeking to the tick that panicked succeeded")
 	}
+	expect.Equal(t, "the ticks verified", player.Verified(), 29)
+	expect.Equal(t, "the error of seeking to the tick before", player.Seek(29), nil)
+	expect.Equal(t, "that tick's hash", player.Frame().Hash(), m.hashes[29])
 }
 
 func TestVerifyGivesUpOnAStepThatNeverReturns(t *testing.T) {
@@ -161,8 +166,9 @@ func TestVerifyGivesUpOnAStepThatNeverReturns(t *testing.T) {
 		file := m.play(9)
 		stuck = make(chan struct{})
 		defer close(stuck)
-		if _, err := file.Verify(t.Context(), m.game); err == nil || !strings.Contains(err.Error(), "has not finished tick 5") {
-			t.Error(err)
+		const want = "has not finished tick 5"
+		if _, err := file.Verify(t.Context(), m.game); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
 		}
 	})
 }

@@ -34,7 +34,7 @@ func TestALogIsSummedUpByLinkHoweverItWasSaved(t *testing.T) {
 		log[:30] + "\n" + log + log[:2]:                      2,
 	} {
 		if got, cut, err := Summarize(strings.NewReader(text)); err != nil || cut != wantCut || !reflect.DeepEqual(got, want) {
-			t.Errorf("%.40q: %+v, %d cut, %v", text, got, cut, err)
+			t.Errorf("%.40q: %+v, %d cut, %v; want %+v, %d cut", text, got, cut, err, want, wantCut)
 		}
 	}
 }
@@ -47,7 +47,7 @@ func TestAnotherKindOfFileIsRefusedByLine(t *testing.T) {
 		strings.Repeat("x", 1<<20):    "line 1 is too long",
 	} {
 		if _, _, err := Summarize(strings.NewReader(text)); err == nil || !strings.HasPrefix(err.Error(), want) {
-			t.Errorf("%.40q: %v", text, err)
+			t.Errorf("%.40q: got %v, want %q", text, err, want)
 		}
 	}
 }
@@ -70,7 +70,7 @@ func FuzzSummarize(f *testing.F) {
 		summaries, _, _ := Summarize(bytes.NewReader(log))
 		for _, s := range summaries {
 			if s.Seconds < s.Sessions || s.RTT.P50 > s.RTT.P99 {
-				t.Errorf("%+v", s)
+				t.Errorf("got %+v, want a second for each session, and percentiles in order", s)
 			}
 		}
 	})

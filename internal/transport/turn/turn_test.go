@@ -13,7 +13,7 @@ func TestCredentialsMatchThoseOfOpenSSL(t *testing.T) {
 		t.Errorf("got %s; want %s", got, want)
 	}
 	if none := (Servers{}).Admit("ada", time.Now()); none != nil {
-		t.Errorf("with no servers: %v", none)
+		t.Errorf("with no servers: got %v, want nil", none)
 	}
 }
 

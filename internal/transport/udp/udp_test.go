@@ -53,7 +53,7 @@ func TestOneBadDatagramDoesNotCostTheBatch(t *testing.T) {
 				for _, d := range socket.Read() {
 					arrived[d.Data[0]] = true
 					if d.Path != self || len(d.Data) != 1 {
-						t.Errorf("read %+v", d)
+						t.Errorf("read %+v, want one byte by the path %+v", d, self)
 					}
 				}
 				return len(arrived) == Batch-1
@@ -80,43 +80,46 @@ func TestReplyLeavesFromTheAddressThatWasAsked(t *testing.T) {
 	})
 }
 
-func TestALineTalksToItsAddressAlone(t *testing.T) {
+func TestAConnectedSocketTalksToItsAddressAlone(t *testing.T) {
 	loopback := netip.MustParseAddr("127.0.0.1")
-	checkLine(t, loopback, loopback)
+	checkConnected(t, loopback, loopback)
 }
 
-func TestALineOnEveryAddressReachesEitherFamily(t *testing.T) {
+func TestAConnectedSocketOnEveryAddressReachesEitherFamily(t *testing.T) {
 	testenv.Isolate(t, func() {
-		checkLine(t, netip.Addr{}, testenv.ServerIP)
+		checkConnected(t, netip.Addr{}, testenv.ServerIP)
 		conn, err := net.ListenUDP("udp", &net.UDPAddr{IP: testenv.ServerIPv6.AsSlice()})
 		if err != nil {
 			testenv.Skip(t, "needs IPv6: %v", err)
 		}
 		conn.Close()
-		checkLine(t, netip.Addr{}, testenv.ServerIPv6)
+		checkConnected(t, netip.Addr{}, testenv.ServerIPv6)
 	})
 }
 
-func checkLine(t *testing.T, own, remote netip.Addr) {
+func checkConnected(t *testing.T, own, remote netip.Addr) {
 	server, port := open(t, Native, "udp", remote)
 	stranger, _ := open(t, Native, "udp", remote)
 	conn, err := net.ListenUDP("udp", &net.UDPAddr{IP: own.AsSlice()})
 	if err != nil {
 		t.Fatal(err)
 	}
-	line, err := Connect(conn, netip.AddrPortFrom(remote, port))
+	socket, err := Connect(conn, netip.AddrPortFrom(remote, port))
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer line.Close()
+	defer socket.Close()
 
-	line.Write([]byte("ping"))
+	socket.Write([]byte("ping"))
 	ping := readOne(t, server)
 	stranger.Write([]Datagram{{ping.Path, []byte("forged")}})
 	server.Write([]Datagram{ping})
 	var echo []byte
-	testenv.Await(t, "the echo", func() bool { echo = line.Read(make([]byte, MaxSize)); return echo != nil })
-	if more := line.Read(make([]byte, MaxSize)); string(echo) != "ping" || more != nil {
-		t.Errorf("it read %q and then %q", echo, more)
+	testenv.Await(t, "the echo", func() bool {
+		echo = socket.Read(make([]byte, MaxSize))
+		return echo != nil
+	})
+	if more := socket.Read(make([]byte, MaxSize)); string(echo) != "ping" || more != nil {
+		t.Errorf("it read %q and then %q, want only the ping", echo, more)
 	}
 }

@@ -77,17 +77,17 @@ func (b *bench) tick(d time.Duration) {
 	}
 }
 
-// A tally counts what a handler or a listener hears.
-type tally struct {
+// A recorder notes what a handler or a listener is told.
+type recorder struct {
 	opened   bool
 	messages int
 	cause    error
 }
 
-func (t *tally) Opened()            { t.opened = true }
-func (t *tally) Received([]byte)    { t.messages++ }
-func (t *tally) Closed(cause error) { t.cause = cause }
-func (t *tally) Dropped(string)     {}
+func (t *recorder) Opened()            { t.opened = true }
+func (t *recorder) Received([]byte)    { t.messages++ }
+func (t *recorder) Closed(cause error) { t.cause = cause }
+func (t *recorder) Dropped(string)     {}
 
 // A peer is a client made of the same cores as the server. It skips the DTLS
 // handshake: both ends are handed their keys.
@@ -95,7 +95,7 @@ type peer struct {
 	bench          *bench
 	addr           netip.AddrPort
 	link           *link
-	server, client tally
+	server, client recorder
 	check          []byte
 	cipher         *record.Cipher
 	association    *sctp.Association
@@ -177,7 +177,7 @@ func (p *peer) destination() netip.AddrPort {
 	p.link.Send([]byte("a snapshot"))
 	p.bench.tick(0)
 	if len(p.bench.written) != 1 {
-		p.bench.tb.Fatalf("one message made %d datagrams", len(p.bench.written))
+		p.bench.tb.Fatalf("one message made %d datagrams, want 1", len(p.bench.written))
 	}
 	return p.bench.written[0].Remote
 }

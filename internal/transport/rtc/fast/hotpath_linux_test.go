@@ -101,7 +101,7 @@ func TestHotPathDoesNotAllocate(t *testing.T) {
 		allocations = append(allocations, testing.AllocsPerRun(1, second))
 	}
 	if slices.Min(allocations) != 0 {
-		t.Errorf("%d ticks allocated %v times", ticks, allocations)
+		t.Errorf("%d ticks allocated %v times in each run, want 0 in at least one", ticks, allocations)
 	}
 	up, down = p.server.messages-up, p.client.messages-down
 	if up < 19*ticks || down < 19*ticks/2 {

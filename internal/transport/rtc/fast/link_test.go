@@ -63,7 +63,7 @@ func TestBadRecordsFromThePeersAddressAreCountedAndHarmless(t *testing.T) {
 		rtc.DropUnauthenticated: 1, rtc.DropMalformed: 2, rtc.DropOversized: 1, rtc.DropReplayed: 1, rtc.DropStranger: 1,
 	})
 	if p.server.messages != 1 || p.server.cause != nil || len(b.written) > 0 {
-		t.Errorf("the handler heard %+v and %d datagrams were sent, want one message and none", p.server, len(b.written))
+		t.Errorf("the handler got %+v and %d datagrams were sent, want one message and none", p.server, len(b.written))
 	}
 }
 
@@ -97,7 +97,7 @@ func TestCloseSendsWhatWasQueuedFirst(t *testing.T) {
 	p.link.Close()
 	b.tick(0)
 	if p.client.messages != 1 || !errors.Is(p.association.Err(), rtc.ErrPeerClosed) {
-		t.Errorf("the peer got %d messages and then %v", p.client.messages, p.association.Err())
+		t.Errorf("the peer got %d messages and then %v, want 1 and then a close", p.client.messages, p.association.Err())
 	}
 }
 
@@ -144,7 +144,7 @@ func TestManyAddressesDoNotDisplaceTheOneInUse(t *testing.T) {
 	}
 }
 
-func TestAddressChangesHandsOnlyAfterItsTenure(t *testing.T) {
+func TestAddressChangesHandsOnlyAfterItsHoldTime(t *testing.T) {
 	b := newBench(t)
 	first := b.join(address(1))
 	second := b.offer(first.addr)
@@ -209,10 +209,10 @@ func FuzzDatagram(f *testing.F) {
 	f.Add([]byte{21, 2, 40})
 	f.Fuzz(func(t *testing.T, data []byte) {
 		b := newBench(t)
-		honest, rogue, shaking := b.join(address(1)), b.join(address(2)), b.offer(address(3))
+		honest, rogue, handshaking := b.join(address(1)), b.join(address(2)), b.offer(address(3))
 		stranger := address(4)
-		b.arrive(shaking.addr, shaking.check)
-		for _, from := range []*peer{honest, shaking, {addr: stranger}} {
+		b.arrive(handshaking.addr, handshaking.check)
+		for _, from := range []*peer{honest, handshaking, {addr: stranger}} {
 			b.arrive(from.addr, data)
 		}
 		if len(data) > 0 && len(data) < udp.MaxSize-record.Overhead {
@@ -227,7 +227,7 @@ func FuzzDatagram(f *testing.F) {
 			}
 		}
 		if honest.server.messages != 1 || honest.server.cause != nil {
-			t.Fatalf("the honest link heard %+v", honest.server)
+			t.Fatalf("the honest link got %+v, want one message and no close", honest.server)
 		}
 	})
 }

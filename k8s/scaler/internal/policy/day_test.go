@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"testing"
 	"time"
+
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 )
 
 // The simulated cluster. Times are in seconds.
@@ -37,13 +39,13 @@ func (p *simPod) takes() bool { return p.State == Serving && len(p.ends) < podSe
 
 // A world is Kubernetes, the matchmaker and the pods, as far as the policy can tell.
 type world struct {
-	random   *rand.Rand
-	perverse float64 // how often Kubernetes ignores a mark
-	now      int
-	replicas int
-	pods     []*simPod
-	made     int
-	queue    []int // when each waiting player came
+	random      *rand.Rand
+	markIgnored float64 // how often Kubernetes ignores a mark
+	now         int
+	replicas    int
+	pods        []*simPod
+	made        int
+	queue       []int // when each waiting player came
 
 	longestWait, busyRemoved int
 }
@@ -65,7 +67,8 @@ func (w *world) step() {
 		}
 	}
 	for len(w.queue) >= roomSeats && w.place(w.now+120+w.random.IntN(60)) {
-		w.longestWait = max(w.longestWait, w.now-w.queue[roomSeats-1]) // for seats, and not for company
+		// This counts the wait for seats, and not the wait for other players.
+		w.longestWait = max(w.longestWait, w.now-w.queue[roomSeats-1])
 		w.queue = w.queue[roomSeats:]
 	}
 	w.pods = slices.DeleteFunc(w.pods, func(p *simPod) bool { return p.State == Stopping && len(p.ends) == 0 })
@@ -95,8 +98,10 @@ func (w *world) reconcile() {
 	if len(active) <= w.replicas {
 		return
 	}
-	heeds := w.random.Float64() >= w.perverse
-	rank := func(p *simPod) int { return slices.Index([]bool{p.State == Starting, p.Marked && heeds, true}, true) }
+	obeysMarks := w.random.Float64() >= w.markIgnored
+	rank := func(p *simPod) int {
+		return slices.Index([]bool{p.State == Starting, p.Marked && obeysMarks, true}, true)
+	}
 	slices.SortStableFunc(active, func(a, b *simPod) int { return cmp.Compare(rank(a), rank(b)) })
 	for _, p := range active[:len(active)-w.replicas] {
 		p.State = Stopping
@@ -131,10 +136,10 @@ func (w *world) obey(d Decision) {
 
 func TestADayWithALaunchSpike(t *testing.T) {
 	l := Limits{MinPods: 2, MaxPods: 40, Buffer: 500, CoolDown: 5 * time.Minute}
-	for name, perverse := range map[string]float64{"marks are heeded": 0, "a third of marks are ignored": 1.0 / 3} {
+	for name, markIgnored := range map[string]float64{"marks are obeyed": 0, "a third of marks are ignored": 1.0 / 3} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			w := &world{random: rand.New(rand.NewPCG(1, 2)), perverse: perverse, replicas: l.MinPods, now: -podStart - 1}
+			w := &world{random: rand.New(rand.NewPCG(1, 2)), markIgnored: markIgnored, replicas: l.MinPods, now: -podStart - 1}
 			w.reconcile()
 			var m Memory
 			var paid, least, peak, grewAt, waitAtLaunch int
@@ -148,7 +153,9 @@ func TestADayWithALaunchSpike(t *testing.T) {
 				w.obey(d)
 
 				_, used := f.Seats()
-				paid, least, peak = paid+w.replicas, least+max((used+l.Buffer+podSeats-1)/podSeats, l.MinPods), max(peak, w.replicas)
+				paid += w.replicas
+				least += max((used+l.Buffer+podSeats-1)/podSeats, l.MinPods)
+				peak = max(peak, w.replicas)
 				reasons[d.Reason]++
 				switch {
 				case w.replicas < l.MinPods || w.replicas > l.MaxPods:
@@ -160,18 +167,19 @@ func TestADayWithALaunchSpike(t *testing.T) {
 				}
 				if w.now > launch && w.now < launch+300 {
 					waitAtLaunch = max(waitAtLaunch, w.longestWait)
-				} else if w.longestWait > 0 && perverse == 0 {
+				} else if w.longestWait > 0 && markIgnored == 0 {
 					t.Fatalf("second %d: a match waited %d s for seats", w.now, w.longestWait)
 				}
 			}
 			t.Logf("peak of %d pods, longest wait at the launch %d s, %.1f%% more pod-hours than the least, %d busy pods removed; %v",
 				peak, waitAtLaunch, 100*float64(paid-least)/float64(least), w.busyRemoved, reasons)
-			if waitAtLaunch > podStart || peak < 20 || w.replicas != l.MinPods || paid > least*110/100 || reasons["Shrinking"] > 2*peak {
-				t.Errorf("it was too slow, too dear or too restless, and ended with %d pods", w.replicas)
-			}
-			if (w.busyRemoved > 0) != (perverse > 0) || reasons["OtherPodRemoved"] < w.busyRemoved {
-				t.Error("a pod was removed with rooms on it, or a drain was not undone")
-			}
+			expect.AtMost(t, "the longest wait at the launch", waitAtLaunch, podStart)
+			expect.AtLeast(t, "the peak of pods", peak, 20)
+			expect.Equal(t, "the pods at the end", w.replicas, l.MinPods)
+			expect.AtMost(t, "the pod-seconds paid for", paid, least*110/100)
+			expect.AtMost(t, "the times that it shrank", reasons["Shrinking"], 2*peak)
+			expect.Equal(t, "a pod was removed with rooms on it", w.busyRemoved > 0, markIgnored > 0)
+			expect.AtLeast(t, "drains undone because another pod was removed", reasons["OtherPodRemoved"], w.busyRemoved)
 		})
 	}
 }

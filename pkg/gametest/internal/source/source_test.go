@@ -49,19 +49,21 @@ func TestEachFaultIsNamedOnceAtItsLine(t *testing.T) {
 
 func TestWhatOnlyLooksLikeAFaultPasses(t *testing.T) {
 	if faults, err := Check(testdata+"sound", "sound"); err != nil || len(faults) > 0 {
-		t.Errorf("%v, %v", faults, err)
+		t.Errorf("got %v, %v; want no faults", faults, err)
 	}
 	if faults, err := Check(testdata+"sound", "other"); err != nil || len(faults) != 1 {
-		t.Errorf("the package's other game has %v, %v", faults, err)
+		t.Errorf("the package's other game has %v, %v; want one fault", faults, err)
 	}
 }
 
 func TestSourceThatCannotBeFoundIsAnError(t *testing.T) {
-	if _, err := Check(testdata+"sound", "third"); err == nil || !strings.Contains(err.Error(), `no game.Spec with a Step for "third"`) {
-		t.Error(err)
+	expectError := func(game, want string) {
+		t.Helper()
+		if _, err := Check(testdata+"sound", game); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
 	}
+	expectError("third", `no game.Spec with a Step for "third"`)
 	t.Setenv("PATH", t.TempDir())
-	if _, err := Check(testdata+"sound", "sound"); err == nil || !strings.Contains(err.Error(), "run the test with go test") {
-		t.Error(err)
-	}
+	expectError("sound", "run the test with go test")
 }

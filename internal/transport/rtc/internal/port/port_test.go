@@ -11,7 +11,7 @@ import (
 func TestUnreachableAddressIsNotAdvertised(t *testing.T) {
 	for _, advertise := range [][]netip.Addr{nil, {{}}, {netip.IPv6Unspecified()}, {netip.MustParseAddr("224.0.0.1")}} {
 		if _, _, err := Bind(rtc.Config{Advertise: advertise}); err == nil || !strings.Contains(err.Error(), "cannot advertise") {
-			t.Errorf("advertising %v gave %v", advertise, err)
+			t.Errorf("advertising %v gave %v, want a refusal", advertise, err)
 		}
 	}
 }

@@ -29,7 +29,7 @@ a=sctp-port:5001
 func TestOfferIsReadWithoutItsCandidates(t *testing.T) {
 	d, err := ParseOffer(offer)
 	if err != nil || d.Ufrag != "a+b/" || d.Mid != "data" || d.SCTPPort != 5001 || d.Fingerprint[31] != 0xcd {
-		t.Fatalf("read %+v, %v", d, err)
+		t.Fatalf("read %+v, %v; want the offer's own ufrag, mid, port and fingerprint", d, err)
 	}
 	if strings.Contains(d.Offer(), "192.0.2.1") {
 		t.Errorf("the peer's candidate survives:\n%s", d.Offer())

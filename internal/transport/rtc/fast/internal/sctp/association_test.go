@@ -13,7 +13,7 @@ import (
 
 var epoch = time.Unix(1e9, 0)
 
-// An end is an association and all that its listener has heard.
+// An end is an association and all that its listener has been told.
 type end struct {
 	*Association
 	opened   int
@@ -32,7 +32,8 @@ func (e *end) Opened()                 { e.opened++ }
 func (e *end) Received(message []byte) { e.messages = append(e.messages, string(message)) }
 func (e *end) Dropped(reason string)   { e.drops = append(e.drops, reason) }
 
-// exchange passes packets both ways until there are no more, but for those that lose picks.
+// exchange passes packets both ways until there are no more. It drops those for which lose
+// reports true.
 func exchange(now time.Time, a, b *end, lose func() bool) {
 	for busy := true; busy; {
 		fromA, fromB := a.Next(now, nil), b.Next(now, nil)
@@ -247,7 +248,7 @@ func TestHolesAreSkippedWithTheNextMessageOnly(t *testing.T) {
 	}
 	e.inject(chunk(chunkSack, tsn(0), 0, 2<<16, 2<<16|2, 4<<16|4))
 	if alone := e.chunks(epoch.Add(time.Hour)); alone != nil {
-		t.Errorf("a SACK drew %x", alone)
+		t.Errorf("a SACK was answered with %x, want nothing", alone)
 	}
 	if got, want := send(), append(chunk(chunkForwardTSN, tsn(4)), data(6, flagsWhole, "x")...); !bytes.Equal(got, want) {
 		t.Errorf("sent %x, want %x", got, want)

@@ -39,7 +39,7 @@ func TestClientRoleTalksToPion(t *testing.T) {
 		return slices.Contains(e.messages, "hello")
 	})
 	if len(e.drops) > 0 {
-		t.Errorf("dropped %q", e.drops)
+		t.Errorf("dropped %q, want nothing", e.drops)
 	}
 }
 

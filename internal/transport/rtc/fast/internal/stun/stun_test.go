@@ -31,7 +31,7 @@ func TestPionAcceptsTheResponse(t *testing.T) {
 		t.Fatalf("parsed %+v, %q", check, dropped)
 	}
 	if NewResponder("another").Authentic(check) {
-		t.Error("another password will do")
+		t.Error("a check passed under another password")
 	}
 	for _, text := range []string{"192.0.2.1:32853", "[2001:db8:1234:5678:11:2233:4455:6677]:1"} {
 		source := netip.MustParseAddrPort(text)
@@ -67,7 +67,7 @@ func FuzzParse(f *testing.F) {
 		if len(data) < headerSize+fingerprintSize {
 			return
 		}
-		// Mend what a fuzzer cannot guess, so that it reaches the attributes.
+		// Fix the fields that a fuzzer cannot guess, so that it reaches the attributes.
 		data = bytes.Clone(data)
 		end := len(data) - fingerprintSize
 		binary.BigEndian.PutUint16(data[2:], uint16(len(data)-headerSize))
