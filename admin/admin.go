@@ -57,7 +57,9 @@ func (a *admin) routes() http.Handler {
 	config.Info.Description = "Every request needs a bearer token, and every POST an operator's. A POST that is sent again " +
 		"with the same Idempotency-Key gets its first answer, and is not carried out twice."
 	// huma's docs page would load scripts from another site.
-	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
+	config.DocsPath = ""
+	config.SchemasPath = ""
+	config.CreateHooks = nil
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
 	api := http.NewServeMux()

@@ -56,7 +56,7 @@ func (a *admin) getMatch(ctx context.Context, in *part.Named) (*control.Result, 
 // createMatch queues the players as one private group, so that the match is placed,
 // and survives failures, as any other.
 func (a *admin) createMatch(ctx context.Context, in *body[adminapi.NewMatch]) (adminapi.RoomDetail, error) {
-	t, err := a.draft(ctx, in.Body)
+	t, err := a.ticketFor(ctx, in.Body)
 	if err != nil {
 		return adminapi.RoomDetail{}, err
 	}
@@ -68,7 +68,8 @@ func (a *admin) createMatch(ctx context.Context, in *body[adminapi.NewMatch]) (a
 	a.Bus.Hint(bus.NewTickets)
 	for deadline := time.Now().Add(matchStartTimeout); err == nil && held.Ticket == t.ID && sched.Sleep(ctx, 20*time.Millisecond); {
 		if time.Now().After(deadline) {
-			if freed, _ := a.Store.Queues.Cancel(ctx, first.ID, held); freed != nil { // or it is about to start
+			// If it cannot be cancelled, the match is about to start.
+			if cancelled, _ := a.Store.Queues.Cancel(ctx, first.ID, held); cancelled != nil {
 				return adminapi.RoomDetail{}, problem(http.StatusServiceUnavailable, "no pod had room for the match within %s, or no matchmaker is running", matchStartTimeout)
 			}
 		}
@@ -94,12 +95,12 @@ func (a *admin) tellPlayers(ctx context.Context, t cluster.Ticket, room string) 
 	}
 }
 
-func unfit(format string, args ...any) error {
+func unprocessable(format string, args ...any) error {
 	return problem(http.StatusUnprocessableEntity, format, args...)
 }
 
-// draft checks a request for a match, and returns its ticket.
-func (a *admin) draft(ctx context.Context, m adminapi.NewMatch) (t cluster.Ticket, _ error) {
+// ticketFor checks a request for a match, and returns its ticket.
+func (a *admin) ticketFor(ctx context.Context, m adminapi.NewMatch) (t cluster.Ticket, _ error) {
 	config, err := a.Store.Config.Get(ctx)
 	q, found := config.Queue(m.Queue)
 	switch size := len(m.Players); {
@@ -108,11 +109,11 @@ func (a *admin) draft(ctx context.Context, m adminapi.NewMatch) (t cluster.Ticke
 	case slices.Contains(config.Paused, q.Name):
 		return t, problem(http.StatusConflict, "the queue %s is paused", q.Name)
 	case size > q.MaxPlayers:
-		return t, unfit("a match of %s has room for %d players, not %d", q.Name, q.MaxPlayers, size)
+		return t, unprocessable("a match of %s has room for %d players, not %d", q.Name, q.MaxPlayers, size)
 	case size < q.MinPlayers && !q.Bots:
-		return t, unfit("a match of %s needs %d players, not %d", q.Name, q.MinPlayers, size)
+		return t, unprocessable("a match of %s needs %d players, not %d", q.Name, q.MinPlayers, size)
 	case m.Rated && !q.Rated:
-		return t, unfit("the queue %s is not rated", q.Name)
+		return t, unprocessable("the queue %s is not rated", q.Name)
 	}
 	pods, err := a.Store.Fleet.Pods(ctx)
 	build, running := cluster.NewestBuild(pods, q.Game)
@@ -123,10 +124,10 @@ func (a *admin) draft(ctx context.Context, m adminapi.NewMatch) (t cluster.Ticke
 	maps.Copy(t.Order.Options, q.Options)
 	maps.Copy(t.Order.Options, m.Options)
 	if err := build.Options.Check(t.Order.Options); err != nil {
-		return t, unfit("%v", err)
+		return t, unprocessable("%v", err)
 	}
 	for _, e := range m.Players {
-		member, err := a.admit(ctx, e, q, build, t.Members)
+		member, err := a.checkEntrant(ctx, e, q, build, t.Members)
 		t.Members = append(t.Members, member)
 		if err != nil {
 			return t, err
@@ -136,30 +137,31 @@ func (a *admin) draft(ctx context.Context, m adminapi.NewMatch) (t cluster.Ticke
 	return t, nil
 }
 
-// admit checks one of a match's players, beside those before.
-func (a *admin) admit(ctx context.Context, e adminapi.Entrant, q queue.Queue, build cluster.Build, before []cluster.Member) (m cluster.Member, _ error) {
+// checkEntrant checks one of a match's players against the queue, and against the players
+// before.
+func (a *admin) checkEntrant(ctx context.Context, e adminapi.Entrant, q queue.Queue, build cluster.Build, before []cluster.Member) (m cluster.Member, _ error) {
 	teammates := 0
 	for _, other := range before {
 		if other.ID == e.ID {
-			return m, unfit("the player %q is named twice", e.ID)
+			return m, unprocessable("the player %q is named twice", e.ID)
 		}
 		if e.Team != nil && other.Team != nil && *other.Team == *e.Team {
 			teammates++
 		}
 	}
 	if e.Team != nil && (*e.Team >= q.Teams || teammates == q.TeamSize) {
-		return m, unfit("the player %q cannot be on team %d: %s has teams 0 to %d, of %d each", e.ID, *e.Team, q.Name, q.Teams-1, q.TeamSize)
+		return m, unprocessable("the player %q cannot be on team %d: %s has teams 0 to %d, of %d each", e.ID, *e.Team, q.Name, q.Teams-1, q.TeamSize)
 	}
 	name, err := accounts.CleanName(e.Name)
 	if err = cmp.Or(err, build.PlayerData.Check(e.Data)); err != nil {
-		return m, unfit("the player %q: %v", e.ID, err)
+		return m, unprocessable("the player %q: %v", e.ID, err)
 	}
 	if ban, err := a.Store.Records.Bans.Get(ctx, e.ID); ban != nil || err != nil {
 		return m, cmp.Or(err, problem(http.StatusConflict, "the player %q is banned", e.ID))
 	}
 	m = cluster.Member{Player: control.Player{ID: e.ID, Name: name}, Team: e.Team}
 	if e.Data != nil {
-		m.Granted, _ = json.Marshal(e.Data) // it came from JSON
+		m.Granted, _ = json.Marshal(e.Data) // The data came from JSON, so this cannot fail.
 	}
 	return m, nil
 }

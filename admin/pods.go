@@ -54,7 +54,9 @@ func describePod(p cluster.Pod) adminapi.Pod {
 		d.Builds[b.Game] = b.Build
 	}
 	if p.Used == 0 { // The count of reserved seats is newer than the pod's last heartbeat.
-		d.Rooms, d.Players, d.Relayed = 0, 0, 0
+		d.Rooms = 0
+		d.Players = 0
+		d.Relayed = 0
 	}
 	switch {
 	case !p.Live():

@@ -33,7 +33,9 @@ const (
 func (a *admin) exportRecords(ctx context.Context, in *struct{ part.Paging }) (page adminapi.Page[adminapi.Record], err error) {
 	cursor, malformed := base64.RawURLEncoding.DecodeString(in.Cursor)
 	kind, after, _ := strings.Cut(cmp.Or(string(cursor), bansPart), " ")
-	read := map[string]func(context.Context, string, int) ([]adminapi.Record, string, error){bansPart: a.exportBans, ratingsPart: a.exportRatings, resultsPart: a.exportResults}[kind]
+	read := map[string]func(context.Context, string, int) ([]adminapi.Record, string, error){
+		bansPart: a.exportBans, ratingsPart: a.exportRatings, resultsPart: a.exportResults,
+	}[kind]
 	if malformed != nil || read == nil {
 		return page, errCursor
 	}
@@ -88,7 +90,7 @@ func (a *admin) importRecords(ctx context.Context, in *body[adminapi.Import]) (d
 	}
 	for i, r := range in.Body.Items {
 		if err := r.Check(); err != nil {
-			return done, unfit("items[%d]: %v", i, err)
+			return done, unprocessable("items[%d]: %v", i, err)
 		}
 	}
 	for _, r := range in.Body.Items {

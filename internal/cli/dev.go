@@ -196,7 +196,11 @@ func (c *devCommand) adminSettings(log *slog.Logger) (s admin.Settings, link str
 
 // runCluster starts the services one after another, and calls ready once a player can join. The
 // gateway stops last, so that the pods' last messages still reach the players.
-func (c *devCommand) runCluster(ctx context.Context, env process.Env, matchmakerSettings matchmaker.Settings, pod roomd.Settings, gatewaySettings gateway.Settings, console admin.Settings, ready func()) error {
+func (c *devCommand) runCluster(
+	ctx context.Context, env process.Env,
+	matchmakerSettings matchmaker.Settings, pod roomd.Settings, gatewaySettings gateway.Settings, console admin.Settings,
+	ready func(),
+) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var backEnd sync.WaitGroup
 	start := func(name string, run func(process.Env) error) {

@@ -43,7 +43,9 @@ func (f gatewayFlags) applyTo(s *gateway.Settings) (err error) {
 		}
 		s.Origins = append(s.Origins, origin)
 	}
-	s.Policy, s.MaxConnections, s.MaxPerAddress = f.CSP, f.MaxConnections, f.MaxPerAddress
+	s.Policy = f.CSP
+	s.MaxConnections = f.MaxConnections
+	s.MaxPerAddress = f.MaxPerAddress
 	if s.TrustedProxies, err = prefixes("--trusted-proxy", f.TrustedProxy); err == nil {
 		s.Unlimited, err = prefixes("--unlimited", f.Unlimited)
 	}

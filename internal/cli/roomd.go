@@ -133,7 +133,10 @@ func (c *roomdCommand) Run(in *invocation) error {
 		return err
 	}
 	settings.DrainFor, settings.LastUDPPort = c.DrainFor, lastPort
-	settings.ID, settings.Listener, settings.Address, settings.Loops = id, l, c.RelayAddress, c.Loops
+	settings.ID = id
+	settings.Listener = l
+	settings.Address = c.RelayAddress
+	settings.Loops = c.Loops
 	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env process.Env) error {
 		if settings.Games, err = c.loadGames(ctx, in.Program); err != nil {
 			return err

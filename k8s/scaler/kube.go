@@ -53,7 +53,10 @@ func (f kubeFlags) open() (*kube, error) {
 	if err != nil {
 		return nil, err
 	}
-	config.UserAgent, config.Timeout, config.QPS, config.Burst = program, requestTimeout, 20, 40
+	config.UserAgent = program
+	config.Timeout = requestTimeout
+	config.QPS = 20
+	config.Burst = 40
 	a, appsErr := apps.NewForConfig(config)
 	c, coreErr := core.NewForConfig(config)
 	l, leasesErr := coordination.NewForConfig(config)

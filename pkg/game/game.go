@@ -127,7 +127,9 @@ func (spec Spec[S, I]) bind(r *sim.Runner) sim.Hooks {
 		},
 		Step: func() { spec.Step(tick, state()) },
 		Bot: func(seat int, rand *uint64, input []byte, command *sim.Message) {
-			bot.seat, bot.rand, bot.command = seat, rand, command
+			bot.seat = seat
+			bot.rand = rand
+			bot.command = command
 			*sim.As[I](input) = spec.Bot(bot, state())
 		},
 		Show: func(seat int) {

@@ -57,7 +57,9 @@ func (tr *Trail) Keep(c Context, body *physics.Body) {
 		}
 		return
 	case tr.known == 0 || tr.teleports != body.Teleports || now-tr.kept != 1:
-		tr.known, tr.phase, tr.teleports = 0, every, body.Teleports
+		tr.known = 0
+		tr.phase = every
+		tr.teleports = body.Teleports
 	case tr.phase == every:
 		tr.head, tr.phase = (tr.head+1)%uint8(len(tr.poses)), 1
 	default:

@@ -52,7 +52,9 @@ func (t *localMatch) nextRecord(r *sim.Record) {
 		last := t.frame.Input(seat)
 		if !c.joined {
 			c.joined, last = true, t.game.Input.New()
-			change.Join, change.Team, change.Bot = true, c.Team, c.Bot
+			change.Join = true
+			change.Team = c.Team
+			change.Bot = c.Bot
 			copy(r.PlayerData(seat), c.Data)
 		}
 		change.Away = c.away

@@ -59,7 +59,9 @@ func (a *collider) ref() Ref { return Ref{a.body, a.group, a.index, a.tag} }
 func (a *collider) load(b *Body, gravity vec) {
 	const invSqrt2, invSqrt3 = 189812531, 154981283
 	a.setBody(b)
-	a.body, a.filter, a.sensor = b, filter{b.Layer, b.Ignore}, b.Sensor
+	a.body = b
+	a.filter = filter{b.Layer, b.Ignore}
+	a.sensor = b.Sensor
 	a.restitution, a.friction = b.Restitution, b.Friction
 	if !b.Immovable && !b.Sensor {
 		a.mass = int64(b.mass())
@@ -101,7 +103,9 @@ func (a *collider) store() {
 	if pos.y != free.y {
 		vel.y = 0
 	}
-	b.Pos, b.Vel, b.Spin = pos.narrow(), vel.narrow(), fixed.Num(spin)
+	b.Pos = pos.narrow()
+	b.Vel = vel.narrow()
+	b.Spin = fixed.Num(spin)
 	if a.turn != 0 {
 		const pi = int64(fixed.Pi)
 		angle := int64(b.Angle) + a.turn

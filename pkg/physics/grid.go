@@ -35,7 +35,9 @@ type link struct{ item, next int32 }
 
 // reset empties g, and sizes it for count items of the given mean width.
 func (g *grid) reset(count int, width int64) {
-	g.items, g.large, g.searches = g.items[:0], g.large[:0], 0
+	g.items = g.items[:0]
+	g.large = g.large[:0]
+	g.searches = 0
 	g.hashed = count > fewItems
 	if !g.hashed {
 		return

@@ -74,7 +74,9 @@ func (s *stepper) updateResting() {
 			a.body.calm, a.body.support = min(a.body.calm, restTicks-1), 0
 		default:
 			a.body.support = uint16(a.support)
-			a.move, a.turn, a.motion = vec{}, 0, motion{}
+			a.move = vec{}
+			a.turn = 0
+			a.motion = motion{}
 		}
 	}
 }

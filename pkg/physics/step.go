@@ -79,7 +79,9 @@ func (s *stepper) release() {
 	clear(s.solids)
 	clear(s.sensors)
 	s.solids, s.sensors = s.solids[:0], s.sensors[:0]
-	s.pairs, s.sensorPairs, s.contacts = s.pairs[:0], s.sensorPairs[:0], s.contacts[:0]
+	s.pairs = s.pairs[:0]
+	s.sensorPairs = s.sensorPairs[:0]
+	s.contacts = s.contacts[:0]
 	idle.Lock()
 	defer idle.Unlock()
 	idle.steppers = append(idle.steppers, s)
@@ -99,7 +101,9 @@ func (s *stepper) load(groups [][]Body) {
 			}
 			a := extend(list)
 			a.load(b, s.world.gravity)
-			a.order, a.group, a.index = order, g, i
+			a.order = order
+			a.group = g
+			a.index = i
 			order++
 		}
 	}

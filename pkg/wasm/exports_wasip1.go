@@ -103,8 +103,12 @@ func nextNotice() unsafe.Pointer {
 	}
 	n := &notices[0]
 	notices = notices[1:]
-	notice.id, notice.tick, notice.status = n.ID, uint32(n.Event.Tick), uint8(n.Status)
-	notice.first, notice.kind, notice.data = 0, n.Event.Kind, n.Event.Data
+	notice.id = n.ID
+	notice.tick = uint32(n.Event.Tick)
+	notice.status = uint8(n.Status)
+	notice.first = 0
+	notice.kind = n.Event.Kind
+	notice.data = n.Event.Data
 	if n.First {
 		notice.first = 1
 	}

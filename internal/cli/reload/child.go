@@ -48,7 +48,9 @@ func (s Supervisor) step(ctx context.Context, args []string) error {
 	defer cancel()
 	var stderr limitedBuffer
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Env, cmd.Stderr, cmd.WaitDelay = append(os.Environ(), s.Env...), &stderr, stopTimeout
+	cmd.Env = append(os.Environ(), s.Env...)
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = stopTimeout
 	// An interrupt lets the command remove its files, but Windows cannot send one.
 	cmd.Cancel = func() error {
 		if err := cmd.Process.Signal(os.Interrupt); err != nil {
@@ -78,7 +80,10 @@ func (h *limitedBuffer) Write(p []byte) (int, error) {
 
 func (s Supervisor) runChild(ctx context.Context, statuses <-chan status, program string, args []string) error {
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = append(os.Environ(), s.Env...), s.Stdout, s.Stderr, stopTimeout
+	cmd.Env = append(os.Environ(), s.Env...)
+	cmd.Stdout = s.Stdout
+	cmd.Stderr = s.Stderr
+	cmd.WaitDelay = stopTimeout
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return err

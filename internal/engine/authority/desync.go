@@ -31,7 +31,9 @@ func (q *desyncInquiry) receive(g *sim.Game, p *wire.Input) (Desync, bool) {
 		return Desync{}, false
 	}
 	if !q.reported {
-		q.reported, q.evidenceDue, q.tick = true, true, p.Desync.Tick
+		q.reported = true
+		q.evidenceDue = true
+		q.tick = p.Desync.Tick
 	}
 	q.closed = p.HasBaseline
 	if !q.closed {

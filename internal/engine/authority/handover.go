@@ -98,7 +98,9 @@ func TakeOver(c Config, handover []byte) (*Room, error) {
 
 	r := Restore(c, frame)
 	s := &r.sender
-	r.botRand, s.ticksToSnapshot, s.frames = botRand, wait, frames
+	r.botRand = botRand
+	s.ticksToSnapshot = wait
+	s.frames = frames
 	for j := &s.encoder.journal; in.Bool(); j.count++ {
 		record := &j.records[j.count%len(j.records)]
 		record.Reset()

@@ -99,7 +99,9 @@ func (r *Room) Join(i int, p Player) {
 	r.Leave(i)
 	r.seats[i] = seat{taken: true, bot: p.Bot, inbox: newInbox(r.game)}
 	change := &r.record.Seats[i]
-	change.Join, change.Team, change.Bot = true, p.Team, p.Bot
+	change.Join = true
+	change.Team = p.Team
+	change.Bot = p.Bot
 	copy(r.record.PlayerData(i), p.Data)
 }
 

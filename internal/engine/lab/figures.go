@@ -30,8 +30,12 @@ type Figures struct {
 func (l *Lab) Figures() Figures {
 	t := &l.totals
 	f := t.Figures
-	f.InputDelay, f.Margin, f.SnapshotBytes = t.inputDelay.mean(), t.margin.mean(), t.snapshots.mean()
-	f.Divergence.Now, f.Divergence.Avg, f.Divergence.Peak = t.divergence.last, t.divergence.mean(), t.divergence.peak
+	f.InputDelay = t.inputDelay.mean()
+	f.Margin = t.margin.mean()
+	f.SnapshotBytes = t.snapshots.mean()
+	f.Divergence.Now = t.divergence.last
+	f.Divergence.Avg = t.divergence.mean()
+	f.Divergence.Peak = t.divergence.peak
 	return f
 }
 

@@ -69,7 +69,9 @@ func New(g *sim.Game, s Settings) *Lab {
 
 // Tune changes the settings that can change during a run.
 func (l *Lab) Tune(s Settings) {
-	s.Seed, s.Players, s.Redundancy = l.settings.Seed, l.settings.Players, l.settings.Redundancy
+	s.Seed = l.settings.Seed
+	s.Players = l.settings.Players
+	s.Redundancy = l.settings.Redundancy
 	l.settings = s
 	for _, c := range l.match.clients {
 		c.up.Conditions, c.down.Conditions = s.conditions(l.game.TickRate), s.conditions(l.game.TickRate)

@@ -93,7 +93,7 @@ func (w *monitor) observeFrame(now netcode.Time) {
 func (w *monitor) addEntry(tick sim.Tick, now netcode.Time) {
 	e := &w.entries[tick%monitoredTicks]
 	*e = entry{Key: Key{Tick: uint32(tick)}, pawn: w.screen.believedPawn(tick, w.lab.settings.Mode), issuedAt: now}
-	if input, state := w.predictor.Key(tick); state != prediction.Unissued {
+	if input, state := w.predictor.IssuedInput(tick); state != prediction.Unissued {
 		e.Fate, e.Changed = InFlight, !bytes.Equal(input, w.input)
 		copy(w.input, input)
 	}
@@ -104,7 +104,7 @@ func (w *monitor) resolveFate(e *entry, highest sim.Tick) {
 	if e.Fate != InFlight {
 		return
 	}
-	_, state := w.predictor.Key(sim.Tick(e.Tick))
+	_, state := w.predictor.IssuedInput(sim.Tick(e.Tick))
 	believed := state == prediction.Applied
 	if w.lab.settings.HighWater {
 		believed, state = highest.Sub(sim.Tick(e.Tick)) >= 0, prediction.Pending

@@ -65,7 +65,7 @@ func (s *screen) stepUncorrected() {
 	*s.pawn(s.scratch) = s.uncorrected
 	s.uncorrectedAt++
 	s.record.Repeat(s.scratch)
-	input, _ := s.predictor.Key(s.uncorrectedAt)
+	input, _ := s.predictor.IssuedInput(s.uncorrectedAt)
 	copy(s.record.Input(0), input)
 	s.runner.Step(s.scratch, s.record)
 	s.uncorrected = *s.pawn(s.scratch)

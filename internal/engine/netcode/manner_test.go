@@ -105,7 +105,7 @@ func TestAFreeBodyFliesOnThroughASmallErrorAndIsSetRightAtRest(t *testing.T) {
 
 func TestABodyThatWasKickedUnseenFollowsItsRealPath(t *testing.T) {
 	drawn := watchPuck(t, map[string]any{"snap": 20.0}, nudge{Push: fixed.V(fixed.Ratio(2, 5), fixed.Ratio(1, 5))})
-	// When the news comes, it has already bounced off the wall.
+	// By the time that the client learns of the kick, the puck has bounced off the wall.
 	if furthest := slices.MaxFunc(drawn, func(a, b physics.Body) int { return int(a.Pos.X - b.Pos.X) }).Pos.X; furthest < fixed.Ratio(7, 2) {
 		t.Errorf("it was drawn turning back at %v, want 3.5 or further", furthest)
 	}

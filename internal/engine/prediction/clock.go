@@ -107,7 +107,9 @@ func (c *clock) margin() netcode.Subticks {
 func (c *clock) advance(now netcode.Time) sim.Tick {
 	target := c.local(now) + c.offset + c.margin()
 	if !c.running {
-		c.running, c.last, c.position = true, now, target
+		c.running = true
+		c.last = now
+		c.position = target
 	}
 	elapsed := max(0, c.local(now)-c.local(c.last))
 	c.last = now

@@ -11,17 +11,17 @@ import (
 // this one.
 type issuedInput struct {
 	tick     sim.Tick
-	state    KeyState
+	state    InputState
 	received bool // The room has it, so it need not be repeated.
 	input    []byte
 }
 
-// A KeyState is what a client knows of one tick's input.
-type KeyState uint8
+// An InputState is what a client knows of one tick's input.
+type InputState uint8
 
 // An input is pending until the room says whether it arrived in time.
 const (
-	Unissued KeyState = iota
+	Unissued InputState = iota
 	Pending
 	Applied
 	Missed
@@ -80,7 +80,9 @@ func (b *outbox) find(tick sim.Tick) *issuedInput {
 // issue makes what the player is doing the input of a tick.
 func (b *outbox) issue(tick sim.Tick) {
 	k := &b.issued[tick%netcode.History]
-	k.tick, k.state, k.received = tick, Pending, false
+	k.tick = tick
+	k.state = Pending
+	k.received = false
 	b.newest = tick
 	b.peek(tick, k.input)
 	b.game.ClearPresses(b.held)

@@ -120,5 +120,7 @@ func (v *receiver) report(p *wire.Input, now netcode.Time) {
 		p.Baseline, p.Held = v.frames.Newest().Tick(), int(min(max(now-v.receivedAt, 0)/netcode.Millisecond, wire.MaxHeld))
 	}
 	p.Desync = v.desync.Desync
-	p.Pieces, p.PiecesTick, p.PiecesHeld = v.assembly.count, v.assembly.tick, v.assembly.received
+	p.Pieces = v.assembly.count
+	p.PiecesTick = v.assembly.tick
+	p.PiecesHeld = v.assembly.received
 }

@@ -29,7 +29,9 @@ type Stats struct {
 func (p *Predictor) Stats() Stats {
 	s, rate := p.stats, p.config.Game.TickRate
 	s.Traffic, s.Desync = p.meter.Traffic, p.receiver.desync.difference
-	s.RTT, s.Jitter, s.Margin = p.clock.rtt, p.clock.deviation.Time(rate), p.clock.margin().Time(rate)
+	s.RTT = p.clock.rtt
+	s.Jitter = p.clock.deviation.Time(rate)
+	s.Margin = p.clock.margin().Time(rate)
 	if p.Ready() {
 		s.SnapshotTick = p.Confirmed().Tick()
 	}
@@ -39,9 +41,9 @@ func (p *Predictor) Stats() Stats {
 // Snapshots returns Stats().Snapshots. It is cheap enough to call for each packet.
 func (p *Predictor) Snapshots() int { return p.stats.Snapshots }
 
-// Key returns the input that was issued for one of the latest ticks, with its
+// IssuedInput returns the input that was issued for one of the latest ticks, with its
 // presses as counters, and what has become of it.
-func (p *Predictor) Key(tick sim.Tick) ([]byte, KeyState) {
+func (p *Predictor) IssuedInput(tick sim.Tick) ([]byte, InputState) {
 	if k := p.outbox.find(tick); k != nil {
 		return k.input, k.state
 	}

@@ -16,7 +16,7 @@ import (
 // wrapping difference and zigzag it: length is its bit length less one, in 3,
 // 4, 5 or 6 bits by the scalar's size, and digits are those below its top bit.
 
-// WriteDelta codes what turns base into value, without loss. It gives up once w
+// WriteDelta encodes what turns base into value, without loss. It gives up once w
 // holds more than limit bytes.
 func (p *Plan) WriteDelta(w *bitio.Writer, base, value []byte, limit int) {
 	next := 0 // the first scalar that the delta has not yet passed

@@ -56,7 +56,9 @@ func describe(t, press reflect.Type, path, limits string) (*field, error) {
 	switch t.Kind() {
 	case reflect.Array:
 		elem, err := describe(t.Elem(), press, path+"[]", limits)
-		f.kind, f.length, f.elem = kindArray, t.Len(), elem
+		f.kind = kindArray
+		f.length = t.Len()
+		f.elem = elem
 		return f, err
 	case reflect.Struct:
 		f.kind = kindStruct
@@ -97,7 +99,9 @@ func (f *field) describeFields(press reflect.Type, path, limits string) error {
 		if err != nil {
 			return err
 		}
-		child.name, child.index, child.offset = sf.Name, sf.Index[0], int(sf.Offset)
+		child.name = sf.Name
+		child.index = sf.Index[0]
+		child.offset = int(sf.Offset)
 		child.embedded = sf.Anonymous && child.kind == kindStruct
 		child.hidden = !sf.IsExported() && !child.embedded
 		f.fields = append(f.fields, child)

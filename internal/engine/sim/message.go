@@ -56,7 +56,7 @@ func (c Catalog) Kind(t reflect.Type) uint8 {
 // Plan returns the plan of a kind of message.
 func (c Catalog) Plan(kind uint8) *Plan { return c[kind-1] }
 
-// Write codes a message.
+// Write encodes a message.
 func (c Catalog) Write(w *bitio.Writer, m *Message) {
 	w.Uint(uint64(m.Kind), bits.Len(uint(len(c))))
 	c.Plan(m.Kind).Write(w, m.Data[:])

@@ -44,7 +44,9 @@ func (r *Runner) Init(f Frame, seed uint64, options []byte) {
 // Step advances f by one tick, and returns the events of that tick, which are
 // valid until the next call. Once a match has ended, only its tick moves.
 func (r *Runner) Step(f Frame, rec *Record) []Event {
-	r.Frame, r.Record, r.events = f, rec, r.events[:0]
+	r.Frame = f
+	r.Record = rec
+	r.events = r.events[:0]
 	header := f.Header()
 	header.Tick++
 	if header.Ended {

@@ -24,7 +24,7 @@ type Header struct {
 	Waited  int // That packet arrived just in time for tick Tick-Waited.
 }
 
-// Write codes the header.
+// Write encodes the header.
 func (h *Header) Write(w *bitio.Writer) {
 	w.Uint(uint64(h.Kind), 8)
 	w.Uint(uint64(h.Epoch), 8)

@@ -57,7 +57,7 @@ type Command struct {
 	sim.Message
 }
 
-// Write codes the packet.
+// Write encodes the packet.
 func (p *Input) Write(w *bitio.Writer, g *sim.Game) {
 	w.Uint(uint64(KindInput), 8)
 	w.Uint(uint64(p.Epoch), 8)

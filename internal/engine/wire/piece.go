@@ -12,7 +12,7 @@ const (
 	MaxPieces = 256
 )
 
-// A Piece follows a header, and carries part of a coded [Snapshot].
+// A Piece follows a header, and carries part of an encoded [Snapshot].
 //
 //	tick:32  last index:8  index:8  padding  data
 type Piece struct {
@@ -21,7 +21,7 @@ type Piece struct {
 	Data         []byte // PieceSize bytes, or fewer in the last piece
 }
 
-// Write codes the piece.
+// Write encodes the piece.
 func (p *Piece) Write(w *bitio.Writer) {
 	w.Uint(uint64(p.Tick), 32)
 	w.Uint(uint64(p.Count-1), 8)

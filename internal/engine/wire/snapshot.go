@@ -39,7 +39,7 @@ func (s *Snapshot) Answers() int {
 	return min(s.Age, MaxAnswers)
 }
 
-// Write codes the snapshot.
+// Write encodes the snapshot.
 func (s *Snapshot) Write(w *bitio.Writer) {
 	w.Count(s.Age)
 	w.Bool(s.Records)
@@ -64,7 +64,7 @@ func ReadSnapshot(r *bitio.Reader) (Snapshot, error) {
 	return s, r.Err()
 }
 
-// WriteState codes a body of state: the frame, and the events that led to it,
+// WriteState encodes a body of state: the frame, and the events that led to it,
 // oldest first. It reports false, with the body unfinished, if that takes more
 // than limit bytes.
 //

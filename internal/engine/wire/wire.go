@@ -48,7 +48,7 @@ func (s *Set) Add(n int) { s[n/64] |= 1 << (n % 64) }
 // Has reports whether n is in the set.
 func (s *Set) Has(n int) bool { return s[n/64]>>(n%64)&1 == 1 }
 
-// write codes the members below n.
+// write encodes the members below n.
 func (s *Set) write(w *bitio.Writer, n int) {
 	for i := 0; n > 0; i, n = i+1, n-64 {
 		w.Uint(s[i], min(n, 64))

@@ -101,7 +101,8 @@ func compile(ctx context.Context, src Source, tags string) ([]byte, error) {
 	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
 	advice := "run this within the game's module, or set Spec.Source"
 	if _, standalone := work["go.mod"]; standalone {
-		cmd.Dir, cmd.Env = dir, append(cmd.Env, "GOPROXY=off", "GOWORK=off", "GOFLAGS=-mod=mod")
+		cmd.Dir = dir
+		cmd.Env = append(cmd.Env, "GOPROXY=off", "GOWORK=off", "GOFLAGS=-mod=mod")
 		advice = "Spec.Source must hold every file of " + rules + ", which must export a variable named Game"
 	} else if src.Game.Source != nil {
 		advice = "its rules import another module, so run this within the game's own, or pass --bundle"

@@ -37,7 +37,10 @@ type Recorder struct {
 // NewRecorder records from a frame on, into a file of up to limit bytes. It fills in the
 // header's game, build, tick rate and first tick.
 func NewRecorder(g *sim.Game, h Header, first sim.Frame, limit int) *Recorder {
-	h.Game, h.Build, h.TickRate, h.FirstTick = g.Name, g.Build, g.TickRate, uint32(first.Tick())
+	h.Game = g.Name
+	h.Build = g.Build
+	h.TickRate = g.TickRate
+	h.FirstTick = uint32(first.Tick())
 	return Resume(&File{h, tape.Tape{First: tape.EncodeFrame(g, first)}}, limit)
 }
 
@@ -95,7 +98,7 @@ func (r *Recorder) addBlock(b tape.Block) {
 	r.tapeSize += tape.BlockOverhead + len(b.Records)
 }
 
-// Add appends the coded record of the tick after a frame, unless the recording is full.
+// Add appends the encoded record of the tick after a frame, unless the recording is full.
 func (r *Recorder) Add(record *bitio.Writer, before sim.Frame) {
 	if r.file.Capped {
 		return

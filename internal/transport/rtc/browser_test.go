@@ -67,7 +67,7 @@ func (page *page) playEveryCase(t *testing.T) {
 			p := page.join(s)
 			p.PlayOnThroughLoss()
 			// The browser queues its own messages, so there is no bound to check.
-			p.Suffer(testenv.Conditions{Silent: true}, rtctest.Clean)
+			p.PlayThrough(testenv.Conditions{Silent: true}, rtctest.Clean)
 			p.Send(closeChannel)
 			p.AwaitClosed(rtc.ErrPeerClosed)
 			s.Until("the page to see the link close", page.offered)

@@ -131,7 +131,9 @@ func (p *Peer) dial(conn *net.UDPConn, remote session.Description, addresses []n
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.socket, p.remote, p.cipher = socket, remote, cipher
+	p.socket = socket
+	p.remote = remote
+	p.cipher = cipher
 	p.checkAt = time.Now().Add(checkEvery)
 	p.association = sctp.New(sctp.Config{
 		LocalPort: p.local.SCTPPort, RemotePort: remote.SCTPPort, Tag: 1 + mathrand.Uint32N(math.MaxUint32), TSN: mathrand.Uint32(),

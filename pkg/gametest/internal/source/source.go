@@ -84,7 +84,8 @@ func (p *program) hooks(name string) map[string][]ast.Node {
 				for i, target := range node.Lhs {
 					if field, ok := target.(*ast.SelectorExpr); ok && isSpec(p.TypeOf(field.X)) {
 						value := node.Rhs[min(i, len(node.Rhs)-1)]
-						p.specFields[value], hooks[field.Sel.Name] = true, append(hooks[field.Sel.Name], value)
+						p.specFields[value] = true
+						hooks[field.Sel.Name] = append(hooks[field.Sel.Name], value)
 					}
 				}
 			}

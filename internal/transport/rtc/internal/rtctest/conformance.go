@@ -342,7 +342,7 @@ func playsUnderLoss(t *testing.T, listen Listen) {
 const freshWithin = 15 + 60
 
 func freshAfterOutage(t *testing.T, listen Listen) {
-	if ticks := joinThrough(t, listen, Far).Suffer(testenv.Conditions{Silent: true}, Far); ticks > freshWithin {
+	if ticks := joinThrough(t, listen, Far).PlayThrough(testenv.Conditions{Silent: true}, Far); ticks > freshWithin {
 		t.Errorf("the game was stale for %d ticks, want at most %d", ticks, freshWithin)
 	}
 }
@@ -350,7 +350,7 @@ func freshAfterOutage(t *testing.T, listen Listen) {
 func freshAfterThrottle(t *testing.T, listen Listen) {
 	throttled := Far
 	throttled.BytesPerSecond = 1500 // about a third of what the game sends
-	if ticks := joinThrough(t, listen, Far).Suffer(throttled, Far); ticks > freshWithin {
+	if ticks := joinThrough(t, listen, Far).PlayThrough(throttled, Far); ticks > freshWithin {
 		t.Errorf("the game was stale for %d ticks, want at most %d", ticks, freshWithin)
 	}
 }

@@ -88,9 +88,9 @@ func (p *Player) CheckPacketRate(clientBundles, serverBundles bool) {
 	}
 }
 
-// Suffer plays through two seconds of bad conditions, and returns how many
+// PlayThrough plays through two seconds of bad conditions, and returns how many
 // ticks after their end the game was fresh again.
-func (p *Player) Suffer(bad, normal testenv.Conditions) (ticks int) {
+func (p *Player) PlayThrough(bad, normal testenv.Conditions) (ticks int) {
 	s := p.server
 	s.t.Helper()
 	p.Play()

@@ -51,7 +51,9 @@ func (a *Association) Abort() {
 }
 
 func (a *Association) end(cause error) {
-	a.state, a.cause, a.oweInitAck = ended, cause, false
+	a.state = ended
+	a.cause = cause
+	a.oweInitAck = false
 }
 
 func (a *Association) receiveReconfig(value []byte) (dropped string) {

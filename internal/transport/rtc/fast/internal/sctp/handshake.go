@@ -42,7 +42,9 @@ func (a *Association) Connect(now time.Time) {
 }
 
 func (a *Association) startRetrying(now time.Time, s state) {
-	a.state, a.retryAt, a.retryAfter = s, now, firstRetry
+	a.state = s
+	a.retryAt = now
+	a.retryAfter = firstRetry
 }
 
 func (a *Association) nextAttempt(now time.Time, buffer []byte) []byte {
