@@ -1,10 +1,8 @@
 package sim
 
 import (
-	"bytes"
 	"errors"
 	"hash/fnv"
-	"io"
 	"io/fs"
 	"reflect"
 	"strconv"
@@ -180,28 +178,12 @@ func (g *Game) computeBuildID() error {
 		}
 	}
 	if g.Source != nil {
-		if err := writeSource(h, g.Source); err != nil {
+		if err := writeSource(h, g.Source, "."); err != nil {
 			return tinyfmt.Error("reading Source: %v", err)
 		}
 	}
 	g.Build = strconv.FormatUint(h.Sum64()|1<<63, 16) // The top bit makes it always 16 digits.
 	return nil
-}
-
-// writeSource writes the files that can affect a simulation, with the line
-// endings of a Windows checkout undone.
-func writeSource(w io.Writer, source fs.FS) error {
-	return fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || strings.HasSuffix(path, "_test.go") {
-			return err
-		}
-		text, err := fs.ReadFile(source, path)
-		if strings.HasSuffix(path, ".go") {
-			text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-		}
-		write(w, "%v %v\n%v", path, len(text), string(text))
-		return err
-	})
 }
 
 // Defaults returns the game's own options and player data. The caller must not
