@@ -107,8 +107,8 @@ func playFloor(b *testing.B, players int, network impair.Conditions) (*process, 
 		}
 		arrive, leave, between := deliver, line.Write, (func(time.Time))(nil)
 		if way != nil {
-			arrive, leave = func(d []byte) { way.Arrive(time.Now(), d) }, func(d []byte) { way.Leave(time.Now(), d) }
-			between = func(now time.Time) { way.Move(now, line.Write, deliver) }
+			arrive, leave = func(d []byte) { way.Incoming(time.Now(), d) }, func(d []byte) { way.Outgoing(time.Now(), d) }
+			between = func(now time.Time) { way.Flush(now, line.Write, deliver) }
 		}
 		pacer.Add(loadbot.Task{Period: tick, Between: between, Tick: func(_, _ time.Time) bool {
 			for datagram := line.Read(buffer); datagram != nil; datagram = line.Read(buffer) {

@@ -32,7 +32,7 @@ type Settings struct {
 	// Exit ends the process, when a game's code will not return.
 	Exit func(error)
 	// Replays, unless it is nil, gets a recording of each match, of up to MaxReplay bytes.
-	Replays   blobstore.Shelf
+	Replays   blobstore.Store
 	MaxReplay int
 	// DrainFor is how long a stopping pod has to move or finish its matches.
 	DrainFor time.Duration

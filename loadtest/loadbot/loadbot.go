@@ -47,8 +47,8 @@ func Dial(ctx context.Context, url string, client gatewayclient.Config, config C
 type driver struct {
 	gatewayclient.StandardDriver
 	config    Config
-	needsPion *atomic.Bool   // All the matches of a bot share it.
-	relay     *impair.Detour // It is nil on a good network.
+	needsPion *atomic.Bool    // All the matches of a bot share it.
+	relay     *impair.Network // It is nil on a good network.
 	predictor atomic.Pointer[prediction.Predictor]
 
 	mu    sync.Mutex
@@ -74,7 +74,7 @@ func (d *driver) ToRelay(packet []byte) {
 	if d.relay == nil {
 		d.StandardDriver.ToRelay(packet)
 	} else {
-		d.relay.Leave(time.Now(), packet)
+		d.relay.Outgoing(time.Now(), packet)
 	}
 }
 
@@ -82,7 +82,7 @@ func (d *driver) FromRelay(packet []byte) {
 	if d.relay == nil {
 		d.StandardDriver.FromRelay(packet)
 	} else {
-		d.relay.Arrive(time.Now(), packet)
+		d.relay.Incoming(time.Now(), packet)
 	}
 }
 
@@ -141,7 +141,7 @@ func (d *driver) pump(now time.Time) {
 	for _, p := range d.currentPeers() {
 		p.Pump(now)
 	}
-	d.relay.Move(now, d.StandardDriver.ToRelay, d.StandardDriver.FromRelay)
+	d.relay.Flush(now, d.StandardDriver.ToRelay, d.StandardDriver.FromRelay)
 }
 
 func (d *driver) footprint(f *prefetch.Footprint) {

@@ -26,9 +26,9 @@ type lightPeer struct {
 
 func newLightPeer(d *driver, c gatewayclient.PeerConfig) (gatewayclient.Peer, error) {
 	// The peer reads once a tick, so a datagram has waited half a tick on average.
-	detour := impair.New(d.config.Network, false, d.Match.TickInterval()/2)
+	impairment := impair.New(d.config.Network, false, d.Match.TickInterval()/2)
 	peer, err := fast.NewPeer(fast.PeerConfig{
-		LoopbackOnly: c.LoopbackOnly, Detour: detour, OnOpen: c.OnOpen, OnMessage: c.OnMessage, OnClose: c.OnClose,
+		LoopbackOnly: c.LoopbackOnly, Impairment: impairment, OnOpen: c.OnOpen, OnMessage: c.OnMessage, OnClose: c.OnClose,
 	})
 	if err != nil {
 		return nil, err
@@ -54,14 +54,14 @@ func (p *lightPeer) Close() error {
 // An impairedPeer is a pion peer whose game packets are delayed and lost.
 type impairedPeer struct {
 	gatewayclient.Peer
-	driver  *driver
-	detour  *impair.Detour
-	deliver func(packet []byte)
+	driver     *driver
+	impairment *impair.Network
+	deliver    func(packet []byte)
 }
 
 func newImpairedPeer(d *driver, c gatewayclient.PeerConfig) (gatewayclient.Peer, error) {
-	p := &impairedPeer{driver: d, detour: impair.New(d.config.Network, false, 0), deliver: c.OnMessage}
-	c.OnMessage = func(packet []byte) { p.detour.Arrive(time.Now(), packet) }
+	p := &impairedPeer{driver: d, impairment: impair.New(d.config.Network, false, 0), deliver: c.OnMessage}
+	c.OnMessage = func(packet []byte) { p.impairment.Incoming(time.Now(), packet) }
 	peer, err := d.StandardDriver.NewPeer(c)
 	if err != nil {
 		return nil, err
@@ -71,11 +71,11 @@ func newImpairedPeer(d *driver, c gatewayclient.PeerConfig) (gatewayclient.Peer,
 	return p, nil
 }
 
-func (p *impairedPeer) Send(packet []byte) { p.detour.Leave(time.Now(), packet) }
+func (p *impairedPeer) Send(packet []byte) { p.impairment.Outgoing(time.Now(), packet) }
 
 func (p *impairedPeer) Poll(now time.Time) { p.Pump(now) }
 
-func (p *impairedPeer) Pump(now time.Time) { p.detour.Move(now, p.Peer.Send, p.deliver) }
+func (p *impairedPeer) Pump(now time.Time) { p.impairment.Flush(now, p.Peer.Send, p.deliver) }
 
 func (p *impairedPeer) Close() error {
 	p.driver.removePeer(p)

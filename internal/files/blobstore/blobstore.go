@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// A Shelf is where replays go. It is safe for concurrent use.
-type Shelf interface {
+// A Store is where replays go. It is safe for concurrent use.
+type Store interface {
 	// Put makes one attempt to store a whole file, replacing any file of that name.
 	Put(ctx context.Context, name string, data []byte) error
 }
@@ -29,7 +29,7 @@ const (
 	firstBackoff = time.Second
 )
 
-// An Item is a file on its way to a shelf.
+// An Item is a file on its way to a store.
 type Item struct {
 	Name   string
 	Size   int           // roughly the bytes of memory that it holds
@@ -37,9 +37,9 @@ type Item struct {
 	Done   func(error)   // It is called once, with nil if the file was stored.
 }
 
-// A Queue takes files to a shelf in the background, and tries again when that fails.
+// A Queue takes files to a store in the background, and tries again when that fails.
 type Queue struct {
-	shelf       Shelf
+	store       Store
 	waiting     chan Item
 	queuedBytes atomic.Int64 // the size of the items that are not done
 	running     sync.WaitGroup
@@ -47,9 +47,9 @@ type Queue struct {
 }
 
 // NewQueue starts a queue, which must be closed.
-func NewQueue(s Shelf) *Queue {
+func NewQueue(s Store) *Queue {
 	ctx, cancel := context.WithCancelCause(context.Background())
-	q := &Queue{shelf: s, waiting: make(chan Item, maxWaiting), cancel: cancel}
+	q := &Queue{store: s, waiting: make(chan Item, maxWaiting), cancel: cancel}
 	for range workers {
 		q.running.Go(func() {
 			for item := range q.waiting {
@@ -86,7 +86,7 @@ func (q *Queue) put(ctx context.Context, item Item) error {
 	data := item.Encode()
 	for attempt := 1; ; attempt++ {
 		attemptCtx, cancel := context.WithTimeoutCause(ctx, attemptTimeout, fmt.Errorf("no answer in %v", attemptTimeout))
-		err := q.shelf.Put(attemptCtx, item.Name, data)
+		err := q.store.Put(attemptCtx, item.Name, data)
 		cancel()
 		if err == nil || attempt == maxAttempts || errors.As(err, &permanentError{}) {
 			return err

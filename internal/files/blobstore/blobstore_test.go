@@ -12,9 +12,9 @@ import (
 	"github.com/tickyard/tickyard/internal/testenv/expect"
 )
 
-type shelfFunc func(context.Context) error
+type storeFunc func(context.Context) error
 
-func (f shelfFunc) Put(ctx context.Context, _ string, _ []byte) error { return f(ctx) }
+func (f storeFunc) Put(ctx context.Context, _ string, _ []byte) error { return f(ctx) }
 
 func silent(ctx context.Context) error {
 	<-ctx.Done()
@@ -42,7 +42,7 @@ func TestAQueueTriesAgainUnlessThatIsNoUse(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			began, tried := time.Now(), 0
-			q := NewQueue(shelfFunc(func(ctx context.Context) error {
+			q := NewQueue(storeFunc(func(ctx context.Context) error {
 				tried++
 				return c.put(ctx, tried)
 			}))
@@ -62,7 +62,7 @@ func TestAQueueTriesAgainUnlessThatIsNoUse(t *testing.T) {
 func TestAQueueIsBoundedAndAccountsForEveryFileWhenItCloses(t *testing.T) {
 	for size, fit := range map[int]int{1: maxWaiting + workers, maxQueuedBytes / 10: 10} {
 		synctest.Test(t, func(t *testing.T) {
-			q, began := NewQueue(shelfFunc(silent)), time.Now()
+			q, began := NewQueue(storeFunc(silent)), time.Now()
 			var taken []<-chan error
 			for range fit {
 				taken = append(taken, add(q, size))
@@ -84,12 +84,12 @@ func TestAQueueIsBoundedAndAccountsForEveryFileWhenItCloses(t *testing.T) {
 	}
 }
 
-func TestClosingWaitsForASlowShelfButNotForOneThatHasHung(t *testing.T) {
+func TestClosingWaitsForASlowStoreButNotForOneThatHasHung(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var puts atomic.Int32
 		hung := make(chan struct{})
 		defer close(hung)
-		q := NewQueue(shelfFunc(func(context.Context) error {
+		q := NewQueue(storeFunc(func(context.Context) error {
 			if puts.Add(1) == 1 {
 				<-hung
 			}

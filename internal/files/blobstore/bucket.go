@@ -23,7 +23,7 @@ import (
 
 const maxResponse = 64 << 10
 
-// A Bucket is a shelf in an S3-compatible store. It makes one kind of request, so it
+// A Bucket is a store in an S3-compatible store. It makes one kind of request, so it
 // takes AWS's signer and not a whole SDK, which would look for keys at metadata addresses.
 type Bucket struct {
 	base   *url.URL

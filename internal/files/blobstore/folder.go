@@ -20,7 +20,7 @@ import (
 // folder.
 const recountAfter = time.Minute
 
-// A Folder is a shelf on a disk, which makes room by removing its oldest replays.
+// A Folder is a store on a disk, which makes room by removing its oldest replays.
 type Folder struct {
 	dir   string
 	limit int64

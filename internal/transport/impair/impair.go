@@ -10,14 +10,14 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/netsim"
 )
 
-// Conditions are what a detour adds. Jitter and Loss apply each way.
+// Conditions are what a network adds. Jitter and Loss apply each way.
 type Conditions struct {
 	RTT, Jitter time.Duration
 	Loss        float64
 }
 
-// A Detour delays and loses one client's packets. It is safe for concurrent use.
-type Detour struct {
+// A Network delays and loses one client's packets. It is safe for concurrent use.
+type Network struct {
 	origin time.Time
 	waited time.Duration
 
@@ -25,46 +25,49 @@ type Detour struct {
 	up, down *netsim.Path
 }
 
-// New returns a detour, or nil if it would add nothing. On an ordered one no packet
-// overtakes another. waited is how long an arrival has usually lain unread.
-func New(c Conditions, ordered bool, waited time.Duration) *Detour {
+// New returns a network, or nil if it would add nothing. On an ordered one no packet overtakes
+// another. The argument waited is how long an incoming packet has usually been in its socket
+// before it is read, which counts toward its delay.
+func New(c Conditions, ordered bool, waited time.Duration) *Network {
 	if c == (Conditions{}) {
 		return nil
 	}
 	way := netsim.Conditions{Delay: netcode.Time(c.RTT.Microseconds() / 2), Jitter: netcode.Time(c.Jitter.Microseconds()), Loss: c.Loss, Ordered: ordered}
-	return &Detour{origin: time.Now(), waited: waited, up: netsim.NewPath(rand.Uint64(), way), down: netsim.NewPath(rand.Uint64(), way)}
+	return &Network{origin: time.Now(), waited: waited, up: netsim.NewPath(rand.Uint64(), way), down: netsim.NewPath(rand.Uint64(), way)}
 }
 
-func (d *Detour) clock(t time.Time) netcode.Time { return netcode.Time(t.Sub(d.origin).Microseconds()) }
-
-// Leave takes a copy of a packet from the client.
-func (d *Detour) Leave(now time.Time, packet []byte) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.up.Send(d.clock(now), packet)
+func (n *Network) clock(t time.Time) netcode.Time {
+	return netcode.Time(t.Sub(n.origin).Microseconds())
 }
 
-// Arrive takes a copy of a packet for the client.
-func (d *Detour) Arrive(now time.Time, packet []byte) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.down.Send(d.clock(now.Add(-d.waited)), packet)
+// Outgoing takes a copy of a packet from the client.
+func (n *Network) Outgoing(now time.Time, packet []byte) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.up.Send(n.clock(now), packet)
 }
 
-// Move passes on the packets that are due, each way.
-func (d *Detour) Move(now time.Time, send, deliver func(packet []byte)) {
-	for _, packet := range d.due(d.up, now) {
+// Incoming takes a copy of a packet for the client.
+func (n *Network) Incoming(now time.Time, packet []byte) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.down.Send(n.clock(now.Add(-n.waited)), packet)
+}
+
+// Flush passes on the packets that are due, each way.
+func (n *Network) Flush(now time.Time, send, deliver func(packet []byte)) {
+	for _, packet := range n.due(n.up, now) {
 		send(packet)
 	}
-	for _, packet := range d.due(d.down, now) {
+	for _, packet := range n.due(n.down, now) {
 		deliver(packet)
 	}
 }
 
-func (d *Detour) due(way *netsim.Path, now time.Time) (packets [][]byte) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	for _, packet := range way.Arrivals(d.clock(now)) {
+func (n *Network) due(way *netsim.Path, now time.Time) (packets [][]byte) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, packet := range way.Arrivals(n.clock(now)) {
 		packets = append(packets, packet)
 	}
 	return packets

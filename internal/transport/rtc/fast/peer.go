@@ -38,8 +38,8 @@ var peerIdentity = sync.OnceValues(session.NewIdentity)
 type PeerConfig struct {
 	// LoopbackOnly keeps the peer to IPv4 loopback addresses, its own and the server's.
 	LoopbackOnly bool
-	// Detour, unless it is nil, carries every datagram after the DTLS handshake.
-	Detour *impair.Detour
+	// Impairment, unless it is nil, carries every datagram after the DTLS handshake.
+	Impairment *impair.Network
 	// OnOpen and OnMessage are called during Poll, and must not call the peer. A message is
 	// valid only during the call.
 	OnOpen    func()
@@ -169,10 +169,10 @@ func (p *Peer) read(now time.Time) {
 		switch datagram := p.socket.Read(buffer[:]); {
 		case datagram == nil:
 			return
-		case p.config.Detour == nil:
+		case p.config.Impairment == nil:
 			p.receive(now, datagram)
 		default:
-			p.config.Detour.Arrive(now, datagram)
+			p.config.Impairment.Incoming(now, datagram)
 		}
 	}
 }
@@ -188,8 +188,8 @@ func (p *Peer) Pump(now time.Time) {
 }
 
 func (p *Peer) pump(now time.Time) {
-	if p.config.Detour != nil {
-		p.config.Detour.Move(now, p.socket.Write, func(datagram []byte) { p.receive(now, datagram) })
+	if p.config.Impairment != nil {
+		p.config.Impairment.Flush(now, p.socket.Write, func(datagram []byte) { p.receive(now, datagram) })
 	}
 }
 
@@ -229,10 +229,10 @@ func (p *Peer) transmit(now time.Time) {
 }
 
 func (p *Peer) write(now time.Time, datagram []byte) {
-	if p.config.Detour == nil {
+	if p.config.Impairment == nil {
 		p.socket.Write(datagram)
 	} else {
-		p.config.Detour.Leave(now, datagram)
+		p.config.Impairment.Outgoing(now, datagram)
 	}
 }
 
