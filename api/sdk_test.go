@@ -31,7 +31,8 @@ func listSDK(t *testing.T) (lines []string) {
 		t.Fatalf("tickyard.js has an export that is not of the form %s; teach this test to list it", reexport)
 	}
 	for _, match := range typedef.FindAllStringSubmatch(entry, -1) {
-		if lines = append(lines, match[2]+", a type"); match[1] != "" {
+		lines = append(lines, match[2]+", a type")
+		if match[1] != "" {
 			// Nobody can construct a class that is exported only as a type.
 			lines = append(lines, slices.DeleteFunc(members(t, match[1], match[2]), func(m string) bool { return strings.Contains(m, ", constructor(") })...)
 		}

@@ -164,7 +164,8 @@ func (d *tutorial) deploy(t *testing.T) {
 	root := t.TempDir()
 	files := tar.NewReader(mutate.Extract(must(remote.Image(must(name.ParseReference(named[1]))))))
 	for file, err := files.Next(); err == nil; file, err = files.Next() {
-		if path := filepath.Join(root, file.Name); file.Typeflag == tar.TypeReg {
+		path := filepath.Join(root, file.Name)
+		if file.Typeflag == tar.TypeReg {
 			if os.MkdirAll(filepath.Dir(path), 0o755) != nil || os.WriteFile(path, must(io.ReadAll(files)), 0o755) != nil {
 				t.Fatal("cannot unpack", path)
 			}

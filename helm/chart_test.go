@@ -51,9 +51,12 @@ func render(t *testing.T, flags ...string) release {
 	objects := release{}
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var object any
-		if err := decoder.Decode(&object); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&object)
+		if errors.Is(err, io.EOF) {
 			return objects
-		} else if check(t, err); object != nil {
+		}
+		check(t, err)
+		if object != nil {
 			objects[at(object, "kind").(string)+"/"+at(object, "metadata", "name").(string)] = object
 		}
 	}

@@ -28,7 +28,8 @@ func testManifests(t *testing.T) {
 		return s.kubectl(t, "get", "deployment", "tickyard-roomd", "-o", "jsonpath={.spec}")
 	}
 	before := fleet()
-	if run(t, "kubectl", "apply", "-k", root+"/k8s"); fleet() != before {
+	run(t, "kubectl", "apply", "-k", root+"/k8s")
+	if fleet() != before {
 		t.Error("applying it again changed the fleet")
 	}
 }

@@ -146,7 +146,8 @@ func get(url, token string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if request.Close = true; token != "" {
+	request.Close = true
+	if token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
 	response, err := (&http.Client{Timeout: 3 * time.Second}).Do(request)

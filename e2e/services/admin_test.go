@@ -97,7 +97,8 @@ func TestEveryAdminRouteRefusesAllButTheRightToken(t *testing.T) {
 				continue
 			}
 			response := reader.open(method, path, "")
-			if _ = response.Body.Close(); response.StatusCode != http.StatusOK && response.StatusCode != http.StatusNotFound {
+			_ = response.Body.Close()
+			if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusNotFound {
 				t.Errorf("a reader's GET %s: %s", path, response.Status)
 			}
 		}
@@ -145,7 +146,8 @@ func TestAnOperatorSeesEachLinkAndMovesAndClosesARoom(t *testing.T) {
 			events = append(events, kind)
 		}
 	}
-	if slices.Sort(events); strings.Join(events, " ") != "room.ended room.moved room.started" {
+	slices.Sort(events)
+	if strings.Join(events, " ") != "room.ended room.moved room.started" {
 		t.Errorf("the events were %v", events)
 	}
 }
@@ -212,7 +214,8 @@ func TestAKickedPlayerLosesTheirSeatOrTicketAndCanPlayAgain(t *testing.T) {
 		t.Errorf("in the queue: %v", err)
 	}
 	m := c.play("solo", player)[0]
-	if o.expect(202, "POST", kick, ""); c.awaitEnd(m) != client.CodeKicked {
+	o.expect(202, "POST", kick, "")
+	if c.awaitEnd(m) != client.CodeKicked {
 		t.Errorf("in a match: %v", c.awaitEnd(m))
 	}
 	m = c.play("solo", player)[0]

@@ -48,7 +48,8 @@ func TestARoomStopsTakingPeopleWhenItsQueueSays(t *testing.T) {
 	c.pod(nil)
 	gateway := c.gateway("")
 	first := c.play("tally", c.dial(gateway, client.Options{}))[0]
-	if c.awaitOffer("tally", first.Room(), false); c.play("tally", c.dial(gateway, client.Options{}))[0].Room() == first.Room() {
+	c.awaitOffer("tally", first.Room(), false)
+	if c.play("tally", c.dial(gateway, client.Options{}))[0].Room() == first.Room() {
 		t.Error("it joined all the same")
 	}
 }

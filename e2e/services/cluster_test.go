@@ -253,7 +253,8 @@ func (c *cluster) play(queue string, clients ...*client.Client) []*client.Match 
 			}
 		})
 	}
-	if wg.Wait(); c.t.Failed() {
+	wg.Wait()
+	if c.t.Failed() {
 		c.t.FailNow()
 	}
 	return matches

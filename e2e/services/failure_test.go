@@ -99,7 +99,8 @@ func TestAMatchThatItsMatchmakerAndItsPodDroppedIsCarriedThrough(t *testing.T) {
 	c.matchmaker()
 	a := player.expect(control.Assigned).Assignment
 	player.join(a, "session")
-	if joined := player.expect(control.Joined); a.Room != match.Room || must(c.store.Rooms.Get(t.Context(), a.Room)).Epoch != 2 || must(c.store.Rooms.Start(t.Context(), a.Room, first.Owner)) {
+	joined := player.expect(control.Joined)
+	if a.Room != match.Room || must(c.store.Rooms.Get(t.Context(), a.Room)).Epoch != 2 || must(c.store.Rooms.Start(t.Context(), a.Room, first.Owner)) {
 		t.Errorf("room %s at epoch %d, or the first pod can still start it", a.Room, joined.Epoch)
 	}
 }

@@ -73,7 +73,8 @@ func TestRotatingTheSecretSignsNobodyOutAndDropsNoMatch(t *testing.T) {
 	player := c.dial(gateway, client.Options{NoWebRTC: true})
 	m := c.play("solo", player)[0]
 	for _, secrets := range [][]string{{before, after}, {after, before}, {after}} {
-		if c.keys = must(token.NewKeys(secrets[0])); len(secrets) > 1 && c.keys.Accept(secrets[1]) != nil {
+		c.keys = must(token.NewKeys(secrets[0]))
+		if len(secrets) > 1 && c.keys.Accept(secrets[1]) != nil {
 			t.Fatal("the second secret was refused")
 		}
 		next := c.pod(func(s *roomd.Settings) {

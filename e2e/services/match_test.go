@@ -94,7 +94,8 @@ func TestALargeStateArrivesOnEitherLink(t *testing.T) {
 		m := c.play("big", c.dial(gateway, client.Options{NoWebRTC: noWebRTC}))[0]
 		testenv.Await(t, "snapshots", func() bool { return m.Stats().Snapshots > 30 })
 		var s testgame.BigState
-		if must(m.Confirmed(&s)); s.Noise[len(s.Noise)-1] == 0 || m.Stats().Desyncs > 0 {
+		must(m.Confirmed(&s))
+		if s.Noise[len(s.Noise)-1] == 0 || m.Stats().Desyncs > 0 {
 			t.Errorf("the end of the state is missing, or %d desyncs", m.Stats().Desyncs)
 		}
 	}

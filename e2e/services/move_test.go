@@ -112,7 +112,8 @@ func TestARoomIsNotMovedFromUnderAPlayerWhoseGatewayHasStalled(t *testing.T) {
 	})))
 	c.drain("a", true)
 	testenv.Await(t, "the move to be given up", func() bool { return a.metric("roomd_failed_moves_total") > 0 })
-	if c.tap(m, m); a.metric("roomd_moves_total") > 0 {
+	c.tap(m, m)
+	if a.metric("roomd_moves_total") > 0 {
 		t.Error("it moved")
 	}
 }

@@ -77,7 +77,8 @@ func TestAChangeToAQueuedPartyEndsItsWait(t *testing.T) {
 	join := control.Message{Type: control.PartyJoin, PartyCode: must(ada.CreateParty(c.ctx(), client.PartyOptions{})).Code}
 	for _, change := range []control.Message{join, {Type: control.Cancel}, {Type: control.PartyLeave}} {
 		waiting := c.ask(ada, "sides", client.PlayOptions{})
-		if c.awaitWaiting("sides", 1); change.Type != control.PartyJoin {
+		c.awaitWaiting("sides", 1)
+		if change.Type != control.PartyJoin {
 			bob.expect(control.Queued)
 		}
 		bob.send(change)
@@ -97,7 +98,8 @@ func TestAPartyOutlastsAConnectionAndPassesOnItsLead(t *testing.T) {
 	}
 	must(bob.JoinParty(c.ctx(), party.Code, client.PartyOptions{}))
 	bob.Close()
-	if bob = c.dial(gateway, client.Options{Token: bob.Token()}); bob.Party().Code != party.Code || ada.LeaveParty(c.ctx()) != nil || ada.Party() != nil {
+	bob = c.dial(gateway, client.Options{Token: bob.Token()})
+	if bob.Party().Code != party.Code || ada.LeaveParty(c.ctx()) != nil || ada.Party() != nil {
 		t.Fatalf("parties: %+v and %+v", ada.Party(), bob.Party())
 	}
 	c.awaitMembers(bob, 1)

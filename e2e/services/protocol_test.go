@@ -47,7 +47,8 @@ func (c *cluster) bareSocket(gateway *running) *socket {
 // socket says hello with a token, or as a new player.
 func (c *cluster) socket(gateway *running, signed string) *socket {
 	s := c.bareSocket(gateway)
-	if s.token = signed; signed == "" {
+	s.token = signed
+	if signed == "" {
 		s.token = c.keys.SignPlayer(control.Player{ID: token.NewID(), Name: "By hand"})
 	}
 	s.send(control.Message{Type: control.Hello, Protocol: control.Protocol, Token: s.token})
@@ -192,7 +193,8 @@ func TestBadBytesCostOnlyTheirSender(t *testing.T) {
 			t.Errorf("the gateway counted no %s", reason)
 		}
 	}
-	if c.tap(honest, honest); honest.Stats().Desyncs > 0 {
+	c.tap(honest, honest)
+	if honest.Stats().Desyncs > 0 {
 		t.Errorf("the honest player has %+v", honest.Stats())
 	}
 }
@@ -276,7 +278,8 @@ func TestOnlyTheSignaledFingerprintOpensASeatsChannel(t *testing.T) {
 
 func fetch(t *testing.T, url string, header ...string) (int, http.Header, []byte) {
 	request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil))
-	if request.Close = true; header != nil {
+	request.Close = true
+	if header != nil {
 		request.Header.Set(header[0], header[1])
 	}
 	response, err := http.DefaultClient.Do(request)

@@ -78,7 +78,8 @@ func TestARatedResultMovesTheLeaderboardOnceAndGoesOutEveryWay(t *testing.T) {
 	}
 
 	c.ask(ada, "rated", client.PlayOptions{})
-	if c.awaitWaiting("rated", 1); !strings.Contains(c.waiting("rated")[0], ",27.6") {
+	c.awaitWaiting("rated", 1)
+	if !strings.Contains(c.waiting("rated")[0], ",27.6") {
 		t.Errorf("her ticket is %s", c.waiting("rated")[0])
 	}
 }

@@ -25,7 +25,8 @@ func TestAnOlderConnectionCannotQueueAPlayerWhoHasCancelled(t *testing.T) {
 	newer.queue("pair")
 	newer.send(control.Message{Type: control.Cancel})
 	newer.expect(control.Cancelled)
-	if older.expectError(control.Replaced, "another window"); len(c.waiting("pair")) != 0 {
+	older.expectError(control.Replaced, "another window")
+	if len(c.waiting("pair")) != 0 {
 		t.Error("the player is queued again")
 	}
 }
@@ -100,7 +101,8 @@ func TestTheTicketsOfADeadGatewayLapseAndLeaveNoKeys(t *testing.T) {
 	for range 3 {
 		c.socket(gateway, "").queue("sides")
 	}
-	if gateway.stop(); len(c.waiting("sides")) != 3 {
+	gateway.stop()
+	if len(c.waiting("sides")) != 3 {
 		t.Fatal("a stopping gateway gave up its players' places")
 	}
 	testenv.Await(t, "the keys to go", func() bool { return keys() == idle })
@@ -112,7 +114,8 @@ func TestAWaitingPlayerKeepsTheirPlaceThroughAnotherGateway(t *testing.T) {
 	player.queue("pair")
 	ticket := c.waiting("pair")[0]
 	gateway.stop()
-	if c.socket(c.gateway(""), player.token).queue("pair"); !slices.Equal(c.waiting("pair"), []string{ticket}) {
+	c.socket(c.gateway(""), player.token).queue("pair")
+	if !slices.Equal(c.waiting("pair"), []string{ticket}) {
 		t.Errorf("the ticket was %s, and there is now %v", ticket, c.waiting("pair"))
 	}
 }

@@ -52,7 +52,8 @@ func TestPlayGoesOnUnderDelayAndLoss(t *testing.T) {
 		for range 5 {
 			c.tap(m, m)
 		}
-		if c.awaitLink(m, true); m.Stats().Desyncs > 0 {
+		c.awaitLink(m, true)
+		if m.Stats().Desyncs > 0 {
 			c.t.Errorf("%+v", m.Stats())
 		}
 	})
@@ -65,7 +66,8 @@ func TestWithUDPBlockedPlayStaysOnTheRelay(t *testing.T) {
 	proxy.Set(testenv.Conditions{Silent: true})
 	m := c.solo(c.gateway(""), client.Options{})
 	testenv.Await(t, "an attempt at WebRTC", func() bool { return proxy.Up.Counts().Lost > 0 })
-	if c.tap(m, m); m.Stats().WebRTC {
+	c.tap(m, m)
+	if m.Stats().WebRTC {
 		t.Error("it claims to be on WebRTC")
 	}
 }
@@ -83,7 +85,8 @@ func TestANewConnectionWinsTheSeatAndSurvivesTheOldOnesClose(t *testing.T) {
 	}
 	first.Close()
 	testenv.Await(t, "the old connection to close", func() bool { return gateway.metric("gateway_connections") == 0 })
-	if c.tap(m, m); confirmed(m).Taps[0] != 2 || confirmed(m).Away[0] {
+	c.tap(m, m)
+	if confirmed(m).Taps[0] != 2 || confirmed(m).Away[0] {
 		t.Errorf("state: %+v", confirmed(m))
 	}
 }

@@ -86,11 +86,13 @@ func TestAKickNeedsReachAndARecharge(t *testing.T) {
 	tap()
 	s.Players[0].Pos = fixed.V(-fixed.One, 0)
 	for range kickRecharge - 1 {
-		if tap(); !s.Ball.Vel.IsZero() {
+		tap()
+		if !s.Ball.Vel.IsZero() {
 			t.Fatal("the ball was kicked from afar, or before the recharge")
 		}
 	}
-	if tap(); s.Ball.Vel.X < kickSpeed*9/10 || s.Ball.Vel.Y != 0 {
+	tap()
+	if s.Ball.Vel.X < kickSpeed*9/10 || s.Ball.Vel.Y != 0 {
 		t.Errorf("the ball left at %v", s.Ball.Vel)
 	}
 }
@@ -109,12 +111,14 @@ func TestAMatchEndsWhenATeamHasLeft(t *testing.T) {
 	m, _ := kickedOff(t)
 	m.Join(2, gametest.Team(0))
 	for _, seat := range []int{0, 2} {
-		if m.Step(1); m.Ended() {
+		m.Step(1)
+		if m.Ended() {
 			t.Fatal("it ended with both teams present")
 		}
 		m.Leave(seat)
 	}
-	if m.Step(1); !m.Ended() {
+	m.Step(1)
+	if !m.Ended() {
 		t.Error("it goes on")
 	}
 }

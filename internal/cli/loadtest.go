@@ -123,7 +123,9 @@ func (c *loadtestCommand) Run(in *invocation) error {
 		if err != nil {
 			return usagef("--html: %w", err)
 		}
-		if _, settings.HTML = file.Close(), &page; absent != nil {
+		_ = file.Close()
+		settings.HTML = &page
+		if absent != nil {
 			_ = os.Remove(c.HTML) // it is written again
 		}
 	}

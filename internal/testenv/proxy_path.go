@@ -152,7 +152,8 @@ func (p *Path) takeDue() (next flight, wait time.Duration) {
 		return flight{}, time.Hour
 	}
 	next = p.inFlight[0]
-	if wait = time.Until(next.due); wait <= 0 {
+	wait = time.Until(next.due)
+	if wait <= 0 {
 		p.inFlight = p.inFlight[1:]
 	}
 	return next, wait

@@ -90,7 +90,8 @@ func (j *jwks) refresh(ctx context.Context) bool {
 	last := j.latest.Load()
 	next := &edition{keys: last.keys, began: time.Now(), replaced: make(chan struct{})}
 	keys, err := j.fetch(ctx)
-	if next.failed = err != nil; !next.failed {
+	next.failed = err != nil
+	if !next.failed {
 		next.keys = keys
 	}
 	switch {

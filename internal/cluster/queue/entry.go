@@ -55,7 +55,8 @@ func readQueue(n *yaml.Node, games []Rules) (Queue, error) {
 	for _, build := range builds {
 		e := entry{s, Default(build)}
 		e.Name = name
-		if e.resolve(build); e.err == nil {
+		e.resolve(build)
+		if e.err == nil {
 			return e.Queue, nil
 		}
 		first = cmp.Or(first, e.err)

@@ -24,7 +24,8 @@ type setting struct {
 // settingsOf lists a map's own settings, then those that it merges in with <<
 // and does not override. what names the map in errors.
 func settingsOf(n *yaml.Node, what string) ([]setting, error) {
-	if n = follow(n); n.Kind != yaml.MappingNode {
+	n = follow(n)
+	if n.Kind != yaml.MappingNode {
 		return nil, errorAt(n.Line, "%s must be a map, not %s; write key: value, with a space after the colon", what, describe(n))
 	}
 	var settings []setting

@@ -16,7 +16,8 @@ import (
 // schema's name is the path to the value.
 func readOption(n *yaml.Node, schema sim.Schema) (any, error) {
 	var value any
-	switch n = follow(n); {
+	n = follow(n)
+	switch {
 	case isNull(n):
 	case n.Kind == yaml.MappingNode && schema.Kind == "struct":
 		return readOptionMap(n, schema)

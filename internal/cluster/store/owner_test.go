@@ -22,7 +22,8 @@ func TestAPodThatWakesPastItsLeaseWritesAndDeletesNothing(t *testing.T) {
 			t.Fatalf("before any checkpoint: %q, %v", state, err)
 		}
 		must(f.Rooms.NameHeir(ctx, old, "b"))
-		if f.save(old, "second"); must(f.Rooms.Get(ctx, m.Room)).Heir != "" {
+		f.save(old, "second")
+		if must(f.Rooms.Get(ctx, m.Room)).Heir != "" {
 			t.Error("a pod that is back still has an heir")
 		}
 

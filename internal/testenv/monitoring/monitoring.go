@@ -150,7 +150,8 @@ func (s served) checkSelectors(tb testing.TB, where, text string, own func(strin
 		if !own(name) || strings.HasSuffix(name, "_") || strings.Count(name, "_") < 2 {
 			continue
 		}
-		if named = append(named, name); s[name] == nil {
+		named = append(named, name)
+		if s[name] == nil {
 			tb.Errorf("%s: there is no metric %s", where, name)
 			continue
 		}

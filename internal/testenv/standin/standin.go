@@ -48,7 +48,8 @@ func Pod(tb testing.TB, s *store.Store, b *bus.Bus, game queue.Rules, seats int,
 			orders, _ := s.Fleet.Heartbeat(ctx, self)
 			for _, id := range orders.Ledger {
 				if _, known := running.Load(id); !known && !start(ctx, id) {
-					if strays[id]++; strays[id] > strayAfter {
+					strays[id]++
+					if strays[id] > strayAfter {
 						_ = s.Rooms.Abandon(ctx, self.ID, id, cluster.Site{}, "a stray")
 					}
 				}
