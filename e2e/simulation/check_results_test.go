@@ -208,7 +208,7 @@ func (w *resultWatch) checkNotContradicted(st *stay) {
 		if h.Room != st.room || !h.Rated || (told != nil && told.ID == h.ID) || w.stored(h.ID) == nil {
 			continue
 		}
-		heard := fmt.Sprintf("%q", st.last.Problem.Message)
+		heard := fmt.Sprintf("%q", st.last.Message)
 		if told != nil {
 			heard = describe(told)
 		}

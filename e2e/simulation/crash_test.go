@@ -123,7 +123,7 @@ func TestARoomIsGivenUpWhenEveryPodThatRunsItCrashes(t *testing.T) {
 		s.crashPod(s.ownerOf(players[0]))
 	}
 	last := s.awaitLastWord(5*time.Second, players[0])
-	if last.Code != control.RoomClosed || !strings.Contains(last.Problem.Message, "given up") {
+	if last.Code != control.RoomClosed || !strings.Contains(last.Message, "given up") {
 		t.Errorf("the player was told %s, want that the room was given up", last.Encode())
 	}
 	s.finish()
@@ -140,7 +140,7 @@ func TestARoomWhoseCheckpointIsUselessIsClosed(t *testing.T) {
 			must(s.store.Rooms.Save(t.Context(), cluster.Checkpoint{Room: s.room(player), State: []byte(checkpoint)}))
 
 			s.addPod(podSettings{})
-			expect.Equal(t, "what the player is told", s.awaitLastWord(5*time.Second, player).Problem.Message, cluster.ServerLost)
+			expect.Equal(t, "what the player is told", s.awaitLastWord(5*time.Second, player).Message, cluster.ServerLost)
 			s.finish()
 		})
 	}

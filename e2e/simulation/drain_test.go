@@ -123,9 +123,10 @@ func TestARoomThatIsTakenBackKeepsAResultThatWasWaitingToBeRecorded(t *testing.T
 	})
 	told := s.awaitLastWord(time.Second, leaver).Result
 	expect.Equal(t, "the result was recorded before the hand-over", s.results.byID[told.ID].recorded, false)
+	s.run(5 * time.Second)
 	s.awaitSameSeats(time.Second, stayer)
-	s.finish()
 	expect.Equal(t, "the leaver's result", s.onlyResultOf(leaver).ID, told.ID)
+	s.finish()
 }
 
 func TestARoomThatIsTakenBackDoesNotCountALoadingPlayerAsHavingLeft(t *testing.T) {
@@ -197,7 +198,7 @@ func TestAMatchWithNowhereToGoIsClosedAtTheDeadline(t *testing.T) {
 	s.stopPod(only)
 	s.run(9 * time.Second)
 	s.awaitSameSeats(500*time.Millisecond, player)
-	expect.Equal(t, "what the player is told", s.awaitLastWord(2*time.Second, player).Problem.Message, control.ServerStopped)
+	expect.Equal(t, "what the player is told", s.awaitLastWord(2*time.Second, player).Message, control.ServerStopped)
 	s.finish()
 }
 

@@ -33,7 +33,7 @@ func (c *testCluster) traceMessage(p *player, verb string, m control.Message) {
 	add(m.Epoch != 0, "epoch=%d", m.Epoch)
 	add(m.Resume, "resume")
 	add(m.Silent, "silent")
-	add(m.Code != "", "%s: %s", m.Code, m.Problem.Message)
+	add(m.Code != "", "%s: %s", m.Code, m.Message)
 	c.Tracef("%s", strings.Join(words, " "))
 }
 
