@@ -1,9 +1,14 @@
 package tickyard
 
 import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -87,6 +92,76 @@ func TestTheEmbeddedEngineIsAllThatABrowserNeeds(t *testing.T) {
 			if strings.Contains(to, ".") {
 				t.Errorf("%s imports %s, which a build with no network would not find", name, to)
 			}
+		}
+	}
+}
+
+// eachSourceFile parses the Go files under some folders, without their tests.
+func eachSourceFile(t *testing.T, roots []string, visit func(path string, file *ast.File)) {
+	t.Helper()
+	for _, root := range roots {
+		err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+			if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
+				return err
+			}
+			file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+			if err == nil {
+				visit(path, file)
+			}
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// The control plane's state machines may hold times and durations, but get them from their drivers.
+func TestStateMachinesHaveNoClockSocketOrLog(t *testing.T) {
+	machines := []string{"roomd/internal/ownership", "roomd/internal/match", "gateway/internal/session", "matchmaker/internal/sweep"}
+	forbidden := []string{
+		"context", "crypto/rand", "io", "log", "math/rand", "net", "os", "sync", "syscall", "github.com/redis", "github.com/nats-io", "github.com/prometheus",
+		"internal/cluster/bus", "internal/cluster/metric", "internal/cluster/process", "internal/cluster/sched", "internal/cluster/store",
+	}
+	clocks := []string{"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "Tick", "NewTimer", "NewTicker"}
+	eachSourceFile(t, machines, func(path string, file *ast.File) {
+		ast.Inspect(file, func(node ast.Node) bool {
+			switch node := node.(type) {
+			case *ast.ImportSpec:
+				if name := strings.TrimPrefix(strings.Trim(node.Path.Value, `"`), module); under(name, forbidden...) {
+					t.Errorf("%s imports %s, which only its driver may", path, name)
+				}
+			case *ast.SelectorExpr:
+				name := types.ExprString(node)
+				if slices.Contains(clocks, strings.TrimPrefix(name, "time.")) || strings.HasPrefix(name, "fmt.Print") {
+					t.Errorf("%s uses %s, which only its driver may", path, name)
+				}
+			case *ast.GoStmt, *ast.ChanType, *ast.SelectStmt:
+				t.Errorf("%s has a goroutine or a channel, which only its driver may", path)
+			}
+			return true
+		})
+	})
+}
+
+func TestATypesMethodsAreInAFewFiles(t *testing.T) {
+	const few = 3
+	filesByType := map[string][]string{}
+	eachSourceFile(t, []string{"roomd", "gateway", "matchmaker", "internal/cluster/store"}, func(path string, file *ast.File) {
+		for _, declaration := range file.Decls {
+			method, ok := declaration.(*ast.FuncDecl)
+			if !ok || method.Recv == nil {
+				continue
+			}
+			name := filepath.Dir(path) + "." + strings.TrimPrefix(types.ExprString(method.Recv.List[0].Type), "*")
+			if !slices.Contains(filesByType[name], filepath.Base(path)) {
+				filesByType[name] = append(filesByType[name], filepath.Base(path))
+			}
+		}
+	})
+	for name, files := range filesByType {
+		if len(files) > few {
+			t.Errorf("%s has methods in %s, and should have them in at most %d files", name, strings.Join(files, ", "), few)
 		}
 	}
 }
