@@ -92,8 +92,8 @@ func (s *stage) matchmaker() *Matchmaker {
 	})
 }
 
-// await lets time pass until something holds, and returns how long that took, to within 10 ms.
-func (s *stage) await(what string, limit time.Duration, holds func() bool) time.Duration {
+// await lets time pass until something holds.
+func (s *stage) await(what string, limit time.Duration, holds func() bool) {
 	s.t.Helper()
 	began := s.Elapsed()
 	for !holds() {
@@ -102,7 +102,6 @@ func (s *stage) await(what string, limit time.Duration, holds func() bool) time.
 		}
 		s.Run(10 * time.Millisecond)
 	}
-	return s.Elapsed() - began
 }
 
 // enqueue queues some new players, who keep their tickets renewed until they have seats.

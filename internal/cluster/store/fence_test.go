@@ -19,7 +19,7 @@ func (f fixture) run(player string, pod cluster.Pod) *cluster.Room {
 }
 
 func TestALateUnseatLeavesThePlayersNextSeatInTheSameRoom(t *testing.T) {
-	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+	onEachRedis(t, func(ctx context.Context, _ *testing.T, f fixture) {
 		room := f.run("ada", f.pod("a", 8))
 		first := room.Seats[0].Ticket
 		f.expect("the first seat's ticket", f.holding("ada").SeatTicket, first)
@@ -37,7 +37,7 @@ func TestALateUnseatLeavesThePlayersNextSeatInTheSameRoom(t *testing.T) {
 }
 
 func TestUnseatFreesAnySeatInTheRoomIfEitherSideHasNoTicket(t *testing.T) {
-	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+	onEachRedis(t, func(ctx context.Context, _ *testing.T, f fixture) {
 		room := f.run("ada", f.pod("a", 8))
 		ok(f.Players.Unseat(ctx, room.Room, "ada", ""))
 		f.expect("her room after an Unseat with no ticket", f.holding("ada").Room, "")
@@ -49,7 +49,7 @@ func TestUnseatFreesAnySeatInTheRoomIfEitherSideHasNoTicket(t *testing.T) {
 }
 
 func TestAbandonLeavesARoomThatWasRestoredSinceItWasRead(t *testing.T) {
-	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+	onEachRedis(t, func(ctx context.Context, _ *testing.T, f fixture) {
 		pod := f.pod("a", 8)
 		seen := f.run("ada", pod)
 		restored := seen.Next(pod) // The pod has restarted under the same id.
@@ -66,7 +66,7 @@ func TestAbandonLeavesARoomThatWasRestoredSinceItWasRead(t *testing.T) {
 }
 
 func TestAbandonLeavesARoomThatWasStartedSinceItWasRead(t *testing.T) {
-	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+	onEachRedis(t, func(ctx context.Context, _ *testing.T, f fixture) {
 		pod, m := f.pod("a", 8), matchOf()
 		f.reserve(m, pod)
 		seen := f.place(m, cluster.Owner{}, pod)
@@ -79,7 +79,7 @@ func TestAbandonLeavesARoomThatWasStartedSinceItWasRead(t *testing.T) {
 }
 
 func TestOfTwoWhoNameAnHeirTheFirstWins(t *testing.T) {
-	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+	onEachRedis(t, func(ctx context.Context, _ *testing.T, f fixture) {
 		seen := f.run("ada", f.pod("a", 8))
 		f.expect("the first answer", must(f.Rooms.NameHeir(ctx, seen, "b")), true)
 		f.expect("the answer to its repeat", must(f.Rooms.NameHeir(ctx, seen, "b")), true)
@@ -113,7 +113,7 @@ func TestResignTouchesOnlyTheProcessThatItNames(t *testing.T) {
 }
 
 func TestABurstFillsAPodsMemoryExactly(t *testing.T) {
-	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+	onEachRedis(t, func(ctx context.Context, _ *testing.T, f fixture) {
 		const perRoom = 1<<30 + 4<<20
 		build := cluster.Build{Rules: queue.Rules{Game: twoASide.Game}, RoomMemory: 1 << 30, SeatMemory: 1 << 20}
 		pod := cluster.Pod{ID: "a", Instance: "first", MaxSeats: 1000, Builds: []cluster.Build{build}}

@@ -49,7 +49,7 @@ func TestBansThatHaveEndedAreClearedAwayAndAnImportReplacesNothingNewer(t *testi
 }
 
 func TestAChangeIsInTheAuditLogBeforeItIsMadeAndItsRepeatWaits(t *testing.T) {
-	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+	onEachRedis(t, func(ctx context.Context, _ *testing.T, f fixture) {
 		c := audit.Change{Action: "ban"}
 		f.expect("the first try's earlier answer", must(f.Records.Audit.Begin(ctx, "key", &c, audit.Answer{Try: "1"})), (*audit.Answer)(nil))
 		f.expect("the second try's earlier answer", must(f.Records.Audit.Begin(ctx, "key", &audit.Change{}, audit.Answer{Try: "2"})), &audit.Answer{Try: "1"})

@@ -18,9 +18,9 @@ import (
 	"github.com/tickyard/tickyard/internal/testenv"
 )
 
-func duel(id, winner, loser string) control.Result {
+func adaBeats(id, loser string) control.Result {
 	return control.Result{ID: id, Queue: "q", Rated: true, Standings: []control.Standing{
-		{Occupant: control.Occupant{Player: winner, Name: winner}}, {Occupant: control.Occupant{Player: loser, Name: loser}},
+		{Occupant: control.Occupant{Player: "ada", Name: "ada"}}, {Occupant: control.Occupant{Player: loser, Name: loser}},
 	}}
 }
 
@@ -32,7 +32,7 @@ func TestEachResultIsRatedOnceHoweverManyTry(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
 		race(12, func(i int) bool {
 			opponent := strconv.Itoa(i % 4)
-			if r := must(f.Records.Ratings.Rate(ctx, duel(opponent, "ada", opponent), time.Now(), onePoint)); r.Standings[1].Rating.Before.Mu != 25 || r.Standings[1].Rating.After.Mu != 24 {
+			if r := must(f.Records.Ratings.Rate(ctx, adaBeats(opponent, opponent), time.Now(), onePoint)); r.Standings[1].Rating.Before.Mu != 25 || r.Standings[1].Rating.After.Mu != 24 {
 				t.Errorf("the loser's change is %+v, want from 25 to 24", r.Standings[1].Rating)
 			}
 			return true
@@ -48,7 +48,7 @@ func TestEachResultIsRatedOnceHoweverManyTry(t *testing.T) {
 
 func TestAResultIsKeptFromOthersUntilItsLeaseOrItsRetryIsDue(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
-		result := duel("r", "ada", "bob")
+		result := adaBeats("r", "bob")
 		due := func(st results.Stage) int { return len(must(f.Records.Results.Take(ctx, st, 9, time.Hour))) }
 		ok(f.Records.Results.Report(ctx, &result))
 		f.expect("results due", due(results.Unrecorded), 1)
@@ -74,7 +74,7 @@ func TestAResultIsKeptFromOthersUntilItsLeaseOrItsRetryIsDue(t *testing.T) {
 
 func TestAMatchmakerThatWasFrozenForLongCannotRateAResult(t *testing.T) {
 	f, ctx := emptyRedis(t), t.Context()
-	if _, err := f.Records.Ratings.Rate(ctx, duel("r", "ada", "bo"), time.Now().Add(-time.Hour), onePoint); err == nil {
+	if _, err := f.Records.Ratings.Rate(ctx, adaBeats("r", "bo"), time.Now().Add(-time.Hour), onePoint); err == nil {
 		t.Error("a result that was taken an hour ago was rated, though its receipt could have expired")
 	}
 	f.expect("ada's matches", must(f.Records.Ratings.Contenders(ctx, "q", "ada"))[0].Matches, 0)

@@ -26,7 +26,7 @@ func (f fixture) place(m cluster.Match, from cluster.Owner, p cluster.Pod) *clus
 }
 
 func TestABurstFillsAPodExactly(t *testing.T) {
-	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+	onEachRedis(t, func(ctx context.Context, _ *testing.T, f fixture) {
 		pod := f.pod("a", 20)
 		wins := race(30, func(int) bool { return f.reserve(matchOf(), pod) })
 		ledger := must(f.Fleet.Heartbeat(ctx, pod)).Ledger
@@ -60,7 +60,7 @@ func TestAPodsIDIsItsOwnUntilItsLeaseEnds(t *testing.T) {
 }
 
 func TestACreateThatRunsLateGivesOneRoomAndOneResult(t *testing.T) {
-	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+	onEachRedis(t, func(ctx context.Context, _ *testing.T, f fixture) {
 		a, b, m := f.pod("a", 8), f.pod("b", 8), matchOf(f.enqueue("ada"))
 		f.claim(m)
 		f.reserve(m, a)

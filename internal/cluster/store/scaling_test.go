@@ -67,7 +67,7 @@ func TestAQueueSaysWhenAMatchmakerLastCame(t *testing.T) {
 }
 
 func TestTheLatestDecisionsAreKeptNewestFirst(t *testing.T) {
-	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+	onEachRedis(t, func(ctx context.Context, _ *testing.T, f fixture) {
 		began := time.Now()
 		for i := range decisions.MaxKept + 5 {
 			d := cluster.Decision{Since: began.Add(time.Duration(i) * time.Second), Replicas: i}

@@ -23,7 +23,7 @@ func TestAnIDCarriesItsTerms(t *testing.T) {
 }
 
 func TestAskingManyTimesAtOnceGivesOneTicket(t *testing.T) {
-	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+	onEachRedis(t, func(ctx context.Context, _ *testing.T, f fixture) {
 		var ids [16]cluster.TicketID
 		race(len(ids), func(i int) bool { ids[i] = f.enqueue("ada").ID; return true })
 		waiting, bodies := f.waiting(), must(f.turn().Tickets(ctx, ids[:]))
@@ -34,7 +34,7 @@ func TestAskingManyTimesAtOnceGivesOneTicket(t *testing.T) {
 }
 
 func TestAskingForSomethingElseReplacesTheTicketAndItsConnection(t *testing.T) {
-	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
+	onEachRedis(t, func(ctx context.Context, _ *testing.T, f fixture) {
 		old, other := f.enqueue("ada"), ticketOf("ada")
 		other.Members[0].Data = []byte(`{"skin":2}`)
 		must(f.Queues.Enqueue(ctx, other, cluster.Asker{ID: "phone", New: true}))
@@ -96,7 +96,7 @@ func TestAPartysTicketIsHeldByAllAndCancelledByAny(t *testing.T) {
 }
 
 func TestTicketsThatNobodyRenewsLeaveNothingBehind(t *testing.T) {
-	onEachRedis(t, func(_ context.Context, t *testing.T, f fixture) {
+	onEachRedis(t, func(_ context.Context, _ *testing.T, f fixture) {
 		race(8, func(n int) bool {
 			for i := range lua.Batch/8 + 1 {
 				f.enqueue(strconv.Itoa(8*i + n))

@@ -63,14 +63,14 @@ var batchReaders = map[string]func(ctx context.Context, f fixture, junk string) 
 		return len(must(f.Parties.Renew(ctx, "ada")).Members)
 	},
 	"unrecorded results": func(ctx context.Context, f fixture, junk string) int {
-		ok(f.Records.Results.Report(ctx, new(duel("bad", "ada", "bo"))))
-		ok(f.Records.Results.Report(ctx, new(duel("good", "ada", "bo"))))
+		ok(f.Records.Results.Report(ctx, new(adaBeats("bad", "bo"))))
+		ok(f.Records.Results.Report(ctx, new(adaBeats("good", "bo"))))
 		ok(f.redis.HSet(ctx, keys.Results()[1], "bad", junk).Err())
 		return len(must(f.Records.Results.Take(ctx, results.Unrecorded, 9, time.Minute)))
 	},
 	"recorded results": func(ctx context.Context, f fixture, junk string) int {
 		for _, id := range []string{"bad", "good"} {
-			result := duel(id, "ada", "bo")
+			result := adaBeats(id, "bo")
 			result.EndedAt = time.Now()
 			must(f.Records.Results.Import(ctx, result, time.Hour))
 		}

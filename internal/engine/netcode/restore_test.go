@@ -35,7 +35,8 @@ func watchedMatch(t *testing.T, g *game.Game, seed uint64, conditions netsim.Con
 
 // crash stops the room for a while, and then restores it in the next epoch from the
 // frame that it had half a second before. Its clients are told nothing.
-func (w *world) crash(outage netcode.Time) {
+func (w *world) crash() {
+	const outage = 400 * ms
 	checkpoint := w.game.NewFrame()
 	checkpoint.Set(w.room.Frame())
 	w.run(500 * ms)
@@ -45,7 +46,8 @@ func (w *world) crash(outage netcode.Time) {
 	w.config.Epoch++
 	w.room = authority.Restore(w.config, checkpoint)
 	for _, c := range w.clients {
-		for range c.direct.up.Arrivals(w.now) { // Nobody was there to receive these.
+		for range c.direct.up.Arrivals(w.now) {
+			continue // Nobody was there to receive it.
 		}
 		if c.seat < w.game.Seats {
 			w.room.Attach(c.seat)
@@ -88,7 +90,7 @@ func TestPlayersAndSpectatorsPlayOnAfterARestore(t *testing.T) {
 			}
 			t.Run(fmt.Sprintf("%s, seed %d, loss %v", testgame.Sim(c.game).Name, seed, conditions.Loss), func(t *testing.T) {
 				w := watchedMatch(t, c.game, seed, conditions)
-				w.crash(400 * ms)
+				w.crash()
 				t.Logf("the first snapshots took %d ms", w.untilEverybodyGetsASnapshot(limit)/ms)
 				w.until("inputs land", 3*second, w.clients[0].inputsLand())
 			})
@@ -98,15 +100,15 @@ func TestPlayersAndSpectatorsPlayOnAfterARestore(t *testing.T) {
 
 func TestClientsPlayOnAfterARestoreThatInterruptsATransfer(t *testing.T) {
 	w := watchedMatch(t, testgame.Huge, 1, rtt(50*ms))
-	w.crash(400 * ms)
-	w.crash(400 * ms)
+	w.crash()
+	w.crash()
 	w.untilEverybodyGetsASnapshot(2 * second)
 	w.until("inputs land", second, w.clients[0].inputsLand())
 }
 
 func TestARestoredRoomSendsPiecesOnlyToAClientThatIsListening(t *testing.T) {
 	w := watchedMatch(t, testgame.Huge, 1, rtt(50*ms))
-	w.crash(400 * ms)
+	w.crash()
 	player, spectator := w.clients[0], w.clients[1]
 	player.direct.down.Conditions = dead // It stays in the old epoch, and goes on sending.
 	spectator.frozen = true
@@ -144,7 +146,7 @@ func TestARoomHasHeardAClientOnlyOnceItSpeaksInThisEpoch(t *testing.T) {
 	expect("after a silence and a handover", true)
 
 	c.frozen = false
-	w.crash(400 * ms)
+	w.crash()
 	c.direct.down.Conditions = dead
 	w.run(second)
 	expect("after packets of the old epoch", false)
