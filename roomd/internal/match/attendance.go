@@ -10,9 +10,10 @@ const maxKeptAway = 5 * netcode.Second
 type attendance struct {
 	// joined is set once the player has had a session, on any pod.
 	joined bool
-	// unconfirmed is set while the player may have been told a result by another copy of
-	// the match. Only a client that is still playing resumes and sends input, so that
-	// confirms them. Its join alone does not, since that may have crossed the result.
+	// unconfirmed is set while the player may have been told that the match is over, by
+	// another copy of it or by a gateway that could not find it. Only a client that is still
+	// playing resumes and sends input, so that confirms them. Its join alone does not, since
+	// that may have crossed the result.
 	unconfirmed bool
 	// cutOff is set if the cluster closed the player's last stream.
 	cutOff bool

@@ -21,6 +21,16 @@ func (m *Match) Capturable() bool { return m.state == playing && !m.seatChangePe
 // DeparturesRecorded notes that Redis has the departures up to a number.
 func (m *Match) DeparturesRecorded(number int) { m.scorecard.recorded(number) }
 
+// NoteUnlisted notes that Redis has been without the room's record. A player who had no link
+// may have looked for their seat meanwhile, and been told that the match is over.
+func (m *Match) NoteUnlisted() {
+	for i := range m.seats {
+		if s := &m.seats[i]; s.Player != "" && !s.linked() {
+			s.attendance.unconfirmed = true
+		}
+	}
+}
+
 // Restore goes on from a checkpoint in JSON, or from the start if that is empty. Every
 // player is away until they come back. After an error the match is still paused.
 func (m *Match) Restore(saved []byte) error {

@@ -51,7 +51,7 @@ func (c *scorecard) rated() bool { return c.match.config.Record.Queue.Rated && !
 // noteAttendance follows a person's seat through one tick of a rated match.
 func (c *scorecard) noteAttendance(s *seat) {
 	a := &s.attendance
-	if a.unconfirmed && s.session != "" && c.match.authority.Heard(s.Seat) {
+	if a.unconfirmed && s.linked() && c.match.authority.Heard(s.Seat) {
 		a.unconfirmed = false
 	}
 	if a.keptAway(s) {

@@ -50,6 +50,11 @@ func TestWhoseFaultAnAbsenceFromARatedDuelIs(t *testing.T) {
 			s.redisDown = true
 			bo.Closed(false)
 		}, false, false},
+		{"they reload while Redis has lost the room", func(s *stage, bo *client) {
+			bo.Closed(false)
+			s.NoteUnlisted()
+		}, false, false},
+		{"Redis loses the room while they play", func(s *stage, _ *client) { s.NoteUnlisted() }, true, false},
 		{"their gateway dies, and they are soon back", func(s *stage, bo *client) {
 			bo.Closed(true)
 			s.playFor(time.Second)

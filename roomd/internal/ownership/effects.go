@@ -194,6 +194,8 @@ type (
 		Room   string
 		Number int
 	}
+	// NoteUnlisted tells a match that Redis has been without its record until about now.
+	NoteUnlisted struct{ Room string }
 	// Close ends a match that cannot be played out, or with Fault one that its game broke.
 	Close struct {
 		Room, Reason string

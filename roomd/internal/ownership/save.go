@@ -139,12 +139,14 @@ func (s *saver) reassert(r *room) {
 		return
 	}
 	r.saving.reasserting = true
+	s.pod.emit(NoteUnlisted{r.id})
 	owner := r.record.Owner
 	reasserted := func(owned bool, err error) {
 		r.saving.reasserting = false
 		switch {
 		case err != nil || !stillOwns(r, owner):
 		case owned:
+			s.pod.emit(NoteUnlisted{r.id}) // More players may have lost their links meanwhile.
 			r.saveSoon()
 		default:
 			r.lose()

@@ -51,7 +51,7 @@ func TestWhetherARoomThatRedisDoesNotKnowIsWrittenBack(t *testing.T) {
 			s.pass(d)
 		}
 	}
-	written, dropped := []string{"Reassert"}, []string{"Warning", "Drop", "Forget"}
+	written, dropped := []string{"NoteUnlisted", "Reassert"}, []string{"Warning", "Drop", "Forget"}
 	for _, c := range []struct {
 		name      string
 		before    func(*stage)

@@ -88,6 +88,8 @@ func (m *matches) perform(effect ownership.Effect) bool {
 		m.tell(e.Message.Room, func(game *match.Match) { game.TellPlayers(e.Message) })
 	case ownership.DeparturesRecorded:
 		m.tell(e.Room, func(game *match.Match) { game.DeparturesRecorded(e.Number) })
+	case ownership.NoteUnlisted:
+		m.tell(e.Room, (*match.Match).NoteUnlisted)
 	case ownership.Close:
 		m.close(e)
 	case ownership.Drop:
