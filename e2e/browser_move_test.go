@@ -46,8 +46,9 @@ func TestBrowserPlaysThroughAMoveACrashAndAReload(t *testing.T) {
 		first.wait(t)
 		playsOn("a move", "")
 
-		pod()
 		second.kill()
+		b.await(`heard.includes("cut-off")`)
+		pod() // With an heir at hand, the match would be back before the page was cut off.
 		b.awaitText("gone back a moment")
 		playsOn("a crash", "cut-off,restored,playing")
 

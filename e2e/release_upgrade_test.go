@@ -25,7 +25,8 @@ func TestReleaseRollingUpgradeDropsNobody(t *testing.T) {
 	c, oldPod := startChaos(t, g)
 	admin := testenv.FreeAddress(t)
 	c.proxied.service(t, "admin", "--listen", admin)
-	bots := start(t, loadtestOf(g.build, c.front.address, 16, "--queue", "quick", "--websocket-share", "25%", "--duration", "10m"))
+	// Rooms go to the emptier pod. With more bots than witnesses, the pod that holds brawl gets some too.
+	bots := start(t, loadtestOf(g.build, c.front.address, 32, "--queue", "quick", "--websocket-share", "25%", "--duration", "10m"))
 
 	replaceGateway := func(i int) {
 		c.gateways[i].terminate(t)
