@@ -53,14 +53,19 @@ func TestAGoSpectatorSeesAPlayersEventsThroughAMove(t *testing.T) {
 	}
 	predicted, certain := fmt.Sprint(match.Seat(), " predicted"), fmt.Sprint(match.Seat(), " confirmed")
 
+	// A snapshot carries events only once the room has heard that the client holds an earlier one.
+	awaitASecondOfSnapshots := func(what string) {
+		before := view.Stats().Snapshots
+		testenv.Await(t, what, func() bool { return view.Stats().Snapshots > before+30 })
+	}
+	awaitASecondOfSnapshots("the spectator to settle in")
 	c.tap(match, view)
 	played.expect(t, "the player", predicted, certain)
 	watched.expect(t, "the spectator", certain)
 
 	c.pod(named("b"))
 	operator.expect(200, "POST", "/v1/rooms/"+match.Room()+"/move", `{"to": "b"}`)
-	before := view.Stats().Snapshots
-	testenv.Await(t, "the spectator to get snapshots from the second pod", func() bool { return view.Stats().Snapshots > before+30 })
+	awaitASecondOfSnapshots("the spectator to get snapshots from the second pod")
 	c.tap(match, view)
 	watched.expect(t, "the spectator", certain, certain)
 
