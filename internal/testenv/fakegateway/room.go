@@ -38,6 +38,13 @@ func StartRoom(g *sim.Game, send func(packet []byte)) *Room {
 
 func (r *Room) run(period time.Duration, send func([]byte)) {
 	defer close(r.stopped)
+	// In virtual time a client starts in the same instant as its room, and timers that are due
+	// together fire in any order. Half a tick later, the room's ticks fall between the client's.
+	select {
+	case <-time.After(period / 2):
+	case <-r.stop:
+		return
+	}
 	ticker := time.NewTicker(period)
 	defer ticker.Stop()
 	for {
