@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/gateway/internal/report"
-	"github.com/tickyard/tickyard/gateway/internal/tasks"
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
@@ -67,7 +66,7 @@ type Catalog struct {
 	report    *report.Reporter
 
 	latest  atomic.Pointer[View]
-	reading *tasks.SingleFlight[struct{}, reading]
+	reading *sched.SingleFlight[struct{}, reading]
 }
 
 type reading struct {
@@ -79,7 +78,7 @@ type reading struct {
 func New(life context.Context, scheduler sched.Scheduler, s *store.Store, r *report.Reporter) *Catalog {
 	return &Catalog{
 		life: life, scheduler: scheduler, store: s, report: r,
-		reading: tasks.NewSingleFlight[struct{}, reading](scheduler),
+		reading: sched.NewSingleFlight[struct{}, reading](scheduler),
 	}
 }
 

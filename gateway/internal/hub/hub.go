@@ -16,7 +16,6 @@ import (
 	"github.com/tickyard/tickyard/gateway/internal/report"
 	"github.com/tickyard/tickyard/gateway/internal/seat"
 	"github.com/tickyard/tickyard/gateway/internal/session"
-	"github.com/tickyard/tickyard/gateway/internal/tasks"
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/accounts"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
@@ -57,11 +56,11 @@ type Hub struct {
 	config  Config
 	life    context.Context
 	endLife context.CancelFunc
-	tasks   *tasks.Group // It is the scheduler of everything that the hub starts.
+	tasks   *sched.Group // It is the scheduler of everything that the hub starts.
 	lobby   *lobby.Services
 	pods    *seat.Pods
 
-	unclosed *tasks.Group // It counts the sessions.
+	unclosed *sched.Group // It counts the sessions.
 	mu       sync.Mutex
 	sessions map[string][]*Session // by player
 	stopping bool
@@ -70,7 +69,7 @@ type Hub struct {
 // New returns a hub that has no sessions.
 func New(c Config) *Hub {
 	h := &Hub{
-		config: c, tasks: tasks.NewGroup(c.Scheduler), unclosed: tasks.NewGroup(c.Scheduler),
+		config: c, tasks: sched.NewGroup(c.Scheduler), unclosed: sched.NewGroup(c.Scheduler),
 		sessions: map[string][]*Session{},
 	}
 	h.life, h.endLife = c.Scheduler.WithCancel(context.Background())
@@ -106,10 +105,10 @@ func (h *Hub) Stop() {
 	h.stopping = true
 	h.mu.Unlock()
 	h.post("", session.Stopping{})
-	h.unclosed.Wait(session.CloseTimeout + unwindTimeout)
+	h.unclosed.WaitAtMost(session.CloseTimeout + unwindTimeout)
 	h.pods.Close()
 	h.endLife()
-	h.tasks.Wait(unwindTimeout)
+	h.tasks.WaitAtMost(unwindTimeout)
 }
 
 // register lists a session and starts it. It is listed before its ban is looked for, so that

@@ -6,8 +6,8 @@ import (
 
 	"github.com/tickyard/tickyard/gateway/internal/catalog"
 	"github.com/tickyard/tickyard/gateway/internal/session"
-	"github.com/tickyard/tickyard/gateway/internal/tasks"
 	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
@@ -18,8 +18,8 @@ type directory struct {
 	*Services
 	life     context.Context
 	detector *crashDetector
-	polls    *tasks.SingleFlight[string, session.Location] // by room
-	restores *tasks.SingleFlight[restoreRequest, bool]
+	polls    *sched.SingleFlight[string, session.Location] // by room
+	restores *sched.SingleFlight[restoreRequest, bool]
 }
 
 type restoreRequest struct{ room, heir string }
@@ -27,8 +27,8 @@ type restoreRequest struct{ room, heir string }
 func newDirectory(life context.Context, s *Services, detector *crashDetector) *directory {
 	return &directory{
 		Services: s, life: life, detector: detector,
-		polls:    tasks.NewSingleFlight[string, session.Location](s.Scheduler),
-		restores: tasks.NewSingleFlight[restoreRequest, bool](s.Scheduler),
+		polls:    sched.NewSingleFlight[string, session.Location](s.Scheduler),
+		restores: sched.NewSingleFlight[restoreRequest, bool](s.Scheduler),
 	}
 }
 

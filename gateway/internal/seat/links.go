@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/gateway/internal/session"
-	"github.com/tickyard/tickyard/gateway/internal/tasks"
 	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
@@ -24,7 +24,7 @@ type linkPool struct {
 	*Services
 	life     context.Context
 	detector *crashDetector
-	unclosed *tasks.Group // It counts the links that have been dialled and have not ended.
+	unclosed *sched.Group // It counts the links that have been dialled and have not ended.
 
 	mu      sync.Mutex
 	links   map[string]*link // by the pod's instance
@@ -32,7 +32,7 @@ type linkPool struct {
 }
 
 func newLinkPool(life context.Context, s *Services, detector *crashDetector) *linkPool {
-	return &linkPool{Services: s, life: life, detector: detector, unclosed: tasks.NewGroup(s.Scheduler), links: map[string]*link{}}
+	return &linkPool{Services: s, life: life, detector: detector, unclosed: sched.NewGroup(s.Scheduler), links: map[string]*link{}}
 }
 
 // open puts a stream on the link to a pod, which is dialled if there is none.
@@ -113,5 +113,5 @@ func (p *linkPool) close() {
 		}
 	}
 	p.mu.Unlock()
-	p.unclosed.Wait(flushTimeout)
+	p.unclosed.WaitAtMost(flushTimeout)
 }

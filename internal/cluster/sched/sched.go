@@ -3,7 +3,8 @@
 // Code that does those things only through a [Scheduler] runs unchanged in a service and
 // in the cluster's simulation, whose scheduler has a virtual clock and runs one task at a
 // time. Such code must not block on anything else while another task could be what it
-// waits for: no channel, WaitGroup or singleflight, and no mutex held across I/O.
+// waits for: no channel, WaitGroup or singleflight, and no mutex held across I/O. It uses
+// a [Signal], a [Group] or a [SingleFlight] instead.
 package sched
 
 import (

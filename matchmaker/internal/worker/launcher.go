@@ -10,6 +10,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
 	"github.com/tickyard/tickyard/internal/cluster/placement"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 )
 
 const (
@@ -24,15 +25,15 @@ const (
 // A launcher takes claimed matches on to their players' seats.
 type launcher struct {
 	Env
-	tasks *group
+	tasks *sched.Group
 }
 
-func newLauncher(env Env) *launcher { return &launcher{env, newGroup(env.Scheduler, maxLaunches)} }
+func newLauncher(env Env) *launcher { return &launcher{env, sched.NewGroup(env.Scheduler)} }
 
 // launch starts a match in the background. site is where its room has just been placed, or
 // nil. If that fails, the claim expires and some matchmaker tries again.
 func (l *launcher) launch(ctx context.Context, match cluster.Match, site *cluster.Site) {
-	l.tasks.start(func() {
+	l.tasks.GoWithin(maxLaunches, func() {
 		err := l.startRoom(ctx, match, site)
 		if err == nil {
 			err = l.seat(ctx, match)

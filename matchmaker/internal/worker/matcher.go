@@ -72,7 +72,7 @@ func (m *Matcher) run(ctx context.Context) {
 		m.wake.Wait(ctx, maxRest-rest)
 		clock.Sleep(ctx, rest)
 	}
-	m.launcher.tasks.wait()
+	m.launcher.tasks.Wait()
 }
 
 // A queueStatus is a queue with how it stood after its last turn.

@@ -25,16 +25,17 @@ type Server struct {
 	matches *matches
 	offers  *offers
 
-	mu         sync.Mutex
-	links      []podlink.Link
-	closing    bool
-	linkClosed *sched.Signal
+	unclosed *sched.Group // It counts the links.
+
+	mu      sync.Mutex
+	links   []podlink.Link
+	closing bool
 }
 
 var _ podlink.Server = (*Server)(nil)
 
 func newServer(pod *shared, m *matches) *Server {
-	s := &Server{Handlers: podlink.Handlers{}, pod: pod, matches: m, offers: &offers{shared: pod}, linkClosed: sched.NewSignal(pod.Scheduler)}
+	s := &Server{Handlers: podlink.Handlers{}, pod: pod, matches: m, offers: &offers{shared: pod}, unclosed: sched.NewGroup(pod.Scheduler)}
 	podlink.Alive.Handle(s.Handlers, func(_ context.Context, instance string) error {
 		if instance != pod.self.Instance {
 			return errors.New("this is another process")
@@ -104,6 +105,7 @@ func (s *Server) Accept(link podlink.Link) podlink.Receiver {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.links = append(s.links, link)
+	s.unclosed.Add()
 	if s.closing {
 		link.Close()
 	}
@@ -114,7 +116,7 @@ func (s *Server) forgetLink(link podlink.Link) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.links = slices.DeleteFunc(s.links, func(other podlink.Link) bool { return other == link })
-	s.linkClosed.Raise()
+	s.unclosed.Done()
 }
 
 // closeLinks ends the gateways' links, and waits up to timeout for their last messages to be sent.
@@ -126,9 +128,5 @@ func (s *Server) closeLinks(timeout time.Duration) {
 	for _, link := range links {
 		link.Close()
 	}
-	awaitCondition(s.pod.Scheduler, s.linkClosed, timeout, func() bool {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		return len(s.links) == 0
-	})
+	s.unclosed.WaitAtMost(timeout)
 }

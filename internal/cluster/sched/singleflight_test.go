@@ -1,4 +1,4 @@
-package tasks
+package sched_test
 
 import (
 	"context"
@@ -6,30 +6,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/testenv/virtual"
 )
-
-func TestAGroupWaitsForItsWorkButNotPastTheTimeout(t *testing.T) {
-	world := virtual.New(1)
-	defer world.Close()
-	group := NewGroup(world.NewProcess("gateway"))
-	group.Go(func() { group.Sleep(context.Background(), time.Second) })
-	group.Wait(time.Minute)
-	if world.Elapsed() != time.Second {
-		t.Errorf("waited %v, want the task's 1s", world.Elapsed())
-	}
-	group.Add()
-	group.Wait(time.Second)
-	if world.Elapsed() != 2*time.Second {
-		t.Errorf("gave up at %v, want 2s", world.Elapsed())
-	}
-}
 
 func TestSharedWorkOutlastsTheCallerWhoStartedIt(t *testing.T) {
 	world := virtual.New(1)
 	defer world.Close()
 	process := world.NewProcess("gateway")
-	flight := NewSingleFlight[string, int](process)
+	flight := sched.NewSingleFlight[string, int](process)
 	runs := 0
 	work := func() int {
 		runs++
