@@ -118,7 +118,7 @@ func eachSourceFile(t *testing.T, roots []string, visit func(path string, file *
 
 // The control plane's state machines may hold times and durations, but get them from their drivers.
 func TestStateMachinesHaveNoClockSocketOrLog(t *testing.T) {
-	machines := []string{"roomd/internal/ownership", "roomd/internal/match", "gateway/internal/session", "matchmaker/internal/sweep"}
+	machines := []string{"roomd/internal/ownership", "roomd/internal/match", "gateway/internal/session", "matchmaker/internal/sweep", "internal/cluster/deadlines"}
 	forbidden := []string{
 		"context", "crypto/rand", "io", "log", "math/rand", "net", "os", "sync", "syscall", "github.com/redis", "github.com/nats-io", "github.com/prometheus",
 		"internal/cluster/bus", "internal/cluster/metric", "internal/cluster/process", "internal/cluster/sched", "internal/cluster/store",

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/deadlines"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
@@ -240,9 +241,9 @@ func (s *seat) joinDeadline() time.Time {
 	a := &s.attempt
 	switch s.state {
 	case connecting:
-		return earliest(a.giveUpAt, a.pollAt)
+		return deadlines.Earliest(a.giveUpAt, a.pollAt)
 	case awaitingHeir:
-		return earliest(a.giveUpAt, a.heirBy)
+		return deadlines.Earliest(a.giveUpAt, a.heirBy)
 	case locating, restoring:
 		return a.giveUpAt
 	default:
@@ -252,10 +253,10 @@ func (s *seat) joinDeadline() time.Time {
 
 func (s *seat) tickJoin(now time.Time) {
 	switch {
-	case !due(s.joinDeadline(), now):
+	case !deadlines.Due(s.joinDeadline(), now):
 	case s.state == awaitingHeir:
 		s.failJoin(errors.New("its pod is lost, and no other has taken it over yet"))
-	case due(s.attempt.giveUpAt, now):
+	case deadlines.Due(s.attempt.giveUpAt, now):
 		s.failJoin(fmt.Errorf("no pod answered within %s", joinTimeout))
 	default:
 		s.poll()

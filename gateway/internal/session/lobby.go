@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/deadlines"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -86,7 +87,7 @@ func isHint(event Event) bool {
 }
 
 func (l *lobby) tick(now time.Time) {
-	if due(l.refreshAt, now) {
+	if deadlines.Due(l.refreshAt, now) {
 		l.refreshAt = time.Time{}
 		l.request(Hinted{})
 	}

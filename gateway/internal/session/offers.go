@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/tickyard/tickyard/internal/cluster/deadlines"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -92,7 +93,7 @@ func (o *offers) deadline() time.Time {
 }
 
 func (o *offers) tick(now time.Time) {
-	for due(o.deadline(), now) {
+	for deadlines.Due(o.deadline(), now) {
 		o.out.add(Report{Doing: settingUpWebRTC, Err: errors.New("the pod did not answer the offer")})
 		o.fail(o.pending[0].id)
 		o.pending = o.pending[1:]

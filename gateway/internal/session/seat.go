@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/deadlines"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
@@ -86,7 +87,7 @@ func (s *seat) room() string {
 }
 
 func (s *seat) deadline() time.Time {
-	return earliest(s.joinDeadline(), s.offers.deadline())
+	return deadlines.Earliest(s.joinDeadline(), s.offers.deadline())
 }
 
 func (s *seat) tick(now time.Time) {

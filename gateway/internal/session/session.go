@@ -12,6 +12,7 @@ package session
 import (
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster/deadlines"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -74,7 +75,7 @@ func (m *Machine) Deadline() time.Time {
 	if m.phase >= closing {
 		return m.closeBy
 	}
-	return earliest(m.lobby.refreshAt, m.seat.deadline())
+	return deadlines.Earliest(m.lobby.refreshAt, m.seat.deadline())
 }
 
 func (m *Machine) dispatch(now time.Time, event Event) {
@@ -186,7 +187,7 @@ func (m *Machine) advance(now time.Time) []Effect {
 	m.seat.advance(now)
 	m.lobby.advance(now)
 	finished := m.seat.state == noSeat && m.lobby.task == noTask
-	if m.phase == closing && (finished || due(m.closeBy, now)) {
+	if m.phase == closing && (finished || deadlines.Due(m.closeBy, now)) {
 		m.seat.released() // A last word waits for Redis no longer.
 		m.phase = closed
 		m.closeBy = time.Time{}
@@ -203,16 +204,3 @@ const (
 	byCluster
 	byBan
 )
-
-// due reports whether a deadline is set and has come.
-func due(deadline, now time.Time) bool { return !deadline.IsZero() && !now.Before(deadline) }
-
-// earliest returns the first of the deadlines that are set, or the zero time.
-func earliest(deadlines ...time.Time) (first time.Time) {
-	for _, deadline := range deadlines {
-		if !deadline.IsZero() && (first.IsZero() || deadline.Before(first)) {
-			first = deadline
-		}
-	}
-	return first
-}

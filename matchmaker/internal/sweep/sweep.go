@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/deadlines"
 )
 
 const (
@@ -80,7 +81,7 @@ func (m *Machine) Deadline() time.Time { return m.nextPoll }
 
 // Tick reads the fleet if that is due.
 func (m *Machine) Tick(now time.Time) []Effect {
-	if m.nextPoll.IsZero() || now.Before(m.nextPoll) {
+	if !deadlines.Due(m.nextPoll, now) {
 		return nil
 	}
 	return m.poll()

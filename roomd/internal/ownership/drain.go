@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/deadlines"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -93,10 +94,10 @@ func (d *drain) round() {
 	if d.timeLeft() > 0 {
 		d.closeArenas()
 		d.startMoves()
-		d.timer = timer{earlier(p.now.Add(drainRound), d.deadline), d.round}
+		d.timer = timer{deadlines.Earliest(p.now.Add(drainRound), d.deadline), d.round}
 	} else {
 		d.closeAll()
-		d.timer = timer{earlier(p.now.Add(drainRound), d.exitAt), d.round}
+		d.timer = timer{deadlines.Earliest(p.now.Add(drainRound), d.exitAt), d.round}
 	}
 }
 
@@ -162,7 +163,7 @@ func (d *drain) closeArenas() {
 		if d.timeLeft() < min(arenaWarning, p.config.DrainFor/2) {
 			d.warn(r, d.timeLeft())
 		}
-		if closesAt := r.leaving.closesAt; !closesAt.IsZero() && !p.now.Before(closesAt) {
+		if deadlines.Due(r.leaving.closesAt, p.now) {
 			r.evict()
 		}
 	}
@@ -195,7 +196,7 @@ func (d *drain) closeAll() {
 func (d *drain) exitIfDone() {
 	p := d.pod
 	empty := len(p.rooms) == 0 && (d.stopping || p.lease.taken)
-	outOfTime := d.closing() && !p.now.Before(d.exitAt)
+	outOfTime := deadlines.Due(d.exitAt, p.now)
 	if !empty && !outOfTime {
 		return
 	}

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/deadlines"
 )
 
 // Config is what a pod knows of itself.
@@ -80,9 +81,9 @@ func (p *Pod) Deadline() time.Time {
 	if p.exited {
 		return time.Time{}
 	}
-	deadline := earlier(p.lease.timer.at, earlier(p.drain.timer.at, p.saver.deadline()))
+	deadline := deadlines.Earliest(p.lease.timer.at, p.drain.timer.at, p.saver.deadline())
 	for _, r := range p.rooms {
-		deadline = earlier(deadline, r.timer.at)
+		deadline = deadlines.Earliest(deadline, r.timer.at)
 	}
 	return deadline
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/deadlines"
 	"github.com/tickyard/tickyard/roomd/internal/match"
 )
 
@@ -42,7 +43,7 @@ func (s *saver) deadline() (due time.Time) {
 	}
 	for _, r := range s.pod.rooms {
 		if r.canWrite() {
-			due = earlier(due, r.saving.dueAt)
+			due = deadlines.Earliest(due, r.saving.dueAt)
 		}
 	}
 	if !due.IsZero() && due.Before(s.nextRoundAt) {
@@ -60,7 +61,7 @@ type batch struct {
 
 func (s *saver) saveIfDue() {
 	p := s.pod
-	if due := s.deadline(); due.IsZero() || p.now.Before(due) {
+	if !deadlines.Due(s.deadline(), p.now) {
 		return
 	}
 	b := batch{sentAt: p.now}

@@ -1,6 +1,10 @@
 package ownership
 
-import "time"
+import (
+	"time"
+
+	"github.com/tickyard/tickyard/internal/cluster/deadlines"
+)
 
 // retryEvery is how soon a write that must not be given up is tried again.
 const retryEvery = 250 * time.Millisecond
@@ -12,20 +16,12 @@ type timer struct {
 }
 
 func (t *timer) fireIfDue(now time.Time) {
-	if t.at.IsZero() || now.Before(t.at) {
+	if !deadlines.Due(t.at, now) {
 		return
 	}
 	step := t.step
 	*t = timer{}
 	step()
-}
-
-// earlier returns the earlier of two deadlines, where the zero time means never.
-func earlier(a, b time.Time) time.Time {
-	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
-		return b
-	}
-	return a
 }
 
 // wallTimeBetween subtracts by the wall clock, which unlike the monotonic clock goes on
