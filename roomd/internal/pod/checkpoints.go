@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	// When Redis is fuller than shedAbove, checkpoints make way for all else.
+	// While Redis uses more than this share of its memory, the pod deletes its checkpoints
+	// to leave room for other records.
 	shedAbove   = 0.9
 	memoryEvery = 5 * time.Second
 )
@@ -84,10 +85,11 @@ func (b *batch) save(ctx context.Context) ([]ownership.Saved, error) {
 		b.shedding = true
 		ownerships, err = b.write(ctx, captured)
 	}
-	for n, standing := range ownerships {
+	for n, answer := range ownerships {
 		// After a failure, a room that got no reply looks like one that is lost.
 		result := &b.results[captured[n]]
-		result.Ownership, result.Answered = standing, err == nil || standing != cluster.Lost
+		result.Ownership = answer
+		result.Answered = err == nil || answer != cluster.Lost
 	}
 	b.report(ctx, len(captured), err)
 	return b.results, err

@@ -71,29 +71,29 @@ func (m *matches) perform(effect ownership.Effect) bool {
 	case ownership.Open:
 		m.open(e)
 	case ownership.Begin:
-		m.tell(e.Room, (*match.Match).Begin)
+		m.postCall(e.Room, (*match.Match).Begin)
 	case ownership.Restore:
-		m.try(e.Room, e.Request, func(game *match.Match) error { return game.Restore(e.Checkpoint) })
+		m.postRequest(m.find(e.Room), e.Request, func(game *match.Match) error { return game.Restore(e.Checkpoint) })
 	case ownership.Expect:
-		m.expect(e)
+		m.loadPausedCopy(e)
 	case ownership.CheckGathering:
-		m.tell(e.Room, func(game *match.Match) { m.post(e.Reply(game.Gathering(), nil)) })
+		m.postCall(e.Room, func(game *match.Match) { m.post(e.Reply(game.Gathering(), nil)) })
 	case ownership.TakeOver:
-		m.try(e.Room, e.Request, func(game *match.Match) error { return game.TakeOver(e.Arrival) })
+		m.postRequest(m.find(e.Room), e.Request, func(game *match.Match) error { return game.TakeOver(e.Arrival) })
 	case ownership.Export:
 		m.export(e)
 	case ownership.Resume:
-		m.tell(e.Record.Room, func(game *match.Match) { game.Resume(e.Record) })
+		m.postCall(e.Record.Room, func(game *match.Match) { game.Resume(e.Record) })
 	case ownership.Tell:
-		m.tell(e.Message.Room, func(game *match.Match) { game.TellPlayers(e.Message) })
+		m.postCall(e.Message.Room, func(game *match.Match) { game.TellPlayers(e.Message) })
 	case ownership.DeparturesRecorded:
-		m.tell(e.Room, func(game *match.Match) { game.DeparturesRecorded(e.Number) })
+		m.postCall(e.Room, func(game *match.Match) { game.DeparturesRecorded(e.Number) })
 	case ownership.NoteUnlisted:
-		m.tell(e.Room, (*match.Match).NoteUnlisted)
+		m.postCall(e.Room, (*match.Match).NoteUnlisted)
 	case ownership.Close:
 		m.close(e)
 	case ownership.Drop:
-		m.tell(e.Room, func(game *match.Match) { game.Drop(e.MovedTo) })
+		m.postCall(e.Room, func(game *match.Match) { game.Drop(e.MovedTo) })
 	case ownership.Forget:
 		m.forget(e.Room)
 	default:
@@ -102,39 +102,47 @@ func (m *matches) perform(effect ownership.Effect) bool {
 	return true
 }
 
-// tell has a match's loop make a call on it.
-func (m *matches) tell(room string, call func(*match.Match)) {
-	if h := m.find(room); h != nil { // A room that is only having its end written again has no match.
-		h.Post(func() { call(h.Match) })
+// postCall queues a call on the loop that has a room's match, and does not wait for it.
+func (m *matches) postCall(room string, call func(*match.Match)) {
+	h := m.find(room)
+	if h == nil { // A room whose outcome is only being written again has no match.
+		return
 	}
+	h.Post(func() { call(h.Match) })
 }
 
-// try is like tell for a call whose error the state machine waits for.
-func (m *matches) try(room string, request ownership.Request[ownership.Done], call func(*match.Match) error) {
-	m.tell(room, func(game *match.Match) {
+// postRequest queues a call on a room's loop, and gives the call's error to the state machine
+// as the reply to a request. The machine gets a reply even if the game's code panics.
+func (m *matches) postRequest(h *hostedRoom, request ownership.Request[ownership.Done], call func(*match.Match) error) {
+	h.Post(func() {
 		err := errPanicked
 		defer func() { m.post(request.Reply(ownership.Done{}, err)) }()
-		err = call(game)
+		err = call(h.Match)
 	})
 }
 
-// expect reads the recording in a task, since it may be some megabytes.
-func (m *matches) expect(e ownership.Expect) {
+// loadPausedCopy makes a match the paused copy of a room that is moving here. The room's
+// recording may take some megabytes, so it is parsed in a task and not on the loop.
+func (m *matches) loadPausedCopy(e ownership.Expect) {
 	h := m.find(e.Room)
 	m.Scheduler.Go(func() {
-		var recorded *replay.File
-		if e.Arrival.Replay != nil && m.ReplayLimit != 0 {
-			var err error
-			if recorded, err = replay.Parse(e.Arrival.Replay); err != nil {
-				h.Warn("a room's replay will start from its move", err)
-			}
-		}
-		h.Post(func() {
-			err := errPanicked
-			defer func() { m.post(e.Reply(ownership.Done{}, err)) }()
-			err = h.Match.Expect(&e.Arrival.Checkpoint, recorded)
-		})
+		recording := m.parseRecording(h, e.Arrival.Replay)
+		m.postRequest(h, e.Request, func(game *match.Match) error { return game.Expect(&e.Arrival.Checkpoint, recording) })
 	})
+}
+
+// parseRecording returns what a room's last pod recorded of it. It returns nil if there is no
+// usable recording, or if this pod makes none.
+func (m *matches) parseRecording(h *hostedRoom, data []byte) *replay.File {
+	if data == nil || m.ReplayLimit == 0 {
+		return nil
+	}
+	recording, err := replay.Parse(data)
+	if err != nil {
+		h.Warn("a room's replay will start from its move", err)
+		return nil
+	}
+	return recording
 }
 
 func (m *matches) export(e ownership.Export) {
@@ -155,7 +163,7 @@ func (m *matches) export(e ownership.Export) {
 }
 
 func (m *matches) close(e ownership.Close) {
-	m.try(e.Room, e.Request, func(game *match.Match) error {
+	m.postRequest(m.find(e.Room), e.Request, func(game *match.Match) error {
 		switch {
 		case game.Over():
 			return ownership.ErrEnded
@@ -168,24 +176,26 @@ func (m *matches) close(e ownership.Close) {
 	})
 }
 
-// dropAll sends whoever is still in a match to look for it, when the pod exits.
+// dropAll detaches the players from every match when the pod exits, so that they look for their
+// rooms elsewhere.
 func (m *matches) dropAll() {
 	for _, h := range m.all() {
 		h.Post(func() { h.Match.Drop("") })
 	}
 }
 
-// applyNotice takes a kicked or banned player out of their seat. That cannot be left to their
-// gateway, since a player on WebRTC needs none.
-func (m *matches) applyNotice(n cluster.Notice) {
+// expelPlayer takes a player out of their seat if a notice kicks or bans them, and ignores any
+// other notice. That cannot be left to their gateway, since a player on WebRTC needs none.
+func (m *matches) expelPlayer(n cluster.Notice) {
 	why := n.Expulsion()
 	if why == nil {
 		return
 	}
 	for _, h := range m.all() {
-		if n.Room != "" && n.Room != h.id {
+		if n.Room != "" && n.Room != h.id { // A notice that names no room is for all of them.
 			continue
 		}
+		// Waiting for each room keeps a burst of notices from filling a loop's queue of calls.
 		m.awaitLoop(h.Post, func() {
 			if h.Match.Expel(n.Player, *why) {
 				h.log.Info("player removed", "player", n.Player, "why", why.Code)

@@ -23,7 +23,8 @@ type gatherRequest struct {
 	Urgent bool   `json:"urgent"`
 }
 
-// slowestReplay is the pace, in bytes a second, at which a recording is allowed to move.
+// slowestReplay is the lowest rate, in bytes a second, at which a recording can be sent to a
+// move's target without the call timing out.
 const slowestReplay = 2 << 20
 
 // peers performs the effects that call other pods.

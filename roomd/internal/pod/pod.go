@@ -156,7 +156,7 @@ func (p *Pod) Run(ready func()) error {
 		loops.start(l.Run)
 		p.tasks.start(func(ctx context.Context) { p.watch(ctx, l) })
 	}
-	followNotices := process.FollowNotices(p.tasks.ctx, p.Scheduler, p.Store, p.Hints, p.matches.applyNotice)
+	followNotices := process.FollowNotices(p.tasks.ctx, p.Scheduler, p.Store, p.Hints, p.matches.expelPlayer)
 	p.tasks.start(func(context.Context) {
 		if err := followNotices(); err != nil {
 			p.Log.Error("cannot follow kicks and bans", "error", err)
