@@ -42,9 +42,9 @@ type lobby struct {
 	arrangedRoom string // one that a backend has seated the player in, until that is looked up
 	unaskedToken string // of the last seat that the client was given without asking
 
-	task     task
-	serving  control.Message // the request that the task answers
-	farewell control.Message // while giving up, what to tell the client afterwards
+	task         task
+	serving      control.Message // the request that the task answers
+	giveUpNotice control.Message // while giving up, what to tell the client afterwards
 
 	backlog   []Event
 	refreshAt time.Time // zero if there is nothing to refresh

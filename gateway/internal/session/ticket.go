@@ -149,10 +149,10 @@ func (l *lobby) cancel() {
 	l.start(cancelling, Withdraw{Own: l.state == queued})
 }
 
-// giveUp ends the wait with a word to the client, unless a match has already been found.
-func (l *lobby) giveUp(farewell control.Message) {
+// giveUp withdraws the ticket and then sends the client a notice, unless a match has already been found.
+func (l *lobby) giveUp(notice control.Message) {
 	if l.state != idle {
-		l.farewell = farewell
+		l.giveUpNotice = notice
 		l.start(givingUp, Withdraw{Own: l.state == queued})
 	}
 }
@@ -163,7 +163,7 @@ func (l *lobby) withdrawn(t task, e Withdrawn) {
 	case t == departing: // If that failed, the ticket expires.
 	case t == givingUp && done:
 		l.stopWaiting()
-		l.out.send(l.farewell)
+		l.out.send(l.giveUpNotice)
 	case t == givingUp:
 		if l.state == queued {
 			l.renew() // This finds the seat, if there is one by now.

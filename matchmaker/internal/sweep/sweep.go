@@ -7,7 +7,7 @@
 //
 // The machine goes through each such pod's rooms in rounds:
 //
-//	excused ──► resting ──► reading ──────────────► acting ──► resting
+//	inGrace ──► resting ──► reading ──────────────► acting ──► resting
 //	                           └─────► probing ──────┘
 //	                          (after OrphanHold)
 //
@@ -41,7 +41,7 @@ const (
 type state int
 
 const (
-	excused state = iota // Redis has only just come back, and the pod has a lease's time to report.
+	inGrace state = iota // Redis has only just come back, and the pod has a lease's time to report.
 	resting              // It waits for the next round.
 	reading              // It waits for RoomsRead.
 	probing              // It waits for Probed.
@@ -68,9 +68,9 @@ type Machine struct {
 	polling  bool
 	woken    bool // A hint came during that read, which may have been too early to see its cause.
 
-	// Redis has answered without an outage from inTouchSince to lastAnswer. Both are zero
+	// Redis has answered without an outage from reachableSince to lastAnswer. Both are zero
 	// during an outage.
-	inTouchSince, lastAnswer time.Time
+	reachableSince, lastAnswer time.Time
 
 	live   []cluster.Pod
 	silent []*silentPod
@@ -129,11 +129,11 @@ func (m *Machine) fleetRead(now time.Time, e FleetRead) []Effect {
 	m.polling = false
 	m.nextPoll = now.Add(pollEvery)
 	if e.Failed {
-		m.inTouchSince, m.lastAnswer = time.Time{}, time.Time{}
+		m.reachableSince, m.lastAnswer = time.Time{}, time.Time{}
 		return nil
 	}
 	if m.lastAnswer.IsZero() || now.Sub(m.lastAnswer) >= outageGap {
-		m.inTouchSince = now
+		m.reachableSince = now
 	}
 	m.lastAnswer = now
 
@@ -147,9 +147,9 @@ func (m *Machine) fleetRead(now time.Time, e FleetRead) []Effect {
 			continue
 		}
 		switch {
-		case !p.Resigned && now.Sub(m.inTouchSince) < cluster.PodLease:
-			p.state = excused
-		case p.state == excused || liveChanged || !now.Before(p.nextRound):
+		case !p.Resigned && now.Sub(m.reachableSince) < cluster.PodLease:
+			p.state = inGrace
+		case p.state == inGrace || liveChanged || !now.Before(p.nextRound):
 			p.state = reading
 			effects = append(effects, ReadRooms{p.Pod})
 		}
@@ -174,7 +174,7 @@ func (m *Machine) track(pods []cluster.Pod) (liveChanged bool) {
 		}
 		p := m.find(pod.Instance)
 		if p == nil {
-			p = &silentPod{state: excused}
+			p = &silentPod{state: inGrace}
 			m.silent = append(m.silent, p)
 		}
 		p.Pod = pod
@@ -217,8 +217,8 @@ func (m *Machine) probed(now time.Time, p *silentPod, alive bool) []Effect {
 // overdue reports whether a pod's players have had OrphanHold to come back. They could not
 // during an outage of Redis, so the time starts again after each.
 func (m *Machine) overdue(now time.Time, p *silentPod) bool {
-	inTouch := !m.lastAnswer.IsZero() && now.Sub(m.lastAnswer) < outageGap
-	return inTouch && min(p.Lapsed, now.Sub(m.inTouchSince)) > cluster.OrphanHold
+	reachable := !m.lastAnswer.IsZero() && now.Sub(m.lastAnswer) < outageGap
+	return reachable && min(p.Lapsed, now.Sub(m.reachableSince)) > cluster.OrphanHold
 }
 
 // act decides on each room in a pod's ledger.
@@ -260,7 +260,7 @@ func (m *Machine) heirToWindUp(room *cluster.Room) (heir cluster.Pod, found bool
 }
 
 // busy reports whether the pod is in the middle of a round.
-func (p *silentPod) busy() bool { return p.state != excused && p.state != resting }
+func (p *silentPod) busy() bool { return p.state != inGrace && p.state != resting }
 
 // runs reports whether the directory has a room as running on the pod.
 func (p *silentPod) runs(e cluster.Entry) bool {

@@ -19,11 +19,11 @@ type script struct {
 }
 
 // newScript returns a script whose machine has been in touch with Redis for some time.
-func newScript(t *testing.T, inTouch time.Duration, fleet ...cluster.Pod) *script {
+func newScript(t *testing.T, reachable time.Duration, fleet ...cluster.Pod) *script {
 	s := &script{t: t, now: time.Unix(1e9, 0)}
 	s.step(Wake{}, "read fleet")
 	s.step(FleetRead{Pods: fleet}, "")
-	for range inTouch / pollEvery {
+	for range reachable / pollEvery {
 		s.poll("", fleet...)
 	}
 	return s

@@ -23,8 +23,8 @@ const (
 	ShutdownGrace = 2 * time.Second
 )
 
-// leaving is what a drain keeps for each room.
-type leaving struct {
+// draining is what a drain keeps for each room.
+type draining struct {
 	retryAt time.Time
 	// closesAt is zero unless the room is an arena that has been warned.
 	closesAt time.Time
@@ -49,8 +49,8 @@ type drain struct {
 
 func (d *drain) active() bool { return d.stopping || d.ordered }
 
-// pressed reports whether the drain may close a room.
-func (d *drain) pressed() bool { return d.stopping || (d.ordered && !d.spare) }
+// mayCloseRooms reports whether a room that cannot move is closed in the end.
+func (d *drain) mayCloseRooms() bool { return d.stopping || (d.ordered && !d.spare) }
 
 // closing reports whether the pod has only its last writes left to do.
 func (d *drain) closing() bool { return !d.exitAt.IsZero() }
@@ -67,28 +67,30 @@ func (d *drain) follow(orders cluster.Orders) {
 	if d.ordered == orders.Drain && d.spare == orders.Spare {
 		return
 	}
-	d.ordered, d.spare = orders.Drain, orders.Spare
+	d.ordered = orders.Drain
+	d.spare = orders.Spare
 	d.pod.lease.renew()
 	d.round()
 }
 
 func (d *drain) round() {
 	p := d.pod
-	if !d.pressed() {
+	if !d.mayCloseRooms() {
 		d.deadline = time.Time{}
 		for _, r := range p.rooms {
-			r.leaving = leaving{retryAt: r.leaving.retryAt}
+			r.draining = draining{retryAt: r.draining.retryAt}
 		}
 	}
 	if !d.active() {
-		d.began, d.timer = false, timer{}
+		d.began = false
+		d.timer = timer{}
 		return
 	}
 	if !d.began {
 		d.began = true
 		p.emit(DrainBegan{Rooms: len(p.rooms)})
 	}
-	if d.deadline.IsZero() && (d.stopping || (d.pressed() && p.config.DrainFor > 0)) {
+	if d.deadline.IsZero() && (d.stopping || (d.mayCloseRooms() && p.config.DrainFor > 0)) {
 		d.deadline = p.now.Add(p.config.DrainFor)
 	}
 	if d.timeLeft() > 0 {
@@ -113,9 +115,9 @@ func (d *drain) timeLeft() time.Duration {
 func (d *drain) startMoves() {
 	p := d.pod
 	urgent := d.timeLeft() < p.config.DrainFor/2
-	byWait := func(a, b *room) int { return a.leaving.retryAt.Compare(b.leaving.retryAt) }
+	byWait := func(a, b *room) int { return a.draining.retryAt.Compare(b.draining.retryAt) }
 	for _, r := range slices.SortedStableFunc(slices.Values(p.rooms), byWait) {
-		if d.moves < movesAtOnce && r.state == Running && !p.now.Before(r.leaving.retryAt) {
+		if d.moves < movesAtOnce && r.state == Running && !p.now.Before(r.draining.retryAt) {
 			d.moves++
 			beginMove(r, moveOrder{urgent: urgent, done: func(err error) { d.moveDone(r, err) }})
 		}
@@ -125,7 +127,7 @@ func (d *drain) startMoves() {
 func (d *drain) moveDone(r *room, err error) {
 	p := d.pod
 	d.moves--
-	r.leaving.retryAt = p.now.Add(drainRound)
+	r.draining.retryAt = p.now.Add(drainRound)
 	switch {
 	case errors.Is(err, ErrNowhere):
 		d.foundNoTarget(r.record.Queue.Name)
@@ -145,8 +147,8 @@ func (d *drain) foundNoTarget(queue string) {
 		if r.state != Running || r.record.Queue.Name != queue {
 			continue
 		}
-		r.leaving.retryAt = p.now.Add(drainRound)
-		if r.record.Queue.Arena && d.pressed() {
+		r.draining.retryAt = p.now.Add(drainRound)
+		if r.record.Queue.Arena && d.mayCloseRooms() {
 			d.warn(r, min(arenaWarning, d.timeLeft()/2))
 		}
 	}
@@ -163,15 +165,15 @@ func (d *drain) closeArenas() {
 		if d.timeLeft() < min(arenaWarning, p.config.DrainFor/2) {
 			d.warn(r, d.timeLeft())
 		}
-		if deadlines.Due(r.leaving.closesAt, p.now) {
+		if deadlines.Due(r.draining.closesAt, p.now) {
 			r.evict()
 		}
 	}
 }
 
 func (d *drain) warn(r *room, warning time.Duration) {
-	if r.leaving.closesAt.IsZero() {
-		r.leaving.closesAt = d.pod.now.Add(warning)
+	if r.draining.closesAt.IsZero() {
+		r.draining.closesAt = d.pod.now.Add(warning)
 		d.pod.emit(Tell{control.Message{Type: control.Closing, Room: r.id, InMS: int(max(warning, 0).Milliseconds())}})
 	}
 }

@@ -33,7 +33,8 @@ func beginEnd(r *room) {
 // first release ignores them.
 func beginEndAfterMove(r *room, departures []match.Departure) {
 	r.enter(Ending)
-	r.move, r.ending = nil, &match.Ending{Departures: departures}
+	r.move = nil
+	r.ending = &match.Ending{Departures: departures}
 	e := &end{room: r, moved: true}
 	e.recordDepartures()
 }
@@ -43,7 +44,9 @@ func beginEndAfterMove(r *room, departures []match.Departure) {
 func endAgain(p *Pod, record *cluster.Room) {
 	past := p.ended.byRoom[record.Room]
 	r := p.add(record.Room, Ending)
-	r.record, r.ending, r.confirmedAt = past.record, &past.ending, past.confirmedAt
+	r.record = past.record
+	r.ending = &past.ending
+	r.confirmedAt = past.confirmedAt
 	e := &end{room: r, sent: true}
 	e.reassert()
 }
@@ -66,11 +69,11 @@ func (e *end) ownershipKnown(owned bool, err error) {
 		e.retry()
 	case owned:
 		e.recordDepartures()
-	case e.sent:
+	case e.sent: // The room may be listed as ended by this very outcome.
 		e.recordEnd()
 	default: // For the room's new owner, neither those departures nor this outcome ever happened.
 		e.room.pod.emit(Warning{Room: e.room.id, Message: "discarded the outcome of a room that has ended or has a newer owner"})
-		e.recordEnd()
+		e.recordEnd() // The write is fenced, so it only frees the room's seats on this pod.
 	}
 }
 

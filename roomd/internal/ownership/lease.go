@@ -31,7 +31,9 @@ func (l *lease) renew() {
 	case !l.sentAt.IsZero():
 		l.outdated = true
 	default:
-		l.timer, l.sentAt, l.outdated = timer{}, p.now, false
+		l.timer = timer{}
+		l.sentAt = p.now
+		l.outdated = false
 		p.emit(Heartbeat{Draining: p.drain.active(), RoomsMemory: p.roomsMemory(), Request: Request[cluster.Orders]{l.renewed}})
 	}
 }

@@ -11,7 +11,7 @@ import (
 const strayAfter = 5 * time.Second
 
 // A ledger keeps the seats that Redis has reserved on the pod in step with the pod's rooms.
-// Whatever fails here is met again after the next heartbeat.
+// Whatever fails here is tried again after the next heartbeat.
 type ledger struct {
 	pod *Pod
 	// strays are the entries for which the pod has no room.

@@ -79,7 +79,8 @@ func (m *move) reserved(target cluster.Pod, err error) {
 	case err != nil:
 		m.giveUp(fmt.Errorf("%w: %w", errNotReserved, err))
 	default:
-		m.target, m.next = target, r.record.Next(target)
+		m.target = target
+		m.next = r.record.Next(target)
 		r.pod.emit(CallPrepare{Address: target.Address, Next: m.next, Export: m.first, Request: whileIn(r, m.prepared)})
 	}
 }
@@ -195,7 +196,8 @@ func (t takeBack) transfer() {
 		case err != nil:
 			r.after(retryEvery, t.transfer)
 		case owned:
-			r.record, r.confirmedAt = t.back, asked
+			r.record = t.back
+			r.confirmedAt = asked
 			r.move.releaseTarget()
 			r.run()
 		default:

@@ -95,7 +95,8 @@ func (p *Pod) at(now time.Time, act func()) []Effect {
 	if !p.now.IsZero() && wallTimeBetween(p.now, now) > cluster.OrphanHold {
 		p.wokeAt = now
 	}
-	p.now, p.effects = now, nil
+	p.now = now
+	p.effects = nil
 	act()
 	p.drain.exitIfDone()
 	return p.effects
@@ -163,7 +164,7 @@ func (p *Pod) roomsMemory() (bytes int64) {
 	return bytes
 }
 
-// checkMemory says why one more room would take the pod over a budget.
+// checkMemory returns an error if one more room would take the pod over a budget.
 func (p *Pod) checkMemory(record *cluster.Room, budget int64) error {
 	needed, free := p.memoryFor(record), max(budget-p.roomsMemory(), 0)
 	if budget != 0 && needed > free {

@@ -7,7 +7,7 @@ import (
 )
 
 // maxCrashes is how many pods in a row may die soon after a room came to them, before the
-// room is taken for the cause.
+// room is assumed to be the cause and is closed.
 const maxCrashes = 3
 
 var (

@@ -22,14 +22,14 @@ const (
 	Gone       State = "gone"
 )
 
-// A room is one stay of a room on this pod.
+// A room is this pod's copy of a room. A room that leaves and comes back gets a new copy.
 type room struct {
 	pod *Pod
 	id  string
 
 	state State
-	// transitions counts the changes of state. A reply counts only in the stay in a state
-	// that asked for it.
+	// transitions counts the changes of state. A reply is ignored if the state has changed
+	// since its request.
 	transitions int
 	// timer belongs to the present state.
 	timer timer
@@ -43,10 +43,10 @@ type room struct {
 	ending      *match.Ending // nil until the match is over
 	callers     []Caller      // They wait for a starting room to run.
 
-	move    *move    // while it is moving out or being taken back
-	standby *standby // while it is on standby
-	saving  saving
-	leaving leaving
+	move     *move    // while it is moving out or being taken back
+	standby  *standby // while it is on standby
+	saving   saving
+	draining draining
 }
 
 // enter changes the room's state, which cancels all that the last state was waiting for.
@@ -77,7 +77,8 @@ func (r *room) open() {
 // run makes the room Running, or Ending if its match ended on the way there.
 func (r *room) run() {
 	r.enter(Running)
-	r.move, r.standby = nil, nil
+	r.move = nil
+	r.standby = nil
 	r.answerCallers(nil)
 	r.saveSoon()
 	if r.ending != nil {
@@ -144,7 +145,8 @@ func (r *room) evict() {
 
 // close ends the match. The room hears of that as it does of any other ending.
 func (r *room) close(c Close) {
-	c.Room, c.Request = r.id, Request[Done]{func(Done, error) {}}
+	c.Room = r.id
+	c.Request = Request[Done]{func(Done, error) {}}
 	r.pod.emit(c)
 }
 

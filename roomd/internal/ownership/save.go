@@ -18,7 +18,7 @@ const (
 // saving is what the saver keeps for each room.
 type saving struct {
 	dueAt time.Time
-	// holders and witnessed are as of the last capture.
+	// holders and witnessed are from the last capture. See [match.Status].
 	holders   []string
 	witnessed bool
 	// reasserting and recording are set while such a write is under way.
@@ -72,7 +72,8 @@ func (s *saver) saveIfDue() {
 			b.records = append(b.records, r.record)
 		}
 	}
-	s.busy, s.nextRoundAt = true, p.now.Add(saveRound)
+	s.busy = true
+	s.nextRoundAt = p.now.Add(saveRound)
 	p.emit(Save{Records: b.records, Request: Request[[]Saved]{func(results []Saved, _ error) { s.saved(b, results) }}})
 }
 
@@ -87,7 +88,8 @@ func (s *saver) saved(b batch, results []Saved) {
 			r.saveSoon()
 			continue
 		}
-		r.saving.holders, r.saving.witnessed = result.Holders, result.Witnessed
+		r.saving.holders = result.Holders
+		r.saving.witnessed = result.Witnessed
 		switch {
 		case !result.Answered:
 		case result.Ownership == cluster.Owned:
@@ -108,7 +110,8 @@ func (s *saver) saved(b batch, results []Saved) {
 // room. It does not once a move has begun to change that owner.
 func stillOwns(r *room, owner cluster.Owner) bool { return r.canWrite() && r.record.Owner == owner }
 
-// clearCrashes acquits a room that has run for long enough of crashing its earlier pods.
+// clearCrashes resets a room's count of crashes once it has run here for long enough to show
+// that it did not cause them.
 func (s *saver) clearCrashes(r *room, status match.Status) {
 	if status.Proven && r.record.Crashes > 0 {
 		cleared := *r.record
@@ -118,7 +121,7 @@ func (s *saver) clearCrashes(r *room, status match.Status) {
 }
 
 // recordDepartures writes those that the stored checkpoint has. So a restored room never
-// seats a player whose departure is on record. A failure is met again at the next checkpoint.
+// seats a player whose departure is on record. A failed write is repeated after the next checkpoint.
 func (s *saver) recordDepartures(r *room, departures []match.Departure) {
 	if len(departures) == 0 || r.saving.recording {
 		return
@@ -170,7 +173,8 @@ func (n *publication) add(r *room, status match.Status) {
 	open := status.TakesPeople && !r.pod.drain.active()
 	seating := Seating{Record: r.record, Offer: open, Withdraw: !open && r.saving.offered}
 	if status.RosterVersion != r.saving.publishedRoster {
-		seating.Holders, seating.Latecomers = status.Holders, status.Latecomers
+		seating.Holders = status.Holders
+		seating.Latecomers = status.Latecomers
 	}
 	if seating.Offer || seating.Withdraw || seating.Holders != nil {
 		n.seatings = append(n.seatings, seating)

@@ -43,13 +43,15 @@ func beginStandby(p *Pod, e PrepareAsked) {
 		return
 	}
 	r := p.add(record.Room, Standby)
-	r.record, r.confirmedAt = record, p.now
+	r.record = record
+	r.confirmedAt = p.now
 	r.standby = &standby{room: r, caller: e.Caller}
 	r.open()
 	p.emit(Expect{Room: r.id, Arrival: e.Arrival, Request: whileIn(r, r.standby.prepared)})
 }
 
-// makeWayFor discards a copy that an earlier try has left, and says why the pod cannot take a room.
+// makeWayFor discards a copy that an earlier try has left. It returns an error if the pod
+// cannot take the room.
 func makeWayFor(p *Pod, record *cluster.Room) error {
 	switch {
 	case record == nil || record.Instance != p.config.Self.Instance || p.drain.active() || p.lease.taken:
@@ -97,7 +99,9 @@ func gather(p *Pod, e GatherAsked) {
 		p.answer(e.Caller, errNoStandby)
 		return
 	}
-	s.caller, s.urgent, s.deadline = e.Caller, e.Urgent, p.now.Add(GatherFor)
+	s.caller = e.Caller
+	s.urgent = e.Urgent
+	s.deadline = p.now.Add(GatherFor)
 	s.room.timer = timer{}
 	s.check()
 }
@@ -130,7 +134,8 @@ func takeOver(p *Pod, e HandOverAsked) {
 		p.answer(e.Caller, errNoStandby)
 		return
 	}
-	s.caller, s.takingOver = e.Caller, true
+	s.caller = e.Caller
+	s.takingOver = true
 	s.room.timer = timer{}
 	p.emit(TakeOver{Room: s.room.id, Arrival: e.Arrival, Request: whileIn(s.room, s.tookOver)})
 }
