@@ -118,6 +118,8 @@ spec:
             - name: POD_NAME
               valueFrom: {fieldRef: {fieldPath: metadata.name}}
             - {name: TICKYARD_OPS_LISTEN, value: "unix:/run/tickyard/ops"}
+            - name: TICKYARD_REVISION
+              valueFrom: {fieldRef: {fieldPath: "metadata.labels['pod-template-hash']"}}
             - name: TICKYARD_MAX_MEMORY
               valueFrom: {resourceFieldRef: {resource: limits.memory}}
             - name: TICKYARD_SECRET

@@ -76,7 +76,7 @@ func podConfig(env process.Env, settings Settings, replays *replays) pod.Config 
 	config := pod.Config{
 		Scheduler: sched.Real{}, Store: env.Store, Network: env.Network(), Hints: env.Bus, Keys: env.Keys, Log: env.Log,
 		Metrics: pod.NewMetrics(env.Metrics),
-		ID:      settings.ID, Address: advertisedAddress(settings, env.Bus),
+		ID:      settings.ID, Revision: settings.Revision, Address: advertisedAddress(settings, env.Bus),
 		MaxSeats: settings.MaxSeats, MaxMemory: settings.MaxMemory, DrainFor: settings.DrainFor,
 		NewAlarm:    loop.NewAlarm,
 		StoreReplay: replays.store, ReplayLimit: replays.limit,

@@ -13,13 +13,15 @@ import (
 
 // Settings are a pod's settings.
 type Settings struct {
-	ID       string
+	ID string
+	// Revision names the deploy that started the pod. It may be empty.
+	Revision string
 	Listener net.Listener
 	// Address is where gateways reach Listener. If it is empty the pod works it out.
 	Address string
 	// UDP is the first loop's address. The ports of the rest count up, unless it is 0.
 	UDP netip.AddrPort
-	// LastUDPPort, unless it is 0, has the loops pass over taken ports as far as this one.
+	// LastUDPPort, unless it is 0, has the loops skip ports that are taken, up to this one.
 	LastUDPPort uint16
 	// PublicIPs are told to players in place of the addresses that UDP binds.
 	PublicIPs []netip.Addr

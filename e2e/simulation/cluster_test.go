@@ -122,6 +122,7 @@ func (c *testCluster) storeOf(p *virtual.Process) *store.Store { return store.Ne
 type podSettings struct {
 	id        string
 	build     string
+	revision  string
 	maxSeats  int
 	maxMemory int64
 	drainFor  time.Duration
@@ -162,7 +163,7 @@ func (c *testCluster) startPod(s podSettings) *pod {
 	p.server = roomdtest.Start(roomdtest.Config{
 		Scheduler: p.Process, Store: c.storeOf(p.Process), Network: c.networkOf(p.Process), Hints: c.nats.From(p.Process),
 		Keys: c.keys, Log: p.Logger(), Endpoint: c.webRTC.NewEndpoint(p.Process),
-		ID: s.id, Address: s.id, Games: []*sim.Game{&g}, MaxSeats: s.maxSeats, MaxMemory: s.maxMemory, DrainFor: s.drainFor,
+		ID: s.id, Address: s.id, Revision: s.revision, Games: []*sim.Game{&g}, MaxSeats: s.maxSeats, MaxMemory: s.maxMemory, DrainFor: s.drainFor,
 		Exited: func(err error) { c.podExited(p, err) },
 	})
 	c.podLinks.Listen(p.Process, s.id, p.server)

@@ -31,6 +31,27 @@ func TestInADeployMovesGetTheNewPodsSeatsBeforeTheQueue(t *testing.T) {
 	}
 }
 
+// Kubernetes stops an old pod only after a new one has become ready.
+func TestInARollingUpdateANewPodKeepsItsSeatsUntilTheOldOneIsStopped(t *testing.T) {
+	s := newScript(t, smallGame, endless)
+	settings := podSettings{maxSeats: 8, drainFor: 20 * time.Second}
+	old := []*pod{s.addPod(settings), s.addPod(settings)}
+	playing := s.seatPlayers(duel, 16, playerSettings{webRTC: true})
+	queued := s.enqueue(duel, 16, playerSettings{})
+
+	settings.revision = "next"
+	for _, p := range old {
+		s.addPod(settings)
+		s.run(3 * time.Second)
+		s.stopPod(p)
+		s.awaitExit(5*time.Second, p)
+	}
+	s.awaitSameSeats(time.Second, playing...)
+	for _, p := range queued {
+		expect.Equal(t, "seats given to "+p.id, len(p.stays), 0)
+	}
+}
+
 func TestAnUpgradeWithNoSparePodLosesNoMatch(t *testing.T) {
 	s := newScript(t, smallGame, endless)
 	old := []*pod{s.addPod(podSettings{maxSeats: 10}), s.addPod(podSettings{maxSeats: 10})}

@@ -251,6 +251,7 @@ func (s *storm) drainAPod() {
 
 // deploy replaces the pods one after another, and sometimes with another build.
 func (s *storm) deploy() {
+	s.podSettings.revision = fmt.Sprint("deployed at ", s.Elapsed())
 	if s.Chance(0.25) {
 		s.podSettings.build = fmt.Sprint("build", len(s.builds)+1)
 		s.builds = append(s.builds, s.podSettings.build)

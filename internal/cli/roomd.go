@@ -92,11 +92,15 @@ type roomdCommand struct {
 	RelayAddress string        `placeholder:"ADDR" help:"Where gateways reach --listen, if not at that address."`
 	Loops        int           `default:"1" placeholder:"N" help:"Tick loops, each on its own UDP port, counting up (${default})."`
 	DrainFor     time.Duration `default:"5m" placeholder:"D" help:"When stopped, wait this long for matches that cannot be moved to finish (${default})."`
+	Revision     string        `placeholder:"NAME" help:"The deploy that started the pod. At first it keeps its seats for the matches of older pods of another revision."`
 	memoryFlag
 	udpFlags
 	podFlags
 	serviceFlags
 }
+
+// maxRevision bounds a value that every service reads from Redis.
+const maxRevision = 128
 
 // A pod's id is part of NATS subjects and Redis keys.
 var podID = regexp.MustCompile(`^[A-Za-z0-9_-]{1,63}$`)
@@ -108,6 +112,8 @@ func (c *roomdCommand) Run(in *invocation) error {
 		return usagef("--id is %q; it must be 1 to 63 letters, digits, - and _", id)
 	case c.Loops < 1 || c.Loops > maxLoops:
 		return usagef("--loops is %d; it must be from 1 to %d", c.Loops, maxLoops)
+	case len(c.Revision) > maxRevision:
+		return usagef("--revision has %d bytes; it may have at most %d", len(c.Revision), maxRevision)
 	case c.DrainFor < 0:
 		return usagef("--drain-for is %s; it must be 0 or more", c.DrainFor)
 	case c.RelayAddress != "" && err != nil:
@@ -134,6 +140,7 @@ func (c *roomdCommand) Run(in *invocation) error {
 	}
 	settings.DrainFor, settings.LastUDPPort = c.DrainFor, lastPort
 	settings.ID = id
+	settings.Revision = c.Revision
 	settings.Listener = l
 	settings.Address = c.RelayAddress
 	settings.Loops = c.Loops

@@ -21,6 +21,8 @@ type Pod struct {
 	Address  string  `json:"address"`  // where gateways reach it
 	MaxSeats int     `json:"max_seats"`
 	Builds   []Build `json:"builds"`
+	// Revision names the deploy that started the pod. It may be empty.
+	Revision string `json:"revision,omitzero"`
 	// OffersOnStream says that the pod takes WebRTC offers on a gateway's stream, as well as
 	// over NATS.
 	OffersOnStream bool `json:"offers_on_stream,omitzero"`

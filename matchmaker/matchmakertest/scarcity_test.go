@@ -49,6 +49,37 @@ func TestMovesGetSeatsBeforeTheQueue(t *testing.T) {
 	}
 }
 
+func TestANewPodKeepsItsSeatsFromTheQueueOnlyWhileItMayReplaceAnother(t *testing.T) {
+	revision := func(name string) func(*cluster.Pod) {
+		return func(p *cluster.Pod) { p.Revision = name }
+	}
+	for name, c := range map[string]struct {
+		changes    []func(*cluster.Pod)
+		oldDrains  bool
+		wait       time.Duration
+		wantSeated int
+	}{
+		"a rollout":                  {changes: []func(*cluster.Pod){revision("b")}},
+		"a rollout that has stalled": {changes: []func(*cluster.Pod){revision("b")}, wait: placement.RolloutHold, wantSeated: 8},
+		"the old pod is draining":    {changes: []func(*cluster.Pod){revision("b")}, oldDrains: true, wantSeated: 4},
+		"a rollout of another build": {changes: []func(*cluster.Pod){revision("b"), anotherBuild}, wantSeated: 8},
+		"a pod of the same revision": {changes: []func(*cluster.Pod){revision("a")}, wantSeated: 8},
+		"a pod that has no revision": {wantSeated: 8},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStage(t, 1)
+			old := s.pod("old", 4, revision("a"))
+			s.play("duel", 4)
+			queued := s.enqueue("duel", 8)
+
+			s.pod("new", 8, c.changes...)
+			old.Draining = c.oldDrains
+			s.Run(2*time.Second + c.wait)
+			expect(t, "queued players with seats", s.seated(queued), c.wantSeated)
+		})
+	}
+}
+
 func TestRestoresGetSeatsBeforeMoves(t *testing.T) {
 	s := newStage(t, 0)
 	m := s.matchmaker()

@@ -35,6 +35,7 @@ type Config struct {
 	Endpoint rtc.Endpoint
 
 	ID, Address string
+	Revision    string
 	Games       []*sim.Game
 	MaxSeats    int
 	MaxMemory   int64
@@ -74,7 +75,7 @@ func Start(c Config) *Pod {
 	config := pod.Config{
 		Scheduler: c.Scheduler, Store: c.Store, Network: c.Network, Hints: c.Hints, Keys: c.Keys, Log: c.Log,
 		Metrics: pod.NewMetrics(prometheus.NewRegistry()),
-		ID:      c.ID, Address: c.Address, MaxSeats: c.MaxSeats, MaxMemory: c.MaxMemory, DrainFor: c.DrainFor,
+		ID:      c.ID, Address: c.Address, Revision: c.Revision, MaxSeats: c.MaxSeats, MaxMemory: c.MaxMemory, DrainFor: c.DrainFor,
 		Endpoints:     []rtc.Endpoint{c.Endpoint},
 		NewAlarm:      func() loop.Alarm { return sched.NewSignal(c.Scheduler) },
 		StopAccepting: func() {},

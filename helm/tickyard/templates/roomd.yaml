@@ -54,6 +54,8 @@ spec:
               valueFrom: {fieldRef: {fieldPath: {{ $field }}}}
             {{- end }}
             - {name: TICKYARD_OPS_LISTEN, value: "unix:/run/tickyard/ops"}
+            - name: TICKYARD_REVISION
+              valueFrom: {fieldRef: {fieldPath: "metadata.labels['pod-template-hash']"}}
             - name: TICKYARD_MAX_MEMORY
               {{- if $roomd.maxMemory }}
               value: {{ $roomd.maxMemory }}

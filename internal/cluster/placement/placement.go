@@ -20,7 +20,9 @@ type Fleet struct {
 
 	// silent and draining are the pods whose rooms need somewhere to go.
 	silent, draining []cluster.Pod
-	yielded          bool
+	// undrained are the other pods, whether or not they are overloaded.
+	undrained []cluster.Pod
+	yielded   bool
 }
 
 // NewFleet returns the fleet of those pods that take rooms. With spread, a room goes to the
@@ -33,7 +35,10 @@ func NewFleet(pods []cluster.Pod, spread bool) *Fleet {
 			f.silent = append(f.silent, pod)
 		case pod.Draining:
 			f.draining = append(f.draining, pod)
-		case pod.TakesRooms():
+		default:
+			f.undrained = append(f.undrained, pod)
+		}
+		if pod.TakesRooms() {
 			// The ledger lacks the rooms that it has lost, and a heartbeat those that have yet to start.
 			pod.UsedMemory = max(pod.UsedMemory, pod.RoomsMemory)
 			f.pods = append(f.pods, pod)

@@ -3,6 +3,7 @@ package placement
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/store"
@@ -13,6 +14,11 @@ import (
 // at different moments. So before it chooses, each plays through the placing of the rooms
 // that come before its own, on its own copy of the fleet, and takes only what is left.
 
+// RolloutHold is how long a new pod may keep its seats for the rooms of a pod that it replaces.
+// A rolling update stops the old pod only once the new one is ready. Without the hold, the
+// queues would fill the new pod in between, and the old pod's rooms would have nowhere to go.
+const RolloutHold = 15 * time.Second
+
 // YieldToRunning takes from the fleet the space that running matches are waiting for, to be
 // restored or moved. Calling it again does nothing.
 func (f *Fleet) YieldToRunning(ctx context.Context, s *store.Store) error {
@@ -20,8 +26,35 @@ func (f *Fleet) YieldToRunning(ctx context.Context, s *store.Store) error {
 		return nil
 	}
 	err := f.yieldTo(ctx, s, slices.Concat(f.silent, f.draining))
-	f.yielded = err == nil
-	return err
+	if err != nil {
+		return err
+	}
+	f.holdReplacements()
+	f.yielded = true
+	return nil
+}
+
+// holdReplacements keeps from all later choices each new pod that may be about to replace another.
+func (f *Fleet) holdReplacements() {
+	for i, pod := range f.pods {
+		if pod.Revision == "" || pod.Age >= RolloutHold {
+			continue
+		}
+		if slices.ContainsFunc(f.undrained, func(old cluster.Pod) bool { return mayReplace(pod, old) }) {
+			f.pods[i].Used = pod.MaxSeats
+		}
+	}
+}
+
+// mayReplace reports whether a pod is from a later deploy than another, and could take its rooms.
+func mayReplace(pod, old cluster.Pod) bool {
+	if pod.Revision == old.Revision || pod.Age >= old.Age {
+		return false
+	}
+	return slices.ContainsFunc(old.Builds, func(b cluster.Build) bool {
+		own, runs := pod.Build(b.Game)
+		return runs && own.Build == b.Build
+	})
 }
 
 // yieldTo takes from the fleet the space that the rooms of some pods need, in their order.

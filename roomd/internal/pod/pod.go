@@ -45,6 +45,7 @@ type Config struct {
 	Metrics   *Metrics
 
 	ID, Address string
+	Revision    string
 	Games       []Game
 	MaxSeats    int
 	// MaxMemory is what the process may use, in bytes, or 0 for no limit.
@@ -116,7 +117,7 @@ func New(c Config) *Pod {
 
 // describe returns the pod's entry in the fleet.
 func describe(c Config) cluster.Pod {
-	self := cluster.Pod{ID: c.ID, Instance: token.NewID(), Address: c.Address, MaxSeats: c.MaxSeats, OffersOnStream: true}
+	self := cluster.Pod{ID: c.ID, Instance: token.NewID(), Address: c.Address, Revision: c.Revision, MaxSeats: c.MaxSeats, OffersOnStream: true}
 	// Go's collector lets the heap grow to twice what is in use.
 	self.MaxMemory = c.MaxMemory / 2
 	for _, g := range c.Games {
