@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -83,11 +84,38 @@ func TestAStoppingPodExitsByItsDeadlineIfRedisGoesAwayInAMove(t *testing.T) {
 			s.stopPod(source)
 			s.awaitExit(drainFor+exitTakes, source)
 			expect.Equal(t, "Redis went away", s.redis.Down(), true)
-			if step != moveHandedOver && source.exitErr == nil {
+			if step == moveHandedOver { // The departure has gone to the target with the room.
+				return
+			}
+			if source.exitErr == nil {
 				t.Error("the pod exited with no error, want one for the results that it could not record")
 			}
+			s.expectLogLine("stopping with a result that Redis has not taken", leaver.stay().room)
 		})
 	}
+}
+
+func TestAStoppingPodLogsARoomThatItClosedWhileRedisWasAway(t *testing.T) {
+	const drainFor = 2 * time.Second
+	s := newScript(t, smallGame, endless)
+	only := s.addPod(podSettings{drainFor: drainFor})
+	player := s.seatPlayers(duel, 2, playerSettings{})[0]
+
+	s.stopRedis()
+	s.stopPod(only)
+	s.awaitExit(drainFor+exitTakes, only)
+	s.expectLogLine("stopping with a room that Redis may still list as running", player.stay().room)
+}
+
+// expectLogLine checks that some service has logged a message about a room.
+func (s *script) expectLogLine(message, room string) {
+	s.t.Helper()
+	for line := range strings.Lines(s.trace.String()) {
+		if strings.Contains(line, message) && strings.Contains(line, "room="+room) {
+			return
+		}
+	}
+	s.t.Errorf("nothing logged %q for room %s, want a line", message, room)
 }
 
 func TestARoomStaysWhereItWasIfItsTargetsAnswerIsLost(t *testing.T) {

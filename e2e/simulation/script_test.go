@@ -18,6 +18,7 @@ const endless = 0
 type script struct {
 	*testCluster
 	t          *testing.T
+	trace      *strings.Builder // It has the services' logs too.
 	gateway    *gateway
 	matchmaker *matchmaker
 }
@@ -35,7 +36,7 @@ func newScript(t *testing.T, g *sim.Game, duelLength time.Duration) *script {
 			t.Logf("The trace ends:\n%s", lastLines(trace.String(), *shownLines))
 		}
 	})
-	s := &script{testCluster: c, t: t, gateway: c.startGateway(), matchmaker: c.startMatchmaker()}
+	s := &script{testCluster: c, t: t, trace: &trace, gateway: c.startGateway(), matchmaker: c.startMatchmaker()}
 	s.run(cluster.PodLease) // A matchmaker that has just started takes no pod for lost.
 	return s
 }

@@ -204,6 +204,7 @@ func (d *drain) exitIfDone() {
 	}
 	var exit Exit
 	for _, r := range p.rooms {
+		exit.Unfinished = append(exit.Unfinished, r.id)
 		exit.Unrecorded = append(exit.Unrecorded, unrecorded(r)...)
 	}
 	if p.lease.taken {

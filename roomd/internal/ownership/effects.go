@@ -251,6 +251,8 @@ type (
 	Exit struct {
 		// Unrecorded are the results that Redis may not have.
 		Unrecorded []*control.Result
+		// Unfinished are the rooms whose end Redis may not have, whether or not they have a result.
+		Unfinished []string
 		// Err is nil if the pod was asked to stop.
 		Err error
 	}

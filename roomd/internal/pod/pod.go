@@ -178,7 +178,7 @@ func (p *Pod) Run(ready func()) error {
 	p.tasks.stop(lastWriteTimeout) // A heartbeat that came later would undo the resignation.
 	p.resign()
 	reporter{p.shared}.announcePod("pod.stopped")
-	return p.exitError(p.exit.Load())
+	return p.reportExit(p.exit.Load())
 }
 
 // resign has the matchmakers act at once. If it fails, they do when the lease expires.
@@ -190,7 +190,11 @@ func (p *Pod) resign() {
 	}
 }
 
-func (p *Pod) exitError(exit *ownership.Exit) error {
+// reportExit logs what the pod could not record, and returns the error that it exits with.
+func (p *Pod) reportExit(exit *ownership.Exit) error {
+	for _, room := range exit.Unfinished {
+		p.Log.Warn("stopping with a room that Redis may still list as running", "room", room)
+	}
 	for _, result := range exit.Unrecorded {
 		text, _ := json.Marshal(result) // A result holds nothing that cannot be coded.
 		p.Log.Error("stopping with a result that Redis has not taken", "room", result.Room, "result", string(text))
