@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -19,14 +20,17 @@ import (
 
 const peerPlayers = 200
 
-// A contender starts a server and its load. It returns the server's processes, and what ends
-// the load and says what was delivered.
+// A contender is a server under test.
 type contender struct {
 	name string
-	play func(*testing.B, impair.Conditions) ([]*process, func() report)
+	play load
 }
 
-func roomdOn(program build, queue, link, stack string) func(*testing.B, impair.Conditions) ([]*process, func() report) {
+// A load starts a server and its players. It returns the server's processes, and what ends
+// the load and says what was delivered.
+type load func(*testing.B, impair.Conditions) ([]*process, func() report)
+
+func roomdOn(program build, queue, link, stack string) load {
 	return func(b *testing.B, network impair.Conditions) ([]*process, func() report) {
 		s := startBenchClusterOf(b, program, "--webrtc", stack)
 		// Every bot plays for real, so that the pod's physics has real work.
@@ -59,7 +63,7 @@ func installColyseus(b *testing.B) string {
 	return dir
 }
 
-func colyseusIn(dir string) func(*testing.B, impair.Conditions) ([]*process, func() report) {
+func colyseusIn(dir string) load {
 	return func(b *testing.B, network impair.Conditions) ([]*process, func() report) {
 		_, port, _ := net.SplitHostPort(testenv.FreeAddress(b))
 		node := func(args ...string) *process {
@@ -80,56 +84,100 @@ func colyseusIn(dir string) func(*testing.B, impair.Conditions) ([]*process, fun
 	}
 }
 
-// BenchmarkPeers puts the same load on each server in turn, and sets their CPU time side
-// by side. docs/performance.md has the method.
+// BenchmarkPeers puts the same load on each server, and compares their CPU time.
+// docs/performance.md has the method.
 func BenchmarkPeers(b *testing.B) {
-	contenders := []contender{
-		{"floor", onFloor},
-		{"bumper", roomdOn(stock, "bumper", "webrtc", "fast")},
-		{"released bumper", roomdOn(released(b), "bumper", "webrtc", "fast")},
-		{"brawl", roomdOn(stock, "brawl", "webrtc", "fast")},
-		{"released brawl", roomdOn(released(b), "brawl", "webrtc", "fast")},
-		{"pion", roomdOn(stock, "bumper", "webrtc", "pion")},
-		{"relay", roomdOn(stock, "bumper", "websocket", "fast")},
-		{"colyseus", colyseusIn(installColyseus(b))},
+	b.Run("release", func(b *testing.B) { onEachNetwork(b, compareWithRelease) })
+	b.Run("others", func(b *testing.B) {
+		colyseus := colyseusIn(installColyseus(b))
+		onEachNetwork(b, func(b *testing.B, network impair.Conditions) { compareWithOthers(b, network, colyseus) })
+	})
+}
+
+func onEachNetwork(b *testing.B, compare func(*testing.B, impair.Conditions)) {
+	b.Run("clean", func(b *testing.B) { compare(b, impair.Conditions{}) })
+	b.Run("lossy", func(b *testing.B) { compare(b, impair.Conditions{RTT: 50 * time.Millisecond, Loss: 0.02}) })
+}
+
+var peerGames = []string{"bumper", "brawl"}
+
+// compareWithRelease runs today's pod and the release's at the same time. They differ by less
+// than the machine's speed does from one minute to the next, so turns would measure the machine.
+func compareWithRelease(b *testing.B, network impair.Conditions) {
+	release := released(b)
+	percent := figures{}
+	for round := 0; b.Loop(); round++ {
+		for _, game := range peerGames {
+			pair := []contender{
+				{"today", roomdOn(stock, game, "webrtc", "fast")},
+				{"release", roomdOn(release, game, "webrtc", "fast")},
+			}
+			if round%2 == 1 {
+				slices.Reverse(pair) // The matches of the one that starts first are older.
+			}
+			cost := measureTogether(b, network, pair...)
+			percent.add(game, 100*cost["today"]/cost["release"])
+		}
 	}
-	for _, c := range []struct {
-		name    string
-		network impair.Conditions
-	}{{"clean", impair.Conditions{}}, {"lossy", impair.Conditions{RTT: 50 * time.Millisecond, Loss: 0.02}}} {
-		b.Run(c.name, func(b *testing.B) {
-			cost := figures{}
-			for b.Loop() {
-				for _, server := range contenders {
-					cost.add(server.name, server.measure(b, c.network))
-				}
-			}
-			b.Logf("CPU µs per player-second: %s", cost)
-			for _, game := range []string{"bumper", "brawl"} {
-				for peer, most := range map[string]float64{"floor": 1.6, "colyseus": 0.4, "pion": 0.16, "released " + game: 1} {
-					target(b, game+"/"+peer, cost.median(game)/cost.median(peer), most)
-				}
-			}
-		})
+	b.Logf("today's CPU, in percent of the release's: %s", percent)
+	for _, game := range peerGames {
+		target(b, game+"/release", percent.median(game)/100, 1)
 	}
 }
 
-func (c contender) measure(b *testing.B, network impair.Conditions) float64 {
-	servers, finish := c.play(b, network)
-	used := rates(func() (sum float64) {
-		for _, p := range servers {
-			sum += p.microseconds()
-		}
-		return sum
-	})[0]
-	r := finish()
-	for _, p := range servers {
-		p.kill()
+// compareWithOthers runs the servers in turn, since some of them take most of the machine.
+func compareWithOthers(b *testing.B, network impair.Conditions, colyseus load) {
+	contenders := []contender{
+		{"floor", onFloor},
+		{"bumper", roomdOn(stock, "bumper", "webrtc", "fast")},
+		{"brawl", roomdOn(stock, "brawl", "webrtc", "fast")},
+		{"pion", roomdOn(stock, "bumper", "webrtc", "pion")},
+		{"relay", roomdOn(stock, "bumper", "websocket", "fast")},
+		{"colyseus", colyseus},
 	}
+	cost := figures{}
+	for b.Loop() {
+		for _, c := range contenders {
+			cost.add(c.name, measureTogether(b, network, c)[c.name])
+		}
+	}
+	b.Logf("CPU µs per player-second: %s", cost)
+	for _, game := range peerGames {
+		for peer, most := range map[string]float64{"floor": 1.6, "colyseus": 0.4, "pion": 0.16} {
+			target(b, game+"/"+peer, cost.median(game)/cost.median(peer), most)
+		}
+	}
+}
+
+// measureTogether returns each contender's µs of CPU for a player-second, over one window.
+func measureTogether(b *testing.B, network impair.Conditions, contenders ...contender) map[string]float64 {
+	var meters []func() float64
+	for _, c := range contenders {
+		servers, finish := c.play(b, network)
+		meters = append(meters, func() (sum float64) {
+			for _, p := range servers {
+				sum += p.microseconds()
+			}
+			return sum
+		})
+		defer func() {
+			c.checkDelivered(b, network, finish())
+			for _, p := range servers {
+				p.kill()
+			}
+		}()
+	}
+	cost := map[string]float64{}
+	for i, used := range rates(meters...) {
+		cost[contenders[i].name] = used / peerPlayers
+	}
+	return cost
+}
+
+func (c contender) checkDelivered(b *testing.B, network impair.Conditions, r report) {
 	if r.Inputs < 58 || r.Snapshots < 28.5*(1-network.Loss) || r.Snapshots > 31.5 {
 		b.Errorf("%s did not carry the load: %.1f inputs and %.1f snapshots a second", c.name, r.Inputs, r.Snapshots)
 	}
-	return used / peerPlayers
 }
 
 var udpSent = regexp.MustCompile(`(?m)^Udp: \d+ \d+ \d+ (\d+)`)
