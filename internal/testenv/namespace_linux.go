@@ -1,12 +1,15 @@
 package testenv
 
 import (
+	"bytes"
 	"fmt"
 	"net"
+	"net/netip"
 	"os"
 	"os/exec"
 	"strings"
 	"syscall"
+	"time"
 )
 
 func startInNamespace(cmd *exec.Cmd) error {
@@ -49,5 +52,23 @@ func buildNetwork(ip string) error {
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, output)
 	}
+	if hasIPv6() {
+		return awaitLocalRoute(ip, ServerIPv6)
+	}
 	return nil
+}
+
+// awaitLocalRoute waits until packets for an IPv6 address stay on this host. The kernel adds
+// that route in the background, some time after the address can be bound.
+func awaitLocalRoute(ip string, address netip.Addr) error {
+	for deadline := time.Now().Add(Patience); time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		route, err := exec.Command(ip, "route", "get", address.String()).Output()
+		if err != nil {
+			return fmt.Errorf("reading the route to %v: %w", address, err)
+		}
+		if bytes.HasPrefix(route, []byte("local ")) {
+			return nil
+		}
+	}
+	return fmt.Errorf("%v never got a local route", address)
 }
