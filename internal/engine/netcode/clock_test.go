@@ -141,6 +141,16 @@ func TestARoomThatStallsIsFollowed(t *testing.T) {
 	}
 }
 
+func TestAfterALongStallOfTheRoomInputsLandWithinThreeSeconds(t *testing.T) {
+	w := newWorld(t, testgame.Game)
+	c := w.join(rtt(50 * ms))
+	w.run(2 * second)
+	w.cadence = authority.NewCadence(60, w.now+20*second)
+	w.run(20 * second)
+	w.run(2500 * ms) // The room first applies the inputs that were sent as the stall began.
+	w.until("new inputs land", 500*ms, c.inputsLand())
+}
+
 func TestEveryCounterWraps(t *testing.T) {
 	w := newWorld(t, testgame.Game)
 	header := w.room.Frame().Header()

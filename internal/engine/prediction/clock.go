@@ -102,9 +102,9 @@ func (c *clock) margin() netcode.Subticks {
 	return baseMargin + 2*c.deviation + c.padding + max(0, c.updateInterval-netcode.OneTick)
 }
 
-// advance moves the clock on to now, and returns the tick to be at. It never
-// goes back. It needs a synced clock.
-func (c *clock) advance(now netcode.Time) sim.Tick {
+// advance moves the clock on to now, and returns the tick to be at. It never goes back
+// beyond present, which is the last tick that has been predicted. It needs a synced clock.
+func (c *clock) advance(now netcode.Time, present sim.Tick) sim.Tick {
 	target := c.local(now) + c.offset + c.margin()
 	if !c.running {
 		c.running = true
@@ -122,7 +122,11 @@ func (c *clock) advance(now netcode.Time) sim.Tick {
 	case behind > jumpAbove:
 		c.position += elapsed + behind
 	case behind < -c.local(holdAbove):
-		// Inputs for the ticks it has passed are on their way, so it waits.
+		// The room has stalled. Inputs up to present are on their way, so the clock waits there.
+		// If it waited where it has got to, the player would have no control for as long again.
+		if c.position.Tick().Sub(present) > 0 {
+			c.position = netcode.Subticks(present) * netcode.OneTick
+		}
 	default:
 		c.position += elapsed + min(max(behind, -elapsed/maxSlew), elapsed/maxSlew)
 	}

@@ -17,6 +17,10 @@ import (
 // player and acknowledges them, but it has no input, so it predicts nothing.
 const Spectator = -1
 
+// maxPrediction is how far past the newest snapshot a game with slow ticks is predicted. At 60
+// ticks a second and above, the history ends sooner.
+const maxPrediction = 2500 * netcode.Millisecond
+
 // Config says which seat of which room a predictor plays.
 type Config struct {
 	Game  *sim.Game
@@ -266,7 +270,7 @@ func (p *Predictor) Update(now netcode.Time) ([]byte, netcode.Links) {
 	} else if p.Ready() {
 		p.reconcile()
 		if p.clock.synced {
-			issued = p.predictUntil(p.clock.advance(now))
+			issued = p.predictUntil(p.clock.advance(now, p.present))
 		}
 	}
 	// With no input to send, a packet still serves as ping and acknowledgement.
@@ -330,11 +334,16 @@ func (p *Predictor) Replay() int {
 	return p.present.Sub(p.basis)
 }
 
-// predictUntil steps up to a tick, as far as the history allows, and returns how many inputs
+// horizon returns the last tick that may be predicted from the newest snapshot.
+func (p *Predictor) horizon() sim.Tick {
+	return p.Confirmed().Tick().Add(min(netcode.History-1, maxPrediction.Ticks(p.config.Game.TickRate)))
+}
+
+// predictUntil steps up to a tick, as far as the horizon allows, and returns how many inputs
 // it issued. When the clock has jumped, only the last few ticks get an input, because inputs
 // for the others would reach the room too late.
 func (p *Predictor) predictUntil(tick sim.Tick) (issued int) {
-	if limit := p.Confirmed().Tick().Add(netcode.History - 1); tick.Sub(limit) > 0 {
+	if limit := p.horizon(); tick.Sub(limit) > 0 {
 		tick = limit
 	}
 	useful := min(int(p.clock.margin()/netcode.OneTick)+1, wire.MaxInputs)
