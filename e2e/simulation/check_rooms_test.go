@@ -131,10 +131,15 @@ func (d *directoryWatch) registered(from *virtual.Process, instance string) {
 }
 
 // reported starts the clock of an operator's drain when the pod shows that it has the order.
+// If Redis loses the order, the pod rightly stops draining, and the clock stops too.
 func (d *directoryWatch) reported(from *virtual.Process, draining bool) {
 	for _, p := range d.cluster.pods {
-		if p.Process == from && draining && p.ordered && p.emptyBy == 0 {
+		switch {
+		case p.Process != from || !p.ordered:
+		case draining && p.emptyBy == 0:
 			p.emptyBy = d.cluster.Elapsed() + p.drainFor
+		case !draining && d.cluster.lostWritesSince(p.orderedAt):
+			p.emptyBy = 0
 		}
 	}
 }

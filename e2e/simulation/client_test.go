@@ -207,6 +207,7 @@ func (c *client) handle(m control.Message) {
 	case m.Type == control.Assigned:
 		c.take(*m.Assignment)
 	case m.Type == control.Queued:
+		c.player.stay().requeued = true
 		c.requeues.reset()
 	case m.Type == control.Failed && m.About == control.Queue:
 		c.refused(m, func() { c.requeues.backOff(c.ask) })

@@ -138,6 +138,7 @@ type pod struct {
 	// exitBy is 0 until the pod is told to stop. emptyBy is 0 unless it has taken an order to drain.
 	exitBy, emptyBy time.Duration
 	ordered         bool // An operator has told it to drain.
+	orderedAt       time.Duration
 	exited          bool // It ended by itself, with exitErr.
 	exitErr         error
 }
@@ -198,7 +199,7 @@ func (c *testCluster) exitDeadline(p *pod) time.Duration { return c.Elapsed() + 
 // orderDrain does what an operator's drain does, or with false takes that order back.
 func (c *testCluster) orderDrain(p *pod, drain bool) {
 	c.Tracef("%v is told to drain: %t", p, drain)
-	p.ordered, p.emptyBy = drain, 0
+	p.ordered, p.orderedAt, p.emptyBy = drain, c.Elapsed(), 0
 	must(c.store.Fleet.Drain(context.Background(), p.id, drain))
 }
 

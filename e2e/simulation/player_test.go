@@ -54,6 +54,8 @@ type stay struct {
 
 	warned bool // They were told that the arena is closing.
 	quit   bool // They chose to leave.
+	// requeued is set once the cluster has given them a ticket since, and so has let the seat go.
+	requeued bool
 	// last is the cluster's word that the seat is gone. It is empty while they have heard none.
 	last control.Message
 }
@@ -167,7 +169,7 @@ func (p *player) startClient() {
 
 // wasAssigned returns the stay that an assignment begins, or goes on with.
 func (p *player) wasAssigned(a control.Assignment) *stay {
-	if st := p.stay(); st.room == a.Room && st.seat == a.Seat && !st.over() {
+	if st := p.stay(); st.room == a.Room && st.seat == a.Seat && !st.over() && !st.requeued {
 		return st
 	}
 	st := &stay{player: p, room: a.Room, queue: a.Queue, seat: a.Seat}
