@@ -115,6 +115,49 @@ func TestNobodyLosesRatingWhenTheOnlyGatewayIsDownAsTheirDuelEnds(t *testing.T) 
 	}
 }
 
+func TestNobodyLosesRatingWhoReloadsOntoAGatewayThatCannotBringThemBack(t *testing.T) {
+	for name, fault := range map[string]func(*script, *gateway, *pod) (end func()){
+		"it is frozen":             func(s *script, g *gateway, _ *pod) func() { return s.freeze(g.Process) },
+		"it is cut off from Redis": func(s *script, g *gateway, _ *pod) func() { return s.partition(g.Process, s.redis.Process) },
+		"Redis's replies are lost": func(s *script, g *gateway, _ *pod) func() { return s.lose(s.redis.Process, g.Process, 1) },
+		"it cannot reach the pod":  func(s *script, g *gateway, p *pod) func() { return s.partition(g.Process, p.Process) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScript(t, smallGame, 12*time.Second)
+			pod := s.addPod(podSettings{})
+			players := s.seatPlayers(duel, 2, playerSettings{})
+			stayer, reloader := players[0], players[1]
+			failing := s.startGateway()
+			s.run(time.Second)
+			s.gateway.stopping = true // The load balancer now sends everybody to the other one.
+
+			end := fault(s, failing, pod)
+			reloader.reload()
+			told := s.awaitLastWord(12*time.Second, stayer).Result
+			end()
+			s.finish()
+			expect.Equal(t, "the match is rated", told.Rated, false)
+		})
+	}
+}
+
+func TestAPlayerWhoGoesAwayAfterAGatewayIsReplacedStillLoses(t *testing.T) {
+	s := newScript(t, smallGame, 15*time.Second)
+	s.addPod(podSettings{})
+	players := s.seatPlayers(duel, 2, playerSettings{})
+	stayer, quitter := players[0], players[1]
+	s.startGateway()
+	s.run(time.Second)
+	s.stopGateway(s.gateway)
+	s.run(4 * time.Second)
+
+	quitter.closePage()
+	told := s.awaitLastWord(15*time.Second, stayer).Result
+	s.finish()
+	expect.Equal(t, "the match is rated", told.Rated, true)
+	expect.Equal(t, "the player who went away has left", standingOf(quitter, told).Left, true)
+}
+
 func TestNoJoinFailsForGoodWhileGatewaysRoll(t *testing.T) {
 	s := newScript(t, smallGame, endless)
 	s.addPod(podSettings{})

@@ -105,6 +105,9 @@ type Orders struct {
 	Ledger []string // the rooms that have seats reserved on it
 	Drain  bool
 	Spare  bool // the drain is the scaler's, and has no deadline
+	// Obstructed is set while some gateway could not bring a player to the pod. That gateway is
+	// lost, or cannot use Redis, or cannot reach the pod.
+	Obstructed bool
 }
 
 // A Drainer is who told a pod to drain.

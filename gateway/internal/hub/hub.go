@@ -90,6 +90,7 @@ func New(c Config) *Hub {
 // notice is missed.
 func (h *Hub) Start() {
 	h.tasks.Go(h.Catalog.KeepFresh)
+	h.tasks.Go(h.reportHealth)
 	followNotices := process.FollowNotices(h.life, h.tasks, h.config.Store, h.config.Hints, h.notify)
 	h.tasks.Go(func() {
 		if err := followNotices(); err != nil {

@@ -15,6 +15,8 @@ import (
 
 const (
 	dialTimeout = 3 * time.Second
+	// slowDial is how long a dial may take before its pod is reported as unreached.
+	slowDial = time.Second
 	// flushTimeout is how long a stopping gateway waits for its links to send what they have.
 	flushTimeout = time.Second
 )
@@ -28,11 +30,15 @@ type linkPool struct {
 
 	mu      sync.Mutex
 	links   map[string]*link // by the pod's instance
+	failed  map[string]bool  // the ids of the pods that a dial has failed to reach, until they are reported
 	closing bool
 }
 
 func newLinkPool(life context.Context, s *Services, detector *crashDetector) *linkPool {
-	return &linkPool{Services: s, life: life, detector: detector, unclosed: sched.NewGroup(s.Scheduler), links: map[string]*link{}}
+	return &linkPool{
+		Services: s, life: life, detector: detector, unclosed: sched.NewGroup(s.Scheduler),
+		links: map[string]*link{}, failed: map[string]bool{},
+	}
 }
 
 // open puts a stream on the link to a pod, which is dialled if there is none.
@@ -41,7 +47,7 @@ func (p *linkPool) open(pod cluster.Pod, st *stream) {
 	defer p.mu.Unlock()
 	l := p.links[pod.Instance]
 	if l == nil {
-		l = &link{pool: p, pod: pod, streams: map[podlink.Stream]*stream{}}
+		l = &link{pool: p, pod: pod, dialledAt: p.Scheduler.Now(), streams: map[podlink.Stream]*stream{}}
 		p.links[pod.Instance] = l
 		p.unclosed.Add()
 		p.Scheduler.Go(func() { p.dial(l) })
@@ -72,6 +78,7 @@ func (p *linkPool) dialFailed(l *link, cause error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.remove(l)
+	p.failed[l.pod.ID] = true
 	how := session.Unreachable
 	if p.detector.connectFailed(l.pod, cause) {
 		how = session.PodGone
@@ -96,6 +103,20 @@ func (p *linkPool) broke(l *link, cause error) {
 		}
 		l.endStreams(how, cause)
 	})
+}
+
+func (p *linkPool) takeUnreached() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now := p.Scheduler.Now()
+	unreached := maps.Clone(p.failed)
+	clear(p.failed)
+	for _, l := range p.links {
+		if l.stalled(now) {
+			unreached[l.pod.ID] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(unreached))
 }
 
 // remove forgets a link that has ended. The caller holds the mutex.

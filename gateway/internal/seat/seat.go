@@ -48,6 +48,10 @@ func NewPods(life context.Context, s *Services) *Pods {
 	return &Pods{services: s, links: newLinkPool(life, s, detector), directory: newDirectory(life, s, detector)}
 }
 
+// TakeUnreached returns the ids of the pods whose links are stalled or slow to open, and of
+// those that a dial has failed to reach since the last call.
+func (p *Pods) TakeUnreached() []string { return p.links.takeUnreached() }
+
 // Close ends the links, and waits a moment for what is queued on them to be sent.
 func (p *Pods) Close() { p.links.close() }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/tickyard/tickyard/gateway/internal/session"
 	"github.com/tickyard/tickyard/internal/cluster"
@@ -19,6 +20,8 @@ type link struct {
 	pod  cluster.Pod                  // as it was when the link was dialled
 	conn atomic.Pointer[podlink.Link] // nil until the dial has succeeded
 
+	dialledAt time.Time
+
 	mu      sync.Mutex
 	streams map[podlink.Stream]*stream
 	lastID  podlink.Stream
@@ -31,6 +34,14 @@ func (l *link) add(st *stream) {
 	st.link = l
 	st.id = l.lastID
 	l.streams[st.id] = st
+}
+
+// stalled reports whether the link cannot carry players just now.
+func (l *link) stalled(now time.Time) bool {
+	if conn := l.conn.Load(); conn != nil {
+		return (*conn).Stalled()
+	}
+	return now.Sub(l.dialledAt) >= slowDial
 }
 
 // inOrder returns the streams, oldest first. The caller holds the mutex.

@@ -41,6 +41,7 @@ type linkEnd struct {
 	pingEvery time.Duration
 	pingedAt  time.Duration
 	pongDue   bool
+	pongLate  bool  // The last pong took longer than stalledAfter.
 	cause     error // Why the link ended, or nil while it lasts.
 }
 
@@ -78,7 +79,7 @@ func (l *linkEnd) Send(f podlink.Frame) bool {
 }
 
 func (l *linkEnd) Stalled() bool {
-	return l.cause != nil || (l.pongDue && l.process.world.elapsed-l.pingedAt >= stalledAfter)
+	return l.cause != nil || l.pongLate || (l.pongDue && l.process.world.elapsed-l.pingedAt >= stalledAfter)
 }
 
 func (l *linkEnd) Close() { l.end(net.ErrClosed) }
@@ -127,6 +128,7 @@ func (l *linkEnd) receive() {
 			l.transmit(podlink.Frame{Kind: pong})
 		case pong:
 			l.pongDue = false
+			l.pongLate = w.elapsed-l.pingedAt >= stalledAfter
 		case hangUp:
 			l.end(io.EOF)
 		default:

@@ -26,7 +26,7 @@ type Network interface {
 type Link interface {
 	// Send queues a copy of a frame, and reports whether there was room.
 	Send(Frame) bool
-	// Stalled reports whether the link has ended, or its peer has stopped answering pings.
+	// Stalled reports whether the link has ended, or its peer is slow to answer pings.
 	Stalled() bool
 	// Close ends the link once what is queued has been sent.
 	Close()

@@ -29,8 +29,8 @@ const (
 	packetBacklog = 1 << 20
 	maxBacklog    = 8 << 20
 
-	// A link whose ping has had no answer for stalledAfter counts as stalled. After
-	// pongTimeout it is given up.
+	// A link whose ping has had no answer for stalledAfter counts as stalled, until a later
+	// ping is answered in time. After pongTimeout it is given up.
 	pingEvery    = 2 * time.Second
 	stalledAfter = time.Second
 	pongTimeout  = 10 * time.Second
@@ -200,11 +200,11 @@ func (c *Conn) ping(ctx context.Context) error {
 		ping, cancel := context.WithTimeout(ctx, pongTimeout)
 		overdue := time.AfterFunc(stalledAfter, func() { c.stalled.Store(true) })
 		err := c.ws.Ping(ping)
-		overdue.Stop()
+		inTime := overdue.Stop()
 		cancel()
 		if err != nil {
 			return fmt.Errorf("no answer to a ping: %w", err)
 		}
-		c.stalled.Store(false)
+		c.stalled.Store(!inTime)
 	}
 }

@@ -15,7 +15,8 @@ type attendance struct {
 	// playing resumes and sends input, so that confirms them. Its join alone does not, since
 	// that may have crossed the result.
 	unconfirmed bool
-	// cutOff is set if the cluster closed the player's last stream.
+	// cutOff is set if the cluster closed the player's last stream, or has been in the way since
+	// it closed. It lasts until they are back, since their client waits longer after each failure.
 	cutOff bool
 	// lastStream is their latest stream, even after it has closed.
 	lastStream *Stream
@@ -49,5 +50,5 @@ func (a *attendance) keptAway(s *seat) bool {
 	case s.stream != nil:
 		return false
 	}
-	return a.cutOff || a.unconfirmed || s.match.config.Host.DirectoryDown()
+	return a.cutOff || a.unconfirmed
 }

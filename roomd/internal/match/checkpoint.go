@@ -29,6 +29,7 @@ type Checkpoint struct {
 	Departures int                `json:"departures,omitzero"`
 	Leavers    []control.Standing `json:"leavers,omitzero"`
 	Unrated    bool               `json:"unrated,omitzero"`
+	Unlisted   bool               `json:"unlisted,omitzero"`
 	Unrecorded []Departure        `json:"unrecorded,omitempty"`
 	ResultID   string             `json:"result_id,omitzero"` // Only a move keeps it.
 }
@@ -67,6 +68,7 @@ func (c *Checkpoint) applyTo(m *Match) {
 	m.age = netcode.Time(c.AgeMS) * netcode.Millisecond
 	card := &m.scorecard
 	card.attended, card.unrated, card.leavers = c.Attended, c.Unrated, c.Leavers
+	card.unlisted = c.Unlisted
 	card.departures, card.unrecorded = c.Departures, c.Unrecorded
 	for i := range c.Seats {
 		c.Seats[i].applyTo(&m.seats[i])
@@ -146,7 +148,7 @@ func (c *Capture) CopyFrom(m *Match) {
 	c.frame.Set(m.Frame())
 	c.checkpoint = Checkpoint{
 		Format: checkpointFormat, AgeMS: int64(m.age / netcode.Millisecond), Seats: c.checkpoint.Seats,
-		Attended: card.attended, Unrated: card.unrated, Leavers: card.leavers,
+		Attended: card.attended, Unrated: card.unrated, Unlisted: card.unlisted, Leavers: card.leavers,
 		Departures: card.departures, Unrecorded: card.unrecorded, ResultID: card.resultID,
 	}
 	people := 0

@@ -36,9 +36,9 @@ type Config struct {
 type Host interface {
 	// Now returns the time of the loop's present turn.
 	Now() time.Time
-	// DirectoryDown reports whether Redis is out of reach, so that a player who reloads
-	// their page cannot find their seat.
-	DirectoryDown() bool
+	// Obstructed reports whether a player who reloads their page may be unable to reach their
+	// seat, because Redis or a gateway is failing.
+	Obstructed() bool
 	// SeatsChanged says that the last checkpoint is out of date.
 	SeatsChanged()
 	// Ended is called once, unless the match is dropped.

@@ -24,6 +24,7 @@ func (m *Match) DeparturesRecorded(number int) { m.scorecard.recorded(number) }
 // NoteUnlisted notes that Redis has been without the room's record. A player who had no link
 // may have looked for their seat meanwhile, and been told that the match is over.
 func (m *Match) NoteUnlisted() {
+	m.scorecard.unlisted = true
 	for i := range m.seats {
 		if s := &m.seats[i]; s.Player != "" && !s.linked() {
 			s.attendance.unconfirmed = true

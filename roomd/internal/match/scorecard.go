@@ -35,6 +35,9 @@ type scorecard struct {
 	attended bool               // Somebody has joined.
 	unrated  bool               // The queue is rated, and this match can no longer be.
 	leavers  []control.Standing // those who left a rated match
+	// unlisted is set once Redis has lost the room. It may also have forgotten for good that a
+	// player is seated here, and then they cannot come back after a reload.
+	unlisted bool
 
 	departures int
 	unrecorded []Departure // Its elements are never changed, so that a capture can share them.
@@ -53,6 +56,9 @@ func (c *scorecard) noteAttendance(s *seat) {
 	a := &s.attendance
 	if a.unconfirmed && s.linked() && c.match.authority.Heard(s.Seat) {
 		a.unconfirmed = false
+	}
+	if s.stream == nil && (c.unlisted || c.match.config.Host.Obstructed()) {
+		a.cutOff = true
 	}
 	if a.keptAway(s) {
 		a.keptAwayFor += c.match.tickLength

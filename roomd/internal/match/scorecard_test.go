@@ -47,7 +47,24 @@ func TestWhoseFaultAnAbsenceFromARatedDuelIs(t *testing.T) {
 		{"their gateway dies", func(_ *stage, bo *client) { bo.Closed(true) }, false, false},
 		{"their gateway freezes", func(_ *stage, bo *client) { bo.stalled = true }, false, false},
 		{"they reload while Redis is down", func(s *stage, bo *client) {
-			s.redisDown = true
+			s.obstructed = true
+			bo.Closed(false)
+		}, false, false},
+		{"Redis is down for a moment while they reload", func(s *stage, bo *client) {
+			bo.Closed(false)
+			s.obstructed = true
+			s.playFor(time.Second)
+			s.obstructed = false
+		}, false, false},
+		{"Redis is down while they play, and then they hang up", func(s *stage, bo *client) {
+			s.obstructed = true
+			s.playFor(10 * time.Second)
+			s.obstructed = false
+			bo.Closed(false)
+		}, true, true},
+		{"they reload after Redis has lost the room", func(s *stage, bo *client) {
+			s.NoteUnlisted()
+			s.playFor(time.Second)
 			bo.Closed(false)
 		}, false, false},
 		{"they reload while Redis has lost the room", func(s *stage, bo *client) {

@@ -42,11 +42,11 @@ func recordFor(change func(*queue.Queue)) *cluster.Room {
 // A stage is a match's host and loop.
 type stage struct {
 	*Match
-	t         *testing.T
-	elapsed   time.Duration
-	redisDown bool
-	ending    *Ending
-	clients   []*client
+	t          *testing.T
+	elapsed    time.Duration
+	obstructed bool
+	ending     *Ending
+	clients    []*client
 }
 
 func newStage(t *testing.T, record *cluster.Room) *stage {
@@ -66,7 +66,7 @@ func begin(t *testing.T, change func(*queue.Queue)) *stage {
 }
 
 func (s *stage) Now() time.Time                    { return time.Unix(1e9, 0).Add(s.elapsed) }
-func (s *stage) DirectoryDown() bool               { return s.redisDown }
+func (s *stage) Obstructed() bool                  { return s.obstructed }
 func (s *stage) Ended(e Ending)                    { s.ending = &e }
 func (s *stage) Warn(message string, err error)    { s.t.Errorf("%s: %v", message, err) }
 func (s *stage) SeatsChanged()                     {}

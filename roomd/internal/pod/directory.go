@@ -123,7 +123,7 @@ func (d *directory) heartbeat(ctx context.Context, e ownership.Heartbeat) (clust
 	self.Load, self.Overloaded = loop.TakeLoad(d.loops)
 	d.Metrics.noteState(self.PodState)
 	orders, err := d.Store.Fleet.Heartbeat(ctx, self)
-	d.redisDown.Store(err != nil)
+	d.obstructed.Store(err != nil || orders.Obstructed)
 	return orders, err
 }
 

@@ -48,7 +48,7 @@ func newHostedRoom(s *shared, l *loop.Loop, e ownership.Open) *hostedRoom {
 
 var _ match.Host = (*hostedRoom)(nil)
 
-func (h *hostedRoom) DirectoryDown() bool { return h.pod.redisDown.Load() }
+func (h *hostedRoom) Obstructed() bool { return h.pod.obstructed.Load() }
 
 func (h *hostedRoom) SeatsChanged() {
 	if !h.seatsChanged {

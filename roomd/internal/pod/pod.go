@@ -94,8 +94,8 @@ type shared struct {
 	tasks *tasks
 	// post gives the state machine an event.
 	post func(ownership.Event)
-	// redisDown is set while heartbeats fail.
-	redisDown atomic.Bool
+	// obstructed is set while heartbeats fail, or say that a gateway cannot bring players here.
+	obstructed atomic.Bool
 }
 
 // New returns a pod that has yet to register.

@@ -1,5 +1,5 @@
 // Package fleet keeps the pods: their leases, their drains, and the ledger of the seats and
-// the memory that each has reserved for rooms.
+// the memory that each has reserved for rooms. It also keeps the gateways' leases.
 package fleet
 
 import (
@@ -29,7 +29,8 @@ func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
 // script makes a script that has names for [keys.Fleet], and whose first argument is a pod.
 func script(body string) *redis.Script {
 	return lua.Script(`
-		local pods, instances, leases, used, ledger, starts, marks, rooms, states, edition, usedMemory, memoryLedger = unpack(KEYS)
+		local pods, instances, leases, used, ledger, starts, marks, rooms, states, edition, usedMemory, memoryLedger,
+			gateways, unreached = unpack(KEYS)
 		local pod = ARGV[1]
 	` + body)
 }
@@ -43,7 +44,7 @@ const (
 )
 
 var heartbeatScript = script(`
-	local instance, description, lease, state = unpack(ARGV, 2)
+	local instance, description, lease, state, lostGatewayMemory = unpack(ARGV, 2)
 	if redis.call('HGET', instances, pod) ~= instance then
 		local deadline = redis.call('ZSCORE', leases, pod)
 		if deadline and tonumber(deadline) > now() then return {'taken'} end
@@ -68,11 +69,12 @@ var heartbeatScript = script(`
 		end
 	end
 	table.insert(reply, 1, spare == instance and 'spare' or drain == instance and 'drain' or 'ok')
+	table.insert(reply, 2, ` + isObstructed + ` and 'obstructed' or 'clear')
 	return reply`)
 
 // Heartbeat renews a pod's lease, even one that was resigned.
 func (s *Store) Heartbeat(ctx context.Context, p cluster.Pod) (cluster.Orders, error) {
-	args := []any{p.ID, p.Instance, record.Encode(p), cluster.PodLease.Milliseconds(), record.Encode(p.PodState)}
+	args := []any{p.ID, p.Instance, record.Encode(p), cluster.PodLease.Milliseconds(), record.Encode(p.PodState), lostGatewayMemory.Milliseconds()}
 	reply, err := heartbeatScript.Run(ctx, s.redis, keys.Fleet(p.ID), args...).StringSlice()
 	if err != nil {
 		return cluster.Orders{}, err
@@ -80,7 +82,7 @@ func (s *Store) Heartbeat(ctx context.Context, p cluster.Pod) (cluster.Orders, e
 	if reply[0] == "taken" {
 		return cluster.Orders{}, cluster.ErrPodTaken
 	}
-	return cluster.Orders{Ledger: reply[1:], Drain: reply[0] != "ok", Spare: reply[0] == "spare"}, nil
+	return cluster.Orders{Drain: reply[0] != "ok", Spare: reply[0] == "spare", Obstructed: reply[1] == "obstructed", Ledger: reply[2:]}, nil
 }
 
 var resignScript = script(`

@@ -20,6 +20,12 @@ const (
 	FleetRooms = fleetTag + "rooms"
 )
 
+// The keys of the fleet that gateways write.
+const (
+	FleetGateways  = fleetTag + "gateways"
+	FleetUnreached = fleetTag + "unreached"
+)
+
 // Ledger holds the seats that each room has reserved on a pod.
 func Ledger(pod string) string { return fleetTag + "ledger:" + pod }
 
@@ -37,10 +43,13 @@ func Ledger(pod string) string { return fleetTag + "ledger:" + pod }
 //	edition     string  changes whenever a pod registers or is forgotten
 //	memory      hash    pod → the sum of its memory ledger
 //	memory:POD  hash    room → bytes, if the pod has a limit
+//	gateways    sorted  a gateway's process by the deadline of its lease
+//	unreached   sorted  a pod that some gateway cannot reach, by when that report expires
 func Fleet(pod string) []string {
 	return []string{
 		FleetPods, fleetTag + "instances", fleetTag + "leases", fleetTag + "used", Ledger(pod), fleetTag + "starts",
 		FleetMarks, FleetRooms, fleetTag + "states", fleetTag + "edition", fleetTag + "memory", fleetTag + "memory:" + pod,
+		FleetGateways, FleetUnreached,
 	}
 }
 
