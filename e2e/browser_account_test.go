@@ -14,6 +14,7 @@ import (
 )
 
 func TestBrowserSignsInWithAStudiosTokenWhenGuestsAreOff(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		const key = "a studio's key of at least thirty-two bytes"
 		t.Setenv("TICKYARD_JWT_KEY", key)

@@ -13,6 +13,7 @@ import (
 )
 
 func TestBrowserIdleInTheLobbyIsTakenIntoABackendsMatch(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		admin := netip.AddrPortFrom(testenv.ServerIP, 8081).String()
 		b := openTab(t, startSite(t, "fast", "--admin-listen", admin).url)

@@ -106,6 +106,7 @@ const replay = `(async () => {
 })()`
 
 func TestBrowserDrawsAnyFrameOfBrawlOnAPhone(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		b := openTab(t, startSite(t, "fast").url+"/?queue=bench", chromedp.EmulateMobile, chromedp.EmulateTouch)
 		b.awaitDoll()

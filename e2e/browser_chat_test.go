@@ -21,6 +21,7 @@ func (b *tab) say(text string) {
 }
 
 func TestBrowsersChatAndWhatTheySayStaysText(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		const message = "\u2069\u202e<img src=x onerror=alert(1)> مرحبا"
 		url := startSite(t, "fast").strictly(t, nil)

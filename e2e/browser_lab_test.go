@@ -66,6 +66,7 @@ func (s site) bundleOf(t *testing.T, game string) string {
 }
 
 func TestBrowserLabFitsALaptopAndSaysWhenItWaitsForSnapshots(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		b := openTab(t, startSite(t, "fast").url+"/lab/?game=brawl&players=8&rtt=250&bandwidth=10&ticks=120")
 		b.do(chromedp.EmulateViewport(1280, 800))
@@ -76,6 +77,7 @@ func TestBrowserLabFitsALaptopAndSaysWhenItWaitsForSnapshots(t *testing.T) {
 }
 
 func TestBrowserLabPlaysTheRunOfTheCommandThatItShows(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		const query = "players=4&seed=7&rtt=250&jitter=30&loss=10%25&reorder=0.05&duplicate=0.05&bandwidth=200&redundancy=4&ticks=600"
 		url := startSite(t, "fast").strictly(t, nil)
@@ -104,6 +106,7 @@ func TestBrowserLabPlaysTheRunOfTheCommandThatItShows(t *testing.T) {
 }
 
 func TestBrowserLabIsDrivenByTheKeyboard(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		b := openTab(t, startSite(t, "fast").url)
 		b.click(`a[href="lab/"]`)
@@ -138,6 +141,7 @@ func TestBrowserLabIsDrivenByTheKeyboard(t *testing.T) {
 }
 
 func TestBrowserLabShowsHighWaterMisconfirming(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		b := openTab(t, startSite(t, "fast").url+"/lab/?speed=4")
 		b.click(`#presets [value="Mis-confirm"]`)
@@ -156,6 +160,7 @@ func TestBrowserLabShowsHighWaterMisconfirming(t *testing.T) {
 }
 
 func TestBrowserLabFreezesAndScrubs(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		const picture = `new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(() =>
 			resolve(["pawns", "wire", "ribbon"].map((id) => document.getElementById(id).toDataURL()).join()))))`
@@ -192,6 +197,7 @@ func TestBrowserLabFreezesAndScrubs(t *testing.T) {
 }
 
 func TestBrowserLabSaysWhatIsWrongWithItsURL(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		b := openTab(t, startSite(t, "fast").url+"/lab/?game=<b>chess</b>&loss=lots&players=99&rtt=40")
 		b.awaitText(`game is "<b>chess</b>"; it must be one of`)
@@ -202,6 +208,7 @@ func TestBrowserLabSaysWhatIsWrongWithItsURL(t *testing.T) {
 }
 
 func TestBrowserLabReportsAPanic(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		// Go panics at the first step of a lab that was never started.
 		b := openTab(t, startSite(t, "fast").strictly(t, map[string]http.HandlerFunc{
@@ -213,6 +220,7 @@ func TestBrowserLabReportsAPanic(t *testing.T) {
 }
 
 func TestBrowserLabDrawsThePawnsOfAGameWithNoProjection(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		s := startSite(t, "fast")
 		b := openTab(t, s.strictly(t, map[string]http.HandlerFunc{

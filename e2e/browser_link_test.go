@@ -71,6 +71,7 @@ func TestBrowsersPlayOnWebRTC(t *testing.T) {
 }
 
 func TestBrowsersPlayWithWebRTCTurnedOff(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		s := startSite(t, "fast")
 		for _, b := range playPair(t, s.url+"/?queue=pair&webrtc=0", "WebSocket") {
@@ -82,6 +83,7 @@ func TestBrowsersPlayWithWebRTCTurnedOff(t *testing.T) {
 }
 
 func TestBrowsersPlayWithUDPBlocked(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		s := startSite(t, "fast")
 		s.udp.Set(testenv.Conditions{Silent: true})

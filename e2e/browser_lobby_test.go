@@ -13,6 +13,7 @@ import (
 )
 
 func TestBrowserGoesFromTheLobbyToAResult(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		const name = "<b>x</b> שלום 민준 🎈"
 		b := openTab(t, startSite(t, "fast").strictly(t, nil)+"/?queue=nonesuch")
@@ -42,6 +43,7 @@ func TestBrowserGoesFromTheLobbyToAResult(t *testing.T) {
 }
 
 func TestBrowserKeepsItsSeatThroughAReloadUntilItLeaves(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		const place = "[tickyard.player.id, probe.match.room, probe.match.seat].join()"
 		b := openTab(t, startSite(t, "fast").url)
@@ -66,6 +68,7 @@ func TestBrowserKeepsItsSeatThroughAReloadUntilItLeaves(t *testing.T) {
 }
 
 func TestBrowserSaysWhenItIsCutOff(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		s := startSite(t, "fast")
 		b := openTab(t, s.url+"/?queue=solo")
@@ -76,6 +79,7 @@ func TestBrowserSaysWhenItIsCutOff(t *testing.T) {
 }
 
 func TestBrowserUsesTheSDKFromAnotherOrigin(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		page := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			_, _ = w.Write([]byte("<!doctype html><title>A studio's own page</title>"))

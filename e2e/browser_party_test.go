@@ -27,6 +27,7 @@ func (b *tab) awaitMembers(n int) {
 }
 
 func TestBrowsersFormAPartyByLinkAndPlayOnOneTeam(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		leader := openTab(t, startSite(t, "fast").strictly(t, nil))
 		leader.fill("#name", hostileName)
@@ -59,6 +60,7 @@ func TestBrowsersFormAPartyByLinkAndPlayOnOneTeam(t *testing.T) {
 }
 
 func TestBrowsersPlayInAPrivateRoomThatItsHostStarts(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		url := startSite(t, "fast").strictly(t, nil)
 		host, friend := openTab(t, url), openTab(t, url)

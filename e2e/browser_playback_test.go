@@ -62,6 +62,7 @@ func (b *tab) choose(id string, value any) {
 }
 
 func TestBrowserPlaysARecordedMatch(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		dir := t.TempDir()
 		s := startSite(t, "fast", "--replay-dir", dir)

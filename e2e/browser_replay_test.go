@@ -87,6 +87,7 @@ func replayNatively() (totals replays) {
 type comparison struct{ Chromium, Native replays }
 
 func TestBrowserReplaysAsTheServerWould(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		s := startSite(t, "fast")
 		b := openTab(t, s.url+"/lobby/icon.svg") // of the site's origin, and runs nothing

@@ -12,6 +12,7 @@ import (
 )
 
 func TestBrowsersDuelForARatingAndHaveARematch(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		url := startSite(t, "fast").strictly(t, nil)
 		ada, bo := openTab(t, url), openTab(t, url)
@@ -57,6 +58,7 @@ func TestBrowsersDuelForARatingAndHaveARematch(t *testing.T) {
 }
 
 func TestBrowserTakesABotsSeatInAnArenaAndLeavesWithAResult(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		url := startSite(t, "fast").strictly(t, nil)
 		first := openTab(t, url+"/?queue=pit")

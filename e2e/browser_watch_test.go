@@ -13,6 +13,7 @@ import (
 )
 
 func TestBrowserWatchesByALinkAndThroughAMove(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		back := startBacking(t)
 		at := func(port uint16) string { return netip.AddrPortFrom(testenv.ServerIP, port).String() }

@@ -28,6 +28,7 @@ func figuresFrom(scene []byte) (f lab.Figures) {
 }
 
 func TestTheGateAsWebAssembly(t *testing.T) {
+	t.Parallel()
 	libraries := map[string]*library{}
 	for _, s := range golden.Scenarios(t) {
 		if libraries[s.Game] == nil {
@@ -51,6 +52,7 @@ const gateInBrowser = `(async (bundle, settings, ticks) => {
 })(%q, %q, %d)`
 
 func TestTheGateInABrowser(t *testing.T) {
+	t.Parallel()
 	testenv.Isolate(t, func() {
 		site := startSite(t, "fast")
 		tab := openTab(t, site.url+"/lobby/icon.svg")

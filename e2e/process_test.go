@@ -2,6 +2,9 @@
 
 // Package e2e tests the product as its users meet it: as processes, through
 // its ports and in real browsers.
+//
+// A test calls t.Parallel if it only waits on conditions. One that measures time, or keeps
+// both cores busy, runs alone.
 package e2e
 
 import (

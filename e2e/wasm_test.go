@@ -61,6 +61,7 @@ func (l *library) memory(at, size uint64) []byte {
 // standard: given what a native predictor is given, it must send the same packets
 // and draw the same frames, through every rewind on a rough network.
 func TestThePlayersWebAssemblyPredictsExactlyAsGoDoes(t *testing.T) {
+	t.Parallel()
 	for _, handle := range []*game.Game{bumper.Game, brawl.Game} {
 		g := testgame.Sim(handle)
 		lib := loadLibrary(t, filepath.Join(stock.bundles(), g.Name, "game.wasm"))
