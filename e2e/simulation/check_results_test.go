@@ -198,14 +198,15 @@ func (w *resultWatch) checkKept(h *resultHistory) {
 }
 
 // checkNotContradicted checks that, once a player has been told how a match ended, the match
-// is rated by that result or not at all. A result that Redis has lost no longer counts.
+// is rated by that result or not at all. A result that Redis has lost no longer counts. Nor does
+// what a player hears from a copy of the match that Redis brought back, if they heard the result too.
 func (w *resultWatch) checkNotContradicted(st *stay) {
 	told := st.last.Result
 	if told == nil && st.last.Code != control.RoomClosed {
 		return
 	}
 	for _, h := range w.all {
-		if h.Room != st.room || !h.Rated || (told != nil && told.ID == h.ID) || w.stored(h.ID) == nil {
+		if h.Room != st.room || !h.Rated || st.player.wasTold(h.ID) || w.stored(h.ID) == nil {
 			continue
 		}
 		heard := fmt.Sprintf("%q", st.last.Message)
@@ -214,6 +215,10 @@ func (w *resultWatch) checkNotContradicted(st *stay) {
 		}
 		w.cluster.violate("%s was told %s, and the match was rated as %s", st.player.id, heard, describe(h.Result))
 	}
+}
+
+func (p *player) wasTold(resultID string) bool {
+	return slices.ContainsFunc(p.stays, func(st *stay) bool { return st.last.Result != nil && st.last.Result.ID == resultID })
 }
 
 // checkOnePerStay checks that a player has no more results from a room than stays in it. It

@@ -31,7 +31,7 @@ func (c *testCluster) beginFault(undo func(), format string, args ...any) (end f
 		c.Tracef("OVER: "+format, args...)
 		undo()
 		c.activeFaults--
-		c.calmSince = c.Elapsed()
+		c.calmSince = max(c.calmSince, c.Elapsed())
 	}
 }
 
@@ -40,7 +40,7 @@ func (c *testCluster) calmFor() time.Duration {
 	if c.activeFaults > 0 {
 		return 0
 	}
-	return c.Elapsed() - c.calmSince
+	return max(0, c.Elapsed()-c.calmSince)
 }
 
 func (c *testCluster) lostWritesSince(t time.Duration) bool {
@@ -53,7 +53,7 @@ func (c *testCluster) reachable(p *virtual.Process) bool {
 
 func (c *testCluster) crash(p *virtual.Process) {
 	c.Tracef("FAULT: %v is killed", p)
-	c.calmSince = c.Elapsed()
+	c.calmSince = max(c.calmSince, c.Elapsed())
 	p.Kill()
 }
 
@@ -104,7 +104,10 @@ func (c *testCluster) isolate(p *virtual.Process) (heal func()) {
 func (c *testCluster) slow(from, to *virtual.Process, jitter time.Duration) (heal func()) {
 	path := c.Path(from, to)
 	path.Jitter = jitter
-	return c.beginFault(func() { path.Jitter = 0 }, "messages from %v to %v take up to %v", from, to, jitter)
+	return c.beginFault(func() {
+		path.Jitter = 0
+		c.calmSince = max(c.calmSince, c.Elapsed()+jitter) // Messages that are on their way are still late.
+	}, "messages from %v to %v take up to %v", from, to, jitter)
 }
 
 // lose drops a share of the requests and replies from one process to another.

@@ -140,7 +140,7 @@ func (s *storm) clearUp() {
 		s.startPod(podSettings{build: build})
 	}
 	s.Tracef("the faults have stopped")
-	s.calmSince = s.Elapsed()
+	s.calmSince = max(s.calmSince, s.Elapsed())
 }
 
 // later ends a fault after a seeded time, or when the storm is over. Short faults are likelier.
