@@ -179,3 +179,25 @@ func TestAPodTakesOnlyTheRoomsThatItHasMemoryFor(t *testing.T) {
 	another := s.addPod(podSettings{})
 	s.await("the other matches to start", time.Second, func() bool { return len(another.rooms()) == 2 })
 }
+
+func TestARoomThatNoLedgerListsIsRestoredWhenItsPlayersLookForIt(t *testing.T) {
+	for name, podIsForgotten := range map[string]bool{"its pod is in the fleet": false, "its pod is not": true} {
+		t.Run(name, func(t *testing.T) {
+			s := newScript(t, largeGame, endless)
+			first := s.addPod(podSettings{})
+			players := s.seatPlayers(duel, 2, playerSettings{})
+			s.addPod(podSettings{})
+
+			// This is how things stand if a pod dies just after it has written a room back.
+			if err := s.store.Fleet.Release(t.Context(), first.id, players[0].stay().room); err != nil {
+				t.Fatal(err)
+			}
+			if podIsForgotten {
+				s.isolate(first.Process) // No gateway can prove it gone, so the sweep comes first.
+			}
+			s.crashPod(first)
+			s.awaitSameSeats(resumeWithin, players...)
+			s.finish()
+		})
+	}
+}

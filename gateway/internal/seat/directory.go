@@ -20,6 +20,7 @@ type directory struct {
 	detector *crashDetector
 	polls    *sched.SingleFlight[string, session.Location] // by room
 	restores *sched.SingleFlight[restoreRequest, bool]
+	orphans  *sched.SingleFlight[string, error] // by room
 }
 
 type restoreRequest struct{ room, heir string }
@@ -29,12 +30,16 @@ func newDirectory(life context.Context, s *Services, detector *crashDetector) *d
 		Services: s, life: life, detector: detector,
 		polls:    sched.NewSingleFlight[string, session.Location](s.Scheduler),
 		restores: sched.NewSingleFlight[restoreRequest, bool](s.Scheduler),
+		orphans:  sched.NewSingleFlight[string, error](s.Scheduler),
 	}
 }
 
 func (d *directory) locate(ctx context.Context, e session.Locate) session.Located {
 	located := session.Located{Query: e.Query, Location: d.readLocation(ctx, e.Claim.Room)}
 	room := located.Room
+	if room != nil && room.State == cluster.Running && room.Heir == "" && (located.Gone || !located.Pod.Live()) {
+		d.reportOrphan(room)
+	}
 	switch {
 	case room == nil:
 		located.Pod = d.findPod(ctx, e.LastPod)
@@ -43,6 +48,13 @@ func (d *directory) locate(ctx context.Context, e session.Locate) session.Locate
 		located.Latecomer, located.Err = d.latecomer(ctx, e.Claim)
 	}
 	return located
+}
+
+// reportOrphan does not wait, and after a failure the player's next join tries again.
+func (d *directory) reportOrphan(room *cluster.Room) {
+	d.Scheduler.Go(func() {
+		d.orphans.Do(d.life, room.Room, func() error { return d.Store.Fleet.ReportOrphan(d.life, room) })
+	})
 }
 
 func (d *directory) poll(ctx context.Context, e session.Poll) session.Located {
@@ -72,12 +84,12 @@ func (d *directory) readLocation(ctx context.Context, roomID string) session.Loc
 	}
 }
 
-// findPod returns the pod that has an id, or the zero pod.
+// findPod returns the pod that has an id and an address, or the zero pod.
 func (d *directory) findPod(ctx context.Context, id string) cluster.Pod {
 	if id == "" {
 		return cluster.Pod{}
 	}
-	return d.Catalog.Pod(ctx, func(p cluster.Pod) bool { return p.ID == id })
+	return d.Catalog.Pod(ctx, func(p cluster.Pod) bool { return p.ID == id && p.Address != "" })
 }
 
 func (d *directory) findHost(ctx context.Context, e session.FindHost) session.HostFound {

@@ -10,6 +10,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
 )
 
 // releaseMemory is Lua that frees the memory which room has reserved on pod.
@@ -47,16 +48,39 @@ func (s *Store) Reserve(ctx context.Context, placements ...cluster.Placement) ([
 	}))
 }
 
-var registerScript = script(`
-	local room, seats = ARGV[2], ARGV[3]
+// registerRoom is Lua that puts room in pod's ledger with its seats, and returns.
+const registerRoom = `
 	if redis.call('HSETNX', ledger, room, seats) == 1 then redis.call('HINCRBY', used, pod, seats) end
 	redis.call('ZADD', rooms, 0, room .. ' ' .. pod)
-	return 0`)
+	return 0`
+
+var registerScript = script(`
+	local room, seats = ARGV[2], ARGV[3]` + registerRoom)
 
 // Register puts a room that a pod is running back in its ledger, even if the pod is full.
 // The room's memory is not reserved, since the pod's heartbeats already count it.
 func (s *Store) Register(ctx context.Context, pod string, m cluster.Match) error {
 	return registerScript.Run(ctx, s.redis, keys.Fleet(pod), pod, m.Room, m.Queue.Seats()).Err()
+}
+
+var reportOrphanScript = script(`
+	local room, seats, instance, description = unpack(ARGV, 2)
+	if redis.call('HSETNX', instances, pod, instance) == 1 then
+		redis.call('HSET', pods, pod, description)
+		redis.call('HSET', starts, pod, string.format('%d', now()))
+		redis.call('ZADD', leases, now(), pod)
+		redis.call('SET', edition, string.format('%d +%s %s', now(), pod, instance))
+	end` + registerRoom)
+
+// ReportOrphan makes sure that the matchmakers' sweep finds a running room whose pod seems to be
+// lost. The sweep goes by the ledgers, and a pod can die between taking a room and registering it.
+//
+// If the fleet has forgotten the pod, it gets a placeholder with no address, whose lease has
+// expired. A pod that is alive after all replaces that with its next heartbeat.
+func (s *Store) ReportOrphan(ctx context.Context, r *cluster.Room) error {
+	placeholder := cluster.Pod{ID: r.Pod, Instance: "placeholder-" + r.Instance}
+	args := []any{r.Pod, r.Room, r.Queue.Seats(), placeholder.Instance, record.Encode(placeholder)}
+	return reportOrphanScript.Run(ctx, s.redis, keys.Fleet(r.Pod), args...).Err()
 }
 
 var releaseScript = script(`
