@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/testenv/expect"
 )
@@ -264,4 +265,19 @@ func TestTheScalersDrainClosesNoRoomThatHasNowhereToGo(t *testing.T) {
 	s.addPod(podSettings{})
 	s.await("both rooms to move", 5*time.Second, func() bool { return len(spare.rooms()) == 0 })
 	s.awaitSameSeats(time.Second, s.players...)
+}
+
+func TestAnOrderToDrainOutlastsAnOutageInWhichThePodIsForgotten(t *testing.T) {
+	s := newScript(t, smallGame, endless)
+	drained := s.addPod(podSettings{})
+	s.orderDrain(drained, true)
+	s.run(time.Second)
+
+	heal := s.partition(drained.Process, s.redis.Process)
+	s.await("the pod to be forgotten", 10*time.Second, func() bool { return len(must(s.store.Fleet.Pods(t.Context()))) == 0 })
+	heal()
+	s.run(5 * time.Second)
+	pods := must(s.store.Fleet.Pods(t.Context()))
+	expect.Equal(t, "who has drained the pod", must(s.store.Fleet.Drainers(t.Context(), pods))[drained.id], cluster.Operator)
+	s.finish()
 }

@@ -34,6 +34,8 @@ type Pod struct {
 	Lapsed     time.Duration `json:"-"` // since its lease ended; negative while it lasts
 	// Resigned says that its lease was ended on purpose, because its process is stopping or gone.
 	Resigned bool `json:"-"`
+	// DrainedBy is whose order to drain the pod is following. Only its own heartbeats have it.
+	DrainedBy Drainer `json:"-"`
 }
 
 // A PodState is what each of a pod's heartbeats says.

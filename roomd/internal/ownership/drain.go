@@ -49,6 +49,17 @@ type drain struct {
 
 func (d *drain) active() bool { return d.stopping || d.ordered }
 
+func (d *drain) orderedBy() cluster.Drainer {
+	switch {
+	case !d.ordered:
+		return cluster.Nobody
+	case d.spare:
+		return cluster.Scaler
+	default:
+		return cluster.Operator
+	}
+}
+
 // mayCloseRooms reports whether a room that cannot move is closed in the end.
 func (d *drain) mayCloseRooms() bool { return d.stopping || (d.ordered && !d.spare) }
 

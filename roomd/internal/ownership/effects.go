@@ -16,6 +16,7 @@ type (
 	// Heartbeat renews the pod's lease.
 	Heartbeat struct {
 		Draining    bool
+		DrainedBy   cluster.Drainer
 		RoomsMemory int64
 		Request[cluster.Orders]
 	}

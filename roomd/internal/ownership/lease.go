@@ -34,7 +34,10 @@ func (l *lease) renew() {
 		l.timer = timer{}
 		l.sentAt = p.now
 		l.outdated = false
-		p.emit(Heartbeat{Draining: p.drain.active(), RoomsMemory: p.roomsMemory(), Request: Request[cluster.Orders]{l.renewed}})
+		p.emit(Heartbeat{
+			Draining: p.drain.active(), DrainedBy: p.drain.orderedBy(), RoomsMemory: p.roomsMemory(),
+			Request: Request[cluster.Orders]{l.renewed},
+		})
 	}
 }
 

@@ -120,6 +120,7 @@ func (d *directory) heartbeat(ctx context.Context, e ownership.Heartbeat) (clust
 	defer cancel()
 	self := d.self
 	self.Draining, self.RoomsMemory = e.Draining, e.RoomsMemory
+	self.DrainedBy = e.DrainedBy
 	self.Load, self.Overloaded = loop.TakeLoad(d.loops)
 	d.Metrics.noteState(self.PodState)
 	orders, err := d.Store.Fleet.Heartbeat(ctx, self)

@@ -44,7 +44,7 @@ const (
 )
 
 var heartbeatScript = script(`
-	local instance, description, lease, state, lostGatewayMemory = unpack(ARGV, 2)
+	local instance, description, lease, state, lostGatewayMemory, isDrained, isSpare = unpack(ARGV, 2)
 	if redis.call('HGET', instances, pod) ~= instance then
 		local deadline = redis.call('ZSCORE', leases, pod)
 		if deadline and tonumber(deadline) > now() then return {'taken'} end
@@ -52,6 +52,9 @@ var heartbeatScript = script(`
 		redis.call('HSET', instances, pod, instance)
 		redis.call('HSET', starts, pod, string.format('%d', now()))
 		redis.call('SET', edition, string.format('%d +%s %s', now(), pod, instance))
+		-- A pod that was forgotten while it was out of reach brings its order to drain back.
+		if isDrained == '1' then redis.call('HSET', marks, pod, instance) end
+		if isSpare == '1' then redis.call('HSET', marks, pod .. ' spare', instance) end
 	end
 	redis.call('HSET', states, pod, state)
 	redis.call('ZADD', leases, now() + lease, pod)
@@ -74,7 +77,10 @@ var heartbeatScript = script(`
 
 // Heartbeat renews a pod's lease, even one that was resigned.
 func (s *Store) Heartbeat(ctx context.Context, p cluster.Pod) (cluster.Orders, error) {
-	args := []any{p.ID, p.Instance, record.Encode(p), cluster.PodLease.Milliseconds(), record.Encode(p.PodState), lostGatewayMemory.Milliseconds()}
+	args := []any{
+		p.ID, p.Instance, record.Encode(p), cluster.PodLease.Milliseconds(), record.Encode(p.PodState),
+		lostGatewayMemory.Milliseconds(), p.DrainedBy != cluster.Nobody, p.DrainedBy == cluster.Scaler,
+	}
 	reply, err := heartbeatScript.Run(ctx, s.redis, keys.Fleet(p.ID), args...).StringSlice()
 	if err != nil {
 		return cluster.Orders{}, err
