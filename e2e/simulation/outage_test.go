@@ -141,6 +141,19 @@ func TestNobodyLosesRatingWhoReloadsOntoAGatewayThatCannotBringThemBack(t *testi
 	}
 }
 
+func TestADuelOnWebRTCWhosePodIsCutOffForAWhileIsNotRated(t *testing.T) {
+	s := newScript(t, smallGame, 20*time.Second)
+	pod := s.addPod(podSettings{})
+	player := s.seatPlayers(duel, 2, playerSettings{webRTC: true})[0]
+
+	heal := s.isolate(pod.Process)
+	s.run(9 * time.Second) // The data channels outlast this.
+	heal()
+	told := s.awaitLastWord(15*time.Second, player).Result
+	s.finish()
+	expect.Equal(t, "the match is rated", told.Rated, false)
+}
+
 func TestAPlayerWhoGoesAwayAfterAGatewayIsReplacedStillLoses(t *testing.T) {
 	s := newScript(t, smallGame, 15*time.Second)
 	s.addPod(podSettings{})

@@ -130,6 +130,12 @@ func (r *Room) Heard(i int) bool {
 	return p != nil && p.heard
 }
 
+// HeardLately reports whether a seat's client has sent a packet within [netcode.Silence].
+func (r *Room) HeardLately(i int) bool {
+	p := r.seats[i].peer
+	return p != nil && p.listening()
+}
+
 // Receive takes a packet from a seat's client. An error is a [netcode.Drop].
 func (r *Room) Receive(i int, via netcode.Links, packet []byte) error {
 	s := &r.seats[i]

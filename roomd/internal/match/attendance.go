@@ -43,7 +43,7 @@ func (a *attendance) attached(stream *Stream) {
 // keptAway reports whether the seat's player could not play just now if they tried.
 func (a *attendance) keptAway(s *seat) bool {
 	switch {
-	case s.link() == linkWebRTC:
+	case s.link() == linkWebRTC && s.match.authority.HeardLately(s.Seat):
 		return false
 	case a.lastStream != nil && a.lastStream.link.Stalled():
 		return true
