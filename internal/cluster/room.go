@@ -82,8 +82,9 @@ type Room struct {
 	Instance      string
 	Build, Bundle string
 	Outcome       Outcome
-	// Restores counts the times that the room has been restored, after each of which its clients
-	// start afresh. Crashes counts the latest of those that each came soon after the one before.
+	// Restores counts the times that the room has been restored or placed again, after each of
+	// which its clients start afresh. Crashes counts the latest restores that each came soon after
+	// the one before.
 	Restores, Crashes int
 	Heir              string // the pod that will restore it if a player comes, or empty
 }

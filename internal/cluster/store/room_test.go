@@ -25,6 +25,15 @@ func (f fixture) place(m cluster.Match, from cluster.Owner, p cluster.Pod) *clus
 	return room
 }
 
+func TestARoomThatIsPlacedAgainGivesItsClientsANewEpoch(t *testing.T) {
+	onEachRedis(t, func(_ context.Context, _ *testing.T, f fixture) {
+		match := matchOf(ticketOf("ada"))
+		first := f.place(match, cluster.Owner{}, f.pod("a", 8))
+		second := f.place(match, first.Owner, f.pod("b", 8))
+		f.expect("restores", []int{first.Restores, second.Restores}, []int{0, 1})
+	})
+}
+
 func TestABurstFillsAPodExactly(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, _ *testing.T, f fixture) {
 		pod := f.pod("a", 20)

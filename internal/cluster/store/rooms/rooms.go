@@ -139,6 +139,8 @@ var placeScript = lua.Script(`
 	if (not state and formerToken == '') or (state == 'placed' and token == formerToken) then
 		redis.call('HSET', KEYS[1], 'v', format, 'state', 'placed', unpack(ARGV, 3))
 		redis.call('HINCRBY', KEYS[1], 'epoch', 1)
+		-- Redis may have forgotten that the first pod started it. Its clients then need a new epoch.
+		if state then redis.call('HINCRBY', KEYS[1], 'restores', 1) end
 	end
 	return redis.call('HMGET', KEYS[1], 'state', 'epoch', 'token', 'pod')`)
 
