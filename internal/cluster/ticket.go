@@ -113,7 +113,10 @@ type Holding struct {
 // An Asker is a connection that wants a match for its player.
 type Asker struct {
 	ID  string
-	New bool // the player has just asked, so it takes over from any other
+	New bool // the player has just asked, so it takes over from any that asked before
+	// At is when they asked, by the caller's clock. A request that is slow to reach Redis must not
+	// take over from a later one. Zero means that the order does not matter.
+	At time.Time
 }
 
 // Why a ticket is not in its queue.

@@ -17,8 +17,9 @@ import (
 func (v *Visitor) enqueue(ctx context.Context, e session.Enqueue) session.Enqueued {
 	ticket := e.Ticket
 	isNew := e.Asked
+	asker := cluster.Asker{ID: v.ConnectionID, New: e.Asked, At: v.Scheduler.Now()}
 	for range 2 {
-		held, err := v.Store.Queues.Enqueue(ctx, ticket, cluster.Asker{ID: v.ConnectionID, New: e.Asked})
+		held, err := v.Store.Queues.Enqueue(ctx, ticket, asker)
 		if err != nil {
 			return session.Enqueued{Ticket: ticket.ID, News: v.notQueued(err)}
 		}

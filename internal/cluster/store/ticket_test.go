@@ -44,6 +44,22 @@ func TestAskingForSomethingElseReplacesTheTicketAndItsConnection(t *testing.T) {
 	})
 }
 
+func TestARequestThatIsSlowToArriveDoesNotReplaceALaterOne(t *testing.T) {
+	onEachRedis(t, func(ctx context.Context, _ *testing.T, f fixture) {
+		now := time.Now()
+		earlier, later := ticketOf("ada"), ticketOf("ada")
+		earlier.Members[0].Data = []byte(`{"skin":2}`)
+		must(f.Queues.Enqueue(ctx, later, cluster.Asker{ID: "reloaded page", New: true, At: now}))
+
+		_, err := f.Queues.Enqueue(ctx, earlier, cluster.Asker{ID: "first page", New: true, At: now.Add(-2 * time.Second)})
+		f.expectError("the earlier request", err, cluster.ErrReplaced)
+		f.expect("tickets waiting", f.waitingIDs(), []cluster.TicketID{later.ID})
+
+		must(f.Queues.Enqueue(ctx, earlier, cluster.Asker{ID: "a gateway with a wrong clock", New: true, At: now.Add(-time.Hour)}))
+		f.expect("tickets waiting in the end", f.waitingIDs(), []cluster.TicketID{earlier.ID})
+	})
+}
+
 func TestATicketIsClaimedOnceAndNeverComesBack(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
 		ada := f.enqueue("ada")

@@ -53,15 +53,22 @@ func (s *Store) Holding(ctx context.Context, player string) (cluster.Holding, er
 	return held.Holding, err
 }
 
+// maxRequestDelay is how much older than the last one a request may be and still count as
+// overtaken by it. A larger difference means that some gateway's clock is wrong.
+const maxRequestDelay = 10 * time.Second
+
 // holdScript gives a player a ticket if they have nothing, and returns what they have. The
 // asker is empty for a party's other members. A connection that is only renewing changes
 // nothing once another connection has asked.
 var holdScript = lua.Script(`
-	local format, ticket, queue, request, life, asker, isNew = unpack(ARGV)
-	local lastAsker, heldTicket, heldRoom = unpack(redis.call('HMGET', KEYS[1], 'asker', 'ticket', 'room'))
+	local format, ticket, queue, request, life, asker, isNew, askedAt, maxDelay = unpack(ARGV)
+	local lastAsker, lastAskedAt, heldTicket, heldRoom = unpack(redis.call('HMGET', KEYS[1], 'asker', 'asked', 'ticket', 'room'))
+	local delay = (lastAskedAt or 0) - askedAt
+	local takesOver = isNew == '1' and (delay <= 0 or delay > tonumber(maxDelay))
 	local fresh = false
-	if asker == '' or isNew == '1' or not lastAsker or lastAsker == asker then
+	if asker == '' or takesOver or not lastAsker or lastAsker == asker then
 		if asker ~= '' then redis.call('HSET', KEYS[1], 'asker', asker) end
+		if takesOver then redis.call('HSET', KEYS[1], 'asked', askedAt) end
 		fresh = not heldTicket and not heldRoom
 		if fresh then redis.call('HSET', KEYS[1], 'v', format, 'ticket', ticket, 'queue', queue, 'ask', request) end
 		if not heldRoom then redis.call('PEXPIRE', KEYS[1], life) end
@@ -76,7 +83,11 @@ var holdScript = lua.Script(`
 // Hold gives a ticket to those of some members who have nothing, and returns what each has.
 func (s *Store) Hold(ctx context.Context, t cluster.Ticket, members []cluster.Member, request string, by cluster.Asker) ([]Held, error) {
 	replies, err := lua.Each(ctx, s.redis, holdScript, members, func(m cluster.Member) lua.Call {
-		return lua.Call{Keys: keys.Player(m.ID), Args: []any{record.Format, string(t.ID), t.Queue, request, holdLife.Milliseconds(), by.ID, by.New}}
+		args := []any{
+			record.Format, string(t.ID), t.Queue, request, holdLife.Milliseconds(),
+			by.ID, by.New, max(0, by.At.UnixMilli()), maxRequestDelay.Milliseconds(),
+		}
+		return lua.Call{Keys: keys.Player(m.ID), Args: args}
 	})
 	if err != nil {
 		return nil, err

@@ -114,7 +114,8 @@ func (s *Store) holdAll(ctx context.Context, t cluster.Ticket, members []cluster
 	cancelled := false
 	for i, h := range held {
 		other := h.Request != request || (by.ID == "" && h.Ticket != t.ID)
-		if h.Ticket == "" || !other {
+		overtaken := by.ID != "" && h.Asker != by.ID
+		if h.Ticket == "" || !other || overtaken {
 			continue
 		}
 		if _, err := s.Cancel(ctx, members[i].ID, h.Holding); err != nil {

@@ -106,7 +106,7 @@ func QueueStatus(queue string) string { return queueTag(queue) + "status" }
 // the seat was given for. They share a field because every release's scripts clear that
 // field when they give or take a seat, so it is never left over from an earlier one.
 //
-// It also names the connection that asked last (asker), and keeps that for a
+// It also names the connection that asked last (asker) and when (asked), and keeps that for a
 // while after the rest has gone, so that an older one cannot queue them again.
 func Player(player string) []string { return []string{prefix + "{player:" + player + "}"} }
 
