@@ -201,3 +201,22 @@ func TestARoomThatNoLedgerListsIsRestoredWhenItsPlayersLookForIt(t *testing.T) {
 		})
 	}
 }
+
+func TestARoomGetsAnotherHeirIfItsFirstComesBackWithAnotherBuild(t *testing.T) {
+	s := newScript(t, smallGame, endless)
+	first := s.addPod(podSettings{})
+	players := s.seatPlayers(duel, 2, playerSettings{})
+	heir := s.addPod(podSettings{})
+	reopen := []func(){players[0].closePage(), players[1].closePage()}
+	s.crashPod(first)
+	s.await("an heir", 5*time.Second, func() bool { return s.room(players[0]).Heir == heir.id })
+
+	s.crashPod(heir)
+	s.addPod(podSettings{id: heir.id, build: "another"})
+	s.addPod(podSettings{})
+	for _, back := range reopen {
+		back()
+	}
+	s.awaitSameSeats(5*time.Second, players...)
+	s.finish()
+}

@@ -69,7 +69,7 @@ func (f *Fleet) yieldTo(ctx context.Context, s *store.Store, sources []cluster.P
 	hosts := map[kind]*Hosts{}
 	var unplaced []*Hosts
 	for _, room := range rooms {
-		if f.takesRooms(room.Heir) {
+		if f.hasFitHeir(room) {
 			continue
 		}
 		k := kind{room.Queue.Name, room.Queue.Shape(), room.Build}
@@ -94,8 +94,13 @@ func (f *Fleet) sharesBuildWith(p cluster.Pod) bool {
 	})
 }
 
-func (f *Fleet) takesRooms(pod string) bool {
-	return slices.ContainsFunc(f.pods, func(p cluster.Pod) bool { return p.ID == pod })
+// hasFitHeir reports whether a room's heir takes rooms and has the room's build. It may have
+// restarted with another build since it was named.
+func (f *Fleet) hasFitHeir(room *cluster.Room) bool {
+	return slices.ContainsFunc(f.pods, func(p cluster.Pod) bool {
+		build, runs := p.Build(room.Queue.Game)
+		return p.ID == room.Heir && runs && build.Build == room.Build
+	})
 }
 
 // hostsOfRunning returns the pods that a running room could go to. Such rooms are spread, so

@@ -47,7 +47,7 @@ func ReserveForMove(ctx context.Context, s *store.Store, room *cluster.Room, pod
 }
 
 // NominateSuccessor names an heir for a running room that its own pod cannot restore. It does
-// nothing if the room has an heir that takes rooms, or if no pod has space for it yet.
+// nothing if the room has an heir that could restore it, or if no pod has space for it yet.
 func NominateSuccessor(ctx context.Context, s *store.Store, room *cluster.Room) error {
 	return NominateSuccessors(ctx, s, []*cluster.Room{room})
 }
@@ -62,7 +62,7 @@ func NominateSuccessors(ctx context.Context, s *store.Store, orphans []*cluster.
 		return err
 	}
 	fleet := NewFleet(pods, true)
-	orphans = slices.DeleteFunc(slices.Clone(orphans), func(r *cluster.Room) bool { return fleet.takesRooms(r.Heir) })
+	orphans = slices.DeleteFunc(slices.Clone(orphans), fleet.hasFitHeir)
 	for len(orphans) > 0 && err == nil { // A refusal counts as a room on that pod, so the pods run out.
 		var successions []rooms.Succession
 		successions, orphans, err = fleet.reserveHeirs(ctx, s, orphans)
