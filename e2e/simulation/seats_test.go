@@ -58,3 +58,20 @@ func TestAPlayerWhoIsBackfilledIntoTheArenaThatTheyJustLeftKeepsTheNewSeat(t *te
 	s.awaitSnapshots(time.Second, player)
 	expect.Equal(t, "seats that they have had", len(player.stays), 2)
 }
+
+func TestAPlayerWhomRedisHasQueuedTwiceDoesNotPlayThemselves(t *testing.T) {
+	s := newScript(t, smallGame, endless)
+	s.addPod(podSettings{})
+	player := s.enqueue(duel, 1, playerSettings{})[0]
+	s.run(time.Second)
+
+	// Redis keeps the ticket, and forgets whose it is.
+	s.directory.redis.Del(t.Context(), "tickyard:{player:"+player.id+"}")
+	player.keepsPlaying = true
+	s.crash(s.gateway.Process)
+	s.startGateway()
+	player.reload()
+	s.run(5 * time.Second)
+	expect.Equal(t, "the player's seats", len(player.stays), 0)
+	s.finish()
+}

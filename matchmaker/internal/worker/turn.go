@@ -147,6 +147,8 @@ func (t *turn) assignSeats(ctx context.Context, starting []startingMatch) (fresh
 		switch {
 		case len(tickets) < len(m.Tickets): // One has been cancelled.
 			continue
+		case repeatsAPlayer(tickets): // One of those is stale, and will soon expire.
+			continue
 		case m.Opening != nil:
 			late = append(late, lateMatch(t.queue, t.openings[m.Opening.Room], tickets, m.Teams))
 		default:
@@ -155,6 +157,17 @@ func (t *turn) assignSeats(ctx context.Context, starting []startingMatch) (fresh
 		t.noteWaits(m.Match)
 	}
 	return fresh, late, nil
+}
+
+// repeatsAPlayer reports whether one player is on two of some tickets. That can happen when
+// Redis has lost writes.
+func repeatsAPlayer(tickets []cluster.Ticket) bool {
+	var players []string
+	for _, ticket := range tickets {
+		players = append(players, ticket.Players()...)
+	}
+	slices.Sort(players)
+	return len(slices.Compact(players)) < len(players)
 }
 
 // noteWaits updates the queue's figures for a match that is about to start.
