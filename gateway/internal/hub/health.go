@@ -5,7 +5,10 @@ import (
 	"crypto/rand"
 	"time"
 
+	"github.com/tickyard/tickyard/gateway/internal/seat"
 	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
+	"github.com/tickyard/tickyard/internal/cluster/store/fleet"
 )
 
 const (
@@ -17,18 +20,18 @@ const (
 
 // reportHealth tells the pods, through Redis, whether this gateway can bring players to them.
 // A pod does not count an absence against a player while some gateway cannot. It returns when
-// the hub's life ends.
-func (h *Hub) reportHealth() {
+// life ends.
+func reportHealth(life context.Context, clock sched.Scheduler, gateways fleet.Gateways, pods *seat.Pods) {
 	health := cluster.GatewayHealth{Instance: rand.Text()}
-	for h.life.Err() == nil {
-		began := h.tasks.Now()
-		health.Unreached = h.pods.TakeUnreached()
-		ctx, cancel := h.tasks.WithTimeout(context.Background(), reportEvery)
-		health.RedisFailing = h.config.Store.Fleet.GatewayHeartbeat(ctx, health) != nil
+	for life.Err() == nil {
+		began := clock.Now()
+		health.Unreached = pods.TakeUnreached()
+		ctx, cancel := clock.WithTimeout(context.Background(), reportEvery)
+		health.RedisFailing = gateways.Heartbeat(ctx, health) != nil
 		cancel()
-		h.tasks.Sleep(h.life, max(0, reportEvery-h.tasks.Now().Sub(began)))
+		clock.Sleep(life, max(0, reportEvery-clock.Now().Sub(began)))
 	}
-	ctx, cancel := h.tasks.WithTimeout(context.Background(), retireTimeout)
+	ctx, cancel := clock.WithTimeout(context.Background(), retireTimeout)
 	defer cancel()
-	_ = h.config.Store.Fleet.RetireGateway(ctx, health.Instance) // After a failure the gateway counts as lost.
+	_ = gateways.Retire(ctx, health.Instance) // After a failure the gateway counts as lost.
 }

@@ -90,7 +90,7 @@ func New(c Config) *Hub {
 // notice is missed.
 func (h *Hub) Start() {
 	h.tasks.Go(h.Catalog.KeepFresh)
-	h.tasks.Go(h.reportHealth)
+	h.tasks.Go(func() { reportHealth(h.life, h.tasks, h.config.Store.Fleet.Gateways, h.pods) })
 	followNotices := process.FollowNotices(h.life, h.tasks, h.config.Store, h.config.Hints, h.notify)
 	h.tasks.Go(func() {
 		if err := followNotices(); err != nil {

@@ -16,6 +16,8 @@ import (
 
 // A Store keeps the fleet. It is safe for concurrent use.
 type Store struct {
+	Gateways Gateways
+
 	redis   redis.UniversalClient
 	skipped *record.Skipped
 	cache   atomic.Pointer[cache]
@@ -23,7 +25,7 @@ type Store struct {
 
 // New returns the store on a connection.
 func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
-	return &Store{redis: client, skipped: skipped}
+	return &Store{Gateways: Gateways{client}, redis: client, skipped: skipped}
 }
 
 // script makes a script that has names for [keys.Fleet], and whose first argument is a pod.

@@ -4,13 +4,16 @@ import (
 	"context"
 	"time"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
 )
 
-// A pod cannot tell a player who stays away from one whose gateway cannot bring them back.
-// So gateways report how they are doing, and each pod learns of it with its heartbeat.
+// Gateways keeps the gateways' leases. A pod cannot tell a player who stays away from one whose
+// gateway cannot bring them back, so it learns how the gateways are doing with each heartbeat.
+type Gateways struct{ redis redis.UniversalClient }
 
 // lostGatewayMemory is how long a gateway whose lease has expired is taken to be failing its
 // players. By then a load balancer has stopped sending it any.
@@ -35,17 +38,17 @@ var gatewayHeartbeatScript = lua.Script(`
 	end
 	return 0`)
 
-// GatewayHeartbeat renews a gateway's lease, and notes the pods that it cannot reach.
-func (s *Store) GatewayHeartbeat(ctx context.Context, g cluster.GatewayHealth) error {
+// Heartbeat renews a gateway's lease, and notes the pods that it cannot reach.
+func (g Gateways) Heartbeat(ctx context.Context, health cluster.GatewayHealth) error {
 	ownLease := cluster.GatewayLease
-	if g.RedisFailing {
+	if health.RedisFailing {
 		ownLease = 0
 	}
-	args := []any{g.Instance, ownLease.Milliseconds(), cluster.GatewayLease.Milliseconds(), lostGatewayMemory.Milliseconds()}
-	for _, pod := range g.Unreached {
+	args := []any{health.Instance, ownLease.Milliseconds(), cluster.GatewayLease.Milliseconds(), lostGatewayMemory.Milliseconds()}
+	for _, pod := range health.Unreached {
 		args = append(args, pod)
 	}
-	return gatewayHeartbeatScript.Run(ctx, s.redis, []string{keys.FleetGateways, keys.FleetUnreached}, args...).Err()
+	return gatewayHeartbeatScript.Run(ctx, g.redis, []string{keys.FleetGateways, keys.FleetUnreached}, args...).Err()
 }
 
 var retireGatewayScript = lua.Script(`
@@ -57,8 +60,8 @@ var retireGatewayScript = lua.Script(`
 	end
 	return 0`)
 
-// RetireGateway forgets a gateway that is stopping, since its players can come back through
+// Retire forgets a gateway that is stopping, since its players can come back through
 // another. If there is no other, it counts as lost.
-func (s *Store) RetireGateway(ctx context.Context, instance string) error {
-	return retireGatewayScript.Run(ctx, s.redis, []string{keys.FleetGateways}, instance, lostGatewayMemory.Milliseconds()).Err()
+func (g Gateways) Retire(ctx context.Context, instance string) error {
+	return retireGatewayScript.Run(ctx, g.redis, []string{keys.FleetGateways}, instance, lostGatewayMemory.Milliseconds()).Err()
 }
