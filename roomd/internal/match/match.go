@@ -189,6 +189,9 @@ func (m *Match) Prefetch() { m.authority.Warm() }
 
 // Tick steps a playing match once. It passes on a panic of the game's code.
 func (m *Match) Tick() {
+	if m.scorecard.rated() {
+		m.scorecard.noteStall()
+	}
 	for i := range m.seats {
 		m.seats[i].beforeTick()
 	}

@@ -59,7 +59,9 @@ func (m *Match) Join(stream *Stream, j Join) {
 // admit gives a seat that no person has to a player who joins in mid-match.
 func (m *Match) admit(stream *Stream, j Join, planned cluster.MatchSeat) {
 	s := m.seatOf("", j.Claim.Index)
-	if s == nil || !m.config.Record.Queue.Backfill {
+	// A Redis that has lost writes can send a player back on a ticket that they have used up.
+	usedUp := s != nil && planned.Ticket != "" && planned.Ticket == s.formerTicket
+	if s == nil || usedUp || !m.config.Record.Queue.Backfill {
 		stream.tell(control.TooLateFor(m.id()))
 		return
 	}

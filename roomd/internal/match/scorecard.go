@@ -14,6 +14,10 @@ import (
 // as having left it.
 const goneAfter = 5 * netcode.Second
 
+// minStall is the shortest wait between two ticks that counts as the cluster's failure. A pod
+// that is silent for less keeps its lease.
+const minStall = 2 * time.Second
+
 // A Departure is a player who has left a match that goes on. Checkpoints carry it until
 // Redis has it, so it is recorded once, whichever pod runs the match by then.
 type Departure struct {
@@ -39,6 +43,8 @@ type scorecard struct {
 	// player is seated here, and then they cannot come back after a reload.
 	unlisted bool
 
+	tickedAt time.Time // It is kept only while the match is rated.
+
 	departures int
 	unrecorded []Departure // Its elements are never changed, so that a capture can share them.
 }
@@ -50,6 +56,18 @@ func (c *scorecard) branch(owner cluster.Owner) {
 }
 
 func (c *scorecard) rated() bool { return c.match.config.Record.Queue.Rated && !c.unrated }
+
+// noteStall counts a long wait between two ticks against the cluster. The pod was frozen, and
+// the players may meanwhile have played the match on another.
+func (c *scorecard) noteStall() {
+	now := c.match.config.Host.Now()
+	if stall := now.Sub(c.tickedAt); !c.tickedAt.IsZero() && stall >= minStall {
+		for i := range c.match.seats {
+			c.match.seats[i].attendance.keptAwayFor += netcode.Time(stall.Microseconds())
+		}
+	}
+	c.tickedAt = now
+}
 
 // noteAttendance follows a person's seat through one tick of a rated match.
 func (c *scorecard) noteAttendance(s *seat) {

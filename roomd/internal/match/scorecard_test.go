@@ -5,8 +5,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/control"
+	"github.com/tickyard/tickyard/internal/testenv/fixtures"
 )
 
 func ratedDuel(q *queue.Queue) {
@@ -72,6 +75,8 @@ func TestWhoseFaultAnAbsenceFromARatedDuelIs(t *testing.T) {
 			s.NoteUnlisted()
 		}, false, false},
 		{"Redis loses the room while they play", func(s *stage, _ *client) { s.NoteUnlisted() }, true, false},
+		{"the pod is frozen for 6 s", func(s *stage, _ *client) { s.elapsed += 6 * time.Second }, false, false},
+		{"the pod is frozen for 3 s", func(s *stage, _ *client) { s.elapsed += 3 * time.Second }, true, false},
 		{"their gateway dies, and they are soon back", func(s *stage, bo *client) {
 			bo.Closed(true)
 			s.playFor(time.Second)
@@ -194,5 +199,29 @@ func TestAFailedHandOverLosesNothing(t *testing.T) {
 	}
 	if bo := s.join(1, false); bo.last.Type != control.Joined {
 		t.Errorf("a player who was still loading is told %+v, and should have their seat", bo.last)
+	}
+}
+
+func TestATicketWinsOneStayInAnArena(t *testing.T) {
+	s := begin(t, openArena)
+	s.join(0, false)
+	s.join(1, false).Leave()
+	s.step()
+
+	comeBack := func(ticket cluster.TicketID) control.Message {
+		planned := s.config.Record.Seats[1]
+		planned.Ticket = ticket
+		c := &client{stage: s, seat: 1}
+		s.Join(NewStream(c, 1), Join{
+			Message: control.Message{Type: control.Join, Session: "again", Build: fixtures.Game.Build, Data: must(json.Marshal(planned))},
+			Claim:   token.Seat{Room: "r", Player: planned.ID, Index: 1},
+		})
+		return c.last
+	}
+	if told := comeBack("ticket-bo"); told.Code != control.TooLateFor("r").Code {
+		t.Errorf("on the same ticket the player is told %+v, and should be too late", told)
+	}
+	if told := comeBack("a new ticket"); told.Type != control.Joined {
+		t.Errorf("on a new ticket the player is told %+v, and should have a seat", told)
 	}
 }

@@ -49,8 +49,10 @@ type seat struct {
 	match            *Match
 
 	ticket cluster.TicketID // It won the seat, and so names this stay in it.
-	late   bool             // The player joined in mid-match.
-	chat   *rate.Limiter
+	// formerTicket is that of the last player who left the seat.
+	formerTicket cluster.TicketID
+	late         bool // The player joined in mid-match.
+	chat         *rate.Limiter
 
 	session  string       // the client that plays the seat, or empty if none has on this timeline
 	stream   *Stream      // its link through a gateway, or nil
@@ -194,7 +196,7 @@ func (s *seat) vacate(last control.Message) {
 		last = cluster.Outcome{Result: result}.Message(m.id())
 	}
 	s.dismiss(last)
-	*s = seat{match: m, Occupant: control.Occupant{Seat: s.Seat, Team: s.Team}}
+	*s = seat{match: m, Occupant: control.Occupant{Seat: s.Seat, Team: s.Team}, formerTicket: s.ticket}
 	m.seatChangePending = true
 	if m.config.Record.Queue.Bots {
 		s.giveToBot()
