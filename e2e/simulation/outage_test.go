@@ -58,6 +58,31 @@ func TestAResultIdHasOneContentAfterRedisRestartsFromAnOldSnapshot(t *testing.T)
 	}
 }
 
+func TestADuelIsNotRatedASecondTimeWhenRedisForgetsThatItStarted(t *testing.T) {
+	s := newScript(t, smallGame, 8*time.Second)
+	first := s.addPod(podSettings{})
+	heal := s.partition(first.Process, s.redis.Process)
+	players := s.enqueue(duel, 2, playerSettings{})
+	s.run(time.Second)
+	placedBy := s.Elapsed()
+	second := s.addPod(podSettings{})
+	told := s.awaitLastWord(15*time.Second, players[0]).Result
+	expect.Equal(t, "the match is rated the first time", told.Rated, true)
+	s.awaitLastWord(time.Second, players[1])
+
+	s.crashPod(second)
+	heal()
+	s.crashRedis(s.Elapsed() - placedBy)()
+	for _, p := range players {
+		p.play(duel)
+	}
+	s.await("the match to be played again", 15*time.Second, func() bool { return len(players[0].stays) == 2 })
+	again := s.awaitLastWord(15*time.Second, players[0]).Result
+	s.finish()
+	expect.Equal(t, "the room", again.Room, told.Room)
+	expect.Equal(t, "the match is rated the second time", again.Rated, false)
+}
+
 func TestThePodsRebuildADirectoryThatIsEmptied(t *testing.T) {
 	s := newScript(t, smallGame, 10*time.Second)
 	s.addPod(podSettings{})

@@ -75,6 +75,9 @@ func (o Outcome) Message(room string) control.Message {
 	return control.Message{Type: control.Left, Room: room, Problem: control.Problem{Code: control.RoomClosed, Message: o.Reason}}
 }
 
+// StartWithin is time enough for a room to be started, even if the first two pods fail to.
+const StartWithin = 3 * ClaimLease
+
 // A Room is a match's entry in the directory.
 type Room struct {
 	Match
@@ -87,6 +90,9 @@ type Room struct {
 	// the one before.
 	Restores, Crashes int
 	Heir              string // the pod that will restore it if a player comes, or empty
+	// Overdue says that the room has waited longer than [StartWithin] for a pod to start it. Redis
+	// may instead have forgotten that it was played.
+	Overdue bool `json:"-"`
 }
 
 // Missed reports whether a room has ended without a player who was to join it in

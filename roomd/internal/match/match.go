@@ -106,7 +106,8 @@ func New(c Config) *Match {
 		m.seats[i] = seat{match: m, Occupant: control.Occupant{Seat: i, Team: i % q.Teams}}
 	}
 	m.scorecard.resultID = c.Record.Room
-	if c.Record.Retried || c.Record.Restores > 0 {
+	m.scorecard.unrated = c.Record.Overdue
+	if c.Record.Retried || c.Record.Overdue || c.Record.Restores > 0 {
 		m.scorecard.branch(c.Record.Owner)
 	}
 	return m

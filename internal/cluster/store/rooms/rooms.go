@@ -59,6 +59,7 @@ func readEntry(id string, fields map[string]string) *cluster.Room {
 		},
 		Instance: fields["instance"], Build: fields["build"], Bundle: fields["bundle"],
 		Restores: lua.Number(fields["restores"]), Crashes: lua.Number(fields["crashes"]), Heir: fields["heir"],
+		Overdue: fields["overdue"] != "",
 	}
 }
 
@@ -74,9 +75,18 @@ func decodeRoom(id string, fields map[string]string) (r *cluster.Room, err error
 	return r, nil
 }
 
+var getScript = lua.Script(`
+	local fields = redis.call('HGETALL', KEYS[1])
+	local state, placedAt = unpack(redis.call('HMGET', KEYS[1], 'state', 'placed'))
+	if state == 'placed' and placedAt and now() - placedAt > tonumber(ARGV[1]) then
+		table.insert(fields, 'overdue')
+		table.insert(fields, '1')
+	end
+	return fields`)
+
 // Get returns a room, or nil if there is none.
 func (s *Store) Get(ctx context.Context, id string) (*cluster.Room, error) {
-	fields, err := lua.Hash(lua.ReadHash.Run(ctx, s.redis, keys.Room(id)))
+	fields, err := lua.Hash(getScript.Run(ctx, s.redis, keys.Room(id), cluster.StartWithin.Milliseconds()))
 	if err != nil || fields == nil {
 		return nil, err
 	}
@@ -139,6 +149,7 @@ var placeScript = lua.Script(`
 	if (not state and formerToken == '') or (state == 'placed' and token == formerToken) then
 		redis.call('HSET', KEYS[1], 'v', format, 'state', 'placed', unpack(ARGV, 3))
 		redis.call('HINCRBY', KEYS[1], 'epoch', 1)
+		redis.call('HSETNX', KEYS[1], 'placed', string.format('%d', now()))
 		-- Redis may have forgotten that the first pod started it. Its clients then need a new epoch.
 		if state then redis.call('HINCRBY', KEYS[1], 'restores', 1) end
 	end

@@ -60,6 +60,7 @@ func Fleet(pod string) []string {
 //	match, build, bundle, outcome        what is played, and how it ended
 //	seats, people, shape, queue, game    copied from the match, so that nobody need decode it
 //	restores, crashes, heir              as in cluster.Room
+//	placed                               when it was first given to a pod
 //	saved, glance                        that it has had a checkpoint; its RoomSummary
 //	holder:N                             the player in seat N
 //	late:N, due:N                        the MatchSeat of a player who has yet to arrive; until when
