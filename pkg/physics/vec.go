@@ -63,6 +63,9 @@ func (v vec) scale(k int64) vec { return vec{mul(v.x, k), mul(v.y, k)} }
 // dot returns how far v reaches along a direction.
 func (v vec) dot(dir vec) int64 { return shiftRound(v.x*dir.x+v.y*dir.y, ratioBits) }
 
+// cross returns the cross product, unscaled.
+func (v vec) cross(w vec) int64 { return v.x*w.y - v.y*w.x }
+
 // into returns v as seen from a frame whose X axis is the given direction.
 func (v vec) into(axis vec) vec { return vec{v.dot(axis), v.dot(axis.perp())} }
 

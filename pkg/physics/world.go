@@ -31,7 +31,11 @@ func NewWorld(gravity fixed.Vec, level ...Part) *World {
 }
 
 // Part is one part of a level. The methods of [Surface] make them.
-type Part struct{ pieces []collider }
+type Part struct {
+	pieces []collider
+	oneWay fixed.Vec
+	solid  *solid // nil for a circle, a box or a chain
+}
 
 // Surface says what parts of a level are made of. Its fields mean what those of
 // a [Body] do.
@@ -44,23 +48,28 @@ type Surface struct {
 	// Tag is the game's own name for the part, and comes back in [Ref.Tag].
 	// Start tags at 1, since that of every body is 0.
 	Tag int
+
+	// OneWay, unless it is zero, makes a platform that blocks only from the side
+	// that it points to. For one to jump up through, point it against gravity.
+	// It needs a world from [New].
+	OneWay fixed.Vec
 }
 
 // Circle returns a solid disc.
 func (s Surface) Circle(centre fixed.Vec, radius fixed.Num) Part {
-	return Part{[]collider{s.piece(shape{pos: worldPos(centre), radius: levelSize(radius), isCircle: true})}}
+	return Part{pieces: []collider{s.piece(shape{pos: worldPos(centre), radius: levelSize(radius), isCircle: true})}, oneWay: s.OneWay}
 }
 
 // Box returns a solid box whose sides follow the axes.
 func (s Surface) Box(centre fixed.Vec, width, height fixed.Num) Part {
 	half := vec{levelSize(width / 2), levelSize(height / 2)}
-	return Part{[]collider{s.piece(shape{pos: worldPos(centre), axis: heading(0), half: half})}}
+	return Part{pieces: []collider{s.piece(shape{pos: worldPos(centre), axis: heading(0), half: half})}, oneWay: s.OneWay}
 }
 
 // Chain returns a line through the points, which has no thickness and blocks
 // from both sides. Two points make one segment, and fewer make nothing.
 func (s Surface) Chain(points ...fixed.Vec) Part {
-	var part Part
+	part := Part{oneWay: s.OneWay}
 	for i := 1; i < len(points); i++ {
 		from, to := worldPos(points[i-1]), worldPos(points[i])
 		if from == to {
