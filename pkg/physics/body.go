@@ -1,10 +1,12 @@
-// Package physics moves circles and boxes through a level, with the same
-// result on every platform.
+// Package physics moves rigid bodies, joints and characters through a level,
+// with the same result on every platform.
 //
 // A [Body] is a plain value in a game's state, and holds all that the
 // simulation knows of it, so a copy of the state replays exactly. A [World] is
 // the gravity and the level. It never changes, and one serves every room.
-// [World.Step] advances the game's own arrays of bodies by one tick.
+// [New] makes it, and [World.Step] advances the game's own arrays of bodies by
+// one tick. A [Joint] and a [Character] are plain values too, and
+// [World.StepScene] advances them with the bodies.
 //
 // There is no time step: velocities are in units a tick. Choose the unit so
 // that a player is about one across.
@@ -24,7 +26,7 @@ const (
 	MaxCoord = 16000 * fixed.One
 )
 
-// Body is a circle or a box. A game may write any of its fields between steps.
+// Body is a circle, a box or a [Shape]. A game may write any of its fields between steps.
 //
 // The zero Body is absent: steps and queries ignore it. Assigning Body{} removes a body.
 type Body struct {
@@ -33,7 +35,7 @@ type Body struct {
 	Angle fixed.Num // radians, from X toward Y; spinning wraps it between -Pi and Pi
 	Spin  fixed.Num // radians a tick
 
-	Radius fixed.Num // above zero for a circle
+	Radius fixed.Num // above zero for a circle; [World.Body] puts a shape's number here, negated
 	Size   fixed.Vec // the width and height of a box, when Radius is zero
 
 	Mass        fixed.Num // zero counts as One

@@ -101,7 +101,7 @@ func TestBounceIsWhereTheEdgesTouch(t *testing.T) {
 }
 
 func TestBallReflectsOffAWall(t *testing.T) {
-	w := physics.NewWorld(fixed.Vec{}, physics.Surface{Restitution: num(0.75)}.Chain(at(-99, 0), at(99, 0)))
+	w := newWorld(fixed.Vec{}, physics.Surface{Restitution: num(0.75)}.Chain(at(-99, 0), at(99, 0)))
 	for _, side := range []float64{1, -1} {
 		bodies := []physics.Body{ball(0, 2*side, 0.5)}
 		bodies[0].Vel = vec(3, -8*side)
@@ -137,7 +137,7 @@ func TestFrictionStopsABoxInTheTextbookDistance(t *testing.T) {
 }
 
 func TestFrictionHoldsOnlyOnGentleSlopes(t *testing.T) {
-	slope := physics.NewWorld(gravity, rough.Chain(at(-40, -20), at(40, 20)))
+	slope := newWorld(gravity, rough.Chain(at(-40, -20), at(40, 20)))
 	slide := func(friction float64) fixed.Num {
 		b := crate(0, 0, 1, 0.5)
 		b.Angle, b.Friction = at(2, 1).Angle(), num(friction)
@@ -188,7 +188,7 @@ func TestDollWalksOverHills(t *testing.T) {
 	for x := -2; x < 70; x++ {
 		points = append(points, fixed.V(fixed.Int(x), fixed.Sin(fixed.Int(x)/3)))
 	}
-	hills := physics.NewWorld(gravity, rough.Chain(points...))
+	hills := newWorld(gravity, rough.Chain(points...))
 	for _, doll := range []physics.Body{ball(0, 1.2, 0.5), {Pos: vec(0, 1.2), Size: vec(0.8, 1.6)}} {
 		doll.Upright = true
 		for tick := range 600 {

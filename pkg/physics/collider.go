@@ -107,12 +107,7 @@ func (a *collider) store() {
 	b.Vel = vel.narrow()
 	b.Spin = fixed.Num(spin)
 	if a.turn != 0 {
-		const pi = int64(fixed.Pi)
-		angle := int64(b.Angle) + a.turn
-		if abs(angle) > pi {
-			angle -= (angle + withSign(pi, angle)) / (2 * pi) * (2 * pi)
-		}
-		b.Angle = fixed.Num(angle)
+		b.Angle = fixed.Num(wrapAngle(int64(b.Angle) + a.turn))
 	}
 }
 

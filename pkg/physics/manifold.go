@@ -31,7 +31,12 @@ func (m *manifold) compute(a, b *shape, normal, move vec) {
 		m.points[0] = manifoldPoint{height + armA.x - armB.x, armA, armB}
 		return
 	}
-	faceA, faceB := a.face(normal, -1), b.face(normal, 1)
+	m.clip(a.face(normal, -1), b.face(normal, 1), height, side)
+}
+
+// clip finds the stretch along which two faces are opposite each other. The centre of a is
+// height along the normal from that of b, and side across it.
+func (m *manifold) clip(faceA, faceB face, height, side int64) {
 	ends := [2]int64{max(faceA[0].y+side, faceB[0].y), min(faceA[1].y+side, faceB[1].y)}
 	for i, y := range ends {
 		armA, armB := faceA.at(y-side), faceB.at(y)

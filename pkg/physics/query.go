@@ -26,10 +26,7 @@ func (w *World) Ray(from, to fixed.Vec, ignore uint16, groups ...[]Body) (Hit, b
 		if sensor {
 			return
 		}
-		if near, ok := nearest(&tip, &target, 0); ok && near.gap < 0 {
-			return
-		}
-		if hit, ok := sweepApart(&tip, &target, move, 0); ok && hit.time < first.time {
+		if hit, ok := w.ray(tip, target, move); ok && hit.time < first.time {
 			ref, first = r, hit
 		}
 	})
@@ -38,6 +35,25 @@ func (w *World) Ray(from, to fixed.Vec, ignore uint16, groups ...[]Body) (Hit, b
 	}
 	point := tip.pos.add(move.scale(first.time))
 	return Hit{ref.in(groups), point.narrow(), first.normal.shiftRound(ratioBits - lengthBits).narrow()}, true
+}
+
+// ray finds where a tip that starts outside a target moves into it.
+func (w *World) ray(tip, target shape, move vec) (impact, bool) {
+	switch {
+	case w.extension != nil:
+		return w.extension.ray(tip, target, move)
+	case w.overlap(tip, target):
+		return impact{}, false
+	}
+	return sweepApart(&tip, &target, move, 0)
+}
+
+func (w *World) overlap(a, b shape) bool {
+	if w.extension != nil {
+		return w.extension.overlap(a, b)
+	}
+	near, ok := nearest(&a, &b, 0)
+	return ok && near.gap < 0
 }
 
 // Overlaps calls found for everything that overlaps the probe, sensors
@@ -55,7 +71,7 @@ func (w *World) Overlaps(probe *Body, found func(Ref), groups ...[]Body) {
 	box := around(outline.pos, outline.extent())
 	w.search(&box, filter{probe.Layer, probe.Ignore}, groups, func(r Ref, target shape, _ bool) {
 		r = r.in(groups)
-		if near, ok := nearest(&outline, &target, 0); ok && near.gap < 0 && r.Body != probe {
+		if r.Body != probe && w.overlap(outline, target) {
 			found(r)
 		}
 	})

@@ -10,7 +10,7 @@ import (
 )
 
 func TestRay(t *testing.T) {
-	w := physics.NewWorld(fixed.Vec{},
+	w := newWorld(fixed.Vec{},
 		physics.Surface{Tag: 1}.Circle(at(0, 10), 5*fixed.One),
 		physics.Surface{Tag: 2, Layer: 4}.Box(at(10, 0), 2*fixed.One, 2*fixed.One),
 		physics.Surface{Tag: 3}.Chain(at(20, -3), at(20, 3)),
@@ -55,7 +55,7 @@ func TestRayNeverSlipsThroughAJoint(t *testing.T) {
 		for i := range corners {
 			corners[i] = fixed.Polar(num(0.9)*fixed.Num(i), size.Mul(d.num(0.7, 1)))
 		}
-		w := physics.NewWorld(fixed.Vec{}, rough.Loop(corners...))
+		w := newWorld(fixed.Vec{}, rough.Loop(corners...))
 		for _, corner := range corners {
 			if hit, ok := w.Ray(fixed.Vec{}, corner.Add(corner), 0); !ok || hit.Point.Dist(corner) > num(touching) {
 				t.Fatalf("aiming at %v gave %+v, %v", corner, hit, ok)
@@ -65,7 +65,7 @@ func TestRayNeverSlipsThroughAJoint(t *testing.T) {
 }
 
 func TestOverlaps(t *testing.T) {
-	w := physics.NewWorld(fixed.Vec{},
+	w := newWorld(fixed.Vec{},
 		physics.Surface{Tag: 1, Sensor: true}.Box(at(0, -1), fixed.One, fixed.One),
 		physics.Surface{Tag: 2}.Chain(vec(0, 1.5), vec(1.5, 0)), // only the bounds overlap
 	)
@@ -83,7 +83,7 @@ func TestOverlaps(t *testing.T) {
 }
 
 func TestARayLeavesACallersBodiesOnTheStack(t *testing.T) {
-	w := physics.NewWorld(fixed.Vec{})
+	w := newWorld(fixed.Vec{})
 	if n := testing.AllocsPerRun(10, func() {
 		seen := [2]physics.Body{1: physics.Circle(fixed.One)}
 		if hit, _ := w.Ray(at(-5, 0), at(5, 0), 0, seen[:]); hit.Body != &seen[1] {

@@ -9,7 +9,7 @@ const Level = -1
 type Ref struct {
 	Body  *Body // in the game's own array; nil for the level
 	Group int   // which of the slices passed in holds Body, or Level
-	Index int   // Body's place in that slice, or the part's among those given to NewWorld
+	Index int   // Body's place in that slice, or the part's among those of the level
 	Tag   int   // the part's [Surface.Tag]; 0 for a body
 }
 
@@ -31,14 +31,20 @@ type Contact struct {
 	Sensor bool
 }
 
-func (s *stepper) report(to func(Contact)) {
+func (s *stepper) queueReports() {
 	s.queue = s.queue[:0]
 	for i := range s.contacts {
 		if c := &s.contacts[i]; c.happened() {
 			s.queue = append(s.queue, sortedContact{key: c.key, contact: int32(i)})
 		}
 	}
-	s.findSensorOverlaps()
+}
+
+// deliver reports the queued contacts, in order.
+func (s *stepper) deliver(to func(Contact)) {
+	if to == nil {
+		return
+	}
 	s.sortQueue()
 	for _, q := range s.queue {
 		to(s.contacts[q.contact].toReport())

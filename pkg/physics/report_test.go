@@ -10,7 +10,7 @@ import (
 )
 
 func TestSensorsSeeABodyAtTopSpeed(t *testing.T) {
-	w := physics.NewWorld(fixed.Vec{}, physics.Surface{Sensor: true, Tag: 7}.Chain(at(9, -1), at(9, 1)))
+	w := newWorld(fixed.Vec{}, physics.Surface{Sensor: true, Tag: 7}.Chain(at(9, -1), at(9, 1)))
 	bodies := []physics.Body{ball(4, 0, 0.1), ball(0, 0, 0.1), ball(6, 0.21, 0.1)}
 	bodies[0].Sensor, bodies[2].Sensor, bodies[1].Vel.X = true, true, physics.MaxSpeed
 
@@ -53,7 +53,7 @@ func TestLayers(t *testing.T) {
 			b.Sensor, b.Layer, b.Ignore = sensor, tc.layerB, tc.ignoreB
 			post := physics.Surface{Sensor: sensor, Layer: b.Layer, Ignore: b.Ignore}.Circle(b.Pos, b.Radius)
 			withBody := len(run(space, 1, []physics.Body{a, b})) > 0
-			withLevel := len(run(physics.NewWorld(fixed.Vec{}, post), 1, []physics.Body{a})) > 0
+			withLevel := len(run(newWorld(fixed.Vec{}, post), 1, []physics.Body{a})) > 0
 			if withBody != tc.meet || withLevel != tc.meet {
 				t.Errorf("%+v, sensor %v: met the body %v and the level %v", tc, sensor, withBody, withLevel)
 			}

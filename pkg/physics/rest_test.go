@@ -30,9 +30,9 @@ func floors(s physics.Surface) map[string]*physics.World {
 		tiles = append(tiles, s.Box(vec(float64(x), -0.5), fixed.One, fixed.One))
 	}
 	return map[string]*physics.World{
-		"slab":  physics.NewWorld(gravity, s.Box(at(0, -1), 300*fixed.One, 2*fixed.One)),
-		"chain": physics.NewWorld(gravity, s.Chain(points...)),
-		"tiles": physics.NewWorld(gravity, tiles...),
+		"slab":  newWorld(gravity, s.Box(at(0, -1), 300*fixed.One, 2*fixed.One)),
+		"chain": newWorld(gravity, s.Chain(points...)),
+		"tiles": newWorld(gravity, tiles...),
 	}
 }
 
@@ -87,7 +87,7 @@ func TestBouncingBallComesToRest(t *testing.T) {
 }
 
 func TestBallRestsBetweenTwoCorners(t *testing.T) {
-	w := physics.NewWorld(gravity, rough.Box(vec(-1.3, 0), num(2), num(2)), rough.Box(vec(1.3, 0), num(2), num(2)))
+	w := newWorld(gravity, rough.Box(vec(-1.3, 0), num(2), num(2)), rough.Box(vec(1.3, 0), num(2), num(2)))
 	bodies := []physics.Body{ball(0.1, 2, 0.5)}
 	runToRest(t, w, 300, bodies)
 	staysPut(t, w, bodies)

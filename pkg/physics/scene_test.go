@@ -15,8 +15,8 @@ const touching = 1.0 / 256
 var (
 	gravity = vec(0, -0.01)
 	rough   = physics.Surface{Friction: fixed.One}
-	space   = new(physics.World)
-	ground  = physics.NewWorld(gravity, rough.Box(at(0, -1), 400*fixed.One, 2*fixed.One))
+	space   = share(new(physics.World), physics.Config{})
+	ground  = sharedWorld(gravity, rough.Box(at(0, -1), 400*fixed.One, 2*fixed.One))
 )
 
 func num(x float64) fixed.Num    { return fixed.Num(math.Round(x * 65536)) }
@@ -102,7 +102,7 @@ func crowd(count int, gravity fixed.Vec, restitution float64) (*physics.World, [
 		b.Vel, b.Restitution = d.vec(0.15), num(restitution)
 		bodies[i] = b
 	}
-	return physics.NewWorld(gravity, square(rough, 1.5*float64(side))), bodies
+	return newWorld(gravity, square(rough, 1.5*float64(side))), bodies
 }
 
 // A match is eight players chasing a ball around a walled pitch.
@@ -114,7 +114,7 @@ type match struct {
 
 var pitch = func() *physics.World {
 	wall, net := physics.Surface{Restitution: fixed.Half}, physics.Surface{Sensor: true, Tag: 1}
-	return physics.NewWorld(fixed.Vec{},
+	return sharedWorld(fixed.Vec{},
 		wall.Loop(at(-12, -7), at(12, -7), at(12, -2), at(14, -2), at(14, 2), at(12, 2),
 			at(12, 7), at(-12, 7), at(-12, 2), at(-14, 2), at(-14, -2), at(-12, -2)),
 		wall.Circle(at(12, 2), num(0.2)), wall.Circle(at(12, -2), num(0.2)),

@@ -22,6 +22,10 @@ type shape struct {
 	half     vec // zero for a circle
 	radius   int64
 	isCircle bool
+
+	// form is for a world from New. If it is positive, the shape is only the bounds of that entry
+	// of Config.Shapes. If it is negative, the shape is that piece of the level. Both count from 1.
+	form int32
 }
 
 func (s *shape) setBody(b *Body) {
@@ -30,6 +34,7 @@ func (s *shape) setBody(b *Body) {
 		s.radius = min(max(int64(b.Radius), minHalf), maxHalf)
 		return
 	}
+	s.form = max(-int32(b.Radius), 0)
 	s.axis = heading(b.Angle)
 	s.half.x = min(max(int64(b.Size.X)/2, minHalf), maxHalf)
 	s.half.y = min(max(int64(b.Size.Y)/2, minHalf), maxHalf)

@@ -23,6 +23,17 @@ func (w *World) Step(report func(Contact), groups ...[]Body) {
 	s := borrowStepper()
 	s.world = w
 	s.load(groups)
+	if w.extension != nil {
+		w.extension.advance(s, report != nil)
+	} else {
+		s.advance(report != nil)
+	}
+	s.deliver(report)
+	s.release()
+}
+
+// advance is the released solver's tick.
+func (s *stepper) advance(wantReports bool) {
 	s.findPairs()
 	s.findTouches()
 	s.solveMoves(0)
@@ -31,16 +42,20 @@ func (w *World) Step(report func(Contact), groups ...[]Body) {
 	}
 	s.solveVelocities()
 	s.preventTunnelling()
+	s.store()
+	if wantReports {
+		s.queueReports()
+		s.findSensorOverlaps()
+	}
+}
+
+func (s *stepper) store() {
 	for i := range s.solids {
 		s.solids[i].store()
 	}
 	for i := range s.sensors {
 		s.sensors[i].store()
 	}
-	if report != nil {
-		s.report(report)
-	}
-	s.release()
 }
 
 // A stepper is the working memory of one step. Only its capacity outlives it.
@@ -53,6 +68,7 @@ type stepper struct {
 	sensorPairs []pair // the same, with a sensor
 	contacts    []contact
 	queue       []sortedContact
+	solver      any // the further memory that a world from New needs, once one has been stepped
 }
 
 // idle holds the steppers that are not in use. A sync.Pool would drop them at

@@ -15,7 +15,7 @@ import (
 	"github.com/tickyard/tickyard/pkg/physics"
 )
 
-var mixedLevel = physics.NewWorld(gravity,
+var mixedLevel = sharedWorld(gravity,
 	rough.Loop(at(-15, 20), at(-15, 0), at(-5, -2), at(0, -2), at(5, -2), at(15, 1), at(15, 20)),
 	physics.Surface{Restitution: fixed.One}.Circle(at(-6, 4), fixed.One),
 	rough.Box(at(7, 5), 4*fixed.One, fixed.Half),
@@ -117,7 +117,7 @@ func TestMirroredMatchStaysMirrored(t *testing.T) {
 				Mass: d.num(1, 3), Restitution: fixed.One, Friction: d.num(0, 0.2),
 			}
 		}
-		return physics.NewWorld(fixed.Vec{},
+		return newWorld(fixed.Vec{},
 			rough.Loop(flip(at(-6, -5)), flip(at(7, -6)), flip(at(6, 5)), flip(at(-6, 6))),
 			rough.Circle(flip(at(5, 2)), fixed.Half), rough.Box(flip(at(-5, -2)), fixed.One, fixed.One),
 		), bodies
@@ -160,7 +160,7 @@ func TestBodyHasNoPadding(t *testing.T) {
 
 func TestAbsentBodyTakesNoPart(t *testing.T) {
 	bodies := []physics.Body{{}, ball(0, 5, 0.5)}
-	if got := run(physics.NewWorld(gravity), 100, bodies); len(got) != 0 || bodies[0] != (physics.Body{}) {
+	if got := run(newWorld(gravity), 100, bodies); len(got) != 0 || bodies[0] != (physics.Body{}) {
 		t.Errorf("got the contacts %+v and the body %+v, want none and a zero body", got, bodies[0])
 	}
 }
@@ -181,7 +181,7 @@ func TestAnyFieldsGiveABodyWithinTheLimits(t *testing.T) {
 		anyNum := func() fixed.Num { return fixed.Num(d.Uint64()) >> (d.Uint64() % 32) }
 		anyVec := func() fixed.Vec { return fixed.V(anyNum(), anyNum()) }
 		s := physics.Surface{Restitution: anyNum(), Friction: anyNum()}
-		w := physics.NewWorld(anyVec(), s.Loop(anyVec(), anyVec(), anyVec()), s.Chain(), physics.Part{},
+		w := newWorld(anyVec(), s.Loop(anyVec(), anyVec(), anyVec()), s.Chain(), physics.Part{},
 			s.Circle(anyVec(), anyNum()), s.Box(anyVec(), anyNum(), anyNum()))
 		bodies := make([]physics.Body, 30)
 		for i := range bodies {
@@ -204,14 +204,14 @@ func TestAnyFieldsGiveABodyWithinTheLimits(t *testing.T) {
 
 func TestFallingBodyStopsAtTheEdgeOfTheWorld(t *testing.T) {
 	bodies := []physics.Body{ball(0, 0, 0.5)}
-	w := physics.NewWorld(at(0, -1))
+	w := newWorld(at(0, -1))
 	run(w, 1100, bodies)
 	staysPut(t, w, bodies)
 	near(t, "Y", bodies[0].Pos.Y, -physics.MaxCoord.Float(), 0)
 }
 
 func TestFarCornerOfTheWorldIsAsPrecise(t *testing.T) {
-	w := physics.NewWorld(gravity, rough.Chain(at(-16000, -16000), at(16000, -8000)))
+	w := newWorld(gravity, rough.Chain(at(-16000, -16000), at(16000, -8000)))
 	b := crate(15000, -8249, 1, 1)
 	b.Angle = at(4, 1).Angle()
 	runToRest(t, w, 200, physics.One(&b))

@@ -30,7 +30,7 @@ func (d dice) wild() physics.Body {
 
 func TestNothingLeavesAClosedRoom(t *testing.T) {
 	corners := []fixed.Vec{at(-6, -5), at(1, -7), at(30, 0), at(0, 6), at(-5, 4)}
-	w := physics.NewWorld(gravity, rough.Loop(corners...), rough.Circle(at(9, 0), fixed.Half))
+	w := newWorld(gravity, rough.Loop(corners...), rough.Circle(at(9, 0), fixed.Half))
 	check(t, 1, func(t *rapid.T, d dice) {
 		bodies := make([]physics.Body, 1+d.Uint64()%12)
 		for i := range bodies {
@@ -68,7 +68,7 @@ func TestBodiesAtTopSpeedCollide(t *testing.T) {
 
 func TestBodiesInACorridorKeepTheirOrder(t *testing.T) {
 	// The corridor is too narrow to pass in, so only tunnelling can reorder them.
-	w := physics.NewWorld(fixed.Vec{}, physics.Surface{}.Loop(vec(-20, -0.13), vec(20, -0.13), vec(20, 0.13), vec(-20, 0.13)))
+	w := newWorld(fixed.Vec{}, physics.Surface{}.Loop(vec(-20, -0.13), vec(20, -0.13), vec(20, 0.13), vec(-20, 0.13)))
 	check(t, 1, func(t *rapid.T, d dice) {
 		bodies := make([]physics.Body, 2+d.Uint64()%29)
 		for i := range bodies {
@@ -98,7 +98,7 @@ func TestStruckBodyDoesNotPassTheNext(t *testing.T) {
 }
 
 func TestFastBallMissesWhatItPasses(t *testing.T) {
-	w := physics.NewWorld(fixed.Vec{}, rough.Circle(at(5, 1), num(0.49)), rough.Box(at(7, -1), num(0.98), num(0.98)))
+	w := newWorld(fixed.Vec{}, rough.Circle(at(5, 1), num(0.49)), rough.Box(at(7, -1), num(0.98), num(0.98)))
 	bodies := []physics.Body{ball(0, 0, 0.5), ball(9, 1, 0.49)}
 	bodies[0].Vel.X = physics.MaxSpeed
 	if contacts := run(w, 1, bodies); len(contacts) != 0 || bodies[0].Pos != at(16, 0) {
@@ -107,7 +107,7 @@ func TestFastBallMissesWhatItPasses(t *testing.T) {
 }
 
 func TestWallShieldsWhatIsBehindIt(t *testing.T) {
-	w := physics.NewWorld(fixed.Vec{}, rough.Chain(at(3, -50), at(3, 50)))
+	w := newWorld(fixed.Vec{}, rough.Chain(at(3, -50), at(3, 50)))
 	bodies := []physics.Body{ball(0, 0, 0.5), ball(4, 4.5, 0.5), ball(3.2, 3.2, 0.1)}
 	bodies[0].Vel, bodies[2].Sensor = at(8, 8), true
 	if contacts := run(w, 1, bodies); len(contacts) != 1 || contacts[0].B.Group != physics.Level {

@@ -116,3 +116,42 @@ func (b *bounds) include(c bounds) {
 	b.lo = vec{min(b.lo.x, c.lo.x), min(b.lo.y, c.lo.y)}
 	b.hi = vec{max(b.hi.x, c.hi.x), max(b.hi.y, c.hi.y)}
 }
+
+// length returns the length of v, whose parts must be below 2^31.
+func (v vec) length() int64 { return sqrt(v.square()) }
+
+// sqrt returns the square root of x, rounded down. That of a negative number is 0.
+func sqrt(x int64) int64 {
+	if x <= 0 {
+		return 0
+	}
+	// Newton's method falls to the root from any start above it.
+	n := uint(bits.Len64(uint64(x))) / 2
+	root := (1<<n + x>>n) / 2
+	for uint64(root*root) > uint64(x) {
+		root = (root + x/root) / 2
+	}
+	return root
+}
+
+// mulDiv returns x × y / z for a positive z, without overflow on the way. It rounds toward zero,
+// and saturates at ±2^61.
+func mulDiv(x, y, z int64) int64 {
+	size := uint64(1 << 61)
+	if hi, lo := bits.Mul64(uint64(abs(x)), uint64(abs(y))); hi < uint64(z) {
+		quotient, _ := bits.Div64(hi, lo, uint64(z))
+		size = min(size, quotient)
+	}
+	return withSign(int64(size), x^y)
+}
+
+func saturate(x int64) fixed.Num { return fixed.Num(clamp(x, int64(fixed.MaxNum))) }
+
+// wrapAngle returns the same angle between -Pi and Pi.
+func wrapAngle(angle int64) int64 {
+	const pi = int64(fixed.Pi)
+	if abs(angle) > pi {
+		angle -= (angle + withSign(pi, angle)) / (2 * pi) * (2 * pi)
+	}
+	return angle
+}

@@ -10,11 +10,31 @@ type World struct {
 	gravityLen int64 // the length of gravity
 	pieces     []collider
 	tree       tree
+	extension  extension // nil unless the world is from New
 }
 
-// NewWorld returns a world with the given level. Gravity is the velocity that a
-// body gains each tick; a game seen from above has none.
+// An extension is what [New] adds to a world. It is an interface so that the linker leaves all
+// of it out of a game that never calls New.
+type extension interface {
+	// advance moves the loaded bodies, and queues the contacts to report if that is wanted.
+	advance(s *stepper, wantReports bool)
+	// ray and overlap take the place of the functions of those names.
+	ray(tip, target shape, move vec) (impact, bool)
+	overlap(a, b shape) bool
+}
+
+// NewWorld returns a world with the first release's solver, whose results never
+// change. It has only circles, boxes and chains, and no joints. New games use [New].
 func NewWorld(gravity fixed.Vec, level ...Part) *World {
+	for _, part := range level {
+		if part.solid != nil || !part.oneWay.IsZero() {
+			panic("physics: a polygon, an outline, a capsule or a one-way part needs a world from physics.New")
+		}
+	}
+	return newWorld(gravity, level)
+}
+
+func newWorld(gravity fixed.Vec, level []Part) *World {
 	gravity = gravity.Limit(MaxSpeed)
 	w := &World{gravity: widen(gravity), gravityLen: int64(gravity.Len())}
 	var boxes []bounds

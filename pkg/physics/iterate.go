@@ -1,0 +1,205 @@
+package physics
+
+import "github.com/tickyard/tickyard/pkg/fixed"
+
+const (
+	// pushOutLimit is the fastest that one contact undoes an overlap. It is below maxPushOut,
+	// because the speeds add up across a crowd.
+	pushOutLimit = int64(fixed.One) / 16 << speedShift
+
+	// An island's passes end once no impulse changes by more than its tolerance. That is
+	// convergence for a few bodies, and grows with their number.
+	maxTolerance = 4 << speedShift
+)
+
+// An island lists what is solved together. Its slices are reused for the next one.
+type island struct {
+	number     int32
+	root       *collider
+	bodies     []*collider // the movable ones
+	contacts   []*contact  // the active ones
+	mechanisms []*mechanism
+}
+
+// eachIsland fills s.island with each island that wanted picks by its root, and calls visit.
+func (s *solver) eachIsland(wanted func(root *collider) bool, visit func(*island)) {
+	s.queue = s.queue[:0]
+	for i := range s.contacts {
+		c := &s.contacts[i]
+		if root := s.stepper.island(c); wanted(root) {
+			s.queue = append(s.queue, sortedContact{c.key, root.slot, int32(i)})
+		}
+	}
+	for i := range s.mechanisms {
+		// A mechanism's index is stored complemented, to tell it from a contact's.
+		first := s.mechanisms[i].bodies[0]
+		if root := s.root(first); wanted(root) {
+			s.queue = append(s.queue, sortedContact{uint64(first.order) << 40, root.slot, ^int32(i)})
+		}
+	}
+	s.sortQueue()
+	for rest := s.queue; len(rest) > 0; {
+		rest = s.fillIsland(rest)
+		visit(&s.island)
+	}
+}
+
+// fillIsland fills s.island from the start of a sorted queue, and returns the rest.
+func (s *solver) fillIsland(queue []sortedContact) []sortedContact {
+	is := &s.island
+	is.number++
+	is.root = &s.solids[queue[0].island]
+	is.bodies, is.contacts, is.mechanisms = is.bodies[:0], is.contacts[:0], is.mechanisms[:0]
+	for ; len(queue) > 0 && queue[0].island == is.root.slot; queue = queue[1:] {
+		if i := queue[0].contact; i < 0 {
+			is.mechanisms = append(is.mechanisms, &s.mechanisms[^i])
+			for _, a := range s.mechanisms[^i].bodies {
+				s.listBody(a)
+			}
+			continue
+		}
+		c := &s.contacts[queue[0].contact]
+		s.listBody(c.a)
+		s.listBody(c.b)
+		if c.active {
+			is.contacts = append(is.contacts, c)
+		}
+	}
+	return queue
+}
+
+func (s *solver) listBody(a *collider) {
+	if a.mass != 0 && s.state(a).visit != s.island.number {
+		s.state(a).visit = s.island.number
+		s.island.bodies = append(s.island.bodies, a)
+	}
+}
+
+// solveMoves finds moves that respect every joint and every contact so far, for the islands
+// that have gained one.
+func (s *solver) solveMoves(round int8) {
+	s.eachIsland(func(root *collider) bool { return root.awake && root.unsolved }, func(is *island) {
+		is.root.unsolved = false
+		for _, m := range is.mechanisms {
+			if !m.prepared {
+				s.prepareMechanism(m)
+			}
+		}
+		for _, c := range is.contacts {
+			if c.shareA|c.shareB == 0 {
+				c.prepare()
+				c.rows[0].target = min(c.rows[0].target, pushOutLimit)
+				c.rows[1].target = min(c.rows[1].target, pushOutLimit)
+			}
+		}
+		s.seedContacts(is)
+		is.solve()
+		for _, a := range is.bodies {
+			s.applySolvedMove(a, round)
+		}
+	})
+}
+
+// solve runs passes of sequential impulses over the contacts. Each pass ends by solving the
+// joints exactly, so what error remains is in the contacts.
+func (is *island) solve() {
+	size := len(is.contacts) + len(is.bodies)
+	tolerance := min(convergence*int64(1+size/8), maxTolerance)
+	for range min(max(passBudget/size, minPasses), maxPasses) {
+		var change int64
+		for _, c := range is.contacts {
+			change = max(change, c.solve())
+		}
+		for _, m := range is.mechanisms {
+			change = max(change, m.solve())
+		}
+		if change <= tolerance || is.isTrivial() {
+			return
+		}
+	}
+}
+
+// isTrivial reports whether one pass solves the island exactly.
+func (is *island) isTrivial() bool {
+	return len(is.mechanisms) == 0 && len(is.contacts) == 1 && is.contacts[0].friction == 0
+}
+
+// finishIsland gives an island the velocities that it leaves the tick with.
+func (s *solver) finishIsland(is *island) {
+	var pushedOut bool
+	var change int64
+	for _, c := range is.contacts {
+		before := c.rows
+		s.setBounce(c)
+		for i := range c.count {
+			pushedOut = pushedOut || before[i].target > 0
+			if r := &c.rows[i]; r.impulse > 0 || r.target > before[i].target {
+				change = max(change, abs(r.target-before[i].target))
+			}
+		}
+	}
+	// The passes may be too few to take back all the speed that undid an overlap. If that speed
+	// outweighs what the bodies came with, starting afresh is nearer to the answer.
+	if pushedOut && is.gainedEnergy() {
+		is.restart()
+	}
+	if change > convergence || pushedOut {
+		is.solve()
+	}
+}
+
+func (is *island) gainedEnergy() bool {
+	var gain int64
+	for _, a := range is.bodies {
+		gain += mulDiv(a.motion.square()-a.before.square(), a.mass, 1<<(lengthBits+4))
+	}
+	return gain > 0
+}
+
+// square returns twice the kinetic energy of a unit of mass, in steps squared.
+func (m motion) square() int64 {
+	const fastest = 1 << 24
+	rim := clamp(shiftRound(m.rimSpeed, speedShift), fastest)
+	return m.vel.shiftRound(speedShift).clamp(fastest).square() + rim*rim
+}
+
+// restart takes back every impulse.
+func (is *island) restart() {
+	for _, a := range is.bodies {
+		a.motion = a.before
+	}
+	for _, c := range is.contacts {
+		c.rows[0].impulse, c.rows[1].impulse, c.frictionRow.impulse = 0, 0, 0
+	}
+	for _, m := range is.mechanisms {
+		for i := range m.rows {
+			m.rows[i].impulse = 0
+		}
+	}
+}
+
+// setBounce is [contact.setRestitution], with one correction. A body that lands ends the tick on
+// the ground, so it has fallen through the gap, and the bounce must return that energy too.
+func (s *solver) setBounce(c *contact) {
+	a, b := c.a, c.b
+	c.setRestitution(4 * s.world.gravityLen << speedShift)
+	if a.falls == b.falls {
+		return
+	}
+	pull := -s.world.gravity.dot(c.normal)
+	if b.falls {
+		pull = -pull
+	}
+	restitution := int64(max(a.restitution, b.restitution).Clamp(0, fixed.One))
+	for i := range c.count {
+		r, gap := &c.rows[i], c.points[i].gap
+		if r.target <= 0 || gap <= 0 {
+			continue
+		}
+		// Stepping conserves the energy of the speed that is half a tick of gravity behind.
+		// These count half steps, and round down, so that a ball never climbs.
+		speed := -r.speed(c.normal, &a.before, &b.before)>>(speedShift-1) - pull
+		landing := sqrt(speed*speed + 8*pull*min(gap, abs(speed+pull)/2))
+		r.target = max(landing+pull, 0) * restitution >> (lengthBits + 1) << speedShift
+	}
+}

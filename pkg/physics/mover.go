@@ -1,0 +1,272 @@
+package physics
+
+import "github.com/tickyard/tickyard/pkg/fixed"
+
+const (
+	// A character stands on ground that is within footing of it.
+	footing = 2 * graze
+	// ledgeGrip is the least that a character goes past the edge of a step that it climbs.
+	ledgeGrip = 3 * graze
+	// A surface whose normal rises by less than this is a wall, and not a steep slope.
+	wallCosine = ratioOne / 64
+)
+
+// A mover works on one character. Before the step it sets the body's velocity and lifts it onto
+// steps. The solver then moves the body as it does any other. After the step, the mover pulls the
+// body down to ground that has fallen away, and notes what it stands on.
+type mover struct {
+	*Character
+	engine      *engine
+	body        *Body
+	bodies      *Groups
+	up, right   vec
+	slopeCosine int64
+}
+
+// mover returns the mover of a character, unless it has no body that can walk.
+func (e *engine) mover(c *Character, bodies *Groups) (mover, bool) {
+	if !c.present {
+		return mover{}, false
+	}
+	if e.up == (vec{}) {
+		panic("physics: a Character needs a world with gravity; seen from above, set the body's Vel instead")
+	}
+	b := bodies.at(c.Body)
+	if !b.Present() || b.Immovable || b.Sensor {
+		c.OnGround = false
+		return mover{}, false
+	}
+	right := e.up.perp()
+	if right.x < 0 || right.x == 0 && right.y < 0 {
+		right = right.neg()
+	}
+	// The allowance lets it stand on a slope of exactly MaxSlope, despite rounding.
+	return mover{c, e, b, bodies, e.up, right, heading(c.MaxSlope).x - ratioOne>>12}, true
+}
+
+func (m *mover) beforeStep() {
+	m.lifted = false
+	if m.OnGround && m.Drop && m.onOneWay {
+		m.place(m.pos().sub(m.up.scale(oneWayDepth + 2*footing)))
+		m.OnGround = false
+	}
+	m.Drop = false
+	if widen(m.body.Vel).sub(widen(m.lastVel)).dot(m.up) > slop {
+		m.OnGround = false // The game has thrown it upward.
+	}
+	if m.OnGround {
+		m.walk()
+	} else {
+		m.fly()
+	}
+}
+
+func (m *mover) pos() vec { return worldPos(m.body.Pos) }
+
+func (m *mover) place(pos vec) { m.body.Pos = pos.clamp(int64(MaxCoord)).narrow() }
+
+func (m *mover) vel() vec { return limitSpeed(widen(m.body.Vel)) }
+
+// accelerate returns a speed that is nearer to the wanted one.
+func (m *mover) accelerate(speed int64, limit fixed.Num) int64 {
+	return speed + clamp(clamp(int64(m.Speed), int64(MaxSpeed))-speed, int64(limit))
+}
+
+// groundVelocity returns how the ground moves under the body.
+func (m *mover) groundVelocity() vec {
+	ground := m.bodies.at(m.Ground)
+	if ground == nil || !ground.Present() {
+		return vec{}
+	}
+	feet := m.pos().sub(m.up.scale(m.height()))
+	return limitSpeed(widen(m.engine.world.VelocityAt(ground, feet.narrow())))
+}
+
+// height returns how far the body's Pos is above its lowest point.
+func (m *mover) height() int64 {
+	var outline shape
+	var spare hull
+	outline.setBody(m.body)
+	height := int64(-unbounded)
+	for i := range m.engine.fixtureCount(&outline) {
+		f := m.engine.fixture(&outline, i, &spare)
+		height = max(height, f.asHull(&spare).reach(m.up.neg()))
+	}
+	return height
+}
+
+func (m *mover) isMovable(id BodyID) bool {
+	b := m.bodies.at(id)
+	return b != nil && !b.Immovable
+}
+
+func (m *mover) walk() {
+	normal := widen(m.GroundNormal).direction()
+	forward := normal.perp().facing(normal.perp().dot(m.right))
+	speed := m.accelerate(m.vel().sub(widen(m.carried)).dot(forward), m.Acceleration)
+	ground := m.groundVelocity()
+	m.carried = ground.narrow()
+	if m.isMovable(m.Ground) {
+		// The solver shares the motion along the normal, by the two masses.
+		ground = forward.scale(ground.dot(forward)).add(normal.scale(m.vel().dot(normal)))
+	}
+	if obstacle, ok := m.obstacle(forward, speed); ok {
+		if m.climb(obstacle, speed) {
+			forward = m.right
+		} else {
+			speed = m.stopAtSlope(obstacle, speed)
+		}
+	}
+	m.body.Vel = ground.add(forward.scale(speed)).narrow()
+}
+
+func (m *mover) fly() {
+	before := m.vel().sub(widen(m.carried)).dot(m.right)
+	speed := m.accelerate(before, m.AirAcceleration)
+	if (speed-before)*int64(m.slide) < 0 {
+		speed = before // It cannot push against a slope that it is sliding down.
+	} else if obstacle, ok := m.obstacle(m.right, speed); ok && m.slide == 0 {
+		speed = m.stopAtSlope(obstacle, speed)
+	}
+	m.body.Vel = m.vel().add(m.right.scale(speed - before)).narrow()
+}
+
+// A touch is the first thing that the body would meet in some direction.
+type touch struct {
+	castHit
+	distance int64
+}
+
+func (t *touch) id() BodyID {
+	if t.ref.Group == Level {
+		return BodyID{Group: Level}
+	}
+	return BodyID{int16(t.ref.Group), uint16(t.ref.Index)}
+}
+
+// probe visits all that the body would meet within a distance of a position, along a direction.
+func (m *mover) probe(from, dir vec, distance int64, visit func(touch)) {
+	length := min(distance, int64(MaxCoord)) + 2*graze // A cast only counts what it goes into.
+	m.engine.cast(m.body, from, dir.scale(length), m.bodies[:], func(hit castHit) {
+		visit(touch{hit, mul(length, hit.time)})
+	})
+}
+
+// clearance returns how much of a distance the body can go from a position.
+func (m *mover) clearance(from, dir vec, distance int64) int64 {
+	clear := distance
+	m.probe(from, dir, distance, func(t touch) { clear = min(clear, t.distance) })
+	return clear
+}
+
+// obstacle returns the first thing in this tick's way that is too steep to walk on.
+func (m *mover) obstacle(forward vec, speed int64) (first touch, found bool) {
+	if speed == 0 {
+		return touch{}, false
+	}
+	m.probe(m.pos(), forward.facing(speed), abs(speed), func(t touch) {
+		if t.normal.dot(m.up) < m.slopeCosine && (!found || t.distance < first.distance) {
+			first, found = t, true
+		}
+	})
+	return first, found
+}
+
+// stopAtSlope returns the speed that ends this tick at a steep slope, which the solver would let
+// the body slide up. Walls, and things that it can push, are left to the solver.
+func (m *mover) stopAtSlope(obstacle touch, speed int64) int64 {
+	if obstacle.normal.dot(m.up) < wallCosine || m.isMovable(obstacle.id()) {
+		return speed
+	}
+	if obstacle.distance <= slop {
+		return 0
+	}
+	return clamp(speed, obstacle.distance)
+}
+
+// climb lifts the body to the top of an obstacle, and reports whether it could. It tries the way
+// up, across and down again, which must end on ground no more than StepHeight above its feet.
+func (m *mover) climb(obstacle touch, speed int64) bool {
+	if m.StepHeight == 0 {
+		return false
+	}
+	start, way := m.pos(), m.right.facing(speed)
+	rise := m.clearance(start, m.up, int64(m.StepHeight)+graze)
+	raised := start.add(m.up.scale(rise))
+	across := m.clearance(raised, way, max(abs(speed), obstacle.distance+ledgeGrip))
+	if across < obstacle.distance+ledgeGrip {
+		return false
+	}
+	top, standing := m.findGround(raised.add(way.scale(across)), rise)
+	stepHeight := top.point.sub(start).dot(m.up) + m.height()
+	if !standing || top.distance >= rise || stepHeight > int64(m.StepHeight)+graze {
+		return false
+	}
+	m.place(start.add(m.up.scale(rise - top.distance)).add(way.scale(max(across-abs(speed), 0))))
+	m.lifted = true
+	return true
+}
+
+// findGround looks down from a position. It returns the ground and true if the body would come to
+// stand, and otherwise what it would meet first, if anything.
+func (m *mover) findGround(from vec, distance int64) (touch, bool) {
+	first, ground := touch{distance: unbounded}, touch{distance: 2 * unbounded}
+	feet := from.dot(m.up) - m.height()
+	m.probe(from, m.up.neg(), distance, func(t touch) {
+		if t.distance < first.distance {
+			first = t
+		}
+		// A round foot meets the edge of a step at a steep angle, though the step is level.
+		onLedge := t.top.dot(m.up) >= m.slopeCosine && t.point.dot(m.up)-(feet-t.distance) <= int64(m.StepHeight)+graze
+		if (t.normal.dot(m.up) >= m.slopeCosine || onLedge) && t.distance < ground.distance {
+			ground = t
+		}
+	})
+	if ground.distance <= first.distance+footing {
+		ground.distance = first.distance
+		return ground, true
+	}
+	return first, false
+}
+
+func (m *mover) afterStep() {
+	reach := footing
+	if m.OnGround {
+		reach = max(reach, int64(m.SnapDistance))
+	}
+	ground, standing := m.findGround(m.pos(), reach)
+	m.slide = 0
+	if standing {
+		m.land(ground)
+	} else {
+		m.OnGround = false
+		if ground.distance <= footing && !m.isMovable(ground.id()) {
+			m.slide = int16(withSign(1, ground.normal.dot(m.right)))
+		}
+	}
+	if !m.OnGround {
+		m.Ground, m.GroundTag, m.GroundNormal = BodyID{}, 0, fixed.Vec{}
+	}
+	m.lastVel = m.body.Vel
+}
+
+// land puts the body on the ground that it has found, unless it is on its way up past it.
+func (m *mover) land(ground touch) {
+	m.Ground = ground.id()
+	groundVel := m.groundVelocity()
+	leaving := m.vel().sub(groundVel).dot(ground.normal)
+	if !m.OnGround && leaving > m.engine.world.gravityLen {
+		return
+	}
+	if ground.distance > slop {
+		m.place(m.pos().sub(m.up.scale(ground.distance)))
+	}
+	if leaving > slop {
+		m.body.Vel = m.vel().sub(ground.normal.scale(leaving)).narrow()
+	}
+	m.OnGround = true
+	m.GroundTag = int32(ground.ref.Tag)
+	m.GroundNormal = ground.normal.shiftRound(ratioBits - lengthBits).narrow()
+	m.onOneWay = ground.oneWay
+	m.carried = groundVel.narrow()
+}
