@@ -96,6 +96,12 @@ func (f *jointFrame) angle(j *Joint) coordinate {
 func (l *jointLink) appendConstraints(list []constraint, a, b *pose) []constraint {
 	j, f := l.joint, newJointFrame(l, a, b)
 	add := func(slot int, c coordinate, lower, upper int64) {
+		// Following an arc turns the last tick's rate around, and so does no work. Going
+		// beyond that would add energy.
+		if c.curvature != 0 {
+			rate := b.vel.sub(a.vel).dot(c.dir) + shiftRound(b.spin*c.armB-a.spin*c.armA, lengthBits)
+			c.curvature = min(max(rate, min(c.curvature, 0)), max(c.curvature, 0))
+		}
 		list = append(list, constraint{c, lower, upper, slot, l})
 	}
 	isRigid := j.Spring.Period == 0 && !j.Limit.On
@@ -127,6 +133,9 @@ func (l *jointLink) appendConstraints(list []constraint, a, b *pose) []constrain
 		default:
 			add(slotX, free, rest, rest)
 		}
+		if give := l.swayGive(free.value); give != 0 {
+			add(slotSway, f.along(free.dir.perp()), give, give)
+		}
 	}
 	if j.Kind == WeldJoint || j.Kind == PrismaticJoint {
 		add(slotAngle, f.angle(j), 0, 0)
@@ -145,8 +154,23 @@ func (l *jointLink) appendConstraints(list []constraint, a, b *pose) []constrain
 	return list
 }
 
+// swayGive does for a distance joint what [solver.stiffen] does for a hinge. If the tension is
+// too much for the masses, it returns the softness of a damper across the joint, and otherwise 0.
+func (l *jointLink) swayGive(length int64) int64 {
+	var stiffness int64 // the speed that a unit of sway would give in a tick
+	for _, end := range l.ends {
+		if end.body.mass != 0 {
+			stiffness += mulDiv(int64(l.joint.Force()), factorOne<<lengthBits, end.body.mass*max(length, minHalf))
+		}
+	}
+	if stiffness <= factorOne/2+factorOne/64 {
+		return 0
+	}
+	return max(factorOne<<factorBits/(stiffness-factorOne/2), 1)
+}
+
 // isPositional reports whether c demands a position, unlike a motor or a spring.
-func (c *constraint) isPositional() bool { return c.slot != slotMotor && c.slot != slotSpring }
+func (c *constraint) isPositional() bool { return c.slot <= slotLimit }
 
 // findConstraints fills s.constraints for a mechanism, at the poses in its bodies' states. The
 // joints furthest from its first body come first, which keeps the matrix narrow.

@@ -11,9 +11,14 @@ func (s *solver) preventTunnelling() {
 				continue
 			}
 			a, b := movingFixture{p.fixtureA, p.a}, movingFixture{p.fixtureB, p.b}
-			again = a.keepCoreOut(b, pass) || again
+			cut := a.keepCoreOut(b, pass)
 			if p.b.body != nil {
-				again = b.keepCoreOut(a, pass) || again
+				cut = b.keepCoreOut(a, pass) || cut
+			}
+			if cut {
+				again = true
+				s.hold(p.a)
+				s.hold(p.b)
 			}
 		}
 	}

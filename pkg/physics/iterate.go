@@ -5,7 +5,7 @@ import "github.com/tickyard/tickyard/pkg/fixed"
 const (
 	// pushOutLimit is the fastest that one contact undoes an overlap. It is below maxPushOut,
 	// because the speeds add up across a crowd.
-	pushOutLimit = int64(fixed.One) / 16 << speedShift
+	pushOutLimit = int64(fixed.One) / 40 << speedShift
 
 	// An island's passes end once no impulse changes by more than its tolerance. That is
 	// convergence for a few bodies, and grows with their number.
@@ -151,7 +151,7 @@ func (s *solver) finishIsland(is *island) {
 func (is *island) gainedEnergy() bool {
 	var gain int64
 	for _, a := range is.bodies {
-		gain += mulDiv(a.motion.square()-a.before.square(), a.mass, 1<<(lengthBits+4))
+		gain += clamp(mulDiv(a.motion.square()-a.before.square(), a.mass, 1<<speedShift), 1<<50)
 	}
 	return gain > 0
 }
@@ -191,15 +191,17 @@ func (s *solver) setBounce(c *contact) {
 		pull = -pull
 	}
 	restitution := int64(max(a.restitution, b.restitution).Clamp(0, fixed.One))
+	fallen := b.move.sub(a.move).dot(c.normal)
 	for i := range c.count {
-		r, gap := &c.rows[i], c.points[i].gap
-		if r.target <= 0 || gap <= 0 {
+		r := &c.rows[i]
+		if r.target <= 0 {
 			continue
 		}
 		// Stepping conserves the energy of the speed that is half a tick of gravity behind.
-		// These count half steps, and round down, so that a ball never climbs.
+		// These count half steps. They round down, and leave out that half tick's own energy,
+		// so that a ball never climbs.
 		speed := -r.speed(c.normal, &a.before, &b.before)>>(speedShift-1) - pull
-		landing := sqrt(speed*speed + 8*pull*min(gap, abs(speed+pull)/2))
+		landing := sqrt(speed*speed - pull*pull + 8*pull*fallen)
 		r.target = max(landing+pull, 0) * restitution >> (lengthBits + 1) << speedShift
 	}
 }

@@ -97,6 +97,9 @@ const (
 	slotMotor
 	slotSpring
 	slots
+
+	// slotSway is of a constraint whose impulse is not kept.
+	slotSway = slots
 )
 
 // Revolute returns a hinge between two of the scene's bodies, at a point in the world. Like the

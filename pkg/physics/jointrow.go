@@ -14,7 +14,9 @@ const (
 	// A rigid row gives way by 2^-giveBits of the speed that its impulse would give its bodies.
 	// That bounds the tension in a chain that is pulled straight, and shares a load among joints
 	// that say the same thing.
-	giveBits = 13
+	giveBits = 15
+	// It takes back one part in recoveryTicks of its stretch in each tick.
+	recoveryTicks = 8
 
 	maxJointImpulse = 1 << 36
 	maxLever        = factorOne << 12
@@ -135,6 +137,15 @@ func (r *jointRow) setSoftness(give int64) {
 	r.inverse = factorOne << factorBits / max(response>>factorBits+r.softness, 1)
 }
 
+// limitStretch makes a rigid row stiffer if its last impulse would stretch it so far that the
+// projection took over. The two would pull against each other, and never come to rest.
+func (r *jointRow) limitStretch() {
+	most := shiftBy(jointSlop<<speedShift/recoveryTicks*3/4, r.scaleBits)
+	if mulFactor(abs(r.impulse), r.softness) > most {
+		r.softness = most << factorBits / abs(r.impulse)
+	}
+}
+
 // setTargets sets the range of r's speed, from changes of its coordinate in a tick.
 func (r *jointRow) setTargets(low, high int64) {
 	const farthest = 4 * int64(MaxSpeed)
@@ -152,11 +163,14 @@ func (m *mechanism) setMotion(r *jointRow, c *constraint) {
 	if b := r.colliderB; b.mass == 0 {
 		given += b.move.dot(c.dir) + shiftRound(b.turn*c.armB, lengthBits)
 	}
-	given += c.curvature - c.curvature/8
+	given += c.curvature
 	switch j := c.link.joint; c.slot {
 	case slotMotor:
 		r.setTargets(int64(j.Motor.Speed)-given, int64(j.Motor.Speed)-given)
 		r.maxImpulse = m.fromMomentum(r, int64(j.Motor.MaxForce)<<lengthBits)
+	case slotSway:
+		r.setSoftness(c.lower)
+		r.setTargets(-given, -given)
 	case slotSpring:
 		give, rate := j.Spring.coefficients()
 		pull := mulFactor(c.lower-c.value, rate) - given
@@ -167,10 +181,10 @@ func (m *mechanism) setMotion(r *jointRow, c *constraint) {
 		// A small error pulls back like a stiff spring. A larger one is left to the projection,
 		// which adds no speed.
 		if low > 0 || c.lower == c.upper {
-			low = clamp(low, jointSlop) / 2
+			low = clamp(low, jointSlop) / recoveryTicks
 		}
 		if high < 0 || c.lower == c.upper {
-			high = clamp(high, jointSlop) / 2
+			high = clamp(high, jointSlop) / recoveryTicks
 		}
 		r.setTargets(low-given, high-given)
 	}

@@ -43,6 +43,7 @@ type jointState struct {
 	pose        pose
 
 	// These belong to the projection.
+	held  bool   // Its move was cut short, to keep it out of something.
 	saved motion // while it borrows the collider's
 	shift vec    // what its last step added to the move
 	twist int64  // and to the turn

@@ -6,8 +6,10 @@ const (
 	// maxBandwidth bounds the cost of factoring. A row that shares a body with one further back
 	// than this, as in a net or at a hub of many joints, is solved by iteration instead.
 	maxBandwidth = 64
-	// maxSwitches is how many times one pass factors again because a limit or a motor met its bound.
-	maxSwitches = 3
+	// maxRefactors is how many times one pass lets limits and motors join the matrix.
+	maxRefactors = 2
+	// After maxBlocked of them in a row have met their bounds, the rest are left out of it too.
+	maxBlocked = 4
 	// minPivot keeps rounding from dividing by nearly zero.
 	minPivot = factorOne >> 18
 	// Beyond this ratio of masses in one mechanism, the heavier body counts as lighter than it is.
@@ -53,12 +55,19 @@ func (s *solver) prepareMechanism(m *mechanism) {
 	s.findConstraints(m, false)
 	s.buildRows(m, func(r *jointRow, c *constraint) bool {
 		m.setMotion(r, c)
-		r.store = &c.link.joint.impulses[c.slot]
+		if c.slot != slotSway {
+			r.store = &c.link.joint.impulses[c.slot]
+			r.impulse = clamp(m.fromMomentum(r, *r.store), r.maxImpulse)
+		}
+		if c.isPositional() {
+			r.limitStretch()
+		}
 		return true
 	})
 	for i := range m.rows {
 		r := &m.rows[i]
-		r.addImpulse(clamp(m.fromMomentum(r, *r.store), r.maxImpulse))
+		r.a.addScaled(&r.pushA, r.impulse)
+		r.b.addScaled(&r.pushB, r.impulse)
 	}
 }
 
@@ -88,29 +97,34 @@ func take[T any](arena *[]T, n int) []T {
 // impulses changed. It is an active-set method: a limit or a motor is in the matrix only while it
 // is between its bounds.
 func (m *mechanism) solve() (change int64) {
-	if !m.factored {
-		m.factor()
-	}
-	for range maxSwitches {
-		step, complete := m.solveFreeRows()
-		change = max(change, step)
+	for range maxRefactors {
+		if !m.factored {
+			m.factor(true)
+		}
+		for blocked := 1; ; blocked++ {
+			step, complete := m.solveFreeRows()
+			change = max(change, step)
+			if complete {
+				break
+			}
+			m.factor(blocked < maxBlocked)
+		}
 		for i := range m.rows {
 			if r := &m.rows[i]; !r.inMatrix {
-				step = r.solve()
+				step := r.solve()
 				change = max(change, step)
-				complete = complete && (step == 0 || r.tooWide || !r.isFree())
+				m.factored = m.factored && (step == 0 || r.tooWide || !r.isFree())
 			}
 		}
-		if complete {
+		if m.factored {
 			break
 		}
-		m.factor()
 	}
 	return change
 }
 
 // factor builds the matrix of the rows that are free, and factors it.
-func (m *mechanism) factor() {
+func (m *mechanism) factor(withBounded bool) {
 	m.factored = true
 	m.entries = m.entries[:0]
 	for i := range m.rows {
@@ -121,7 +135,7 @@ func (m *mechanism) factor() {
 		r, n := &m.rows[i], len(m.entries)
 		first := r.firstNeighbour(n)
 		r.tooWide = n-first > maxBandwidth
-		r.inMatrix = r.isFree() && !r.tooWide
+		r.inMatrix = r.isFree() && !r.tooWide && (withBounded || !r.isBounded())
 		if !r.inMatrix {
 			continue
 		}
@@ -201,7 +215,7 @@ func (m *mechanism) solveFreeRows() (change int64, complete bool) {
 		if !e.row.isBounded() {
 			continue
 		}
-		if room := e.row.room(e.value); room != e.value && room<<factorBits/e.value < share {
+		if room := e.row.room(e.value); room != e.value && room<<factorBits/e.value <= share {
 			share, blocker = room<<factorBits/e.value, e.row
 		}
 	}

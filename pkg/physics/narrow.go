@@ -86,6 +86,10 @@ func (s *solver) touch(p *fixturePair) (separation, bool) {
 	switch piece := s.engine.pieceOf(&p.b.shape); {
 	case p.buried:
 		return separation{normal: piece.outward()}, true
+	case piece == nil && p.a.pos == p.b.pos:
+		// Bodies that are made in one spot spread out all round, and not in one long row.
+		const goldenAngle = 157283
+		near.normal = heading(saturate(wrapAngle(int64(p.b.index-p.a.index-1) * goldenAngle)))
 	case piece != nil && near.gap < -4*graze && piece.oneWay == vec{}:
 		near.normal = s.engine.wayOut(p.fixtureA, piece, near.normal)
 	}

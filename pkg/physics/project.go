@@ -1,6 +1,10 @@
 package physics
 
-import "github.com/tickyard/tickyard/pkg/fixed"
+import (
+	"slices"
+
+	"github.com/tickyard/tickyard/pkg/fixed"
+)
 
 const (
 	// jointSlop is the error, in units or radians, that the projection leaves in a joint.
@@ -9,6 +13,7 @@ const (
 	limitSlop = 8 * slop
 
 	maxProjections = 6
+	maxRejoins     = 3
 	// One projection moves and turns a body by no more than these, because it treats arcs as lines.
 	maxProjectionMove = int64(fixed.One)
 	maxProjectionTurn = int64(fixed.One) / 3
@@ -25,12 +30,35 @@ func (s *solver) projectJoints() {
 	}
 }
 
+// hold notes that a's move has been cut short. If it has joints, they are now apart, and the
+// projection must close them by moving the other bodies.
+func (s *solver) hold(a *collider) {
+	const heavier = 1024
+	if a.mass == 0 || s.state(a).held {
+		return
+	}
+	state := s.state(a)
+	state.held = true
+	state.inverseMass = max(state.inverseMass/heavier, ratioOne/maxMassRatio)
+}
+
+// rejoin projects the mechanisms that have held bodies, and reports whether it changed any move.
+func (s *solver) rejoin() (moved bool) {
+	for i := range s.mechanisms {
+		m := &s.mechanisms[i]
+		if m.prepared && slices.ContainsFunc(m.bodies, func(a *collider) bool { return s.state(a).held }) {
+			moved = s.project(m) || moved
+		}
+	}
+	return moved
+}
+
 // project is Newton's method. Where the joints cannot all be met, a step may make things worse,
-// and is then taken back.
-func (s *solver) project(m *mechanism) {
+// and is then taken back. It reports whether there was an error to work on.
+func (s *solver) project(m *mechanism) bool {
 	worst, total := s.measure(m)
 	if worst <= jointSlop {
-		return
+		return false
 	}
 	for range maxProjections {
 		s.stepProjection(m)
@@ -51,6 +79,7 @@ func (s *solver) project(m *mechanism) {
 	for _, a := range m.bodies {
 		s.growBounds(a)
 	}
+	return true
 }
 
 // measure finds m's constraints at the end of the tick. It returns the worst error beyond what

@@ -2,6 +2,7 @@ package physics
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 )
 
@@ -13,7 +14,8 @@ import (
 const (
 	// A contact holds a body up if its normal is within about 80° of up.
 	supportCosine = ratioOne / 6
-	maxSeedPasses = 8
+	// A body that needs more rows dropped than this gets no estimate.
+	maxDrops = 5
 )
 
 // A seedState is a body's part in the estimate.
@@ -34,11 +36,8 @@ type support struct {
 // seeding is the working memory of the estimate.
 type seeding struct {
 	supports []support
-	uppers   []*collider // the bodies that have supports
-	trials   []contact   // copies of one body's supports, against something that cannot move
-	sources  []support   // which support each trial is a copy of
-	body     collider
-	floor    collider
+	uppers   []*collider  // the bodies that have supports
+	rows     []supportRow // of one body
 }
 
 // seedContacts applies the estimated impulses to the bodies of an island that have had none yet.
@@ -101,76 +100,135 @@ func (s *solver) isFirm(a *collider) bool {
 	return a.mass == 0 || s.state(a).grounded || s.state(a).inMechanism
 }
 
+// A supportRow is one way in which a support can push the body that it holds up.
+type supportRow struct {
+	support
+	row      *row
+	dir      vec    // of the row, for its contact
+	jacobian motion // the upper body's motion for a unit of impulse
+	impulse  int64  // as the speed that it gives the upper body
+	dropped  bool
+}
+
 // holdUp finds the impulses with which a's supports would bear its weight and its load if they
-// could not move, and applies those.
+// could not move. It applies those, and adds them to the loads below.
 func (s *solver) holdUp(a *collider) {
 	z, state := &s.seeding, s.state(a)
-	z.body.motion = state.load
-	z.body.vel = z.body.vel.add(vec{s.world.gravity.x << speedShift, s.world.gravity.y << speedShift})
-	z.trials, z.sources = z.trials[:0], z.sources[:0]
+	z.rows = z.rows[:0]
 	for i := state.firstSupport; i != 0; i = z.supports[i-1].next {
 		if source := z.supports[i-1]; s.isFirm(source.lower) {
-			z.sources = append(z.sources, source)
-			z.setTrial(extend(&z.trials), source.contact, a)
+			z.addRows(source)
 		}
 	}
-	for range maxSeedPasses {
-		var change int64
-		for i := range z.trials {
-			change = max(change, z.trials[i].solve())
-		}
-		if change <= convergence {
+	load := state.load
+	load.vel = load.vel.add(vec{s.world.gravity.x << speedShift, s.world.gravity.y << speedShift})
+	for tries := 0; ; tries++ {
+		shareLoad(z.rows, load)
+		if !dropWorst(z.rows) {
 			break
 		}
+		if tries == maxDrops {
+			return
+		}
 	}
-	for i, source := range z.sources {
-		before := source.lower.motion
-		source.contact.copyImpulses(&z.trials[i], a)
-		if lower := source.lower; lower.mass != 0 {
-			load := &s.state(lower).load
-			load.vel = load.vel.add(lower.vel).sub(before.vel)
-			load.rimSpeed += lower.rimSpeed - before.rimSpeed
+	for i := range z.rows {
+		r := &z.rows[i]
+		c, before := r.contact, r.lower.motion
+		share := c.shareA
+		if r.lower == c.a {
+			share = c.shareB
+		}
+		if r.impulse == 0 || share == 0 {
+			continue
+		}
+		c.setImpulse(r.row, r.dir, ratio(r.impulse, share))
+		if r.lower.mass != 0 {
+			below := &s.state(r.lower).load
+			below.vel = below.vel.add(r.lower.vel).sub(before.vel)
+			below.rimSpeed += r.lower.rimSpeed - before.rimSpeed
 		}
 	}
 }
 
-// setTrial makes trial a copy of c in which only upper can move, and all gaps are closed.
-func (z *seeding) setTrial(trial, c *contact, upper *collider) {
-	trial.normal, trial.count, trial.friction = c.normal, c.count, c.friction
-	trial.a, trial.b, trial.shareA, trial.shareB = &z.body, &z.floor, ratioOne, 0
-	if upper == c.b {
-		trial.a, trial.b, trial.shareA, trial.shareB = &z.floor, &z.body, 0, ratioOne
-	}
-	alone := func(r *row) (alone row, lever int64) {
-		lever = r.leverA
-		if upper == c.b {
-			lever = r.leverB
+// addRows adds a support's rows: one for each point that touches, and then one for friction.
+func (z *seeding) addRows(source support) {
+	c := source.contact
+	add := func(r *row, dir vec) {
+		push, lever := dir, r.leverA
+		if source.lower == c.a {
+			push, lever = dir.neg(), -r.leverB
 		}
-		response := ratioOne + mul(lever, lever)
-		return row{leverA: r.leverA, leverB: r.leverB, response: response, inverse: ratio(ratioOne, response)}, lever
+		const toFactor = ratioBits - factorBits
+		z.rows = append(z.rows, supportRow{support: source, row: r, dir: dir, jacobian: motion{push.shiftRound(toFactor), shiftRound(lever, toFactor)}})
 	}
-	var leverP, leverQ int64
-	trial.frictionRow, _ = alone(&c.frictionRow)
-	trial.rows[0], leverP = alone(&c.rows[0])
-	trial.rows[1], leverQ = alone(&c.rows[1])
-	trial.coupling = ratioOne + mul(leverP, leverQ)
-	trial.determinant = mul(leverP-leverQ, leverP-leverQ)
-	if c.points[1].gap > slop || trial.determinant < ratioOne>>10 {
-		trial.count = 1
+	add(&c.rows[0], c.normal)
+	if c.count == 2 && c.points[1].gap <= slop {
+		add(&c.rows[1], c.normal)
+	}
+	if c.friction != 0 {
+		add(&c.frictionRow, c.normal.perp())
 	}
 }
 
-// copyImpulses gives upper the same impulses through c as it had in a trial.
-func (c *contact) copyImpulses(trial *contact, upper *collider) {
-	share := c.shareA
-	if upper == c.b {
-		share = c.shareB
+// shareLoad gives the rows the least impulses that cancel as much of a load as they can. With J
+// as their jacobians, those are J × (Jᵀ × J)⁻¹ × -load. The matrix is 3 by 3, and is factored as
+// L × D × Lᵀ.
+func shareLoad(rows []supportRow, load motion) {
+	const damping = factorOne << factorBits >> 16 // so that it can be inverted when the body is free to roll
+	xx, yy, zz := int64(damping), int64(damping), int64(damping)
+	var xy, xz, yz int64
+	for i := range rows {
+		if j := &rows[i].jacobian; !rows[i].dropped {
+			xx, yy, zz = xx+j.vel.x*j.vel.x, yy+j.vel.y*j.vel.y, zz+j.rimSpeed*j.rimSpeed
+			xy, xz, yz = xy+j.vel.x*j.vel.y, xz+j.vel.x*j.rimSpeed, yz+j.vel.y*j.rimSpeed
+		}
 	}
-	if share == 0 {
-		return // It is too heavy for what it stands on to matter.
+	divide := func(x, pivot int64) int64 { return x / max(pivot>>factorBits, damping>>factorBits) }
+	yFromX, zFromX := divide(xy, xx), divide(xz, xx)
+	yy -= yFromX * (xy >> factorBits)
+	yz -= zFromX * (xy >> factorBits)
+	zFromY := divide(yz, yy)
+	zz -= zFromX*(xz>>factorBits) + zFromY*(yz>>factorBits)
+
+	// A small load leaves room for the damping to multiply it.
+	spare := 19 - bits.Len64(uint64(abs(load.vel.x)|abs(load.vel.y)|abs(load.rimSpeed)))
+	x, y, z := shiftBy(-load.vel.x, spare), shiftBy(-load.vel.y, spare), shiftBy(-load.rimSpeed, spare)
+	y -= mulFactor(x, yFromX)
+	z -= mulFactor(x, zFromX) + mulFactor(y, zFromY)
+	z = divide(z<<factorBits, zz)
+	y = divide(y<<factorBits, yy) - mulFactor(z, zFromY)
+	x = divide(x<<factorBits, xx) - mulFactor(y, yFromX) - mulFactor(z, zFromX)
+	for i := range rows {
+		r := &rows[i]
+		r.impulse = 0
+		if !r.dropped {
+			r.impulse = shiftBy(r.jacobian.product(&motion{vec{x, y}, z}), -spare-factorBits)
+		}
 	}
-	for i := range trial.count {
-		c.setImpulse(&c.rows[i], c.normal, ratio(trial.rows[i].impulse, share))
+}
+
+// dropWorst drops the row that pulls hardest, or whose friction is furthest beyond its grip. It
+// reports whether there was one.
+func dropWorst(rows []supportRow) bool {
+	var worst *supportRow
+	var most, pressure int64
+	for i := range rows {
+		r := &rows[i]
+		excess := -r.impulse
+		switch r.row {
+		case &r.contact.rows[0]:
+			pressure = r.impulse
+		case &r.contact.rows[1]:
+			pressure += r.impulse
+		default:
+			excess = abs(r.impulse) - max(pressure, 0)*r.contact.friction>>lengthBits
+		}
+		if excess > most {
+			worst, most = r, excess
+		}
 	}
-	c.setImpulse(&c.frictionRow, c.normal.perp(), ratio(trial.frictionRow.impulse, share))
+	if worst != nil {
+		worst.dropped = true
+	}
+	return worst != nil
 }

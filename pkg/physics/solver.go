@@ -99,6 +99,9 @@ func (s *solver) advance(wantReports bool) {
 	s.eachIsland(func(root *collider) bool { return root.notResting }, s.finishIsland)
 	s.storeJoints()
 	s.preventTunnelling()
+	for tries := 0; tries < maxRejoins && s.rejoin(); tries++ {
+		s.preventTunnelling()
+	}
 	s.store()
 	if wantReports {
 		s.queueReports()

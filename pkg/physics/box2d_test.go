@@ -1,0 +1,176 @@
+package physics_test
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/pkg/fixed"
+	"github.com/tickyard/tickyard/pkg/physics"
+)
+
+// A contest is a scene that both engines can step: circles and boxes, hinges, and a chain.
+type contest struct {
+	*rig
+	ground []fixed.Vec // with the solid below, from left to right
+}
+
+// contestTicks is five seconds, in which the ragdolls tumble down the stairs and settle.
+const contestTicks = 300
+
+func newContest(r *rig, ground ...fixed.Vec) contest {
+	// Box2D 2.4 has no capsules, so both engines get boxes of the same size.
+	for i := range r.bodies {
+		r.bodies[i].Radius = max(r.bodies[i].Radius, 0)
+	}
+	r.World = current(gravity, rough.Chain(ground...))
+	return contest{r, ground}
+}
+
+// describe returns the scene as testdata/box2d.cpp reads it.
+func (c contest) describe(maySleep bool) string {
+	var text strings.Builder
+	flag := map[bool]int{true: 1}
+	point := func(v fixed.Vec) string { return fmt.Sprint(v.X.Float(), " ", v.Y.Float()) }
+	points := func(list ...fixed.Vec) {
+		fmt.Fprintln(&text, len(list))
+		for _, p := range list {
+			fmt.Fprintln(&text, point(p))
+		}
+	}
+	fmt.Fprintln(&text, contestTicks, flag[maySleep], point(gravity))
+	if len(c.ground) > 0 {
+		fmt.Fprintln(&text, "chain")
+		backward := slices.Clone(c.ground)
+		slices.Reverse(backward)
+		points(backward...)
+	}
+	groups := make([]int, len(c.bodies))
+	for _, j := range c.joints {
+		if j.Grouped {
+			if groups[j.A.Index] == 0 {
+				groups[j.A.Index] = -1 - int(j.A.Index)
+			}
+			groups[j.B.Index] = groups[j.A.Index]
+		}
+	}
+	for i, b := range c.bodies {
+		mass := b.Mass
+		if mass == 0 {
+			mass = fixed.One
+		}
+		fmt.Fprintln(&text, "body", point(b.Pos), point(b.Vel), mass, b.Friction, groups[i], b.Radius)
+		if half := b.Size.Scale(fixed.Half); b.Radius == 0 {
+			points(half, fixed.V(-half.X, half.Y), half.Neg(), fixed.V(half.X, -half.Y))
+		} else {
+			points(fixed.Vec{})
+		}
+	}
+	number := func(id physics.BodyID) int { return int(id.Index) + flag[id.Group != physics.Level] }
+	for _, j := range c.joints {
+		anchor, _ := c.scene().Anchors(&j)
+		fmt.Fprintln(&text, "hinge", number(j.A), number(j.B), point(anchor), flag[j.Limit.On], j.Limit.Lower, j.Limit.Upper, j.Motor.MaxForce)
+	}
+	return text.String()
+}
+
+// A result is the time that each step took, and the widest gap that any joint had.
+type result struct {
+	spent [contestTicks]time.Duration
+	gap   float64
+}
+
+// keepFastest keeps the lesser time of each step. Every run does the same work, so what is
+// dropped is the machine's noise.
+func (r *result) keepFastest(other result) {
+	for tick, spent := range other.spent {
+		r.spent[tick] = min(r.spent[tick], spent)
+	}
+}
+
+func (r *result) meanNanoseconds() (mean float64) {
+	for _, spent := range r.spent {
+		mean += float64(spent) / contestTicks
+	}
+	return mean
+}
+
+func (c contest) runOurs(maySleep bool) (total result) {
+	r := c.clone()
+	for tick := range contestTicks {
+		if !maySleep {
+			r.keepAwake()
+		}
+		start := time.Now()
+		r.step()
+		total.spent[tick] = time.Since(start)
+		total.gap = max(total.gap, r.gap())
+	}
+	return total
+}
+
+func (c contest) runBox2D(b *testing.B, program string, maySleep bool) (total result) {
+	cmd := exec.Command(program)
+	cmd.Stdin = strings.NewReader(c.describe(maySleep))
+	output, err := cmd.CombinedOutput()
+	if err == nil {
+		var values []any
+		for tick := range total.spent {
+			values = append(values, &total.spent[tick])
+		}
+		_, err = fmt.Sscan(string(output), append(values, &total.gap)...)
+	}
+	if err != nil {
+		b.Fatalf("Box2D failed: %v\n%s", err, output)
+	}
+	return total
+}
+
+// BenchmarkBesideBox2D steps the same scenes with both engines, in turns. It needs
+// g++ and Debian's libbox2d-dev.
+func BenchmarkBesideBox2D(b *testing.B) {
+	program := filepath.Join(b.TempDir(), "box2d")
+	compile := exec.Command(testenv.Program(b, "g++"), "-O2", "-o", program, "testdata/box2d.cpp", "-lbox2d")
+	if output, err := compile.CombinedOutput(); err != nil {
+		b.Fatalf("compiling against libbox2d-dev failed: %v\n%s", err, output)
+	}
+	for _, scene := range []struct {
+		name string
+		contest
+	}{
+		{"pyramid", newContest(pyramid(10), at(-50, 0), at(50, 0))},
+		{"ragdolls", newContest(throwRagdolls(6, 1), stairs()...)},
+		{"bridge", newContest(loadedBridge(10))},
+	} {
+		b.Run(scene.name+"/awake", func(b *testing.B) { scene.compare(b, program, false) })
+		b.Run(scene.name+"/sleeping", func(b *testing.B) { scene.compare(b, program, true) })
+	}
+}
+
+func (c contest) compare(b *testing.B, program string, maySleep bool) {
+	ours, theirs := c.runOurs(maySleep), c.runBox2D(b, program, maySleep)
+	for b.Loop() {
+		ours.keepFastest(c.runOurs(maySleep))
+		theirs.keepFastest(c.runBox2D(b, program, maySleep))
+	}
+	times := ours.meanNanoseconds() / theirs.meanNanoseconds()
+	b.ReportMetric(ours.meanNanoseconds(), "ns/op")
+	b.ReportMetric(theirs.meanNanoseconds(), "box2d-ns/op")
+	b.ReportMetric(times, "times")
+	b.ReportMetric(ours.gap, "gap")
+	b.ReportMetric(theirs.gap, "box2d-gap")
+	b.Logf("%.1f µs against %.1f, and a gap of %.4f against %.4f", ours.meanNanoseconds()/1000, theirs.meanNanoseconds()/1000, ours.gap, theirs.gap)
+	if ours.gap > theirs.gap {
+		b.Errorf("the widest gap is %.4f, and the target is Box2D's %.4f", ours.gap, theirs.gap)
+	}
+	// Box2D skips a sleeping body altogether. A World keeps nothing between steps, so it has to
+	// find a resting body's contacts again. That is reported, and has no target.
+	if !maySleep && times > 1.5 {
+		b.Errorf("a step takes %.2f times as long as Box2D's, and the target is 1.5", times)
+	}
+}
