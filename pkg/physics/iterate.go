@@ -1,6 +1,10 @@
 package physics
 
-import "github.com/tickyard/tickyard/pkg/fixed"
+import (
+	"slices"
+
+	"github.com/tickyard/tickyard/pkg/fixed"
+)
 
 const (
 	// pushOutLimit is the fastest that one contact undoes an overlap. It is below maxPushOut,
@@ -10,6 +14,13 @@ const (
 	// An island's passes end once no impulse changes by more than its tolerance. That is
 	// convergence for a few bodies, and grows with their number.
 	maxTolerance = 4 << speedShift
+	// Contacts and joints need to agree less closely. The joints keep their impulses, so the next
+	// tick carries on where this one stops.
+	jointTolerance = slop / 2 << speedShift
+	WARM           = 3
+	TOL0           = int64(1 << speedShift)
+	GROW           = 2
+	REL            = 8
 )
 
 // An island lists what is solved together. Its slices are reused for the next one.
@@ -19,6 +30,8 @@ type island struct {
 	bodies     []*collider // the movable ones
 	contacts   []*contact  // the active ones
 	mechanisms []*mechanism
+	trends     []trend // one for each contact
+	jointed    int     // how many of the bodies are in those
 }
 
 // eachIsland fills s.island with each island that wanted picks by its root, and calls visit.
@@ -48,11 +61,13 @@ func (s *solver) eachIsland(wanted func(root *collider) bool, visit func(*island
 func (s *solver) fillIsland(queue []sortedContact) []sortedContact {
 	is := &s.island
 	is.number++
+	is.jointed = 0
 	is.root = &s.solids[queue[0].island]
 	is.bodies, is.contacts, is.mechanisms = is.bodies[:0], is.contacts[:0], is.mechanisms[:0]
 	for ; len(queue) > 0 && queue[0].island == is.root.slot; queue = queue[1:] {
 		if i := queue[0].contact; i < 0 {
 			is.mechanisms = append(is.mechanisms, &s.mechanisms[^i])
+			is.jointed += len(s.mechanisms[^i].bodies)
 			for _, a := range s.mechanisms[^i].bodies {
 				s.listBody(a)
 			}
@@ -100,28 +115,98 @@ func (s *solver) solveMoves(round int8) {
 	})
 }
 
-// solve runs passes of sequential impulses over the contacts. Each pass ends by solving the
-// joints exactly, so what error remains is in the contacts.
+// solve runs passes of sequential impulses over the contacts, and between them solves the joints
+// exactly.
 func (is *island) solve() {
-	size := len(is.contacts) + len(is.bodies)
-	tolerance := min(convergence*int64(1+size/8), maxTolerance)
-	for range min(max(passBudget/size, minPasses), maxPasses) {
-		var change int64
-		for _, c := range is.contacts {
-			change = max(change, c.solve())
+	passes := min(max(passBudget/(len(is.contacts)+len(is.bodies)), minPasses), maxPasses)
+	if len(is.mechanisms) > 0 {
+		is.solveWithJoints(passes)
+		if is.jointed == len(is.bodies) {
+			return
 		}
-		for _, m := range is.mechanisms {
-			change = max(change, m.solve())
-		}
-		if change <= tolerance || is.isTrivial() {
+	}
+	tolerance := min(convergence*int64(1+len(is.contacts)/4), maxTolerance)
+	for range passes {
+		// Nothing can disturb a lone contact without friction.
+		if is.solveContacts() <= tolerance || len(is.contacts) == 1 && is.contacts[0].friction == 0 {
 			return
 		}
 	}
 }
 
-// isTrivial reports whether one pass solves the island exactly.
-func (is *island) isTrivial() bool {
-	return len(is.mechanisms) == 0 && len(is.contacts) == 1 && is.contacts[0].friction == 0
+// solveContacts makes one pass, and returns the most that any impulse changed.
+func (is *island) solveContacts() (change int64) {
+	for _, c := range is.contacts {
+		change = max(change, c.solve())
+	}
+	return change
+}
+
+// solveWithJoints takes turns between the joints and the contacts. A contact feels only the mass
+// of its own body, and not of all that is joined to it, so that would converge slowly. It is
+// accelerated by the nonsmooth nonlinear conjugate gradient method: each pass goes on in the
+// direction of those before it, for as long as the changes shrink.
+func (is *island) solveWithJoints(passes int) {
+	for range WARM {
+		if is.solveContacts() <= 4*convergence {
+			break
+		}
+	}
+	is.trends = slices.Grow(is.trends[:0], len(is.contacts))[:len(is.contacts)]
+	clear(is.trends)
+	var lastSize int64
+	for pass := range passes {
+		var change, size int64
+		for _, m := range is.mechanisms {
+			change = max(change, m.solve(pass%4 == 3))
+		}
+		for i, c := range is.contacts {
+			t := &is.trends[i]
+			before := c.impulses()
+			change = max(change, c.solve())
+			for k, after := range c.impulses() {
+				t.change[k] = after - before[k]
+				part := clamp(t.change[k], 1<<26)
+				size += part * part
+			}
+		}
+		if change <= min(TOL0<<min(pass*GROW/2, 20), jointTolerance<<(pass/8)) || pass == passes-1 {
+			return
+		}
+		var momentum int64
+		if size < lastSize {
+			momentum = mulDiv(size, ratioOne, lastSize)
+		}
+		lastSize = size
+		for i, c := range is.contacts {
+			is.trends[i].follow(c, momentum)
+		}
+	}
+}
+
+// A trend is how a contact's impulses have been changing from pass to pass.
+type trend struct{ change, direction [3]int64 }
+
+func (c *contact) impulses() [3]int64 {
+	return [3]int64{c.rows[0].impulse, c.rows[1].impulse, c.frictionRow.impulse}
+}
+
+// follow takes c's impulses further by a part of the direction, and adds the last change to that.
+func (t *trend) follow(c *contact, momentum int64) {
+	var extra [3]int64
+	for k := range extra {
+		extra[k] = mul(t.direction[k], momentum)
+		t.direction[k] = extra[k] + t.change[k]
+	}
+	if momentum == 0 || c.impulse() == 0 {
+		return
+	}
+	for k := range c.count {
+		if r := &c.rows[k]; r.impulse != 0 {
+			c.setImpulse(r, c.normal, max(r.impulse+extra[k], 0))
+		}
+	}
+	c.setImpulse(&c.frictionRow, c.normal.perp(), clamp(c.frictionRow.impulse+extra[2], c.impulse()*c.friction>>lengthBits))
 }
 
 // finishIsland gives an island the velocities that it leaves the tick with.
@@ -142,8 +227,13 @@ func (s *solver) finishIsland(is *island) {
 	// outweighs what the bodies came with, starting afresh is nearer to the answer.
 	if pushedOut && is.gainedEnergy() {
 		is.restart()
+		change = unbounded
 	}
-	if change > convergence || pushedOut {
+	tolerance := int64(convergence)
+	if is.jointed == len(is.bodies) {
+		tolerance = jointTolerance
+	}
+	if change > tolerance {
 		is.solve()
 	}
 }

@@ -37,12 +37,15 @@ type jointRow struct {
 
 	colliderA, colliderB *collider
 	firstA, firstB       *int // each body's firstRow
-	inMatrix, tooWide    bool
+	blocked, tooWide     bool
 	scaleBits            int    // the power of two
 	store                *int64 // where the joint keeps the impulse
 }
 
-func mulFactor(x, factor int64) int64 { return shiftRound(x*factor, factorBits) }
+func mulFactor(x, factor int64) int64 { return unscale(x * factor) }
+
+// unscale drops a factor's fractional bits from a product.
+func unscale(x int64) int64 { return (x + factorOne/2) >> factorBits }
 
 // shiftBy multiplies by 2^n, for an n of either sign.
 func shiftBy(x int64, n int) int64 {
@@ -64,7 +67,7 @@ func (m *motion) addScaled(n *motion, factor int64) {
 }
 
 func (r *jointRow) speed() int64 {
-	return shiftRound(r.jacobianA.product(r.a)+r.jacobianB.product(r.b), factorBits)
+	return unscale(r.jacobianA.product(r.a) + r.jacobianB.product(r.b))
 }
 
 func (r *jointRow) addImpulse(change int64) {

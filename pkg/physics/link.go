@@ -15,6 +15,7 @@ type jointSolver struct {
 	memberLinks []*jointLink
 	rows        []jointRow
 	entries     []matrixRow
+	others      []*jointRow
 	numbers     []int64
 }
 
@@ -52,7 +53,19 @@ type jointState struct {
 func (z *jointSolver) reset() {
 	z.links, z.mechanisms = z.links[:0], z.mechanisms[:0]
 	z.members, z.memberLinks = z.members[:0], z.memberLinks[:0]
-	z.rows, z.entries, z.numbers = z.rows[:0], z.entries[:0], z.numbers[:0]
+	z.rewind(arenaMark{})
+}
+
+// An arenaMark is how much of the memory for rows and matrices is in use.
+type arenaMark struct{ rows, entries, others, numbers int }
+
+func (z *jointSolver) mark() arenaMark {
+	return arenaMark{len(z.rows), len(z.entries), len(z.others), len(z.numbers)}
+}
+
+// rewind frees what was taken after a mark.
+func (z *jointSolver) rewind(m arenaMark) {
+	z.rows, z.entries, z.others, z.numbers = z.rows[:m.rows], z.entries[:m.entries], z.others[:m.others], z.numbers[:m.numbers]
 }
 
 func (l *jointLink) end(a *collider) *linkEnd {

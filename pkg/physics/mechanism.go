@@ -6,10 +6,6 @@ const (
 	// maxBandwidth bounds the cost of factoring. A row that shares a body with one further back
 	// than this, as in a net or at a hub of many joints, is solved by iteration instead.
 	maxBandwidth = 64
-	// maxRefactors is how many times one pass lets limits and motors join the matrix.
-	maxRefactors = 2
-	// After maxBlocked of them in a row have met their bounds, the rest are left out of it too.
-	maxBlocked = 4
 	// minPivot keeps rounding from dividing by nearly zero.
 	minPivot = factorOne >> 18
 	// Beyond this ratio of masses in one mechanism, the heavier body counts as lighter than it is.
@@ -30,6 +26,8 @@ type mechanism struct {
 	entries  []matrixRow
 	numbers  []int64 // the entries of L, row after row
 	factored bool
+	others   []*jointRow // the rows that are not in it
+	waiting  bool        // One of those has become free.
 }
 
 // A matrixRow is one free row in the matrix. Its part of L runs from the first column that is
@@ -82,6 +80,7 @@ func (s *solver) buildRows(m *mechanism, setTargets func(*jointRow, *constraint)
 	}
 	m.rows = rows[:count]
 	m.entries = take(&s.entries, count)
+	m.others = take(&s.others, count)
 	m.numbers = take(&s.numbers, count*min(count/2+1, maxBandwidth))
 	m.factored = false
 }
@@ -93,40 +92,29 @@ func take[T any](arena *[]T, n int) []T {
 	return (*arena)[used : used+n : used+n]
 }
 
-// solve satisfies m's rows with all contacts held as they are, and returns how much the
-// impulses changed. It is an active-set method: a limit or a motor is in the matrix only while it
-// is between its bounds.
-func (m *mechanism) solve() (change int64) {
-	for range maxRefactors {
-		if !m.factored {
-			m.factor(true)
-		}
-		for blocked := 1; ; blocked++ {
-			step, complete := m.solveFreeRows()
-			change = max(change, step)
-			if complete {
-				break
-			}
-			m.factor(blocked < maxBlocked)
-		}
-		for i := range m.rows {
-			if r := &m.rows[i]; !r.inMatrix {
-				step := r.solve()
-				change = max(change, step)
-				m.factored = m.factored && (step == 0 || r.tooWide || !r.isFree())
-			}
-		}
-		if m.factored {
-			break
-		}
+// solve satisfies m's rows with all contacts held as they are. It is an active-set method: a limit
+// or a motor is in the matrix only while it is between its bounds. The rows outside the matrix are
+// solved last and one by one, and it returns the most that one of their impulses changed.
+func (m *mechanism) solve(mayAdmit bool) (change int64) {
+	if !m.factored || mayAdmit && m.waiting {
+		m.factor(true)
+	}
+	for !m.solveFreeRows() {
+		m.factor(false)
+	}
+	for _, r := range m.others {
+		step := r.solve()
+		change = max(change, step)
+		m.waiting = m.waiting || step != 0 && !r.tooWide && r.isFree()
 	}
 	return change
 }
 
 // factor builds the matrix of the rows that are free, and factors it.
-func (m *mechanism) factor(withBounded bool) {
+func (m *mechanism) factor(admit bool) {
 	m.factored = true
-	m.entries = m.entries[:0]
+	m.waiting = false
+	m.entries, m.others = m.entries[:0], m.others[:0]
 	for i := range m.rows {
 		*m.rows[i].firstA, *m.rows[i].firstB = 0, 0
 	}
@@ -135,8 +123,11 @@ func (m *mechanism) factor(withBounded bool) {
 		r, n := &m.rows[i], len(m.entries)
 		first := r.firstNeighbour(n)
 		r.tooWide = n-first > maxBandwidth
-		r.inMatrix = r.isFree() && !r.tooWide && (withBounded || !r.isBounded())
-		if !r.inMatrix {
+		if admit {
+			r.blocked = !r.isFree()
+		}
+		if r.tooWide || r.blocked {
+			m.others = append(m.others, r)
 			continue
 		}
 		r.markBodies(n)
@@ -194,7 +185,7 @@ func (m *mechanism) factorRow(e *matrixRow) {
 		for i, x := range other.lower[len(other.lower)-shared:] {
 			sum -= mine[i] * x
 		}
-		e.lower[k] = shiftRound(sum, factorBits)
+		e.lower[k] = unscale(sum)
 	}
 	pivot := e.row.coupling(e.row)
 	for k, x := range e.lower {
@@ -204,32 +195,25 @@ func (m *mechanism) factorRow(e *matrixRow) {
 	e.inverse = factorOne << factorBits / max(pivot>>factorBits+e.row.softness, minPivot)
 }
 
-// solveFreeRows satisfies the rows in the matrix, or goes as far toward that as their bounds
-// allow. It returns how much the impulses changed, and whether it went all the way.
-func (m *mechanism) solveFreeRows() (change int64, complete bool) {
+// solveFreeRows satisfies the rows in the matrix. If that would take any past their bounds, it
+// changes nothing, marks those as blocked, and reports false.
+func (m *mechanism) solveFreeRows() bool {
 	m.substitute()
-	share := int64(factorOne)
-	var blocker *jointRow
+	feasible := true
 	for i := range m.entries {
-		e := &m.entries[i]
-		if !e.row.isBounded() {
-			continue
-		}
-		if room := e.row.room(e.value); room != e.value && room<<factorBits/e.value <= share {
-			share, blocker = room<<factorBits/e.value, e.row
+		if e := &m.entries[i]; e.row.isBounded() && e.row.room(e.value) != e.value {
+			e.row.blocked = true
+			e.row.addImpulse(e.row.room(e.value))
+			feasible = false
 		}
 	}
-	for i := range m.entries {
-		e := &m.entries[i]
-		step := e.value
-		if blocker != nil && e.row != blocker {
-			step = mulFactor(step, share)
+	if feasible {
+		for i := range m.entries {
+			e := &m.entries[i]
+			e.row.addImpulse(e.value)
 		}
-		step = e.row.room(step)
-		e.row.addImpulse(step)
-		change = max(change, abs(step))
 	}
-	return change, blocker == nil
+	return feasible
 }
 
 // substitute sets each entry's value to the change of impulse that solves the matrix.
@@ -242,7 +226,7 @@ func (m *mechanism) substitute() {
 		for k, x := range e.lower[:len(before)] {
 			sum += x * before[k].value
 		}
-		e.value = e.row.lack() - shiftRound(sum, factorBits)
+		e.value = e.row.lack() - unscale(sum)
 	}
 	for i := range entries {
 		e := &entries[i]
@@ -250,7 +234,7 @@ func (m *mechanism) substitute() {
 	}
 	for i := len(entries) - 1; i >= 0; i-- {
 		e := &entries[i]
-		value := clamp(shiftRound(e.value, factorBits), maxJointImpulse)
+		value := clamp(unscale(e.value), maxJointImpulse)
 		e.value = value
 		before := entries[e.first:i]
 		for k, x := range e.lower[:len(before)] {

@@ -72,10 +72,16 @@ func (s *solver) findTouches() {
 		p.a.addSupport(c)
 		p.b.addSupport(c)
 		// A corner only blocks once a sweep shows that the path goes into it.
-		if !near.corner {
+		// A slow body with joints cannot wait for that, because they remember the load on it.
+		if !near.corner || s.isSlowAndJoined(p) {
 			s.activate(&p.pair, c)
 		}
 	}
+}
+
+func (s *solver) isSlowAndJoined(p *fixturePair) bool {
+	joined := s.state(p.a).inMechanism || p.b.body != nil && s.state(p.b).inMechanism
+	return joined && p.relativeMove().roughLength() <= 2*s.world.gravityLen+graze
 }
 
 func (s *solver) touch(p *fixturePair) (separation, bool) {

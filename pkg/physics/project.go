@@ -114,7 +114,7 @@ func (c *constraint) correction() (low, high int64) {
 
 // stepProjection solves the constraints that measure found, and adds the result to the moves.
 func (s *solver) stepProjection(m *mechanism) {
-	rows, entries, numbers := len(s.rows), len(s.entries), len(s.numbers)
+	mark := s.mark()
 	trial := mechanism{bodies: m.bodies, links: m.links, lightest: m.lightest}
 	s.buildRows(&trial, func(r *jointRow, c *constraint) bool {
 		low, high := c.correction()
@@ -128,8 +128,12 @@ func (s *solver) stepProjection(m *mechanism) {
 	for _, a := range m.bodies {
 		s.state(a).saved, a.motion = a.motion, motion{}
 	}
-	trial.solve()
-	s.rows, s.entries, s.numbers = s.rows[:rows], s.entries[:entries], s.numbers[:numbers]
+	for range maxProjections {
+		if trial.solve(true) <= jointTolerance {
+			break
+		}
+	}
+	s.rewind(mark)
 
 	share := int64(ratioOne)
 	for _, a := range m.bodies {
