@@ -40,9 +40,8 @@ type Character struct {
 
 	lastVel fixed.Vec // the body's, after the last step
 	carried fixed.Vec // the velocity of the ground that it last stood on
-	slide   int16     // the way that steep ground under it falls: -1, 1, or 0 if there is none
+	slide   int8      // the way that steep ground under it falls: -1, 1, or 0 if there is none
 	lifted  bool      // It has climbed a step in this tick, so gravity must not pull it back.
-	_       uint8
 }
 
 // Character returns a character for one of the scene's bodies, and makes the body upright.

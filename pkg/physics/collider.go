@@ -57,7 +57,6 @@ func (a *collider) ref() Ref { return Ref{a.body, a.group, a.index, a.tag} }
 
 // load fills a zero collider from b, and applies drag and gravity.
 func (a *collider) load(b *Body, gravity vec) {
-	const invSqrt2, invSqrt3 = 189812531, 154981283
 	a.setBody(b)
 	a.body = b
 	a.filter = filter{b.Layer, b.Ignore}
@@ -79,12 +78,7 @@ func (a *collider) load(b *Body, gravity vec) {
 
 	if !b.Upright {
 		a.turn = a.limitSpin(slow(b.Spin))
-		if a.isCircle {
-			a.gyration = mul(a.radius, invSqrt2)
-		} else {
-			a.cornerRadius = int64(a.half.narrow().Len())
-			a.gyration = mul(a.cornerRadius, invSqrt3)
-		}
+		a.cornerRadius, a.gyration = a.radii()
 	}
 	a.vel = vec{a.move.x << speedShift, a.move.y << speedShift}
 	a.rimSpeed = shiftRound(a.turn*a.gyration, lengthBits-speedShift)

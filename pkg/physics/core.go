@@ -35,7 +35,7 @@ func (f movingFixture) coreMove() vec {
 	if f.hull == nil || f.owner.turn == 0 || f.hull.core == (vec{}) {
 		return f.owner.move
 	}
-	return f.owner.move.add(f.hull.core.outOf(heading(saturate(f.owner.turn)))).sub(f.hull.core)
+	return f.owner.move.add(f.hull.core.outOf(smallHeading(f.owner.turn))).sub(f.hull.core)
 }
 
 // keepCoreOut stops f's core short of g, and reports whether it cut a move.

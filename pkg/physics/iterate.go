@@ -16,11 +16,9 @@ const (
 	maxTolerance = 4 << speedShift
 	// Contacts and joints need to agree less closely. The joints keep their impulses, so the next
 	// tick carries on where this one stops.
-	jointTolerance = slop / 2 << speedShift
-	WARM           = 3
-	TOL0           = int64(1 << speedShift)
-	GROW           = 2
-	REL            = 8
+	jointTolerance            = slop / 2 << speedShift
+	firstJointTolerance int64 = 2 << speedShift
+	leadingPasses             = 2
 )
 
 // An island lists what is solved together. Its slices are reused for the next one.
@@ -95,8 +93,10 @@ func (s *solver) listBody(a *collider) {
 func (s *solver) solveMoves(round int8) {
 	s.eachIsland(func(root *collider) bool { return root.awake && root.unsolved }, func(is *island) {
 		is.root.unsolved = false
+		firstPass := 2
 		for _, m := range is.mechanisms {
 			if !m.prepared {
+				firstPass = 0
 				s.prepareMechanism(m)
 			}
 		}
@@ -108,7 +108,7 @@ func (s *solver) solveMoves(round int8) {
 			}
 		}
 		s.seedContacts(is)
-		is.solve()
+		is.solve(firstPass)
 		for _, a := range is.bodies {
 			s.applySolvedMove(a, round)
 		}
@@ -117,10 +117,10 @@ func (s *solver) solveMoves(round int8) {
 
 // solve runs passes of sequential impulses over the contacts, and between them solves the joints
 // exactly.
-func (is *island) solve() {
+func (is *island) solve(firstPass int) {
 	passes := min(max(passBudget/(len(is.contacts)+len(is.bodies)), minPasses), maxPasses)
 	if len(is.mechanisms) > 0 {
-		is.solveWithJoints(passes)
+		is.solveWithJoints(passes, firstPass)
 		if is.jointed == len(is.bodies) {
 			return
 		}
@@ -146,10 +146,12 @@ func (is *island) solveContacts() (change int64) {
 // of its own body, and not of all that is joined to it, so that would converge slowly. It is
 // accelerated by the nonsmooth nonlinear conjugate gradient method: each pass goes on in the
 // direction of those before it, for as long as the changes shrink.
-func (is *island) solveWithJoints(passes int) {
-	for range WARM {
-		if is.solveContacts() <= 4*convergence {
-			break
+func (is *island) solveWithJoints(passes, firstPass int) {
+	if firstPass == 0 {
+		for range leadingPasses {
+			if is.solveContacts() <= 4*convergence {
+				break
+			}
 		}
 	}
 	is.trends = slices.Grow(is.trends[:0], len(is.contacts))[:len(is.contacts)]
@@ -158,7 +160,7 @@ func (is *island) solveWithJoints(passes int) {
 	for pass := range passes {
 		var change, size int64
 		for _, m := range is.mechanisms {
-			change = max(change, m.solve(pass%4 == 3))
+			change = max(change, m.solve(pass))
 		}
 		for i, c := range is.contacts {
 			t := &is.trends[i]
@@ -170,7 +172,7 @@ func (is *island) solveWithJoints(passes int) {
 				size += part * part
 			}
 		}
-		if change <= min(TOL0<<min(pass*GROW/2, 20), jointTolerance<<(pass/8)) || pass == passes-1 {
+		if change <= min(firstJointTolerance<<min(firstPass+pass, 20), jointTolerance<<(pass/8)) || pass == passes-1 {
 			return
 		}
 		var momentum int64
@@ -202,7 +204,7 @@ func (t *trend) follow(c *contact, momentum int64) {
 		return
 	}
 	for k := range c.count {
-		if r := &c.rows[k]; r.impulse != 0 {
+		if r := &c.rows[k]; r.impulse != 0 && extra[k] != 0 {
 			c.setImpulse(r, c.normal, max(r.impulse+extra[k], 0))
 		}
 	}
@@ -234,7 +236,7 @@ func (s *solver) finishIsland(is *island) {
 		tolerance = jointTolerance
 	}
 	if change > tolerance {
-		is.solve()
+		is.solve(4)
 	}
 }
 

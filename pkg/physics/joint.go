@@ -203,7 +203,10 @@ func (j *Joint) Present() bool { return j.Kind != NoJoint && !j.Broken }
 
 // Force returns the size of the force that j bore in the last tick that its bodies were awake.
 // A body of mass m that hangs from it gives m times gravity.
-func (j *Joint) Force() fixed.Num {
+func (j *Joint) Force() fixed.Num { return saturate(j.force().length()) }
+
+// force returns the force in the frame of the joint's rows.
+func (j *Joint) force() vec {
 	force := vec{j.impulses[slotX], j.impulses[slotY]}
 	switch j.Kind {
 	case DistanceJoint:
@@ -213,7 +216,7 @@ func (j *Joint) Force() fixed.Num {
 	case WheelJoint:
 		force.y += j.impulses[slotLimit] + j.impulses[slotSpring]
 	}
-	return saturate(force.shiftRound(lengthBits).clamp(int64(fixed.MaxNum)).length())
+	return force.shiftRound(lengthBits).clamp(int64(fixed.MaxNum))
 }
 
 // Torque is [Joint.Force] for the torque about the anchor.

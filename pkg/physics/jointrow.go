@@ -33,11 +33,12 @@ type jointRow struct {
 	maxImpulse int64
 	low, high  int64 // The speed must be between these. Only a limit has two that differ.
 	softness   int64 // the speed that it gives way by for a unit of impulse
-	inverse    int64 // 1 / (response + softness)
+	response   int64 // the speed that a unit of impulse adds
+	inverse    int64 // 1 / (response + softness), once it has been needed
 
 	colliderA, colliderB *collider
 	firstA, firstB       *int // each body's firstRow
-	blocked, tooWide     bool
+	excluded, tooWide    bool
 	scaleBits            int    // the power of two
 	store                *int64 // where the joint keeps the impulse
 }
@@ -80,7 +81,8 @@ func (r *jointRow) addImpulse(change int64) {
 // body can move along the coordinate.
 func (s *solver) setGeometry(r *jointRow, c *constraint) bool {
 	a, b := c.link.ends[0].body, c.link.ends[1].body
-	*r = jointRow{a: &a.motion, b: &b.motion, colliderA: a, colliderB: b, maxImpulse: maxJointImpulse}
+	r.a, r.b, r.colliderA, r.colliderB = &a.motion, &b.motion, a, b
+	r.impulse, r.maxImpulse, r.store = 0, maxJointImpulse, nil
 	r.firstA, r.firstB = s.firstRow(a), s.firstRow(b)
 	dir := c.dir.shiftRound(ratioBits - factorBits)
 	inverseA, sizeA := s.setJacobian(&r.jacobianA, a, dir.neg(), -c.armA)
@@ -105,6 +107,7 @@ func (s *solver) firstRow(a *collider) *int {
 // setJacobian fills in one body's part of a row. It returns the body's inverse mass, and about
 // how many bits its part of the response has.
 func (s *solver) setJacobian(jacobian *motion, a *collider, dir vec, arm int64) (inverseMass int64, size int) {
+	*jacobian = motion{}
 	if a.mass == 0 {
 		return 0, 0
 	}
@@ -137,7 +140,8 @@ func (r *jointRow) setSoftness(give int64) {
 		base = response
 	}
 	r.softness = mulFactor(base>>factorBits, give)
-	r.inverse = factorOne << factorBits / max(response>>factorBits+r.softness, 1)
+	r.response = response >> factorBits
+	r.inverse = 0
 }
 
 // limitStretch makes a rigid row stiffer if its last impulse would stretch it so far that the
@@ -170,6 +174,7 @@ func (m *mechanism) setMotion(r *jointRow, c *constraint) {
 	switch j := c.link.joint; c.slot {
 	case slotMotor:
 		r.setTargets(int64(j.Motor.Speed)-given, int64(j.Motor.Speed)-given)
+		r.softness = 0 // A brake must not creep.
 		r.maxImpulse = m.fromMomentum(r, int64(j.Motor.MaxForce)<<lengthBits)
 	case slotSway:
 		r.setSoftness(c.lower)
@@ -205,7 +210,11 @@ func (s Spring) coefficients() (give, rate int64) {
 
 // toMomentum converts a row's impulse to the game's units, with 32 fractional bits.
 func (m *mechanism) toMomentum(r *jointRow, impulse int64) int64 {
-	return clamp(mulDiv(shiftBy(impulse, max(r.scaleBits, 0)), m.lightest, 1<<(speedShift+max(-r.scaleBits, 0))), 1<<50)
+	const most = 1 << 50
+	if shift := r.scaleBits - speedShift; shift < 0 && abs(impulse) < 1<<31 {
+		return clamp(shiftRound(impulse*m.lightest, uint(-shift)), most)
+	}
+	return clamp(mulDiv(shiftBy(impulse, max(r.scaleBits, 0)), m.lightest, 1<<(speedShift+max(-r.scaleBits, 0))), most)
 }
 
 // fromMomentum undoes toMomentum.
@@ -247,6 +256,9 @@ func (r *jointRow) solve() int64 {
 	speed := r.speed() + mulFactor(r.impulse, r.softness)
 	if r.impulse == 0 && r.low <= speed && speed <= r.high {
 		return 0
+	}
+	if r.inverse == 0 {
+		r.inverse = factorOne << factorBits / max(r.response+r.softness, 1)
 	}
 	total := max(r.impulse+mulFactor(r.low-speed, r.inverse), 0) + min(r.impulse+mulFactor(r.high-speed, r.inverse), 0)
 	change := clamp(total, r.maxImpulse) - r.impulse

@@ -4,11 +4,12 @@ import "github.com/tickyard/tickyard/pkg/fixed"
 
 // A jointSolver is the solver's working memory for joints.
 type jointSolver struct {
-	links       []jointLink
-	mechanisms  []mechanism
-	level       collider // stands for the level in a joint
-	constraints []constraint
-	noRow       int // is the firstRow of every immovable body, and stays 0
+	links         []jointLink
+	mechanisms    []mechanism
+	level         collider // stands for the level in a joint
+	constraints   []constraint
+	immovablePose pose
+	noRow         int // is the firstRow of every immovable body, and stays 0
 
 	// The mechanisms' slices point into these.
 	members     []*collider
@@ -23,6 +24,7 @@ type jointSolver struct {
 type jointLink struct {
 	joint  *Joint
 	ends   [2]linkEnd
+	axis   vec  // of a prismatic or wheel joint
 	listed bool // It is in a mechanism.
 }
 
@@ -93,15 +95,18 @@ func (s *solver) loadJoints(joints []Joint) {
 			j.Broken = true
 			continue
 		}
-		s.links = append(s.links, jointLink{joint: j, ends: [2]linkEnd{s.attach(a, j.AnchorA), s.attach(b, j.AnchorB)}})
+		l := extend(&s.links)
+		l.joint, l.axis, l.listed = j, widen(j.Axis).direction(), false
+		s.attach(&l.ends[0], a, j.AnchorA)
+		s.attach(&l.ends[1], b, j.AnchorB)
 		if j.Grouped && a.body != nil && b.body != nil && s.group(a) != s.group(b) {
 			s.state(s.group(b)).groupParent = s.group(a)
 		}
 	}
 	for i := range s.links {
-		for _, end := range s.links[i].ends {
-			if end.body.mass != 0 && !s.state(end.body).inMechanism {
-				s.findMechanism(end.body)
+		for _, a := range [...]*collider{s.links[i].ends[0].body, s.links[i].ends[1].body} {
+			if a.mass != 0 && !s.state(a).inMechanism {
+				s.findMechanism(a)
 			}
 		}
 	}
@@ -114,18 +119,17 @@ func (s *solver) jointBody(id BodyID) *collider {
 	return s.find(id)
 }
 
-// attach returns an end of the link that is about to be added.
-func (s *solver) attach(a *collider, anchor fixed.Vec) linkEnd {
-	end := linkEnd{body: a, anchor: worldPos(anchor)}
+// attach sets an end of the last link.
+func (s *solver) attach(end *linkEnd, a *collider, anchor fixed.Vec) {
+	end.body, end.anchor, end.next = a, worldPos(anchor), 0
 	if a.body == nil {
-		return end
+		return
 	}
 	state := s.state(a)
 	if state.form != nil {
 		end.anchor = end.anchor.sub(state.form.centre)
 	}
-	end.next, state.firstLink = state.firstLink, int32(len(s.links)+1)
-	return end
+	end.next, state.firstLink = state.firstLink, int32(len(s.links))
 }
 
 // group returns the collider that stands for a's group.
@@ -188,9 +192,9 @@ func (s *solver) findMechanism(start *collider) {
 // time. So a link under such tension gets more inertia for the tick, and the same angular momentum.
 func (s *solver) stiffen(m *mechanism) {
 	for _, l := range m.links {
-		a, b := l.ends[0], l.ends[1]
+		a, b := &l.ends[0], &l.ends[1]
 		if a.body.mass != 0 && b.body.mass != 0 {
-			force := int64(l.joint.Force())
+			force := l.joint.force().roughLength()
 			s.state(a.body).tension += force * a.anchor.roughLength() >> lengthBits
 			s.state(b.body).tension += force * b.anchor.roughLength() >> lengthBits
 		}
@@ -235,15 +239,19 @@ func (l *jointLink) hash() uint32 {
 	if j.Limit.On {
 		limit = fixed.V(j.Limit.Lower, j.Limit.Upper)
 	}
-	h := uint64(j.Kind)
-	for _, v := range [...]fixed.Vec{
-		j.AnchorA, j.AnchorB, j.Axis, limit, {X: j.Angle, Y: j.Length}, {X: j.BreakForce, Y: j.BreakTorque},
-		{X: j.Motor.Speed, Y: j.Motor.MaxForce}, {X: j.Spring.Period, Y: j.Spring.Damping},
-		a.pos.narrow(), b.pos.narrow(), {X: angleOf(a.body), Y: angleOf(b.body)}, {X: fixed.Num(a.mass), Y: fixed.Num(b.mass)},
-	} {
-		h = (h ^ h>>32 + uint64(uint32(v.X)) + uint64(v.Y)<<32) * 0x9e3779b97f4a7c15
-	}
+	h := mix(uint64(j.Kind), j.AnchorA, j.AnchorB)
+	h = mix(h, j.Axis, limit)
+	h = mix(h, fixed.V(j.Angle, j.Length), fixed.V(j.BreakForce, j.BreakTorque))
+	h = mix(h, fixed.V(j.Motor.Speed, j.Motor.MaxForce), fixed.V(j.Spring.Period, j.Spring.Damping))
+	h = mix(h, a.pos.narrow(), b.pos.narrow())
+	h = mix(h, fixed.V(angleOf(a.body), angleOf(b.body)), vec{a.mass, b.mass}.narrow())
 	return uint32(h >> 32)
+}
+
+func mix(hash uint64, v, w fixed.Vec) uint64 {
+	pack := func(v fixed.Vec) uint64 { return uint64(uint32(v.X)) | uint64(v.Y)<<32 }
+	hash += pack(v) + pack(w)*0xc2b2ae3d27d4eb4f
+	return (hash ^ hash>>32) * 0x9e3779b97f4a7c15
 }
 
 // storeJoints keeps the impulses of the joints that were solved, and breaks those that bore too much.

@@ -56,18 +56,25 @@ func gyrationOf(lumps []lump) int64 {
 	return sqrt(meanOf(lumps, func(l lump) int64 { return l.gyrationSquare + l.centre.sub(centre).square() }))
 }
 
-// collider returns b as a step would load it, without gravity.
-func (w *World) collider(b *Body) (a collider) {
-	a.load(b, vec{})
-	if e, ok := w.extension.(*engine); ok && e.formOf(&a.shape) != nil {
-		a.reshape(e.formOf(&a.shape))
+// massOf returns a body's centre of mass and its radius of gyration.
+func (w *World) massOf(b *Body) (centre vec, gyration int64) {
+	var outline shape
+	outline.setBody(b)
+	if e, ok := w.extension.(*engine); ok {
+		if f := e.formOf(&outline); f != nil {
+			return outline.pos.add(f.centre.outOf(outline.axis)), f.gyration
+		}
 	}
-	return a
+	_, gyration = outline.radii()
+	return outline.pos, gyration
 }
 
 // CentreOfMass returns the point that a body turns about. It is the body's Pos, unless the body
 // has a lopsided [Shape].
-func (w *World) CentreOfMass(b *Body) fixed.Vec { return w.collider(b).pos.narrow() }
+func (w *World) CentreOfMass(b *Body) fixed.Vec {
+	centre, _ := w.massOf(b)
+	return centre.narrow()
+}
 
 // VelocityAt returns the velocity of the point of a body that is now at the given place.
 func (w *World) VelocityAt(b *Body, point fixed.Vec) fixed.Vec {
@@ -93,7 +100,7 @@ func (w *World) twist(b *Body, impulse int64) {
 	if b.Immovable || b.Upright || !b.Present() {
 		return
 	}
-	gyration := w.collider(b).gyration
+	_, gyration := w.massOf(b)
 	perMass := mulDiv(impulse, 1<<lengthBits, int64(b.mass()))
 	change := shiftRound(mulDiv(perMass, 2<<lengthBits, gyration*gyration), 1)
 	b.Spin = saturate(int64(b.Spin) + change)

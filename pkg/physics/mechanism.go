@@ -6,6 +6,10 @@ const (
 	// maxBandwidth bounds the cost of factoring. A row that shares a body with one further back
 	// than this, as in a net or at a hub of many joints, is solved by iteration instead.
 	maxBandwidth = 64
+	// A mechanism with up to fewBounded limits and motors has them in its matrix from the start.
+	fewBounded = 6
+	// Any other checks their progress once in stallPasses.
+	stallPasses = 3
 	// minPivot keeps rounding from dividing by nearly zero.
 	minPivot = factorOne >> 18
 	// Beyond this ratio of masses in one mechanism, the heavier body counts as lighter than it is.
@@ -21,6 +25,10 @@ type mechanism struct {
 	lightest int64 // the least mass, which is the unit of the rows' impulses
 	prepared bool
 	rows     []jointRow
+
+	bounded       int   // how many of the rows are limits or motors
+	earlierChange int64 // of the rows outside the matrix, when their progress was last checked
+	stalled       bool
 
 	// The matrix is of the rows that are free, and is factored as L × D × Lᵀ.
 	entries  []matrixRow
@@ -76,6 +84,9 @@ func (s *solver) buildRows(m *mechanism, setTargets func(*jointRow, *constraint)
 	for i := range s.constraints {
 		if r, c := &rows[count], &s.constraints[i]; s.setGeometry(r, c) && setTargets(r, c) {
 			count++
+			if r.isBounded() {
+				m.bounded++
+			}
 		}
 	}
 	m.rows = rows[:count]
@@ -92,26 +103,39 @@ func take[T any](arena *[]T, n int) []T {
 	return (*arena)[used : used+n : used+n]
 }
 
-// solve satisfies m's rows with all contacts held as they are. It is an active-set method: a limit
-// or a motor is in the matrix only while it is between its bounds. The rows outside the matrix are
+// solve satisfies m's rows with all contacts held as they are. The rows outside the matrix are
 // solved last and one by one, and it returns the most that one of their impulses changed.
-func (m *mechanism) solve(mayAdmit bool) (change int64) {
-	if !m.factored || mayAdmit && m.waiting {
-		m.factor(true)
+//
+// Limits and motors start outside, because the matrix has to be factored again whenever one in it
+// meets its bound. They are let in if there are few, or if iteration makes little progress on
+// them, as on the shoulder of a long arm. This is an active-set method.
+func (m *mechanism) solve(pass int) (change int64) {
+	admit := m.bounded <= fewBounded || m.stalled
+	if !m.factored || admit && m.waiting {
+		for i := range m.rows {
+			r := &m.rows[i]
+			r.excluded = r.isBounded() && (!admit || !r.isFree())
+		}
+		m.factor()
 	}
 	for !m.solveFreeRows() {
-		m.factor(false)
+		m.factor()
 	}
 	for _, r := range m.others {
 		step := r.solve()
 		change = max(change, step)
 		m.waiting = m.waiting || step != 0 && !r.tooWide && r.isFree()
 	}
+	m.stalled = false
+	if pass%stallPasses == 0 {
+		m.stalled = pass > 0 && change > m.earlierChange*3/4
+		m.earlierChange = change
+	}
 	return change
 }
 
 // factor builds the matrix of the rows that are free, and factors it.
-func (m *mechanism) factor(admit bool) {
+func (m *mechanism) factor() {
 	m.factored = true
 	m.waiting = false
 	m.entries, m.others = m.entries[:0], m.others[:0]
@@ -123,10 +147,7 @@ func (m *mechanism) factor(admit bool) {
 		r, n := &m.rows[i], len(m.entries)
 		first := r.firstNeighbour(n)
 		r.tooWide = n-first > maxBandwidth
-		if admit {
-			r.blocked = !r.isFree()
-		}
-		if r.tooWide || r.blocked {
+		if r.tooWide || r.excluded {
 			m.others = append(m.others, r)
 			continue
 		}
@@ -187,7 +208,7 @@ func (m *mechanism) factorRow(e *matrixRow) {
 		}
 		e.lower[k] = unscale(sum)
 	}
-	pivot := e.row.coupling(e.row)
+	pivot := e.row.response << factorBits
 	for k, x := range e.lower {
 		e.lower[k] = mulFactor(x, earlier[k].inverse)
 		pivot -= x * e.lower[k]
@@ -196,13 +217,13 @@ func (m *mechanism) factorRow(e *matrixRow) {
 }
 
 // solveFreeRows satisfies the rows in the matrix. If that would take any past their bounds, it
-// changes nothing, marks those as blocked, and reports false.
+// only puts those at their bounds, excludes them, and reports false.
 func (m *mechanism) solveFreeRows() bool {
 	m.substitute()
 	feasible := true
 	for i := range m.entries {
 		if e := &m.entries[i]; e.row.isBounded() && e.row.room(e.value) != e.value {
-			e.row.blocked = true
+			e.row.excluded = true
 			e.row.addImpulse(e.row.room(e.value))
 			feasible = false
 		}

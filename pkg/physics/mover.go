@@ -67,6 +67,8 @@ func (m *mover) place(pos vec) { m.body.Pos = pos.clamp(int64(MaxCoord)).narrow(
 
 func (m *mover) vel() vec { return limitSpeed(widen(m.body.Vel)) }
 
+func (m *mover) setVel(vel vec) { m.body.Vel = limitSpeed(vel).narrow() }
+
 // accelerate returns a speed that is nearer to the wanted one.
 func (m *mover) accelerate(speed int64, limit fixed.Num) int64 {
 	return speed + clamp(clamp(int64(m.Speed), int64(MaxSpeed))-speed, int64(limit))
@@ -117,7 +119,7 @@ func (m *mover) walk() {
 			speed = m.stopAtSlope(obstacle, speed)
 		}
 	}
-	m.body.Vel = ground.add(forward.scale(speed)).narrow()
+	m.setVel(ground.add(forward.scale(speed)))
 }
 
 func (m *mover) fly() {
@@ -128,7 +130,7 @@ func (m *mover) fly() {
 	} else if obstacle, ok := m.obstacle(m.right, speed); ok && m.slide == 0 {
 		speed = m.stopAtSlope(obstacle, speed)
 	}
-	m.body.Vel = m.vel().add(m.right.scale(speed - before)).narrow()
+	m.setVel(m.vel().add(m.right.scale(speed - before)))
 }
 
 // A touch is the first thing that the body would meet in some direction.
@@ -241,7 +243,7 @@ func (m *mover) afterStep() {
 	} else {
 		m.OnGround = false
 		if ground.distance <= footing && !m.isMovable(ground.id()) {
-			m.slide = int16(withSign(1, ground.normal.dot(m.right)))
+			m.slide = int8(withSign(1, ground.normal.dot(m.right)))
 		}
 	}
 	if !m.OnGround {
@@ -262,7 +264,7 @@ func (m *mover) land(ground touch) {
 		m.place(m.pos().sub(m.up.scale(ground.distance)))
 	}
 	if leaving > slop {
-		m.body.Vel = m.vel().sub(ground.normal.scale(leaving)).narrow()
+		m.setVel(m.vel().sub(ground.normal.scale(leaving)))
 	}
 	m.OnGround = true
 	m.GroundTag = int32(ground.ref.Tag)

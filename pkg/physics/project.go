@@ -87,7 +87,7 @@ func (s *solver) project(m *mechanism) bool {
 func (s *solver) measure(m *mechanism) (worst, total int64) {
 	s.findConstraints(m, true)
 	for i := range s.constraints {
-		if c := &s.constraints[i]; c.isPositional() && c.canMove() {
+		if c := &s.constraints[i]; c.canMove() {
 			low, high := c.correction()
 			excess := max(low, -high, 0)
 			worst = max(worst, excess)
@@ -123,13 +123,14 @@ func (s *solver) stepProjection(m *mechanism) {
 			high = low
 		}
 		r.setTargets(low, high)
-		return c.isPositional()
+		return true
 	})
 	for _, a := range m.bodies {
 		s.state(a).saved, a.motion = a.motion, motion{}
 	}
-	for range maxProjections {
-		if trial.solve(true) <= jointTolerance {
+	for pass := range maxProjections {
+		trial.stalled = true
+		if trial.solve(pass) <= jointTolerance {
 			break
 		}
 	}

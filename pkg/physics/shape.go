@@ -61,6 +61,16 @@ func (s *shape) extent() vec {
 // innerRadius returns the radius of the largest circle inside s.
 func (s *shape) innerRadius() int64 { return s.radius + min(s.half.x, s.half.y) }
 
+// radii returns the distance to the corners of s, if it has any, and its radius of gyration.
+func (s *shape) radii() (corner, gyration int64) {
+	const invSqrt2, invSqrt3 = 189812531, 154981283
+	if s.isCircle {
+		return 0, mul(s.radius, invSqrt2)
+	}
+	corner = int64(s.half.narrow().Len())
+	return corner, mul(corner, invSqrt3)
+}
+
 // A separation says how far apart two shapes a and b are.
 type separation struct {
 	gap    int64 // negative when they overlap

@@ -137,6 +137,9 @@ func sqrt(x int64) int64 {
 // mulDiv returns x × y / z for a positive z, without overflow on the way. It rounds toward zero,
 // and saturates at ±2^61.
 func mulDiv(x, y, z int64) int64 {
+	if bits.Len64(uint64(abs(x)))+bits.Len64(uint64(abs(y))) <= 61 {
+		return x * y / z
+	}
 	size := uint64(1 << 61)
 	if hi, lo := bits.Mul64(uint64(abs(x)), uint64(abs(y))); hi < uint64(z) {
 		quotient, _ := bits.Div64(hi, lo, uint64(z))
