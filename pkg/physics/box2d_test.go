@@ -93,13 +93,6 @@ func (r *result) keepFastest(other result) {
 	}
 }
 
-func (r *result) meanNanoseconds() (mean float64) {
-	for _, spent := range r.spent {
-		mean += float64(spent) / contestTicks
-	}
-	return mean
-}
-
 func (c contest) runOurs(maySleep bool) (total result) {
 	r := c.clone()
 	for tick := range contestTicks {
@@ -139,38 +132,59 @@ func BenchmarkBesideBox2D(b *testing.B) {
 	if output, err := compile.CombinedOutput(); err != nil {
 		b.Fatalf("compiling against libbox2d-dev failed: %v\n%s", err, output)
 	}
+	// How the ragdolls happen to land changes the work a lot, and differs between the engines.
+	var throws []contest
+	for seed := range uint64(8) {
+		throws = append(throws, newContest(throwRagdolls(6, seed), stairs()...))
+	}
 	for _, scene := range []struct {
-		name string
-		contest
+		name     string
+		contests []contest
 	}{
-		{"pyramid", newContest(pyramid(10), at(-50, 0), at(50, 0))},
-		{"ragdolls", newContest(throwRagdolls(6, 1), stairs()...)},
-		{"bridge", newContest(loadedBridge(10))},
+		{"pyramid", []contest{newContest(pyramid(10), at(-50, 0), at(50, 0))}},
+		{"ragdolls", throws},
+		{"bridge", []contest{newContest(loadedBridge(10))}},
 	} {
-		b.Run(scene.name+"/awake", func(b *testing.B) { scene.compare(b, program, false) })
-		b.Run(scene.name+"/sleeping", func(b *testing.B) { scene.compare(b, program, true) })
+		b.Run(scene.name+"/awake", func(b *testing.B) { compare(b, scene.contests, program, false) })
+		b.Run(scene.name+"/sleeping", func(b *testing.B) { compare(b, scene.contests, program, true) })
 	}
 }
 
-func (c contest) compare(b *testing.B, program string, maySleep bool) {
-	ours, theirs := c.runOurs(maySleep), c.runBox2D(b, program, maySleep)
-	for b.Loop() {
-		ours.keepFastest(c.runOurs(maySleep))
-		theirs.keepFastest(c.runBox2D(b, program, maySleep))
+func compare(b *testing.B, contests []contest, program string, maySleep bool) {
+	var ours, theirs []result
+	for _, c := range contests {
+		ours, theirs = append(ours, c.runOurs(maySleep)), append(theirs, c.runBox2D(b, program, maySleep))
 	}
-	times := ours.meanNanoseconds() / theirs.meanNanoseconds()
-	b.ReportMetric(ours.meanNanoseconds(), "ns/op")
-	b.ReportMetric(theirs.meanNanoseconds(), "box2d-ns/op")
-	b.ReportMetric(times, "times")
-	b.ReportMetric(ours.gap, "gap")
-	b.ReportMetric(theirs.gap, "box2d-gap")
-	b.Logf("%.1f µs against %.1f, and a gap of %.4f against %.4f", ours.meanNanoseconds()/1000, theirs.meanNanoseconds()/1000, ours.gap, theirs.gap)
-	if ours.gap > theirs.gap {
-		b.Errorf("the widest gap is %.4f, and the target is Box2D's %.4f", ours.gap, theirs.gap)
+	for b.Loop() {
+		for i, c := range contests {
+			ours[i].keepFastest(c.runOurs(maySleep))
+			theirs[i].keepFastest(c.runBox2D(b, program, maySleep))
+		}
+	}
+	ourTime, ourGap := summarize(ours)
+	theirTime, theirGap := summarize(theirs)
+	b.ReportMetric(ourTime, "ns/op")
+	b.ReportMetric(theirTime, "box2d-ns/op")
+	b.ReportMetric(ourTime/theirTime, "times")
+	b.ReportMetric(ourGap, "gap")
+	b.ReportMetric(theirGap, "box2d-gap")
+	if ourGap > theirGap {
+		b.Errorf("the widest gap is %.4f, and the target is Box2D's %.4f", ourGap, theirGap)
 	}
 	// Box2D skips a sleeping body altogether. A World keeps nothing between steps, so it has to
 	// find a resting body's contacts again. That is reported, and has no target.
-	if !maySleep && times > 1.5 {
-		b.Errorf("a step takes %.2f times as long as Box2D's, and the target is 1.5", times)
+	if !maySleep && ourTime > 1.5*theirTime {
+		b.Errorf("a step takes %.1f µs against Box2D's %.1f, and the target is 1.5 times that", ourTime/1000, theirTime/1000)
 	}
+}
+
+// summarize returns the mean time of a step, and the widest gap.
+func summarize(results []result) (nanoseconds, gap float64) {
+	for _, r := range results {
+		for _, spent := range r.spent {
+			nanoseconds += float64(spent) / contestTicks / float64(len(results))
+		}
+		gap = max(gap, r.gap)
+	}
+	return nanoseconds, gap
 }

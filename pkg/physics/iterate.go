@@ -1,8 +1,6 @@
 package physics
 
 import (
-	"slices"
-
 	"github.com/tickyard/tickyard/pkg/fixed"
 )
 
@@ -14,22 +12,18 @@ const (
 	// An island's passes end once no impulse changes by more than its tolerance. That is
 	// convergence for a few bodies, and grows with their number.
 	maxTolerance = 4 << speedShift
-	// Contacts and joints need to agree less closely. The joints keep their impulses, so the next
-	// tick carries on where this one stops.
-	jointTolerance            = slop / 2 << speedShift
-	firstJointTolerance int64 = 2 << speedShift
-	leadingPasses             = 2
 )
 
 // An island lists what is solved together. Its slices are reused for the next one.
 type island struct {
-	number     int32
-	root       *collider
-	bodies     []*collider // the movable ones
-	contacts   []*contact  // the active ones
-	mechanisms []*mechanism
-	trends     []trend // one for each contact
-	jointed    int     // how many of the bodies are in those
+	number          int32
+	root            *collider
+	bodies          []*collider // the movable ones
+	contacts        []*contact  // the active ones
+	mechanisms      []*mechanism
+	fresh           []*contact // the active contacts that have not been solved before
+	trends          []trend    // one for each contact
+	hasPlainContact bool       // One of the contacts is between bodies with no joints.
 }
 
 // eachIsland fills s.island with each island that wanted picks by its root, and calls visit.
@@ -59,13 +53,12 @@ func (s *solver) eachIsland(wanted func(root *collider) bool, visit func(*island
 func (s *solver) fillIsland(queue []sortedContact) []sortedContact {
 	is := &s.island
 	is.number++
-	is.jointed = 0
+	is.hasPlainContact = false
 	is.root = &s.solids[queue[0].island]
 	is.bodies, is.contacts, is.mechanisms = is.bodies[:0], is.contacts[:0], is.mechanisms[:0]
 	for ; len(queue) > 0 && queue[0].island == is.root.slot; queue = queue[1:] {
 		if i := queue[0].contact; i < 0 {
 			is.mechanisms = append(is.mechanisms, &s.mechanisms[^i])
-			is.jointed += len(s.mechanisms[^i].bodies)
 			for _, a := range s.mechanisms[^i].bodies {
 				s.listBody(a)
 			}
@@ -76,6 +69,7 @@ func (s *solver) fillIsland(queue []sortedContact) []sortedContact {
 		s.listBody(c.b)
 		if c.active {
 			is.contacts = append(is.contacts, c)
+			is.hasPlainContact = is.hasPlainContact || s.keeperOf(c) == nil
 		}
 	}
 	return queue
@@ -93,22 +87,25 @@ func (s *solver) listBody(a *collider) {
 func (s *solver) solveMoves(round int8) {
 	s.eachIsland(func(root *collider) bool { return root.awake && root.unsolved }, func(is *island) {
 		is.root.unsolved = false
-		firstPass := 2
 		for _, m := range is.mechanisms {
 			if !m.prepared {
-				firstPass = 0
 				s.prepareMechanism(m)
 			}
 		}
+		is.fresh = is.fresh[:0]
 		for _, c := range is.contacts {
 			if c.shareA|c.shareB == 0 {
 				c.prepare()
 				c.rows[0].target = min(c.rows[0].target, pushOutLimit)
 				c.rows[1].target = min(c.rows[1].target, pushOutLimit)
+				is.fresh = append(is.fresh, c)
 			}
 		}
 		s.seedContacts(is)
-		is.solve(firstPass)
+		for _, c := range is.fresh {
+			s.recall(c)
+		}
+		is.solve()
 		for _, a := range is.bodies {
 			s.applySolvedMove(a, round)
 		}
@@ -117,11 +114,11 @@ func (s *solver) solveMoves(round int8) {
 
 // solve runs passes of sequential impulses over the contacts, and between them solves the joints
 // exactly.
-func (is *island) solve(firstPass int) {
+func (is *island) solve() {
 	passes := min(max(passBudget/(len(is.contacts)+len(is.bodies)), minPasses), maxPasses)
 	if len(is.mechanisms) > 0 {
-		is.solveWithJoints(passes, firstPass)
-		if is.jointed == len(is.bodies) {
+		is.reconcile(passes)
+		if !is.hasPlainContact {
 			return
 		}
 	}
@@ -140,75 +137,6 @@ func (is *island) solveContacts() (change int64) {
 		change = max(change, c.solve())
 	}
 	return change
-}
-
-// solveWithJoints takes turns between the joints and the contacts. A contact feels only the mass
-// of its own body, and not of all that is joined to it, so that would converge slowly. It is
-// accelerated by the nonsmooth nonlinear conjugate gradient method: each pass goes on in the
-// direction of those before it, for as long as the changes shrink.
-func (is *island) solveWithJoints(passes, firstPass int) {
-	if firstPass == 0 {
-		for range leadingPasses {
-			if is.solveContacts() <= 4*convergence {
-				break
-			}
-		}
-	}
-	is.trends = slices.Grow(is.trends[:0], len(is.contacts))[:len(is.contacts)]
-	clear(is.trends)
-	var lastSize int64
-	for pass := range passes {
-		var change, size int64
-		for _, m := range is.mechanisms {
-			change = max(change, m.solve(pass))
-		}
-		for i, c := range is.contacts {
-			t := &is.trends[i]
-			before := c.impulses()
-			change = max(change, c.solve())
-			for k, after := range c.impulses() {
-				t.change[k] = after - before[k]
-				part := clamp(t.change[k], 1<<26)
-				size += part * part
-			}
-		}
-		if change <= min(firstJointTolerance<<min(firstPass+pass, 20), jointTolerance<<(pass/8)) || pass == passes-1 {
-			return
-		}
-		var momentum int64
-		if size < lastSize {
-			momentum = mulDiv(size, ratioOne, lastSize)
-		}
-		lastSize = size
-		for i, c := range is.contacts {
-			is.trends[i].follow(c, momentum)
-		}
-	}
-}
-
-// A trend is how a contact's impulses have been changing from pass to pass.
-type trend struct{ change, direction [3]int64 }
-
-func (c *contact) impulses() [3]int64 {
-	return [3]int64{c.rows[0].impulse, c.rows[1].impulse, c.frictionRow.impulse}
-}
-
-// follow takes c's impulses further by a part of the direction, and adds the last change to that.
-func (t *trend) follow(c *contact, momentum int64) {
-	var extra [3]int64
-	for k := range extra {
-		extra[k] = mul(t.direction[k], momentum)
-		t.direction[k] = extra[k] + t.change[k]
-	}
-	if momentum == 0 || c.impulse() == 0 {
-		return
-	}
-	for k := range c.count {
-		if r := &c.rows[k]; r.impulse != 0 && extra[k] != 0 {
-			c.setImpulse(r, c.normal, max(r.impulse+extra[k], 0))
-		}
-	}
-	c.setImpulse(&c.frictionRow, c.normal.perp(), clamp(c.frictionRow.impulse+extra[2], c.impulse()*c.friction>>lengthBits))
 }
 
 // finishIsland gives an island the velocities that it leaves the tick with.
@@ -231,12 +159,8 @@ func (s *solver) finishIsland(is *island) {
 		is.restart()
 		change = unbounded
 	}
-	tolerance := int64(convergence)
-	if is.jointed == len(is.bodies) {
-		tolerance = jointTolerance
-	}
-	if change > tolerance {
-		is.solve(4)
+	if change > convergence && (is.hasPlainContact || change > is.jointTolerance()) {
+		is.solve()
 	}
 }
 

@@ -60,6 +60,7 @@ type Joint struct {
 
 	// impulses are those of the last tick, with 32 fractional bits. The next starts from them.
 	impulses [slots]int64
+	contacts [keptPerJoint]keptContact
 }
 
 // Limit keeps a joint's coordinate between two values, while it is On. Those of a revolute joint

@@ -18,6 +18,10 @@ const (
 	// It takes back one part in recoveryTicks of its stretch in each tick.
 	recoveryTicks = 8
 
+	// farthest is more than any coordinate can change in a tick.
+	farthest = 4 * int64(MaxSpeed)
+
+	maxScaleBits    = 16
 	maxJointImpulse = 1 << 36
 	maxLever        = factorOne << 12
 )
@@ -48,13 +52,8 @@ func mulFactor(x, factor int64) int64 { return unscale(x * factor) }
 // unscale drops a factor's fractional bits from a product.
 func unscale(x int64) int64 { return (x + factorOne/2) >> factorBits }
 
-// shiftBy multiplies by 2^n, for an n of either sign.
-func shiftBy(x int64, n int) int64 {
-	if n >= 0 {
-		return x << uint(n)
-	}
-	return shiftRound(x, uint(-n))
-}
+// shiftBy multiplies by 2^n, for an n between -16 and 47. The result must be below 2^47.
+func shiftBy(x int64, n int) int64 { return (x<<((n+16)&63) + 1<<15) >> 16 }
 
 // product returns the dot product of two motions, unscaled.
 func (m *motion) product(n *motion) int64 {
@@ -90,7 +89,7 @@ func (s *solver) setGeometry(r *jointRow, c *constraint) bool {
 	if sizeA|sizeB == 0 {
 		return false
 	}
-	r.scaleBits = (2*factorBits + ratioBits + 2 - max(sizeA, sizeB)) >> 1
+	r.scaleBits = min((2*factorBits+ratioBits+2-max(sizeA, sizeB))>>1, maxScaleBits)
 	r.jacobianA.scaleRow(&r.pushA, r.scaleBits, inverseA)
 	r.jacobianB.scaleRow(&r.pushB, r.scaleBits, inverseB)
 	r.setSoftness(factorOne >> giveBits)
@@ -112,9 +111,7 @@ func (s *solver) setJacobian(jacobian *motion, a *collider, dir vec, arm int64) 
 		return 0, 0
 	}
 	jacobian.vel = dir
-	if a.gyration != 0 && arm != 0 {
-		jacobian.rimSpeed = clamp(arm<<factorBits/a.gyration, maxLever)
-	}
+	jacobian.rimSpeed = clamp(arm*s.state(a).inverseGyration>>lengthBits, maxLever)
 	largest := uint64(abs(dir.x) | abs(dir.y) | abs(jacobian.rimSpeed))
 	if largest == 0 {
 		return 0, 0
@@ -125,10 +122,9 @@ func (s *solver) setJacobian(jacobian *motion, a *collider, dir vec, arm int64) 
 
 // scaleRow scales a body's part of a row, and finds the push that goes with it.
 func (m *motion) scaleRow(push *motion, scaleBits int, inverseMass int64) {
-	m.vel = vec{shiftBy(m.vel.x, scaleBits), shiftBy(m.vel.y, scaleBits)}
-	m.rimSpeed = shiftBy(m.rimSpeed, scaleBits)
-	push.vel = m.vel.scale(inverseMass)
-	push.rimSpeed = mul(m.rimSpeed, inverseMass)
+	x, y, rim := shiftBy(m.vel.x, scaleBits), shiftBy(m.vel.y, scaleBits), shiftBy(m.rimSpeed, scaleBits)
+	m.vel.x, m.vel.y, m.rimSpeed = x, y, rim
+	push.vel.x, push.vel.y, push.rimSpeed = x*inverseMass>>ratioBits, y*inverseMass>>ratioBits, rim*inverseMass>>ratioBits
 }
 
 // setSoftness makes r give way by a factor of the speed that its impulse gives the two centres.
@@ -155,7 +151,6 @@ func (r *jointRow) limitStretch() {
 
 // setTargets sets the range of r's speed, from changes of its coordinate in a tick.
 func (r *jointRow) setTargets(low, high int64) {
-	const farthest = 4 * int64(MaxSpeed)
 	r.low = shiftBy(clamp(low, farthest)<<speedShift, r.scaleBits)
 	r.high = shiftBy(clamp(high, farthest)<<speedShift, r.scaleBits)
 }
@@ -185,16 +180,27 @@ func (m *mechanism) setMotion(r *jointRow, c *constraint) {
 		r.setSoftness(give)
 		r.setTargets(pull, pull)
 	default:
-		low, high := c.lower-c.value, c.upper-c.value
-		// A small error pulls back like a stiff spring. A larger one is left to the projection,
-		// which adds no speed.
-		if low > 0 || c.lower == c.upper {
-			low = clamp(low, jointSlop) / recoveryTicks
-		}
-		if high < 0 || c.lower == c.upper {
-			high = clamp(high, jointSlop) / recoveryTicks
-		}
-		r.setTargets(low-given, high-given)
+		r.setRange(c, given)
+	}
+}
+
+// setRange makes r keep a coordinate between its bounds. A small error pulls back like a stiff
+// spring. A larger one is left to the projection, which adds no speed.
+func (r *jointRow) setRange(c *constraint, given int64) {
+	recovery := func(bound int64) int64 {
+		return shiftBy(clamp(bound-c.value, jointSlop)<<speedShift/recoveryTicks-clamp(given, farthest)<<speedShift, r.scaleBits)
+	}
+	if c.lower == c.upper {
+		r.low = recovery(c.lower)
+		r.high = r.low
+		return
+	}
+	r.setTargets(c.lower-c.value-given, c.upper-c.value-given)
+	if c.value < c.lower {
+		r.low = recovery(c.lower)
+	}
+	if c.value > c.upper {
+		r.high = recovery(c.upper)
 	}
 }
 
@@ -214,13 +220,13 @@ func (m *mechanism) toMomentum(r *jointRow, impulse int64) int64 {
 	if shift := r.scaleBits - speedShift; shift < 0 && abs(impulse) < 1<<31 {
 		return clamp(shiftRound(impulse*m.lightest, uint(-shift)), most)
 	}
-	return clamp(mulDiv(shiftBy(impulse, max(r.scaleBits, 0)), m.lightest, 1<<(speedShift+max(-r.scaleBits, 0))), most)
+	return clamp(mulDiv(impulse<<max(r.scaleBits, 0), m.lightest, 1<<(speedShift+max(-r.scaleBits, 0))), most)
 }
 
 // fromMomentum undoes toMomentum.
 func (m *mechanism) fromMomentum(r *jointRow, momentum int64) int64 {
-	if momentum == 0 {
-		return 0
+	if shift := speedShift - r.scaleBits; shift >= 0 && abs(momentum) < 1<<38 {
+		return clamp(momentum<<shift/m.lightest, maxJointImpulse)
 	}
 	return clamp(mulDiv(momentum, 1<<(speedShift+max(-r.scaleBits, 0)), m.lightest<<max(r.scaleBits, 0)), maxJointImpulse)
 }

@@ -37,13 +37,14 @@ type linkEnd struct {
 
 // A jointState is what the solver knows of a body's joints.
 type jointState struct {
-	firstLink   int32     // counting from 1
-	groupParent *collider // in a union-find of Grouped joints; nil at a root
-	inMechanism bool
-	tension     int64 // the sum of each joint's force times its arm
-	inverseMass int64 // as a ratio to that of the lightest body in its mechanism
-	firstRow    int   // the first row of the matrix that moves it, counting from 1
-	pose        pose
+	firstLink       int32     // counting from 1
+	groupParent     *collider // in a union-find of Grouped joints; nil at a root
+	inMechanism     bool
+	tension         int64 // the sum of each joint's force times its arm
+	inverseMass     int64 // as a ratio to that of the lightest body in its mechanism
+	inverseGyration int64 // as a factor; zero if it never turns
+	firstRow        int   // the first row of the matrix that moves it, counting from 1
+	pose            pose
 
 	// These belong to the projection.
 	held  bool   // Its move was cut short, to keep it out of something.
@@ -200,8 +201,10 @@ func (s *solver) stiffen(m *mechanism) {
 		}
 	}
 	for _, a := range m.bodies {
-		least := mulDiv(s.state(a).tension, 1<<(2*lengthBits), a.mass)
-		if a.gyration != 0 && least > a.gyration*a.gyration {
+		if a.gyration == 0 || s.state(a).tension <= a.mass*(a.gyration*a.gyration>>lengthBits)>>lengthBits {
+			continue
+		}
+		if least := mulDiv(s.state(a).tension, 1<<(2*lengthBits), a.mass); least > a.gyration*a.gyration {
 			gyration := min(sqrt(least), 2*maxHalf)
 			a.rimSpeed = a.rimSpeed * a.gyration / gyration
 			a.gyration = gyration
@@ -262,7 +265,7 @@ func (s *solver) storeJoints() {
 			continue
 		}
 		for _, l := range m.links {
-			l.joint.impulses = [slots]int64{}
+			l.joint.impulses, l.joint.contacts = [slots]int64{}, [keptPerJoint]keptContact{}
 		}
 		for k := range m.rows {
 			if r := &m.rows[k]; r.store != nil {

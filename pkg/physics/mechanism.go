@@ -57,6 +57,9 @@ func (s *solver) prepareMechanism(m *mechanism) {
 	}
 	for _, a := range m.bodies {
 		s.state(a).inverseMass = max(ratio(m.lightest, a.mass), ratioOne/maxMassRatio)
+		if a.gyration != 0 {
+			s.state(a).inverseGyration = factorOne << lengthBits / a.gyration
+		}
 	}
 	s.findConstraints(m, false)
 	s.buildRows(m, func(r *jointRow, c *constraint) bool {

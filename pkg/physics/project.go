@@ -130,7 +130,7 @@ func (s *solver) stepProjection(m *mechanism) {
 	}
 	for pass := range maxProjections {
 		trial.stalled = true
-		if trial.solve(pass) <= jointTolerance {
+		if trial.solve(pass) <= jointSlop/2<<speedShift {
 			break
 		}
 	}

@@ -107,8 +107,8 @@ func (w *World) StepScene(report func(Contact), scene Scene) {
 // find returns the collider of a body, or nil if the body is absent or a sensor.
 func (s *solver) find(id BodyID) *collider {
 	group, index := int(id.Group), int(id.Index)
-	for lo, hi := 0, len(s.solids); lo < hi; {
-		middle := (lo + hi) / 2
+	// The first guess is right for the first group, unless it has gaps.
+	for lo, middle, hi := 0, min(index, len(s.solids)-1), len(s.solids); lo < hi; middle = (lo + hi) / 2 {
 		switch a := &s.solids[middle]; {
 		case a.group == group && a.index == index:
 			return a

@@ -43,7 +43,7 @@ type seeding struct {
 // seedContacts applies the estimated impulses to the bodies of an island that have had none yet.
 // Bodies with joints need no estimate, because their joints remember the load.
 func (s *solver) seedContacts(is *island) {
-	if len(is.bodies) < 2 || !s.findSupports(is) {
+	if len(is.bodies) < 2 || !is.hasPlainContact || !s.findSupports(is) {
 		return
 	}
 	up, uppers := s.engine.up, s.seeding.uppers
@@ -192,7 +192,7 @@ func shareLoad(rows []supportRow, load motion) {
 
 	// A small load leaves room for the damping to multiply it.
 	spare := 19 - bits.Len64(uint64(abs(load.vel.x)|abs(load.vel.y)|abs(load.rimSpeed)))
-	x, y, z := shiftBy(-load.vel.x, spare), shiftBy(-load.vel.y, spare), shiftBy(-load.rimSpeed, spare)
+	x, y, z := rescale(-load.vel.x, spare), rescale(-load.vel.y, spare), rescale(-load.rimSpeed, spare)
 	y -= mulFactor(x, yFromX)
 	z -= mulFactor(x, zFromX) + mulFactor(y, zFromY)
 	z = divide(z<<factorBits, zz)
@@ -202,9 +202,17 @@ func shareLoad(rows []supportRow, load motion) {
 		r := &rows[i]
 		r.impulse = 0
 		if !r.dropped {
-			r.impulse = shiftBy(r.jacobian.product(&motion{vec{x, y}, z}), -spare-factorBits)
+			r.impulse = rescale(r.jacobian.product(&motion{vec{x, y}, z}), -spare-factorBits)
 		}
 	}
+}
+
+// rescale multiplies by 2^n, for an n of either sign.
+func rescale(x int64, n int) int64 {
+	if n >= 0 {
+		return x << n
+	}
+	return shiftRound(x, uint(-n))
 }
 
 // dropWorst drops the row that pulls hardest, or whose friction is furthest beyond its grip. It

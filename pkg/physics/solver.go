@@ -98,6 +98,7 @@ func (s *solver) advance(wantReports bool) {
 	s.updateResting()
 	s.eachIsland(func(root *collider) bool { return root.notResting }, s.finishIsland)
 	s.storeJoints()
+	s.keepContacts()
 	s.preventTunnelling()
 	for tries := 0; tries < maxRejoins && s.rejoin(); tries++ {
 		s.preventTunnelling()
