@@ -53,10 +53,12 @@ func BenchmarkCrowd(b *testing.B) {
 
 // BenchmarkTenTimesTheBodies reports how much longer a step takes with ten times
 // the bodies at the same density. It takes turns, so that noise hits both alike.
-func BenchmarkTenTimesTheBodies(b *testing.B) {
-	for _, count := range []int{30, 300} {
+func BenchmarkTenTimesTheBodies(b *testing.B) { tenTimes(b, movingCrowd, 30, 300) }
+
+func tenTimes(b *testing.B, scene func(count int) (step func()), counts ...int) {
+	for _, count := range counts {
 		b.Run(strconv.Itoa(count), func(b *testing.B) {
-			steps := [2]func(){movingCrowd(count), movingCrowd(10 * count)}
+			steps := [2]func(){scene(count), scene(10 * count)}
 			var spent [2]float64
 			for b.Loop() {
 				for i, step := range steps {
@@ -100,4 +102,63 @@ func BenchmarkArena(b *testing.B) {
 func BenchmarkRay(b *testing.B) {
 	m := newMatch()
 	benchmark(b, func() { pitch.Ray(at(-11, -6), at(13, 8), 0, m.players[:]) })
+}
+
+// BenchmarkOnNew runs the benchmarks above, which use NewWorld, with New.
+func BenchmarkOnNew(b *testing.B) {
+	useNew(b)
+	b.Run("Match", BenchmarkMatch)
+	b.Run("Crowd", BenchmarkCrowd)
+	b.Run("TenTimesTheBodies", BenchmarkTenTimesTheBodies)
+	b.Run("Heap", BenchmarkHeap)
+	b.Run("Arena", BenchmarkArena)
+}
+
+// replay is the function of that name for a rig.
+func (r *rig) replay() (step func()) {
+	now, tick := r.clone(), 0
+	return func() {
+		tick++
+		if tick%200 == 0 {
+			copy(now.bodies, r.bodies)
+			copy(now.joints, r.joints)
+		}
+		now.StepScene(ignore, now.scene())
+	}
+}
+
+func BenchmarkTenTimesTheJoints(b *testing.B) {
+	b.Run("ragdolls", func(b *testing.B) {
+		tenTimes(b, func(count int) func() {
+			r := newRig(gravity, floor)
+			for i := range count {
+				r.addRagdoll(float64(4*i-195), 2)[0].Vel.X = fixed.Half
+			}
+			return r.replay()
+		}, 1, 10)
+	})
+	b.Run("links", func(b *testing.B) {
+		tenTimes(b, func(count int) func() {
+			r := newRig(gravity)
+			r.addBridge(0, 0, count)
+			r.joints[count] = physics.Joint{} // It swings down from one end.
+			return r.replay()
+		}, 20)
+	})
+}
+
+// BenchmarkCarts is a race: six sprung carts on hills, each with a ragdoll hinged to its seat.
+func BenchmarkCarts(b *testing.B) {
+	r := newRig(gravity, hills())
+	for i := range 6 {
+		x := float64(8 * i)
+		cart := r.addCart(x, 2, physics.Spring{Period: num(10), Damping: num(0.7)})
+		for _, axle := range []int{len(r.joints) - 2, len(r.joints) - 1} {
+			r.joints[axle].Motor = physics.Motor{Speed: num(-0.4), MaxForce: num(0.03)}
+		}
+		driver := r.addRagdoll(x, 3)
+		r.join(r.scene().Revolute(cart, &driver[0], vec(x, 3))).Limit = physics.Between(num(-0.3), num(0.3))
+		r.joints[len(r.joints)-1].Grouped = true
+	}
+	benchmark(b, r.replay())
 }

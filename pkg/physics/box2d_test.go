@@ -60,11 +60,7 @@ func (c contest) describe(maySleep bool) string {
 		}
 	}
 	for i, b := range c.bodies {
-		mass := b.Mass
-		if mass == 0 {
-			mass = fixed.One
-		}
-		fmt.Fprintln(&text, "body", point(b.Pos), point(b.Vel), mass, b.Friction, groups[i], b.Radius)
+		fmt.Fprintln(&text, "body", point(b.Pos), point(b.Vel), massOf(&b), b.Friction, groups[i], b.Radius)
 		if half := b.Size.Scale(fixed.Half); b.Radius == 0 {
 			points(half, fixed.V(-half.X, half.Y), half.Neg(), fixed.V(half.X, -half.Y))
 		} else {
@@ -133,9 +129,14 @@ func BenchmarkBesideBox2D(b *testing.B) {
 		b.Fatalf("compiling against libbox2d-dev failed: %v\n%s", err, output)
 	}
 	// How the ragdolls happen to land changes the work a lot, and differs between the engines.
-	var throws []contest
+	var throws, loose []contest
 	for seed := range uint64(8) {
 		throws = append(throws, newContest(throwRagdolls(6, seed), stairs()...))
+		frictionless := throwRagdolls(6, seed)
+		for i := range frictionless.joints {
+			frictionless.joints[i].Motor = physics.Motor{}
+		}
+		loose = append(loose, newContest(frictionless, stairs()...))
 	}
 	for _, scene := range []struct {
 		name     string
@@ -143,6 +144,7 @@ func BenchmarkBesideBox2D(b *testing.B) {
 	}{
 		{"pyramid", []contest{newContest(pyramid(10), at(-50, 0), at(50, 0))}},
 		{"ragdolls", throws},
+		{"loose-ragdolls", loose},
 		{"bridge", []contest{newContest(loadedBridge(10))}},
 	} {
 		b.Run(scene.name+"/awake", func(b *testing.B) { compare(b, scene.contests, program, false) })

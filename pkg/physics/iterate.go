@@ -53,6 +53,7 @@ func (s *solver) eachIsland(wanted func(root *collider) bool, visit func(*island
 func (s *solver) fillIsland(queue []sortedContact) []sortedContact {
 	is := &s.island
 	is.number++
+	is.trends = is.trends[:0]
 	is.hasPlainContact = false
 	is.root = &s.solids[queue[0].island]
 	is.bodies, is.contacts, is.mechanisms = is.bodies[:0], is.contacts[:0], is.mechanisms[:0]
@@ -69,7 +70,9 @@ func (s *solver) fillIsland(queue []sortedContact) []sortedContact {
 		s.listBody(c.b)
 		if c.active {
 			is.contacts = append(is.contacts, c)
-			is.hasPlainContact = is.hasPlainContact || s.keeperOf(c) == nil
+			t := extend(&is.trends)
+			t.mechanisms = [2]*mechanism{s.mechanismOf(c.a), s.mechanismOf(c.b)}
+			is.hasPlainContact = is.hasPlainContact || t.mechanisms == [2]*mechanism{}
 		}
 	}
 	return queue
@@ -159,7 +162,7 @@ func (s *solver) finishIsland(is *island) {
 		is.restart()
 		change = unbounded
 	}
-	if change > convergence && (is.hasPlainContact || change > is.jointTolerance()) {
+	if change > convergence && (is.hasPlainContact || change > slop/2<<speedShift) {
 		is.solve()
 	}
 }
@@ -188,6 +191,8 @@ func (is *island) restart() {
 		c.rows[0].impulse, c.rows[1].impulse, c.frictionRow.impulse = 0, 0, 0
 	}
 	for _, m := range is.mechanisms {
+		m.disturbance = unbounded
+		m.factored = false
 		for i := range m.rows {
 			m.rows[i].impulse = 0
 		}

@@ -14,9 +14,9 @@ const (
 	// A rigid row gives way by 2^-giveBits of the speed that its impulse would give its bodies.
 	// That bounds the tension in a chain that is pulled straight, and shares a load among joints
 	// that say the same thing.
-	giveBits = 15
+	giveBits = 17
 	// It takes back one part in recoveryTicks of its stretch in each tick.
-	recoveryTicks = 8
+	recoveryTicks = 32
 
 	// farthest is more than any coordinate can change in a tick.
 	farthest = 4 * int64(MaxSpeed)
@@ -147,6 +147,15 @@ func (r *jointRow) limitStretch() {
 	if mulFactor(abs(r.impulse), r.softness) > most {
 		r.softness = most << factorBits / abs(r.impulse)
 	}
+}
+
+// damp takes a little off a slow turn. Without that, an arm that hangs from a fallen ragdoll
+// would swing for ever, and keep all that it touches awake.
+func (r *jointRow) damp() {
+	const slow, parts = int64(fixed.One) / 32 << speedShift, 3
+	impulse := -clamp(r.speed(), shiftBy(slow, r.scaleBits)) << factorBits / max(parts*r.response, 1)
+	r.a.addScaled(&r.pushA, impulse)
+	r.b.addScaled(&r.pushB, impulse)
 }
 
 // setTargets sets the range of r's speed, from changes of its coordinate in a tick.

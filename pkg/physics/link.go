@@ -39,11 +39,11 @@ type linkEnd struct {
 type jointState struct {
 	firstLink       int32     // counting from 1
 	groupParent     *collider // in a union-find of Grouped joints; nil at a root
-	inMechanism     bool
-	tension         int64 // the sum of each joint's force times its arm
-	inverseMass     int64 // as a ratio to that of the lightest body in its mechanism
-	inverseGyration int64 // as a factor; zero if it never turns
-	firstRow        int   // the first row of the matrix that moves it, counting from 1
+	mechanism       int32     // counting from 1
+	tension         int64     // the sum of each joint's force times its arm
+	inverseMass     int64     // as a ratio to that of the lightest body in its mechanism
+	inverseGyration int64     // as a factor; zero if it never turns
+	firstRow        int       // the first row of the matrix that moves it, counting from 1
 	pose            pose
 
 	// These belong to the projection.
@@ -85,6 +85,12 @@ func (l *jointLink) other(a *collider) *collider {
 	return l.ends[0].body
 }
 
+// isLooseLimb reports whether l is a hinge between two movable bodies with nothing to slow it.
+func (l *jointLink) isLooseLimb() bool {
+	j := l.joint
+	return j.Kind == RevoluteJoint && j.Motor.MaxForce == 0 && l.ends[0].body.mass != 0 && l.ends[1].body.mass != 0
+}
+
 func (s *solver) loadJoints(joints []Joint) {
 	for i := range joints {
 		j := &joints[i]
@@ -106,7 +112,7 @@ func (s *solver) loadJoints(joints []Joint) {
 	}
 	for i := range s.links {
 		for _, a := range [...]*collider{s.links[i].ends[0].body, s.links[i].ends[1].body} {
-			if a.mass != 0 && !s.state(a).inMechanism {
+			if a.mass != 0 && s.state(a).mechanism == 0 {
 				s.findMechanism(a)
 			}
 		}
@@ -163,10 +169,19 @@ func (s *solver) jointsExempt(a, b *collider) bool {
 	return false
 }
 
+// mechanismOf returns the mechanism that a collider is in, or nil.
+func (s *solver) mechanismOf(a *collider) *mechanism {
+	if a.mass == 0 || s.state(a).mechanism == 0 {
+		return nil
+	}
+	return &s.mechanisms[s.state(a).mechanism-1]
+}
+
 // findMechanism adds the mechanism that a body is in, by a breadth-first search.
 func (s *solver) findMechanism(start *collider) {
 	firstBody, firstLink := len(s.members), len(s.memberLinks)
-	s.state(start).inMechanism = true
+	number := int32(len(s.mechanisms) + 1)
+	s.state(start).mechanism = number
 	s.members = append(s.members, start)
 	for n := firstBody; n < len(s.members); n++ {
 		a := s.members[n]
@@ -177,8 +192,8 @@ func (s *solver) findMechanism(start *collider) {
 			}
 			l.listed = true
 			s.memberLinks = append(s.memberLinks, l)
-			if b := l.other(a); b.mass != 0 && !s.state(b).inMechanism {
-				s.state(b).inMechanism = true
+			if b := l.other(a); b.mass != 0 && s.state(b).mechanism == 0 {
+				s.state(b).mechanism = number
 				s.members = append(s.members, b)
 			}
 		}

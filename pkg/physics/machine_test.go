@@ -55,12 +55,16 @@ func TestParkedCartRestsOnItsAxles(t *testing.T) {
 	}
 }
 
-func TestCartDrivesOverHills(t *testing.T) {
+func hills() physics.Part {
 	var points []fixed.Vec
 	for x := -5; x < 150; x++ {
 		points = append(points, fixed.V(fixed.Int(x), fixed.Sin(fixed.Int(x)/5)))
 	}
-	r := newRig(gravity, rough.Chain(points...))
+	return rough.Chain(points...)
+}
+
+func TestCartDrivesOverHills(t *testing.T) {
+	r := newRig(gravity, hills())
 	body := r.addCart(0, 1, physics.Spring{Period: num(10), Damping: num(0.7)})
 	for i := range r.joints {
 		r.joints[i].Motor = physics.Motor{Speed: num(-0.4), MaxForce: num(0.02)}
@@ -150,12 +154,10 @@ func hangingBeads(beads int, weight float64) *rig {
 }
 
 func TestNoSceneGainsEnergy(t *testing.T) {
-	heap := newRig(gravity, square(rough, 5))
+	heap := newRig(gravity, rough.Chain(at(-5, 30), at(-5, -5), at(5, -5), at(5, 30)))
 	for i := range 27 {
-		heap.addShape(solidShapes[i%len(solidShapes)], float64(i%3*3-3), float64(i/3)*0.9-4)
-		heap.bodies[i].Pos.Y = num(float64(i/3)*2 - 3)
+		heap.addShape(solidShapes[(i+i/9)%len(solidShapes)], float64(i%3*3-3), float64(i/3*2-3))
 	}
-	heap.World = newRig(gravity, rough.Chain(at(-5, 30), at(-5, -5), at(5, -5), at(5, 30))).World
 	cart := newRig(gravity, rough.Chain(at(-20, 8), at(10, 0), at(30, 6), at(30, 20)))
 	cart.addCart(-15, 9, physics.Spring{})
 	spinner := newRig(fixed.Vec{})
@@ -174,12 +176,9 @@ func TestNoSceneGainsEnergy(t *testing.T) {
 	for name, r := range scenes {
 		t.Run(name, func(t *testing.T) {
 			// Gains are measured as the height to which they would lift the whole scene.
-			var weight float64
-			for _, b := range r.bodies {
-				weight += 0.01 * max(b.Mass, fixed.One/4).Float()
-				if b.Mass == 0 {
-					weight += 0.0075
-				}
+			var total float64
+			for i := range r.bodies {
+				total += weight * massOf(&r.bodies[i])
 			}
 			start := r.energy()
 			least := start
@@ -188,9 +187,9 @@ func TestNoSceneGainsEnergy(t *testing.T) {
 				gap = max(gap, r.run(1))
 				now := r.energy()
 				least = min(least, now)
-				gain, regain = max(gain, (now-start)/weight), max(regain, (now-least)/weight)
+				gain, regain = max(gain, (now-start)/total), max(regain, (now-least)/total)
 			}
-			t.Logf("%s: gain %.4f, regain %.4f, loss %.3f, gap %.4f", name, gain, regain, (start-r.energy())/weight, gap)
+			t.Logf("gain %.4f, regain %.4f, loss %.3f, gap %.4f", gain, regain, (start-r.energy())/total, gap)
 			atMost(t, "the gain over the start", gain, 0.005)
 			atMost(t, "the gain over any earlier tick", regain, 0.05)
 			atMost(t, "the worst gap", gap, 0.02)

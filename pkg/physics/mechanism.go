@@ -6,10 +6,10 @@ const (
 	// maxBandwidth bounds the cost of factoring. A row that shares a body with one further back
 	// than this, as in a net or at a hub of many joints, is solved by iteration instead.
 	maxBandwidth = 64
-	// A mechanism with up to fewBounded limits and motors has them in its matrix from the start.
-	fewBounded = 6
-	// Any other checks their progress once in stallPasses.
-	stallPasses = 3
+	// A mechanism with up to fewMotors motors has them in its matrix from the start.
+	fewMotors = 6
+	// Any other checks their progress once in stallPasses passes.
+	stallPasses = 12
 	// minPivot keeps rounding from dividing by nearly zero.
 	minPivot = factorOne >> 18
 	// Beyond this ratio of masses in one mechanism, the heavier body counts as lighter than it is.
@@ -20,13 +20,14 @@ const (
 // once, by factoring their matrix. Solving them in turn, as contacts are, would stretch a long
 // chain or one with a heavy load.
 type mechanism struct {
-	bodies   []*collider
-	links    []*jointLink
-	lightest int64 // the least mass, which is the unit of the rows' impulses
-	prepared bool
-	rows     []jointRow
+	bodies      []*collider
+	links       []*jointLink
+	lightest    int64 // the least mass, which is the unit of the rows' impulses
+	prepared    bool
+	disturbance int64 // the impulses that its bodies have had since its joints were last satisfied
+	rows        []jointRow
 
-	bounded       int   // how many of the rows are limits or motors
+	motors        int
 	earlierChange int64 // of the rows outside the matrix, when their progress was last checked
 	stalled       bool
 
@@ -51,6 +52,7 @@ type matrixRow struct {
 // prepareMechanism builds m's rows for this tick, and applies the last tick's impulses.
 func (s *solver) prepareMechanism(m *mechanism) {
 	m.prepared = true
+	m.disturbance = unbounded
 	m.lightest = m.bodies[0].mass
 	for _, a := range m.bodies {
 		m.lightest = min(m.lightest, a.mass)
@@ -61,6 +63,7 @@ func (s *solver) prepareMechanism(m *mechanism) {
 			s.state(a).inverseGyration = factorOne << lengthBits / a.gyration
 		}
 	}
+	touching := slices.ContainsFunc(m.links, func(l *jointLink) bool { return l.joint.contacts[0].key != 0 })
 	s.findConstraints(m, false)
 	s.buildRows(m, func(r *jointRow, c *constraint) bool {
 		m.setMotion(r, c)
@@ -70,6 +73,9 @@ func (s *solver) prepareMechanism(m *mechanism) {
 		}
 		if c.isPositional() {
 			r.limitStretch()
+		}
+		if touching && c.slot == slotLimit && c.link.isLooseLimb() {
+			r.damp()
 		}
 		return true
 	})
@@ -87,8 +93,8 @@ func (s *solver) buildRows(m *mechanism, setTargets func(*jointRow, *constraint)
 	for i := range s.constraints {
 		if r, c := &rows[count], &s.constraints[i]; s.setGeometry(r, c) && setTargets(r, c) {
 			count++
-			if r.isBounded() {
-				m.bounded++
+			if c.slot == slotMotor {
+				m.motors++
 			}
 		}
 	}
@@ -109,15 +115,17 @@ func take[T any](arena *[]T, n int) []T {
 // solve satisfies m's rows with all contacts held as they are. The rows outside the matrix are
 // solved last and one by one, and it returns the most that one of their impulses changed.
 //
-// Limits and motors start outside, because the matrix has to be factored again whenever one in it
-// meets its bound. They are let in if there are few, or if iteration makes little progress on
-// them, as on the shoulder of a long arm. This is an active-set method.
+// This is an active-set method: a limit or a motor is in the matrix only while it is between its
+// bounds, and each change means factoring again. Friction in many joints would change all the
+// time. So a mechanism with many motors keeps them outside, and lets no row in, unless iteration
+// makes little progress, as on the shoulder of a long arm.
 func (m *mechanism) solve(pass int) (change int64) {
-	admit := m.bounded <= fewBounded || m.stalled
+	admit := m.motors <= fewMotors || m.stalled
 	if !m.factored || admit && m.waiting {
 		for i := range m.rows {
 			r := &m.rows[i]
-			r.excluded = r.isBounded() && (!admit || !r.isFree())
+			isMotor := r.low == r.high
+			r.excluded = r.isBounded() && (isMotor && !admit || !r.isFree())
 		}
 		m.factor()
 	}
@@ -139,6 +147,11 @@ func (m *mechanism) solve(pass int) (change int64) {
 
 // factor builds the matrix of the rows that are free, and factors it.
 func (m *mechanism) factor() {
+	// Rows keep their factors up to the first that joins or leaves.
+	var unchanged []matrixRow
+	if m.factored {
+		unchanged = m.entries
+	}
 	m.factored = true
 	m.waiting = false
 	m.entries, m.others = m.entries[:0], m.others[:0]
@@ -155,9 +168,14 @@ func (m *mechanism) factor() {
 			continue
 		}
 		r.markBodies(n)
-		m.entries = append(m.entries, matrixRow{row: r, first: first, lower: numbers[:n-first]})
+		m.entries = m.entries[:n+1]
+		if n >= len(unchanged) || unchanged[n].row != r {
+			unchanged = nil
+			e := &m.entries[n]
+			e.row, e.first, e.lower = r, first, numbers[:n-first]
+			m.factorRow(e)
+		}
 		numbers = numbers[n-first:]
-		m.factorRow(&m.entries[n])
 	}
 }
 

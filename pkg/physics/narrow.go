@@ -80,12 +80,16 @@ func (s *solver) findTouches() {
 }
 
 func (s *solver) isSlowAndJoined(p *fixturePair) bool {
-	joined := s.state(p.a).inMechanism || p.b.body != nil && s.state(p.b).inMechanism
+	joined := s.mechanismOf(p.a) != nil || s.mechanismOf(p.b) != nil
 	return joined && p.relativeMove().roughLength() <= 2*s.world.gravityLen+graze
 }
 
 func (s *solver) touch(p *fixturePair) (separation, bool) {
-	near, ok := p.fixtureA.nearest(p.fixtureB, slop)
+	within := slop
+	if s.isSlowAndJoined(p) {
+		within = 4 * slop
+	}
+	near, ok := p.fixtureA.nearest(p.fixtureB, within)
 	if !ok || near.corner && !p.fixtureA.isRound() && !p.fixtureB.isRound() {
 		return near, false
 	}

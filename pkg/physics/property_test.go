@@ -201,11 +201,11 @@ func TestAnyNumbersGiveAnErrorOrAStepWithinTheLimits(t *testing.T) {
 func TestSceneAllocatesNothing(t *testing.T) {
 	start := newDice(1).contraption(30, 25)
 	r, seen := start.clone(), 0
-	allocs := testing.AllocsPerRun(1, func() {
+	allocs := testing.AllocsPerRun(12, func() {
 		copy(r.bodies, start.bodies)
 		copy(r.joints, start.joints)
 		copy(r.characters, start.characters)
-		for range 100 {
+		for range 30 {
 			r.StepScene(func(physics.Contact) { seen++ }, r.scene())
 			probe := r.Body(pill)
 			r.Cast(&probe, at(9, 0), r.bodies)

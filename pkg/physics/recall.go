@@ -16,9 +16,9 @@ type keptContact struct {
 // keeperOf returns the body whose joints keep a contact, or nil if neither has any.
 func (s *solver) keeperOf(c *contact) *collider {
 	switch {
-	case s.state(c.a).inMechanism:
+	case s.mechanismOf(c.a) != nil:
 		return c.a
-	case c.b.body != nil && s.state(c.b).inMechanism:
+	case s.mechanismOf(c.b) != nil:
 		return c.b
 	}
 	return nil
@@ -66,6 +66,11 @@ func (s *solver) recall(c *contact) {
 	kept := s.findKept(keeper, c.lastingKey())
 	if kept == nil {
 		return
+	}
+	for _, m := range [...]*mechanism{s.mechanismOf(c.a), s.mechanismOf(c.b)} {
+		if m != nil {
+			m.disturbance = unbounded
+		}
 	}
 	first, second := c.rowsAcross()
 	if c.count == 2 {

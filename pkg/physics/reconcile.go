@@ -1,7 +1,5 @@
 package physics
 
-import "slices"
-
 const (
 	// Joints and contacts need to agree less closely than contacts alone do, because they keep their
 	// impulses, and the next tick carries on where this one stops.
@@ -31,19 +29,27 @@ func (is *island) jointTolerance() int64 {
 // by the nonsmooth nonlinear conjugate gradient method: each pass goes on in the direction of
 // those before it, for as long as the changes shrink.
 func (is *island) reconcile(passes int) {
-	is.trends = slices.Grow(is.trends[:0], len(is.contacts))[:len(is.contacts)]
-	clear(is.trends)
 	tolerance := is.jointTolerance()
-	is.solveContacts()
+	for i, c := range is.contacts {
+		t := &is.trends[i]
+		t.direction = contactImpulses{}
+		t.disturb(c.solve())
+	}
 	var lastSize int64
 	for pass := 0; ; pass++ {
 		var change, size int64
 		for _, m := range is.mechanisms {
-			change = max(change, m.solve(pass))
+			// In a pile, most mechanisms are done long before the last.
+			if m.disturbance > tolerance/2 {
+				m.disturbance = m.solve(pass)
+				change = max(change, m.disturbance)
+			}
 		}
 		for i, c := range is.contacts {
 			before := c.impulses()
-			change = max(change, c.solve())
+			step := c.solve()
+			is.trends[i].disturb(step)
+			change = max(change, step)
 			size += is.trends[i].note(before, c.impulses())
 		}
 		if change <= tolerance<<(pass/passesPerDoubling) || pass == passes-1 {
@@ -68,7 +74,19 @@ func (c *contact) impulses() contactImpulses {
 }
 
 // A trend is how a contact's impulses have been changing from pass to pass.
-type trend struct{ change, direction contactImpulses }
+type trend struct {
+	change, direction contactImpulses
+	mechanisms        [2]*mechanism // of the contact's bodies; nil for one with no joints
+}
+
+// disturb tells the contact's mechanisms that its impulses have changed by some amount.
+func (t *trend) disturb(change int64) {
+	for _, m := range t.mechanisms {
+		if m != nil {
+			m.disturbance += change
+		}
+	}
+}
 
 // note records the change that a pass made, and returns the square of its size.
 func (t *trend) note(before, after contactImpulses) int64 {
@@ -81,14 +99,16 @@ func (t *trend) note(before, after contactImpulses) int64 {
 func (t *trend) follow(c *contact, momentum int64) {
 	extra := contactImpulses{mul(t.direction.first, momentum), mul(t.direction.second, momentum), mul(t.direction.friction, momentum)}
 	t.direction = contactImpulses{extra.first + t.change.first, extra.second + t.change.second, extra.friction + t.change.friction}
-	if momentum == 0 || c.impulse() == 0 {
+	if extra == (contactImpulses{}) || c.impulse() == 0 {
 		return
 	}
+	var change int64
 	if r := &c.rows[0]; r.impulse != 0 {
-		c.setImpulse(r, c.normal, max(r.impulse+extra.first, 0))
+		change += c.setImpulse(r, c.normal, max(r.impulse+extra.first, 0))
 	}
 	if r := &c.rows[1]; r.impulse != 0 {
-		c.setImpulse(r, c.normal, max(r.impulse+extra.second, 0))
+		change += c.setImpulse(r, c.normal, max(r.impulse+extra.second, 0))
 	}
-	c.setImpulse(&c.frictionRow, c.normal.perp(), clamp(c.frictionRow.impulse+extra.friction, c.impulse()*c.friction>>lengthBits))
+	change += c.setImpulse(&c.frictionRow, c.normal.perp(), clamp(c.frictionRow.impulse+extra.friction, c.impulse()*c.friction>>lengthBits))
+	t.disturb(change)
 }

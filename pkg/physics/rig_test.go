@@ -1,6 +1,7 @@
 package physics_test
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"testing"
@@ -137,16 +138,14 @@ func (r *rig) energy() (energy float64) {
 		if !b.Present() || b.Immovable {
 			continue
 		}
-		mass := max(b.Mass, 0).Float()
-		if mass == 0 {
-			mass = 1
-		}
 		vel, centre := b.Vel.Add(r.gravity.Scale(fixed.Half)), r.CentreOfMass(b)
 		height := -(centre.X.Float()*r.gravity.X.Float() + centre.Y.Float()*r.gravity.Y.Float())
-		energy += mass * (height + (math.Pow(vel.X.Float(), 2)+math.Pow(vel.Y.Float(), 2)+r.gyrationSquared(*b)*math.Pow(b.Spin.Float(), 2))/2)
+		energy += massOf(b) * (height + (math.Pow(vel.X.Float(), 2)+math.Pow(vel.Y.Float(), 2)+r.gyrationSquared(*b)*math.Pow(b.Spin.Float(), 2))/2)
 	}
 	return energy
 }
+
+func massOf(b *physics.Body) float64 { return cmp.Or(b.Mass, fixed.One).Float() }
 
 // gyrationSquared returns a body's inertia for each unit of mass.
 func (r *rig) gyrationSquared(b physics.Body) float64 {

@@ -83,7 +83,7 @@ func (s *solver) findSupports(is *island) (stacked bool) {
 			continue
 		}
 		state := s.state(upper)
-		if state.seeded || state.inMechanism {
+		if state.seeded || state.mechanism != 0 {
 			continue
 		}
 		if state.firstSupport == 0 {
@@ -97,7 +97,7 @@ func (s *solver) findSupports(is *island) (stacked bool) {
 }
 
 func (s *solver) isFirm(a *collider) bool {
-	return a.mass == 0 || s.state(a).grounded || s.state(a).inMechanism
+	return a.mass == 0 || s.state(a).grounded || s.state(a).mechanism != 0
 }
 
 // A supportRow is one way in which a support can push the body that it holds up.

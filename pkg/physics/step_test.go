@@ -136,8 +136,9 @@ func TestMirroredMatchStaysMirrored(t *testing.T) {
 func TestNothingAllocates(t *testing.T) {
 	m, bodies, seen := newMatch(), mixedScene(), 0
 	start := slices.Clone(bodies)
-	// The first run, which AllocsPerRun does not count, grows the working memory.
-	allocs := testing.AllocsPerRun(1, func() {
+	// The first run, which AllocsPerRun does not count, grows the working memory. The mean of
+	// several leaves out the few allocations that the runtime makes when it starts a thread.
+	allocs := testing.AllocsPerRun(12, func() {
 		copy(bodies, start)
 		for range 200 {
 			m.step(func(physics.Contact) { seen++ })
