@@ -1,9 +1,6 @@
 package physics
 
-import (
-	"cmp"
-	"slices"
-)
+import "slices"
 
 // An islandNode is a collider's node in a union-find of islands. An island is a set of movable
 // bodies that contacts link together. Each island is solved alone, so a body's result never
@@ -67,11 +64,9 @@ type sortedContact struct {
 }
 
 func (s *stepper) sortQueue() {
-	slices.SortFunc(s.queue, func(p, q sortedContact) int {
-		if p.island != q.island {
-			return int(p.island - q.island)
-		}
-		return cmp.Compare(p.key, q.key)
+	s.spareQueue = slices.Grow(s.spareQueue[:0], len(s.queue))[:len(s.queue)]
+	mergeSort(s.queue, s.spareQueue, func(p, q *sortedContact) bool {
+		return p.island < q.island || p.island == q.island && p.key < q.key
 	})
 }
 

@@ -1,7 +1,6 @@
 package physics
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 )
@@ -37,6 +36,7 @@ type support struct {
 type seeding struct {
 	supports []support
 	uppers   []*collider  // the bodies that have supports
+	spare    []*collider  // for sorting those
 	rows     []supportRow // of one body
 }
 
@@ -47,12 +47,8 @@ func (s *solver) seedContacts(is *island) {
 		return
 	}
 	up, uppers := s.engine.up, s.seeding.uppers
-	slices.SortFunc(uppers, func(a, b *collider) int {
-		if p, q := a.pos.dot(up), b.pos.dot(up); p != q {
-			return cmp.Compare(p, q)
-		}
-		return cmp.Compare(a.order, b.order)
-	})
+	s.seeding.spare = slices.Grow(s.seeding.spare[:0], len(uppers))[:len(uppers)]
+	mergeSort(uppers, s.seeding.spare, func(a, b **collider) bool { return (*a).pos.dot(up) < (*b).pos.dot(up) })
 	for _, a := range uppers {
 		state := s.state(a)
 		state.seeded = true

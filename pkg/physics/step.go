@@ -68,7 +68,8 @@ type stepper struct {
 	sensorPairs []pair // the same, with a sensor
 	contacts    []contact
 	queue       []sortedContact
-	solver      any // the further memory that a world from New needs, once one has been stepped
+	spareQueue  []sortedContact // for sorting it
+	solver      any             // the further memory that a world from New needs, once one has been stepped
 }
 
 // idle holds the steppers that are not in use. A sync.Pool would drop them at

@@ -1,10 +1,5 @@
 package physics
 
-import (
-	"cmp"
-	"slices"
-)
-
 // A tree is the level's broad phase: nested bounds, laid out depth first so
 // that a search needs no stack.
 type tree []node
@@ -23,11 +18,11 @@ func newTree(boxes []bounds) tree {
 	for i, box := range boxes {
 		leaves[i] = node{bounds: box, item: int32(i)}
 	}
-	return make(tree, 0, 2*len(boxes)).grow(leaves)
+	return make(tree, 0, 2*len(boxes)).grow(leaves, make([]node, len(leaves)/2))
 }
 
 // grow appends a subtree, which halves the leaves along their longer side.
-func (t tree) grow(leaves []node) tree {
+func (t tree) grow(leaves, spare []node) tree {
 	root := len(t)
 	t = append(t, leaves[0])
 	if len(leaves) > 1 {
@@ -36,14 +31,14 @@ func (t tree) grow(leaves []node) tree {
 			t[root].include(leaf.bounds)
 		}
 		size := t[root].hi.sub(t[root].lo)
-		slices.SortStableFunc(leaves, func(a, b node) int {
+		mergeSort(leaves, spare, func(a, b *node) bool {
 			p, q := a.lo.add(a.hi), b.lo.add(b.hi)
 			if size.x >= size.y {
-				return cmp.Compare(p.x, q.x)
+				return p.x < q.x
 			}
-			return cmp.Compare(p.y, q.y)
+			return p.y < q.y
 		})
-		t = t.grow(leaves[:len(leaves)/2]).grow(leaves[len(leaves)/2:])
+		t = t.grow(leaves[:len(leaves)/2], spare).grow(leaves[len(leaves)/2:], spare)
 	}
 	t[root].skip = int32(len(t))
 	return t

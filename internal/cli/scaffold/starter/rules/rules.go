@@ -61,7 +61,7 @@ type (
 )
 
 var (
-	world  = physics.NewWorld(fixed.Vec{}) // no gravity and no walls
+	world  = physics.New(physics.Config{}) // no gravity and no walls
 	player = physics.Body{Radius: fixed.Half, Restitution: fixed.One, Drag: fixed.One / 20, Upright: true}
 )
 
