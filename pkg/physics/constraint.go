@@ -71,6 +71,8 @@ func limitCurvature(curvature, rate int64) int64 {
 }
 
 // add adds a constraint, and returns its coordinate to be filled in.
+//
+//go:noinline
 func (f *jointFrame) add(slot int, lower, upper int64) *coordinate {
 	c := extend(f.list)
 	c.link, c.slot, c.lower, c.upper = f.link, slot, lower, upper

@@ -16,6 +16,8 @@ type fixture struct {
 }
 
 // asHull returns f's hull. A plain fixture makes one in spare.
+//
+//go:noinline
 func (f *fixture) asHull(spare *hull) *hull {
 	if f.hull != nil {
 		return f.hull

@@ -32,14 +32,14 @@ func (s *solver) eachIsland(wanted func(root *collider) bool, visit func(*island
 	for i := range s.contacts {
 		c := &s.contacts[i]
 		if root := s.stepper.island(c); wanted(root) {
-			s.queue = append(s.queue, sortedContact{c.key, root.slot, int32(i)})
+			*extend(&s.queue) = sortedContact{c.key, root.slot, int32(i)}
 		}
 	}
 	for i := range s.mechanisms {
 		// A mechanism's index is stored complemented, to tell it from a contact's.
 		first := s.mechanisms[i].bodies[0]
 		if root := s.root(first); wanted(root) {
-			s.queue = append(s.queue, sortedContact{uint64(first.order) << 40, root.slot, ^int32(i)})
+			*extend(&s.queue) = sortedContact{uint64(first.order) << 40, root.slot, ^int32(i)}
 		}
 	}
 	s.sortQueue()
@@ -59,7 +59,7 @@ func (s *solver) fillIsland(queue []sortedContact) []sortedContact {
 	is.bodies, is.contacts, is.mechanisms = is.bodies[:0], is.contacts[:0], is.mechanisms[:0]
 	for ; len(queue) > 0 && queue[0].island == is.root.slot; queue = queue[1:] {
 		if i := queue[0].contact; i < 0 {
-			is.mechanisms = append(is.mechanisms, &s.mechanisms[^i])
+			*extend(&is.mechanisms) = &s.mechanisms[^i]
 			for _, a := range s.mechanisms[^i].bodies {
 				s.listBody(a)
 			}
@@ -69,7 +69,7 @@ func (s *solver) fillIsland(queue []sortedContact) []sortedContact {
 		s.listBody(c.a)
 		s.listBody(c.b)
 		if c.active {
-			is.contacts = append(is.contacts, c)
+			*extend(&is.contacts) = c
 			t := extend(&is.trends)
 			t.mechanisms = [2]*mechanism{s.mechanismOf(c.a), s.mechanismOf(c.b)}
 			is.hasPlainContact = is.hasPlainContact || t.mechanisms == [2]*mechanism{}
@@ -81,7 +81,7 @@ func (s *solver) fillIsland(queue []sortedContact) []sortedContact {
 func (s *solver) listBody(a *collider) {
 	if a.mass != 0 && s.state(a).visit != s.island.number {
 		s.state(a).visit = s.island.number
-		s.island.bodies = append(s.island.bodies, a)
+		*extend(&s.island.bodies) = a
 	}
 }
 
@@ -101,7 +101,7 @@ func (s *solver) solveMoves(round int8) {
 				c.prepare()
 				c.rows[0].target = min(c.rows[0].target, pushOutLimit)
 				c.rows[1].target = min(c.rows[1].target, pushOutLimit)
-				is.fresh = append(is.fresh, c)
+				*extend(&is.fresh) = c
 			}
 		}
 		s.seedContacts(is)

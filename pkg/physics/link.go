@@ -182,7 +182,7 @@ func (s *solver) findMechanism(start *collider) {
 	firstBody, firstLink := len(s.members), len(s.memberLinks)
 	number := int32(len(s.mechanisms) + 1)
 	s.state(start).mechanism = number
-	s.members = append(s.members, start)
+	*extend(&s.members) = start
 	for n := firstBody; n < len(s.members); n++ {
 		a := s.members[n]
 		for i := s.state(a).firstLink; i != 0; i = s.links[i-1].end(a).next {
@@ -191,10 +191,10 @@ func (s *solver) findMechanism(start *collider) {
 				continue
 			}
 			l.listed = true
-			s.memberLinks = append(s.memberLinks, l)
+			*extend(&s.memberLinks) = l
 			if b := l.other(a); b.mass != 0 && s.state(b).mechanism == 0 {
 				s.state(b).mechanism = number
-				s.members = append(s.members, b)
+				*extend(&s.members) = b
 			}
 		}
 	}

@@ -105,13 +105,6 @@ func (s *solver) buildRows(m *mechanism, setTargets func(*jointRow, *constraint)
 	m.factored = false
 }
 
-// take returns the next n elements of an arena. Slices that were taken before stay valid.
-func take[T any](arena *[]T, n int) []T {
-	used := len(*arena)
-	*arena = slices.Grow(*arena, n)[:used+n]
-	return (*arena)[used : used+n : used+n]
-}
-
 // solve satisfies m's rows with all contacts held as they are. The rows outside the matrix are
 // solved last and one by one, and it returns the most that one of their impulses changed.
 //

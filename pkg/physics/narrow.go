@@ -178,8 +178,8 @@ func (s *solver) findSensorOverlaps() {
 	for i := range s.fixturePairs {
 		p := &s.fixturePairs[i]
 		if hit, ok := p.fixtureA.sweep(p.fixtureB, p.relativeMove(), 0); ok {
-			s.queue = append(s.queue, sortedContact{key: p.key, contact: int32(len(s.contacts))})
-			s.contacts = append(s.contacts, contact{a: p.a, b: p.b, sensorTimeLeft: ratioOne - hit.time})
+			*extend(&s.queue) = sortedContact{key: p.key, contact: int32(len(s.contacts))}
+			*extend(&s.contacts) = contact{a: p.a, b: p.b, sensorTimeLeft: ratioOne - hit.time}
 			p.fixtureA.computeManifold(&s.contacts[len(s.contacts)-1].manifold, p.fixtureB, hit.normal, p.relativeMove().scale(hit.time))
 		}
 	}

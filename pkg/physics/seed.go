@@ -83,9 +83,9 @@ func (s *solver) findSupports(is *island) (stacked bool) {
 			continue
 		}
 		if state.firstSupport == 0 {
-			z.uppers = append(z.uppers, upper)
+			*extend(&z.uppers) = upper
 		}
-		z.supports = append(z.supports, support{c, lower, state.firstSupport})
+		*extend(&z.supports) = support{c, lower, state.firstSupport}
 		state.firstSupport = int32(len(z.supports))
 		stacked = stacked || lower.mass != 0
 	}
@@ -155,7 +155,7 @@ func (z *seeding) addRows(source support) {
 			push, lever = dir.neg(), -r.leverB
 		}
 		const toFactor = ratioBits - factorBits
-		z.rows = append(z.rows, supportRow{support: source, row: r, dir: dir, jacobian: motion{push.shiftRound(toFactor), shiftRound(lever, toFactor)}})
+		*extend(&z.rows) = supportRow{support: source, row: r, dir: dir, jacobian: motion{push.shiftRound(toFactor), shiftRound(lever, toFactor)}}
 	}
 	add(&c.rows[0], c.normal)
 	if c.count == 2 && c.points[1].gap <= slop {

@@ -75,10 +75,10 @@ func (s *solver) loadFixturesOf(a *collider) {
 		for i := range f.hulls {
 			h := extend(&s.hulls)
 			h.setTurned(&f.hulls[i], a.axis)
-			s.fixtures = append(s.fixtures, fixture{&a.shape, h, f.oneWay.outOf(a.axis)})
+			*extend(&s.fixtures) = fixture{&a.shape, h, f.oneWay.outOf(a.axis)}
 		}
 	} else {
-		s.fixtures = append(s.fixtures, fixture{shape: &a.shape})
+		*extend(&s.fixtures) = fixture{shape: &a.shape}
 	}
 	state.fixtures = s.fixtures[first:]
 }

@@ -125,14 +125,3 @@ func (s *stepper) load(groups [][]Body) {
 		}
 	}
 }
-
-// extend lengthens a list by one element, which keeps whatever was last there.
-// It saves append's copy of a large value.
-func extend[T any](list *[]T) *T {
-	n := len(*list)
-	if n == cap(*list) {
-		*list = append(*list, *new(T))
-	}
-	*list = (*list)[:n+1]
-	return &(*list)[n]
-}
