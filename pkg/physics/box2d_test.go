@@ -129,22 +129,22 @@ func BenchmarkBesideBox2D(b *testing.B) {
 		b.Fatalf("compiling against libbox2d-dev failed: %v\n%s", err, output)
 	}
 	// How the ragdolls happen to land changes the work a lot, and differs between the engines.
-	var throws, loose []contest
+	var withFriction, withoutFriction []contest
 	for seed := range uint64(8) {
-		throws = append(throws, newContest(throwRagdolls(6, seed), stairs()...))
+		withFriction = append(withFriction, newContest(throwRagdolls(6, seed), stairs()...))
 		frictionless := throwRagdolls(6, seed)
 		for i := range frictionless.joints {
 			frictionless.joints[i].Motor = physics.Motor{}
 		}
-		loose = append(loose, newContest(frictionless, stairs()...))
+		withoutFriction = append(withoutFriction, newContest(frictionless, stairs()...))
 	}
 	for _, scene := range []struct {
 		name     string
 		contests []contest
 	}{
 		{"pyramid", []contest{newContest(pyramid(10), at(-50, 0), at(50, 0))}},
-		{"ragdolls", throws},
-		{"loose-ragdolls", loose},
+		{"ragdolls", withoutFriction},
+		{"ragdolls-with-friction", withFriction},
 		{"bridge", []contest{newContest(loadedBridge(10))}},
 	} {
 		b.Run(scene.name+"/awake", func(b *testing.B) { compare(b, scene.contests, program, false) })

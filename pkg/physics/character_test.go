@@ -191,6 +191,9 @@ func TestCharacterRidesAPlatform(t *testing.T) {
 			platform.Vel = vel
 			w.walk(t, 0.05, 20)
 			near(t, "the distance walked on it", w.body.Pos.X-platform.Pos.X, 1, 0.01)
+			w.Speed, w.body.Vel.Y = 0, vel.Y+num(0.15)
+			w.run(40)
+			near(t, "the place after a jump", w.body.Pos.X-platform.Pos.X, 1, 0.01)
 		})
 	}
 }
@@ -245,7 +248,7 @@ func TestCharacterWalksWhenYPointsDown(t *testing.T) {
 
 func TestDegenerateCharactersAreRefused(t *testing.T) {
 	for want, spoil := range map[string]func(w walker){
-		"does not have":   func(w walker) { w.Character.Body.Index = 3 },
+		"does not have":   func(w walker) { w.characters[0].Body.Index = 3 },
 		"not Upright":     func(w walker) { w.body.Upright = false },
 		"radians":         func(w walker) { w.MaxSlope = 45 * fixed.One },
 		"negative":        func(w walker) { w.StepHeight = -1 },

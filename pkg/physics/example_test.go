@@ -13,12 +13,12 @@ func at(x, y int) fixed.Vec { return fixed.V(fixed.Int(x), fixed.Int(y)) }
 func Example() {
 	const goal = 1
 	wall := physics.Surface{Restitution: fixed.Half}
-	pitch := physics.NewWorld(fixed.Vec{},
+	pitch := physics.New(physics.Config{Level: []physics.Part{
 		wall.Loop(at(-10, -6), at(10, -6), at(10, 6), at(-10, 6)),
 		wall.Circle(at(8, -2), fixed.One/4),
 		wall.Circle(at(8, 2), fixed.One/4),
 		physics.Surface{Sensor: true, Tag: goal}.Box(at(9, 0), 2*fixed.One, 4*fixed.One),
-	)
+	}})
 
 	var s struct {
 		Players [8]physics.Body
@@ -46,9 +46,10 @@ func Example() {
 
 // A game seen from the side: the normal of a contact tells a floor from a wall.
 func ExampleWorld_Step() {
-	stage := physics.NewWorld(fixed.V(0, -fixed.One/100),
-		physics.Surface{}.Chain(at(-5, 0), at(5, 0)),
-	)
+	stage := physics.New(physics.Config{
+		Gravity: fixed.V(0, -fixed.One/100),
+		Level:   []physics.Part{physics.Surface{}.Chain(at(-5, 0), at(5, 0))},
+	})
 	doll := physics.Body{Pos: at(0, 3), Size: at(1, 2), Upright: true}
 
 	for grounded := false; !grounded; {
@@ -61,9 +62,10 @@ func ExampleWorld_Step() {
 }
 
 func ExampleBody_Resting() {
-	yard := physics.NewWorld(fixed.V(0, -fixed.One/100),
-		physics.Surface{Friction: fixed.One}.Box(at(0, -1), 100*fixed.One, 2*fixed.One),
-	)
+	yard := physics.New(physics.Config{
+		Gravity: fixed.V(0, -fixed.One/100),
+		Level:   []physics.Part{physics.Surface{Friction: fixed.One}.Box(at(0, -1), 100*fixed.One, 2*fixed.One)},
+	})
 	crate := physics.Box(fixed.One, fixed.One)
 	crate.Pos, crate.Spin = at(0, 3), fixed.One/5
 	crate.Friction, crate.Restitution = fixed.Half, fixed.One/4
@@ -79,7 +81,7 @@ func ExampleBody_Resting() {
 }
 
 func ExampleWorld_Ray() {
-	room := physics.NewWorld(fixed.Vec{}, physics.Surface{}.Chain(at(9, -5), at(9, 5)))
+	room := physics.New(physics.Config{Level: []physics.Part{physics.Surface{}.Chain(at(9, -5), at(9, 5))}})
 	players := []physics.Body{
 		{Pos: at(0, 0), Radius: fixed.Half},
 		{Pos: at(5, 0), Radius: fixed.Half},
@@ -101,4 +103,62 @@ func ExampleWorld_Overlaps() {
 		fmt.Println("item", r.Index, "is in reach")
 	}, items)
 	// Output: item 1 is in reach
+}
+
+// A cart drives up to a wall, on two wheels with springs and motors.
+func ExampleScene_Wheel() {
+	hull := physics.Polygon(at(-2, 0), at(2, 0), at(1, 1), at(-2, 1))
+	track := physics.New(physics.Config{
+		Gravity: fixed.V(0, -fixed.One/100),
+		Level:   []physics.Part{physics.Surface{Friction: fixed.One}.Chain(at(-9, 0), at(20, 0), at(20, 9))},
+		Shapes:  []physics.Shape{hull},
+	})
+	var s struct {
+		Cart   physics.Body
+		Wheels [2]physics.Body
+		Axles  [2]physics.Joint
+	}
+	scene := physics.Scene{Bodies: physics.Groups{physics.One(&s.Cart), s.Wheels[:]}, Joints: s.Axles[:]}
+
+	s.Cart = track.Body(hull)
+	s.Cart.Pos, s.Cart.Mass = at(0, 1), 8*fixed.One
+	for i := range s.Wheels {
+		s.Wheels[i] = physics.Body{Pos: fixed.V(fixed.Int(2*i-1), fixed.Half), Radius: fixed.Half, Friction: fixed.One}
+		s.Axles[i] = scene.Wheel(&s.Cart, &s.Wheels[i], at(0, 1), physics.Spring{Period: 10 * fixed.One, Damping: fixed.Half})
+		s.Axles[i].Motor = physics.Motor{Speed: -fixed.One / 4, MaxForce: fixed.One / 100}
+	}
+	for range 300 {
+		track.StepScene(nil, scene)
+	}
+	fmt.Printf("the cart stops at x = %.1f\n", s.Cart.Pos.X.Float())
+	// Output: the cart stops at x = 18.0
+}
+
+// A character walks up a slope, and jumps when it has reached the top.
+func ExampleCharacter() {
+	hill := physics.New(physics.Config{
+		Gravity: fixed.V(0, -fixed.One/100),
+		Level:   []physics.Part{physics.Surface{}.Polygon(at(-5, 0), at(2, 0), at(6, 2), at(30, 2), at(30, -1), at(-5, -1))},
+	})
+	var s struct {
+		Bodies  [1]physics.Body
+		Walkers [1]physics.Character
+	}
+	scene := physics.Scene{Bodies: physics.Groups{s.Bodies[:]}, Characters: s.Walkers[:]}
+	body, walker := &s.Bodies[0], &s.Walkers[0]
+
+	*body = physics.Body{Pos: at(0, 1), Size: at(1, 2)}
+	*walker = scene.Character(body)
+	for tick := range 100 {
+		walker.Speed = fixed.One / 10
+		if tick == 90 && walker.OnGround {
+			fmt.Printf("jumps from y = %.1f\n", body.Pos.Y.Float())
+			body.Vel.Y = fixed.One / 5
+		}
+		hill.StepScene(nil, scene)
+	}
+	fmt.Println("on the ground:", walker.OnGround)
+	// Output:
+	// jumps from y = 3.0
+	// on the ground: false
 }

@@ -1,7 +1,6 @@
 package physics_test
 
 import (
-	"encoding/binary"
 	"hash/fnv"
 	"testing"
 
@@ -12,21 +11,14 @@ import (
 // hash steps a rig, and hashes every tick's state and contacts, a ray and a cast.
 func (r *rig) hash(ticks int) uint64 {
 	h := fnv.New64a()
-	write := func(values ...any) {
-		for _, v := range values {
-			if err := binary.Write(h, binary.LittleEndian, v); err != nil {
-				panic(err)
-			}
-		}
-	}
 	for tick := range ticks {
 		r.StepScene(func(c physics.Contact) {
-			write(int32(c.A.Index), int32(c.B.Index), c.Point, c.Normal, c.Impulse, c.Sensor)
+			write(h, int32(c.A.Index), int32(c.B.Index), c.Point, c.Normal, c.Impulse, c.Sensor)
 		}, r.scene())
 		way := fixed.Polar(fixed.Int(tick), 20*fixed.One)
 		ray, _ := r.Ray(at(0, 9), way, 0, r.bodies)
 		cast, fraction, _ := r.Cast(&r.bodies[0], way, r.bodies)
-		write(r.bodies, r.joints, r.characters, ray.Point, ray.Normal, cast.Point, cast.Normal, fraction)
+		write(h, r.bodies, r.joints, r.characters, ray.Point, ray.Normal, cast.Point, cast.Normal, fraction)
 	}
 	return h.Sum64()
 }

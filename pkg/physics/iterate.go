@@ -170,13 +170,13 @@ func (s *solver) finishIsland(is *island) {
 func (is *island) gainedEnergy() bool {
 	var gain int64
 	for _, a := range is.bodies {
-		gain += clamp(mulDiv(a.motion.square()-a.before.square(), a.mass, 1<<speedShift), 1<<50)
+		gain += clamp(mulDiv(a.energy()-a.before.energy(), a.mass, 1<<speedShift), 1<<50)
 	}
 	return gain > 0
 }
 
-// square returns twice the kinetic energy of a unit of mass, in steps squared.
-func (m motion) square() int64 {
+// energy returns twice the kinetic energy of a unit of mass, in steps squared.
+func (m motion) energy() int64 {
 	const fastest = 1 << 24
 	rim := clamp(shiftRound(m.rimSpeed, speedShift), fastest)
 	return m.vel.shiftRound(speedShift).clamp(fastest).square() + rim*rim

@@ -239,7 +239,7 @@ func (j *Joint) check(bodies *Groups) error {
 	case j.Kind > WheelJoint:
 		return errors.New("its Kind is " + strconv.Itoa(int(j.Kind)) + ", which is no kind of joint")
 	case j.A == j.B || j.A.Group == Level && j.B.Group == Level:
-		return errors.New("A and B are the same, and a joint needs two bodies, or a body and the level")
+		return errors.New("its A and B are the same, and a joint needs two bodies, or a body and the level")
 	}
 	if err := checkEnd("A", j.A, j.AnchorA, bodies); err != nil {
 		return err

@@ -97,7 +97,7 @@ func TestSpringHasItsPeriodAndItsSag(t *testing.T) {
 		b.Mass = 7 * fixed.One
 		j := r.join(build(r.scene(), b))
 		j.Spring.Period = fixed.Int(ticks)
-		sag := weight * math.Pow(ticks/(2*math.Pi), 2)
+		sag := weight * ticks * ticks / (4 * math.Pi * math.Pi)
 		got := period(r, 4*ticks, func() fixed.Num { return b.Pos.Y + num(sag) })
 		atMost(t, name+": the period's error", math.Abs(got/ticks-1), 0.02)
 		j.Spring.Damping = fixed.One

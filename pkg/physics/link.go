@@ -53,7 +53,7 @@ type jointState struct {
 	twist int64  // and to the turn
 }
 
-func (z *jointSolver) reset() {
+func (z *jointSolver) resetJoints() {
 	z.links, z.mechanisms = z.links[:0], z.mechanisms[:0]
 	z.members, z.memberLinks = z.members[:0], z.memberLinks[:0]
 	z.rewind(arenaMark{})
@@ -285,6 +285,7 @@ func (s *solver) storeJoints() {
 		for k := range m.rows {
 			if r := &m.rows[k]; r.store != nil {
 				*r.store = m.toMomentum(r, r.impulse)
+				r.store = nil
 			}
 		}
 		for _, l := range m.links {

@@ -28,6 +28,20 @@ func TestRagdollThrownDownStairsStaysWholeAndRests(t *testing.T) {
 	atMost(t, "the worst angle past a limit", worstLimit, 0.05)
 }
 
+func TestRagdollHurledAtTheStairsStaysWhole(t *testing.T) {
+	for seed := range uint64(10) {
+		for speed, allowed := range map[float64]float64{4: 0.02, 16: 2} {
+			r := throwRagdolls(1, seed)
+			for i := range r.bodies {
+				r.bodies[i].Vel = r.bodies[i].Vel.Add(vec(0.6*speed, -0.8*speed))
+			}
+			what := fmt.Sprintf("seed %d at %g units a tick: ", seed, speed)
+			atMost(t, what+"the worst gap", r.run(30), allowed)
+			atMost(t, what+"the worst gap half a second later", r.run(30), 0.02)
+		}
+	}
+}
+
 func TestRagdollWithNoFrictionInItsJointsRests(t *testing.T) {
 	for seed := range uint64(20) {
 		r := throwRagdolls(1, seed)
@@ -118,7 +132,7 @@ func TestPendulumFollowsTheory(t *testing.T) {
 				case "rope":
 					r.join(r.scene().Rope(nil, bob, at(0, 0), bob.Pos, num(length)))
 				}
-				want := 2 * math.Pi * math.Sqrt(effective/-gravity.Y.Float()) * (1 + math.Pow(amplitude, 2)/16 + 11*math.Pow(amplitude, 4)/3072)
+				want := 2 * math.Pi * math.Sqrt(effective/-gravity.Y.Float()) * (1 + amplitude*amplitude/16 + 11*math.Pow(amplitude, 4)/3072)
 				got := period(r, int(5*want), func() fixed.Num { return bob.Pos.X })
 				what := fmt.Sprintf("the period's error on a %s of %g from %g", kind, length, amplitude)
 				t.Logf("%s is %.4f", what, got/want-1)

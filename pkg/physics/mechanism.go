@@ -195,14 +195,16 @@ func (r *jointRow) markBodies(n int) {
 
 // coupling returns the speed that a unit of impulse along q adds along r, unscaled.
 func (r *jointRow) coupling(q *jointRow) (sum int64) {
-	if r.a == q.a {
+	switch r.a {
+	case q.a:
 		sum = r.jacobianA.product(&q.pushA)
-	} else if r.a == q.b {
+	case q.b:
 		sum = r.jacobianA.product(&q.pushB)
 	}
-	if r.b == q.b {
+	switch r.b {
+	case q.b:
 		sum += r.jacobianB.product(&q.pushB)
-	} else if r.b == q.a {
+	case q.a:
 		sum += r.jacobianB.product(&q.pushA)
 	}
 	return sum
@@ -265,7 +267,7 @@ func (m *mechanism) substitute() {
 	}
 	for i := range entries {
 		e := &entries[i]
-		e.value = e.value * e.inverse
+		e.value *= e.inverse
 	}
 	for i := len(entries) - 1; i >= 0; i-- {
 		e := &entries[i]

@@ -156,9 +156,9 @@ func (m *mover) probe(from, dir vec, distance int64, visit func(touch)) {
 
 // clearance returns how much of a distance the body can go from a position.
 func (m *mover) clearance(from, dir vec, distance int64) int64 {
-	clear := distance
-	m.probe(from, dir, distance, func(t touch) { clear = min(clear, t.distance) })
-	return clear
+	free := distance
+	m.probe(from, dir, distance, func(t touch) { free = min(free, t.distance) })
+	return free
 }
 
 // obstacle returns the first thing in this tick's way that is too steep to walk on.

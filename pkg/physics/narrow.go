@@ -1,5 +1,8 @@
 package physics
 
+// deepOverlap is more than collisions leave, so it comes from where the game has put a body.
+const deepOverlap = 4 * graze
+
 // A fixturePair is a pair of colliders, narrowed to one fixture of each.
 type fixturePair struct {
 	pair
@@ -71,8 +74,7 @@ func (s *solver) findTouches() {
 		c := s.addContact(p, near.normal, vec{})
 		p.a.addSupport(c)
 		p.b.addSupport(c)
-		// A corner only blocks once a sweep shows that the path goes into it.
-		// A slow body with joints cannot wait for that, because they remember the load on it.
+		// A corner only blocks once a sweep shows that the path goes into it, unless it may bear joints.
 		if !near.corner || s.isSlowAndJoined(p) {
 			s.activate(&p.pair, c)
 		}
@@ -85,6 +87,7 @@ func (s *solver) isSlowAndJoined(p *fixturePair) bool {
 }
 
 func (s *solver) touch(p *fixturePair) (separation, bool) {
+	// Joints remember the load on a slow body, so a contact that bears it must not come and go.
 	within := slop
 	if s.isSlowAndJoined(p) {
 		within = 4 * slop
@@ -96,11 +99,12 @@ func (s *solver) touch(p *fixturePair) (separation, bool) {
 	switch piece := s.engine.pieceOf(&p.b.shape); {
 	case p.buried:
 		return separation{normal: piece.outward()}, true
+	case near.gap >= -deepOverlap:
 	case piece == nil && p.a.pos == p.b.pos:
 		// Bodies that are made in one spot spread out all round, and not in one long row.
 		const goldenAngle = 157283
 		near.normal = heading(saturate(wrapAngle(int64(p.b.index-p.a.index-1) * goldenAngle)))
-	case piece != nil && near.gap < -4*graze && piece.oneWay == vec{}:
+	case piece != nil && piece.oneWay == vec{}:
 		near.normal = s.engine.wayOut(p.fixtureA, piece, near.normal)
 	}
 	near.normal, ok = p.accept(near.normal)

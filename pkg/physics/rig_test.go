@@ -204,8 +204,7 @@ func throwRagdolls(count int, seed uint64) *rig {
 }
 
 // addBridge adds planks that are one unit long, in a straight line from the level to the level.
-func (r *rig) addBridge(x, y float64, links int) []physics.Body {
-	first := len(r.bodies)
+func (r *rig) addBridge(x, y float64, links int) {
 	var previous *physics.Body
 	for i := range links {
 		plank := r.add(crate(x+float64(i)+0.5, y, 1, 0.25))
@@ -213,7 +212,6 @@ func (r *rig) addBridge(x, y float64, links int) []physics.Body {
 		previous = plank
 	}
 	r.join(r.scene().Revolute(previous, nil, vec(x+float64(links), y)))
-	return r.bodies[first:]
 }
 
 // loadedBridge returns a bridge of 20 links, and above it a crate of the given mass, as its last body.

@@ -95,6 +95,7 @@ func (w *World) StepScene(report func(Contact), scene Scene) {
 	s.loadCharacters(scene.Characters)
 	s.loadJoints(scene.Joints)
 	s.advance(report != nil)
+	clear(s.links) // This lets go of the game's state.
 	for i := range scene.Characters {
 		if m, ok := e.mover(&scene.Characters[i], &scene.Bodies); ok {
 			m.afterStep()

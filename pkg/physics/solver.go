@@ -4,7 +4,8 @@ import "slices"
 
 // A solver steps a world from New. It follows the released solver's plan, and shares its broad
 // phase, contact rows, islands and resting. It adds fixtures, joints and characters, and differs
-// in how it starts (seedContacts), bounces (setBounce) and undoes overlaps (finishIsland).
+// in how it starts contacts (seedContacts, recall), bounces (setBounce), and undoes overlaps
+// (touch, finishIsland).
 //
 // Like its stepper, it is only working memory.
 type solver struct {
@@ -64,7 +65,7 @@ func (s *solver) loadFixtures() {
 		s.solids[i].slot = int32(i)
 	}
 	s.island.number = 0
-	s.jointSolver.reset()
+	s.resetJoints()
 }
 
 func (s *solver) loadFixturesOf(a *collider) {

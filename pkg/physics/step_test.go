@@ -3,6 +3,7 @@ package physics_test
 import (
 	"encoding/binary"
 	"hash/fnv"
+	"io"
 	"slices"
 	"sync"
 	"testing"
@@ -39,21 +40,22 @@ func mixedScene() []physics.Body {
 	return bodies
 }
 
-func hashMixedScene(ticks int) uint64 {
-	h, bodies := fnv.New64a(), mixedScene()
-	write := func(values ...any) {
-		for _, v := range values {
-			if err := binary.Write(h, binary.LittleEndian, v); err != nil {
-				panic(err)
-			}
+func write(w io.Writer, values ...any) {
+	for _, v := range values {
+		if err := binary.Write(w, binary.LittleEndian, v); err != nil {
+			panic(err)
 		}
 	}
+}
+
+func hashMixedScene(ticks int) uint64 {
+	h, bodies := fnv.New64a(), mixedScene()
 	for tick := range ticks {
 		mixedLevel.Step(func(c physics.Contact) {
-			write(int32(c.A.Index), int32(c.B.Index), c.Point, c.Normal, c.Impulse, c.Sensor)
+			write(h, int32(c.A.Index), int32(c.B.Index), c.Point, c.Normal, c.Impulse, c.Sensor)
 		}, bodies)
 		hit, _ := mixedLevel.Ray(at(0, 15), fixed.Polar(fixed.Int(tick), 30*fixed.One), 0, bodies)
-		write(bodies, hit.Point, hit.Normal)
+		write(h, bodies, hit.Point, hit.Normal)
 	}
 	return h.Sum64()
 }
