@@ -130,7 +130,7 @@ func BenchmarkBesideBox2D(b *testing.B) {
 	}
 	// How the ragdolls happen to land changes the work a lot, and differs between the engines.
 	var withFriction, withoutFriction []contest
-	for seed := range uint64(8) {
+	for seed := range uint64(16) {
 		withFriction = append(withFriction, newContest(throwRagdolls(6, seed), stairs()...))
 		frictionless := throwRagdolls(6, seed)
 		for i := range frictionless.joints {

@@ -162,7 +162,7 @@ func (s *solver) finishIsland(is *island) {
 		is.restart()
 		change = unbounded
 	}
-	if change > convergence && (is.hasPlainContact || change > slop/2<<speedShift) {
+	if change > convergence && (is.hasPlainContact || change > max(is.jointTolerance(), slop/2<<speedShift)) {
 		is.solve()
 	}
 }

@@ -3,8 +3,8 @@ package physics
 const (
 	// Joints and contacts need to agree less closely than contacts alone do, because they keep their
 	// impulses, and the next tick carries on where this one stops.
-	minJointTolerance = 4 << speedShift
-	maxJointTolerance = graze << speedShift
+	minJointTolerance = 8 << speedShift
+	maxJointTolerance = 2 * graze << speedShift
 	// The tolerance doubles after each run of this many passes.
 	passesPerDoubling = 6
 )
