@@ -98,7 +98,7 @@ func TestGoldenHashesOfNew(t *testing.T) {
 		{"driven prismatic", joined(func(s scene, a, b *body) joint { return driven(s.Prismatic(a, b, pin(b), at(2, 1))) }), 0xbdfff280857292ac},
 		{"rigid wheel", joined(func(s scene, a, b *body) joint { return s.Wheel(a, b, at(0, 1), physics.Spring{}) }), 0x6c7c484d857b5e9d},
 		{"driven wheel", joined(func(s scene, a, b *body) joint { return driven(s.Wheel(a, b, at(0, 1), physics.Spring{})) }), 0x2a08cb5ba033eb4d},
-		{"ragdolls", throwRagdolls(2, 1), 0xfc0d7c8be590d632},
+		{"ragdolls", throwRagdolls(2, 1), 0xdbaa3a6fab59a3d8},
 		{"bridge", loadedBridge(10), 0x86a3fc3e188f8a2b},
 		{"taut beads", hangingBeads(10, 100), 0x6d8ae168a84db22c},
 		{"pyramid", pyramid(5), 0xd183ea37bcde9471},

@@ -1,8 +1,6 @@
 package physics
 
-import (
-	"github.com/tickyard/tickyard/pkg/fixed"
-)
+import "github.com/tickyard/tickyard/pkg/fixed"
 
 const (
 	// pushOutLimit is the fastest that one contact undoes an overlap. It is below maxPushOut,
@@ -162,7 +160,11 @@ func (s *solver) finishIsland(is *island) {
 		is.restart()
 		change = unbounded
 	}
-	if change > convergence && (is.hasPlainContact || change > max(is.jointTolerance(), slop/2<<speedShift)) {
+	tolerance := int64(convergence)
+	if len(is.mechanisms) > 0 && !is.hasPlainContact {
+		tolerance = max(is.jointTolerance(), slop/2<<speedShift)
+	}
+	if change > tolerance {
 		is.solve()
 	}
 }

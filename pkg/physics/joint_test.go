@@ -74,6 +74,17 @@ func TestCraneHoldsAndLiftsItsLoad(t *testing.T) {
 	}
 }
 
+func TestArmOfManyMotorsHoldsItsLoad(t *testing.T) {
+	for _, load := range []float64{1, 100} {
+		r := hangingChain(12, load)
+		for i := range r.joints {
+			r.joints[i].Motor.MaxForce = 100 * fixed.One
+		}
+		r.settle(t, 200)
+		near(t, fmt.Sprint("the tip's height under ", load), r.bodies[11].Pos.Y, 0, 0.05)
+	}
+}
+
 func TestWeldedBodiesMoveAsOne(t *testing.T) {
 	r := newRig(gravity, floor)
 	a, b := r.add(crate(0, 4, 2, 0.4)), r.add(crate(1, 5, 0.4, 2))

@@ -248,6 +248,11 @@ func (r *jointRow) isFree() bool {
 // isBounded reports whether r is a limit or a motor, and so is not always free.
 func (r *jointRow) isBounded() bool { return r.low != r.high || r.maxImpulse < maxJointImpulse }
 
+// isWeakMotor reports whether r is a motor that could not stop even its own two bodies in a tick.
+func (r *jointRow) isWeakMotor() bool {
+	return r.maxImpulse < shiftBy(maxBoxSpin<<speedShift, r.scaleBits) && r.low == r.high
+}
+
 // lack returns the speed that a free row is short of.
 func (r *jointRow) lack() int64 {
 	target := r.low

@@ -6,10 +6,10 @@ const (
 	// maxBandwidth bounds the cost of factoring. A row that shares a body with one further back
 	// than this, as in a net or at a hub of many joints, is solved by iteration instead.
 	maxBandwidth = 64
-	// A mechanism with up to fewMotors motors has them in its matrix from the start.
-	fewMotors = 6
-	// Any other checks their progress once in stallPasses passes.
-	stallPasses = 12
+	// A mechanism with more weak motors than this leaves them out of its matrix, and lets other rows
+	// back in only once in admissionPasses.
+	fewWeakMotors   = 6
+	admissionPasses = 8
 	// minPivot keeps rounding from dividing by nearly zero.
 	minPivot = factorOne >> 18
 	// Beyond this ratio of masses in one mechanism, the heavier body counts as lighter than it is.
@@ -26,10 +26,7 @@ type mechanism struct {
 	prepared    bool
 	disturbance int64 // the impulses that its bodies have had since its joints were last satisfied
 	rows        []jointRow
-
-	motors        int
-	earlierChange int64 // of the rows outside the matrix, when their progress was last checked
-	stalled       bool
+	weakMotors  int
 
 	// The matrix is of the rows that are free, and is factored as L × D × Lᵀ.
 	entries  []matrixRow
@@ -65,7 +62,7 @@ func (s *solver) prepareMechanism(m *mechanism) {
 	}
 	touching := slices.ContainsFunc(m.links, func(l *jointLink) bool { return l.joint.contacts[0].key != 0 })
 	s.findConstraints(m, false)
-	s.buildRows(m, func(r *jointRow, c *constraint) bool {
+	s.buildRows(m, func(r *jointRow, c *constraint) {
 		m.setMotion(r, c)
 		if c.slot != slotSway {
 			r.store = &c.link.joint.impulses[c.slot]
@@ -77,7 +74,6 @@ func (s *solver) prepareMechanism(m *mechanism) {
 		if touching && c.slot == slotLimit && c.link.isLooseLimb() {
 			r.damp()
 		}
-		return true
 	})
 	for i := range m.rows {
 		r := &m.rows[i]
@@ -86,15 +82,16 @@ func (s *solver) prepareMechanism(m *mechanism) {
 	}
 }
 
-// buildRows gives m a row for each of s.constraints that setTargets wants, and room for its matrix.
-func (s *solver) buildRows(m *mechanism, setTargets func(*jointRow, *constraint) bool) {
+// buildRows gives m a row for each of s.constraints that a body can obey, and room for its matrix.
+func (s *solver) buildRows(m *mechanism, setTargets func(*jointRow, *constraint)) {
 	rows := take(&s.rows, len(s.constraints))
 	count := 0
 	for i := range s.constraints {
-		if r, c := &rows[count], &s.constraints[i]; s.setGeometry(r, c) && setTargets(r, c) {
+		if r, c := &rows[count], &s.constraints[i]; s.setGeometry(r, c) {
+			setTargets(r, c)
 			count++
-			if c.slot == slotMotor {
-				m.motors++
+			if r.isWeakMotor() {
+				m.weakMotors++
 			}
 		}
 	}
@@ -109,16 +106,14 @@ func (s *solver) buildRows(m *mechanism, setTargets func(*jointRow, *constraint)
 // solved last and one by one, and it returns the most that one of their impulses changed.
 //
 // This is an active-set method: a limit or a motor is in the matrix only while it is between its
-// bounds, and each change means factoring again. Friction in many joints would change all the
-// time. So a mechanism with many motors keeps them outside, and lets no row in, unless iteration
-// makes little progress, as on the shoulder of a long arm.
+// bounds, and each change means factoring again. Friction in all of a ragdoll's joints would change
+// it all the time, and is weak enough for iteration.
 func (m *mechanism) solve(pass int) (change int64) {
-	admit := m.motors <= fewMotors || m.stalled
-	if !m.factored || admit && m.waiting {
+	hasFew := m.weakMotors <= fewWeakMotors
+	if !m.factored || m.waiting && (hasFew || (pass+1)%admissionPasses == 0) {
 		for i := range m.rows {
 			r := &m.rows[i]
-			isMotor := r.low == r.high
-			r.excluded = r.isBounded() && (isMotor && !admit || !r.isFree())
+			r.excluded = r.isBounded() && (!r.isFree() || !hasFew && r.isWeakMotor())
 		}
 		m.factor()
 	}
@@ -128,12 +123,7 @@ func (m *mechanism) solve(pass int) (change int64) {
 	for _, r := range m.others {
 		step := r.solve()
 		change = max(change, step)
-		m.waiting = m.waiting || step != 0 && !r.tooWide && r.isFree()
-	}
-	m.stalled = false
-	if pass%stallPasses == 0 {
-		m.stalled = pass > 0 && change > m.earlierChange*3/4
-		m.earlierChange = change
+		m.waiting = m.waiting || step != 0 && !r.tooWide && r.isFree() && (hasFew || !r.isWeakMotor())
 	}
 	return change
 }

@@ -116,20 +116,18 @@ func (c *constraint) correction() (low, high int64) {
 func (s *solver) stepProjection(m *mechanism) {
 	mark := s.mark()
 	trial := mechanism{bodies: m.bodies, links: m.links, lightest: m.lightest}
-	s.buildRows(&trial, func(r *jointRow, c *constraint) bool {
+	s.buildRows(&trial, func(r *jointRow, c *constraint) {
 		low, high := c.correction()
 		if c.lower == c.upper {
 			low = max(low, 0) + min(high, 0)
 			high = low
 		}
 		r.setTargets(low, high)
-		return true
 	})
 	for _, a := range m.bodies {
 		s.state(a).saved, a.motion = a.motion, motion{}
 	}
 	for pass := range maxProjections {
-		trial.stalled = true
 		if trial.solve(pass) <= jointSlop/2<<speedShift {
 			break
 		}

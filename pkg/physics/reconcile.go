@@ -10,7 +10,7 @@ const (
 )
 
 // jointTolerance returns the change of an impulse below which joints and contacts agree. It is a
-// part of the island's speed, so that the error can never keep the island moving.
+// part of the island's speed, so that the error shrinks as the island comes to rest.
 func (is *island) jointTolerance() int64 {
 	var speed int64
 	for _, a := range is.bodies {
