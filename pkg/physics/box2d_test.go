@@ -61,7 +61,8 @@ func (c contest) describe(maySleep bool) string {
 	}
 	for i, b := range c.bodies {
 		fmt.Fprintln(&text, "body", point(b.Pos), point(b.Vel), massOf(&b), b.Friction, groups[i], b.Radius)
-		if half := b.Size.Scale(fixed.Half); b.Radius == 0 {
+		half := b.Size.Scale(fixed.Half)
+		if b.Radius == 0 {
 			points(half, fixed.V(-half.X, half.Y), half.Neg(), fixed.V(half.X, -half.Y))
 		} else {
 			points(fixed.Vec{})

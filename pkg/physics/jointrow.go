@@ -175,7 +175,8 @@ func (m *mechanism) setMotion(r *jointRow, c *constraint) {
 		given += b.move.dot(c.dir) + shiftRound(b.turn*c.armB, lengthBits)
 	}
 	given += c.curvature
-	switch j := c.link.joint; c.slot {
+	j := c.link.joint
+	switch c.slot {
 	case slotMotor:
 		r.setTargets(int64(j.Motor.Speed)-given, int64(j.Motor.Speed)-given)
 		r.softness = 0 // A brake must not creep.

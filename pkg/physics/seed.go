@@ -174,7 +174,8 @@ func shareLoad(rows []supportRow, load motion) {
 	xx, yy, zz := int64(damping), int64(damping), int64(damping)
 	var xy, xz, yz int64
 	for i := range rows {
-		if j := &rows[i].jacobian; !rows[i].dropped {
+		j := &rows[i].jacobian
+		if !rows[i].dropped {
 			xx, yy, zz = xx+j.vel.x*j.vel.x, yy+j.vel.y*j.vel.y, zz+j.rimSpeed*j.rimSpeed
 			xy, xz, yz = xy+j.vel.x*j.vel.y, xz+j.vel.x*j.rimSpeed, yz+j.vel.y*j.rimSpeed
 		}
