@@ -2,9 +2,11 @@ package edge
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"crypto/sha256"
 	"fmt"
+	"mime"
 	"net/http"
 	"net/url"
 	"path"
@@ -29,6 +31,8 @@ type asset struct {
 	plain   []byte
 	gzipped func() []byte
 	etag    string
+	// contentType is that of the plain file. Package http would otherwise guess it from the gzip.
+	contentType string
 }
 
 // Browsers insist on these types, and an operating system's own table can have
@@ -36,6 +40,7 @@ type asset struct {
 var contentTypes = map[string]string{
 	".js": "text/javascript; charset=utf-8", ".mjs": "text/javascript; charset=utf-8", ".wasm": "application/wasm",
 	".css": "text/css; charset=utf-8", ".html": "text/html; charset=utf-8", ".svg": "image/svg+xml",
+	".json": "application/json", ".tmj": "application/json", ".tsj": "application/json", ".tmx": "application/xml",
 }
 
 func newSite(files bundle.Files, cacheControl string) *site {
@@ -43,9 +48,10 @@ func newSite(files bundle.Files, cacheControl string) *site {
 	for name, content := range files {
 		sum := sha256.Sum256(content)
 		s.assets[name] = asset{
-			plain:   content,
-			gzipped: sync.OnceValue(func() []byte { return compress(content) }),
-			etag:    fmt.Sprintf(`W/"%x"`, sum[:12]),
+			plain:       content,
+			gzipped:     sync.OnceValue(func() []byte { return compress(content) }),
+			etag:        fmt.Sprintf(`W/"%x"`, sum[:12]),
+			contentType: cmp.Or(contentTypes[path.Ext(name)], mime.TypeByExtension(path.Ext(name)), http.DetectContentType(content)),
 		}
 	}
 	return s
@@ -77,9 +83,7 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.Set("Cache-Control", s.cacheControl)
 	h.Set("ETag", a.etag)
 	h.Set("Vary", "Accept-Encoding")
-	if t, ok := contentTypes[path.Ext(name)]; ok {
-		h.Set("Content-Type", t)
-	}
+	h.Set("Content-Type", a.contentType)
 	content := a.plain
 	takesGzip := r.Header.Get("Range") == "" && strings.Contains(r.Header.Get("Accept-Encoding"), "gzip")
 	if takesGzip && a.gzipped() != nil {
