@@ -42,7 +42,7 @@ func under(path string, roots ...string) bool {
 
 func TestImportsPointOneWay(t *testing.T) {
 	services := []string{"gateway", "matchmaker", "roomd", "admin", "loadtest"}
-	cores := []string{"internal/engine/bitio", "internal/engine/sim", "internal/engine/wire", "internal/engine/netcode", "internal/engine/authority", "internal/engine/prediction", "internal/engine/presentation", "internal/engine/netsim", "internal/engine/lab", "internal/engine/tape", "pkg/fixed", "pkg/physics", "pkg/game", "games/bumper", "games/brawl"}
+	cores := []string{"internal/engine/bitio", "internal/engine/sim", "internal/engine/wire", "internal/engine/netcode", "internal/engine/authority", "internal/engine/prediction", "internal/engine/presentation", "internal/engine/netsim", "internal/engine/lab", "internal/engine/tape", "pkg/fixed", "pkg/physics", "pkg/game", "pkg/level", "internal/engine/levelformat", "internal/files/tiled/outline", "games/bumper", "games/brawl"}
 	graph := imports(t, nil, "./...")
 	for _, name := range slices.Concat(services, cores) {
 		if graph[name] == nil {
@@ -67,6 +67,10 @@ func TestImportsPointOneWay(t *testing.T) {
 				rule = "the engine works on games with their types erased"
 			case under(from, "games", "examples") && under(to, "internal"):
 				rule = "games use only what any author can"
+			case under(to, "pkg/level", "internal/files/tiled") && under(from, "internal/engine", "pkg/game", "pkg/physics", "pkg/wasm"):
+				rule = "a game with no level pays nothing for levels"
+			case under(from, "internal/files/tiled") && under(to, "os", "net"):
+				rule = "the reader of maps opens files only through its caller"
 			case from == "k8s/scaler/internal/policy" && !slices.Contains([]string{"cmp", "fmt", "slices", "time"}, to):
 				rule = "the scaling policy does no I/O"
 			case to == "k8s.io/client-go/kubernetes" || under(to, "k8s.io/client-go/tools/leaderelection"):
@@ -84,13 +88,16 @@ func TestImportsPointOneWay(t *testing.T) {
 }
 
 func TestTheEmbeddedEngineIsAllThatABrowserNeeds(t *testing.T) {
-	for name, targets := range imports(t, []string{"GOOS=wasip1", "GOARCH=wasm"}, "-tags", "tickyard_lab", "-deps", "./pkg/wasm", "./pkg/physics") {
+	for name, targets := range imports(t, []string{"GOOS=wasip1", "GOARCH=wasm"}, "-tags", "tickyard_bundle,tickyard_lab", "-deps", "./pkg/wasm", "./pkg/physics", "./pkg/level") {
 		if _, err := fs.Stat(engine, name); err != nil {
 			t.Errorf("%s is not embedded", name)
 		}
 		for _, to := range targets {
 			if strings.Contains(to, ".") {
 				t.Errorf("%s imports %s, which a build with no network would not find", name, to)
+			}
+			if under(to, "encoding/json", "encoding/xml", "compress") {
+				t.Errorf("%s imports %s: levels are compiled before a match, so that players download no parser", name, to)
 			}
 		}
 	}

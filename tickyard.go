@@ -45,7 +45,7 @@ type Game struct {
 // can build its bundles away from any checkout.
 //
 //go:embed internal/engine/*/*.go
-//go:embed pkg/fixed/*.go pkg/game/*.go pkg/physics/*.go pkg/wasm/*.go
+//go:embed pkg/fixed/*.go pkg/game/*.go pkg/level/*.go pkg/physics/*.go pkg/wasm/*.go
 var engine embed.FS
 
 // Main runs the command that the process's arguments name, and exits: with 0

@@ -73,7 +73,8 @@ type Spec[S, I any] struct {
 	//
 	// With it, any edit to the rules makes a new build, which never shares a
 	// match with the old one, and the server can build the browser's copy of
-	// the rules wherever it runs.
+	// the rules wherever it runs. It must also hold all that the rules embed,
+	// such as their maps.
 	Source fs.FS
 }
 
@@ -107,7 +108,7 @@ func Define[S, I any](spec Spec[S, I]) *Game {
 		State: reflect.TypeFor[S](), Input: reflect.TypeFor[I](),
 		Press: reflect.TypeFor[Press](), Lag: reflect.TypeFor[Lag](), Body: reflect.TypeFor[physics.Body](),
 		Options: spec.Options, PlayerData: spec.PlayerData, Events: spec.Events, Commands: spec.Commands,
-		Source: spec.Source, HasBot: spec.Bot != nil, Bind: spec.bind,
+		Source: bundledSource(spec.Source), HasBot: spec.Bot != nil, Bind: spec.bind,
 	})
 	if err != nil {
 		panic(tinyfmt.Format("game %q: %v", spec.Name, err))

@@ -48,12 +48,12 @@ func Build(ctx context.Context, src Source) (*Bundle, error) {
 }
 
 func build(ctx context.Context, src Source) (*Bundle, error) {
-	files, err := ReadFiles(src.Web)
+	files, err := pageFiles(src)
 	if err != nil {
 		return nil, err
 	}
 	// The lab is a second file, so that players do not download it.
-	for name, tags := range map[string]string{wasmFile: "", labFile: "tickyard_lab"} {
+	for name, tags := range map[string]string{wasmFile: "tickyard_bundle", labFile: "tickyard_bundle,tickyard_lab"} {
 		if files[name], err = compile(ctx, src, tags); err != nil {
 			return nil, err
 		}
@@ -88,6 +88,13 @@ func compile(ctx context.Context, src Source, tags string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	_, standalone := work["go.mod"]
+	work[overlayFile] = []byte("{}")
+	if !standalone {
+		if err := work.overlayLevels(ctx, src, rules, dir); err != nil {
+			return nil, err
+		}
+	}
 	if err := work.write(dir); err != nil {
 		return nil, err
 	}
@@ -97,10 +104,10 @@ func compile(ctx context.Context, src Source, tags string) ([]byte, error) {
 		// Turning off inlining makes the download smaller, and these packages are not where a
 		// tick's time goes. The runtime also loses its bounds checks. The game keeps its own.
 		"-gcflags=runtime=-l -B", "-gcflags="+engineModule+"/internal/...=-l",
-		"-tags="+tags, "-ldflags=-s -w", "-o", output, filepath.Join(dir, "main.go"))
+		"-tags="+tags, "-overlay="+filepath.Join(dir, overlayFile), "-ldflags=-s -w", "-o", output, filepath.Join(dir, "main.go"))
 	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0")
 	advice := "run this within the game's module, or set Spec.Source"
-	if _, standalone := work["go.mod"]; standalone {
+	if standalone {
 		cmd.Dir = dir
 		cmd.Env = append(cmd.Env, "GOPROXY=off", "GOWORK=off", "GOFLAGS=-mod=mod")
 		advice = "Spec.Source must hold every file of " + rules + ", which must export a variable named Game"

@@ -32,7 +32,7 @@ func readShipped(dir string, src Source) (*Bundle, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s holds no bundle", dir)
 	}
-	want, err := ReadFiles(src.Web)
+	want, err := pageFiles(src)
 	if err != nil {
 		return nil, err
 	}
