@@ -2,11 +2,13 @@ package gametest
 
 import (
 	"fmt"
+	"io/fs"
 	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/tickyard/tickyard/internal/engine/sim"
+	"github.com/tickyard/tickyard/internal/files/levelsource"
 	"github.com/tickyard/tickyard/pkg/game"
 	"github.com/tickyard/tickyard/pkg/gametest/internal/source"
 )
@@ -16,7 +18,8 @@ import (
 //
 //   - It reads the source that Init and Step can reach, and names each line that
 //     writes a package variable, ranges over a map, or uses floats, the clock,
-//     another random generator or goroutines. That needs the go command.
+//     another random generator or goroutines. It also names a file that the
+//     rules embed and Spec.Source lacks. That needs the go command.
 //   - It plays two minutes of matches, in which the game's bots and players who
 //     act at random come and go. It steps each tick again, at once and out of
 //     order, and names the first tick and field that differ.
@@ -48,18 +51,37 @@ func checkSource(t testing.TB, g *sim.Game) {
 		t.Errorf("gametest: the state of %s is a %v, so its source cannot be found; declare a type for it beside the game", g.Name, g.State.Type())
 		return
 	}
-	faults, err := source.Check(path, g.Name)
+	found, err := source.Check(path, g.Name)
 	if err != nil {
 		t.Errorf("gametest: cannot read the source of %s: %v", g.Name, err)
 	}
-	if len(faults) == 0 {
+	checkEmbedded(t, g, found.Files)
+	if len(found.Faults) == 0 {
 		return
 	}
 	var report strings.Builder
-	for _, f := range faults {
+	for _, f := range found.Faults {
 		fmt.Fprintf(&report, "%s:%d: %s\n", f.File, f.Line, f.Problem)
 	}
 	t.Errorf("gametest: %s may not be deterministic:\n%sIf a line is safe, end it with //gametest:allow and the reason.", g.Name, &report)
+}
+
+// checkEmbedded checks that the browser's copy of the rules can be built from the game's Source.
+func checkEmbedded(t testing.TB, g *sim.Game, files []string) {
+	t.Helper()
+	if err := levelsource.CheckClaimed(); err != nil {
+		t.Errorf("gametest: %v", err)
+	}
+	if g.Source == nil {
+		return
+	}
+	for _, name := range files {
+		if _, err := fs.Stat(g.Source, name); err != nil && !strings.HasSuffix(name, "_test.go") {
+			top, _, _ := strings.Cut(name, "/")
+			t.Errorf("gametest: the rules of %s use %s, which Spec.Source does not hold, so browsers cannot get them; add it, as in //go:embed *.go %s", g.Name, name, top)
+			return
+		}
+	}
 }
 
 // recoverPanic, when deferred, turns a panic into an error that says when it happened

@@ -10,6 +10,7 @@ import (
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/game"
 	"github.com/tickyard/tickyard/pkg/gametest/testdata/broken"
+	"github.com/tickyard/tickyard/pkg/gametest/testdata/embedding"
 )
 
 // lineOf returns a pattern for the line of the broken games that has some code.
@@ -58,6 +59,14 @@ func TestCheckNamesTheLineTheTickAndTheField(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestCheckNamesAnEmbeddedFileThatSourceLacks(t *testing.T) {
+	const want = "use maps/arena.txt, which Spec.Source does not hold, so browsers cannot get them; add it, as in //go:embed *.go maps"
+	if got := failures(t, func(t testing.TB) { Check(t, embedding.Partial) }); !strings.Contains(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	Check(t, embedding.Whole)
 }
 
 func TestCheckKeepsToItsTeams(t *testing.T) { Check(t, broken.PanicOnTeam, Teams(3)) }

@@ -20,6 +20,7 @@ import (
 const (
 	enginePrefix = "github.com/tickyard/tickyard/pkg/"
 	gamePackage  = enginePrefix + "game"
+	levelPackage = enginePrefix + "level"
 	waiver       = "//gametest:allow"
 )
 
@@ -32,6 +33,7 @@ type program struct {
 	waivers    map[line]bool
 	specFields map[ast.Node]bool // the expressions that are assigned to any Spec's fields
 	faults     []Fault
+	files      []string // the paths, from the rules' folder, of all that is compiled or embedded there
 
 	functions    map[*types.Func]*ast.FuncDecl
 	methods      map[string][]*types.Func // by name
@@ -49,12 +51,13 @@ type listedPackage struct {
 	ImportPath, Dir, Export string
 	Standard                bool
 	GoFiles, CgoFiles, Deps []string
+	EmbedFiles              []string
 }
 
 // list returns a package's dependencies, each after its own, and then the package.
 func list(path string) ([]listedPackage, error) {
 	var stderr bytes.Buffer
-	cmd := exec.Command("go", "list", "-deps", "-export", "-json=ImportPath,Dir,Export,Standard,GoFiles,CgoFiles,Deps", "--", path)
+	cmd := exec.Command("go", "list", "-deps", "-export", "-json=ImportPath,Dir,Export,Standard,GoFiles,CgoFiles,Deps,EmbedFiles", "--", path)
 	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	if err != nil {
@@ -105,10 +108,15 @@ func load(path string) (*program, error) {
 	lib := sourceImporter{map[string]*types.Package{}, importer.ForCompiler(p.positions, "gc", func(path string) (io.ReadCloser, error) {
 		return os.Open(byPath[path].Export)
 	})}
-	engine := slices.Concat(byPath[gamePackage].Deps, []string{gamePackage})
+	engine := slices.Concat(byPath[gamePackage].Deps, byPath[levelPackage].Deps, []string{gamePackage, levelPackage})
 	for _, l := range listings {
 		if l.Standard || slices.Contains(engine, l.ImportPath) {
 			continue
+		}
+		if folder, within := strings.CutPrefix(l.ImportPath+"/", path+"/"); within {
+			for _, name := range slices.Concat(l.GoFiles, l.EmbedFiles) {
+				p.files = append(p.files, folder+name)
+			}
 		}
 		if len(l.CgoFiles) > 0 {
 			return nil, fmt.Errorf("%s uses cgo, which cannot run in a browser; do not import it from the rules", l.ImportPath)

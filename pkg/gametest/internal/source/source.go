@@ -23,16 +23,24 @@ type Fault struct {
 	Problem string
 }
 
-// Check returns the faults of the game with a name, whose Spec is in the package
-// with an import path. It runs the go command in the working directory.
-func Check(path, name string) ([]Fault, error) {
+// A Report is what was found in a game's source.
+type Report struct {
+	Faults []Fault
+	// Files are those that the rules package and the packages beneath it compile or embed, by
+	// their paths from its folder.
+	Files []string
+}
+
+// Check reads the game with a name, whose Spec is in the package with an import
+// path. It runs the go command in the working directory.
+func Check(path, name string) (Report, error) {
 	p, err := load(path)
 	if err != nil {
-		return nil, err
+		return Report{}, err
 	}
 	hooks := p.hooks(name)
 	if hooks["Step"] == nil {
-		return nil, fmt.Errorf("%s has no game.Spec with a Step for %q outside its tests; define the game in the package that declares its state", path, name)
+		return Report{}, fmt.Errorf("%s has no game.Spec with a Step for %q outside its tests; define the game in the package that declares its state", path, name)
 	}
 	rules, setup := p.follow(slices.Concat(hooks["Init"], hooks["Step"]))
 	p.findImpurities(slices.Concat(rules.nodes, setup.nodes))
@@ -48,7 +56,7 @@ func Check(path, name string) ([]Fault, error) {
 	slices.SortFunc(p.faults, func(a, b Fault) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Problem, b.Problem))
 	})
-	return slices.Compact(p.faults), nil
+	return Report{slices.Compact(p.faults), p.files}, nil
 }
 
 func (p *program) fault(at token.Pos, format string, args ...any) {

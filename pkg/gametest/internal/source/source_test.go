@@ -31,11 +31,11 @@ func wanted(t *testing.T, files ...string) map[string]string {
 
 func TestEachFaultIsNamedOnceAtItsLine(t *testing.T) {
 	want := wanted(t, "testdata/faulty/faulty.go", "testdata/faulty/level/level.go")
-	faults, err := Check(testdata+"faulty", "faulty")
+	report, err := Check(testdata+"faulty", "faulty")
 	if err != nil || len(want) == 0 {
 		t.Fatalf("%d faults are marked: %v", len(want), err)
 	}
-	for _, f := range faults {
+	for _, f := range report.Faults {
 		at := fmt.Sprintf("%s:%d", filepath.Base(f.File), f.Line)
 		if problem, ok := want[at]; !ok || !strings.Contains(f.Problem, problem) {
 			t.Errorf("%s: got %q, want %q", at, f.Problem, problem)
@@ -48,11 +48,11 @@ func TestEachFaultIsNamedOnceAtItsLine(t *testing.T) {
 }
 
 func TestWhatOnlyLooksLikeAFaultPasses(t *testing.T) {
-	if faults, err := Check(testdata+"sound", "sound"); err != nil || len(faults) > 0 {
-		t.Errorf("got %v, %v; want no faults", faults, err)
+	if report, err := Check(testdata+"sound", "sound"); err != nil || len(report.Faults) > 0 {
+		t.Errorf("got %v, %v; want no faults", report.Faults, err)
 	}
-	if faults, err := Check(testdata+"sound", "other"); err != nil || len(faults) != 1 {
-		t.Errorf("the package's other game has %v, %v; want one fault", faults, err)
+	if report, err := Check(testdata+"sound", "other"); err != nil || len(report.Faults) != 1 {
+		t.Errorf("the package's other game has %v, %v; want one fault", report.Faults, err)
 	}
 }
 
