@@ -42,6 +42,7 @@ type commands struct {
 	Lab        labCommand        `cmd:"" help:"Play bots over a simulated network, and report how the netcode did."`
 	Stats      statsCommand      `cmd:"" help:"Set the links in stats logs side by side."`
 	Replay     replayCommand     `cmd:"" help:"Work with recorded matches."`
+	Level      levelCommand      `cmd:"" help:"Work with maps from the Tiled editor."`
 	Bundle     bundleCommand     `cmd:"" help:"Write the games' client files, for a roomd that runs where there is no Go."`
 	Types      typesCommand      `cmd:"" help:"Write TypeScript declarations of a game's state, input, events and commands."`
 	Image      imageCommand      `cmd:"" help:"Build this program as a container image, without Docker, and push it."`
