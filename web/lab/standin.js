@@ -116,6 +116,11 @@ export class StandIn {
     return this.moment.confirmed();
   }
 
+  /** @param {string} name */
+  async loadLevel(name) {
+    return (await import("../sdk/level.js")).loadLevel(this.bundle, name);
+  }
+
   /** @param {object} fields */
   setInput(fields) {
     this.#source.setInput?.(fields);

@@ -171,6 +171,14 @@ export class Match {
     return this.#seat.use((predictor) => predictor.command(type, fields)) ?? false;
   }
 
+  /**
+   * Downloads a level that the rules load, to draw it.
+   * @param {string} name As given to level.Load.
+   */
+  async loadLevel(name) {
+    return (await import("./level.js")).loadLevel(this.bundle, name);
+  }
+
   /** @returns {Stats} */
   stats() {
     this.#stats = this.#seat.use((predictor) => predictor.stats(performance.now())) ?? this.#stats;

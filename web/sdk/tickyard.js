@@ -17,6 +17,7 @@ export { TickyardError } from "./error.js";
  * @typedef {import("./match.js").GameEvent<G>} GameEvent
  */
 /** @typedef {import("./match.js").GameTypes} GameTypes */
+/** @typedef {import("./level.js").Level} Level */
 /** @typedef {import("./presence.js").Status} Status */
 /** @typedef {import("./predictor.js").Stats} Stats */
 /** @typedef {import("./protocol.js").Leaderboard} Leaderboard */

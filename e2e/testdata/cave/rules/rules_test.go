@@ -1,0 +1,9 @@
+package rules
+
+import (
+	"testing"
+
+	"github.com/tickyard/tickyard/pkg/gametest"
+)
+
+func TestDeterminism(t *testing.T) { gametest.Check(t, Game) }
