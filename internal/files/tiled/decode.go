@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -119,6 +120,9 @@ func decodeJSON(text []byte, document any) error {
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		field := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]
+		if mismatch.Type == reflect.TypeFor[number]() {
+			return fmt.Errorf("%s is %.40s, and must be a number within ±%d", mismatch.Field, mismatch.Value, maxCoordinate)
+		}
 		return fmt.Errorf("line %d: %q cannot be a JSON %.40s; save the file again with Tiled 1.2 or later", lineAt(mismatch.Offset), field, mismatch.Value)
 	}
 	return err

@@ -100,15 +100,15 @@ func (r *objectReader) template(name string) (*template, error) {
 // applyTo sets those fields of an object that the element has, apart from its position and tile.
 func (e *objectElement) applyTo(object *Object) error {
 	if e.Name != nil {
-		object.Name = *e.Name
+		object.Name = composed(*e.Name)
 	}
 	if e.Visible != nil {
 		object.Visible = *e.Visible
 	}
 	if e.Text != nil {
-		object.Text = e.Text.Text
+		object.Text = composed(e.Text.Text)
 	}
-	object.Class = cmp.Or(e.Class, e.Type, object.Class)
+	object.Class = composed(cmp.Or(e.Class, e.Type, object.Class))
 	object.Size = Point{e.Width.or(object.Size.X), e.Height.or(object.Size.Y)}
 	object.Rotation = e.Rotation.or(object.Rotation)
 	object.Opacity = e.Opacity.or(object.Opacity)

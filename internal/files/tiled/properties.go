@@ -73,6 +73,7 @@ func (p Properties) addEntry(name string, entry propertyEntry, depth int) error 
 	if depth > maxDepth {
 		return errTooDeep
 	}
+	name = composed(name)
 	text := entry.Text
 	if entry.Value != nil {
 		text = *entry.Value
@@ -112,8 +113,10 @@ func (p Properties) addEntry(name string, entry propertyEntry, depth int) error 
 			return err
 		}
 		p[name] = value
-	default: // a string, a colour or a file
-		p[name] = text
+	case "file":
+		p[name] = text // A path keeps its spelling.
+	default: // a string or a colour
+		p[name] = composed(text)
 	}
 	return nil
 }
@@ -132,7 +135,7 @@ func (p Properties) addJSON(name string, text json.RawMessage, depth int) error 
 		var members map[string]json.RawMessage
 		_ = json.Unmarshal(text, &members) // It has just decoded as an object.
 		for _, member := range slices.Sorted(maps.Keys(members)) {
-			if err := p.addJSON(name+"."+member, members[member], depth+1); err != nil {
+			if err := p.addJSON(name+"."+composed(member), members[member], depth+1); err != nil {
 				return err
 			}
 		}
@@ -143,8 +146,10 @@ func (p Properties) addJSON(name string, text json.RawMessage, depth int) error 
 			return fmt.Errorf("%g is beyond the limit of ±%d", value, int64(maxProperty))
 		}
 		p[name] = value
-	case bool, string:
+	case bool:
 		p[name] = value
+	case string:
+		p[name] = composed(value)
 	}
 	return nil
 }

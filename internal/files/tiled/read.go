@@ -166,8 +166,8 @@ func (r *mapReader) flatten(elements []layerElement, group Layer, depth int) err
 // within returns how a layer is shown inside a group.
 func (e *layerElement) within(group Layer) Layer {
 	layer := Layer{
-		Name:      e.Name,
-		Class:     e.Class,
+		Name:      composed(e.Name),
+		Class:     composed(e.Class),
 		Offset:    Point{group.Offset.X + float64(e.OffsetX), group.Offset.Y + float64(e.OffsetY)},
 		Parallax:  Point{group.Parallax.X * e.ParallaxX.or(1), group.Parallax.Y * e.ParallaxY.or(1)},
 		Opacity:   group.Opacity * min(1, max(0, e.Opacity.or(1))),

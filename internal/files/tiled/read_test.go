@@ -110,6 +110,7 @@ func TestAMapReadsTheSameAfterATextEditorHasSavedIt(t *testing.T) {
 			"a byte order mark": "\ufeff" + string(clean),
 			"UTF-16":            utf16,
 			"CRLF":              strings.ReplaceAll(string(clean), "\n", "\r\n"),
+			"separate accents":  strings.NewReplacer("é", "e\u0301", `\u00e9`, `e\u0301`).Replace(string(clean)),
 			"empty lines":       "\n\n" + string(clean) + "\n\n",
 		} {
 			expectSameMap(t, name+" with "+form, mustReadText(t, text), readSample(t, name))
@@ -262,6 +263,7 @@ func TestAnErrorNamesTheFileAndTheCause(t *testing.T) {
 		{"<!-- -->", "the XML ends before its first element"},
 		{inJSON("{,}"), "line 3: the JSON is damaged"},
 		{inJSON(`{"name": 5}`), `line 3: "name" cannot be a JSON number`},
+		{inJSON(`{"objects": [{"x": "8"}]}`), `layers.objects.x is "8", and must be a number`},
 		{inJSON(`{"name": "odd", "type": "voxels"}`), `the layer "odd": its type is "voxels"`},
 		{`{"name": "a package"}`, "it has no orientation, so it is not a Tiled map"},
 		{`<tileset name="ground"/>`, `it holds a "tileset", and not a Tiled map`},

@@ -108,7 +108,7 @@ func (p *palette) newTileset(file string, e *tilesetElement) (*tilesetSource, er
 	}
 	source := &tilesetSource{
 		Tileset: &Tileset{
-			Name:       e.Name,
+			Name:       composed(e.Name),
 			Offset:     point(e.Offset.X, e.Offset.Y),
 			Anchor:     anchor,
 			FitGrid:    e.RenderSize == "grid",
@@ -225,7 +225,7 @@ func (p *palette) describe(tile *Tile, source *tilesetSource) error {
 	}
 
 	var err error
-	tile.Class = cmp.Or(e.Class, e.Type)
+	tile.Class = composed(cmp.Or(e.Class, e.Type))
 	if tile.Properties, err = readProperties(nil, e.Properties); err != nil {
 		return err
 	}

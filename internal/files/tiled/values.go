@@ -6,8 +6,11 @@ import (
 	"encoding/xml"
 	"fmt"
 	"math"
+	"reflect"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A number is a length, an angle or a factor. It is finite, and within ±maxCoordinate.
@@ -37,7 +40,13 @@ func (n *number) UnmarshalXMLAttr(attribute xml.Attr) error {
 	return nil
 }
 
-func (n *number) UnmarshalJSON(text []byte) error { return n.parse(string(text)) }
+// UnmarshalJSON returns the one kind of error to which package json adds the field's name.
+func (n *number) UnmarshalJSON(text []byte) error {
+	if n.parse(string(text)) != nil {
+		return &json.UnmarshalTypeError{Value: string(text), Type: reflect.TypeFor[number]()}
+	}
+	return nil
+}
 
 // or returns the number, or a default if it is missing.
 func (n *number) or(missing float64) float64 {
@@ -48,6 +57,10 @@ func (n *number) or(missing float64) float64 {
 }
 
 func point(x, y number) Point { return Point{float64(x), float64(y)} }
+
+// composed returns a name or a text in the form that keyboards type. macOS spells an accent in
+// a file's name as a character of its own, and Tiled names tilesets and layers after files.
+func composed(text string) string { return norm.NFC.String(text) }
 
 // UnmarshalText reads #RRGGBB or #AARRGGBB. The # is optional.
 func (c *Color) UnmarshalText(text []byte) error {
