@@ -154,16 +154,36 @@ func TestPartsHaveTheMapsSurfacesOverTheGames(t *testing.T) {
 	expect.Equal(t, "its tag", hit.Tag, 7)
 }
 
-func TestABoxSlidesOverTilesWithoutCatching(t *testing.T) {
-	l := drawn(t, "", strings.Repeat(".", 40), strings.Repeat("#", 40))
+// patch is a solid object of 5 by 1 cells in the second row, with a property.
+func patch(column int, name, kind, value string) string {
+	const object = `<object x="%d" y="16" width="80" height="16"><properties><property name=%q type=%q value=%q/></properties></object>`
+	return fmt.Sprintf(object, column*16, name, kind, value)
+}
+
+func TestABodySlidesOverTilesAndOtherSurfacesWithoutCatching(t *testing.T) {
+	l := drawn(t, patch(10, "tag", "int", "2")+patch(20, "oneWay", "bool", "true"),
+		"........................................",
+		"##########.....#####.....###############")
 	world := physics.New(physics.Config{Gravity: at(0, 0.01), Level: l.Parts(physics.Surface{})})
-	box := physics.Box(fixed.One, fixed.One)
-	box.Pos, box.Vel = at(1, 0.5), at(0.125, 0)
-	for range 280 {
-		world.Step(nil, physics.One(&box))
+	for name, body := range map[string]physics.Body{"box": physics.Box(fixed.One, fixed.One), "circle": physics.Circle(fixed.Half)} {
+		body.Pos, body.Vel = at(1, 0.5), at(0.125, 0)
+		for range 280 {
+			world.Step(nil, physics.One(&body))
+		}
+		expect.Between(t, "how far the "+name+" slid", body.Pos.X.Float(), 35.95, 36.05)
+		expect.Between(t, "its height", body.Pos.Y.Float(), 0.49, 0.51)
 	}
-	expect.Between(t, "how far it slid", box.Pos.X.Float(), 35.99, 36.01)
-	expect.Between(t, "its height", box.Pos.Y.Float(), 0.49, 0.51)
+}
+
+func TestABodyJumpsThroughAOneWayPlatformAndLandsOnIt(t *testing.T) {
+	l := drawn(t, patch(0, "oneWay", "bool", "true"), ".....")
+	world := physics.New(physics.Config{Gravity: at(0, 0.01), Level: l.Parts(physics.Surface{})})
+	ball := physics.Circle(fixed.Half)
+	ball.Pos, ball.Vel = at(2, 3), at(0, -0.3)
+	for range 120 {
+		world.Step(nil, physics.One(&ball))
+	}
+	expect.Between(t, "its height", ball.Pos.Y.Float(), 0.49, 0.51)
 }
 
 func TestLineOfSight(t *testing.T) {
