@@ -88,7 +88,7 @@ func TestImportsPointOneWay(t *testing.T) {
 }
 
 func TestTheEmbeddedEngineIsAllThatABrowserNeeds(t *testing.T) {
-	for name, targets := range imports(t, []string{"GOOS=wasip1", "GOARCH=wasm"}, "-tags", "tickyard_bundle,tickyard_lab", "-deps", "./pkg/wasm", "./pkg/physics", "./pkg/level") {
+	for name, targets := range imports(t, []string{"GOOS=wasip1", "GOARCH=wasm"}, "-tags", "tickyard_lab", "-deps", "./pkg/wasm", "./pkg/physics", "./pkg/level") {
 		if _, err := fs.Stat(engine, name); err != nil {
 			t.Errorf("%s is not embedded", name)
 		}

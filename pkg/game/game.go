@@ -67,14 +67,13 @@ type Spec[S, I any] struct {
 	// Read them with [Commands].
 	Commands []any
 
-	// Source holds the files of the rules package, usually from
+	// Source holds the files of the rules package and all that it embeds, usually from
 	//
 	//	//go:embed *.go
 	//
 	// With it, any edit to the rules makes a new build, which never shares a
 	// match with the old one, and the server can build the browser's copy of
-	// the rules wherever it runs. It must also hold all that the rules embed,
-	// such as their maps.
+	// the rules wherever it runs.
 	Source fs.FS
 }
 

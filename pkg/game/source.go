@@ -1,4 +1,4 @@
-//go:build !tickyard_bundle
+//go:build !wasip1
 
 package game
 

@@ -53,7 +53,7 @@ func build(ctx context.Context, src Source) (*Bundle, error) {
 		return nil, err
 	}
 	// The lab is a second file, so that players do not download it.
-	for name, tags := range map[string]string{wasmFile: "tickyard_bundle", labFile: "tickyard_bundle,tickyard_lab"} {
+	for name, tags := range map[string]string{wasmFile: "", labFile: "tickyard_lab"} {
 		if files[name], err = compile(ctx, src, tags); err != nil {
 			return nil, err
 		}

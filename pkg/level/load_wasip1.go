@@ -1,5 +1,3 @@
-//go:build tickyard_bundle
-
 package level
 
 import (
@@ -14,7 +12,7 @@ import (
 func compiled(source embed.FS, name string) ([]byte, error) {
 	data, err := source.ReadFile(name)
 	if err != nil || !bytes.HasPrefix(data, []byte(levelformat.Magic)) {
-		return nil, errors.New(name + " was not compiled for browsers; load it into a package-level variable, from the game's Spec.Source")
+		return nil, errors.New(name + " was not compiled for browsers; load it from the game's Spec.Source, and build with dev or bundle")
 	}
 	return data, nil
 }
