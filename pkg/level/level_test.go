@@ -4,11 +4,15 @@ import (
 	"embed"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
+	"pgregory.net/rapid"
+
+	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testenv/expect"
 	"github.com/tickyard/tickyard/pkg/fixed"
 	"github.com/tickyard/tickyard/pkg/physics"
@@ -206,6 +210,39 @@ func TestLineOfSight(t *testing.T) {
 		expect.Equal(t, name, l.LineOfSight(c.from, c.to), c.want)
 		expect.Equal(t, name+", backward", l.LineOfSight(c.to, c.from), c.want)
 	}
+}
+
+func TestAnyNumbersGiveAnErrorOrALevelThatPhysicsAccepts(t *testing.T) {
+	testenv.Property(t, func(t *rapid.T) {
+		size := rapid.SampledFrom([]any{16, 16, 16, 1, 3, 8192})
+		lengths := []any{0, 0.001, 0.02, 1, 7.3, 16, 16, 33, 100, 100, 250, 16000, 1 << 22}
+		if rapid.Bool().Draw(t, "moderate") {
+			lengths = lengths[:len(lengths)-2]
+		}
+		length := rapid.SampledFrom(lengths)
+		shape := rapid.SampledFrom([]string{`>`, `><ellipse/>`, `><capsule/>`, `><polygon points="0,0 9,9 9,0 0,9"/>`, `><polyline points="0,0 0,0 0.01,0"/>`})
+		object := func(attributes string) string {
+			numbers := rapid.SliceOfN(length, 5, 5).Draw(t, "numbers")
+			return fmt.Sprintf(`<object x="%v" y="-%v" width="%v" height="%v" rotation="%v" `, numbers...) + attributes + shape.Draw(t, "shape") + `</object>`
+		}
+		text := fmt.Sprintf(`<map orientation="orthogonal" width="2" height="1" tilewidth="%v" tileheight="%v">
+<properties><property name="pixelsPerUnit" type="int" value="%v"/></properties>
+<tileset firstgid="1" fillmode="preserve-aspect-fit"><tile id="0"><image source="a.png" width="%v" height="%v"/>`, rapid.SliceOfN(size, 5, 5).Draw(t, "sizes")...) +
+			`<objectgroup>` + object("") + `</objectgroup></tile></tileset>
+<layer width="2" height="1"><data encoding="csv">1,2684354561</data></layer>
+<objectgroup><properties><property name="solid" type="bool" value="true"/></properties>` + object("") + object(`gid="1"`) + `</objectgroup></map>`
+
+		l, err := Read(fstest.MapFS{"map.tmx": {Data: []byte(text)}}, "map.tmx")
+		if err != nil {
+			if !regexp.MustCompile(`it reaches|pixels to a unit`).MatchString(err.Error()) {
+				t.Errorf("got the error %q, want one about a limit", err)
+			}
+			return
+		}
+		expect.Equal(t, "the error of its parts", physics.Config{Level: l.Parts(physics.Surface{})}.Check(), nil)
+		path, _ := l.Path(nil, l.Centre(Cell{}), fixed.V(fixed.MaxNum, fixed.MinNum), 10)
+		expect.AtMost(t, "the waypoints in two cells", len(path), 1)
+	})
 }
 
 func TestLoadSaysHowToEmbedAMissingMap(t *testing.T) {
