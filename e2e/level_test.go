@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testenv/expect"
@@ -43,6 +45,25 @@ func replaceInFile(t *testing.T, file, old, replacement string) {
 	}
 }
 
+func addLevelChecks(b *tab) {
+	eval[bool](b, "%s true", must(os.ReadFile("testdata/browser/level.js")))
+}
+
+// checkLevelDrawing compares what the SDK draws with a picture by Tiled.
+func checkLevelDrawing(b *tab) {
+	addLevelChecks(b)
+	byTiled := base64.StdEncoding.EncodeToString(must(os.ReadFile(tiledSamples + "/sampler.png")))
+	differences := func(arguments string) int { return eval[int](b, "levelChecks.differences(%q, %s)", byTiled, arguments) }
+	const flamePixels = 20
+	expect.Equal(b.t, "the pixels that differ from Tiled's", differences("0"), 0)
+	expect.Equal(b.t, "those in the torch's second frame", differences("550"), flamePixels)
+	expect.Equal(b.t, "those in a view of only the top of a tree", differences("0, [1, 0, 0, 1, -200, 22]"), 0)
+	expect.Equal(b.t, "those in a turned view", differences("0, [0, 1, -1, 0, 130, -190]"), 0)
+	expect.Equal(b.t, "those of crates drawn one by one", eval[int](b, "levelChecks.crateDifferences()"), 0)
+	expect.Equal(b.t, "the seams at an odd scale", eval[int](b, "levelChecks.seams(21.37)"), 0)
+	expectText(b.t, "the error", eval[string](b, `probe.match.loadLevel("cave.tmx").catch((error) => error.message)`), `no level named "cave.tmx"`)
+}
+
 func TestOneMapServesTheRulesTheBotsAndThePage(t *testing.T) {
 	testenv.Isolate(t, func() {
 		module, program := caveModule(t), filepath.Join(t.TempDir(), "cave.exe")
@@ -66,18 +87,15 @@ func TestOneMapServesTheRulesTheBotsAndThePage(t *testing.T) {
 		expect.Equal(t, "the desyncs", eval[int](b, "probe.match.stats().desyncs"), 0)
 		b.picture("cave")
 
-		eval[bool](b, "%s true", must(os.ReadFile("testdata/browser/level.js")))
-		byTiled := base64.StdEncoding.EncodeToString(must(os.ReadFile(tiledSamples + "/sampler.png")))
-		const flamePixels = 20
-		expect.Equal(t, "the pixels that differ from Tiled's", eval[int](b, "levelChecks.differences(%q, 0)", byTiled), 0)
-		expect.Equal(t, "those that differ in the torch's second frame", eval[int](b, "levelChecks.differences(%q, 550)", byTiled), flamePixels)
-		expect.Equal(t, "the seams at an odd scale", eval[int](b, "levelChecks.seams(21.37)"), 0)
-		expectText(t, "the error", eval[string](b, `probe.match.loadLevel("cave.tmx").catch((error) => error.message)`), `no level named "cave.tmx"`)
+		checkLevelDrawing(b)
+		b.do(chromedp.Navigate(tutorialURL + "/lab/?game=cave"))
+		b.awaitInk("#game canvas")
+		b.do(chromedp.Navigate("about:blank"))
 
 		sampler := filepath.Join(module, "rules", "maps", "sampler.tmx")
 		first := build()
 		dev.awaitBuild(t, "Reloaded", func() {
-			replaceInFile(t, sampler, `opacity="0.75"`, `opacity="0.5"`)
+			replaceInFile(t, sampler, `opacity="0.75"`, `opacity="0.5" parallaxx="0.25"`)
 			replaceInFile(t, sampler, "\n", "\r\n")
 		})
 		expect.Equal(t, "the build after a change to the map's looks", build(), first)
@@ -90,7 +108,10 @@ func TestOneMapServesTheRulesTheBotsAndThePage(t *testing.T) {
 		if build() == first {
 			t.Errorf("the build is still %s after a change to the map", first)
 		}
-		openIdleTab(t, tutorialURL+"/?queue=cave").await("probe.match?.confirmed().state.laps === 5")
+		b.do(chromedp.Navigate(tutorialURL + "/?queue=cave"))
+		b.await("probe.match?.confirmed().state.laps === 5")
+		addLevelChecks(b)
+		expect.Equal(t, "how far a layer with parallax follows 40 pixels", eval[int](b, "levelChecks.flagShift(40)"), 10)
 	})
 }
 
