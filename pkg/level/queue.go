@@ -22,7 +22,7 @@ func (c candidate) before(other candidate) bool {
 type queue []candidate
 
 func (q *queue) push(c candidate) {
-	heap := append(*q, c) //nolint:gocritic // It is stored below.
+	heap := append(*q, c)
 	for i := len(heap) - 1; i > 0 && heap[i].before(heap[(i-1)/2]); i = (i - 1) / 2 {
 		heap[i], heap[(i-1)/2] = heap[(i-1)/2], heap[i]
 	}

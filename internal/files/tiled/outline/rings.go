@@ -47,7 +47,7 @@ func boundary(edges edgeSet) []directedEdge {
 			winding += edges[s]
 			starting = append(starting, activeEdge{s, winding})
 			if before == 0 {
-				found = append(found, directedEdge{s.from, s.to})
+				found = append(found, directedEdge(s))
 			} else if winding == 0 {
 				found = append(found, directedEdge{s.to, s.from})
 			}
