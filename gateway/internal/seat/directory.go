@@ -53,7 +53,7 @@ func (d *directory) locate(ctx context.Context, e session.Locate) session.Locate
 // reportOrphan does not wait, and after a failure the player's next join tries again.
 func (d *directory) reportOrphan(room *cluster.Room) {
 	d.Scheduler.Go(func() {
-		d.orphans.Do(d.life, room.Room, func() error { return d.Store.Fleet.ReportOrphan(d.life, room) })
+		_, _ = d.orphans.Do(d.life, room.Room, func() error { return d.Store.Fleet.ReportOrphan(d.life, room) })
 	})
 }
 
