@@ -120,6 +120,14 @@ func (r *Room) Attach(i int) {
 	r.seats[i].peer = newPeer(r.game.TickRate, r.sender.snapshotEvery)
 }
 
+// Resend is for a client that says it has heard nothing for a while. It gets a snapshot soon,
+// however long the outage has made its round trip seem.
+func (r *Room) Resend(i int) {
+	if p := r.seats[i].peer; p != nil {
+		p.flow.delay = min(p.flow.delay, headroom.Ticks(r.game.TickRate))
+	}
+}
+
 // Applied reports whether the last tick had the input that a seat's client
 // issued for it.
 func (r *Room) Applied(i int) bool { return r.seats[i].inbox.applied[r.frame.Tick()%wire.MaxAnswers] }

@@ -98,6 +98,9 @@ func (s *seat) attach(stream *Stream, j Join) {
 		s.dismiss(replaced)
 		s.startSession(j)
 	}
+	if j.Silent {
+		m.authority.Resend(s.Seat)
+	}
 	s.stream, stream.seat = stream, s
 	s.attendance.attached(stream)
 	s.linksChanged()
