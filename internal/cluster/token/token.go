@@ -146,6 +146,15 @@ func (k *Keys) CheckSeat(signed string) (Seat, error) {
 	return Seat{Player: c.Subject, Room: c.Room, Index: c.Seat, Pod: c.Pod, Watching: c.Watching, Ticket: c.Ticket}, err
 }
 
+// SeatAge returns how long ago a valid token of a seat was signed, to within a second.
+func (k *Keys) SeatAge(signed string) time.Duration {
+	c, err := k.check(forSeat, signed)
+	if err != nil {
+		return 0
+	}
+	return max(0, forSeat.life-c.ExpiresAt.Sub(k.now()))
+}
+
 // SignService returns a token with which one service calls another.
 func (k *Keys) SignService() string { return k.sign(forService, "", claims{}) }
 

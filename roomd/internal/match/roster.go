@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/token"
@@ -16,6 +17,8 @@ import (
 type Join struct {
 	control.Message
 	Claim token.Seat
+	// TokenAge is how long ago the client was given its token.
+	TokenAge time.Duration
 	// RenewedToken replaces the client's token, and names this pod.
 	RenewedToken string
 }

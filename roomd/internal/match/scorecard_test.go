@@ -126,6 +126,20 @@ func TestADuelThatAPlayerNeverJoinsIsNotRated(t *testing.T) {
 	}
 }
 
+func TestADuelIsRatedIfAPlayerLoadsSlowlyButNotIfTheyAreToldLate(t *testing.T) {
+	for tokenAge, rated := range map[time.Duration]bool{12 * time.Second: true, time.Second: false} {
+		s := begin(t, ratedDuel)
+		s.join(0, false)
+		s.playFor(12 * time.Second)
+		s.tokenAge = tokenAge
+		s.join(1, false)
+		s.playFor(time.Second)
+		if got := s.finish().Rated; got != rated {
+			t.Errorf("with a token that is %v old, rated is %v, and should be %v", tokenAge, got, rated)
+		}
+	}
+}
+
 func TestARestoredDuelIsRatedOnlyIfEverybodyPlaysOn(t *testing.T) {
 	for _, c := range []struct {
 		name     string

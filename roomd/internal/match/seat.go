@@ -112,6 +112,11 @@ func (s *seat) startSession(j Join) {
 	m := s.match
 	s.session = j.Session
 	m.scorecard.attended = true
+	if !s.attendance.joined && !s.late {
+		// The time that a player takes to load is their own, but not the time until they were told.
+		toldAt := m.age - netcode.Time(j.TokenAge.Microseconds())
+		s.attendance.keptAwayFor = max(s.attendance.keptAwayFor, toldAt)
+	}
 	if !s.attendance.startSession(j.Resume) {
 		m.scorecard.unrated = true
 	}

@@ -46,6 +46,7 @@ type stage struct {
 	elapsed    time.Duration
 	obstructed bool
 	ending     *Ending
+	tokenAge   time.Duration // of the joins from now on
 	clients    []*client
 }
 
@@ -124,6 +125,8 @@ func (s *stage) join(seat int, resume bool) *client {
 	s.Join(c.Stream, Join{
 		Message: control.Message{Type: control.Join, Session: "session", Build: fixtures.Game.Build, Resume: resume},
 		Claim:   token.Seat{Room: "r", Player: s.config.Record.Seats[seat].ID, Index: seat},
+
+		TokenAge: s.tokenAge,
 	})
 	return c
 }

@@ -107,7 +107,7 @@ func (g *gateway) join(id podlink.Stream, m control.Message) {
 		return
 	}
 	claim.Pod = pod.ID
-	join := match.Join{Message: m, Claim: claim, RenewedToken: pod.Keys.SignSeat(claim)}
+	join := match.Join{Message: m, Claim: claim, TokenAge: pod.Keys.SeatAge(m.Token), RenewedToken: pod.Keys.SignSeat(claim)}
 	st := &stream{Stream: match.NewStream(g.link, id), room: h, claim: claim, session: m.Session}
 	st.packets = h.NewSender(st.Stream)
 	g.streams[id] = st
