@@ -14,7 +14,6 @@ import (
 )
 
 func TestBrowserSignsInWithAStudiosTokenWhenGuestsAreOff(t *testing.T) {
-	t.Parallel()
 	testenv.Isolate(t, func() {
 		const key = "a studio's key of at least thirty-two bytes"
 		t.Setenv("TICKYARD_JWT_KEY", key)
