@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,7 +30,7 @@ type block struct {
 // chunks returns the parts of a tile layer that hold cells, still encoded.
 func (e *layerElement) chunks(infinite bool) ([]chunkElement, error) {
 	whole := chunkElement{X: int(e.X), Y: int(e.Y), Width: e.Width, Height: e.Height, Data: e.JSONData, xmlCells: e.Data.xmlCells}
-	chunks := append(e.Data.Chunks, e.Chunks...) //nolint:gocritic // One of the two is empty.
+	chunks := slices.Concat(e.Data.Chunks, e.Chunks) // One of the two is empty.
 	hasOwnCells := strings.TrimSpace(whole.text()) != "" || len(whole.Tiles) > 0
 	switch {
 	case len(chunks) > 0 && hasOwnCells:
