@@ -39,7 +39,7 @@ func TestExpiredForgedUnsignedAndOtherRoomsTokensAreRefused(t *testing.T) {
 			return must(jwt.NewWithClaims(method, jwt.MapClaims{"sub": player.id, "room": own.Room, "aud": audience, "exp": time.Now().Add(life).Unix()}).SignedString(key))
 		}
 		secret := []byte(strings.Repeat("s", 32))
-		if _, err := c.keys.CheckSeat(sign(jwt.SigningMethodHS256, secret, time.Hour)); (err == nil) != (audience == "tickyard/seat") {
+		if _, _, err := c.keys.CheckSeat(sign(jwt.SigningMethodHS256, secret, time.Hour)); (err == nil) != (audience == "tickyard/seat") {
 			t.Fatalf("these tokens are wrong in more ways than are meant: %v", err)
 		}
 		return map[string]string{

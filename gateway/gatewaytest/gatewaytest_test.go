@@ -148,7 +148,11 @@ func TestAPodLearnsALatecomersSeatAndTicket(t *testing.T) {
 	if seat.Ticket != ticket || seat.Seat != 1 || seat.Name != "Ada" {
 		t.Errorf("the join has %s, want Ada in seat 1 with the ticket %s", join.Data, ticket)
 	}
-	if claim := must(s.keys.CheckSeat(join.Token)); claim.Ticket == "" || claim.Ticket != string(ticket) {
+	claim, _, err := s.keys.CheckSeat(join.Token)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if claim.Ticket == "" || claim.Ticket != string(ticket) {
 		t.Errorf("the token has the ticket %q, want %q", claim.Ticket, ticket)
 	}
 }

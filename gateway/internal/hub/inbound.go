@@ -93,7 +93,7 @@ func (s *Session) charge(now time.Time, frame []byte) error {
 
 // checkJoin returns the seat that a join's token is for.
 func (s *Session) checkJoin(join control.Message) (token.Seat, *control.Problem) {
-	claim, err := s.hub.config.Keys.CheckSeat(join.Token)
+	claim, _, err := s.hub.config.Keys.CheckSeat(join.Token)
 	switch {
 	case err != nil:
 		return claim, control.Problemf(control.BadToken, "%v", err)

@@ -140,19 +140,15 @@ func (k *Keys) SignSeat(s Seat) string {
 	return k.sign(forSeat, s.Player, claims{Room: s.Room, Seat: s.Index, Pod: s.Pod, Watching: s.Watching, Ticket: s.Ticket})
 }
 
-// CheckSeat reads a seat's token.
-func (k *Keys) CheckSeat(signed string) (Seat, error) {
-	c, err := k.check(forSeat, signed)
-	return Seat{Player: c.Subject, Room: c.Room, Index: c.Seat, Pod: c.Pod, Watching: c.Watching, Ticket: c.Ticket}, err
-}
-
-// SeatAge returns how long ago a valid token of a seat was signed, to within a second.
-func (k *Keys) SeatAge(signed string) time.Duration {
+// CheckSeat reads a seat's token. Its age is how long ago it was signed, to within a second.
+func (k *Keys) CheckSeat(signed string) (seat Seat, age time.Duration, err error) {
 	c, err := k.check(forSeat, signed)
 	if err != nil {
-		return 0
+		return Seat{}, 0, err
 	}
-	return max(0, forSeat.life-c.ExpiresAt.Sub(k.now()))
+	seat = Seat{Player: c.Subject, Room: c.Room, Index: c.Seat, Pod: c.Pod, Watching: c.Watching, Ticket: c.Ticket}
+	signedAt := c.ExpiresAt.Add(-forSeat.life)
+	return seat, max(0, k.now().Sub(signedAt)), nil
 }
 
 // SignService returns a token with which one service calls another.

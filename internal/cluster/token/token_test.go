@@ -17,7 +17,7 @@ func TestOnlyAFreshTokenOfTheRightKindAndClusterPasses(t *testing.T) {
 		strangers, _ := NewKeys(strings.Repeat("b", MinSecret))
 		seat, player := Seat{"p1", "r1", 3, "a", true, "t1"}, control.Player{ID: "p1", Name: "아다 <b>"}
 		signed := keys.SignSeat(seat)
-		if got, err := keys.CheckSeat(signed); got != seat || err != nil {
+		if got, _, err := keys.CheckSeat(signed); got != seat || err != nil {
 			t.Errorf("seat: %v, %v", got, err)
 		}
 		if got, err := keys.CheckPlayer(keys.SignPlayer(player)); got != player || err != nil {
@@ -33,12 +33,16 @@ func TestOnlyAFreshTokenOfTheRightKindAndClusterPasses(t *testing.T) {
 		for name, bad := range map[string]string{
 			"empty": "", "a player's": keys.SignPlayer(player), "another cluster's": strangers.SignSeat(seat), "unsigned": unsigned,
 		} {
-			if got, err := keys.CheckSeat(bad); err == nil || got != (Seat{}) {
+			if got, _, err := keys.CheckSeat(bad); err == nil || got != (Seat{}) {
 				t.Errorf("%s token passed as %v", name, got)
 			}
 		}
-		time.Sleep(forSeat.life + time.Second)
-		if _, err := keys.CheckSeat(signed); err == nil || !strings.Contains(err.Error(), "expired") {
+		time.Sleep(time.Minute)
+		if _, age, _ := keys.CheckSeat(signed); age != time.Minute {
+			t.Errorf("a minute after it was signed, a token's age is %v", age)
+		}
+		time.Sleep(forSeat.life)
+		if _, _, err := keys.CheckSeat(signed); err == nil || !strings.Contains(err.Error(), "expired") {
 			t.Errorf("an old token: %v", err)
 		}
 	})

@@ -91,7 +91,7 @@ func (g *gateway) handleMessage(f podlink.Frame, st *stream) {
 // play a seat.
 func (g *gateway) join(id podlink.Stream, m control.Message) {
 	pod := g.server.pod
-	claim, err := pod.Keys.CheckSeat(m.Token)
+	claim, tokenAge, err := pod.Keys.CheckSeat(m.Token)
 	if err != nil || m.Session == "" {
 		problem := control.Problem{Code: control.BadToken, Message: "a join needs a seat's token and a session"}
 		g.tell(id, control.Message{Type: control.Left, Room: m.Room, Problem: problem})
@@ -107,7 +107,7 @@ func (g *gateway) join(id podlink.Stream, m control.Message) {
 		return
 	}
 	claim.Pod = pod.ID
-	join := match.Join{Message: m, Claim: claim, TokenAge: pod.Keys.SeatAge(m.Token), RenewedToken: pod.Keys.SignSeat(claim)}
+	join := match.Join{Message: m, Claim: claim, TokenAge: tokenAge, RenewedToken: pod.Keys.SignSeat(claim)}
 	st := &stream{Stream: match.NewStream(g.link, id), room: h, claim: claim, session: m.Session}
 	st.packets = h.NewSender(st.Stream)
 	g.streams[id] = st

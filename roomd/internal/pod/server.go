@@ -92,7 +92,7 @@ func (s *Server) StartRoom(ctx context.Context, request bus.StartRequest) bool {
 
 // Signal answers [bus.Signal], by which a gateway of the first release passes on offers.
 func (s *Server) Signal(ctx context.Context, offer bus.SignalRequest) bus.SignalReply {
-	claim, err := s.pod.Keys.CheckSeat(offer.Token)
+	claim, _, err := s.pod.Keys.CheckSeat(offer.Token)
 	if err != nil {
 		return bus.SignalReply{Problem: control.Problemf(control.BadToken, "%v", err)}
 	}
