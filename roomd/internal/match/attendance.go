@@ -20,7 +20,7 @@ type attendance struct {
 	cutOff bool
 	// lastStream is their latest stream, even after it has closed.
 	lastStream *Stream
-	// keptAwayFor adds up the ticks at which keptAway held.
+	// keptAwayFor is how much of the match the player has missed because of the cluster.
 	keptAwayFor netcode.Time
 }
 
@@ -39,6 +39,17 @@ func (a *attendance) startSession(resumed bool) bool {
 func (a *attendance) attached(stream *Stream) {
 	a.lastStream, a.cutOff = stream, false
 }
+
+// toldOfMatch notes how old the match was when the player was told of it. The time until then is
+// the cluster's, and the time that they take to load the game is their own.
+func (a *attendance) toldOfMatch(age netcode.Time) {
+	a.keptAwayFor = max(a.keptAwayFor, age)
+}
+
+// keepAway counts some time of the match as missed because of the cluster.
+func (a *attendance) keepAway(missed netcode.Time) { a.keptAwayFor += missed }
+
+func (a *attendance) keptAwayTooLong() bool { return a.keptAwayFor >= maxKeptAway }
 
 // keptAway reports whether the seat's player could not play just now if they tried.
 func (a *attendance) keptAway(s *seat) bool {

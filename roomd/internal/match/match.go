@@ -107,6 +107,7 @@ func New(c Config) *Match {
 	}
 	m.scorecard.resultID = c.Record.Room
 	m.scorecard.unrated = c.Record.Overdue
+	// In each of these cases another pod may have played the match too, and given it a result.
 	if c.Record.Retried || c.Record.Overdue || c.Record.Restores > 0 {
 		m.scorecard.branch(c.Record.Owner)
 	}

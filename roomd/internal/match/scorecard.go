@@ -63,7 +63,7 @@ func (c *scorecard) noteStall() {
 	now := c.match.config.Host.Now()
 	if stall := now.Sub(c.tickedAt); !c.tickedAt.IsZero() && stall >= minStall {
 		for i := range c.match.seats {
-			c.match.seats[i].attendance.keptAwayFor += netcode.Time(stall.Microseconds())
+			c.match.seats[i].attendance.keepAway(netcode.Time(stall.Microseconds()))
 		}
 	}
 	c.tickedAt = now
@@ -79,9 +79,9 @@ func (c *scorecard) noteAttendance(s *seat) {
 		a.cutOff = true
 	}
 	if a.keptAway(s) {
-		a.keptAwayFor += c.match.tickLength
+		a.keepAway(c.match.tickLength)
 	}
-	if a.keptAwayFor >= maxKeptAway {
+	if a.keptAwayTooLong() {
 		c.unrated = true
 	}
 }

@@ -113,9 +113,7 @@ func (s *seat) startSession(j Join) {
 	s.session = j.Session
 	m.scorecard.attended = true
 	if !s.attendance.joined && !s.late {
-		// The time that a player takes to load is their own, but not the time until they were told.
-		toldAt := m.age - netcode.Time(j.TokenAge.Microseconds())
-		s.attendance.keptAwayFor = max(s.attendance.keptAwayFor, toldAt)
+		s.attendance.toldOfMatch(m.age - netcode.Time(j.TokenAge.Microseconds()))
 	}
 	if !s.attendance.startSession(j.Resume) {
 		m.scorecard.unrated = true
