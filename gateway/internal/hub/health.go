@@ -2,13 +2,13 @@ package hub
 
 import (
 	"context"
-	"crypto/rand"
 	"time"
 
 	"github.com/tickyard/tickyard/gateway/internal/seat"
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/cluster/store/fleet"
+	"github.com/tickyard/tickyard/internal/cluster/token"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 // A pod does not count an absence against a player while some gateway cannot. It returns when
 // life ends.
 func reportHealth(life context.Context, clock sched.Scheduler, gateways fleet.Gateways, pods *seat.Pods) {
-	health := cluster.GatewayHealth{Instance: rand.Text()}
+	health := cluster.GatewayHealth{Instance: token.NewID()}
 	for life.Err() == nil {
 		began := clock.Now()
 		health.Unreached = pods.TakeUnreached()

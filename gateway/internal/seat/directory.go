@@ -37,7 +37,7 @@ func newDirectory(life context.Context, s *Services, detector *crashDetector) *d
 func (d *directory) locate(ctx context.Context, e session.Locate) session.Located {
 	located := session.Located{Query: e.Query, Location: d.readLocation(ctx, e.Claim.Room)}
 	room := located.Room
-	if room != nil && room.State == cluster.Running && room.Heir == "" && (located.Gone || !located.Pod.Live()) {
+	if isOrphan(located.Location) {
 		d.reportOrphan(room)
 	}
 	switch {
@@ -48,6 +48,14 @@ func (d *directory) locate(ctx context.Context, e session.Locate) session.Locate
 		located.Latecomer, located.Err = d.latecomer(ctx, e.Claim)
 	}
 	return located
+}
+
+// isOrphan reports whether a running room has lost its pod, and has no heir yet.
+func isOrphan(l session.Location) bool {
+	if l.Room == nil || l.Room.State != cluster.Running || l.Room.Heir != "" {
+		return false
+	}
+	return l.Gone || !l.Pod.Live()
 }
 
 // reportOrphan does not wait, and after a failure the player's next join tries again.

@@ -45,15 +45,19 @@ const (
 	resignedMark = " resigned" // Its lease was ended early.
 )
 
+// addInstance is Lua that makes instance, with its description, the process that holds pod's id.
+const addInstance = `
+	redis.call('HSET', pods, pod, description)
+	redis.call('HSET', instances, pod, instance)
+	redis.call('HSET', starts, pod, string.format('%d', now()))
+	redis.call('SET', edition, string.format('%d +%s %s', now(), pod, instance))`
+
 var heartbeatScript = script(`
 	local instance, description, lease, state, lostGatewayMemory, isDrained, isSpare = unpack(ARGV, 2)
 	if redis.call('HGET', instances, pod) ~= instance then
 		local deadline = redis.call('ZSCORE', leases, pod)
 		if deadline and tonumber(deadline) > now() then return {'taken'} end
-		redis.call('HSET', pods, pod, description)
-		redis.call('HSET', instances, pod, instance)
-		redis.call('HSET', starts, pod, string.format('%d', now()))
-		redis.call('SET', edition, string.format('%d +%s %s', now(), pod, instance))
+		` + addInstance + `
 		-- A pod that was forgotten while it was out of reach brings its order to drain back.
 		if isDrained == '1' then redis.call('HSET', marks, pod, instance) end
 		if isSpare == '1' then redis.call('HSET', marks, pod .. ' spare', instance) end

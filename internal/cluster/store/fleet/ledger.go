@@ -65,11 +65,9 @@ func (s *Store) Register(ctx context.Context, pod string, m cluster.Match) error
 
 var reportOrphanScript = script(`
 	local room, seats, instance, description = unpack(ARGV, 2)
-	if redis.call('HSETNX', instances, pod, instance) == 1 then
-		redis.call('HSET', pods, pod, description)
-		redis.call('HSET', starts, pod, string.format('%d', now()))
+	if redis.call('HEXISTS', instances, pod) == 0 then
+		` + addInstance + `
 		redis.call('ZADD', leases, now(), pod)
-		redis.call('SET', edition, string.format('%d +%s %s', now(), pod, instance))
 	end` + registerRoom)
 
 // ReportOrphan makes sure that the matchmakers' sweep finds a running room whose pod seems to be
