@@ -18,7 +18,12 @@ import (
 	"github.com/tickyard/tickyard/internal/transport/impair"
 )
 
-const peerPlayers = 200
+// The bots fill peerRooms rooms. Servers that run together share those equally.
+const (
+	peerRooms    = 25
+	peerRoomSize = 8
+	peerPlayers  = peerRooms * peerRoomSize
+)
 
 // A contender is a server under test.
 type contender struct {
@@ -28,13 +33,13 @@ type contender struct {
 
 // A load starts a server and its players. It returns the server's processes, and what ends
 // the load and says what was delivered.
-type load func(*testing.B, impair.Conditions) ([]*process, func() report)
+type load func(b *testing.B, players int, network impair.Conditions) ([]*process, func() report)
 
 func roomdOn(program build, queue, link, stack string) load {
-	return func(b *testing.B, network impair.Conditions) ([]*process, func() report) {
+	return func(b *testing.B, players int, network impair.Conditions) ([]*process, func() report) {
 		s := startBenchClusterOf(b, program, "--webrtc", stack)
 		// Every bot plays for real, so that the pod's physics has real work.
-		finish := s.play(peerPlayers, link, "--queue", queue, "--rtt", network.RTT.String(), "--loss", fmt.Sprint(network.Loss))
+		finish := s.play(players, link, "--queue", queue, "--rtt", network.RTT.String(), "--loss", fmt.Sprint(network.Loss))
 		servers := []*process{s.pod}
 		if link == "websocket" {
 			servers = append(servers, s.gateway)
@@ -43,8 +48,8 @@ func roomdOn(program build, queue, link, stack string) load {
 	}
 }
 
-func onFloor(b *testing.B, network impair.Conditions) ([]*process, func() report) {
-	server, finish := playFloor(b, peerPlayers, network)
+func onFloor(b *testing.B, players int, network impair.Conditions) ([]*process, func() report) {
+	server, finish := playFloor(b, players, network)
 	time.Sleep(warmUp)
 	return []*process{server}, finish
 }
@@ -64,7 +69,7 @@ func installColyseus(b *testing.B) string {
 }
 
 func colyseusIn(dir string) load {
-	return func(b *testing.B, network impair.Conditions) ([]*process, func() report) {
+	return func(b *testing.B, players int, network impair.Conditions) ([]*process, func() report) {
 		_, port, _ := net.SplitHostPort(testenv.FreeAddress(b))
 		node := func(args ...string) *process {
 			cmd := exec.Command("node", args...)
@@ -74,7 +79,7 @@ func colyseusIn(dir string) load {
 			return p
 		}
 		server := node("server.js", port)
-		bots := node("bots.js", port, strconv.Itoa(peerPlayers), fmt.Sprint(network.RTT.Milliseconds()), fmt.Sprint(network.Loss))
+		bots := node("bots.js", port, strconv.Itoa(players), fmt.Sprint(network.RTT.Milliseconds()), fmt.Sprint(network.Loss))
 		time.Sleep(2 * warmUp) // for its compiler too
 		return []*process{server}, func() (r report) {
 			stopCleanly(b, bots)
@@ -151,9 +156,10 @@ func compareWithOthers(b *testing.B, network impair.Conditions, colyseus load) {
 
 // measureTogether returns each contender's µs of CPU for a player-second, over one window.
 func measureTogether(b *testing.B, network impair.Conditions, contenders ...contender) map[string]float64 {
+	players := peerRooms / len(contenders) * peerRoomSize
 	var meters []func() float64
 	for _, c := range contenders {
-		servers, finish := c.play(b, network)
+		servers, finish := c.play(b, players, network)
 		meters = append(meters, func() (sum float64) {
 			for _, p := range servers {
 				sum += p.microseconds()
@@ -169,7 +175,7 @@ func measureTogether(b *testing.B, network impair.Conditions, contenders ...cont
 	}
 	cost := map[string]float64{}
 	for i, used := range rates(meters...) {
-		cost[contenders[i].name] = used / peerPlayers
+		cost[contenders[i].name] = used / float64(players)
 	}
 	return cost
 }
