@@ -42,7 +42,7 @@ func under(path string, roots ...string) bool {
 
 func TestImportsPointOneWay(t *testing.T) {
 	services := []string{"gateway", "matchmaker", "roomd", "admin", "loadtest"}
-	cores := []string{"internal/engine/bitio", "internal/engine/sim", "internal/engine/wire", "internal/engine/netcode", "internal/engine/authority", "internal/engine/prediction", "internal/engine/presentation", "internal/engine/netsim", "internal/engine/lab", "internal/engine/tape", "pkg/fixed", "pkg/physics", "pkg/game", "pkg/level", "internal/engine/levelformat", "internal/files/tiled/outline", "games/bumper", "games/brawl"}
+	cores := []string{"internal/engine/bitio", "internal/engine/sim", "internal/engine/wire", "internal/engine/netcode", "internal/engine/authority", "internal/engine/prediction", "internal/engine/presentation", "internal/engine/netsim", "internal/engine/lab", "internal/engine/tape", "internal/engine/shapeview", "internal/engine/steptrace", "pkg/fixed", "pkg/physics", "pkg/game", "pkg/level", "internal/engine/levelformat", "internal/files/tiled/outline", "games/bumper", "games/brawl"}
 	graph := imports(t, nil, "./...")
 	for _, name := range slices.Concat(services, cores) {
 		if graph[name] == nil {

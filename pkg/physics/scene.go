@@ -82,6 +82,7 @@ func (w *World) StepScene(report func(Contact), scene Scene) {
 	if err := scene.Check(); err != nil {
 		panic(err)
 	}
+	w.trace(scene.Bodies[:], scene.Joints)
 	for i := range scene.Characters {
 		if m, ok := e.mover(&scene.Characters[i], &scene.Bodies); ok {
 			m.beforeStep()

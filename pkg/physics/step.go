@@ -20,6 +20,7 @@ const maxRounds = 8
 //
 // Step allocates only when a scene is busier than any before it.
 func (w *World) Step(report func(Contact), groups ...[]Body) {
+	w.trace(groups, nil)
 	s := borrowStepper()
 	s.world = w
 	s.load(groups)
