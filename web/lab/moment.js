@@ -72,6 +72,12 @@ export class Moment {
   confirmed() {
     return decode(this.#layouts.frame, this.#capture.confirmed);
   }
+
+  /** Returns both frames undecoded, if it has them. */
+  bytes() {
+    const { drawn, confirmed } = this.#capture;
+    return drawn && confirmed && { drawn, confirmed };
+  }
 }
 
 /** @type {(layout: Layout, bytes: ArrayBuffer | null) => any} */

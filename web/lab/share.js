@@ -1,5 +1,6 @@
 // The run as a URL and as a command, kept up to date.
 
+import { wantsShapes } from "../lobby/query.js";
 import { write } from "./instruments.js";
 import { RANGES, toCommand, toQuery } from "./settings.js";
 
@@ -23,7 +24,9 @@ export function share(run) {
   write("command", toCommand(settings));
   write("command-note", note(run, exact));
 
-  const wanted = `?${toQuery(settings)}`;
+  const parameters = toQuery(settings);
+  if (wantsShapes()) parameters.set("shapes", "1");
+  const wanted = `?${parameters}`;
   if (wanted === query) return;
   query = wanted;
   clearTimeout(timer);

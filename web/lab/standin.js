@@ -1,14 +1,16 @@
 import { IdleControls } from "../lobby/idle.js";
 import { byId } from "../lobby/page.js";
+import { wantsShapes } from "../lobby/query.js";
 import { Emitter } from "../sdk/emitter.js";
 import { Controls } from "../sdk/tickyard.js";
 
 /** @import { MatchEvents } from "../sdk/match.js" */
 /** @import { Game } from "../sdk/predictor.js" */
+/** @import { FrameBytes } from "../sdk/shapes.js" */
 /** @import { Frame, Match, Occupant, Stage, Stats, View } from "../sdk/tickyard.js" */
 
 /** @typedef {(stage: Stage) => View | void | Promise<View | void>} Start */
-/** @typedef {{drawn(): Frame, confirmed(): Frame, stats: Stats}} Picture */
+/** @typedef {{drawn(): Frame, confirmed(): Frame, bytes(): FrameBytes | null, stats: Stats}} Picture */
 
 /**
  * What plays in place of a room: a run of the lab, or a replay, which takes no orders.
@@ -89,12 +91,14 @@ export class StandIn {
    * @param {Start} start
    * @param {boolean} driven Whether a person has the controls.
    */
-  play(start, driven) {
+  async play(start, driven) {
     const element = document.createElement("div");
     byId("game").replaceChildren(element);
     /** @type {Pick<Match, keyof Match>} */
     const alike = this;
-    return start({ match: /** @type {Match} */ (alike), element, signal: this.#signal, Controls: driven ? Controls : IdleControls });
+    const view = await start({ match: /** @type {Match} */ (alike), element, signal: this.#signal, Controls: driven ? Controls : IdleControls });
+    if (wantsShapes()) this.showShapes(element, view).catch(console.error);
+    return view;
   }
 
   /** @param {Occupant[]} roster */
@@ -119,6 +123,12 @@ export class StandIn {
   /** @param {string} name */
   async loadLevel(name) {
     return (await import("../sdk/level.js")).loadLevel(this.bundle, name);
+  }
+
+  /** @type {Match["showShapes"]} */
+  async showShapes(element, view) {
+    const { showShapes } = await import("../sdk/shapeview.js");
+    showShapes({ bundle: this.bundle, frames: () => this.moment.bytes(), signal: this.#signal }, element, view);
   }
 
   /** @param {object} fields */

@@ -1,4 +1,4 @@
-// Numbers in a page's URL.
+// Values in a page's URL.
 
 /**
  * @typedef {object} Range
@@ -39,4 +39,9 @@ export function refusal(name, text, wanted) {
 /** @param {number} share */
 export function percentage(share) {
   return `${Number((share * 100).toPrecision(12))}%`;
+}
+
+/** Whether the page's URL asks for the debug view. */
+export function wantsShapes() {
+  return new URLSearchParams(location.search).get("shapes") === "1";
 }

@@ -3,9 +3,10 @@ import { showChat } from "./chat.js";
 import { IdleControls } from "./idle.js";
 import { showLinkStats } from "./overlay.js";
 import { byId } from "./page.js";
+import { wantsShapes } from "./query.js";
 import { setUpSeatMenu } from "./watch.js";
 
-/** @import { Match, Stage } from "../sdk/tickyard.js" */
+/** @import { Match, Stage, View } from "../sdk/tickyard.js" */
 
 // A clicked button would keep the focus, and with it the Enter that opens the chat.
 byId("match").addEventListener("click", ({ target, detail }) => {
@@ -29,8 +30,11 @@ export async function play(match) {
   });
   setUpSeatMenu(match);
 
-  /** @type {{start: (stage: Stage) => unknown}} */
+  /** @type {{start: (stage: Stage) => View | void | Promise<View | void>}} */
   const game = await import(`${match.bundle}game.js`);
   if (typeof game.start !== "function") throw new Error("its game.js exports no function named start");
-  if (!over.signal.aborted) await game.start({ match, element, Controls: match.watching ? IdleControls : Controls, signal: over.signal });
+  if (over.signal.aborted) return;
+  const view = await game.start({ match, element, Controls: match.watching ? IdleControls : Controls, signal: over.signal });
+  // The match plays on even if the debug view cannot be downloaded.
+  if (wantsShapes() && !over.signal.aborted) match.showShapes(element, view).catch(console.error);
 }

@@ -100,6 +100,7 @@ export class Playback {
       tick: this.firstTick + next, stats,
       drawn: () => read(game.frame, new DataView(drawn), 0),
       confirmed: () => read(game.frame, new DataView(to), 0),
+      bytes: () => ({ drawn, confirmed: to }),
     };
     if (back) this.events.emit("restored", undefined);
   }

@@ -1,6 +1,8 @@
 /** @import { Predictor, Stats } from "./predictor.js" */
 /** @import { Occupant, Said } from "./protocol.js" */
 /** @import { Seat } from "./seat.js" */
+/** @import { FrameBytes } from "./shapes.js" */
+/** @import { View } from "./tickyard.js" */
 
 /**
  * A game's types, as `tickyard types` declares them.
@@ -88,6 +90,9 @@ export class Match {
   /** @type {Frame<G>} */
   #confirmed;
   #stats;
+  #showsShapes = false;
+  /** @type {FrameBytes | null} Kept only while shapes are shown. */
+  #frameBytes = null;
 
   /**
    * @param {Seat} seat
@@ -137,6 +142,7 @@ export class Match {
     const now = performance.now();
     this.#seat.step(now);
     this.#drawn = this.#seat.use((predictor) => predictor.draw(now)) ?? this.#drawn;
+    if (this.#showsShapes) this.#frameBytes = this.#seat.use((predictor) => predictor.frameBytes()) ?? null;
     return this.#drawn;
   }
 
@@ -177,6 +183,20 @@ export class Match {
    */
   async loadLevel(name) {
     return (await import("./level.js")).loadLevel(this.bundle, name);
+  }
+
+  /**
+   * Draws the bodies, joints and level of each `frame()` over the game, until the match ends.
+   * The first call downloads the code for that.
+   * @param {HTMLElement} element A positioned one, which the game fills.
+   * @param {View | void} [view] Without its `project`, the shapes are drawn in an inset.
+   */
+  async showShapes(element, view) {
+    const ended = new AbortController();
+    this.on("end", () => ended.abort());
+    this.#showsShapes = true;
+    const { showShapes } = await import("./shapeview.js");
+    showShapes({ bundle: this.bundle, frames: () => this.#frameBytes, signal: ended.signal }, element, view);
   }
 
   /** @returns {Stats} */

@@ -61,6 +61,7 @@ export class Predictor {
   #library;
   #buffer;
   #issued = 0;
+  #drawnAt = 0;
 
   /**
    * @param {string} bundle
@@ -140,7 +141,15 @@ export class Predictor {
 
   /** @param {number} now */
   draw(now) {
-    return this.#frame(this.#library.call("draw", now));
+    this.#drawnAt = this.#library.call("draw", now);
+    return this.#frame(this.#drawnAt);
+  }
+
+  /** Returns copies of the frame just drawn and of the room's newest. Call it straight after `draw`. */
+  frameBytes() {
+    /** @param {number} at */
+    const copy = (at) => this.#library.bytes(at, this.game.frame.size).slice().buffer;
+    return this.#drawnAt ? { drawn: copy(this.#drawnAt), confirmed: copy(this.#library.call("confirmed")) } : null;
   }
 
   confirmed() {

@@ -49,5 +49,5 @@ export { TickyardError } from "./error.js";
  * What `start` may return.
  * @typedef {object} View
  * @property {(point: {x: number, y: number}) => {x: number, y: number}} [project] Where a point of
- *   the world was last drawn, in CSS pixels from the element's top left. The lab draws over the game with it.
+ *   the world was last drawn, in CSS pixels from the element's top left. The lab and the debug view draw over the game with it.
  */
