@@ -36,7 +36,7 @@ export class ShapeLister {
   static async load(bundle) {
     const exported = WebAssembly.Module.exports(await compile(bundle, "lab.wasm"));
     if (!exported.some(({ name }) => name === "shapes_start")) {
-      throw new TickyardError("wrong_build", "This game's bundle is older than the view. Build it again with this version of Tickyard.");
+      throw new TickyardError("wrong_build", "The game's bundle is older than the view. Build it again with this version of Tickyard.");
     }
     return new ShapeLister(await Library.load(bundle, "lab.wasm"));
   }

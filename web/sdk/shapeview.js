@@ -91,7 +91,7 @@ function showFailure(element, error, signal) {
   notice.style.cssText = `${LAYER} right: 4px; bottom: 4px; max-width: 320px; margin: 0; padding: 6px 10px; font: 12px system-ui; color: #fff`;
   notice.style.background = PANEL_COLOUR;
   notice.setAttribute("role", "alert");
-  notice.textContent = `The shapes cannot be shown. ${error.message}`;
+  notice.textContent = `The shapes cannot be shown: ${error.message}`;
   element.append(notice);
   signal.addEventListener("abort", () => notice.remove());
 }

@@ -13,6 +13,6 @@ type Step struct {
 	Gravity fixed.Vec
 }
 
-// Observer, unless it is nil, is called before each step. Set it only while no other goroutine
+// Observer is called before each step, unless it is nil. Set it only while no other goroutine
 // steps a world. A server never sets it.
 var Observer func(Step)
