@@ -117,7 +117,14 @@ func compile(ctx context.Context, src Source, tags string) ([]byte, error) {
 	if text, err := cmd.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("go build: %w (%s)\n%s", err, advice, strings.TrimSpace(string(text)))
 	}
-	return os.ReadFile(output)
+	module, err := os.ReadFile(output)
+	if err != nil {
+		return nil, err
+	}
+	if module, err = joinDataSegments(module); err != nil {
+		return nil, fmt.Errorf("reading the WebAssembly that go build wrote: %w", err)
+	}
+	return module, nil
 }
 
 // workspace returns the entry program, and, if the game's source can stand
