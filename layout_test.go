@@ -59,7 +59,7 @@ func TestImportsPointOneWay(t *testing.T) {
 				}
 			case under(to, services...) && from != "internal/cli" && !under(to, strings.Split(from, "/")[0]):
 				rule = "only the command line may import a service"
-			case to == strings.TrimSuffix(module, "/") && !under(from, "cmd") && from != "examples/morsel":
+			case to == strings.TrimSuffix(module, "/") && !under(from, "cmd") && from != "examples/morsel" && from != "examples/derby":
 				rule = "only commands may import the root"
 			case under(from, cores...) && under(to, "time", "net", "os", "syscall", "context", "crypto/rand"):
 				rule = "the simulation and the netcode have no clock and no socket"

@@ -16,17 +16,21 @@ import (
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testenv/testgame"
 	"github.com/tickyard/tickyard/pkg/fixed"
+	"github.com/tickyard/tickyard/pkg/game"
 )
 
-// Replays are timed at moments all through a minute of brawl.
 const (
-	replayPlayers = 8
 	replayRTT     = 280 // ms
 	replayTicks   = 18  // a moment with a shorter replay is skipped
-	replayMoments = 360
-	replayEvery   = 10 // ticks
-	replayRepeats = 10 // at each moment, since a browser's clock counts in tenths of a millisecond
+	replayRepeats = 10  // at each moment, since a browser's clock counts in tenths of a millisecond
 )
+
+// A replayRun is a match in the lab, whose replays are timed at evenly spaced moments.
+type replayRun struct {
+	game             *game.Game
+	players, moments int
+	every            int // ticks
+}
 
 // replays are the totals of one platform.
 type replays struct {
@@ -59,10 +63,10 @@ const replayInBrowser = `(async (bundle, players, rtt, least, moments, every, re
 	return { ...totals, hash: lab.scene().hash };
 })(%q, %d, %d, %d, %d, %d, %d)`
 
-func replayNatively() (totals replays) {
-	l := lab.New(testgame.Sim(brawl.Game), lab.Settings{Seed: 1, Players: replayPlayers, RTT: fixed.Int(replayRTT)})
-	for range replayMoments {
-		for range replayEvery {
+func replayNatively(run replayRun) (totals replays) {
+	l := lab.New(testgame.Sim(run.game), lab.Settings{Seed: 1, Players: uint8(run.players), RTT: fixed.Int(replayRTT)})
+	for range run.moments {
+		for range run.every {
 			l.Step()
 		}
 		p := l.Predictor()
@@ -86,30 +90,41 @@ func replayNatively() (totals replays) {
 // A comparison is what the test logs for the benchmark.
 type comparison struct{ Chromium, Native replays }
 
+// compareReplays plays a run in a browser and natively, and logs the times of both.
+func compareReplays(t *testing.T, site, bundle string, run replayRun) {
+	b := openTab(t, site+"/lobby/icon.svg") // of the site's origin, and runs nothing
+	got := eval[replays](b, replayInBrowser, bundle, run.players, replayRTT, replayTicks, run.moments, run.every, replayRepeats)
+	want := replayNatively(run)
+	if got.Moments != want.Moments || got.Ticks != want.Ticks || got.Hash != want.Hash {
+		t.Errorf("Chromium replayed %+v, and Go %+v", got, want)
+	}
+	if want.Moments < run.moments*9/10 {
+		t.Errorf("only %d of %d moments had %d ticks to replay", want.Moments, run.moments, replayTicks)
+	}
+	t.Logf("compared: %s", must(json.Marshal(comparison{got, want})))
+}
+
 func TestBrowserReplaysAsTheServerWould(t *testing.T) {
 	t.Parallel()
 	testenv.Isolate(t, func() {
 		s := startSite(t, "fast")
-		b := openTab(t, s.url+"/lobby/icon.svg") // of the site's origin, and runs nothing
-		got := eval[replays](b, replayInBrowser, s.bundleOf(t, "brawl"),
-			replayPlayers, replayRTT, replayTicks, replayMoments, replayEvery, replayRepeats)
-		want := replayNatively()
-		if got.Moments != want.Moments || got.Ticks != want.Ticks || got.Hash != want.Hash {
-			t.Errorf("Chromium replayed %+v, and Go %+v", got, want)
-		}
-		if want.Moments < replayMoments*9/10 {
-			t.Errorf("only %d of %d moments had %d ticks to replay", want.Moments, replayMoments, replayTicks)
-		}
-		t.Logf("compared: %s", must(json.Marshal(comparison{got, want})))
+		compareReplays(t, s.url, s.bundleOf(t, "brawl"), replayRun{game: brawl.Game, players: 8, moments: 360, every: 10})
 	})
 }
 
-// BenchmarkBrowserReplay reports what 18 ticks of brawl take to replay. A browser
-// needs a network namespace, which only a test can have, so it runs the one above.
+// BenchmarkBrowserReplay reports what 18 ticks take to replay, through a minute of brawl and
+// the first half of a derby.
 func BenchmarkBrowserReplay(b *testing.B) {
+	b.Run("brawl", func(b *testing.B) { reportReplays(b, "TestBrowserReplaysAsTheServerWould") })
+	b.Run("derby", func(b *testing.B) { reportReplays(b, "TestDerbyReplaysInABrowserAsTheServerWould") })
+}
+
+// reportReplays runs a test that calls compareReplays. A browser needs a network namespace,
+// which only a test can have.
+func reportReplays(b *testing.B, test string) {
 	var chromium, native, slowest, ticks float64
 	for b.Loop() {
-		output, err := exec.CommandContext(b.Context(), must(os.Executable()), "-test.v", "-test.run=^TestBrowserReplaysAsTheServerWould$").CombinedOutput()
+		output, err := exec.CommandContext(b.Context(), must(os.Executable()), "-test.v", "-test.run=^"+test+"$").CombinedOutput()
 		if err == nil && strings.Contains(string(output), "--- SKIP") {
 			b.Skipf("%s", output)
 		}

@@ -1,0 +1,58 @@
+// Takes the controls, and has the race and the figures drawn.
+
+import { Camera } from "./camera.js";
+import { cartOf, drawCart } from "./cart.js";
+import { Course } from "./course.js";
+import { Effects } from "./effects.js";
+import { showHud } from "./hud.js";
+import { drawSky } from "./sky.js";
+
+/** @import { Stage, View } from "../../../web/sdk/tickyard.js" */
+/** @import { Derby } from "../game.js" */
+
+/**
+ * Returns -1, 0 or 1 for an axis of the stick.
+ * @param {number} axis
+ */
+const direction = (axis) => (Math.abs(axis) > 0.4 ? Math.sign(axis) : 0);
+
+/**
+ * @param {Stage<Derby>} stage
+ * @returns {Promise<View | undefined>}
+ */
+export async function start({ match, element, Controls, signal }) {
+  const course = new Course(await match.loadLevel("maps/course.tmx"));
+  if (signal.aborted) return;
+  const canvas = element.appendChild(Object.assign(document.createElement("canvas"), { className: "derby-scene" }));
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false }));
+  const camera = new Camera(course.bounds);
+  const effects = new Effects(match);
+  const updateHud = showHud(element, match, course);
+  const controls = new Controls(element, { boost: { keys: ["Space"], gamepad: [0], touch: "Boost" } });
+  signal.addEventListener("abort", () => controls.close());
+
+  match.on("input", () => {
+    const { x, y, held } = controls.read();
+    match.setInput({ drive: direction(x), lean: direction(y), boost: held.boost });
+  });
+
+  requestAnimationFrame(function paint(time) {
+    if (signal.aborted) return;
+    requestAnimationFrame(paint);
+    const { state, tick } = match.frame();
+    camera.follow(cartOf(state, match.seat), element, time);
+    camera.fit(pen);
+    drawSky(pen, camera);
+    camera.transform(pen);
+    course.drawBehind(pen, camera, state, state.racers[match.seat].checkpoint);
+    for (const { seat, name } of match.roster) {
+      if (seat !== match.seat) drawCart(pen, cartOf(state, seat), tick, name);
+    }
+    drawCart(pen, cartOf(state, match.seat), tick);
+    course.drawInFront(pen, camera, tick);
+    effects.draw(pen, state, tick);
+    updateHud(state, tick, controls.device);
+  });
+
+  return { project: (point) => camera.project(point) };
+}
