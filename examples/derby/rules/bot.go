@@ -12,6 +12,10 @@ const (
 	lookAhead    = 10
 
 	tolerableTilt = fixed.One / 3
+
+	// A flip starts from a jump that climbs at flipClimb, and the bot lets go after flipRelease radians.
+	flipClimb   = fixed.One / 10
+	flipRelease = 4 * fixed.One
 )
 
 // play drives flat out, leans to match the ground ahead, and boosts in bursts.
@@ -23,7 +27,7 @@ func play(b *game.Bot, s *State) Input {
 	racer, body := &s.Racers[b.Seat()], &s.cart(b.Seat()).parts[chassis]
 	in := Input{Drive: 1}
 	switch tilt := body.Angle + lookAhead*body.Spin - slopeAhead(body); {
-	case tilt > tolerableTilt:
+	case wantsFlip(b, racer, body), tilt > tolerableTilt:
 		in.Lean = -1
 	case tilt < -tolerableTilt:
 		in.Lean = 1
@@ -31,6 +35,14 @@ func play(b *game.Bot, s *State) Input {
 	wantsBoost := held.Boost || b.Rand().IntN(25) == 0
 	in.Boost = wantsBoost && racer.Fuel > 0 && !racer.flying()
 	return in
+}
+
+// wantsFlip reports whether to lean back for a flip, which the bots in odd seats risk on a high jump.
+func wantsFlip(b *game.Bot, racer *Racer, body *physics.Body) bool {
+	if b.Seat()%2 == 0 || !racer.flying() || racer.Turned < -flipRelease {
+		return false
+	}
+	return body.Vel.Y < -flipClimb || body.Spin < -topLeanSpin/3
 }
 
 // slopeAhead returns the angle of the ground that a body is heading for, or 0 over a gap.

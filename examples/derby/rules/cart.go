@@ -96,16 +96,16 @@ func (c cart) place(scene physics.Scene, ground fixed.Vec) {
 	}
 
 	// A spring in each hinge is the driver's muscle. The longer its period, the more that part flops.
-	hinge := func(parent, part int, offset fixed.Vec, swing fixed.Num, period int) {
+	hinge := func(parent, part int, offset fixed.Vec, lower, upper fixed.Num, period int) {
 		j := scene.Revolute(&c.parts[parent], &c.parts[part], ground.Add(offset))
-		j.Limit = physics.Between(-swing, swing)
+		j.Limit = physics.Between(lower, upper)
 		j.Spring = physics.Spring{Period: fixed.Int(period), Damping: fixed.One / 3}
 		*c.joint(part) = j
 	}
-	hinge(chassis, torso, hundredths(-30, -115), fixed.One, 14)
-	hinge(torso, head, hundredths(-30, -182), 3*fixed.One/4, 22)
-	hinge(torso, arm, hundredths(-30, -165), 5*fixed.Half, 28)
-	hinge(torso, legs, hundredths(-30, -115), 3*fixed.Half, 12)
+	hinge(chassis, torso, hundredths(-30, -115), -fixed.One, 3*fixed.One/4, 13)
+	hinge(torso, head, hundredths(-30, -182), -3*fixed.One/4, 3*fixed.One/4, 22)
+	hinge(torso, arm, hundredths(-30, -165), -5*fixed.Half, 5*fixed.Half, 28)
+	hinge(torso, legs, hundredths(-30, -115), -fixed.Half, 3*fixed.Half, 12)
 }
 
 // eject throws the driver out, limp.
@@ -116,6 +116,7 @@ func (c cart) eject() {
 		c.parts[part].Vel.Y -= fixed.One / 8
 		c.parts[part].Restitution = 2 * fixed.One / 5
 	}
+	c.parts[legs].Spin += fixed.Half // The driver kicks out of the sitting pose.
 	c.drive(0)
 }
 

@@ -1,6 +1,9 @@
 package rules
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/tickyard/tickyard/pkg/fixed"
 	"github.com/tickyard/tickyard/pkg/level"
 	"github.com/tickyard/tickyard/pkg/physics"
@@ -26,8 +29,8 @@ const (
 var (
 	course = level.Load(source, "maps/course.tmx")
 
-	// The first checkpoint is the start. They are in the map in the order in which carts reach them.
-	checkpoints = course.Objects("checkpoint")
+	// The first checkpoint is the start.
+	checkpoints = slices.SortedStableFunc(slices.Values(course.Objects("checkpoint")), leftToRight)
 	waters      = course.Objects("water")
 	finish      = course.Object("finish")
 	seeSaw      = course.Object("see-saw")
@@ -41,6 +44,8 @@ var (
 		Shapes:  []physics.Shape{chassisShape, torsoShape, limbShape, seeSawShape},
 	})
 )
+
+func leftToRight(a, b *level.Object) int { return cmp.Compare(a.Pos.X, b.Pos.X) }
 
 func buildCourse(s *State) {
 	joints := s.Joints[seats*jointsPerCart:]

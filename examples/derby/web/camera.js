@@ -56,7 +56,7 @@ export class Camera {
     const x = this.#focus.x + halfWidth / 5 + LEAD * this.#speed * Math.min(1, halfWidth / 14);
     this.centre = {
       x: Math.max(bounds.x + halfWidth, Math.min(x, bounds.x + bounds.width - halfWidth)),
-      y: Math.min(this.#focus.y - 1, bounds.y + bounds.height - halfHeight),
+      y: Math.min(this.#focus.y - 1.8, bounds.y + bounds.height - halfHeight),
     };
   }
 

@@ -50,10 +50,9 @@ function hang(part, parent, { anchorA, anchorB, axis, limit }) {
  * @param {Pen} pen
  * @param {Cart} cart
  * @param {number} tick
- * @param {string} [name] Another player's. The player's own cart gets an arrow instead.
  */
-export function drawCart(pen, cart, tick, name) {
-  const { chassis, head, racer, colour } = cart;
+export function drawCart(pen, cart, tick) {
+  const { chassis, racer, colour } = cart;
   if (chassis.mass === 0) return; // The seat is empty.
   if (racer.boosting) inFrameOf(pen, chassis, () => drawFlame(pen, tick));
   drawDriver(pen, cart);
@@ -64,13 +63,21 @@ export function drawCart(pen, cart, tick, name) {
     disc(pen, INK, 0.32, 0, 0.15);
     disc(pen, colour, 0.32, 0, 0.11);
   });
+}
 
-  const { x, y } = head.pos;
-  if (name === undefined) {
-    polygon(pen, INK, [x - 0.34, y - 1.15], [x + 0.34, y - 1.15], [x, y - 0.6]);
-    polygon(pen, "#fff", [x - 0.23, y - 1.09], [x + 0.23, y - 1.09], [x, y - 0.72]);
-  } else {
-    label(pen, "#fff", `\u2068${name}\u2069`, x, y - 0.65, 0.36);
+/**
+ * Draws an arrow over the player, and a name over each rival who has room for one.
+ * @type {(pen: Pen, own: Cart, rivals: (Cart & {name: string})[]) => void}
+ */
+export function drawNames(pen, own, rivals) {
+  const { x, y } = own.head.pos;
+  polygon(pen, INK, [x - 0.34, y - 1.15], [x + 0.34, y - 1.15], [x, y - 0.6]);
+  polygon(pen, "#fff", [x - 0.23, y - 1.09], [x + 0.23, y - 1.09], [x, y - 0.72]);
+  const marked = [own.head.pos];
+  for (const { head: { pos, mass }, name } of rivals) {
+    if (mass === 0 || marked.some((other) => Math.hypot(other.x - pos.x, 2 * (other.y - pos.y)) < 1.7)) continue;
+    marked.push(pos);
+    label(pen, "#fff", `\u2068${name}\u2069`, pos.x, pos.y - 0.65, 0.36);
   }
 }
 
@@ -82,7 +89,7 @@ function drawLimb(pen, colour, width, ...points) {
 
 /** @type {(pen: Pen, cart: Cart) => void} */
 function drawDriver(pen, { torso, head, legs, racer, colour }) {
-  inFrameOf(pen, legs, () => drawLimb(pen, "#47568a", 0.22, [-0.28, 0], [0.05, -0.1], [0.32, 0.04], [0.42, -0.1]));
+  inFrameOf(pen, legs, () => drawLimb(pen, "#47568a", 0.22, [-0.28, 0], [0.1, -0.12], [0.45, 0], [0.56, -0.14]));
   inFrameOf(pen, torso, () => {
     drawLimb(pen, "#fff", 0.38, [0, -0.2], [0, 0.2]);
     line(pen, colour, 0.12, [-0.06, -0.28], [-0.06, 0.28]);

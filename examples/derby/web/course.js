@@ -33,7 +33,7 @@ export class Course {
     const objects = level.layers.flatMap((layer) => layer.objects);
     this.#hills = objects.filter(({ shape }) => shape === "polygon").map(({ points }) => hillOf(points, level.bounds));
     this.#trees = level.objects("tree");
-    this.#checkpoints = level.objects("checkpoint");
+    this.#checkpoints = level.objects("checkpoint").sort((a, b) => a.pos.x - b.pos.x);
     this.#waters = level.objects("water");
     this.start = this.#checkpoints[0].pos;
     this.finish = objects.filter(({ name }) => name === "finish")[0].pos;

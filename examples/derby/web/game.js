@@ -1,7 +1,7 @@
 // Takes the controls, and has the race and the figures drawn.
 
 import { Camera } from "./camera.js";
-import { cartOf, drawCart } from "./cart.js";
+import { cartOf, drawCart, drawNames } from "./cart.js";
 import { Course } from "./course.js";
 import { Effects } from "./effects.js";
 import { showHud } from "./hud.js";
@@ -40,15 +40,15 @@ export async function start({ match, element, Controls, signal }) {
     if (signal.aborted) return;
     requestAnimationFrame(paint);
     const { state, tick } = match.frame();
-    camera.follow(cartOf(state, match.seat), element, time);
+    const own = cartOf(state, match.seat);
+    camera.follow(own, element, time);
     camera.fit(pen);
     drawSky(pen, camera);
     camera.transform(pen);
-    course.drawBehind(pen, camera, state, state.racers[match.seat].checkpoint);
-    for (const { seat, name } of match.roster) {
-      if (seat !== match.seat) drawCart(pen, cartOf(state, seat), tick, name);
-    }
-    drawCart(pen, cartOf(state, match.seat), tick);
+    course.drawBehind(pen, camera, state, own.racer.checkpoint);
+    const rivals = match.roster.filter(({ seat }) => seat !== match.seat).map(({ seat, name }) => ({ ...cartOf(state, seat), name }));
+    for (const cart of [...rivals, own]) drawCart(pen, cart, tick);
+    drawNames(pen, own, rivals);
     course.drawInFront(pen, camera, tick);
     effects.draw(pen, state, tick);
     updateHud(state, tick, controls.device);
