@@ -61,6 +61,9 @@ func checkLevelDrawing(b *tab) {
 	expect.Equal(b.t, "those in a turned view", differences("0, [0, 1, -1, 0, 130, -190]"), 0)
 	expect.Equal(b.t, "those of crates drawn one by one", eval[int](b, "levelChecks.crateDifferences()"), 0)
 	expect.Equal(b.t, "the seams at an odd scale", eval[int](b, "levelChecks.seams(21.37)"), 0)
+	const cave = `probe.match.loadLevel("maps/sampler.tmx")`
+	expect.Equal(b.t, "the pond's shape", eval[string](b, cave+`.then((level) => level.object("pond").shape)`), "ellipse")
+	expectText(b.t, "the error", eval[string](b, cave+`.then((level) => level.object("lake")).catch((error) => error.message)`), `no object named "lake"`)
 	expectText(b.t, "the error", eval[string](b, `probe.match.loadLevel("cave.tmx").catch((error) => error.message)`), `no level named "cave.tmx"`)
 }
 

@@ -107,6 +107,17 @@ export class Level {
   }
 
   /**
+   * Returns the first object with a name.
+   * @param {string} name
+   * @throws {RangeError} If the level has none.
+   */
+  object(name) {
+    const found = this.layers.flatMap((layer) => layer.objects).find((object) => object.name === name);
+    if (!found) throw new RangeError(`The level has no object named "${name}".`);
+    return found;
+  }
+
+  /**
    * Returns the objects of a class, in the order in which the rules get them.
    * @param {string} className
    */
