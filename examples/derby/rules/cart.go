@@ -102,10 +102,10 @@ func (c cart) place(scene physics.Scene, ground fixed.Vec) {
 		j.Spring = physics.Spring{Period: fixed.Int(period), Damping: fixed.One / 3}
 		*c.joint(part) = j
 	}
-	hinge(chassis, torso, hundredths(-30, -115), -fixed.One, 3*fixed.One/4, 13)
+	hinge(chassis, torso, hundredths(-30, -115), -fixed.One, fixed.Half, 13)
 	hinge(torso, head, hundredths(-30, -182), -3*fixed.One/4, 3*fixed.One/4, 22)
 	hinge(torso, arm, hundredths(-30, -165), -5*fixed.Half, 5*fixed.Half, 28)
-	hinge(torso, legs, hundredths(-30, -115), -fixed.Half, 3*fixed.Half, 12)
+	hinge(torso, legs, hundredths(-30, -115), -fixed.One, 0, 12)
 }
 
 // eject throws the driver out, limp.
@@ -116,7 +116,9 @@ func (c cart) eject() {
 		c.parts[part].Vel.Y -= fixed.One / 8
 		c.parts[part].Restitution = 2 * fixed.One / 5
 	}
-	c.parts[legs].Spin += fixed.Half // The driver kicks out of the sitting pose.
+	// The driver kicks out of the sitting pose.
+	c.joint(legs).Limit.Upper = 3 * fixed.Half
+	c.parts[legs].Spin += fixed.Half
 	c.drive(0)
 }
 

@@ -65,7 +65,7 @@ func (r *Racer) steer(c cart, in Input) {
 	case r.Boosting:
 		r.Fuel--
 		c.boost()
-	case r.flying() && !in.Boost && r.AirTime%2 == 0:
+	case r.flying() && r.AirTime%2 == 0:
 		r.Fuel = min(r.Fuel+1, fullTank)
 	}
 	c.drive(in.Drive)

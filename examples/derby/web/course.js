@@ -36,7 +36,7 @@ export class Course {
     this.#checkpoints = level.objects("checkpoint").sort((a, b) => a.pos.x - b.pos.x);
     this.#waters = level.objects("water");
     this.start = this.#checkpoints[0].pos;
-    this.finish = objects.filter(({ name }) => name === "finish")[0].pos;
+    this.finish = level.object("finish").pos;
   }
 
   /**
