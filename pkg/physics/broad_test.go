@@ -29,6 +29,10 @@ func TestBroadPhaseEqualsBruteForce(t *testing.T) {
 				bodies[i].Radius, bodies[i].Size = 0, fixed.V(40*fixed.One, 40*fixed.One)
 			}
 		}
+		// In every other scene the first bodies pass through each other, as players often do.
+		for i := range r.IntN(len(bodies)+1) * int(seed%2) {
+			bodies[i].Layer, bodies[i].Ignore = 1|uint16(r.IntN(4)), 1|uint16(r.IntN(4))
+		}
 
 		s := stepper{world: NewWorld(fixed.Vec{}, level...)}
 		s.load([][]Body{bodies})
@@ -62,7 +66,7 @@ func everyPair(t *testing.T, s *stepper) map[uint64]int {
 			t.Fatalf("the path %v leaves its bounds %v", path, box)
 		}
 		try := func(b *collider, other bounds) {
-			if box.lo.x <= other.hi.x && other.lo.x <= box.hi.x && box.lo.y <= other.hi.y && other.lo.y <= box.hi.y {
+			if a.collidesWith(b.filter) && box.lo.x <= other.hi.x && other.lo.x <= box.hi.x && box.lo.y <= other.hi.y && other.lo.y <= box.hi.y {
 				pairs[(&pair{a: a, b: b}).key()] = 1
 			}
 		}

@@ -1,5 +1,7 @@
 package physics
 
+import "math"
+
 // A pair is two colliders that may meet in this tick. The collider a comes first in order, so
 // it is always a body.
 type pair struct {
@@ -30,12 +32,14 @@ func (s *stepper) findPairs() {
 		width /= int64(len(s.solids))
 	}
 	s.grid.reset(len(s.solids), width)
+	s.commonFilter = filter{math.MaxUint16, math.MaxUint16}
 	for i := range s.solids {
 		a := &s.solids[i]
 		a.slot, a.parent = int32(i), int32(i)
 		box := a.sweptBounds(4 * slop)
 		s.pairUp(a, &box, nil)
 		s.grid.put(a.slot, &box)
+		s.commonFilter = filter{s.commonFilter.layer & a.layer, s.commonFilter.ignore & a.ignore}
 	}
 }
 
@@ -55,9 +59,12 @@ func (s *stepper) growBounds(a *collider) {
 
 // pairUp pairs a with whatever meets box, except what meets done.
 func (s *stepper) pairUp(a *collider, box, done *bounds) {
-	for _, i := range s.grid.search(box) {
-		if done == nil || !done.overlaps(&s.grid.items[i].bounds) {
-			s.addPair(a, &s.solids[i])
+	// Players who pass through each other often crowd together, and would each find all the rest.
+	if a.collidesWith(s.commonFilter) {
+		for _, i := range s.grid.search(box) {
+			if done == nil || !done.overlaps(&s.grid.items[i].bounds) {
+				s.addPair(a, &s.solids[i])
+			}
 		}
 	}
 	s.world.tree.search(box, func(leaf *node) {

@@ -61,16 +61,17 @@ func (s *stepper) store() {
 
 // A stepper is the working memory of one step. Only its capacity outlives it.
 type stepper struct {
-	world       *World
-	solids      []collider
-	sensors     []collider
-	grid        grid   // of solids, by their index
-	pairs       []pair // whose paths' bounds meet, both solid
-	sensorPairs []pair // the same, with a sensor
-	contacts    []contact
-	queue       []sortedContact
-	spareQueue  []sortedContact // for sorting it
-	solver      any             // the further memory that a world from New needs, once one has been stepped
+	world        *World
+	solids       []collider
+	sensors      []collider
+	grid         grid   // of solids, by their index
+	commonFilter filter // the bits that the filters of all in the grid have
+	pairs        []pair // whose paths' bounds meet, both solid
+	sensorPairs  []pair // the same, with a sensor
+	contacts     []contact
+	queue        []sortedContact
+	spareQueue   []sortedContact // for sorting it
+	solver       any             // the further memory that a world from New needs, once one has been stepped
 }
 
 // idle holds the steppers that are not in use. A sync.Pool would drop them at
