@@ -37,9 +37,10 @@ func play(b *game.Bot, s *State) Input {
 	return in
 }
 
-// wantsFlip reports whether to lean back for a flip, which the bots in odd seats risk on a high jump.
+// wantsFlip reports whether to lean back for a flip, which the bots in odd seats risk on a high jump
+// until their first crash.
 func wantsFlip(b *game.Bot, racer *Racer, body *physics.Body) bool {
-	if b.Seat()%2 == 0 || !racer.flying() || racer.Turned < -flipRelease {
+	if b.Seat()%2 == 0 || racer.Crashes > 0 || !racer.flying() || racer.Turned < -flipRelease {
 		return false
 	}
 	return body.Vel.Y < -flipClimb || body.Spin < -topLeanSpin/3

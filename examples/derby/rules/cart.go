@@ -6,6 +6,7 @@ import (
 )
 
 // The parts of a cart and its driver. Each but the chassis hangs from an earlier part by one joint.
+// A rollback steps every body again, so the legs, which the chassis mostly hides, are only drawn.
 const (
 	chassis = iota
 	rearWheel
@@ -13,7 +14,6 @@ const (
 	torso
 	head
 	arm
-	legs
 	partsPerCart
 
 	jointsPerCart = partsPerCart - 1
@@ -46,7 +46,7 @@ var (
 	chassisShape = physics.Polygon(hundredths(-120, -35), hundredths(70, -35), hundredths(120, -5), hundredths(110, 15), hundredths(-110, 15)).
 			WithCentreOfMass(hundredths(10, 15))
 	torsoShape = physics.Capsule(hundredths(0, -22), hundredths(0, 22), fixed.One/5)
-	limbShape  = physics.Capsule(hundredths(-28, 0), hundredths(28, 0), fixed.One/9)
+	armShape   = physics.Capsule(hundredths(-28, 0), hundredths(28, 0), fixed.One/9)
 )
 
 // A cart is one seat's share of the state's bodies and joints.
@@ -79,13 +79,12 @@ func (c cart) place(scene physics.Scene, ground fixed.Vec) {
 		body.Teleport(ground.Add(offset))
 		c.parts[part] = body
 	}
-	add(chassis, world.Body(chassisShape), hundredths(0, -95), 8*fixed.One)
+	add(chassis, world.Body(chassisShape), hundredths(0, -95), 17*fixed.Half)
 	add(rearWheel, physics.Circle(wheelRadius), hundredths(-90, -45), 3*fixed.Half)
 	add(frontWheel, physics.Circle(wheelRadius), hundredths(90, -45), 3*fixed.Half)
 	add(torso, world.Body(torsoShape), hundredths(-30, -145), fixed.One)
 	add(head, physics.Circle(3*fixed.One/10), hundredths(-27, -210), fixed.Half)
-	add(arm, world.Body(limbShape), hundredths(-2, -165), fixed.One/4)
-	add(legs, world.Body(limbShape), hundredths(-2, -115), fixed.Half)
+	add(arm, world.Body(armShape), hundredths(-2, -165), fixed.One/4)
 
 	for wheel := rearWheel; wheel <= frontWheel; wheel++ {
 		c.parts[wheel].Friction = 2 * fixed.One
@@ -105,7 +104,6 @@ func (c cart) place(scene physics.Scene, ground fixed.Vec) {
 	hinge(chassis, torso, hundredths(-30, -115), -fixed.One, fixed.Half, 13)
 	hinge(torso, head, hundredths(-30, -182), -3*fixed.One/4, 3*fixed.One/4, 22)
 	hinge(torso, arm, hundredths(-30, -165), -5*fixed.Half, 5*fixed.Half, 28)
-	hinge(torso, legs, hundredths(-30, -115), -fixed.One, 0, 12)
 }
 
 // eject throws the driver out, limp.
@@ -116,9 +114,6 @@ func (c cart) eject() {
 		c.parts[part].Vel.Y -= fixed.One / 8
 		c.parts[part].Restitution = 2 * fixed.One / 5
 	}
-	// The driver kicks out of the sitting pose.
-	c.joint(legs).Limit.Upper = 3 * fixed.Half
-	c.parts[legs].Spin += fixed.Half
 	c.drive(0)
 }
 

@@ -41,7 +41,7 @@ var (
 	world = physics.New(physics.Config{
 		Gravity: fixed.V(0, gravity),
 		Level:   course.Parts(physics.Surface{Friction: 3 * fixed.Half, Layer: groundLayer}),
-		Shapes:  []physics.Shape{chassisShape, torsoShape, limbShape, seeSawShape},
+		Shapes:  []physics.Shape{chassisShape, torsoShape, armShape, seeSawShape},
 	})
 )
 

@@ -8,7 +8,8 @@ import { disc, INK, inFrameOf, label, line, polygon } from "./pen.js";
 /** By seat. */
 export const COLOURS = ["#f0483e", "#2f7df6", "#ffc531", "#a55eea", "#ff8a2b", "#19c9b0"];
 const SKIN = "#ffd2a8";
-const PARTS_PER_CART = 7;
+const TROUSERS = "#47568a";
+const PARTS_PER_CART = 6;
 
 /** @typedef {ReturnType<typeof cartOf>} Cart */
 
@@ -23,8 +24,8 @@ export function cartOf(state, seat) {
   joints.forEach((joint, i) => {
     if (joint.kind !== 0) parts[i + 1] = hang(parts[i + 1], parts[joint.a.index % PARTS_PER_CART], joint);
   });
-  const [chassis, rearWheel, frontWheel, torso, head, arm, legs] = parts;
-  return { chassis, wheels: [rearWheel, frontWheel], torso, head, arm, legs, racer: state.racers[seat], colour: COLOURS[seat] };
+  const [chassis, rearWheel, frontWheel, torso, head, arm] = parts;
+  return { chassis, wheels: [rearWheel, frontWheel], torso, head, arm, racer: state.racers[seat], colour: COLOURS[seat] };
 }
 
 /** @type {(point: Vec, angle: number) => Vec} */
@@ -88,8 +89,13 @@ function drawLimb(pen, colour, width, ...points) {
 }
 
 /** @type {(pen: Pen, cart: Cart) => void} */
-function drawDriver(pen, { torso, head, legs, racer, colour }) {
-  inFrameOf(pen, legs, () => drawLimb(pen, "#47568a", 0.22, [-0.28, 0], [0.1, -0.12], [0.45, 0], [0.56, -0.14]));
+function drawDriver(pen, { chassis, torso, head, racer, colour }) {
+  if (racer.tumbling > 0) {
+    const kick = 0.25 * Math.sin(racer.tumbling / 3);
+    for (const step of [kick, -kick]) inFrameOf(pen, torso, () => drawLimb(pen, TROUSERS, 0.2, [0, 0.3], [0.12 + step, 0.62], [step, 0.92]));
+  } else {
+    inFrameOf(pen, chassis, () => drawLimb(pen, TROUSERS, 0.22, [-0.3, -0.2], [0.1, -0.34], [0.45, -0.15]));
+  }
   inFrameOf(pen, torso, () => {
     drawLimb(pen, "#fff", 0.38, [0, -0.2], [0, 0.2]);
     line(pen, colour, 0.12, [-0.06, -0.28], [-0.06, 0.28]);
