@@ -87,6 +87,18 @@ func TestImportsPointOneWay(t *testing.T) {
 	}
 }
 
+// The NATS server starts a timer as soon as it is linked, and the timer allocates. A test that
+// counts allocations counts the whole process's, so it would fail now and then.
+func TestTestenvDoesNotLinkTheNATSServer(t *testing.T) {
+	for name, targets := range imports(t, nil, "-deps", "./internal/testenv/...") {
+		for _, to := range targets {
+			if under(to, "github.com/nats-io/nats-server") {
+				t.Errorf("the packages under internal/testenv link %s, which imports %s", name, to)
+			}
+		}
+	}
+}
+
 func TestTheEmbeddedEngineIsAllThatABrowserNeeds(t *testing.T) {
 	for name, targets := range imports(t, []string{"GOOS=wasip1", "GOARCH=wasm"}, "-tags", "tickyard_lab", "-deps", "./pkg/wasm", "./pkg/physics", "./pkg/level") {
 		if _, err := fs.Stat(engine, name); err != nil {

@@ -3,8 +3,6 @@ package testenv
 import (
 	"context"
 	"testing"
-
-	"github.com/tickyard/tickyard/internal/cli/embedded"
 )
 
 // A Cluster takes two seconds to form, so sets of servers that a test has done
@@ -21,15 +19,9 @@ var redisKinds = []struct {
 
 const maxIdle = 4
 
-// OnEachRedis runs a test on the embedded Redis, a real one, Sentinel and
+// OnEachRealRedis runs a test on a single Redis server, on Sentinel and on
 // Cluster. Each run has its servers to itself, with no keys and no scripts.
-func OnEachRedis(t *testing.T, test func(t *testing.T, url string)) {
-	t.Run("embedded", func(t *testing.T) {
-		url, stop, err := embedded.Redis()
-		check(t, err)
-		t.Cleanup(stop)
-		test(t, url)
-	})
+func OnEachRealRedis(t *testing.T, test func(t *testing.T, url string)) {
 	for _, kind := range redisKinds {
 		t.Run(kind.name, func(t *testing.T) {
 			set := &redisSet{}

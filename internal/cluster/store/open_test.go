@@ -49,7 +49,7 @@ func countInManySlots(t *testing.T, s *Store, want int) {
 
 func TestOpenRunsScriptsOnEachRedis(t *testing.T) {
 	for range 2 { // the second time, on servers that have been used
-		testenv.OnEachRedis(t, func(t *testing.T, url string) { countInManySlots(t, openOrFail(t, url), 1) })
+		onEachURL(t, func(t *testing.T, url string) { countInManySlots(t, openOrFail(t, url), 1) })
 	}
 }
 

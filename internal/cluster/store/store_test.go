@@ -10,6 +10,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/tickyard/tickyard/internal/cli/embedded"
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
@@ -24,9 +25,20 @@ type fixture struct {
 	t testing.TB
 }
 
-// onEachRedis runs a test on the embedded Redis, a real one, Sentinel and Cluster.
+// onEachURL runs a test on the embedded Redis, a real one, Sentinel and Cluster.
+func onEachURL(t *testing.T, test func(t *testing.T, url string)) {
+	t.Run("embedded", func(t *testing.T) {
+		url, stop, err := embedded.Redis()
+		ok(err)
+		t.Cleanup(stop)
+		test(t, url)
+	})
+	testenv.OnEachRealRedis(t, test)
+}
+
+// onEachRedis is onEachURL for a test that needs an open store.
 func onEachRedis(t *testing.T, test func(context.Context, *testing.T, fixture)) {
-	testenv.OnEachRedis(t, func(t *testing.T, url string) {
+	onEachURL(t, func(t *testing.T, url string) {
 		s := must(Open(t.Context(), url))
 		defer s.Close()
 		test(t.Context(), t, fixture{s, t})

@@ -94,8 +94,8 @@ func TestHotPathDoesNotAllocate(t *testing.T) {
 			c.send(0, c.message[:]) // junk
 		}
 	}
-	// The count is the whole process's, and the NATS server that testenv links allocates on a
-	// timer. That spoils some runs; an allocation of the loop's would spoil all.
+	// The count is the whole process's, and the runtime allocates when it starts a
+	// thread. That spoils some runs; an allocation of the loop's would spoil all.
 	var allocations []float64
 	for range 10 {
 		allocations = append(allocations, testing.AllocsPerRun(1, second))
