@@ -88,7 +88,7 @@ func BenchmarkHeap(b *testing.B) {
 }
 
 func BenchmarkArena(b *testing.B) {
-	w, d := physics.NewWorld(fixed.Vec{}, square(rough, 100)), newDice(3)
+	w, d := newWorld(fixed.Vec{}, square(rough, 100)), newDice(3)
 	bodies := make([]physics.Body, 64+2000)
 	for i := range bodies {
 		bodies[i] = physics.Body{Pos: d.vec(98), Radius: num(0.2), Sensor: true}
