@@ -5,7 +5,6 @@ package e2e
 import (
 	"fmt"
 	"maps"
-	"math"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -156,14 +155,4 @@ func (f figures) String() string {
 func (f figures) median(name string) float64 {
 	sorted := slices.Sorted(slices.Values(f[name]))
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-}
-
-// target reports a figure, and fails the benchmark if it is over a limit.
-func target(b *testing.B, name string, got, most float64) {
-	b.Helper()
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(got, strings.ReplaceAll(name, " ", "-"))
-	if got > most || math.IsNaN(got) {
-		b.Errorf("%s is %.3g, and the target is %.3g", name, got, most)
-	}
 }

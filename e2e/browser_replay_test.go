@@ -116,12 +116,15 @@ func TestBrowserReplaysAsTheServerWould(t *testing.T) {
 // the first half of a derby.
 func BenchmarkBrowserReplay(b *testing.B) {
 	b.Run("brawl", func(b *testing.B) { reportReplays(b, "TestBrowserReplaysAsTheServerWould") })
-	b.Run("derby", func(b *testing.B) { reportReplays(b, "TestDerbyReplaysInABrowserAsTheServerWould") })
+	b.Run("derby", func(b *testing.B) {
+		mean := reportReplays(b, "TestDerbyReplaysInABrowserAsTheServerWould")
+		target(b, "ms/18ticks", mean, 4)
+	})
 }
 
-// reportReplays runs a test that calls compareReplays. A browser needs a network namespace,
-// which only a test can have.
-func reportReplays(b *testing.B, test string) {
+// reportReplays runs a test that calls compareReplays, and returns Chromium's mean time in
+// milliseconds. A browser needs a network namespace, which only a test can have.
+func reportReplays(b *testing.B, test string) float64 {
 	var chromium, native, slowest, ticks float64
 	for b.Loop() {
 		output, err := exec.CommandContext(b.Context(), must(os.Executable()), "-test.v", "-test.run=^"+test+"$").CombinedOutput()
@@ -142,4 +145,5 @@ func reportReplays(b *testing.B, test string) {
 	b.ReportMetric(native/float64(b.N), "native-ms/18ticks")
 	b.ReportMetric(chromium/native, "x-native")
 	b.ReportMetric(ticks, "ticks/replay")
+	return chromium / float64(b.N)
 }
