@@ -80,6 +80,7 @@ func TestSolidsBecomeOutlines(t *testing.T) {
 		"a slope turned clockwise": {row("", "", 2|flipDiagonal|flipX), "ring [(0, 0) (0.5, 1) (0, 1)]"},
 		"shapes turned off":        {row("", property("solid", "bool", "false"), 2), ""},
 		"shapes with parallax":     {row(`parallaxx="0.5"`, "", 2), ""},
+		"solid with parallax":      {row(`parallaxx="0.5"`, isSolid, 2, 2|flipX), "ring [(0, 1) (1, 0.5) (2, 1)]"},
 		"lines in a row":           {row("", "", 3, 3|flipX, 3), "line [(0, 0.25) (3, 0.25)]"},
 		"a tall tile":              {row("", "", 4), "ring [(0, -1) (0.5, -1) (0.5, 1) (0, 1)]"},
 		"a tall tile on its side":  {row("", "", 4|flipDiagonal), "ring [(0, 0) (2, 0) (2, 0.5) (0, 0.5)]"},
