@@ -30,7 +30,8 @@ type Character struct {
 	// Drop makes it fall through the one-way platform that it stands on. A step clears it.
 	Drop bool
 
-	// OnGround says whether it ended the last step standing. If so, the next three say on what.
+	// OnGround says whether it ended the last step standing. If so, Ground, GroundTag and
+	// GroundNormal say on what.
 	OnGround     bool
 	present      bool
 	onOneWay     bool

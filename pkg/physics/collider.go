@@ -24,8 +24,8 @@ type collider struct {
 	order        uint32 // its place among all colliders, so that results do not depend on the broad phase
 	group, index int
 	tag          int
-	body         *Body   // nil in the level
-	joints       *joints // nil unless in a chain
+	body         *Body       // nil in the level
+	neighbours   *neighbours // nil unless in a chain
 
 	// These describe its movement.
 	mass         int64  // zero if nothing pushes it

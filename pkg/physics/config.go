@@ -51,7 +51,7 @@ func New(c Config) *World {
 	}
 	for i := range w.pieces {
 		piece := &w.pieces[i]
-		piece.form = int32(-1 - i)
+		piece.source = shapeSource(-1 - i)
 		e.pieces[i] = newLevelPiece(piece, c.Level[piece.index])
 	}
 	w.extension = e
@@ -77,16 +77,16 @@ func (w *World) engine(method string) *engine {
 
 // formOf returns the form whose bounds s is, or nil if s is a plain circle or box.
 func (e *engine) formOf(s *shape) *form {
-	if s.form <= 0 || int(s.form) > len(e.shapes) {
+	if s.source <= 0 || int(s.source) > len(e.shapes) {
 		return nil
 	}
-	return e.shapes[s.form-1].form
+	return e.shapes[s.source-1].form
 }
 
 // pieceOf returns the piece of the level that s is, or nil if s is a body.
 func (e *engine) pieceOf(s *shape) *levelPiece {
-	if s.form >= 0 {
+	if s.source >= 0 {
 		return nil
 	}
-	return &e.pieces[-1-s.form]
+	return &e.pieces[-1-s.source]
 }

@@ -70,7 +70,7 @@ func (f *fixture) computeManifold(m *manifold, g *fixture, normal, move vec) {
 
 // fixGhostNormal is [collider.fixGhostNormal] for a normal from a piece of the level toward f.
 func (f *fixture) fixGhostNormal(normal vec, piece *collider) (vec, bool) {
-	if piece.joints == nil {
+	if piece.neighbours == nil {
 		return normal, true
 	}
 	body := f.inner()

@@ -53,22 +53,22 @@ type jointState struct {
 	twist int64  // and to the turn
 }
 
-func (z *jointSolver) resetJoints() {
-	z.links, z.mechanisms = z.links[:0], z.mechanisms[:0]
-	z.members, z.memberLinks = z.members[:0], z.memberLinks[:0]
-	z.rewind(arenaMark{})
+func (s *jointSolver) resetJoints() {
+	s.links, s.mechanisms = s.links[:0], s.mechanisms[:0]
+	s.members, s.memberLinks = s.members[:0], s.memberLinks[:0]
+	s.rewind(arenaMark{})
 }
 
 // An arenaMark is how much of the memory for rows and matrices is in use.
 type arenaMark struct{ rows, entries, others, numbers int }
 
-func (z *jointSolver) mark() arenaMark {
-	return arenaMark{len(z.rows), len(z.entries), len(z.others), len(z.numbers)}
+func (s *jointSolver) mark() arenaMark {
+	return arenaMark{len(s.rows), len(s.entries), len(s.others), len(s.numbers)}
 }
 
 // rewind frees what was taken after a mark.
-func (z *jointSolver) rewind(m arenaMark) {
-	z.rows, z.entries, z.others, z.numbers = z.rows[:m.rows], z.entries[:m.entries], z.others[:m.others], z.numbers[:m.numbers]
+func (s *jointSolver) rewind(m arenaMark) {
+	s.rows, s.entries, s.others, s.numbers = s.rows[:m.rows], s.entries[:m.entries], s.others[:m.others], s.numbers[:m.numbers]
 }
 
 func (l *jointLink) end(a *collider) *linkEnd {

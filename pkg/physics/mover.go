@@ -133,13 +133,13 @@ func (m *mover) fly() {
 	m.setVel(m.vel().add(m.right.scale(speed - before)))
 }
 
-// A touch is the first thing that the body would meet in some direction.
-type touch struct {
+// A probeHit is the first thing that the body would meet in some direction.
+type probeHit struct {
 	castHit
 	distance int64
 }
 
-func (t *touch) id() BodyID {
+func (t *probeHit) id() BodyID {
 	if t.ref.Group == Level {
 		return BodyID{Group: Level}
 	}
@@ -147,26 +147,26 @@ func (t *touch) id() BodyID {
 }
 
 // probe visits all that the body would meet within a distance of a position, along a direction.
-func (m *mover) probe(from, dir vec, distance int64, visit func(touch)) {
+func (m *mover) probe(from, dir vec, distance int64, visit func(probeHit)) {
 	length := min(distance, int64(MaxCoord)) + 2*graze // A cast only counts what it goes into.
 	m.engine.cast(m.body, from, dir.scale(length), m.bodies[:], func(hit castHit) {
-		visit(touch{hit, mul(length, hit.time)})
+		visit(probeHit{hit, mul(length, hit.time)})
 	})
 }
 
 // clearance returns how much of a distance the body can go from a position.
 func (m *mover) clearance(from, dir vec, distance int64) int64 {
 	free := distance
-	m.probe(from, dir, distance, func(t touch) { free = min(free, t.distance) })
+	m.probe(from, dir, distance, func(t probeHit) { free = min(free, t.distance) })
 	return free
 }
 
 // obstacle returns the first thing in this tick's way that is too steep to walk on.
-func (m *mover) obstacle(forward vec, speed int64) (first touch, found bool) {
+func (m *mover) obstacle(forward vec, speed int64) (first probeHit, found bool) {
 	if speed == 0 {
-		return touch{}, false
+		return probeHit{}, false
 	}
-	m.probe(m.pos(), forward.facing(speed), abs(speed), func(t touch) {
+	m.probe(m.pos(), forward.facing(speed), abs(speed), func(t probeHit) {
 		if t.normal.dot(m.up) < m.slopeCosine && (!found || t.distance < first.distance) {
 			first, found = t, true
 		}
@@ -176,7 +176,7 @@ func (m *mover) obstacle(forward vec, speed int64) (first touch, found bool) {
 
 // stopAtSlope returns the speed that ends this tick at a steep slope, which the solver would let
 // the body slide up. Walls, and things that it can push, are left to the solver.
-func (m *mover) stopAtSlope(obstacle touch, speed int64) int64 {
+func (m *mover) stopAtSlope(obstacle probeHit, speed int64) int64 {
 	if obstacle.normal.dot(m.up) < wallCosine || m.isMovable(obstacle.id()) {
 		return speed
 	}
@@ -188,7 +188,7 @@ func (m *mover) stopAtSlope(obstacle touch, speed int64) int64 {
 
 // climb lifts the body to the top of an obstacle, and reports whether it could. It tries the way
 // up, across and down again, which must end on ground no more than StepHeight above its feet.
-func (m *mover) climb(obstacle touch, speed int64) bool {
+func (m *mover) climb(obstacle probeHit, speed int64) bool {
 	if m.StepHeight == 0 {
 		return false
 	}
@@ -211,10 +211,10 @@ func (m *mover) climb(obstacle touch, speed int64) bool {
 
 // findGround looks down from a position. It returns the ground and true if the body would come to
 // stand, and otherwise what it would meet first, if anything.
-func (m *mover) findGround(from vec, distance int64) (touch, bool) {
-	first, ground := touch{distance: unbounded}, touch{distance: 2 * unbounded}
+func (m *mover) findGround(from vec, distance int64) (probeHit, bool) {
+	first, ground := probeHit{distance: unbounded}, probeHit{distance: 2 * unbounded}
 	feet := from.dot(m.up) - m.height()
-	m.probe(from, m.up.neg(), distance, func(t touch) {
+	m.probe(from, m.up.neg(), distance, func(t probeHit) {
 		if t.distance < first.distance {
 			first = t
 		}
@@ -253,7 +253,7 @@ func (m *mover) afterStep() {
 }
 
 // land puts the body on the ground that it has found, unless it is on its way up past it.
-func (m *mover) land(ground touch) {
+func (m *mover) land(ground probeHit) {
 	m.Ground = ground.id()
 	groundVel := m.groundVelocity()
 	leaving := m.vel().sub(groundVel).dot(ground.normal)

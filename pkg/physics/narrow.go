@@ -67,7 +67,7 @@ func (s *solver) findTouches() {
 	s.expandPairs()
 	for i := range s.fixturePairs {
 		p := &s.fixturePairs[i]
-		near, ok := s.touch(p)
+		near, ok := s.measureTouch(p)
 		if !ok {
 			continue
 		}
@@ -86,7 +86,8 @@ func (s *solver) isSlowAndJoined(p *fixturePair) bool {
 	return joined && p.relativeMove().roughLength() <= 2*s.world.gravityLen+graze
 }
 
-func (s *solver) touch(p *fixturePair) (separation, bool) {
+// measureTouch returns how p's fixtures lie as the tick begins, and whether they touch.
+func (s *solver) measureTouch(p *fixturePair) (separation, bool) {
 	// Joints remember the load on a slow body, so a contact that bears it must not come and go.
 	within := slop
 	if s.isSlowAndJoined(p) {

@@ -2,6 +2,19 @@ package physics
 
 import "github.com/tickyard/tickyard/pkg/fixed"
 
+// The words for geometry:
+//
+//   - A Shape is an outline that a game gives to bodies. Its form is the checked data behind it.
+//   - A Part is what a game builds a level from. It is split into pieces, such as the segments of a
+//     chain. Its solid holds what the pieces cannot, such as a polygon's corners.
+//   - A shape is a circle or a box at a place in the world. Every body and piece has one, which is
+//     only its bounds if its outline is anything else.
+//   - A hull is a convex polygon or a capsule. A form has one or more.
+//   - A fixture is one convex thing that collides: a shape, with a hull if it needs one.
+//   - A lump is a simple part of a hull's area, and serves only to find a form's inertia.
+//
+// The stepper's solids are something else: the bodies that are not sensors.
+
 const (
 	// slop is the distance within which shapes touch, and the overlap that is
 	// left alone so that touching shapes do not tremble.
@@ -22,11 +35,14 @@ type shape struct {
 	half     vec // zero for a circle
 	radius   int64
 	isCircle bool
-
-	// form is for a world from New. If it is positive, the shape is only the bounds of that entry
-	// of Config.Shapes. If it is negative, the shape is that piece of the level. Both count from 1.
-	form int32
+	source   shapeSource
 }
+
+// A shapeSource tells a world from New where to find the true outline of a shape, which may be
+// only its bounds. It is zero for a body that is a plain circle or box. A positive one is an entry
+// of Config.Shapes, and a negative one is a piece of the level. Both count from 1, and they share
+// one number to keep a shape within 64 bytes.
+type shapeSource int32
 
 func (s *shape) setBody(b *Body) {
 	s.pos, s.isCircle = worldPos(b.Pos), b.Radius > 0
@@ -34,7 +50,7 @@ func (s *shape) setBody(b *Body) {
 		s.radius = min(max(int64(b.Radius), minHalf), maxHalf)
 		return
 	}
-	s.form = max(-int32(b.Radius), 0)
+	s.source = max(-shapeSource(b.Radius), 0)
 	s.axis = heading(b.Angle)
 	s.half.x = min(max(int64(b.Size.X)/2, minHalf), maxHalf)
 	s.half.y = min(max(int64(b.Size.Y)/2, minHalf), maxHalf)

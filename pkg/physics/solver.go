@@ -5,7 +5,7 @@ import "slices"
 // A solver steps a world from New. It follows the released solver's plan, and shares its broad
 // phase, contact rows, islands and resting. It adds fixtures, joints and characters, and differs
 // in how it starts contacts (seedContacts, recall), bounces (setBounce), and undoes overlaps
-// (touch, finishIsland).
+// (measureTouch, finishIsland).
 //
 // Like its stepper, it is only working memory.
 type solver struct {

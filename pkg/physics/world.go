@@ -97,7 +97,7 @@ func (s Surface) Chain(points ...fixed.Vec) Part {
 		}
 		span := to.sub(from)
 		axis := span.direction()
-		// A little extra length keeps rounding from opening the joints.
+		// A little extra length keeps rounding from opening the seams.
 		half := span.dot(axis) / 2
 		half += 8 + half>>(ratioBits-3)
 		part.pieces = append(part.pieces, s.piece(shape{pos: from.add(to).shiftRound(1), axis: axis, half: vec{x: half}}))
@@ -133,38 +133,38 @@ func (s Surface) piece(outline shape) collider {
 
 func levelSize(half fixed.Num) int64 { return int64(half.Clamp(0, MaxCoord)) }
 
-// joints are the directions in which a chain goes on from the start and from
+// neighbours are the directions in which a chain goes on from the start and from
 // the end of a segment. They are zero where it stops.
-type joints [2]vec
+type neighbours [2]vec
 
 func join(before, after *collider) {
 	for _, piece := range []*collider{before, after} {
-		if piece.joints == nil {
-			piece.joints = new(joints)
+		if piece.neighbours == nil {
+			piece.neighbours = new(neighbours)
 		}
 	}
-	before.joints[1], after.joints[0] = after.axis, before.axis.neg()
+	before.neighbours[1], after.neighbours[0] = after.axis, before.axis.neg()
 }
 
 // fixGhostNormal corrects a normal from the level piece a toward a body. A normal from the end
-// of a segment, where the next segment continues, would catch the body on the joint. The method
+// of a segment, where the next segment continues, would catch the body on the seam. The method
 // reports false if the contact should be left to the next segment.
 func (a *collider) fixGhostNormal(normal vec, body *shape) (vec, bool) {
 	const (
 		tolerance = ratioOne >> 10
 		gentle    = ratioOne * 7 / 8 // the cosine of about 30°
 	)
-	if a.joints == nil {
+	if a.neighbours == nil {
 		return normal, true
 	}
-	along, next := normal.dot(a.axis), a.joints[0]
+	along, next := normal.dot(a.axis), a.neighbours[0]
 	if along > 0 {
-		next = a.joints[1]
+		next = a.neighbours[1]
 	}
 	if abs(along) <= tolerance || normal.dot(next) <= tolerance {
 		return normal, true
 	}
-	// A box that lies across a gentle joint, or swings a corner over it, needs
+	// A box that lies across a gentle seam, or swings a corner over it, needs
 	// the support of both segments.
 	up := a.axis.perp()
 	ok := !body.isCircle && max(abs(normal.dot(up)), abs(next.dot(a.axis))) >= gentle
