@@ -232,6 +232,12 @@ func (j *Joint) Torque() fixed.Num {
 	return saturate(abs(shiftRound(torque, lengthBits)))
 }
 
+func (j *Joint) breakIfOverloaded() {
+	if j.BreakForce > 0 && j.Force() > j.BreakForce || j.BreakTorque > 0 && j.Torque() > j.BreakTorque {
+		j.Broken = true
+	}
+}
+
 func (j *Joint) check(bodies *Groups) error {
 	switch {
 	case !j.Present():

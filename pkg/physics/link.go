@@ -289,8 +289,7 @@ func (s *solver) storeJoints() {
 			}
 		}
 		for _, l := range m.links {
-			j := l.joint
-			j.Broken = j.BreakForce > 0 && j.Force() > j.BreakForce || j.BreakTorque > 0 && j.Torque() > j.BreakTorque
+			l.joint.breakIfOverloaded()
 		}
 	}
 }

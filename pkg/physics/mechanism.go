@@ -24,6 +24,7 @@ type mechanism struct {
 	links       []*jointLink
 	lightest    int64 // the least mass, which is the unit of the rows' impulses
 	prepared    bool
+	startsApart bool  // A joint is apart as the tick begins, as when the game has shortened a rope.
 	disturbance int64 // the impulses that its bodies have had since its joints were last satisfied
 	rows        []jointRow
 	weakMotors  int
@@ -67,6 +68,11 @@ func (s *solver) prepareMechanism(m *mechanism) {
 		if c.slot != slotSway {
 			r.store = &c.link.joint.impulses[c.slot]
 			r.impulse = clamp(m.fromMomentum(r, *r.store), r.maxImpulse)
+		}
+		gap := abs(c.gap())
+		m.startsApart = m.startsApart || gap > jointSlop
+		if gap > minStrainGap {
+			r.impulse = 0 // What was kept may include a strain, which was never applied.
 		}
 		if c.isPositional() {
 			r.limitStretch()

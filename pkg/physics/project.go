@@ -46,11 +46,15 @@ func (s *solver) hold(a *collider) {
 func (s *solver) rejoin() (moved bool) {
 	for i := range s.mechanisms {
 		m := &s.mechanisms[i]
-		if m.prepared && slices.ContainsFunc(m.bodies, func(a *collider) bool { return s.state(a).held }) {
+		if m.prepared && s.isHeld(m) {
 			moved = s.project(m) || moved
 		}
 	}
 	return moved
+}
+
+func (s *solver) isHeld(m *mechanism) bool {
+	return slices.ContainsFunc(m.bodies, func(a *collider) bool { return s.state(a).held })
 }
 
 // project is Newton's method. Where the joints cannot all be met, a step may make things worse,
@@ -78,6 +82,9 @@ func (s *solver) project(m *mechanism) bool {
 	}
 	for _, a := range m.bodies {
 		s.growBounds(a)
+	}
+	if m.startsApart {
+		s.stopAtWalls(m)
 	}
 	return true
 }

@@ -104,6 +104,7 @@ func (s *solver) advance(wantReports bool) {
 	for tries := 0; tries < maxRejoins && s.rejoin(); tries++ {
 		s.preventTunnelling()
 	}
+	s.storeStrains()
 	s.store()
 	if wantReports {
 		s.queueReports()
