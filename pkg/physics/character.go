@@ -7,10 +7,13 @@ import (
 )
 
 // Character makes a body walk, in a game seen from the side. It is a plain value in a game's
-// state. In each tick, set Speed and call [World.StepScene]. To jump, give the body an upward Vel.
+// state. In each tick, set Speed and call [World.StepScene].
 //
 // The body stays an ordinary one: it pushes crates, weighs on a see-saw, and is reported in
-// contacts. It has no friction, and it does not slide down a slope that it can stand on.
+// contacts. It does not rub on walls, and does not slide down a slope that it can stand on. Its
+// feet push back on ground that can move. A step keeps the body Upright.
+//
+// To respawn a character, call [Body.Teleport] or assign a fresh body.
 //
 // The zero Character is absent, and one whose body is absent does nothing.
 type Character struct {
@@ -27,6 +30,10 @@ type Character struct {
 	StepHeight   fixed.Num // the highest step that it walks up
 	SnapDistance fixed.Num // how far the ground may fall away in a tick before it leaves the ground
 
+	// Jump, if it is above zero, is the speed to leap at against gravity, in units a tick. It adds
+	// to the speed at which a slope or a lift is raising the body. It works in the air too, so
+	// check OnGround unless you want a double jump. A step clears it.
+	Jump fixed.Num
 	// Drop makes it fall through the one-way platform that it stands on. A step clears it.
 	Drop bool
 
@@ -35,14 +42,17 @@ type Character struct {
 	OnGround     bool
 	present      bool
 	onOneWay     bool
-	Ground       BodyID
+	Ground       BodyID    // Its Group is NoGroup in the air.
 	GroundTag    int32     // the [Surface.Tag], if Ground is the level
 	GroundNormal fixed.Vec // of length One
 
-	lastVel fixed.Vec // the body's, after the last step
-	carried fixed.Vec // the velocity of the ground that it last stood on
-	slide   int8      // the way that steep ground under it falls: -1, 1, or 0 if there is none
-	lifted  bool      // It has climbed a step in this tick, so gravity must not pull it back.
+	lastVel   fixed.Vec // the body's, after the last step
+	carrier   BodyID    // the ground that it last stood on
+	carried   fixed.Vec // the velocity that it has from that ground
+	pace      fixed.Num // how fast it walks in this tick, relative to the ground
+	teleports uint8     // the body's, after the last step
+	slide     int8      // the way that steep ground under it falls: -1, 1, or 0 if there is none
+	lifted    bool      // It has climbed a step in this tick, so gravity must not pull it back.
 }
 
 // Character returns a character for one of the scene's bodies, and makes the body upright.
@@ -53,7 +63,8 @@ func (s Scene) Character(b *Body) Character {
 	}
 	b.Upright = true
 	return Character{
-		Body: s.ID(b), present: true,
+		Body: s.ID(b), present: true, teleports: b.Teleports,
+		Ground: BodyID{Group: NoGroup}, carrier: BodyID{Group: NoGroup},
 		Acceleration: MaxSpeed, AirAcceleration: MaxSpeed,
 		MaxSlope: fixed.Pi * 50 / 180, StepHeight: fixed.One * 3 / 10, SnapDistance: fixed.One * 3 / 10,
 	}
@@ -67,8 +78,6 @@ func (c *Character) check(bodies *Groups) error {
 		}
 	case b == nil:
 		return c.Body.missing("its Body")
-	case b.Present() && !b.Upright:
-		return errors.New("its body is not Upright")
 	case c.MaxSlope < 0 || c.MaxSlope >= fixed.Pi/2:
 		return errors.New("its MaxSlope is " + c.MaxSlope.String() + ", and must be in radians, from 0 to below Pi/2")
 	case min(c.Acceleration, c.AirAcceleration, c.StepHeight, c.SnapDistance) < 0:
@@ -77,25 +86,17 @@ func (c *Character) check(bodies *Groups) error {
 	return nil
 }
 
-// loadCharacters takes from each character's collider what would make it slide.
-func (s *solver) loadCharacters(characters []Character) {
-	for i := range characters {
-		c := &characters[i]
-		a := s.find(c.Body)
-		if !c.present || a == nil {
-			continue
-		}
-		a.friction = 0
-		if !a.falls || !c.OnGround {
-			continue
-		}
-		pull := s.world.gravity
-		if !c.lifted {
-			downhill := widen(c.GroundNormal).direction().perp()
-			pull = downhill.scale(pull.dot(downhill))
-		}
-		a.move = a.move.sub(pull)
-		a.vel = vec{a.move.x << speedShift, a.move.y << speedShift}
-		a.before = a.motion
-	}
+func (c *Character) leaveGround() {
+	c.OnGround = false
+	c.Ground, c.GroundTag, c.GroundNormal = BodyID{Group: NoGroup}, 0, fixed.Vec{}
 }
+
+// forgetPlace drops all that c knows of where its body was.
+func (c *Character) forgetPlace() {
+	c.leaveGround()
+	c.carrier, c.carried, c.slide = BodyID{Group: NoGroup}, fixed.Vec{}, 0
+}
+
+// slopeCosine returns the least that the normal of walkable ground rises by. The allowance lets
+// the character stand on a slope of exactly MaxSlope, despite rounding.
+func (c *Character) slopeCosine() int64 { return heading(c.MaxSlope).x - ratioOne>>12 }

@@ -249,7 +249,6 @@ func TestCharacterWalksWhenYPointsDown(t *testing.T) {
 func TestDegenerateCharactersAreRefused(t *testing.T) {
 	for want, spoil := range map[string]func(w walker){
 		"does not have":   func(w walker) { w.characters[0].Body.Index = 3 },
-		"not Upright":     func(w walker) { w.body.Upright = false },
 		"radians":         func(w walker) { w.MaxSlope = 45 * fixed.One },
 		"negative":        func(w walker) { w.StepHeight = -1 },
 		"Scene.Character": func(w walker) { *w.Character = physics.Character{MaxSlope: fixed.One} },
@@ -258,5 +257,115 @@ func TestDegenerateCharactersAreRefused(t *testing.T) {
 		w := newRig(gravity).addWalker("box", 0, 0)
 		spoil(w)
 		mentions(t, panicOf(w.step), want)
+	}
+}
+
+func TestWedgedCharacterStandsAndJumps(t *testing.T) {
+	for name, level := range map[string][]physics.Part{
+		"a V":              parts(rough.Chain(vec(-3, 0.2), at(0, -5), vec(3, 0.2))),
+		"a narrow V":       parts(rough.Chain(at(-1, 1), at(0, -5), at(1, 1))),
+		"a wall and slope": parts(rough.Chain(at(-1, 9), at(-1, -5), vec(2, 0.2))),
+		"two boulders":     parts(rough.Circle(vec(-2.1, -2), num(2)), rough.Circle(vec(2.1, -2), num(2))),
+	} {
+		eachWalker(t, name, level, func(t *testing.T, w walker) {
+			w.settle(t, 200)
+			bottom := w.feet().Float()
+			for _, speed := range []float64{0.1, -0.1, 0} {
+				w.walk(t, speed, 20)
+			}
+			near(t, "the height after pushing at both sides", w.feet(), bottom, 0.02)
+			w.Jump = num(0.25)
+			w.run(25)
+			near(t, "the height of a jump", w.feet(), bottom+3, 0.05)
+		})
+	}
+}
+
+func TestCharacterDropsThroughAOneWaySlope(t *testing.T) {
+	for _, rise := range []float64{0.5, 1, 1.15} {
+		slope := physics.Surface{OneWay: at(0, 1)}.Chain(vec(-9, -1-9*rise), vec(9, -1+9*rise))
+		for _, speed := range []float64{0, 0.2, -0.2} {
+			eachWalker(t, fmt.Sprint("rising ", rise, " at ", speed), parts(slope), func(t *testing.T, w walker) {
+				w.run(30)
+				w.walk(t, speed, 5)
+				w.Drop = true
+				expect.Equal(t, "the ticks in the air", w.airTime(30), 30)
+				atMost(t, "the height above the slope", w.feet().Float()+1-w.body.Pos.X.Float()*rise, -2)
+			})
+		}
+	}
+}
+
+// airTime steps until the character is on the ground, and returns for how many ticks it was not.
+func (w walker) airTime(limit int) int {
+	for tick := range limit {
+		w.step()
+		if w.OnGround {
+			return tick
+		}
+	}
+	return limit
+}
+
+func TestJumpIsRelativeToTheGround(t *testing.T) {
+	for _, rise := range []float64{0, 0.15, -0.15} {
+		eachWalker(t, fmt.Sprint("a lift rising at ", rise), nil, func(t *testing.T, w walker) {
+			platform := w.addShape(lift, 0, -0.2)
+			platform.Immovable = true
+			w.run(10)
+			platform.Vel.Y = num(rise)
+			w.run(10)
+			w.Jump = num(0.2)
+			near(t, "the ticks in the air", fixed.Int(w.airTime(100)), 38, 1)
+		})
+	}
+	for _, speed := range []float64{0.1, 0.3, -0.3} {
+		eachWalker(t, fmt.Sprint("a slope at ", speed), parts(rough.Chain(at(-60, -61), at(60, 59))), func(t *testing.T, w walker) {
+			w.run(30)
+			w.walk(t, speed, 10)
+			w.Jump = num(0.2)
+			w.step()
+			near(t, "the upward speed", w.body.Vel.Y, 0.19+max(speed, 0)*math.Sqrt(0.5), 0.002)
+			expect.Equal(t, "on the ground ten ticks later", w.airTime(10) < 10, false)
+		})
+	}
+}
+
+func TestJumpOpposesGravityAndWorksInTheAir(t *testing.T) {
+	w := newRig(gravity.Neg(), rough.Chain(at(-5, 0), at(5, 0))).addWalker("capsule", 0, -1.6)
+	w.run(2)
+	for _, name := range []string{"the first jump", "the second jump"} {
+		w.Jump = num(0.2)
+		w.step()
+		near(t, name, w.body.Vel.Y, -0.19, 0.001)
+		expect.Equal(t, "Jump after a step", w.Jump, 0)
+		w.run(25)
+	}
+}
+
+func TestRespawnedCharacterForgetsItsPlatform(t *testing.T) {
+	for name, respawn := range map[string]func(w walker){
+		"teleported": func(w walker) {
+			w.body.Teleport(at(-20, 10))
+			w.body.Vel = fixed.Vec{}
+		},
+		"a fresh body": func(w walker) { *w.body = crate(-20, 10, 0.8, 1.6) },
+		"absent for a tick": func(w walker) {
+			*w.body = physics.Body{}
+			w.step()
+			*w.body = physics.Body{Pos: at(-20, 10), Radius: fixed.Half, Upright: true}
+		},
+	} {
+		eachWalker(t, name, nil, func(t *testing.T, w walker) {
+			platform := w.add(crate(0, -0.3, 4, 0.5))
+			platform.Immovable, platform.Vel.X = true, num(0.1)
+			w.run(10)
+			respawn(w)
+			w.run(30)
+			near(t, "X", w.body.Pos.X, -20, 0)
+			expect.Equal(t, "Upright", w.body.Upright, true)
+			expect.Equal(t, "the ground in the air", w.Ground, physics.BodyID{Group: physics.NoGroup})
+			expect.Equal(t, "the ground's body", w.scene().Body(w.Ground), nil)
+		})
 	}
 }

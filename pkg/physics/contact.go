@@ -32,7 +32,7 @@ type row struct {
 	leverA, leverB int64 // the rim speed that goes with a speed along the row
 	response       int64 // the speed that an impulse adds along the row
 	inverse        int64 // 1 / response
-	target         int64 // the least speed allowed
+	target         int64 // the least speed allowed; for friction, the speed that it drives toward
 	impulse        int64
 }
 

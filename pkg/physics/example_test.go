@@ -153,7 +153,7 @@ func ExampleCharacter() {
 		walker.Speed = fixed.One / 10
 		if tick == 90 && walker.OnGround {
 			fmt.Printf("jumps from y = %.1f\n", body.Pos.Y.Float())
-			body.Vel.Y = fixed.One / 5
+			walker.Jump = fixed.One / 5
 		}
 		hill.StepScene(nil, scene)
 	}

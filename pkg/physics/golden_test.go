@@ -55,7 +55,9 @@ func walkers() *rig {
 	r := newRig(gravity, append(ramp(30), rough.Box(at(-3, 0), num(2), num(0.5)), physics.Surface{OneWay: at(0, 1)}.Chain(at(-12, 1), at(-8, 1)))...)
 	r.addWalker("box", 0, 1).Speed = num(0.04)
 	r.addWalker("capsule", -1, 3).Speed = num(-0.05)
-	r.addWalker("capsule", -10, 0).body.Vel.Y = num(0.2)
+	r.addWalker("capsule", -10, 0).Jump = num(0.2)
+	r.addWalker("capsule", -30, 0.2).Speed = num(0.02)
+	r.add(crate(-29, 0.1, 4, 0.2))
 	r.addWalker("box", -20, 2.2)
 	platform := r.addShape(lift, -20, 2)
 	platform.Immovable, platform.Vel = true, vec(0.01, 0.02)
@@ -102,7 +104,7 @@ func TestGoldenHashesOfNew(t *testing.T) {
 		{"bridge", loadedBridge(10), 0x86a3fc3e188f8a2b},
 		{"taut beads", hangingBeads(10, 100), 0x6d8ae168a84db22c},
 		{"pyramid", pyramid(5), 0xd183ea37bcde9471},
-		{"characters", walkers(), 0x6735cbbdd5682223},
+		{"characters", walkers(), 0x38b166c2fbf9b1d9},
 	} {
 		if got := tc.rig.hash(200); got != tc.want {
 			t.Errorf("%s: got %#x, want %#x", tc.name, got, tc.want)

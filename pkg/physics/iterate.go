@@ -97,6 +97,7 @@ func (s *solver) solveMoves(round int8) {
 		for _, c := range is.contacts {
 			if c.shareA|c.shareB == 0 {
 				c.prepare()
+				s.addTraction(c)
 				c.rows[0].target = min(c.rows[0].target, pushOutLimit)
 				c.rows[1].target = min(c.rows[1].target, pushOutLimit)
 				*extend(&is.fresh) = c

@@ -33,32 +33,71 @@ func (e *engine) mover(c *Character, bodies *Groups) (mover, bool) {
 	}
 	b := bodies.at(c.Body)
 	if !b.Present() || b.Immovable || b.Sensor {
-		c.OnGround = false
+		c.forgetPlace()
+		c.Jump, c.Drop = 0, false
 		return mover{}, false
 	}
+	return mover{c, e, b, bodies, e.up, e.right(), c.slopeCosine()}, true
+}
+
+// right returns the direction that a positive Speed walks in, on level ground.
+func (e *engine) right() vec {
 	right := e.up.perp()
 	if right.x < 0 || right.x == 0 && right.y < 0 {
-		right = right.neg()
+		return right.neg()
 	}
-	// The allowance lets it stand on a slope of exactly MaxSlope, despite rounding.
-	return mover{c, e, b, bodies, e.up, right, heading(c.MaxSlope).x - ratioOne>>12}, true
+	return right
 }
 
 func (m *mover) beforeStep() {
-	m.lifted = false
-	if m.OnGround && m.Drop && m.onOneWay {
-		m.place(m.pos().sub(m.up.scale(oneWayDepth + 2*footing)))
-		m.OnGround = false
+	if !m.body.Upright || m.body.Teleports != m.teleports {
+		m.forgetPlace() // The game has respawned it.
 	}
-	m.Drop = false
+	m.body.Upright = true
+	m.teleports = m.body.Teleports
+	m.lifted = false
 	if widen(m.body.Vel).sub(widen(m.lastVel)).dot(m.up) > slop {
 		m.OnGround = false // The game has thrown it upward.
 	}
-	if m.OnGround {
+	switch {
+	case m.OnGround && m.Drop && m.onOneWay:
+		m.drop()
+	case m.Jump > 0:
+		m.jump()
+	case m.OnGround:
 		m.walk()
-	} else {
+	default:
 		m.fly()
 	}
+	m.Jump, m.Drop = 0, false
+}
+
+// drop puts the body so deep into its one-way platform that it passes through.
+func (m *mover) drop() {
+	normal := widen(m.GroundNormal).direction()
+	m.place(m.pos().sub(normal.scale(oneWayDepth + 2*footing)))
+	m.OnGround = false
+	m.fly()
+	// Running on down a slope would bring it out on top again.
+	if leaving := m.vel().sub(m.groundVelocity()).dot(normal); leaving > 0 {
+		m.setVel(m.vel().sub(m.up.scale(ratio(leaving, max(normal.dot(m.up), oneWayCosine)))))
+	}
+}
+
+func (m *mover) jump() {
+	rising, speed := m.vel().dot(m.up), int64(min(m.Jump, MaxSpeed))
+	change := max(speed-rising, 0)
+	if m.OnGround {
+		m.carried = m.carriedVelocity().narrow()
+		change = speed + max(widen(m.carried).dot(m.up)-rising, 0)
+	}
+	if m.OnGround && m.bodies.isMovable(m.Ground) {
+		// Light ground is most likely held up by something else. The whole impulse would shoot it away.
+		m.pushGround(m.up.scale(-change), min(int64(m.body.mass()), m.groundMass(m.up)))
+	}
+	m.setVel(m.vel().add(m.up.scale(change)))
+	m.OnGround = false
+	m.fly()
 }
 
 func (m *mover) pos() vec { return worldPos(m.body.Pos) }
@@ -80,9 +119,31 @@ func (m *mover) groundVelocity() vec {
 	if ground == nil || !ground.Present() {
 		return vec{}
 	}
-	feet := m.pos().sub(m.up.scale(m.height()))
-	return limitSpeed(widen(m.engine.world.VelocityAt(ground, feet.narrow())))
+	return limitSpeed(widen(m.engine.world.VelocityAt(ground, m.feet().narrow())))
 }
+
+// carriedVelocity returns the velocity that the body has from the ground. A light body underfoot
+// may be moving much faster than it has made the character move, and the excess does not count.
+func (m *mover) carriedVelocity() vec {
+	ground := m.groundVelocity()
+	if !m.bodies.isMovable(m.Ground) {
+		return ground
+	}
+	gained := m.vel().sub(m.forward().scale(int64(m.pace)))
+	shared := func(dir vec) vec {
+		limit := ground.dot(dir)
+		return dir.scale(min(max(gained.dot(dir), min(limit, 0)), max(limit, 0)))
+	}
+	return shared(m.right).add(shared(m.up))
+}
+
+// forward returns the direction along the ground that a positive Speed walks in.
+func (m *mover) forward() vec {
+	along := widen(m.GroundNormal).direction().perp()
+	return along.facing(along.dot(m.right))
+}
+
+func (m *mover) feet() vec { return m.pos().sub(m.up.scale(m.height())) }
 
 // height returns how far the body's Pos is above its lowest point.
 func (m *mover) height() int64 {
@@ -97,28 +158,23 @@ func (m *mover) height() int64 {
 	return height
 }
 
-func (m *mover) isMovable(id BodyID) bool {
-	b := m.bodies.at(id)
-	return b != nil && !b.Immovable
-}
-
 func (m *mover) walk() {
-	normal := widen(m.GroundNormal).direction()
-	forward := normal.perp().facing(normal.perp().dot(m.right))
+	forward := m.forward()
 	speed := m.accelerate(m.vel().sub(widen(m.carried)).dot(forward), m.Acceleration)
 	ground := m.groundVelocity()
-	m.carried = ground.narrow()
-	if m.isMovable(m.Ground) {
-		// The solver shares the motion along the normal, by the two masses.
-		ground = forward.scale(ground.dot(forward)).add(normal.scale(m.vel().dot(normal)))
-	}
 	if obstacle, ok := m.obstacle(forward, speed); ok {
 		if m.climb(obstacle, speed) {
 			forward = m.right
 		} else {
-			speed = m.stopAtSlope(obstacle, speed)
+			speed = m.stopShort(obstacle, speed)
 		}
 	}
+	m.pace = saturate(speed)
+	if m.bodies.isMovable(m.Ground) {
+		m.pushOff(forward, speed-m.vel().sub(ground).dot(forward))
+		return
+	}
+	m.carried = ground.narrow()
 	m.setVel(ground.add(forward.scale(speed)))
 }
 
@@ -128,8 +184,9 @@ func (m *mover) fly() {
 	if (speed-before)*int64(m.slide) < 0 {
 		speed = before // It cannot push against a slope that it is sliding down.
 	} else if obstacle, ok := m.obstacle(m.right, speed); ok && m.slide == 0 {
-		speed = m.stopAtSlope(obstacle, speed)
+		speed = m.stopShort(obstacle, speed)
 	}
+	m.pace = saturate(speed)
 	m.setVel(m.vel().add(m.right.scale(speed - before)))
 }
 
@@ -174,10 +231,14 @@ func (m *mover) obstacle(forward vec, speed int64) (first probeHit, found bool) 
 	return first, found
 }
 
-// stopAtSlope returns the speed that ends this tick at a steep slope, which the solver would let
-// the body slide up. Walls, and things that it can push, are left to the solver.
-func (m *mover) stopAtSlope(obstacle probeHit, speed int64) int64 {
-	if obstacle.normal.dot(m.up) < wallCosine || m.isMovable(obstacle.id()) {
+// stopShort returns the speed that ends this tick at an obstacle, if the body must not press on it.
+// That is a steep slope, which the solver would let the body slide up, or a part of the vehicle
+// that it rides. Other walls, and things that it can push, are left to the solver.
+func (m *mover) stopShort(obstacle probeHit, speed int64) int64 {
+	movable := m.bodies.isMovable(obstacle.id())
+	isSlope := !movable && obstacle.normal.dot(m.up) >= wallCosine
+	isOwnVehicle := movable && obstacle.id() == m.carrier
+	if !isSlope && !isOwnVehicle {
 		return speed
 	}
 	if obstacle.distance <= slop {
@@ -237,38 +298,67 @@ func (m *mover) afterStep() {
 		reach = max(reach, int64(m.SnapDistance))
 	}
 	ground, standing := m.findGround(m.pos(), reach)
+	if !standing {
+		if face, wedged := m.findWedge(); wedged {
+			ground, standing = face, true
+		}
+	}
 	m.slide = 0
 	if standing {
 		m.land(ground)
 	} else {
 		m.OnGround = false
-		if ground.distance <= footing && !m.isMovable(ground.id()) {
+		if ground.distance <= footing && !m.bodies.isMovable(ground.id()) {
 			m.slide = int8(withSign(1, ground.normal.dot(m.right)))
 		}
 	}
 	if !m.OnGround {
-		m.Ground, m.GroundTag, m.GroundNormal = BodyID{}, 0, fixed.Vec{}
+		m.leaveGround()
 	}
 	m.lastVel = m.body.Vel
+}
+
+// findWedge reports whether the body is caught between two steep faces that close in below it.
+// They hold it up as level ground would, so it returns the less steep one as level ground.
+func (m *mover) findWedge() (probeHit, bool) {
+	face, ok := m.obstacle(m.right, footing)
+	if !ok {
+		return probeHit{}, false
+	}
+	other, ok := m.obstacle(m.right, -footing)
+	if !ok {
+		return probeHit{}, false
+	}
+	if other.normal.dot(m.up) > face.normal.dot(m.up) {
+		face, other = other, face
+	}
+	if face.normal.add(other.normal).dot(m.up) < wallCosine {
+		return probeHit{}, false
+	}
+	face.normal, face.distance = m.up, 0
+	return face, true
 }
 
 // land puts the body on the ground that it has found, unless it is on its way up past it.
 func (m *mover) land(ground probeHit) {
 	m.Ground = ground.id()
-	groundVel := m.groundVelocity()
-	leaving := m.vel().sub(groundVel).dot(ground.normal)
+	leaving := m.vel().sub(m.groundVelocity()).dot(ground.normal)
 	if !m.OnGround && leaving > m.engine.world.gravityLen {
 		return
 	}
 	if ground.distance > slop {
 		m.place(m.pos().sub(m.up.scale(ground.distance)))
 	}
-	if leaving > slop {
+	switch {
+	case leaving <= slop:
+	case m.bodies.isMovable(m.Ground):
+		m.pushOff(ground.normal, -leaving)
+	default:
 		m.setVel(m.vel().sub(ground.normal.scale(leaving)))
 	}
 	m.OnGround = true
 	m.GroundTag = int32(ground.ref.Tag)
 	m.GroundNormal = ground.normal.shiftRound(ratioBits - lengthBits).narrow()
 	m.onOneWay = ground.oneWay
-	m.carried = groundVel.narrow()
+	m.carrier, m.carried = m.Ground, m.carriedVelocity().narrow()
 }

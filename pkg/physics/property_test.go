@@ -185,6 +185,7 @@ func TestAnyNumbersGiveAnErrorOrAStepWithinTheLimits(t *testing.T) {
 		}
 		c := r.scene().Character(&r.bodies[5])
 		c.Speed, c.StepHeight, c.SnapDistance = d.anyNum(), d.anyNum().Abs(), d.anyNum().Abs()
+		c.Jump = d.anyNum()
 		r.characters = append(r.characters, c)
 		r.Cast(&r.bodies[1], d.anyVec(), r.bodies)
 		r.Ray(d.anyVec(), d.anyVec(), 0, r.bodies)

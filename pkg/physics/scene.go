@@ -26,9 +26,12 @@ type Scene struct {
 
 // BodyID is a body's place in a [Scene]. Unlike a pointer, it can be kept in a game's state.
 type BodyID struct {
-	Group int16 // which of the scene's groups holds the body, or Level
+	Group int16 // which of the scene's groups holds the body, or Level, or NoGroup
 	Index uint16
 }
+
+// NoGroup is the Group of a [BodyID] that names nothing, such as the Ground of a character in the air.
+const NoGroup = -2
 
 // ID returns the place of a body, or that of the level for nil. It panics if the body is not
 // in the scene.
@@ -54,6 +57,12 @@ func (g *Groups) at(id BodyID) *Body {
 		return nil
 	}
 	return &g[id.Group][id.Index]
+}
+
+// isMovable reports whether a place holds a body that a push would move.
+func (g *Groups) isMovable(id BodyID) bool {
+	b := g.at(id)
+	return b != nil && b.Present() && !b.Immovable && !b.Sensor
 }
 
 func (id BodyID) missing(field string) error {
@@ -93,7 +102,7 @@ func (w *World) StepScene(report func(Contact), scene Scene) {
 	base.load(scene.Bodies[:])
 	s := base.solverFor(e)
 	s.loadFixtures()
-	s.loadCharacters(scene.Characters)
+	s.loadCharacters(scene.Characters, &scene.Bodies)
 	s.loadJoints(scene.Joints)
 	s.advance(report != nil)
 	clear(s.links) // This lets go of the game's state.

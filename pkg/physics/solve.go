@@ -36,7 +36,7 @@ func (c *contact) solve() (change int64) {
 	if c.friction != 0 {
 		across := c.normal.perp()
 		grip := (p.impulse + q.impulse) * c.friction >> lengthBits
-		want := c.frictionRow.impulse - mul(c.frictionRow.speed(across, a, b), c.frictionRow.inverse)
+		want := c.frictionRow.impulse + mul(c.frictionRow.target-c.frictionRow.speed(across, a, b), c.frictionRow.inverse)
 		change = c.setImpulse(&c.frictionRow, across, clamp(want, grip))
 	}
 	lackP := p.target - p.speed(c.normal, a, b)

@@ -29,6 +29,7 @@ type bodyState struct {
 	form     *form // nil for a plain circle or box
 	fixtures []fixture
 	visit    int32 // the last island.number that listed it
+	traction traction
 	seedState
 	jointState
 }
