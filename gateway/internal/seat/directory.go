@@ -138,3 +138,14 @@ func (d *directory) unseat(ctx context.Context, claim token.Seat) {
 	}
 	_ = d.Store.Players.Unseat(ctx, claim.Room, claim.Player, cluster.TicketID(claim.Ticket))
 }
+
+// reseat does not wait. If it fails, the player plays on, and only cannot come back after a reload.
+func (d *directory) reseat(claim token.Seat) {
+	holders := make([]string, claim.Index+1)
+	holders[claim.Index] = claim.Player
+	d.Scheduler.Go(func() {
+		ctx, cancel := d.Scheduler.WithTimeout(d.life, catalog.Patience)
+		defer cancel()
+		_ = d.Store.Players.Reseat(ctx, claim.Room, holders)
+	})
+}

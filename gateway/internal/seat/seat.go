@@ -113,6 +113,8 @@ func (s *Seat) Perform(effect session.SeatEffect) {
 		delete(s.streams, e.Stream)
 	case session.Route:
 		s.route.Store(&route{current: s.streams[e.Current], standby: s.streams[e.Standby]})
+	case session.Reseat:
+		s.pods.directory.reseat(e.Claim)
 	default:
 		scheduler := s.pods.services.Scheduler
 		scheduler.Go(func() {

@@ -147,6 +147,8 @@ type (
 	// Unseat frees the player to queue again, if they still hold this seat. The claim
 	// names the pod that said so.
 	Unseat struct{ Claim token.Seat }
+	// Reseat records that the player holds this seat, if they hold nothing. It has no answer.
+	Reseat struct{ Claim token.Seat }
 )
 
 func (Greet) effect()       {}
@@ -175,6 +177,7 @@ func (Close) effect()       {}
 func (Route) effect()       {}
 func (Signal) effect()      {}
 func (Unseat) effect()      {}
+func (Reseat) effect()      {}
 
 func (Greet) lobbyEffect()       {}
 func (ReadParty) lobbyEffect()   {}
@@ -197,3 +200,4 @@ func (Close) seatEffect()    {}
 func (Route) seatEffect()    {}
 func (Signal) seatEffect()   {}
 func (Unseat) seatEffect()   {}
+func (Reseat) seatEffect()   {}

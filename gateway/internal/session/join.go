@@ -212,9 +212,15 @@ func (s *seat) poll() {
 // podSaidWhileJoining ends the join at the pod's joined. The stream of an earlier join is
 // about to be replaced, so its news is ignored.
 func (s *seat) podSaidWhileJoining(e PodSaid) {
-	if e.Stream == s.attempt.stream && e.Message.Type == control.Joined {
-		s.current.join.Token = e.Message.Token
-		s.enter(seated)
+	if e.Stream != s.attempt.stream || e.Message.Type != control.Joined {
+		return
+	}
+	s.current.join.Token = e.Message.Token
+	s.enter(seated)
+	// A gateway may have freed the player for a result that never reached them, and that the
+	// restore has undone.
+	if restored := e.Message.Epoch > 1; restored && !s.current.claim.Watching {
+		s.out.add(Reseat{s.current.claim})
 	}
 }
 

@@ -58,8 +58,12 @@ func (s *seat) standbyJoined(joined control.Message) {
 func (s *seat) moved(host string) {
 	switch {
 	case s.standby != nil && host == s.standby.pod.Instance:
+		wasLeaving := s.current.leaving
 		s.current, s.standby = s.standby, s.current
 		s.endMove()
+		if wasLeaving { // The request reached the source only after it had handed the room over.
+			s.leave()
+		}
 	case host == s.current.pod.Instance:
 		s.endMove()
 	default:

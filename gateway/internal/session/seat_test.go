@@ -196,6 +196,19 @@ func TestAMoveEndsOnThePodThatHasTheRoom(t *testing.T) {
 	inSeat(t).on(podSays(1, control.Moved, "b1"), "close 1 by cluster", "send detached", "route to 0")
 }
 
+func TestALeaveThatCrossesAMoveFollowsTheRoom(t *testing.T) {
+	s := inMove(t)
+	s.on(request(control.Leave), "tell 1: leave")
+	s.on(podSays(1, control.Moved, "b1"), "close 1 by cluster", "send moved b1", "tell 2: leave", "route to 2")
+}
+
+func TestAPlayerWhoJoinsARestoredRoomHoldsItsSeatAgain(t *testing.T) {
+	s := welcomed(t)
+	s.on(resume(false), "Locate")
+	s.on(s.located(onA), "open 1 to a: join resume", "route to 1")
+	s.on(PodSaid{1, control.Message{Type: control.Joined, Epoch: 2}}, "Reseat")
+}
+
 func TestAMoveDoesNotWaitForTheLobby(t *testing.T) {
 	s := inMove(t)
 	s.on(request(control.PartyCreate), "Listen", "ChangeParty")
