@@ -71,10 +71,20 @@ func (e *end) ownershipKnown(owned bool, err error) {
 		e.recordDepartures()
 	case e.sent: // The room may be listed as ended by this very outcome.
 		e.recordEnd()
-	default: // For the room's new owner, neither those departures nor this outcome ever happened.
-		e.room.pod.emit(Warning{Room: e.room.id, Message: "discarded the outcome of a room that has ended or has a newer owner"})
+	default:
+		e.discardOutcome()
 		e.recordEnd() // The write is fenced, so it only frees the room's seats on this pod.
 	}
+}
+
+// discardOutcome is for a room that has a new owner, for whom neither its departures nor its outcome
+// ever happened. If Redis later forgets that owner, the players may still have heard its result, so
+// this pod can then only close the room.
+func (e *end) discardOutcome() {
+	r := e.room
+	r.pod.emit(Warning{Room: r.id, Message: "discarded the outcome of a room that has ended or has a newer owner"})
+	r.ending = &match.Ending{Outcome: cluster.Outcome{Reason: cluster.ServerLost}, Witnessed: r.ending.Witnessed}
+	r.pod.ended.add(pastEnding{record: r.record, ending: *r.ending, confirmedAt: r.confirmedAt})
 }
 
 func (e *end) recordDepartures() {

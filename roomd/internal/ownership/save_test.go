@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/roomd/internal/match"
 )
 
@@ -112,5 +113,19 @@ func TestAnOutcomeThatRedisForgetsIsWrittenAgainAndTheRoomIsNotRestored(t *testi
 	s.expect("ReadRoom", "Answer "+ErrEnded.Error(), "Reassert", "RecordEnd")
 	if second := next[RecordEnd](s); second.Outcome != first.Outcome {
 		t.Errorf("the outcome is now %+v, and was %+v", second.Outcome, first.Outcome)
+	}
+}
+
+func TestADiscardedResultIsNotWrittenWhenRedisForgetsTheNewerOwner(t *testing.T) {
+	s := newStage(t, Config{}).withRoom("r", duel)
+	s.step(s.events["r"].Ended(match.Ending{Outcome: cluster.Outcome{Result: &control.Result{Rated: true}}, Witnessed: true}))
+	answer[Reassert](s, false, nil)
+	answer[RecordEnd](s, Done{}, nil)
+
+	s.step(RestoreAsked{Room: "r", Caller: s.caller})
+	answer[ReadRoom](s, recordOn(here, "r", duel, cluster.Running), nil)
+	answer[Reassert](s, true, nil)
+	if outcome := next[RecordEnd](s).Outcome; outcome.Result != nil {
+		t.Errorf("the pod writes the result %+v, and should only close the room", outcome.Result)
 	}
 }
