@@ -111,7 +111,9 @@ func (s *seat) handle(m control.Message) {
 		s.stay.warned = true
 	case m.Type == control.Detached, joinRefused && isTemporary(m.Code):
 		s.detach()
-		s.rejoins.backOff(s.join)
+		if s.loaded { // Otherwise it answers an earlier stay's join, and the timer is that of the loading.
+			s.rejoins.backOff(s.join)
+		}
 	case m.Type == control.Ended, m.Type == control.Left, joinRefused:
 		s.client.release(m)
 	case m.Type == control.Answer, m.Type == control.Failed && m.About == control.Offer:
