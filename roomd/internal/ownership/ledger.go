@@ -69,10 +69,10 @@ func (l *ledger) resolve(id string, s *stray, record *cluster.Room) {
 	switch {
 	case unfinished && p.ended.has(record):
 		endAgain(p, record)
+	case running && record.Pod == p.config.Self.ID: // It may also be the room's heir.
+		l.resolveOrphan(record, waited)
 	case running && record.Heir == p.config.Self.ID:
 		s.since = p.now // The matchmakers decide how long it waits for its players.
-	case running && record.Pod == p.config.Self.ID:
-		l.resolveOrphan(record, waited)
 	case waited > strayAfter:
 		l.abandon(id, record)
 	case isPlacedOn(p, record): // The matchmaker's request was lost.

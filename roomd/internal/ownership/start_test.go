@@ -91,3 +91,10 @@ func TestARestartedPodWindsUpAnArenaThatNobodyCameBackTo(t *testing.T) {
 	answer[Restore](s, Done{}, nil)
 	s.expect("ReadRoom", "Probe", "Transfer", "LoadCheckpoint", "Open", "Restore", "Close")
 }
+
+func TestARestartedPodThatIsItsOwnRoomsHeirStillGivesItUp(t *testing.T) {
+	s, record := newStage(t, Config{}), recordOn(here, "r", duel, cluster.Running)
+	record.Instance, record.Heir = "here-0", here.ID
+	s.watchStray(record, 2*cluster.OrphanHold)
+	s.expect("Abandon")
+}
