@@ -150,53 +150,63 @@ func (d dice) anyPoints() []fixed.Vec {
 
 // Whatever its numbers are, a shape, a part, a joint or a character either has an error or steps.
 func TestAnyNumbersGiveAnErrorOrAStepWithinTheLimits(t *testing.T) {
-	check(t, 3, func(t *rapid.T, d dice) {
-		config := physics.Config{Gravity: d.anyVec().Add(fixed.V(0, 1<<20)), Shapes: []physics.Shape{pill}}
-		s := physics.Surface{Friction: d.anyNum(), OneWay: d.anyVec().Scale(fixed.Int(d.below(2)))}
-		for range 5 {
-			polygon, capsule := physics.Polygon(d.anyPoints()...), physics.Capsule(d.anyVec(), d.anyVec(), d.anyNum())
-			config.Shapes = append(config.Shapes, polygon, capsule, physics.Compound(polygon, capsule).WithCentreOfMass(d.anyVec()),
-				physics.Rectangle(d.anyVec(), d.anyNum(), d.anyNum(), d.anyNum()).OneWay(d.anyVec()))
-			config.Level = append(config.Level, s.Polygon(d.anyPoints()...), s.Outline(d.anyPoints()...), s.Capsule(d.anyVec(), d.anyVec(), d.anyNum()))
+	check(t, 3, func(t *rapid.T, d dice) { stepAnyNumbers(t, d) })
+}
+
+// In the scenes of this seed, a character pushes its ground beyond the top speed after the solver has run.
+func TestACharacterKeepsItsGroundWithinTheLimits(t *testing.T) {
+	d := newDice(0xebc)
+	for range 3 {
+		stepAnyNumbers(t, d)
+	}
+}
+
+func stepAnyNumbers(t interface{ Fatalf(string, ...any) }, d dice) {
+	config := physics.Config{Gravity: d.anyVec().Add(fixed.V(0, 1<<20)), Shapes: []physics.Shape{pill}}
+	s := physics.Surface{Friction: d.anyNum(), OneWay: d.anyVec().Scale(fixed.Int(d.below(2)))}
+	for range 5 {
+		polygon, capsule := physics.Polygon(d.anyPoints()...), physics.Capsule(d.anyVec(), d.anyVec(), d.anyNum())
+		config.Shapes = append(config.Shapes, polygon, capsule, physics.Compound(polygon, capsule).WithCentreOfMass(d.anyVec()),
+			physics.Rectangle(d.anyVec(), d.anyNum(), d.anyNum(), d.anyNum()).OneWay(d.anyVec()))
+		config.Level = append(config.Level, s.Polygon(d.anyPoints()...), s.Outline(d.anyPoints()...), s.Capsule(d.anyVec(), d.anyVec(), d.anyNum()))
+	}
+	config.Shapes = slices.DeleteFunc(config.Shapes, func(s physics.Shape) bool { return s.Err() != nil })
+	config.Level = slices.DeleteFunc(config.Level, func(p physics.Part) bool { return p.Err() != nil })
+	r := &rig{World: physics.New(config), bodies: make([]physics.Body, 10)}
+	for i := range r.bodies {
+		b := r.Body(config.Shapes[d.below(len(config.Shapes))])
+		if i%3 == 0 {
+			b = physics.Body{Radius: d.anyNum(), Size: d.anyVec()}
 		}
-		config.Shapes = slices.DeleteFunc(config.Shapes, func(s physics.Shape) bool { return s.Err() != nil })
-		config.Level = slices.DeleteFunc(config.Level, func(p physics.Part) bool { return p.Err() != nil })
-		r := &rig{World: physics.New(config), bodies: make([]physics.Body, 10)}
-		for i := range r.bodies {
-			b := r.Body(config.Shapes[d.below(len(config.Shapes))])
-			if i%3 == 0 {
-				b = physics.Body{Radius: d.anyNum(), Size: d.anyVec()}
-			}
-			b.Pos, b.Vel, b.Angle, b.Spin, b.Mass, b.Friction = d.anyVec(), d.anyVec(), d.anyNum(), d.anyNum(), d.anyNum(), d.anyNum()
-			b.Immovable, b.Upright = i == 4, i == 5
-			r.bodies[i] = b
+		b.Pos, b.Vel, b.Angle, b.Spin, b.Mass, b.Friction = d.anyVec(), d.anyVec(), d.anyNum(), d.anyNum(), d.anyNum(), d.anyNum()
+		b.Immovable, b.Upright = i == 4, i == 5
+		r.bodies[i] = b
+	}
+	for range 40 {
+		r.join(physics.Joint{
+			Kind: physics.JointKind(d.below(7)), A: physics.BodyID{Group: int16(-d.below(2)), Index: uint16(d.below(11))}, B: physics.BodyID{Index: uint16(d.below(10))},
+			AnchorA: d.anyVec(), AnchorB: d.anyVec(), Axis: d.anyVec(), Angle: d.anyNum(), Length: d.anyNum().Abs(),
+			Limit:  physics.Limit{Lower: d.anyNum(), Upper: d.anyNum(), On: d.below(2) == 0},
+			Motor:  physics.Motor{Speed: d.anyNum(), MaxForce: d.anyNum().Abs() * fixed.Num(d.below(2))},
+			Spring: physics.Spring{Period: d.anyNum().Abs() * fixed.Num(d.below(2)), Damping: d.anyNum().Abs()},
+		})
+		if r.scene().Check() != nil {
+			r.joints = r.joints[:len(r.joints)-1]
 		}
-		for range 40 {
-			r.join(physics.Joint{
-				Kind: physics.JointKind(d.below(7)), A: physics.BodyID{Group: int16(-d.below(2)), Index: uint16(d.below(11))}, B: physics.BodyID{Index: uint16(d.below(10))},
-				AnchorA: d.anyVec(), AnchorB: d.anyVec(), Axis: d.anyVec(), Angle: d.anyNum(), Length: d.anyNum().Abs(),
-				Limit:  physics.Limit{Lower: d.anyNum(), Upper: d.anyNum(), On: d.below(2) == 0},
-				Motor:  physics.Motor{Speed: d.anyNum(), MaxForce: d.anyNum().Abs() * fixed.Num(d.below(2))},
-				Spring: physics.Spring{Period: d.anyNum().Abs() * fixed.Num(d.below(2)), Damping: d.anyNum().Abs()},
-			})
-			if r.scene().Check() != nil {
-				r.joints = r.joints[:len(r.joints)-1]
-			}
+	}
+	c := r.scene().Character(&r.bodies[5])
+	c.Speed, c.StepHeight, c.SnapDistance = d.anyNum(), d.anyNum().Abs(), d.anyNum().Abs()
+	c.Jump = d.anyNum()
+	r.characters = append(r.characters, c)
+	r.Cast(&r.bodies[1], d.anyVec(), r.bodies)
+	r.Ray(d.anyVec(), d.anyVec(), 0, r.bodies)
+	r.PushAt(&r.bodies[2], d.anyVec(), d.anyVec())
+	r.run(4)
+	for _, b := range r.bodies {
+		if b.Present() && (b.Vel.Len() > physics.MaxSpeed+1 || b.Spin.Abs() > fixed.Pi || max(b.Pos.X.Abs(), b.Pos.Y.Abs()) > physics.MaxCoord) {
+			t.Fatalf("beyond the limits: %+v", b)
 		}
-		c := r.scene().Character(&r.bodies[5])
-		c.Speed, c.StepHeight, c.SnapDistance = d.anyNum(), d.anyNum().Abs(), d.anyNum().Abs()
-		c.Jump = d.anyNum()
-		r.characters = append(r.characters, c)
-		r.Cast(&r.bodies[1], d.anyVec(), r.bodies)
-		r.Ray(d.anyVec(), d.anyVec(), 0, r.bodies)
-		r.PushAt(&r.bodies[2], d.anyVec(), d.anyVec())
-		r.run(4)
-		for _, b := range r.bodies {
-			if b.Present() && (b.Vel.Len() > physics.MaxSpeed+1 || b.Spin.Abs() > fixed.Pi || max(b.Pos.X.Abs(), b.Pos.Y.Abs()) > physics.MaxCoord) {
-				t.Fatalf("beyond the limits: %+v", b)
-			}
-		}
-	})
+	}
 }
 
 func TestSceneAllocatesNothing(t *testing.T) {

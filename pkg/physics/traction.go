@@ -96,7 +96,11 @@ func (m *mover) groundMass(dir vec) int64 {
 // pushGround applies to the movable ground the impulse that gives a mass a velocity.
 func (m *mover) pushGround(vel vec, mass int64) {
 	impulse := fixed.V(saturate(shiftRound(vel.x*mass, lengthBits)), saturate(shiftRound(vel.y*mass, lengthBits)))
-	m.engine.world.PushAt(m.bodies.at(m.Ground), impulse, m.feet().narrow())
+	ground := m.bodies.at(m.Ground)
+	m.engine.world.PushAt(ground, impulse, m.feet().narrow())
+	// This can come after the solver, which would have kept the ground within the limits.
+	ground.Vel = limitSpeed(widen(ground.Vel)).narrow()
+	ground.Spin = fixed.Num(clamp(int64(ground.Spin), maxCircleSpin))
 }
 
 // pushOff changes the body's speed relative to the movable ground, in a direction. The two share
