@@ -5,7 +5,9 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -144,3 +146,21 @@ func TestNoIfOrSwitchHeaderHidesAStatement(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestEveryPropertyTestIsSeeded(t *testing.T) {
+	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || !strings.HasSuffix(path, "_test.go") {
+			return err
+		}
+		source, err := os.ReadFile(path)
+		if unseeded.Match(source) {
+			t.Errorf("%s lets rapid choose a seed, so it could fail by chance; call testenv.Property", path)
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+var unseeded = regexp.MustCompile(`rapid\.(Make)?Check\(`)

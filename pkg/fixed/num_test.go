@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/pkg/fixed"
 	"pgregory.net/rapid"
 )
@@ -25,7 +26,7 @@ var edges = []fixed.Num{
 // check runs a property on numbers of every size, and often on the edge cases.
 func check(t *testing.T, property func(t *rapid.T, draw func() fixed.Num)) {
 	t.Helper()
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		r := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		for range 30 {
 			property(t, func() fixed.Num {

@@ -3,6 +3,7 @@ package physics_test
 import (
 	"testing"
 
+	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/pkg/fixed"
 	"github.com/tickyard/tickyard/pkg/physics"
 	"pgregory.net/rapid"
@@ -12,7 +13,7 @@ import (
 // small numbers, which here would mean slow bodies that never meet.
 func check(t *testing.T, scenes int, property func(t *rapid.T, d dice)) {
 	t.Helper()
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		d := newDice(rapid.Uint64().Draw(t, "seed"))
 		for range scenes {
 			property(t, d)

@@ -4,10 +4,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/tickyard/tickyard/internal/testenv"
 )
 
 func TestWindowAgreesWithASet(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		var w Window
 		seen, highest := map[uint64]bool{}, uint64(0)
 		for _, n := range rapid.SliceOf(rapid.Uint64Range(0, 3*Size)).Draw(t, "numbers") {
