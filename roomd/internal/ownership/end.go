@@ -24,9 +24,14 @@ type end struct {
 
 func beginEnd(r *room) {
 	r.enter(Ending)
-	r.pod.ended.add(pastEnding{record: r.record, ending: *r.ending, confirmedAt: r.confirmedAt})
+	r.rememberEnding()
 	e := &end{room: r}
 	e.reassert()
+}
+
+// rememberEnding keeps what endAgain needs, in place of any earlier ending of the room.
+func (r *room) rememberEnding() {
+	r.pod.ended.add(pastEnding{record: r.record, ending: *r.ending, confirmedAt: r.confirmedAt})
 }
 
 // beginEndAfterMove writes the departures too, though the target has them. A target of the
@@ -84,7 +89,7 @@ func (e *end) discardOutcome() {
 	r := e.room
 	r.pod.emit(Warning{Room: r.id, Message: "discarded the outcome of a room that has ended or has a newer owner"})
 	r.ending = &match.Ending{Outcome: cluster.Outcome{Reason: cluster.ServerLost}, Witnessed: r.ending.Witnessed}
-	r.pod.ended.add(pastEnding{record: r.record, ending: *r.ending, confirmedAt: r.confirmedAt})
+	r.rememberEnding()
 }
 
 func (e *end) recordDepartures() {
