@@ -118,8 +118,9 @@ func TestHeaderProblemsAreToldFromIdioms(t *testing.T) {
 	}
 }
 
-func TestNoIfOrSwitchHeaderHidesAStatement(t *testing.T) {
-	positions := token.NewFileSet()
+// eachGoFile visits every Go file of the repository, tests included.
+func eachGoFile(t *testing.T, visit func(path string, source []byte)) {
+	t.Helper()
 	err := filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
@@ -127,40 +128,45 @@ func TestNoIfOrSwitchHeaderHidesAStatement(t *testing.T) {
 		if entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules") {
 			return fs.SkipDir
 		}
-		frozen := slices.Contains(frozenRules, filepath.ToSlash(filepath.Dir(path))) && !strings.HasSuffix(path, "_test.go")
-		if !strings.HasSuffix(path, ".go") || frozen {
+		if !strings.HasSuffix(path, ".go") {
 			return nil
 		}
-		file, err := parser.ParseFile(positions, path, nil, parser.SkipObjectResolution)
-		if err != nil {
-			return err
-		}
-		for node := range ast.Preorder(file) {
-			if problem := headerProblem(node); problem != "" {
-				t.Errorf("%s: the header's statement %s; put it on a line of its own", positions.Position(node.Pos()), problem)
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func TestEveryPropertyTestIsSeeded(t *testing.T) {
-	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || !strings.HasSuffix(path, "_test.go") {
-			return err
-		}
 		source, err := os.ReadFile(path)
-		if unseeded.Match(source) {
-			t.Errorf("%s lets rapid choose a seed, so it could fail by chance; call testenv.Property", path)
+		if err == nil {
+			visit(path, source)
 		}
 		return err
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+func TestNoIfOrSwitchHeaderHidesAStatement(t *testing.T) {
+	positions := token.NewFileSet()
+	eachGoFile(t, func(path string, source []byte) {
+		frozen := slices.Contains(frozenRules, filepath.ToSlash(filepath.Dir(path))) && !strings.HasSuffix(path, "_test.go")
+		if frozen {
+			return
+		}
+		file, err := parser.ParseFile(positions, path, source, parser.SkipObjectResolution)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for node := range ast.Preorder(file) {
+			if problem := headerProblem(node); problem != "" {
+				t.Errorf("%s: the header's statement %s; put it on a line of its own", positions.Position(node.Pos()), problem)
+			}
+		}
+	})
+}
+
+func TestEveryPropertyTestIsSeeded(t *testing.T) {
+	eachGoFile(t, func(path string, source []byte) {
+		if strings.HasSuffix(path, "_test.go") && unseeded.Match(source) {
+			t.Errorf("%s lets rapid choose a seed, so it could fail by chance; call testenv.Property", path)
+		}
+	})
 }
 
 var unseeded = regexp.MustCompile(`rapid\.(Make)?Check\(`)
