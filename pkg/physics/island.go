@@ -1,7 +1,5 @@
 package physics
 
-import "slices"
-
 // An islandNode is a collider's node in a union-find of islands. An island is a set of movable
 // bodies that contacts link together. Each island is solved alone, so a body's result never
 // depends on one far away, and a client that mispredicts one corner of the world is still exact
@@ -64,8 +62,7 @@ type sortedContact struct {
 }
 
 func (s *stepper) sortQueue() {
-	s.spareQueue = slices.Grow(s.spareQueue[:0], len(s.queue))[:len(s.queue)]
-	mergeSort(s.queue, s.spareQueue, func(p, q *sortedContact) bool {
+	mergeSort(s.queue, spareFor(s.queue, &s.spareQueue), func(p, q *sortedContact) bool {
 		return p.island < q.island || p.island == q.island && p.key < q.key
 	})
 }

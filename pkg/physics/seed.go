@@ -47,8 +47,7 @@ func (s *solver) seedContacts(is *island) {
 		return
 	}
 	up, uppers := s.engine.up, s.seeding.uppers
-	s.seeding.spare = slices.Grow(s.seeding.spare[:0], len(uppers))[:len(uppers)]
-	mergeSort(uppers, s.seeding.spare, func(a, b **collider) bool { return (*a).pos.dot(up) < (*b).pos.dot(up) })
+	mergeSort(uppers, spareFor(uppers, &s.seeding.spare), func(a, b **collider) bool { return (*a).pos.dot(up) < (*b).pos.dot(up) })
 	for _, a := range uppers {
 		state := s.state(a)
 		state.seeded = true

@@ -21,3 +21,12 @@ func mergeSort[T any](list, spare []T, less func(a, b *T) bool) {
 		}
 	}
 }
+
+// spareFor returns a spare for sorting a list. It is sized by the list's capacity, so it grows only
+// after the list has.
+func spareFor[T any](list []T, spare *[]T) []T {
+	if len(*spare) < cap(list)/2 {
+		*spare = make([]T, cap(list)/2)
+	}
+	return *spare
+}
