@@ -125,6 +125,9 @@ func (s *socket) serve(ctx context.Context, onMessage func(control.Message), onP
 	defer s.ws.CloseNow()
 	stopWatching := context.AfterFunc(ctx, s.close)
 	defer stopWatching()
+	// Closing the connection ends a read or a write. The library would otherwise watch their
+	// contexts anew for each frame, which is much of what a bot costs.
+	context.AfterFunc(s.closed, func() { _ = s.ws.CloseNow() })
 
 	allowedSilence := control.Patience
 	if s.welcome.HeartbeatMS > 0 {
@@ -133,7 +136,7 @@ func (s *socket) serve(ctx context.Context, onMessage func(control.Message), onP
 	silence := time.AfterFunc(allowedSilence, s.close)
 	defer silence.Stop()
 	for {
-		kind, data, err := s.ws.Read(s.closed)
+		kind, data, err := s.ws.Read(context.Background())
 		if err != nil {
 			return err
 		}
@@ -158,7 +161,7 @@ func (s *socket) writeFrames() {
 	for {
 		select {
 		case f := <-s.outbox:
-			if err := s.ws.Write(s.closed, f.kind, f.data); err != nil {
+			if err := s.ws.Write(context.Background(), f.kind, f.data); err != nil {
 				return
 			}
 		case <-s.closed.Done():
