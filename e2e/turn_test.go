@@ -27,6 +27,9 @@ type turnOnlySite struct {
 func onEachTURNOnlySite(t *testing.T, test func(t *testing.T, s turnOnlySite, pod func() *process)) {
 	for transport, stack := range map[string]string{"udp": "fast", "tcp": "pion"} {
 		t.Run(transport, func(t *testing.T) {
+			if !testenv.Isolated() { // In its namespace the test is alone, and may set variables.
+				t.Parallel()
+			}
 			testenv.Isolate(t, func() {
 				t.Setenv("TICKYARD_TURN_SECRET", turnSecret)
 				testenv.OnlyThroughTURN(t, 7000, 7009)
