@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -69,32 +70,40 @@ func compareCrowdWithFew(b *testing.B) {
 }
 
 // compareDelayWithRelease takes the release as the path without batching, since its gateway wakes
-// for each packet. The pod measures round trips in whole ticks, so a socket's pings time the gateway alone.
+// for each packet. The two clusters run at the same time, because the pauses of a machine delay
+// more packets than batching does, and both must meet the same ones.
 func compareDelayWithRelease(b *testing.B) {
-	programs, f := []build{released(b), stock}, figures{}
+	unbatched, batched := figures{}, figures{}
 	for b.Loop() {
-		for _, program := range programs {
-			s := startBenchClusterOf(b, program)
-			s.botsAsUsual = true
-			finish := s.play(peerPlayers, "websocket", "--queue", "bumper", "--checking", "5%")
-			rtt := func(part string) func() float64 {
-				return func() float64 { return metric(b, s.ops, "tickyard_roomd_rtt_seconds_"+part, "websocket") }
-			}
-			grown := rates(rtt("sum"), rtt("count"))
-			f.add(string(program)+" ms", 1000*grown[0]/grown[1])
-			pings := pingGateway(b, s.front)
-			f.add(string(program)+" ping p50", pings[len(pings)/2])
-			f.add(string(program)+" ping p99", pings[len(pings)*99/100])
-			f.add(string(program)+" missed", 1e4*finish().Missed)
-			s.stop()
-		}
+		before, today := startBenchClusterOf(b, released(b)), startBenchCluster(b)
+		var measuring sync.WaitGroup
+		measuring.Go(func() { measureDelay(b, before, unbatched) })
+		measuring.Go(func() { measureDelay(b, today, batched) })
+		measuring.Wait()
+		before.stop()
+		today.stop()
 	}
-	b.Logf("round trips, and inputs missed in 10,000: %s", f)
-	more := func(what string) float64 { return f.median(string(stock)+what) - f.median(string(programs[0])+what) }
-	target(b, "added ms", more(" ms"), 8)
-	target(b, "added ping p50 ms", more(" ping p50"), 8)
-	target(b, "added ping p99 ms", more(" ping p99"), 8)
-	target(b, "more missed in 10000", more(" missed"), 0)
+	b.Logf("the release: %s", unbatched)
+	b.Logf("today: %s", batched)
+	for name, limit := range map[string]float64{"mean ms": 8, "ping p50 ms": 8, "ping p99 ms": 8, "missed in 10000": 0} {
+		target(b, "added "+name, batched.median(name)-unbatched.median(name), limit)
+	}
+}
+
+// measureDelay plays one round on a cluster, with half of the players. The pod measures round trips
+// in whole ticks, so a socket's pings time the gateway alone.
+func measureDelay(b *testing.B, s *benchCluster, f figures) {
+	s.botsAsUsual = true
+	finish := s.play(peerRooms/2*peerRoomSize, "websocket", "--queue", "bumper", "--checking", "5%")
+	rtt := func(part string) func() float64 {
+		return func() float64 { return metric(b, s.ops, "tickyard_roomd_rtt_seconds_"+part, "websocket") }
+	}
+	grown := rates(rtt("sum"), rtt("count"))
+	f.add("mean ms", 1000*grown[0]/grown[1])
+	pings := pingGateway(b, s.front)
+	f.add("ping p50 ms", pings[len(pings)/2])
+	f.add("ping p99 ms", pings[len(pings)*99/100])
+	f.add("missed in 10000", 1e4*finish().Missed)
 }
 
 // pingGateway returns the round trips of WebSocket pings in ms, shortest first. It ends before
