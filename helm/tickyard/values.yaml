@@ -40,6 +40,13 @@ gateway:
     port: 80
     annotations: {}
     externalTrafficPolicy: "" # Local for a LoadBalancer, which keeps players' addresses
+    # admin.service also takes these:
+    loadBalancerClass: ""
+    loadBalancerIP: ""
+    loadBalancerSourceRanges: []
+    ipFamilyPolicy: ""        # PreferDualStack adds IPv6
+    ipFamilies: []
+    nodePort: 0               # any free one if 0
   tlsSecret: ""               # a kubernetes.io/tls Secret, to serve HTTPS with no Ingress
   origins: []                 # other sites whose pages may connect
   trustedProxies: []          # CIDRs whose X-Forwarded-For is believed

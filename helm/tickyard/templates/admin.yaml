@@ -42,8 +42,9 @@ metadata:
   {{- include "tickyard.list" (list "annotations" .Values.admin.service.annotations) | nindent 2 }}
 spec:
   type: {{ .Values.admin.service.type }}
+  {{- include "tickyard.serviceFields" $it }}
   selector:
     {{- include "tickyard.labels" $it | nindent 4 }}
   ports:
-    - {name: http, port: {{ .Values.admin.service.port }}, targetPort: http}
+    - {name: http, port: {{ .Values.admin.service.port }}, targetPort: http{{ with .Values.admin.service.nodePort }}, nodePort: {{ . }}{{ end }}}
 {{- end }}

@@ -63,13 +63,14 @@ metadata:
   {{- include "tickyard.list" (list "annotations" $gateway.service.annotations) | nindent 2 }}
 spec:
   type: {{ $gateway.service.type }}
+  {{- include "tickyard.serviceFields" $it }}
   {{- with $gateway.service.externalTrafficPolicy | default (ternary "Local" "" (eq $gateway.service.type "LoadBalancer")) }}
   externalTrafficPolicy: {{ . }}
   {{- end }}
   selector:
     {{- include "tickyard.labels" $it | nindent 4 }}
   ports:
-    - {name: http, port: {{ $gateway.service.port }}, targetPort: http}
+    - {name: http, port: {{ $gateway.service.port }}, targetPort: http{{ with $gateway.service.nodePort }}, nodePort: {{ . }}{{ end }}}
 ---
 {{ include "tickyard.budget" $it }}
 {{- if $gateway.autoscaling.enabled }}

@@ -1,0 +1,33 @@
+package helm
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tickyard/tickyard/internal/testenv/expect"
+)
+
+func wantRefusal(t *testing.T, values, want string) {
+	t.Helper()
+	if _, err := template(t, "--set", values); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("with %s: got %v, want %q", values, err, want)
+	}
+}
+
+func TestAServiceTakesALoadBalancersFields(t *testing.T) {
+	const service = `{"type": "LoadBalancer", "loadBalancerClass": "example.com/lb", "loadBalancerIP": "192.0.2.1", "nodePort": 30443,
+		"loadBalancerSourceRanges": ["192.0.2.0/24"], "ipFamilyPolicy": "PreferDualStack", "ipFamilies": ["IPv6", "IPv4"]}`
+	r := render(t, "--set-json", `{"gateway": {"service": `+service+`}, "admin": {"service": `+service+`}}`)
+	for _, name := range []string{"Service/tickyard-gateway", "Service/tickyard-admin"} {
+		for field, want := range map[string]string{
+			"loadBalancerClass": "example.com/lb", "loadBalancerIP": "192.0.2.1", "loadBalancerSourceRanges": "[192.0.2.0/24]",
+			"ipFamilyPolicy": "PreferDualStack", "ipFamilies": "[IPv6 IPv4]",
+		} {
+			expect.Equal(t, name+"'s "+field, fmt.Sprint(at(r[name], "spec", field)), want)
+		}
+		expect.Equal(t, name+"'s nodePort", at(r[name], "spec", "ports", 0, "nodePort"), 30443)
+	}
+	wantRefusal(t, "admin.service.loadBalancerIP=192.0.2.1", "admin.service.loadBalancerIP needs the type LoadBalancer")
+	wantRefusal(t, "admin.service.nodePort=30000", "admin.service.nodePort needs the type")
+}
