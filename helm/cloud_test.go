@@ -31,3 +31,17 @@ func TestAServiceTakesALoadBalancersFields(t *testing.T) {
 	wantRefusal(t, "admin.service.loadBalancerIP=192.0.2.1", "admin.service.loadBalancerIP needs the type LoadBalancer")
 	wantRefusal(t, "admin.service.nodePort=30000", "admin.service.nodePort needs the type")
 }
+
+var services = []string{"gateway", "matchmaker", "roomd", "scaler", "admin"}
+
+func TestEachServiceCanHaveAnAnnotatedAccount(t *testing.T) {
+	var flags []string
+	for _, name := range services {
+		flags = append(flags, "--set", name+".serviceAccount.annotations.role="+name)
+	}
+	r := render(t, flags...)
+	for _, name := range services {
+		expect.Equal(t, "the annotation", at(r["ServiceAccount/tickyard-"+name], "metadata", "annotations", "role"), any(name))
+		expect.Equal(t, "the pod's account", at(r.pod("Deployment/tickyard-"+name), "serviceAccountName"), any("tickyard-"+name))
+	}
+}

@@ -64,6 +64,9 @@ gateway:
   tolerations: []
   affinity: {}
   priorityClassName: ""
+  # So do matchmaker, roomd, scaler and admin:
+  serviceAccount:
+    annotations: {}           # for a cloud's workload identity
 
 matchmaker:
   replicas: 2

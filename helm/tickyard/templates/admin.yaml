@@ -11,6 +11,7 @@ spec:
       {{- include "tickyard.pod" $it | nindent 6 }}
       {{- include "tickyard.spread" $it | nindent 6 }}
       automountServiceAccountToken: false
+      {{- include "tickyard.optionalAccountName" $it }}
       containers:
         - name: admin
           args:
@@ -34,6 +35,7 @@ spec:
           {{- include "tickyard.container" $it | nindent 10 }}
           {{- include "tickyard.list" (list "volumeMounts" .Values.extraVolumeMounts) | nindent 10 }}
       {{- include "tickyard.list" (list "volumes" .Values.extraVolumes) | nindent 6 }}
+{{- include "tickyard.optionalAccount" $it }}
 ---
 apiVersion: v1
 kind: Service

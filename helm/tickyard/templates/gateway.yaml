@@ -21,6 +21,7 @@ spec:
       {{- include "tickyard.pod" $it | nindent 6 }}
       {{- include "tickyard.spread" $it | nindent 6 }}
       automountServiceAccountToken: false
+      {{- include "tickyard.optionalAccountName" $it }}
       terminationGracePeriodSeconds: {{ add $gateway.stopDelaySeconds 30 }}
       containers:
         - name: gateway
@@ -55,6 +56,7 @@ spec:
           {{- include "tickyard.container" $it | nindent 10 }}
           {{- include "tickyard.list" (list "volumeMounts" $mounts) | nindent 10 }}
       {{- include "tickyard.list" (list "volumes" $volumes) | nindent 6 }}
+{{- include "tickyard.optionalAccount" $it }}
 ---
 apiVersion: v1
 kind: Service

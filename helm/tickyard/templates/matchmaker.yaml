@@ -26,6 +26,7 @@ spec:
       {{- include "tickyard.pod" $it | nindent 6 }}
       {{- include "tickyard.spread" $it | nindent 6 }}
       automountServiceAccountToken: false
+      {{- include "tickyard.optionalAccountName" $it }}
       containers:
         - name: matchmaker
           args:
@@ -44,5 +45,6 @@ spec:
           {{- include "tickyard.container" $it | nindent 10 }}
           {{- include "tickyard.list" (list "volumeMounts" $mounts) | nindent 10 }}
       {{- include "tickyard.list" (list "volumes" $volumes) | nindent 6 }}
+{{- include "tickyard.optionalAccount" $it }}
 ---
 {{ include "tickyard.budget" $it }}

@@ -89,10 +89,7 @@ spec:
 ---
 {{ include "tickyard.budget" $it }}
 ---
-apiVersion: v1
-kind: ServiceAccount
-metadata:
-  {{- include "tickyard.metadata" $it | nindent 2 }}
+{{ include "tickyard.account" $it }}
 {{- if $asksForNode }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -40,10 +40,7 @@ spec:
 ---
 {{ include "tickyard.budget" $it }}
 ---
-apiVersion: v1
-kind: ServiceAccount
-metadata:
-  {{- include "tickyard.metadata" $it | nindent 2 }}
+{{ include "tickyard.account" $it }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
