@@ -45,3 +45,30 @@ func TestEachServiceCanHaveAnAnnotatedAccount(t *testing.T) {
 		expect.Equal(t, "the pod's account", at(r.pod("Deployment/tickyard-"+name), "serviceAccountName"), any("tickyard-"+name))
 	}
 }
+
+// variable returns every value that a workload's first container gives to a name.
+func (r release) variable(workload, name string) string {
+	var values []any
+	for _, v := range at(r.pod(workload), "containers", 0, "env").([]any) {
+		if at(v, "name") == name {
+			values = append(values, at(v, "value"))
+		}
+	}
+	return fmt.Sprint(values)
+}
+
+func TestAServicesOwnVariablesReplaceTheCommonOnes(t *testing.T) {
+	flags := []string{"--set-json", `extraEnv=[{"name": "SHARED", "value": "all"}]`}
+	for _, name := range services {
+		flags = append(flags, "--set-json", fmt.Sprintf(`{%[1]q: {"extraEnvFrom": [{"secretRef": {"name": %[1]q}}],
+			"extraEnv": [{"name": "TICKYARD_LOG_LEVEL", "value": "debug"}, {"name": "OWN", "value": %[1]q}]}}`, name))
+	}
+	r := render(t, flags...)
+	for _, name := range services {
+		workload := "Deployment/tickyard-" + name
+		expect.Equal(t, name+"'s log level", r.variable(workload, "TICKYARD_LOG_LEVEL"), "[debug]")
+		expect.Equal(t, name+"'s shared variable", r.variable(workload, "SHARED"), "[all]")
+		expect.Equal(t, name+"'s own variable", r.variable(workload, "OWN"), "["+name+"]")
+		expect.Equal(t, name+"'s envFrom", at(r.pod(workload), "containers", 0, "envFrom", 0, "secretRef", "name"), any(name))
+	}
+}

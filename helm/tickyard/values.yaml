@@ -67,6 +67,8 @@ gateway:
   # So do matchmaker, roomd, scaler and admin:
   serviceAccount:
     annotations: {}           # for a cloud's workload identity
+  extraEnv: []                # after the top-level extraEnv, whose variables it can replace
+  extraEnvFrom: []
 
 matchmaker:
   replicas: 2

@@ -27,7 +27,8 @@ spec:
           env:
             {{- include "tickyard.secretEnv" (list . "TICKYARD_ADMIN_TOKEN") | nindent 12 }}
             {{- include "tickyard.secretEnv" (list . "TICKYARD_ADMIN_READ_TOKEN" "optional") | nindent 12 }}
-            {{- include "tickyard.env" . | nindent 12 }}
+            {{- include "tickyard.env" $it | nindent 12 }}
+          {{- include "tickyard.envFrom" $it }}
           ports:
             - {name: http, containerPort: 8081}
             - {name: ops, containerPort: 9090}

@@ -44,7 +44,8 @@ spec:
             {{- if $gateway.turn }}
             {{- include "tickyard.secretEnv" (list . "TICKYARD_TURN_SECRET") | nindent 12 }}
             {{- end }}
-            {{- include "tickyard.env" . | nindent 12 }}
+            {{- include "tickyard.env" $it | nindent 12 }}
+          {{- include "tickyard.envFrom" $it }}
           ports:
             - {name: http, containerPort: 8080}
             - {name: ops, containerPort: 9090}

@@ -38,7 +38,8 @@ spec:
             {{- include "tickyard.extraArgs" $it | indent 12 }}
           env:
             {{- include "tickyard.secretEnv" (list . "TICKYARD_WEBHOOK_SECRET" "optional") | nindent 12 }}
-            {{- include "tickyard.env" . | nindent 12 }}
+            {{- include "tickyard.env" $it | nindent 12 }}
+          {{- include "tickyard.envFrom" $it }}
           ports:
             - {name: ops, containerPort: 9090}
           {{- include "tickyard.ops" . | nindent 10 }}

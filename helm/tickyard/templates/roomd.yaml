@@ -70,7 +70,8 @@ spec:
                 secretKeyRef: {name: {{ $roomd.replays.secret | quote }}, key: {{ . }}}
             {{- end }}
             {{- end }}
-            {{- include "tickyard.env" . | nindent 12 }}
+            {{- include "tickyard.env" $it | nindent 12 }}
+          {{- include "tickyard.envFrom" $it }}
           # A pod that has started stays ready: Kubernetes removes unready pods first,
           # whatever they hold.
           startupProbe:

@@ -30,7 +30,8 @@ spec:
           env:
             - name: NAMESPACE
               valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
-            {{- include "tickyard.commonEnv" . | indent 12 }}
+            {{- include "tickyard.componentEnv" $it | indent 12 }}
+          {{- include "tickyard.envFrom" $it }}
           ports:
             - {name: ops, containerPort: 9090}
           {{- include "tickyard.ops" . | nindent 10 }}
