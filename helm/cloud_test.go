@@ -72,3 +72,13 @@ func TestAServicesOwnVariablesReplaceTheCommonOnes(t *testing.T) {
 		expect.Equal(t, name+"'s envFrom", at(r.pod(workload), "containers", 0, "envFrom", 0, "secretRef", "name"), any(name))
 	}
 }
+
+func TestExtraObjectsAreRenderedAsTemplates(t *testing.T) {
+	r := render(t, "--set-json", `extraObjects=[
+		{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "{{ .Release.Name }}-object"}},
+		"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}-text"]`)
+	for _, name := range []string{"ConfigMap/tickyard-object", "ConfigMap/tickyard-text"} {
+		expect.Equal(t, name+"'s apiVersion", at(r[name], "apiVersion"), "v1")
+	}
+	wantRefusal(t, "extraObjects[0].apiVersion=v1", "kind")
+}

@@ -28,6 +28,9 @@ extraEnv: []
 extraVolumes: []
 extraVolumeMounts: []
 
+# More manifests for the release, as objects or as text. Each is rendered as a template.
+extraObjects: []
+
 gateway:
   replicas: 2                 # unless autoscaling is enabled
   autoscaling:                # needs metrics-server
