@@ -144,6 +144,19 @@ nats:
     requests: {cpu: 50m, memory: 32Mi}
     limits: {memory: 256Mi}
 
+# A CronJob that runs `ctl export`.
+backup:
+  enabled: false
+  claim: ""                   # a PersistentVolumeClaim of your own, which outlives the release
+  schedule: "17 3 * * *"      # in UTC
+  keep: 14                    # files
+  resources:
+    requests: {cpu: 50m, memory: 64Mi}
+    limits: {memory: 512Mi}
+
+# For the optional containers that need a shell, which Tickyard's image lacks.
+shellImage: docker.io/library/busybox:1.37
+
 ingress:
   enabled: false
   className: ""

@@ -24,6 +24,12 @@
 {{- if and .roomd.replays.bucket (not .roomd.replays.secret) }}
 {{- fail "roomd.replays.bucket needs roomd.replays.secret, a Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY" }}
 {{- end }}
+{{- if and (.backup).enabled (not (.backup).claim) }}
+{{- fail "backup.enabled needs backup.claim, the name of a PersistentVolumeClaim for the files" }}
+{{- end }}
+{{- if and (.backup).enabled (not .admin.enabled) }}
+{{- fail "backup.enabled needs admin.enabled, since a backup is read through the admin API" }}
+{{- end }}
 {{- if and .ingress.enabled (not .ingress.host) }}
 {{- fail "ingress.enabled needs ingress.host" }}
 {{- end }}

@@ -38,6 +38,13 @@ spec:
     - ports: [{port: 8081}]
       from: {{- toYaml $policy.adminFrom | nindent 8 }}
     {{- end }}
+    {{- if and (eq $component "admin") ($.Values.backup).enabled }}
+    - ports: [{port: 8081}]
+      from:
+        - podSelector:
+            matchLabels:
+              {{- include "tickyard.labels" (list $ "backup") | nindent 14 }}
+    {{- end }}
 {{- end }}
 {{- end }}
 
