@@ -2,6 +2,8 @@ package helm
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -81,4 +83,18 @@ func TestExtraObjectsAreRenderedAsTemplates(t *testing.T) {
 		expect.Equal(t, name+"'s apiVersion", at(r[name], "apiVersion"), "v1")
 	}
 	wantRefusal(t, "extraObjects[0].apiVersion=v1", "kind")
+}
+
+func TestSocketBuffersAreRaisedAndNeverLowered(t *testing.T) {
+	container := at(render(t, "--set", "roomd.raiseSocketBuffers=true").pod("Deployment/tickyard-roomd"), "initContainers", 0)
+	expect.Equal(t, "the arguments", fmt.Sprint(at(container, "args")), "[4194304 /proc/sys/net/core/rmem_max /proc/sys/net/core/wmem_max]")
+	for before, want := range map[string]string{"212992\n": "4194304\n", "16777216\n": "16777216\n"} {
+		file := filepath.Join(t.TempDir(), "limit")
+		check(t, os.WriteFile(file, []byte(before), 0o600))
+		check(t, runScript(t, container, "4194304", file))
+		after, err := os.ReadFile(file)
+		check(t, err)
+		expect.Equal(t, "the limit that was "+before, string(after), want)
+	}
+	wantRefusal(t, "roomd.raiseSocketBuffers=true,roomd.hostNetwork=false", "needs roomd.hostNetwork")
 }

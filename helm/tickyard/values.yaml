@@ -89,6 +89,7 @@ roomd:
   hostNetwork: true
   udpPorts: {first: 7000, last: 7099}
   publicIPs: []               # in place of each node's address, so for one node only
+  raiseSocketBuffers: false   # a privileged init container raises the node's limits to 4 MiB
   drainSeconds: 300           # for matches that cannot move; at least the longest match
   maxSurge: 100%              # new pods that a rollout starts at once
   replays:                    # see docs/replays.md

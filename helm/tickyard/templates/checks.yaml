@@ -30,6 +30,9 @@
 {{- if and (.backup).enabled (not .admin.enabled) }}
 {{- fail "backup.enabled needs admin.enabled, since a backup is read through the admin API" }}
 {{- end }}
+{{- if and .roomd.raiseSocketBuffers (not .roomd.hostNetwork) }}
+{{- fail "roomd.raiseSocketBuffers needs roomd.hostNetwork; without it, set net.core.rmem_max and net.core.wmem_max in the nodes' own configuration" }}
+{{- end }}
 {{- if and .ingress.enabled (not .ingress.host) }}
 {{- fail "ingress.enabled needs ingress.host" }}
 {{- end }}

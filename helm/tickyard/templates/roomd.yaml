@@ -23,6 +23,17 @@ spec:
       hostNetwork: true
       dnsPolicy: ClusterFirstWithHostNet
       {{- end }}
+      {{- if $roomd.raiseSocketBuffers }}
+      # These limits belong to the node, so a pod's own sysctls cannot set them.
+      initContainers:
+        - name: socket-buffers
+          image: {{ required "shellImage is not set; upgrade with --reset-then-reuse-values, which takes the new defaults" .Values.shellImage | quote }}
+          command: [sh, -c, {{ .Files.Get "files/raise-limits.sh" | quote }}, raise-limits.sh]
+          args: ["4194304", /proc/sys/net/core/rmem_max, /proc/sys/net/core/wmem_max]
+          resources: {{- toYaml $roomd.resources | nindent 12 }}
+          securityContext: {privileged: true, runAsNonRoot: false, runAsUser: 0, readOnlyRootFilesystem: true}
+          terminationMessagePolicy: FallbackToLogsOnError
+      {{- end }}
       containers:
         # It declares no port, since the scheduler would then allow one pod on a node.
         - name: roomd
