@@ -33,7 +33,8 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: 1.26.x # go.mod names the oldest patch release that works
+          check-latest: true
       - run: .ci/archives v0.0.0 "$RUNNER_TEMP/archives" # it compiles for each system
 
   kubernetes:
@@ -43,7 +44,8 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: 1.26.x # go.mod names the oldest patch release that works
+          check-latest: true
       - uses: azure/setup-helm@v4
         with:
           version: v4.2.0

@@ -22,7 +22,8 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: 1.26.x # go.mod names the oldest patch release that works
+          check-latest: true
       - uses: actions/setup-node@v5
         with:
           node-version: 22
