@@ -1,6 +1,7 @@
 # The same contents as `tickyard image` gives, for those who would rather build with Docker:
 #   docker buildx build --platform linux/amd64,linux/arm64 --push -t REGISTRY/REPOSITORY:TAG .
-# In your own game's module, add --build-arg PROGRAM=.
+# It builds this repository. A game's own module uses `go run . image`, because its go.mod
+# names a checkout of Tickyard that is outside Docker's build context.
 FROM --platform=$BUILDPLATFORM golang:1.26 AS build
 ARG PROGRAM=./cmd/tickyard
 ARG TARGETARCH
