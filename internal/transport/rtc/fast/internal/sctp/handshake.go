@@ -116,6 +116,13 @@ func (a *Association) receiveInit(now time.Time, chunk element) (dropped string)
 		return rtc.DropUnsupported // The peer is trying to restart the association.
 	case a.state == open || isAck && a.state != initSent:
 		return "" // This is a late duplicate.
+	case a.state == cookieSent && peer.tag != a.peerTag:
+		// An INIT must not change what the INIT ACK established (RFC 9260, section 5.2.1). It gets
+		// no answer, because our cookie could not say which of the two tags the peer meant.
+		return rtc.DropUnsupported
+	case a.state == cookieSent:
+		a.oweInitAck = true
+		return ""
 	}
 	a.peerTag = peer.tag
 	if !peer.hasForwardTSN {
