@@ -4,6 +4,7 @@
 #   the label pool=rooms and the taint pool=rooms:NoSchedule.
 # - That group's security group takes UDP from anywhere, and all TCP from the cluster:
 #     aws ec2 authorize-security-group-ingress --group-id GROUP --protocol udp --port 7000-7099 --cidr 0.0.0.0/0
+#   Dual-stack nodes advertise their IPv6 address too, so open the same ports to ::/0.
 # - The AWS Load Balancer Controller, the EBS CSI driver with a class named gp3,
 #   metrics-server, and something that adds nodes.
 # - This label on the namespace before you install, or an upgrade stops the old gateways

@@ -67,7 +67,8 @@ func InCluster(account string) (*API, error) {
 }
 
 // Addresses returns a node's ExternalIP, or else its InternalIP: the first of
-// each IP family. It keeps asking for a while if the server is unreachable.
+// each IP family. A public IPv6 InternalIP counts as an ExternalIP.
+// It keeps asking for a while if the server is unreachable.
 func (a *API) Addresses(ctx context.Context, name string) ([]netip.Addr, error) {
 	for deadline := time.Now().Add(retryFor); ; {
 		n, retry, err := a.get(ctx, name)
@@ -120,17 +121,33 @@ type node struct {
 }
 
 func (n node) reachable(name string) ([]netip.Addr, error) {
-	for _, kind := range []string{"ExternalIP", "InternalIP"} {
-		var found []netip.Addr
-		for _, a := range n.Status.Addresses {
-			ip, err := netip.ParseAddr(a.Address)
-			if err == nil && a.Type == kind && !slices.ContainsFunc(found, func(other netip.Addr) bool { return other.Is4() == ip.Is4() }) {
-				found = append(found, ip)
-			}
-		}
-		if len(found) > 0 {
-			return found, nil
-		}
+	external, internal := n.addresses("ExternalIP"), n.addresses("InternalIP")
+	switch {
+	case len(external) > 0:
+		// AWS lists a node's IPv6 address as internal, though it is public.
+		return firstOfEachFamily(append(external, slices.DeleteFunc(internal, notPublicIPv6)...)), nil
+	case len(internal) > 0:
+		return firstOfEachFamily(internal), nil
 	}
 	return nil, fmt.Errorf("node %s has neither an ExternalIP nor an InternalIP", name)
+}
+
+func (n node) addresses(kind string) (found []netip.Addr) {
+	for _, a := range n.Status.Addresses {
+		if ip, err := netip.ParseAddr(a.Address); err == nil && a.Type == kind {
+			found = append(found, ip)
+		}
+	}
+	return found
+}
+
+func notPublicIPv6(ip netip.Addr) bool { return ip.Is4() || !ip.IsGlobalUnicast() || ip.IsPrivate() }
+
+func firstOfEachFamily(all []netip.Addr) (first []netip.Addr) {
+	for _, ip := range all {
+		if !slices.ContainsFunc(first, func(other netip.Addr) bool { return other.Is4() == ip.Is4() }) {
+			first = append(first, ip)
+		}
+	}
+	return first
 }

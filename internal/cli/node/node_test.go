@@ -145,3 +145,16 @@ func TestEachFailureNamesItsCause(t *testing.T) {
 		t.Errorf("outside a cluster: %s", got)
 	}
 }
+
+func TestADualStackNodesPublicIPv6IsFoundAmongItsInternalAddresses(t *testing.T) {
+	for addresses, want := range map[string]string{
+		"InternalIP=10.0.0.5 InternalIP=2001:db8::7 ExternalIP=192.0.2.7":    "[192.0.2.7 2001:db8::7]",
+		"InternalIP=fd00::5 InternalIP=fe80::5 ExternalIP=192.0.2.7":         "[192.0.2.7]",
+		"InternalIP=2001:db8::5 ExternalIP=2001:db8::7 ExternalIP=192.0.2.7": "[2001:db8::7 192.0.2.7]",
+		"InternalIP=100.64.0.5 ExternalIP=2001:db8::7":                       "[2001:db8::7]",
+	} {
+		if got := find(t.Context(), serve(t, listing(addresses)), "a"); got != want {
+			t.Errorf("%s: got %s; want %s", addresses, got, want)
+		}
+	}
+}
