@@ -2,7 +2,6 @@ package accounts
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -55,8 +54,10 @@ func watchJWKS(ctx context.Context, rawURL string, log *slog.Logger) (*jwks, err
 		// A redirect could lead from HTTPS to where anybody can supply the keys.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
-	fetch := func(ctx context.Context) (keyfunc.Keyfunc, error) { return fetchKeys(ctx, client, rawURL) }
-	return follow(ctx, fetch, log.With("host", u.Host)), nil
+	log = log.With("host", u.Host)
+	reader := &keyReader{log: log}
+	fetch := func(ctx context.Context) (keyfunc.Keyfunc, error) { return fetchKeys(ctx, client, rawURL, reader) }
+	return follow(ctx, fetch, log), nil
 }
 
 func follow(ctx context.Context, fetch func(context.Context) (keyfunc.Keyfunc, error), log *slog.Logger) *jwks {
@@ -146,7 +147,7 @@ func (j *jwks) keyFor(ctx context.Context, t *jwt.Token) (any, error) {
 	}
 }
 
-func fetchKeys(ctx context.Context, client *http.Client, rawURL string) (keyfunc.Keyfunc, error) {
+func fetchKeys(ctx context.Context, client *http.Client, rawURL string, reader *keyReader) (keyfunc.Keyfunc, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, rawURL, nil)
 	if err != nil {
 		return nil, err
@@ -159,29 +160,5 @@ func fetchKeys(ctx context.Context, client *http.Client, rawURL string) (keyfunc
 	if answer.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("the answer was %s", answer.Status)
 	}
-	return readKeys(ctx, io.LimitReader(answer.Body, maxJWKS))
-}
-
-// readKeys keeps the public keys that are for signatures. One key that cannot
-// be used does not spoil the rest.
-func readKeys(ctx context.Context, r io.Reader) (keyfunc.Keyfunc, error) {
-	var set struct{ Keys []json.RawMessage }
-	if err := json.NewDecoder(r).Decode(&set); err != nil || set.Keys == nil {
-		return nil, fmt.Errorf(`the answer is not JSON with "keys", of at most %d bytes`, maxJWKS)
-	}
-	var keys []jwkset.JWK
-	for _, raw := range set.Keys {
-		key, err := jwkset.NewJWKFromRawJSON(raw, jwkset.JWKMarshalOptions{}, jwkset.JWKValidateOptions{})
-		if err != nil || key.Marshal().USE == jwkset.UseEnc {
-			continue
-		}
-		if _, err := algorithmsOf(key.Key()); err == nil {
-			keys = append(keys, key)
-		}
-	}
-	storage := jwkset.NewMemoryStorage()
-	if err := storage.KeyReplaceAll(ctx, keys); err != nil {
-		return nil, err
-	}
-	return keyfunc.New(keyfunc.Options{Storage: storage})
+	return reader.read(ctx, io.LimitReader(answer.Body, maxJWKS))
 }

@@ -99,7 +99,7 @@ func (s *studio) fetch(ctx context.Context) (keyfunc.Keyfunc, error) {
 	case down:
 		return nil, errors.New("connection refused")
 	default:
-		return readKeys(ctx, strings.NewReader(published))
+		return (&keyReader{log: quiet}).read(ctx, strings.NewReader(published))
 	}
 }
 
