@@ -14,11 +14,13 @@ const jwtKeyVariable = "TICKYARD_JWT_KEY"
 
 // accountFlags are those that gateway and dev share, for a studio's own accounts.
 type accountFlags struct {
-	JWKSURL     string `name:"jwks-url" placeholder:"URL" help:"Accept players' JWTs that are signed with a key of this JWKS."`
-	JWTKeyFile  string `name:"jwt-key-file" placeholder:"FILE" help:"Accept players' JWTs under this shared key or PEM public key. TICKYARD_JWT_KEY can hold the key itself."`
-	JWTIssuer   string `name:"jwt-issuer" placeholder:"ISS" help:"The issuer that a player's JWT must name."`
-	JWTAudience string `name:"jwt-audience" placeholder:"AUD" help:"The audience that a player's JWT must name."`
-	NoGuests    bool   `help:"Let in only players who have a JWT."`
+	JWKSURL          string `name:"jwks-url" placeholder:"URL" help:"Accept players' JWTs that are signed with a key of this JWKS."`
+	JWTKeyFile       string `name:"jwt-key-file" placeholder:"FILE" help:"Accept players' JWTs under this shared key or PEM public key. TICKYARD_JWT_KEY can hold the key itself."`
+	JWTIssuer        string `name:"jwt-issuer" placeholder:"ISS" help:"The issuer that a player's JWT must name."`
+	JWTAudience      string `name:"jwt-audience" placeholder:"AUD" help:"The audience that a player's JWT must name."`
+	JWTAudienceClaim string `name:"jwt-audience-claim" placeholder:"CLAIM" help:"Look for the audience in this claim in place of aud, such as azp or client_id."`
+	JWTNameClaim     string `name:"jwt-name-claim" placeholder:"CLAIM" help:"Look for a player's name in this claim first, such as user_metadata.full_name."`
+	NoGuests         bool   `help:"Let in only players who have a JWT."`
 }
 
 // openAccounts returns nil if no accounts are configured.
@@ -26,6 +28,7 @@ func (f accountFlags) openAccounts(ctx context.Context, log *slog.Logger) (*acco
 	s := accounts.Settings{
 		Key:  strings.TrimRight(os.Getenv(jwtKeyVariable), "\r\n"),
 		JWKS: f.JWKSURL, Issuer: f.JWTIssuer, Audience: f.JWTAudience,
+		AudienceClaim: f.JWTAudienceClaim, NameClaim: f.JWTNameClaim,
 	}
 	var sources []string
 	for _, source := range [][2]string{{"--jwks-url", f.JWKSURL}, {"--jwt-key-file", f.JWTKeyFile}, {jwtKeyVariable, s.Key}} {
@@ -40,7 +43,7 @@ func (f accountFlags) openAccounts(ctx context.Context, log *slog.Logger) (*acco
 	case len(sources) == 0 && f.NoGuests:
 		return nil, usagef("--no-guests would let nobody in; give %s", anySource)
 	case len(sources) == 0:
-		return nil, usagef("--jwt-issuer and --jwt-audience need a key; give %s", anySource)
+		return nil, usagef("--jwt-issuer, --jwt-audience and the flags for claims need a key; give %s", anySource)
 	case len(sources) > 1:
 		return nil, usagef("%s each give a key for players' JWTs; keep one", strings.Join(sources, " and "))
 	case s.Issuer == "" || s.Audience == "":

@@ -36,6 +36,7 @@ func TestAccountFlags(t *testing.T) {
 	}{
 		{key + "\n", named(accountFlags{NoGuests: true}), ""},
 		{"", named(accountFlags{JWTKeyFile: file}), ""},
+		{key, accountFlags{JWTIssuer: "i", JWTAudience: "ada", JWTAudienceClaim: "sub"}, ""},
 		{"", accountFlags{NoGuests: true}, "would let nobody in"},
 		{"", accountFlags{JWTIssuer: "i"}, "need a key"},
 		{key, accountFlags{JWTIssuer: "i"}, "TICKYARD_JWT_KEY needs both"},

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -37,6 +38,11 @@ type Settings struct {
 	JWKS     string // the URL of a set of public keys
 	Issuer   string // what iss must be
 	Audience string // what aud must be or include
+
+	// AudienceClaim is checked in place of aud, for a provider whose tokens have none.
+	AudienceClaim string
+	// NameClaim is where to look for the name first. Dots lead into objects.
+	NameClaim string
 }
 
 // An Account is what a token says of its holder.
@@ -47,9 +53,10 @@ type Account struct {
 
 // A Verifier checks tokens. It is safe for concurrent use.
 type Verifier struct {
-	issuer, audience string
-	parser           *jwt.Parser
-	keys             keySource
+	issuer, audience         string
+	audienceClaim, nameClaim string
+	parser                   *jwt.Parser
+	keys                     keySource
 }
 
 // A keySource finds the key for a token. It refuses an algorithm that is not
@@ -61,10 +68,12 @@ type keySource interface {
 // Open checks the settings. It does not wait for a JWKS, which it keeps fresh
 // until ctx ends.
 func Open(ctx context.Context, s Settings, log *slog.Logger) (*Verifier, error) {
-	v := &Verifier{issuer: s.Issuer, audience: s.Audience, parser: jwt.NewParser(
-		jwt.WithIssuer(s.Issuer), jwt.WithAudience(s.Audience), jwt.WithExpirationRequired(),
-		jwt.WithLeeway(leeway), jwt.WithJSONNumber(),
-	)}
+	v := &Verifier{issuer: s.Issuer, audience: s.Audience, audienceClaim: cmp.Or(s.AudienceClaim, "aud"), nameClaim: s.NameClaim}
+	options := []jwt.ParserOption{jwt.WithIssuer(s.Issuer), jwt.WithExpirationRequired(), jwt.WithLeeway(leeway), jwt.WithJSONNumber()}
+	if v.audienceClaim == "aud" {
+		options = append(options, jwt.WithAudience(s.Audience))
+	}
+	v.parser = jwt.NewParser(options...)
 	var err error
 	switch {
 	case s.Issuer == "" || s.Audience == "":
@@ -97,7 +106,33 @@ func (v *Verifier) Check(ctx context.Context, token string) (Account, error) {
 	if err != nil {
 		return Account{}, cmp.Or(keyErr, v.explain(err, claims))
 	}
-	return accountOf(claims)
+	if !includes(claims[v.audienceClaim], v.audience) {
+		return Account{}, v.wrongAudience()
+	}
+	return v.accountOf(claims)
+}
+
+func (v *Verifier) wrongAudience() error {
+	return fmt.Errorf("the token's audience (%s) must include %q", v.audienceClaim, v.audience)
+}
+
+// includes reports whether a claim is a text, or is a list that has it.
+func includes(claim any, text string) bool {
+	list, _ := claim.([]any)
+	return claim == text || slices.Contains(list, any(text))
+}
+
+// textAt returns the text of the claim with that name, or else at that path of names and dots.
+// The whole name comes first, because Auth0's custom claims are named with URLs.
+func textAt(claims map[string]any, path string) string {
+	if text, ok := claims[path].(string); ok {
+		return text
+	}
+	outer, rest, _ := strings.Cut(path, ".")
+	if inner, ok := claims[outer].(map[string]any); ok {
+		return textAt(inner, rest)
+	}
+	return ""
 }
 
 func (v *Verifier) explain(err error, claims jwt.MapClaims) error {
@@ -114,8 +149,8 @@ func (v *Verifier) explain(err error, claims jwt.MapClaims) error {
 		return errors.New("the token is not valid yet (nbf)")
 	case claims["iss"] != v.issuer:
 		return fmt.Errorf("the token's issuer (iss) must be %q", v.issuer)
-	case errors.Is(err, jwt.ErrTokenInvalidAudience) || claims["aud"] == nil:
-		return fmt.Errorf("the token's audience (aud) must include %q", v.audience)
+	case errors.Is(err, jwt.ErrTokenInvalidAudience) || claims[v.audienceClaim] == nil:
+		return v.wrongAudience()
 	case claims["exp"] == nil:
 		return errors.New("the token has no expiry (exp)")
 	default:
@@ -123,7 +158,7 @@ func (v *Verifier) explain(err error, claims jwt.MapClaims) error {
 	}
 }
 
-func accountOf(claims jwt.MapClaims) (Account, error) {
+func (v *Verifier) accountOf(claims jwt.MapClaims) (Account, error) {
 	text := func(claim string) string { s, _ := claims[claim].(string); return s }
 	id := text("sub")
 	// Decoding turns all broken text into U+FFFD, which would make two IDs one.
@@ -136,6 +171,9 @@ func accountOf(claims jwt.MapClaims) (Account, error) {
 		return Account{}, err
 	}
 	name := cmp.Or(fitName(text("name")), fitName(text("preferred_username")), fitName(text("nickname")), madeUpName(id))
+	if v.nameClaim != "" {
+		name = cmp.Or(fitName(textAt(claims, v.nameClaim)), name)
+	}
 	return Account{id, name, data}, nil
 }
 

@@ -149,7 +149,9 @@ func TestAPublicKeyChecksOnlyItsOwnAlgorithms(t *testing.T) {
 
 func TestBadSettings(t *testing.T) {
 	key := newKey()
-	with := func(key, jwks string) Settings { return Settings{key, jwks, "studio", "game"} }
+	with := func(key, jwks string) Settings {
+		return Settings{Key: key, JWKS: jwks, Issuer: "studio", Audience: "game"}
+	}
 	private := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(key))})
 	bare := base64.StdEncoding.EncodeToString(must(x509.MarshalPKIXPublicKey(key.Public())))
 	for _, c := range []struct {
