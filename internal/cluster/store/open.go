@@ -75,7 +75,18 @@ func Open(ctx context.Context, rawURL string, options ...Option) (*Store, error)
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach Redis at %s: %w", redactedURL(o), explainRedis(err, o))
 	}
+	if lacksCommands(ctx, client) {
+		client.Close()
+		return nil, fmt.Errorf("the Redis at %s is too old; Tickyard needs Redis 6.2 or later, or Valkey", redactedURL(o))
+	}
 	return New(client), nil
+}
+
+// lacksCommands tries a read that came with Redis 6.2. A version number would say less: an ACL can
+// hide it, and other implementations count in their own ways.
+func lacksCommands(ctx context.Context, client redis.UniversalClient) bool {
+	err := client.ZMScore(ctx, "tickyard:version-check", "").Err()
+	return redis.HasErrorPrefix(err, "unknown command")
 }
 
 // Close ends the connection.
@@ -90,6 +101,9 @@ func connectRedis(ctx context.Context, o *redis.UniversalOptions) (redis.Univers
 	switch {
 	case err != nil:
 		return nil, err
+	case mode == "cluster" && o.DB != 0:
+		// Valkey accepts the number, but the client for a Cluster would use database 0 all the same.
+		return nil, fmt.Errorf("the URL names database %d, and in cluster mode Tickyard can use only database 0; take the number out", o.DB)
 	case mode == "cluster":
 		cluster := o.Cluster()
 		cluster.ClusterStateReloadInterval = slotsMaxAge
