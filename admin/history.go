@@ -51,6 +51,7 @@ func (a *admin) sample(ctx context.Context) (adminapi.Sample, error) {
 			s.TickMS, s.LatenessMS = max(s.TickMS, p.TickMS), max(s.LatenessMS, p.LatenessMS)
 		}
 	}
+	s.RedisAOFDisabled = a.Store.AOFDisabled(ctx)
 	queues, err := a.queues(ctx)
 	for _, q := range queues {
 		s.Waiting += q.Waiting

@@ -22,6 +22,7 @@ const (
 type health struct {
 	env                                    process.Env
 	redisUp, natsUp, memoryRatio, livePods prometheus.Gauge
+	aofDisabled                            prometheus.Gauge
 
 	skipsLogged   int
 	skipsLoggedAt time.Time
@@ -33,6 +34,7 @@ func newHealth(env process.Env) *health {
 		redisUp:     metric.Gauge(env.Metrics, "matchmaker_redis_up", "1 while Redis answers this matchmaker."),
 		natsUp:      metric.Gauge(env.Metrics, "matchmaker_nats_up", "1 while this matchmaker is connected to NATS."),
 		memoryRatio: metric.Gauge(env.Metrics, "matchmaker_redis_memory_ratio", "How much of its maxmemory the fullest Redis node uses, or 0 with no limit."),
+		aofDisabled: metric.Gauge(env.Metrics, "matchmaker_redis_aof_disabled", "1 if a Redis primary says that it keeps no append-only file."),
 		livePods:    metric.Gauge(env.Metrics, "matchmaker_live_pods", "Pods that held their leases when Redis last answered."),
 	}
 }
@@ -58,6 +60,7 @@ func (h *health) measure(ctx context.Context) {
 	}
 	h.livePods.Set(live)
 	h.memoryRatio.Set(h.env.Store.Memory(ctx).Share)
+	h.aofDisabled.Set(metric.OneIf(h.env.Store.AOFDisabled(ctx)))
 }
 
 func (h *health) logSkips() {

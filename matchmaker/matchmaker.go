@@ -28,6 +28,9 @@ func Run(ctx context.Context, env process.Env, settings Settings) error {
 	if policy := env.Store.Memory(ctx).Evicts; policy != "" {
 		env.Log.Warn("when Redis is full it will delete ratings, results or running rooms; set its maxmemory-policy to noeviction", "policy", policy)
 	}
+	if env.Store.AOFDisabled(ctx) {
+		env.Log.Warn("Redis has no append-only file, so a crash loses the ratings, bans and results since its last snapshot; set appendonly to yes")
+	}
 	var background sync.WaitGroup
 	defer background.Wait()
 	ctx, cancel := context.WithCancel(ctx)

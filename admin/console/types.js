@@ -39,7 +39,7 @@
  *   replicas: number, wanted: number}} Decision
  *
  * @typedef {{at: string, players: number, relayed: number, waiting: number, wait_ms: Record<string, number>,
- *   tick_ms: number, lateness_ms: number}} Sample
+ *   tick_ms: number, lateness_ms: number, redis_aof_disabled?: boolean}} Sample
  *
  * @typedef {{number: number, at: string, by: string, address: string, action: string, target?: string, body?: string,
  *   status: number}} AuditEntry

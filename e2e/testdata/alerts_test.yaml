@@ -88,6 +88,14 @@ tests:
       - {expr: *firing, eval_time: 8m, exp_samples: [{labels: '{alertname="TickyardNATSDown"}', value: 1}]}
       - {expr: *firing, eval_time: 16m, exp_samples: [{labels: '{alertname="TickyardNATSDown"}', value: 1}, {labels: '{alertname="TickyardRedisNearlyFull"}', value: 1}]}
 
+  - name: Redis has no append-only file until it is given one
+    interval: 1m
+    input_series:
+      - {series: 'tickyard_matchmaker_redis_aof_disabled', values: 1x14 0x5}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 12m, exp_samples: [{labels: '{alertname="TickyardRedisNotDurable"}', value: 1}]}
+      - {expr: *firing, eval_time: 18m, exp_samples: []}
+
   - name: a tenth of a pod's ticks become late
     interval: 1m
     input_series:

@@ -93,6 +93,7 @@ function concerns(pods, queues, manyRelayed) {
     inState("ready") === 0 && concern("bad", "#pods", "No pod takes rooms, so no match can start."),
     ["lost", "overloaded"].map((state) => inState(state) > 0 && concern("bad", address("pods", { state }), `${counted(inState(state), "pod")} ${state}.`)),
     manyRelayed && concern("warn", "#players?link=websocket", "Most players are on the relay. Check that the pods' UDP ports are open."),
+    samples.at(-1)?.redis_aof_disabled && concern("warn", "#overview", "Redis has no append-only file, so a crash would lose ratings, bans and results. Set its appendonly to yes."),
     queues.map((q) => [
       q.unmet_seats > 0 && concern("bad", "#scaler", `No pod has room for the matches of ${q.name}, which need ${counted(q.unmet_seats, "seat")}.`),
       q.paused && concern("warn", "#queues", `The queue ${q.name} is paused, with ${counted(q.waiting, "player")} waiting.`),

@@ -17,6 +17,13 @@ groups:
         annotations:
           summary: "Redis uses {{ $value | humanizePercentage }} of its memory."
           runbook_url: https://github.com/tickyard/tickyard/blob/main/docs/runbook.md#tickyardredisnearlyfull
+      - alert: TickyardRedisNotDurable
+        expr: max by (namespace) (tickyard_matchmaker_redis_aof_disabled) == 1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Redis has no append-only file, so a crash would lose ratings, bans and results.
+          runbook_url: https://github.com/tickyard/tickyard/blob/main/docs/runbook.md#tickyardredisnotdurable
       - alert: TickyardNATSDown
         expr: min by (namespace) (tickyard_matchmaker_nats_up) == 0
         for: 2m

@@ -146,6 +146,8 @@ type Sample struct {
 	WaitMS     map[string]float64 `json:"wait_ms" doc:"By queue."`
 	TickMS     float64            `json:"tick_ms" doc:"Of the busiest pod."`
 	LatenessMS float64            `json:"lateness_ms" doc:"Of the latest pod."`
+
+	RedisAOFDisabled bool `json:"redis_aof_disabled,omitzero" doc:"Redis has no append-only file."`
 }
 
 // An AuditEntry is a change that somebody asked for.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 
@@ -20,21 +21,35 @@ type Memory struct {
 
 // Memory asks each of Redis's primaries. One that does not answer counts as having no limit.
 func (s *Store) Memory(ctx context.Context) (m Memory) {
-	var mu sync.Mutex
-	ask := func(ctx context.Context, node redis.Cmdable) {
-		info := map[string]string{}
-		for line := range strings.Lines(node.Info(ctx, "memory").Val()) {
-			name, value, _ := strings.Cut(strings.TrimSpace(line), ":")
-			info[name] = value
-		}
-		mu.Lock()
-		defer mu.Unlock()
+	for _, info := range s.primariesInfo(ctx, "memory") {
 		if limit := lua.Number(info["maxmemory"]); limit > 0 {
 			m.Share = max(m.Share, float64(lua.Number(info["used_memory"]))/float64(limit))
 			if policy := info["maxmemory_policy"]; policy != "noeviction" {
 				m.Evicts = policy
 			}
 		}
+	}
+	return m
+}
+
+// AOFDisabled reports whether any of Redis's primaries says that it keeps no append-only file.
+// A crash of such a node loses every write since its last snapshot.
+func (s *Store) AOFDisabled(ctx context.Context) bool {
+	return slices.ContainsFunc(s.primariesInfo(ctx, "persistence"), func(info map[string]string) bool { return info["aof_enabled"] == "0" })
+}
+
+// primariesInfo returns a section of INFO from each primary. It is empty for one that does not answer.
+func (s *Store) primariesInfo(ctx context.Context, section string) (all []map[string]string) {
+	var mu sync.Mutex
+	ask := func(ctx context.Context, node redis.Cmdable) {
+		info := map[string]string{}
+		for line := range strings.Lines(node.Info(ctx, section).Val()) {
+			name, value, _ := strings.Cut(strings.TrimSpace(line), ":")
+			info[name] = value
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		all = append(all, info)
 	}
 	if cluster, ok := s.redis.(*redis.ClusterClient); ok {
 		_ = cluster.ForEachMaster(ctx, func(ctx context.Context, node *redis.Client) error {
@@ -44,5 +59,5 @@ func (s *Store) Memory(ctx context.Context) (m Memory) {
 	} else {
 		ask(ctx, s.redis)
 	}
-	return m
+	return all
 }
