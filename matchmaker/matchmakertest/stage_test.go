@@ -56,6 +56,7 @@ type stage struct {
 
 	players    int
 	deliveries map[string][]string // the bodies that the webhook got, by id
+	refusal    error               // what the webhook answers
 }
 
 func newStage(t *testing.T, matchmakers int) *stage {
@@ -87,7 +88,7 @@ func (s *stage) matchmaker() *Matchmaker {
 		},
 		Webhook: func(_ context.Context, id string, body []byte) error {
 			s.deliveries[id] = append(s.deliveries[id], string(body))
-			return nil
+			return s.refusal
 		},
 	})
 }

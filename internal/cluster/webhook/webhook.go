@@ -121,6 +121,6 @@ func (s *Sender) post(request *http.Request) error {
 	case 3:
 		return fmt.Errorf("the answer was %d, and redirects are not followed", status)
 	default:
-		return fmt.Errorf("the answer was %d %s", status, http.StatusText(status))
+		return Refusal{Status: status, RetryAfter: retryAfter(answer.Header, time.Now())}
 	}
 }

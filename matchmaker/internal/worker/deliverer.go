@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"sync"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/metric"
 	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/store/results"
+	"github.com/tickyard/tickyard/internal/cluster/webhook"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -31,6 +33,14 @@ type deliverer struct {
 
 	mu       sync.Mutex
 	failures process.FailureLog
+	receiver receiverState
+}
+
+// A receiverState is what the receiver at one URL has asked of this matchmaker.
+type receiverState struct {
+	url         string
+	gone        bool
+	pausedUntil time.Time
 }
 
 func newDeliverer(env Env) *deliverer {
@@ -72,16 +82,51 @@ func (d *deliverer) deliver(ctx context.Context, config cluster.Config, result c
 		d.Log.Warn("gave up delivering a result", "result", result.ID)
 		return 0
 	}
+	backoff := min(max(age/2, minRetry), maxRetry)
+	pause, gone := d.receiverWishes(config.Webhook)
+	if gone {
+		// The result waits for another URL. Counting it keeps the alert firing meanwhile.
+		d.failed.Inc()
+		return backoff
+	}
+	if pause > 0 {
+		return max(pause, minRetry)
+	}
 	body, err := json.Marshal(eventOf(result))
 	if err == nil {
 		err = d.SendWebhook(ctx, config.Webhook, result.ID, body)
 	}
-	d.mu.Lock()
-	d.failures.Note(ctx, err)
-	d.mu.Unlock()
+	d.noteOutcome(ctx, config.Webhook, err)
 	if err == nil {
 		return 0
 	}
 	d.failed.Inc()
-	return min(max(age/2, minRetry), maxRetry)
+	return backoff
+}
+
+// receiverWishes returns how much longer a receiver wants no messages, or that it wants none ever.
+func (d *deliverer) receiverWishes(url string) (pause time.Duration, gone bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.receiver.url != url {
+		d.receiver = receiverState{url: url}
+	}
+	return d.receiver.pausedUntil.Sub(d.Scheduler.Now()), d.receiver.gone
+}
+
+func (d *deliverer) noteOutcome(ctx context.Context, url string, err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.failures.Note(ctx, err)
+	refusal, refused := errors.AsType[webhook.Refusal](err)
+	if !refused || d.receiver.url != url {
+		return
+	}
+	if refusal.Gone() && !d.receiver.gone {
+		d.receiver.gone = true
+		d.Log.Error("the webhook answered 410 Gone, so it gets nothing more until results.webhook changes or this matchmaker restarts")
+	}
+	if until := d.Scheduler.Now().Add(refusal.Pause()); until.After(d.receiver.pausedUntil) {
+		d.receiver.pausedUntil = until
+	}
 }
