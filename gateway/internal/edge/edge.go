@@ -95,7 +95,11 @@ func (s *Server) Serve(ctx context.Context, l net.Listener) error {
 		Listener: s.sockets.server.Listen(l), limits: s.limits, gauge: s.tcpConnections,
 		maxOpen: int64(s.config.MaxConnections), encrypted: s.config.TLS != nil,
 	}
-	err := httpserver.Serve(ctx, httpserver.WithTLS(limited, s.config.TLS), s.handler, s.config.Hub.Report.Log)
+	serve := httpserver.Serve
+	if len(s.config.TrustedProxies) > 0 {
+		serve = httpserver.ServeBehindProxy
+	}
+	err := serve(ctx, httpserver.WithTLS(limited, s.config.TLS), s.handler, s.config.Hub.Report.Log)
 	stop()
 	<-hubStopped
 	s.sockets.awaitClosed()

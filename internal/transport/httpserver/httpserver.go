@@ -11,9 +11,25 @@ import (
 	"time"
 )
 
+const (
+	idleTimeout = 2 * time.Minute
+	// A proxy must be the one to close an idle connection, or it may send a request on one that is
+	// closing and answer 502. Google's load balancers keep theirs for 600 s, which cannot be changed.
+	proxiedIdleTimeout = 620 * time.Second
+)
+
 // Serve serves until ctx ends, and then gives requests a second to finish. It does not close
 // WebSockets, which their handlers must do.
 func Serve(ctx context.Context, l net.Listener, h http.Handler, log *slog.Logger) error {
+	return serve(ctx, l, h, log, idleTimeout)
+}
+
+// ServeBehindProxy is like [Serve], but keeps idle connections for longer than a proxy does.
+func ServeBehindProxy(ctx context.Context, l net.Listener, h http.Handler, log *slog.Logger) error {
+	return serve(ctx, l, h, log, proxiedIdleTimeout)
+}
+
+func serve(ctx context.Context, l net.Listener, h http.Handler, log *slog.Logger, idle time.Duration) error {
 	server := &http.Server{
 		Handler: reportPanics(h, log),
 		// Any stranger can cause the server's own errors, so they are logged only for debugging.
@@ -22,7 +38,7 @@ func Serve(ctx context.Context, l net.Listener, h http.Handler, log *slog.Logger
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       30 * time.Second,
 		WriteTimeout:      5 * time.Minute,
-		IdleTimeout:       2 * time.Minute,
+		IdleTimeout:       idle,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(l) }()
