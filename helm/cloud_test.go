@@ -98,3 +98,12 @@ func TestSocketBuffersAreRaisedAndNeverLowered(t *testing.T) {
 	}
 	wantRefusal(t, "roomd.raiseSocketBuffers=true,roomd.hostNetwork=false", "needs roomd.hostNetwork")
 }
+
+func TestReplaysCanUseThePodsRole(t *testing.T) {
+	const values = "roomd.replays.bucket=https://store.example/bucket,roomd.replays.role=true"
+	roomd := render(t, "--set", values).text("Deployment/tickyard-roomd")
+	for text, want := range map[string]bool{"--replay-role": true, "AWS_REGION": true, "AWS_ACCESS_KEY_ID": false} {
+		expect.Equal(t, "roomd has "+text, strings.Contains(roomd, text), want)
+	}
+	wantRefusal(t, values+",roomd.replays.secret=keys", "keep one")
+}

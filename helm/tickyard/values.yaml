@@ -96,6 +96,7 @@ roomd:
     bucket: ""                # https://BUCKET.s3.REGION.amazonaws.com/PREFIX or https://HOST/BUCKET/PREFIX
     region: us-east-1
     secret: ""                # a Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY
+    role: false               # the pod's AWS role, in place of that Secret
     maxSize: 8MiB             # of one, from 256KiB to 16MiB
   # No CPU limit: throttling a tick loop makes every player on it stutter.
   resources:

@@ -60,6 +60,7 @@ func TestWrongReplayFlagsAreRefusedBeforeAPodStarts(t *testing.T) {
 		"is 1GiB; it must be from 256KiB to 16MiB": {"--replay-max-size", "1024MiB"},
 		"is 1MiB, and one replay may take 8MiB":    {"--replay-dir", dir, "--replay-dir-size", "1MiB"},
 		"not both":                                 {"--replay-dir", dir, "--replay-bucket", "http://127.0.0.1/b"},
+		"--replay-role needs --replay-bucket":      {"--replay-role"},
 		"--replay-bucket: set AWS_ACCESS_KEY_ID":   {"--replay-bucket", "http://127.0.0.1/b"},
 		"--replay-dir: mkdir replay.go":            {"--replay-dir", "replay.go/x"},
 	} {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -20,6 +19,7 @@ type replayFileFlags struct {
 	File         string        `arg:"" help:"A replay, from --replay-dir or --replay-bucket."`
 	ReplayDir    string        `placeholder:"DIR" help:"Look here for the bundle that recorded it, if that is not beside the file."`
 	ReplayBucket string        `placeholder:"URL" help:"Look in this bucket too, with the keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."`
+	ReplayRole   bool          `help:"Reach the bucket with the AWS role of this pod, task or instance."`
 	Wasm         bool          `help:"Run the WebAssembly that recorded it, even if this program has the same build id."`
 	Timeout      time.Duration `default:"10m" placeholder:"D" help:"Give up after this long (${default})."`
 }
@@ -74,7 +74,7 @@ func (f replayFileFlags) bundleSources() ([]blobstore.BundleSource, error) {
 		sources = append(sources, blobstore.Directory(f.ReplayDir))
 	}
 	if f.ReplayBucket != "" {
-		bucket, err := blobstore.NewBucket(f.ReplayBucket, os.Getenv)
+		bucket, err := openBucket(f.ReplayBucket, f.ReplayRole)
 		if err != nil {
 			return nil, usagef("--replay-bucket: %w", err)
 		}

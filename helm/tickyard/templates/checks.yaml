@@ -21,8 +21,11 @@
 {{- if and .roomd.publicIPs (not .roomd.hostNetwork) }}
 {{- fail "roomd.publicIPs needs roomd.hostNetwork; without it, give players a TURN server in gateway.turn" }}
 {{- end }}
-{{- if and .roomd.replays.bucket (not .roomd.replays.secret) }}
-{{- fail "roomd.replays.bucket needs roomd.replays.secret, a Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY" }}
+{{- if and .roomd.replays.bucket (not .roomd.replays.secret) (not .roomd.replays.role) }}
+{{- fail "roomd.replays.bucket needs roomd.replays.secret, a Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or roomd.replays.role" }}
+{{- end }}
+{{- if and .roomd.replays.secret .roomd.replays.role }}
+{{- fail "the keys in roomd.replays.secret would be used in place of roomd.replays.role; keep one" }}
 {{- end }}
 {{- if and (.backup).enabled (not (.backup).claim) }}
 {{- fail "backup.enabled needs backup.claim, the name of a PersistentVolumeClaim for the files" }}

@@ -57,6 +57,9 @@ spec:
             {{- if $roomd.replays.bucket }}
             - {{ printf "--replay-bucket=%s" $roomd.replays.bucket | quote }}
             - --replay-max-size={{ $roomd.replays.maxSize }}
+            {{- if $roomd.replays.role }}
+            - --replay-role
+            {{- end }}
             {{- end }}
             {{- include "tickyard.extraArgs" $it | indent 12 }}
           env:
@@ -75,6 +78,8 @@ spec:
               {{- end }}
             {{- if $roomd.replays.bucket }}
             - {name: AWS_REGION, value: {{ $roomd.replays.region | quote }}}
+            {{- end }}
+            {{- if and $roomd.replays.bucket $roomd.replays.secret }}
             {{- range list "AWS_ACCESS_KEY_ID" "AWS_SECRET_ACCESS_KEY" }}
             - name: {{ . }}
               valueFrom:

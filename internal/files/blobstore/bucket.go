@@ -18,6 +18,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/smithy-go/aws-http-auth/credentials"
 	"github.com/aws/smithy-go/aws-http-auth/sigv4"
 	v4 "github.com/aws/smithy-go/aws-http-auth/v4"
@@ -28,11 +29,11 @@ import (
 const maxResponse = 64 << 10
 
 // A Bucket is a store in an S3-compatible store. It makes two kinds of request, so it
-// takes AWS's signer and not a whole SDK, which would look for keys at metadata addresses.
+// takes AWS's signer and not the SDK's client for S3.
 type Bucket struct {
 	base   *url.URL
 	region string
-	keys   credentials.Credentials
+	keys   aws.CredentialsProvider
 	signer *sigv4.Signer
 	// A transport, unlike a client, follows no redirects.
 	transport *http.Transport
@@ -53,8 +54,25 @@ func (signedHeaders) IsSigned(name string) bool {
 // plainPath matches the paths that all stores sign in the same way.
 var plainPath = regexp.MustCompile(`^[A-Za-z0-9/._-]*$`)
 
-// NewBucket takes the URL that files go under, and reads AWS's usual variables.
+// NewBucket takes the URL that files go under, and reads the keys and the region from AWS's usual
+// variables. It looks for keys nowhere else.
 func NewBucket(address string, getenv func(string) string) (*Bucket, error) {
+	b, err := newBucket(address, getenv)
+	if err != nil {
+		return nil, err
+	}
+	keys := aws.Credentials{
+		AccessKeyID: getenv("AWS_ACCESS_KEY_ID"), SecretAccessKey: getenv("AWS_SECRET_ACCESS_KEY"), SessionToken: getenv("AWS_SESSION_TOKEN"),
+	}
+	if !keys.HasKeys() {
+		return nil, errors.New("set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY to keys that may use the bucket, or give --replay-role")
+	}
+	b.keys = aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) { return keys, nil })
+	return b, nil
+}
+
+// newBucket returns a bucket that has no keys yet.
+func newBucket(address string, getenv func(string) string) (*Bucket, error) {
 	base, err := url.Parse(address)
 	switch {
 	case err != nil || base.Host == "" || (base.Scheme != "https" && base.Scheme != "http") || base.User != nil || base.RawQuery != "":
@@ -63,14 +81,8 @@ func NewBucket(address string, getenv func(string) string) (*Bucket, error) {
 	case !plainPath.MatchString(base.EscapedPath()):
 		return nil, fmt.Errorf("the path %q may have only letters, digits, /, ., _ and -", base.Path)
 	}
-	keys := credentials.Credentials{
-		AccessKeyID: getenv("AWS_ACCESS_KEY_ID"), SecretAccessKey: getenv("AWS_SECRET_ACCESS_KEY"), SessionToken: getenv("AWS_SESSION_TOKEN"),
-	}
-	if keys.AccessKeyID == "" || keys.SecretAccessKey == "" {
-		return nil, errors.New("set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY to keys that may use the bucket")
-	}
 	return &Bucket{
-		base: base, keys: keys, region: cmp.Or(getenv("AWS_REGION"), getenv("AWS_DEFAULT_REGION"), "us-east-1"),
+		base: base, region: cmp.Or(getenv("AWS_REGION"), getenv("AWS_DEFAULT_REGION"), "us-east-1"),
 		signer: sigv4.New(func(o *v4.SignerOptions) {
 			o.DisableDoublePathEscape = true
 			o.AddPayloadHashHeader = true
@@ -146,8 +158,13 @@ func (b *Bucket) send(ctx context.Context, method, name string, header http.Head
 		return nil, permanentError{err}
 	}
 	request.Header = header
+	current, err := b.keys.Retrieve(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("getting the keys of an AWS role: %w", err)
+	}
+	keys := credentials.Credentials{AccessKeyID: current.AccessKeyID, SecretAccessKey: current.SecretAccessKey, SessionToken: current.SessionToken}
 	digest := sha256.Sum256(body)
-	err = b.signer.SignRequest(&sigv4.SignRequestInput{Request: request, PayloadHash: digest[:], Credentials: b.keys, Service: "s3", Region: b.region})
+	err = b.signer.SignRequest(&sigv4.SignRequestInput{Request: request, PayloadHash: digest[:], Credentials: keys, Service: "s3", Region: b.region})
 	if err != nil {
 		return nil, permanentError{err}
 	}
