@@ -45,6 +45,10 @@ func Run(ctx context.Context, env process.Env, settings Settings) error {
 		return nil
 	})
 	group.Go(func() error {
+		a.keepErasing(ctx)
+		return nil
+	})
+	group.Go(func() error {
 		return httpserver.Serve(ctx, httpserver.WithTLS(settings.Listener, settings.TLS), handler, env.Log)
 	})
 	env.Log.Info("admin is ready", "listen", settings.Listener.Addr())
@@ -68,6 +72,7 @@ func (a *admin) routes() http.Handler {
 	a.routePods()
 	a.routeQueues()
 	a.routePlayers()
+	a.routePrivacy()
 	a.routeMatches()
 	a.routeRecords()
 	a.routeChanges()

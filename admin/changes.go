@@ -57,6 +57,9 @@ func (a *admin) audited(next http.HandlerFunc) http.HandlerFunc {
 			Action: a.api.OpenAPI().Paths[strings.TrimPrefix(r.Pattern, "POST ")].Post.OperationID,
 			Target: fmt.Sprintf("%.256s", r.PathValue("id")), Body: strings.ToValidUTF8(string(sent[:min(len(sent), maxAudited)]), ""),
 		}
+		if change.Action == importAction { // The records could be those of a player who has been erased.
+			change.Body = ""
+		}
 		answer := audit.Answer{Request: digest(r.URL.Path, string(sent)), Try: token.NewID()}
 		key := digest(change.By, cmp.Or(r.Header.Get(keyHeader), answer.Try))
 		switch earlier, err := a.Store.Records.Audit.Begin(ctx, key, &change, answer); {
@@ -87,7 +90,8 @@ func digest(first, second string) string {
 func (a *admin) finishAudit(ctx context.Context, key string, change audit.Change, answer audit.Answer, repeatable bool) {
 	change.Status = answer.Status
 	kept := &answer
-	if !repeatable || answer.Status >= http.StatusBadRequest {
+	// An export is harmless to repeat, and keeping it would store a second copy of a player's data.
+	if !repeatable || change.Action == exportPlayerAction || answer.Status >= http.StatusBadRequest {
 		kept = nil
 	}
 	if err := a.Store.Records.Audit.Finish(ctx, key, change, kept); err != nil {

@@ -30,11 +30,13 @@ func (a *admin) routeMatches() {
 	post(a, "create-match", "/v1/matches", http.StatusCreated, "Start a match for named players, who have 30 s to connect", a.createMatch)
 }
 
-func (a *admin) listMatches(ctx context.Context, in *struct {
+type matchQuery struct {
 	Queue  string `query:"queue"`
 	Player string `query:"player"`
 	part.Paging
-}) (adminapi.Page[*control.Result], error) {
+}
+
+func (a *admin) listMatches(ctx context.Context, in *matchQuery) (adminapi.Page[*control.Result], error) {
 	played := func(s control.Standing) bool { return passesFilter(in.Player, s.Player) }
 	return paginate(in.Paging, func(after string, limit int) (found []pageEntry[*control.Result], err error) {
 		results, places, err := a.Store.Records.Results.List(ctx, after, limit)

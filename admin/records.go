@@ -20,12 +20,15 @@ import (
 
 func (a *admin) routeRecords() {
 	get(a, "export-records", "/v1/records", "List the lasting records: bans, then ratings, then results, then profiles", a.exportRecords)
-	post(a, "import-records", "/v1/records", http.StatusOK, "Take in records, except where the cluster's own are as new", a.importRecords)
+	post(a, importAction, "/v1/records", http.StatusOK, "Take in records, except where the cluster's own are as new", a.importRecords)
 }
+
+const importAction = "import-records"
 
 // These are the kinds of record, in the order of an export. An export's cursor is a kind, a
 // space, and a position among the records of that kind.
 const (
+	erasuresPart = "erasures"
 	bansPart     = "bans"
 	ratingsPart  = "ratings"
 	resultsPart  = "results"
@@ -38,19 +41,27 @@ const maxProfilesInPage = 200
 type exportQuery struct {
 	// The first release's ctl would write a file that cannot be imported if it were sent profiles.
 	Profiles bool `query:"profiles" doc:"List the players' profiles too."`
+	Erasures bool `query:"erasures" doc:"List the erasures too, before all else."`
 	part.Paging
 }
 
 func (a *admin) exportRecords(ctx context.Context, in *exportQuery) (page adminapi.Page[adminapi.Record], err error) {
 	cursor, malformed := base64.RawURLEncoding.DecodeString(in.Cursor)
-	kind, after, _ := strings.Cut(cmp.Or(string(cursor), bansPart), " ")
+	first := bansPart
+	if in.Erasures {
+		first = erasuresPart
+	}
+	kind, after, _ := strings.Cut(cmp.Or(string(cursor), first), " ")
 	read := map[string]func(context.Context, string, int) ([]adminapi.Record, string, error){
-		bansPart: a.exportBans, ratingsPart: a.exportRatings, resultsPart: a.exportResults, profilesPart: a.exportProfiles,
+		erasuresPart: a.exportErasures, bansPart: a.exportBans, ratingsPart: a.exportRatings, resultsPart: a.exportResults, profilesPart: a.exportProfiles,
 	}[kind]
 	if malformed != nil || read == nil {
 		return page, errCursor
 	}
 	records, next, err := read(ctx, after, in.Limit)
+	if err == nil && in.Erasures {
+		err = a.markReturned(ctx, records)
+	}
 	if next == "" && kind == resultsPart && in.Profiles {
 		next = profilesPart
 	}
@@ -118,9 +129,15 @@ func (a *admin) importRecords(ctx context.Context, in *body[adminapi.Import]) (d
 			return done, unprocessable("items[%d]: %v", i, err)
 		}
 	}
+	done.Added, err = a.importErasures(ctx, in.Body.Items)
+	if err != nil {
+		return done, err
+	}
 	for _, r := range in.Body.Items {
 		added := false
+		keep, err := a.withoutErased(ctx, r)
 		switch {
+		case !keep || r.Erasure != nil:
 		case r.Rating != nil:
 			c := ratings.Contender{Name: r.Rating.Name, Rating: rating.Rating{Mu: r.Rating.Mu, Sigma: r.Rating.Sigma}, Matches: r.Rating.Matches}
 			added, err = a.Store.Records.Ratings.Import(ctx, r.Rating.Queue, r.Rating.Player, c)
@@ -136,9 +153,8 @@ func (a *admin) importRecords(ctx context.Context, in *body[adminapi.Import]) (d
 		}
 		if added {
 			done.Added++
-		} else {
-			done.Skipped++
 		}
 	}
+	done.Skipped = len(in.Body.Items) - done.Added
 	return done, nil
 }

@@ -39,6 +39,10 @@ type Command struct {
 		Ban   playersBan   `cmd:"" help:"Turn a player out, and keep them out."`
 		Unban playersUnban `cmd:"" help:"Lift a ban."`
 		Bans  playersBans  `cmd:"" help:"List the bans."`
+
+		Export   playersExport   `cmd:"" help:"Print all that is stored about a player, as JSON."`
+		Erase    playersErase    `cmd:"" help:"Erase a player from everything but the bans and the audit log."`
+		Erasures playersErasures `cmd:"" help:"List the erasures."`
 	} `cmd:"" help:"People."`
 	Matches struct {
 		List   matchesList   `cmd:"" help:"List the finished matches, newest first."`

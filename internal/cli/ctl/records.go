@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
+	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -32,6 +34,7 @@ type exportCounts struct {
 	Bans     int `json:"bans"`
 	Results  int `json:"results"`
 	Profiles int `json:"profiles"`
+	Erasures int `json:"erasures,omitzero"`
 }
 
 type exportRecords struct {
@@ -62,7 +65,7 @@ func (c *exportRecords) Run(s *session) error {
 func export(c *client, out *json.Encoder) (n exportCounts, err error) {
 	_ = out.Encode(exportLine{Format: exportFormat})
 	for page, more := (adminapi.Page[adminapi.Record]{}), true; more; more = page.Next != "" {
-		if page, err = get[adminapi.Page[adminapi.Record]](c, "/v1/records?limit=1000&profiles=true&cursor="+page.Next); err != nil {
+		if page, err = get[adminapi.Page[adminapi.Record]](c, "/v1/records?limit=1000&profiles=true&erasures=true&cursor="+page.Next); err != nil {
 			return n, err
 		}
 		for _, r := range page.Items {
@@ -74,16 +77,20 @@ func export(c *client, out *json.Encoder) (n exportCounts, err error) {
 				n.Bans++
 			case r.Profile != nil:
 				n.Profiles++
+			case r.Erasure != nil:
+				n.Erasures++
 			default:
 				n.Results++
 			}
 		}
 	}
-	return n, out.Encode(exportLine{Count: new(n.Ratings + n.Bans + n.Results + n.Profiles)})
+	return n, out.Encode(exportLine{Count: new(n.Ratings + n.Bans + n.Results + n.Profiles + n.Erasures)})
 }
 
 type importRecords struct {
 	File string `arg:"" help:"A file that export wrote."`
+
+	UnknownQueues bool `help:"Also take in ratings and results of queues that this cluster does not have."`
 }
 
 func (c *importRecords) Run(s *session) error {
@@ -92,15 +99,19 @@ func (c *importRecords) Run(s *session) error {
 		return usagef("%w", err)
 	}
 	defer file.Close()
+	checkQueue, err := c.queueCheck(s)
+	if err != nil {
+		return err
+	}
 	// The first reading sends nothing, so that a damaged file changes nothing.
-	if err := readRecords(file, func([]adminapi.Record) error { return nil }); err != nil {
+	if err := readRecords(file, checkQueue, func([]adminapi.Record) error { return nil }); err != nil {
 		return usagef("%s: %w; nothing was imported", c.File, err)
 	}
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
 		return usagef("%s must be an ordinary file: %w", c.File, err)
 	}
 	var sum adminapi.Imported
-	err = readRecords(file, func(batch []adminapi.Record) error {
+	err = readRecords(file, checkQueue, func(batch []adminapi.Record) error {
 		done, err := post[adminapi.Imported](s.client, "/v1/records", adminapi.Import{Items: batch})
 		if err != nil {
 			return fmt.Errorf("after %d records: %w; it is safe to import the file again", sum.Added+sum.Skipped, err)
@@ -114,8 +125,21 @@ func (c *importRecords) Run(s *session) error {
 	})
 }
 
+// queueCheck returns a function that refuses a record of a queue that the cluster does not have.
+func (c *importRecords) queueCheck(s *session) (func(adminapi.Record) error, error) {
+	queues, err := list[adminapi.Queue](s.client, "/v1/queues", paging{})
+	return func(r adminapi.Record) error {
+		known := slices.ContainsFunc(queues.Items, func(q adminapi.Queue) bool { return q.Name == r.Queue() })
+		// With no queues at all, the API answers that a matchmaker must run first.
+		if known || c.UnknownQueues || r.Queue() == "" || len(queues.Items) == 0 {
+			return nil
+		}
+		return fmt.Errorf("this cluster has no queue %.40q; add it to the configuration, or pass --unknown-queues", r.Queue())
+	}, err
+}
+
 // readRecords passes on an export's records, in batches that fit one request.
-func readRecords(file io.Reader, take func([]adminapi.Record) error) error {
+func readRecords(file io.Reader, check func(adminapi.Record) error, take func([]adminapi.Record) error) error {
 	const maxLine = 1 << 20
 	lines := bufio.NewScanner(file)
 	lines.Buffer(nil, maxLine)
@@ -134,6 +158,8 @@ func readRecords(file io.Reader, take func([]adminapi.Record) error) error {
 			return errors.New("it is not an export of Tickyard's records, in UTF-8")
 		case !begun && l.Format != exportFormat:
 			return fmt.Errorf("it has format %d, and this release reads format %d; upgrade it", l.Format, exportFormat)
+		case !utf8.Valid(text): // Decoding would replace the bytes in silence.
+			err = errors.New("it is not UTF-8; if the file is in Latin-1, convert it with iconv -f latin1 -t utf-8")
 		case err != nil:
 		case ended:
 			err = errors.New("it comes after the count, which ends an export")
@@ -148,7 +174,7 @@ func readRecords(file io.Reader, take func([]adminapi.Record) error) error {
 			batch = append(batch, l.Record)
 			size += len(text)
 			count++
-			err = cmp.Or(l.Check(), validate(validator, text))
+			err = cmp.Or(l.Check(), validate(validator, text), check(l.Record))
 		}
 		if err != nil {
 			return fmt.Errorf("line %d: %w", number, err)

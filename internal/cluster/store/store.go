@@ -9,6 +9,8 @@
 package store
 
 import (
+	"context"
+
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
 
@@ -16,6 +18,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/store/bans"
 	"github.com/tickyard/tickyard/internal/cluster/store/config"
 	"github.com/tickyard/tickyard/internal/cluster/store/decisions"
+	"github.com/tickyard/tickyard/internal/cluster/store/erasures"
 	"github.com/tickyard/tickyard/internal/cluster/store/events"
 	"github.com/tickyard/tickyard/internal/cluster/store/fleet"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
@@ -27,6 +30,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/store/ratings"
 	"github.com/tickyard/tickyard/internal/cluster/store/results"
 	"github.com/tickyard/tickyard/internal/cluster/store/rooms"
+	"github.com/tickyard/tickyard/internal/cluster/store/scrub"
 )
 
 // Format is the version that every record carries.
@@ -60,6 +64,7 @@ type Records struct {
 	Bans     *bans.Store
 	Audit    *audit.Store
 	Profiles *profiles.Store
+	Erasures *erasures.Store
 	// Events wait for the studio's hooks.
 	Events *events.Store
 }
@@ -80,6 +85,7 @@ func New(client redis.UniversalClient) *Store {
 			Bans:     bans.New(client, skipped),
 			Audit:    audit.New(client, skipped),
 			Profiles: profiles.New(client, skipped),
+			Erasures: erasures.New(client),
 			Events:   events.New(client, skipped),
 		},
 		redis:   client,
@@ -88,6 +94,12 @@ func New(client redis.UniversalClient) *Store {
 	s.Rooms = rooms.New(client, skipped, s.Fleet, s.Players, s.Records.Results, s.Records.Events)
 	s.Queues = queues.New(client, skipped, s.Players, s.Rooms)
 	return s
+}
+
+// Scrub removes some players from the records that they share with others, and returns those whom
+// it found. A player is gone once it no longer finds them.
+func (s *Store) Scrub(ctx context.Context, players []string) (found map[string]bool, err error) {
+	return scrub.New(s.redis).Sweep(ctx, players)
 }
 
 // Skipped returns how many times a record has been left out, because it could not be read or

@@ -3,6 +3,7 @@ package adminapi
 import (
 	"encoding/json"
 	"errors"
+	"time"
 
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
@@ -55,6 +56,9 @@ type Record struct {
 	Ban     *Ban            `json:"ban,omitzero"`
 	Result  *control.Result `json:"result,omitzero"`
 	Profile *Profile        `json:"profile,omitzero"`
+	Erasure *Erasure        `json:"erasure,omitzero"`
+
+	AfterErasure time.Time `json:"after_erasure,omitzero" doc:"For a player who has come back, when their erasure finished."`
 }
 
 // A Profile is what a studio's code keeps for one player.
@@ -67,13 +71,13 @@ type Profile struct {
 // Check reports what is wrong with a record, beyond what its tags say.
 func (r Record) Check() error {
 	kinds := 0
-	for _, has := range []bool{r.Rating != nil, r.Ban != nil, r.Result != nil, r.Profile != nil} {
+	for _, has := range []bool{r.Rating != nil, r.Ban != nil, r.Result != nil, r.Profile != nil, r.Erasure != nil} {
 		if has {
 			kinds++
 		}
 	}
 	if kinds != 1 {
-		return errors.New(`a record must have exactly one of "rating", "ban", "result" and "profile"`)
+		return errors.New(`a record must have exactly one of "rating", "ban", "result", "profile" and "erasure"`)
 	}
 	if r.Result != nil && (r.Result.ID == "" || len(r.Result.ID) > 64 || len(r.Result.Everyone()) == 0) {
 		return errors.New("a result needs an id of up to 64 bytes, and standings")
@@ -81,7 +85,7 @@ func (r Record) Check() error {
 	if r.Profile != nil {
 		return control.CheckProfile(r.Profile.Data)
 	}
-	return nil
+	return r.checkNames()
 }
 
 // An Import is records to take in.

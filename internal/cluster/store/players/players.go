@@ -188,3 +188,17 @@ func (s *Store) Unseat(ctx context.Context, room, player string, ticket cluster.
 func (s *Store) UnseatAll(ctx context.Context, room string, players []string) error {
 	return s.drop(ctx, players, "room", room, "")
 }
+
+var forgetScript = lua.Script(`
+	if redis.call('HEXISTS', KEYS[1], 'room') + redis.call('HEXISTS', KEYS[1], 'ticket') > 0 then return 0 end
+	redis.call('DEL', KEYS[1])
+	return 1`)
+
+// Forget deletes what is left of a player who holds nothing, and reports false if they hold something.
+func (s *Store) Forget(ctx context.Context, player string) (bool, error) {
+	forgotten, err := forgetScript.Run(ctx, s.redis, keys.Player(player)).Bool()
+	if !forgotten {
+		return false, err
+	}
+	return true, s.redis.Del(ctx, keys.PartyOf(player)).Err()
+}

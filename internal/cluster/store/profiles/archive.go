@@ -68,3 +68,11 @@ func (s *Store) Import(ctx context.Context, player string, p Profile) (bool, err
 	}
 	return false, ErrContended
 }
+
+// Delete removes a player's profile.
+func (s *Store) Delete(ctx context.Context, player string) error {
+	if err := s.redis.Del(ctx, keys.Profile(player)).Err(); err != nil {
+		return err
+	}
+	return s.redis.ZRem(ctx, keys.ProfileIndex, player).Err()
+}

@@ -100,7 +100,9 @@ func (s *Store) compute(ctx context.Context, r control.Result, formula Formula) 
 		was := contenders[i]
 		is := Contender{Name: everyone[i].Name, Rating: after, Matches: was.Matches + 1}
 		everyone[i].Rating = &control.RatingChange{Before: was.Public(), After: is.Public()}
-		changes = append(changes, players[i], was.stored, record.Encode(is), is.Ordinal())
+		if players[i] != "" { // An erased player has no id, and gets no rating.
+			changes = append(changes, players[i], was.stored, record.Encode(is), is.Ordinal())
+		}
 	}
 	stayed := len(r.Standings)
 	r.Standings = everyone[:stayed:stayed]

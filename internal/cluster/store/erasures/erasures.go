@@ -1,0 +1,99 @@
+// Package erasures remembers which players have been erased, so that an import cannot bring them back.
+package erasures
+
+import (
+	"context"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
+)
+
+// A Store keeps the erasures. It is safe for concurrent use.
+type Store struct{ redis redis.UniversalClient }
+
+// New returns the store on a connection.
+func New(client redis.UniversalClient) *Store { return &Store{redis: client} }
+
+// An Erasure records that a player's data was deleted.
+type Erasure struct {
+	Player string    `json:"player"`
+	By     string    `json:"by"`
+	At     time.Time `json:"at"`
+	// FinishedAt is zero while Redis may still have something of the player's.
+	FinishedAt time.Time `json:"finished_at,omitzero"`
+}
+
+var beginScript = lua.Script(`
+	local records, players, pending = unpack(KEYS)
+	redis.call('HSET', records, ARGV[1], ARGV[2])
+	redis.call('ZADD', players, 0, ARGV[1])
+	return redis.call('SADD', pending, ARGV[1])`)
+
+// Begin stores an erasure as pending, in place of any earlier one of the same player.
+func (s *Store) Begin(ctx context.Context, e Erasure) error {
+	return beginScript.Run(ctx, s.redis, keys.Erasures(), e.Player, record.Encode(e)).Err()
+}
+
+var finishScript = lua.Script(`
+	local records, _, pending = unpack(KEYS)
+	if redis.call('HGET', records, ARGV[1]) ~= ARGV[2] then return 0 end
+	redis.call('HSET', records, ARGV[1], ARGV[3])
+	return redis.call('SREM', pending, ARGV[1])`)
+
+// Finish ends a pending erasure, unless another has replaced it. An imported erasure keeps the
+// time at which it first finished.
+func (s *Store) Finish(ctx context.Context, e Erasure, now time.Time) error {
+	finished := e
+	if e.FinishedAt.IsZero() {
+		finished.FinishedAt = now
+	}
+	return finishScript.Run(ctx, s.redis, keys.Erasures(), e.Player, record.Encode(e), record.Encode(finished)).Err()
+}
+
+// Get returns the erasures of those of some players who have one. A record that cannot be read is
+// an error, since leaving it out would let its player be imported.
+func (s *Store) Get(ctx context.Context, players ...string) (map[string]Erasure, error) {
+	found := map[string]Erasure{}
+	if len(players) == 0 {
+		return found, nil
+	}
+	values, err := s.redis.HMGet(ctx, keys.Erasures()[0], players...).Result()
+	for i, value := range values {
+		if text, stored := value.(string); stored {
+			found[players[i]], err = record.Decode[Erasure](text)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return found, err
+}
+
+// Pending returns up to 4,096 of the erasures that have yet to finish.
+func (s *Store) Pending(ctx context.Context) (map[string]Erasure, error) {
+	players, err := s.redis.SRandMemberN(ctx, keys.Erasures()[2], lua.Page).Result()
+	if err != nil {
+		return nil, err
+	}
+	return s.Get(ctx, players...)
+}
+
+// List returns the first erasures after a player's, by player.
+func (s *Store) List(ctx context.Context, after string, limit int) (list []Erasure, _ error) {
+	players, err := s.redis.ZRangeByLex(ctx, keys.Erasures()[1], &redis.ZRangeBy{Min: "(" + after, Max: "+", Count: int64(limit)}).Result()
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.Get(ctx, players...)
+	if err != nil {
+		return nil, err
+	}
+	for _, player := range players {
+		list = append(list, found[player])
+	}
+	return list, nil
+}
