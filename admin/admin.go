@@ -49,6 +49,10 @@ func Run(ctx context.Context, env process.Env, settings Settings) error {
 		return nil
 	})
 	group.Go(func() error {
+		a.keepLeaderboards(ctx)
+		return nil
+	})
+	group.Go(func() error {
 		return httpserver.Serve(ctx, httpserver.WithTLS(settings.Listener, settings.TLS), handler, env.Log)
 	})
 	env.Log.Info("admin is ready", "listen", settings.Listener.Addr())
@@ -73,6 +77,8 @@ func (a *admin) routes() http.Handler {
 	a.routeQueues()
 	a.routePlayers()
 	a.routePrivacy()
+	a.routePolicy()
+	a.routeReports()
 	a.routeMatches()
 	a.routeRecords()
 	a.routeChanges()

@@ -107,14 +107,11 @@ func (a *admin) sweepErasures(ctx context.Context, pending map[string]erasures.E
 // player holds no ticket and no seat.
 func (a *admin) deleteOwnRecords(ctx context.Context, player string) (idle bool, _ error) {
 	records := a.Store.Records
-	ladders, err := records.Ratings.Ladders(ctx)
-	if err != nil {
+	if err := a.eachLadder(ctx, func(ladder string) error { return records.Ratings.Remove(ctx, ladder, player) }); err != nil {
 		return false, err
 	}
-	for _, ladder := range ladders {
-		if err := records.Ratings.Remove(ctx, ladder, player); err != nil {
-			return false, err
-		}
+	if err := records.Renames.Set(ctx, player, ""); err != nil {
+		return false, err
 	}
 	if err := records.Profiles.Delete(ctx, player); err != nil {
 		return false, err

@@ -21,6 +21,7 @@ func (a *admin) routePlayers() {
 	post(a, "kick-player", "/v1/players/{id}/kick", http.StatusAccepted, "Take a player out of their match or queue; they can queue again", a.kick)
 	post(a, "ban-player", "/v1/players/{id}/ban", http.StatusOK, "Turn a player out, and keep them out", a.ban)
 	post(a, "unban-player", "/v1/players/{id}/unban", http.StatusOK, "Lift a player's ban, if they have one", a.unban)
+	post(a, "rename-player", "/v1/players/{id}/rename", http.StatusOK, "Give a player a name in place of their own", a.rename)
 	get(a, "list-bans", "/v1/bans", "List the bans that hold, by player", a.listBans)
 	post(a, "announce", "/v1/announcements", http.StatusAccepted, "Show a text to the players who are connected", a.announce)
 }
@@ -53,13 +54,17 @@ func (a *admin) getPlayer(ctx context.Context, in *part.Named) (adminapi.PlayerD
 	if err != nil {
 		return p, err
 	}
+	p.GivenName, err = a.Store.Records.Renames.Get(ctx, in.ID)
+	if err != nil {
+		return p, err
+	}
 	ladders, err := a.Store.Records.Ratings.Ladders(ctx)
 	for _, queue := range ladders {
 		contenders, err := a.Store.Records.Ratings.Contenders(ctx, queue, in.ID)
 		if err != nil {
 			return p, err
 		}
-		if c := contenders[0]; c.Matches > 0 {
+		if c := contenders[0]; c.Listed() {
 			p.Name = cmp.Or(p.Name, c.Name)
 			p.Ratings = append(p.Ratings, ranking(queue, in.ID, c))
 		}
@@ -138,14 +143,14 @@ func (a *admin) applyBan(ctx context.Context, b cluster.Ban, replace bool) (bool
 	}
 	// The player's gateway also takes them out of their party. But they may not be connected to
 	// one now, and the party would then wait for them.
-	return true, cmp.Or(a.postNotice(ctx, cluster.Notice{Ban: &b, Player: b.Player}), a.Store.Parties.Leave(ctx, b.Player))
+	return true, cmp.Or(a.postNotice(ctx, cluster.Notice{Ban: &b, Player: b.Player}), a.Store.Parties.Leave(ctx, b.Player), a.updateListings(ctx, b.Player))
 }
 
 func (a *admin) unban(ctx context.Context, in *part.Named) (adminapi.Done, error) {
 	if err := a.Store.Records.Bans.Lift(ctx, in.ID); err != nil {
 		return adminapi.Done{}, err
 	}
-	return adminapi.Done{Message: "the player is not banned"}, a.postNotice(ctx, cluster.Notice{Unban: true, Player: in.ID})
+	return adminapi.Done{Message: "the player is not banned"}, cmp.Or(a.postNotice(ctx, cluster.Notice{Unban: true, Player: in.ID}), a.updateListings(ctx, in.ID))
 }
 
 func (a *admin) listBans(ctx context.Context, in *struct{ part.Paging }) (adminapi.Page[adminapi.Ban], error) {

@@ -57,6 +57,10 @@ func (a *admin) exportPlayer(ctx context.Context, in *struct {
 	if profile.Data != nil {
 		export.Profile = &adminapi.Profile{Player: in.ID, Revision: profile.Revision, Data: profile.Data}
 	}
+	export.Reports, err = a.reportsFor(ctx, in.ID)
+	if err != nil {
+		return export, err
+	}
 	export.Changes, err = a.changesTo(ctx, in.ID)
 	return export, err
 }
@@ -100,7 +104,7 @@ func (a *admin) erasuresOf(ctx context.Context, records []adminapi.Record) (map[
 func (a *admin) markReturned(ctx context.Context, records []adminapi.Record) error {
 	erased, err := a.erasuresOf(ctx, records)
 	for i, r := range records {
-		if r.Rating != nil || r.Profile != nil {
+		if r.Rating != nil || r.Profile != nil || r.Rename != nil {
 			records[i].AfterErasure = erased[r.Players()[0]].FinishedAt
 		}
 	}

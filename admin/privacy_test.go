@@ -37,7 +37,8 @@ func dump(t *testing.T, url string) map[string]string {
 		}
 		return nil
 	}
-	options := must(redis.ParseURL(strings.SplitN(url, "?", 2)[0]))
+	first, _, _ := strings.Cut(strings.SplitN(url, "?", 2)[0], ",") // A cluster's URL lists several hosts.
+	options := must(redis.ParseURL(first))
 	node := redis.NewClient(options)
 	defer node.Close()
 	if node.ClusterSlots(t.Context()).Err() != nil {

@@ -33,6 +33,7 @@ const (
 	ratingsPart  = "ratings"
 	resultsPart  = "results"
 	profilesPart = "profiles"
+	renamesPart  = "renames"
 )
 
 // maxProfilesInPage keeps a page of the largest profiles to a few megabytes.
@@ -42,6 +43,7 @@ type exportQuery struct {
 	// The first release's ctl would write a file that cannot be imported if it were sent profiles.
 	Profiles bool `query:"profiles" doc:"List the players' profiles too."`
 	Erasures bool `query:"erasures" doc:"List the erasures too, before all else."`
+	Renames  bool `query:"renames" doc:"List the names that operators gave too, after the profiles."`
 	part.Paging
 }
 
@@ -54,6 +56,7 @@ func (a *admin) exportRecords(ctx context.Context, in *exportQuery) (page admina
 	kind, after, _ := strings.Cut(cmp.Or(string(cursor), first), " ")
 	read := map[string]func(context.Context, string, int) ([]adminapi.Record, string, error){
 		erasuresPart: a.exportErasures, bansPart: a.exportBans, ratingsPart: a.exportRatings, resultsPart: a.exportResults, profilesPart: a.exportProfiles,
+		renamesPart: a.exportRenames,
 	}[kind]
 	if malformed != nil || read == nil {
 		return page, errCursor
@@ -64,6 +67,9 @@ func (a *admin) exportRecords(ctx context.Context, in *exportQuery) (page admina
 	}
 	if next == "" && kind == resultsPart && in.Profiles {
 		next = profilesPart
+	}
+	if next == "" && kind != renamesPart && in.Renames {
+		next = renamesPart
 	}
 	return adminapi.Page[adminapi.Record]{Items: append([]adminapi.Record{}, records...), Next: base64.RawURLEncoding.EncodeToString([]byte(next))}, err
 }
@@ -141,6 +147,11 @@ func (a *admin) importRecords(ctx context.Context, in *body[adminapi.Import]) (d
 		case r.Rating != nil:
 			c := ratings.Contender{Name: r.Rating.Name, Rating: rating.Rating{Mu: r.Rating.Mu, Sigma: r.Rating.Sigma}, Matches: r.Rating.Matches}
 			added, err = a.Store.Records.Ratings.Import(ctx, r.Rating.Queue, r.Rating.Player, c)
+			if added {
+				err = a.updateListing(ctx, r.Rating.Queue, r.Rating.Player)
+			}
+		case r.Rename != nil:
+			added, err = a.importRename(ctx, *r.Rename)
 		case r.Result != nil:
 			added, err = a.Store.Records.Results.Import(ctx, *r.Result, config.KeepResults)
 		case r.Profile != nil:

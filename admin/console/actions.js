@@ -22,7 +22,7 @@ const UNDOES = { Undrain: "Drain", Resume: "Pause", Unban: "Ban" };
  * @param {string} target For those who hear the button without its row.
  * @param {() => Change} change
  */
-function button(verb, target, change) {
+export function button(verb, target, change) {
   const attributes = { "aria-label": `${verb} ${target}`.trim(), "data-key": UNDOES[verb] ?? verb, onclick: () => perform(verb, change()) };
   return holder?.role === "operator" && h("button", attributes, verb);
 }
@@ -30,13 +30,13 @@ function button(verb, target, change) {
 const reasonField = () => input("Reason, which players are told (optional)", "reason", { maxlength: 200 });
 
 /** @param {FormData} form */
-const asWritten = (form) => Object.fromEntries(form);
+export const asWritten = (form) => Object.fromEntries(form);
 
 /**
  * Names are not unique, so a question gives the id too.
  * @param {Person} person
  */
-const who = ({ id, name }) => (name ? [isolated(name), " (", isolated(id), ")"] : isolated(id));
+export const who = ({ id, name }) => (name ? [isolated(name), " (", isolated(id), ")"] : isolated(id));
 
 /** @param {Pod} pod */
 export function drainOrUndrain({ id, state, rooms }) {

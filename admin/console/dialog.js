@@ -11,6 +11,7 @@ import { refresh } from "./route.js";
  * @typedef {object} Change
  * @property {string} route
  * @property {(answer: any) => Child} done What to say afterwards.
+ * @property {(answer: any) => Promise<void>} [followUp] More to do first, for a change that asks nothing. It may throw a Problem.
  * @property {Question} [ask] Without it, the change is made at once.
  *
  * @typedef {object} Question
@@ -58,7 +59,9 @@ function explain(error) {
 export async function perform(verb, change) {
   if (change.ask) return ask(verb, change, change.ask);
   try {
-    toast("good", change.done(await post(change.route, undefined, newKey())));
+    const answer = await post(change.route, undefined, newKey());
+    await change.followUp?.(answer);
+    toast("good", change.done(answer));
   } catch (error) {
     toast("bad", explain(error));
   }

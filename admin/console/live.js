@@ -8,6 +8,7 @@ import { here } from "./route.js";
 import { audit } from "./views/audit.js";
 import { events } from "./views/events.js";
 import { match, matches } from "./views/matches.js";
+import { moderation, report, reports } from "./views/moderation.js";
 import { overview } from "./views/overview.js";
 import { bans, player, players } from "./views/players.js";
 import { pod, pods, scaler } from "./views/pods.js";
@@ -17,7 +18,9 @@ import { room, rooms } from "./views/rooms.js";
 /** @import { Child } from "./dom.js" */
 
 /** @type {Map<string, import("./types.js").View>} */
-const VIEWS = new Map(Object.entries({ overview, pods, pod, rooms, room, queues, players, player, matches, match, bans, scaler, events, audit }));
+const VIEWS = new Map(Object.entries({
+  overview, pods, pod, rooms, room, queues, players, player, matches, match, bans, reports, report, moderation, scaler, events, audit,
+}));
 
 // In ms. A refresh that was slow earns a longer rest, so that an open console cannot keep Redis busy.
 const MIN_REST = 1000, MAX_REST = 8000, REST_FACTOR = 5;

@@ -37,7 +37,7 @@ export const toned = (tone, text) => h("span", { class: tone }, text);
 export const quiet = (text) => h("span", { class: "quiet" }, text);
 
 /**
- * @param {"pod" | "room" | "player" | "match"} page
+ * @param {"pod" | "room" | "player" | "match" | "report"} page
  * @param {string} id
  * @param {string} [name] Shown in place of the id.
  */

@@ -24,7 +24,7 @@
  * @typedef {{id: string, name: string, room: string, queue: string, pod: string, seat: number, team: number,
  *   link: "webrtc" | "websocket" | "none", rtt_ms: number, loss: number, missed: number}} Sitter
  *
- * @typedef {{id: string, name?: string, state: string, queue?: string, seat?: Sitter, ban?: Ban,
+ * @typedef {{id: string, name?: string, state: string, queue?: string, seat?: Sitter, ban?: Ban, given_name?: string,
  *   ratings: {queue: string, mu: number, sigma: number, matches: number}[]}} Player
  *
  * @typedef {{player: string, reason?: string, by: string, at: string, until?: string}} Ban
@@ -34,6 +34,13 @@
  *
  * @typedef {{id: string, room: string, queue: string, game: string, rated: boolean, ended_at: string, ticks: number,
  *   standings: Standing[], finishers?: Standing[]}} Result
+ *
+ * @typedef {{words?: string[], chat_off: boolean, chat_off_queues?: string[], maintenance?: string}} Policy
+ *
+ * @typedef {{player: string, by: string, at: string, finished_at?: string}} Erasure
+ *
+ * @typedef {{id: string, at: string, reporter: {id: string, name: string}, reported: {id: string, name: string}, reason?: string,
+ *   chat?: {at: string, player?: string, name: string, text?: string}[]}} Report
  *
  * @typedef {{since: string, at: string, action: string, reason: string, message: string, error?: string,
  *   replicas: number, wanted: number}} Decision

@@ -66,6 +66,11 @@ type Spec[P any] struct {
 	// Report is like Result, for each value that the rules pass to game.Report. If the report is
 	// not about a person, the profile is a new one, which is then discarded.
 	Report func(ctx context.Context, r Report, profile *P) error
+
+	// Moderate is called for each chat message, and for a player's name when they queue or join a
+	// party, whatever the game. It returns the text that others will see, or [Refuse] to stop the
+	// message or the player. It has 2 s. If it fails, nobody sees the text.
+	Moderate func(ctx context.Context, t Text) (string, error)
 }
 
 // Hooks are a checked [Spec], for tickyard.Options.
@@ -80,6 +85,9 @@ func Define[P any](spec Spec[P]) *Hooks {
 	set := hooks.Set{Only: slices.Clone(spec.Games), WithDefaults: withDefaults[P]}
 	if spec.Queue != nil {
 		set.Queue = spec.callQueue
+	}
+	if spec.Moderate != nil {
+		set.Moderate = spec.callModerate
 	}
 	if spec.MatchStart != nil {
 		set.Start = spec.callMatchStart

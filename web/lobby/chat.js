@@ -1,6 +1,7 @@
 // Chat during a match.
 
 import { byId, field, isolated, make } from "./page.js";
+import { setUpReports } from "./report.js";
 import { loadSaved, save } from "./saved.js";
 import { watchAddress } from "./watch.js";
 
@@ -12,9 +13,16 @@ const FRESH_FOR = 8000;
 
 let muted = loadSaved("localStorage", "muted") === "1";
 let teamOnly = false;
+/** @type {(queue: string) => boolean} */
+let isOffIn = () => false;
 
-/** @param {Client} client */
-export function setUpChat(client) {
+/**
+ * @param {Client} client
+ * @param {(queue: string) => boolean} chatIsOff
+ */
+export function setUpChat(client, chatIsOff) {
+  isOffIn = chatIsOff;
+  setUpReports(client, (text) => addLine("notice", text));
   addEventListener("keydown", (event) => {
     const onControl = event.target instanceof Element && event.target.closest("#match :is(button, input, a)");
     if (event.key !== "Enter" || event.repeat || onControl || !client.match || client.match.watching) return;
@@ -56,6 +64,8 @@ export function setUpChat(client) {
 export function showChat(match) {
   byId("chat-log").replaceChildren();
   field("chat-text").value = "";
+  byId("chat-text").hidden = isOffIn(match.queue);
+  byId("chat-mute").hidden = isOffIn(match.queue);
   byId("chat-share").hidden = !match.watchable;
   setTeamOnly(false);
   offerTeam(match);
@@ -75,10 +85,10 @@ export function showChat(match) {
  * never sent to everybody because a team-mate has left.
  * @param {Match} match
  */
-function offerTeam({ roster, seat }) {
+function offerTeam({ roster, seat, queue }) {
   const team = roster.find((occupant) => occupant.seat === seat)?.team;
   const hasAlly = roster.some((occupant) => occupant.team === team && occupant.seat !== seat && !occupant.bot);
-  byId("chat-team").hidden = !hasAlly && !teamOnly;
+  byId("chat-team").hidden = isOffIn(queue) || (!hasAlly && !teamOnly);
 }
 
 /** @param {boolean} on */

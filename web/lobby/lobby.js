@@ -170,7 +170,7 @@ followProfile(client, refresh);
 setUpFriends(client);
 setUpLeaderboard(client);
 setUpStage(client);
-setUpChat(client);
+setUpChat(client, (queue) => queueNamed(queue)?.chatOff ?? false);
 setUpOverlay(query.get("overlay") === "1");
 setUpLeaveButton(client, { cost: costOfLeaving, left: clearAddress });
 setUpFinishedCard(client, { again: join, left: clearAddress });

@@ -32,9 +32,10 @@ export async function pollQueues(client, listed) {
   }
 }
 
-/** @param {{queues: Queue[]} | null} list Null if the request failed. */
+/** @param {{queues: Queue[], maintenance?: string} | null} list Null if the request failed. */
 function noteAbout(list) {
   if (!list) return "Cannot reach the server. Trying again…";
+  if (list.maintenance) return list.maintenance;
   return list.queues.length > 0 ? "" : "This server has no queues yet.";
 }
 

@@ -72,7 +72,7 @@ export class Calls {
     const call = "id" in message && this.#calls.get(message.id ?? 0);
     if (!call) return;
     // Offers have numbers of their own, so an id alone does not make an answer.
-    if (message.type === "party" || message.type === "said" || message.type === "assigned") call.complete(message);
+    if (["party", "said", "assigned", "reported"].includes(message.type)) call.complete(message);
     if (message.type === "error" && message.about === call.request.type) call.complete(new TickyardError(message.code, message.message));
   }
 

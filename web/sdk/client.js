@@ -268,6 +268,15 @@ export class Client {
     if (this.#identity.signedIn) await this.#presence.call({ type: "party_leave" });
   }
 
+  /**
+   * Tells the operators about another player of the latest match. The gateway attaches the recent chat.
+   * @param {string} player Their id, as in the roster.
+   * @param {string} [reason] Up to 200 characters.
+   */
+  async report(player, reason = "") {
+    await this.#presence.call({ type: "report", reported: player, text: reason });
+  }
+
   /** Disconnects. A seat and a place in a party stay the player's for a while, as after closing the page. */
   close() {
     this.#presence.close();

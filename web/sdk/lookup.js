@@ -29,14 +29,15 @@ export function locate(gateway, path) {
 
 /**
  * @param {URL} gateway
- * @returns {Promise<{queues: Queue[], guests: boolean}>}
+ * @returns {Promise<{queues: Queue[], guests: boolean, maintenance?: string}>}
  */
 export async function fetchQueues(gateway) {
-  const { items, guests } = await request(new URL("v1/queues", gateway));
-  const queues = (items ?? []).map((/** @type {any} */ { team_size, min_players, max_players, bundle, ...alike }) => ({
+  const { items, guests, maintenance } = await request(new URL("v1/queues", gateway));
+  const queues = (items ?? []).map((/** @type {any} */ { team_size, min_players, max_players, bundle, chat_off, ...alike }) => ({
     ...alike, teamSize: team_size, minPlayers: min_players, maxPlayers: max_players, bundle: bundle && locate(gateway, bundle),
+    ...(chat_off && { chatOff: true }),
   }));
-  return { queues, guests };
+  return { queues, guests, ...(maintenance && { maintenance }) };
 }
 
 /**

@@ -17,7 +17,7 @@ export const BACKLOG = 1024;
 /** @typedef {{id: string, name: string}} Player */
 /**
  * @typedef {{name: string, game: string, teams: number, teamSize: number, minPlayers: number, maxPlayers: number,
- *   bots: boolean, rated: boolean, arena: boolean, paused?: boolean, waiting: number, bundle?: string, host?: HostChoices}} Queue
+ *   bots: boolean, rated: boolean, arena: boolean, paused?: boolean, chatOff?: boolean, waiting: number, bundle?: string, host?: HostChoices}} Queue
  */
 /** @typedef {{name: string, values: (string | number | boolean)[], default?: string | number | boolean}} Choice */
 /** @typedef {{bots?: Choice, options?: Choice[]}} HostChoices What the host of a private room may choose. */
@@ -53,6 +53,7 @@ export const BACKLOG = 1024;
  *   | {type: "queued", queue: string, waiting?: number, estimate_ms?: number}
  *   | {type: "cancelled", code?: string, message?: string}
  *   | {type: "party", id?: number, party?: Party}
+ *   | {type: "reported", id?: number}
  *   | {type: "said", room: string, id?: number, from: Occupant, text: string, team_only?: boolean}
  *   | {type: "assigned", id?: number, assignment: Assignment}
  *   | {type: "joined", room: string, host: string, token?: string, epoch?: number, snapshot_rate: number, roster?: Occupant[], follow?: number}

@@ -5,6 +5,7 @@ import { get, path } from "../api.js";
 import { h, isolated } from "../dom.js";
 import { count, moment, percent, span } from "../format.js";
 import { filters, lookUp, paged } from "../lists.js";
+import { erase, exportPlayer, rename } from "../moderation.js";
 import { badge, facts, grade, heading, link, quiet, section, table, toned } from "../parts.js";
 import { matchList } from "./matches.js";
 
@@ -66,8 +67,8 @@ export async function player({ query }) {
   const p = await get(path`players/${query.get("id") ?? ""}`);
   return [
     heading(["Player ", isolated(p.name || p.id), " ", badge(p.ban ? "banned" : p.state)],
-      p.state !== "idle" && [announce({ player: p }), kick(p)], p.ban ? unban(p.id) : ban(p)),
-    facts({ Id: h("code", {}, isolated(p.id)), Queue: p.queue }),
+      p.state !== "idle" && [announce({ player: p }), kick(p)], p.ban ? unban(p.id) : ban(p), rename(p), exportPlayer(p), erase(p)),
+    facts({ Id: h("code", {}, isolated(p.id)), Queue: p.queue, "Given name": p.given_name && isolated(p.given_name) }),
     p.ban && section("Ban", table([p.ban], (b) => b.player, BAN, "")),
     p.seat && section("Seat", table([p.seat], (s) => s.room, [...SITTER.where, ...SITTER.link], "")),
     section("Ratings", table(p.ratings, (r) => r.queue, [

@@ -17,7 +17,9 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/store/policy"
 	"github.com/tickyard/tickyard/internal/cluster/store/queues"
+	"github.com/tickyard/tickyard/internal/cluster/wordlist"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -41,6 +43,9 @@ func BundlePath(hash string) string { return BundlesPath + hash + "/" }
 // A View is the queues and the pods at one moment. Nobody may change it.
 type View struct {
 	cluster.Config
+	Policy policy.Policy
+	Words  wordlist.List // compiled from the policy
+
 	statuses []queues.Status // in the order of Config.Queues
 	pods     []cluster.Pod
 	readAt   time.Time
@@ -96,6 +101,14 @@ func (c *Catalog) View(ctx context.Context) (View, error) {
 	return c.viewWith(ctx, func(v View) bool { return len(v.Queues) > 0 && len(v.pods) > 0 })
 }
 
+// Latest returns the last view that was read, or an empty one. It never waits.
+func (c *Catalog) Latest() View {
+	if v := c.latest.Load(); v != nil {
+		return *v
+	}
+	return View{}
+}
+
 // viewWith returns the latest view if it is recent and complete, and otherwise reads another.
 func (c *Catalog) viewWith(ctx context.Context, complete func(View) bool) (View, error) {
 	if v := c.latest.Load(); v != nil {
@@ -121,6 +134,15 @@ func (c *Catalog) read() (_ View, err error) {
 	v.Config, err = c.store.Config.Get(c.life)
 	if err != nil {
 		return View{}, err
+	}
+	v.Policy, err = c.store.Policy.Get(c.life)
+	if err != nil {
+		return View{}, err
+	}
+	last := c.Latest()
+	v.Words = last.Words
+	if !slices.Equal(v.Policy.Words, last.Policy.Words) {
+		v.Words = wordlist.New(v.Policy.Words)
 	}
 	v.statuses, err = c.store.Queues.Statuses(c.life, v.Names())
 	if err != nil {

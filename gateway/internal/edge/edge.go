@@ -56,7 +56,7 @@ func New(c Config) (*Server, error) {
 	}
 	report := c.Hub.Report
 	limits := newLimits(c)
-	guests := guestHandler{keys: c.Keys, report: report, noGuests: c.NoGuests}
+	guests := guestHandler{catalog: c.Hub.Catalog, keys: c.Keys, report: report, noGuests: c.NoGuests}
 	lookup := lookupHandler{catalog: c.Hub.Catalog, store: c.Store, report: report, noGuests: c.NoGuests}
 	sockets := newSocketHandler(c.Hub, limits, c.Metrics)
 

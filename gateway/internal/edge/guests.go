@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/tickyard/tickyard/gateway/internal/catalog"
 	"github.com/tickyard/tickyard/gateway/internal/hub"
 	"github.com/tickyard/tickyard/gateway/internal/report"
 	"github.com/tickyard/tickyard/internal/cluster/accounts"
@@ -19,6 +20,7 @@ const maxSignIn = 4 << 10
 
 // A guestHandler signs guests in.
 type guestHandler struct {
+	catalog  *catalog.Catalog
 	keys     *token.Keys
 	report   *report.Reporter
 	noGuests bool
@@ -31,6 +33,9 @@ func (g guestHandler) signIn(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	name, err := readName(http.MaxBytesReader(w, r.Body, maxSignIn))
+	if err == nil && g.catalog.Latest().Words.Blocks(name) {
+		err = errors.New("the name has a word that is not allowed; choose another")
+	}
 	if err != nil {
 		g.report.Drop("bad_sign_in")
 		reply(w, http.StatusBadRequest, control.Problemf(control.BadRequest, "%v", err))

@@ -33,12 +33,12 @@ func (h lookupHandler) listQueues(w http.ResponseWriter, r *http.Request) {
 		reply(w, http.StatusServiceUnavailable, h.report.Unavailable("list the queues", err))
 		return
 	}
-	list := control.QueueList{Items: []control.QueueInfo{}, Guests: !h.noGuests}
+	list := control.QueueList{Items: []control.QueueInfo{}, Guests: !h.noGuests, Maintenance: view.Policy.Maintenance}
 	for _, q := range view.Queues {
 		info := control.QueueInfo{
 			Name: q.Name, Game: q.Game, Teams: q.Teams, TeamSize: q.TeamSize, MinPlayers: q.MinPlayers, MaxPlayers: q.MaxPlayers,
 			Bots: q.Bots, Rated: q.Rated, Arena: q.Arena, Paused: slices.Contains(view.Paused, q.Name), Waiting: view.Status(q.Name).Waiting,
-			Host: q.Host,
+			Host: q.Host, ChatOff: !view.Policy.AllowsChat(q.Name),
 		}
 		if build, ok := view.Build(q.Game); ok {
 			info.Bundle = catalog.BundlePath(build.Bundle)

@@ -89,6 +89,7 @@ func New(c Config) *Hub {
 	// A hook that hangs is not among the hub's tasks, since a stopping hub would wait for it.
 	h.Hooks = hooks.NewRunner(c.Studio, c.Scheduler, c.Store.Records.Profiles, c.Log, c.Metrics)
 	h.lobby.Admission = lobby.NewAdmission(h.lobby, h.Hooks)
+	h.lobby.Moderator = lobby.NewModerator(h.lobby, h.Hooks)
 	h.pods = seat.NewPods(h.life, &seat.Services{
 		Scheduler: h.tasks, Store: c.Store, Network: c.Network, Hints: c.Hints, Signal: c.Signal,
 		Catalog: h.Catalog, Report: h.Report,

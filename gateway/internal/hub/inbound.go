@@ -29,13 +29,14 @@ const (
 // ErrFlood reports a client that has sent so much that it must be disconnected.
 var ErrFlood = errors.New("the client has used up its allowance of bytes")
 
-type inboundLimits struct{ messages, packets, bytes *rate.Limiter }
+type inboundLimits struct{ messages, packets, bytes, reports *rate.Limiter }
 
 func newInboundLimits() inboundLimits {
 	return inboundLimits{
 		messages: rate.NewLimiter(messagesPerSecond, messageBurst),
 		packets:  rate.NewLimiter(packetsPerSecond, packetsPerSecond),
 		bytes:    rate.NewLimiter(bytesPerSecond, byteBurst),
+		reports:  rate.NewLimiter(rate.Every(playerReportEvery), playerReportBurst),
 	}
 }
 
@@ -74,6 +75,10 @@ func (s *Session) ReceiveMessage(frame []byte) error {
 	case !allowed:
 		s.hub.Report.Drop("too_many_messages")
 		s.client.SendMessage(session.Refusal(m, control.Problemf(control.TooFast, "more than %d messages a second", messagesPerSecond)))
+	case m.Type.IsChat():
+		s.moderateChat(m)
+	case m.Type == control.Report:
+		s.report(m, now)
 	case m.Type == control.Join:
 		claim, problem := s.checkJoin(m)
 		s.driver.Post(session.Join{Message: m, Claim: claim, Invalid: problem})

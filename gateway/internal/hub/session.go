@@ -34,6 +34,9 @@ type Session struct {
 	limits    inboundLimits
 	heartbeat *heartbeat
 
+	transcript *transcript
+	chat       chatQueue
+
 	life          context.Context
 	endLife       context.CancelFunc
 	stopListening func() // nil until the session listens for hints
@@ -44,7 +47,8 @@ func (h *Hub) Open(id Identity, client Client, guesses lobby.GuessLimit) *Sessio
 	s := &Session{hub: h, client: client, limits: newInboundLimits()}
 	s.life, s.endLife = h.tasks.WithCancel(h.life)
 	s.driver = sched.NewDriver(h.tasks, session.New(), s.perform)
-	s.seat = h.pods.NewSeat(s.life, client, s.driver.Post)
+	s.transcript = &transcript{Client: client, now: h.tasks.Now}
+	s.seat = h.pods.NewSeat(s.life, s.transcript, s.driver.Post)
 	s.visitor = &lobby.Visitor{
 		Services: h.lobby, Member: id.member, ConnectionID: token.NewID(), RenewedToken: id.renewedToken, Guesses: guesses,
 	}
@@ -89,7 +93,7 @@ func (s *Session) send(m control.Message) {
 	if m.Type == control.Answer {
 		m.ICEServers = s.hub.config.TURN.Admit(s.visitor.Member.ID, s.hub.tasks.Now())
 	}
-	s.client.SendMessage(m)
+	s.transcript.SendMessage(m)
 }
 
 // listen passes on the player's hints. Without them, the session still reads Redis now and then.

@@ -26,7 +26,14 @@ func (d drafter) draft(ctx context.Context, request control.Message, lastRoom st
 	if problem != nil {
 		return cluster.Ticket{}, problem
 	}
+	if message := view.Policy.Maintenance; message != "" {
+		return cluster.Ticket{}, control.Problemf(control.Refused, "%s", message)
+	}
 	members, problem := d.members(q)
+	if problem != nil {
+		return cluster.Ticket{}, problem
+	}
+	members[0].Name, problem = d.Moderator.name(ctx, d.member.Player) // The others' were checked when they joined.
 	if problem != nil {
 		return cluster.Ticket{}, problem
 	}

@@ -27,6 +27,7 @@ type Services struct {
 	Catalog   *catalog.Catalog
 	Bans      *Bans
 	Admission *Admission
+	Moderator *Moderator
 	Report    *report.Reporter
 }
 

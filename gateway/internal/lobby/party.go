@@ -37,6 +37,12 @@ func (v *Visitor) changeParty(ctx context.Context, e session.ChangeParty) sessio
 	me.Team = e.Request.Team
 
 	var changed session.PartyChanged
+	if e.Request.Type == control.PartyCreate || e.Request.Type == control.PartyJoin {
+		me.Name, changed.Problem = v.Moderator.name(ctx, me.Player)
+		if changed.Problem != nil {
+			return changed
+		}
+	}
 	switch e.Request.Type {
 	case control.PartyCreate:
 		changed.Party, changed.Problem = v.createParty(ctx, me, e.Request)

@@ -43,12 +43,28 @@ type Command struct {
 		Export   playersExport   `cmd:"" help:"Print all that is stored about a player, as JSON."`
 		Erase    playersErase    `cmd:"" help:"Erase a player from everything but the bans and the audit log."`
 		Erasures playersErasures `cmd:"" help:"List the erasures."`
+		Rename   playersRename   `cmd:"" help:"Give a player a name in place of their own."`
 	} `cmd:"" help:"People."`
 	Matches struct {
 		List   matchesList   `cmd:"" help:"List the finished matches, newest first."`
 		Show   matchesShow   `cmd:"" help:"Show a finished match."`
 		Create matchesCreate `cmd:"" help:"Start a match for named players."`
 	} `cmd:"" help:"Results, and matches made to order."`
+	Reports struct {
+		List    reportsList    `cmd:"" help:"List the reports, newest first."`
+		Show    reportsShow    `cmd:"" help:"Show a report, with the chat that led up to it."`
+		Dismiss reportsDismiss `cmd:"" help:"Delete a report that has been dealt with."`
+	} `cmd:"" help:"What players have reported about each other."`
+	Words struct {
+		List wordsList `cmd:"" help:"List the blocked words."`
+		Set  wordsSet  `cmd:"" help:"Replace the blocked words with those in a file."`
+	} `cmd:"" help:"Words that are blocked in names and chat."`
+	Maintenance struct {
+		Start maintenanceStart `cmd:"" help:"Keep players from queueing, and tell them why. Running matches play on."`
+		End   maintenanceEnd   `cmd:"" help:"Let players queue again."`
+	} `cmd:"" help:"Close the game for a while."`
+	Chat     chatSwitch    `cmd:"" help:"Turn chat on or off."`
+	Policy   policyShow    `cmd:"" help:"Show where chat is off, how many words are blocked, and any maintenance."`
 	Announce announce      `cmd:"" help:"Show a text to the players who are connected."`
 	Events   events        `cmd:"" help:"Follow the cluster's events. With --json, each is a line."`
 	Audit    audit         `cmd:"" help:"List the changes that operators asked for, newest first."`

@@ -44,6 +44,9 @@ func (c *playersShow) Run(s *session) error {
 		for _, r := range p.Ratings {
 			rows = append(rows, row{"RATING", fmt.Sprintf("%.1f ± %.1f in %s, matches %d", r.Mu, r.Sigma, r.Queue, r.Matches)})
 		}
+		if p.GivenName != "" {
+			rows = append(rows, row{"RENAMED", p.GivenName})
+		}
 		if p.Ban != nil {
 			rows = append(rows, row{"BANNED", until(*p.Ban) + ", by " + p.Ban.By}, row{"REASON", p.Ban.Reason})
 		}

@@ -35,6 +35,7 @@ type exportCounts struct {
 	Results  int `json:"results"`
 	Profiles int `json:"profiles"`
 	Erasures int `json:"erasures,omitzero"`
+	Renames  int `json:"renames,omitzero"`
 }
 
 type exportRecords struct {
@@ -65,7 +66,7 @@ func (c *exportRecords) Run(s *session) error {
 func export(c *client, out *json.Encoder) (n exportCounts, err error) {
 	_ = out.Encode(exportLine{Format: exportFormat})
 	for page, more := (adminapi.Page[adminapi.Record]{}), true; more; more = page.Next != "" {
-		if page, err = get[adminapi.Page[adminapi.Record]](c, "/v1/records?limit=1000&profiles=true&erasures=true&cursor="+page.Next); err != nil {
+		if page, err = get[adminapi.Page[adminapi.Record]](c, "/v1/records?limit=1000&profiles=true&erasures=true&renames=true&cursor="+page.Next); err != nil {
 			return n, err
 		}
 		for _, r := range page.Items {
@@ -77,6 +78,8 @@ func export(c *client, out *json.Encoder) (n exportCounts, err error) {
 				n.Bans++
 			case r.Profile != nil:
 				n.Profiles++
+			case r.Rename != nil:
+				n.Renames++
 			case r.Erasure != nil:
 				n.Erasures++
 			default:
@@ -84,7 +87,7 @@ func export(c *client, out *json.Encoder) (n exportCounts, err error) {
 			}
 		}
 	}
-	return n, out.Encode(exportLine{Count: new(n.Ratings + n.Bans + n.Results + n.Profiles + n.Erasures)})
+	return n, out.Encode(exportLine{Count: new(n.Ratings + n.Bans + n.Results + n.Profiles + n.Erasures + n.Renames)})
 }
 
 type importRecords struct {

@@ -40,6 +40,8 @@ type Set struct {
 	Start  func(ctx context.Context, e cluster.Event) error
 	Result func(ctx context.Context, r *control.Result, own control.Standing, profile json.RawMessage) (json.RawMessage, error)
 	Report func(ctx context.Context, e cluster.Event, value any, profile json.RawMessage) (json.RawMessage, error)
+	// Moderate is for all games, since a name belongs to none.
+	Moderate func(ctx context.Context, t Text) (string, error)
 	// WithDefaults returns a profile with every field that the studio's type has.
 	WithDefaults func(profile json.RawMessage) (json.RawMessage, error)
 }
@@ -50,6 +52,13 @@ func (s Set) For(game string) Set {
 		return Set{}
 	}
 	return s
+}
+
+// A Text is a name or a chat message.
+type Text struct {
+	Player control.Player
+	Text   string
+	IsName bool
 }
 
 // An Entry is one player's request for a match.

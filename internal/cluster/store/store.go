@@ -25,9 +25,12 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/store/notices"
 	"github.com/tickyard/tickyard/internal/cluster/store/parties"
 	"github.com/tickyard/tickyard/internal/cluster/store/players"
+	"github.com/tickyard/tickyard/internal/cluster/store/policy"
 	"github.com/tickyard/tickyard/internal/cluster/store/profiles"
 	"github.com/tickyard/tickyard/internal/cluster/store/queues"
 	"github.com/tickyard/tickyard/internal/cluster/store/ratings"
+	"github.com/tickyard/tickyard/internal/cluster/store/renames"
+	"github.com/tickyard/tickyard/internal/cluster/store/reports"
 	"github.com/tickyard/tickyard/internal/cluster/store/results"
 	"github.com/tickyard/tickyard/internal/cluster/store/rooms"
 	"github.com/tickyard/tickyard/internal/cluster/store/scrub"
@@ -51,6 +54,7 @@ type Store struct {
 	Notices   *notices.Store
 	Config    *config.Store
 	Decisions *decisions.Store
+	Policy    *policy.Store
 	Records   Records
 
 	redis   redis.UniversalClient
@@ -65,6 +69,8 @@ type Records struct {
 	Audit    *audit.Store
 	Profiles *profiles.Store
 	Erasures *erasures.Store
+	Renames  *renames.Store
+	Reports  *reports.Store
 	// Events wait for the studio's hooks.
 	Events *events.Store
 }
@@ -79,6 +85,7 @@ func New(client redis.UniversalClient) *Store {
 		Notices:   notices.New(client, skipped),
 		Config:    config.New(client),
 		Decisions: decisions.New(client, skipped),
+		Policy:    policy.New(client),
 		Records: Records{
 			Results:  results.New(client, skipped),
 			Ratings:  ratings.New(client, skipped),
@@ -86,6 +93,8 @@ func New(client redis.UniversalClient) *Store {
 			Audit:    audit.New(client, skipped),
 			Profiles: profiles.New(client, skipped),
 			Erasures: erasures.New(client),
+			Renames:  renames.New(client),
+			Reports:  reports.New(client, skipped),
 			Events:   events.New(client, skipped),
 		},
 		redis:   client,

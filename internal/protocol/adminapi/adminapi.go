@@ -65,6 +65,8 @@ type PlayerDetail struct {
 	Seat    *Sitter   `json:"seat,omitzero"`
 	Ratings []Ranking `json:"ratings" nullable:"false"`
 	Ban     *Ban      `json:"ban,omitzero"`
+
+	GivenName string `json:"given_name,omitzero" doc:"The name that an operator gave them."`
 }
 
 // A Ranking is a player's rating in one queue.

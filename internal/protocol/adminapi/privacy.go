@@ -21,16 +21,19 @@ type Erasure struct {
 type PlayerExport struct {
 	Player  *PlayerDetail    `json:"player,omitzero"`
 	Profile *Profile         `json:"profile,omitzero"`
+	Reports []Report         `json:"reports,omitzero" doc:"Each has only what is this player's."`
 	Changes []AuditEntry     `json:"changes,omitzero" doc:"What operators did to the player, without the operators' addresses."`
 	Results []control.Result `json:"results" nullable:"false" doc:"Each has only this player's standing."`
 	Next    string           `json:"next,omitzero" doc:"The cursor for more results."`
 }
 
-// Players returns the ids of the people whom a rating, a profile or a result is about.
+// Players returns the ids of the people whom a rating, a rename, a profile or a result is about.
 func (r Record) Players() (players []string) {
 	switch {
 	case r.Rating != nil:
 		return []string{r.Rating.Player}
+	case r.Rename != nil:
+		return []string{r.Rename.Player}
 	case r.Profile != nil:
 		return []string{r.Profile.Player}
 	case r.Result != nil:
@@ -55,6 +58,9 @@ func (r Record) Queue() string {
 // checkNames refuses a name that no player could have had.
 func (r Record) checkNames() error {
 	var names []string
+	if r.Rename != nil {
+		names = append(names, r.Rename.Name)
+	}
 	if r.Rating != nil {
 		names = append(names, r.Rating.Name)
 	}

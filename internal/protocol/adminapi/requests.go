@@ -57,6 +57,7 @@ type Record struct {
 	Result  *control.Result `json:"result,omitzero"`
 	Profile *Profile        `json:"profile,omitzero"`
 	Erasure *Erasure        `json:"erasure,omitzero"`
+	Rename  *Rename         `json:"rename,omitzero"`
 
 	AfterErasure time.Time `json:"after_erasure,omitzero" doc:"For a player who has come back, when their erasure finished."`
 }
@@ -71,13 +72,13 @@ type Profile struct {
 // Check reports what is wrong with a record, beyond what its tags say.
 func (r Record) Check() error {
 	kinds := 0
-	for _, has := range []bool{r.Rating != nil, r.Ban != nil, r.Result != nil, r.Profile != nil, r.Erasure != nil} {
+	for _, has := range []bool{r.Rating != nil, r.Ban != nil, r.Result != nil, r.Profile != nil, r.Erasure != nil, r.Rename != nil} {
 		if has {
 			kinds++
 		}
 	}
 	if kinds != 1 {
-		return errors.New(`a record must have exactly one of "rating", "ban", "result", "profile" and "erasure"`)
+		return errors.New(`a record must have exactly one of "rating", "ban", "result", "profile", "erasure" and "rename"`)
 	}
 	if r.Result != nil && (r.Result.ID == "" || len(r.Result.ID) > 64 || len(r.Result.Everyone()) == 0) {
 		return errors.New("a result needs an id of up to 64 bytes, and standings")

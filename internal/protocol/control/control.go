@@ -43,6 +43,7 @@ const (
 	Leave  Type = "leave"
 	Say    Type = "say"
 	Pong   Type = "pong"
+	Report Type = "report"
 
 	// SayToTeam is a type of its own, so that an older gateway refuses it and an older pod drops it,
 	// where either would ignore a new field and tell everybody.
@@ -60,6 +61,7 @@ func (t Type) IsChat() bool { return t == Say || t == SayToTeam }
 // What gateways send.
 const (
 	Welcome   Type = "welcome"
+	Reported  Type = "reported"
 	Queued    Type = "queued"
 	Cancelled Type = "cancelled"
 	Assigned  Type = "assigned"
@@ -127,6 +129,7 @@ type Message struct {
 	From     *Occupant `json:"from,omitzero"`
 	Text     string    `json:"text,omitzero"`
 	TeamOnly bool      `json:"team_only,omitzero"`
+	Reported string    `json:"reported,omitzero"` // the id of the player whom a report is about
 
 	ID  int    `json:"id,omitzero"` // pairs a request with its answer or error
 	SDP string `json:"sdp,omitzero"`
@@ -151,7 +154,7 @@ func DecodeRequest(frame []byte) (Message, error) {
 		Type                                  Type
 		ID, Protocol                          int
 		Token, Queue, Rematch, Build, Session string
-		Room, Host, SDP, Text                 string
+		Room, Host, SDP, Text, Reported       string
 		PartyCode                             string `json:"party_code"`
 		ResultToken                           string `json:"result_token"`
 		Data, Setup                           json.RawMessage
@@ -162,7 +165,7 @@ func DecodeRequest(frame []byte) (Message, error) {
 	return checked(Message{
 		Type: r.Type, ID: r.ID, Protocol: r.Protocol, Token: r.Token, Queue: r.Queue, Rematch: r.Rematch, Build: r.Build, Session: r.Session,
 		Room: r.Room, Host: r.Host, SDP: r.SDP, Text: r.Text, PartyCode: r.PartyCode, Data: r.Data, Team: r.Team,
-		Follow: r.Follow, Resume: r.Resume, Silent: r.Silent, ResultToken: r.ResultToken, Setup: r.Setup,
+		Follow: r.Follow, Resume: r.Resume, Silent: r.Silent, ResultToken: r.ResultToken, Setup: r.Setup, Reported: r.Reported,
 	}, err)
 }
 

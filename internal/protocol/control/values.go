@@ -132,11 +132,14 @@ type SignedIn struct {
 type QueueList struct {
 	Items  []QueueInfo `json:"items"`
 	Guests bool        `json:"guests"` // whether they may sign in
+	// Maintenance is the operator's message while nobody can queue.
+	Maintenance string `json:"maintenance,omitzero"`
 }
 
 // QueueInfo is what a lobby shows of a queue.
 type QueueInfo struct {
 	Name       string `json:"name"`
+	ChatOff    bool   `json:"chat_off,omitzero"`
 	Game       string `json:"game"`
 	Teams      int    `json:"teams"`
 	TeamSize   int    `json:"team_size"`

@@ -72,7 +72,7 @@ func (c *call) isAnsweredBy(m control.Message) bool {
 	if m.Type == control.Failed {
 		return m.About == c.request.Type
 	}
-	return m.Type == control.InParty || m.Type == control.Said || m.Type == control.Assigned
+	return m.Type == control.InParty || m.Type == control.Said || m.Type == control.Assigned || m.Type == control.Reported
 }
 
 // disconnected fails the calls whose answers were lost with the connection.

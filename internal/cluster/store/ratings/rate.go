@@ -8,7 +8,6 @@ import (
 
 	"github.com/tickyard/tickyard/internal/cluster/rating"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
-	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
@@ -28,8 +27,7 @@ const (
 
 // The arguments after the third are four for each player: their id, their record as it was
 // read, their new record, and their score.
-var rateScript = lua.Script(`
-	local players, board, receipt = unpack(KEYS)
+var rateScript = script(`
 	local result, life, deadline = ARGV[1], ARGV[2], tonumber(ARGV[3])
 	local counted = redis.call('GET', receipt)
 	if counted then return counted end
@@ -38,8 +36,7 @@ var rateScript = lua.Script(`
 		if (redis.call('HGET', players, ARGV[i]) or '') ~= ARGV[i + 1] then return 'changed' end
 	end
 	for i = 4, #ARGV, 4 do
-		redis.call('HSET', players, ARGV[i], ARGV[i + 2])
-		redis.call('ZADD', board, ARGV[i + 3], ARGV[i])
+		put(ARGV[i], ARGV[i + 2], ARGV[i + 3])
 	end
 	redis.call('SET', receipt, result, 'PX', life)
 	return result`)
@@ -98,7 +95,10 @@ func (s *Store) compute(ctx context.Context, r control.Result, formula Formula) 
 	}
 	for i, after := range formula(everyone, before) {
 		was := contenders[i]
-		is := Contender{Name: everyone[i].Name, Rating: after, Matches: was.Matches + 1}
+		is := Contender{Name: everyone[i].Name, Rating: after, Matches: was.Matches + 1, Renamed: was.Renamed}
+		if was.Renamed {
+			is.Name = was.Name
+		}
 		everyone[i].Rating = &control.RatingChange{Before: was.Public(), After: is.Public()}
 		if players[i] != "" { // An erased player has no id, and gets no rating.
 			changes = append(changes, players[i], was.stored, record.Encode(is), is.Ordinal())

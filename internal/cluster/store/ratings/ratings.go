@@ -30,10 +30,15 @@ type Contender struct {
 	Name string `json:"name"`
 	rating.Rating
 	Matches int `json:"matches"`
+	// Renamed says that an operator chose the name, so no result changes it.
+	Renamed bool `json:"renamed,omitzero"`
 
 	stored     string // It is empty for a player who is not on the ladder.
 	unreadable bool
 }
+
+// Listed reports whether the player has a record on the ladder.
+func (c Contender) Listed() bool { return c.stored != "" }
 
 // Public returns the rating as players and studios see it.
 func (c Contender) Public() control.Rating {
@@ -111,12 +116,11 @@ func (s *Store) Scan(ctx context.Context, queue string, cursor uint64, about int
 	return contenders, cursor, err
 }
 
-var addContenderScript = lua.Script(`
-	local was = redis.call('HGET', KEYS[1], ARGV[1])
+var addContenderScript = script(`
+	local was = redis.call('HGET', players, ARGV[1])
 	local readable, newer = pcall(function() return cjson.decode(was).value.matches >= tonumber(ARGV[4]) end)
 	if readable and newer then return 0 end
-	redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
-	redis.call('ZADD', KEYS[2], ARGV[3], ARGV[1])
+	put(ARGV[1], ARGV[2], ARGV[3])
 	return 1`)
 
 // Import puts a player on a ladder, and reports false if they are on it with at

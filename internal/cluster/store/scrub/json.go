@@ -49,7 +49,7 @@ func (s *sweep) anonymizeValue(value any, found *[]string) {
 			}
 			*found = append(*found, player)
 			v["name"] = cluster.ErasedName
-			for _, personal := range []string{field, "data", "granted", "connection"} {
+			for _, personal := range []string{field, "data", "granted", "text"} {
 				delete(v, personal)
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 // noticeGrace is how long gateways and pods get to read a notice before it may be deleted.
@@ -28,9 +29,14 @@ func (s *sweep) scrubString(ctx context.Context, key string, reply *redis.String
 	case keys.CheckpointKind: // Its pod would write the player back.
 		s.note(s.mentioned(text)...)
 		return nil
+	case keys.ReportKind: // A bystander loses only their lines of chat.
+		report, _ := record.Decode[control.PlayerReport](text) // One that cannot be read names nobody.
+		if s.quoted[report.Reporter.ID] != "" || s.quoted[report.Reported.ID] != "" {
+			return s.redis.Del(ctx, key).Err()
+		}
 	case keys.AnswerKind:
 		answer, _ := record.Decode[audit.Answer](text) // One that cannot be read expires within a day.
-		if _, players := s.anonymize(string(answer.Body)); players == nil {
+		if s.mentioned(string(answer.Body)) == nil {
 			return nil
 		}
 		return s.redis.Del(ctx, key).Err()

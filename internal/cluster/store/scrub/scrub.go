@@ -78,7 +78,7 @@ func (s *sweep) scrubKeys(ctx context.Context, batch []string) error {
 	texts, rooms := map[string]*redis.StringCmd{}, map[string]*redis.MapStringStringCmd{}
 	for _, key := range batch {
 		switch keys.KindOf(key) {
-		case keys.ResultKind, keys.AnswerKind, keys.CheckpointKind:
+		case keys.ResultKind, keys.AnswerKind, keys.CheckpointKind, keys.ReportKind:
 			texts[key] = pipe.Get(ctx, key)
 		case keys.RoomKind:
 			rooms[key] = pipe.HGetAll(ctx, key)

@@ -174,7 +174,7 @@ func Result(id string) string { return prefix + "result:" + id }
 // Ladder returns the KEYS of the script that rates a result. A ladder is the
 // ratings of one queue.
 func Ladder(queue, result string) []string {
-	return []string{Contenders(queue), Board(queue), Receipt(queue, result)}
+	return []string{Contenders(queue), Board(queue), Receipt(queue, result), Hidden(queue)}
 }
 
 func ladderTag(queue string) string { return prefix + "{ladder:" + queue + "}:" }

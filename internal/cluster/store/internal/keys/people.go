@@ -12,6 +12,21 @@ func Erasures() []string {
 	return []string{tag + "records", tag + "players", tag + "pending"}
 }
 
+// Policy is a hash of the operators' rules for the gateways.
+const Policy = prefix + "policy"
+
+// Renames is a hash of the name that an operator gave to each player.
+const Renames = prefix + "renames"
+
+// ReportIndex is the players' reports, sorted by when each was made.
+const ReportIndex = prefix + "{reports}:index"
+
+// Report holds one player's report about another.
+func Report(id string) string { return prefix + "{reports}:report:" + id }
+
+// Hidden is the players who are off a ladder's [Board], sorted by when they come back.
+func Hidden(ladder string) string { return ladderTag(ladder) + "hidden" }
+
 // All matches every key, for SCAN.
 const All = prefix + "*"
 
@@ -26,6 +41,7 @@ const (
 	RoomKind            // the first key of [Room]
 	CheckpointKind      // the second key of [Room]
 	LobbyKind           // a hash of tickets, of matches that are starting, or of a party's members
+	ReportKind          // a [Report]
 	AnswerKind          // an answer of [Audit]
 )
 
@@ -45,6 +61,8 @@ func KindOf(key string) Kind {
 		return CheckpointKind
 	case is("{queue:", "}:tickets"), is("{queue:", "}:matches"), is("{party:", "}:members"):
 		return LobbyKind
+	case is("{reports}:report:", ""):
+		return ReportKind
 	case is("{audit}:answer:", ""):
 		return AnswerKind
 	}

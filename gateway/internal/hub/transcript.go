@@ -1,0 +1,73 @@
+package hub
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/protocol/control"
+)
+
+const (
+	maxChatLines = 30
+	maxMet       = 512 // An arena can see any number of players come and go.
+)
+
+// A transcript passes a pod's messages on to a client, and remembers whom the player has met in
+// their latest room and what they heard there. A report takes both from here, so a client cannot
+// forge them.
+type transcript struct {
+	Client
+	now func() time.Time
+
+	mu   sync.Mutex
+	room string
+	met  []control.Player
+	chat []control.ChatLine
+}
+
+func (t *transcript) SendMessage(m control.Message) {
+	if m.Type == control.Joined || m.Type == control.Roster || m.Type == control.Said {
+		t.note(m)
+	}
+	t.Client.SendMessage(m)
+}
+
+func (t *transcript) note(m control.Message) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if m.Room != t.room {
+		t.room, t.met, t.chat = m.Room, nil, nil
+	}
+	for _, o := range m.Roster {
+		if o.Player != "" && t.indexOf(o.Player) < 0 {
+			t.met = append(t.met, control.Player{ID: o.Player, Name: o.Name})
+		}
+	}
+	if m.From != nil {
+		t.chat = append(t.chat, control.ChatLine{Player: m.From.Player, Name: m.From.Name, Text: m.Text, At: t.now().UTC()})
+	}
+	t.met = t.met[max(0, len(t.met)-maxMet):]
+	t.chat = t.chat[max(0, len(t.chat)-maxChatLines):]
+}
+
+func (t *transcript) indexOf(player string) int {
+	return slices.IndexFunc(t.met, func(p control.Player) bool { return p.ID == player })
+}
+
+func (t *transcript) latestRoom() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.room
+}
+
+// reportOn starts a report about a player, and says whether they were in the room.
+func (t *transcript) reportOn(player string) (_ control.PlayerReport, met bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	i := t.indexOf(player)
+	if i < 0 {
+		return control.PlayerReport{}, false
+	}
+	return control.PlayerReport{At: t.now().UTC(), Room: t.room, Reported: t.met[i], Chat: slices.Clone(t.chat)}, true
+}

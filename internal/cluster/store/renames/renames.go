@@ -1,0 +1,37 @@
+// Package renames keeps the names that operators have given to players.
+package renames
+
+import (
+	"context"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
+)
+
+// A Store keeps the names. It is safe for concurrent use.
+type Store struct{ redis redis.UniversalClient }
+
+// New returns the store on a connection.
+func New(client redis.UniversalClient) *Store { return &Store{redis: client} }
+
+// Get returns the name that a player has been given, or "".
+func (s *Store) Get(ctx context.Context, player string) (string, error) {
+	name, err := s.redis.HGet(ctx, keys.Renames, player).Result()
+	return name, lua.Ignore(err, redis.Nil)
+}
+
+// Set gives a player a name. An empty one lets them choose their own again.
+func (s *Store) Set(ctx context.Context, player, name string) error {
+	if name == "" {
+		return s.redis.HDel(ctx, keys.Renames, player).Err()
+	}
+	return s.redis.HSet(ctx, keys.Renames, player, name).Err()
+}
+
+// Scan returns some players, each followed by their name, and the cursor for more, which is 0 at
+// the start and at the end.
+func (s *Store) Scan(ctx context.Context, cursor uint64, about int) (pairs []string, next uint64, err error) {
+	return s.redis.HScan(ctx, keys.Renames, cursor, "", int64(about)).Result()
+}
