@@ -79,6 +79,8 @@ func (a *admin) routes() http.Handler {
 	a.routePrivacy()
 	a.routePolicy()
 	a.routeReports()
+	a.routeSupport()
+	a.routeSeasons()
 	a.routeMatches()
 	a.routeRecords()
 	a.routeChanges()

@@ -17,9 +17,9 @@ const (
 )
 
 func (a *admin) eachLadder(ctx context.Context, visit func(ladder string) error) error {
-	ladders, err := a.Store.Records.Ratings.Ladders(ctx)
+	ladders, err := a.ladders(ctx)
 	for _, ladder := range ladders {
-		if err := visit(ladder); err != nil {
+		if err := visit(ladder.Ladder()); err != nil {
 			return err
 		}
 	}

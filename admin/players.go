@@ -58,15 +58,21 @@ func (a *admin) getPlayer(ctx context.Context, in *part.Named) (adminapi.PlayerD
 	if err != nil {
 		return p, err
 	}
-	ladders, err := a.Store.Records.Ratings.Ladders(ctx)
-	for _, queue := range ladders {
-		contenders, err := a.Store.Records.Ratings.Contenders(ctx, queue, in.ID)
+	ladders, err := a.ladders(ctx)
+	for _, season := range ladders {
+		contenders, err := a.Store.Records.Ratings.Contenders(ctx, season.Ladder(), in.ID)
 		if err != nil {
 			return p, err
 		}
-		if c := contenders[0]; c.Listed() {
-			p.Name = cmp.Or(p.Name, c.Name)
-			p.Ratings = append(p.Ratings, ranking(queue, in.ID, c))
+		c := contenders[0]
+		if !c.Listed() {
+			continue
+		}
+		p.Name = cmp.Or(p.Name, c.Name)
+		if season.Name == "" {
+			p.Ratings = append(p.Ratings, ranking(season.Queue, in.ID, c))
+		} else {
+			p.PastRatings = append(p.PastRatings, adminapi.PastRanking{Season: season.Name, Ranking: ranking(season.Queue, in.ID, c)})
 		}
 	}
 	return p, err

@@ -12,7 +12,6 @@ import (
 
 	"github.com/tickyard/tickyard/admin/internal/part"
 	"github.com/tickyard/tickyard/internal/cluster"
-	"github.com/tickyard/tickyard/internal/cluster/rating"
 	"github.com/tickyard/tickyard/internal/cluster/store/profiles"
 	"github.com/tickyard/tickyard/internal/cluster/store/ratings"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
@@ -44,6 +43,7 @@ type exportQuery struct {
 	Profiles bool `query:"profiles" doc:"List the players' profiles too."`
 	Erasures bool `query:"erasures" doc:"List the erasures too, before all else."`
 	Renames  bool `query:"renames" doc:"List the names that operators gave too, after the profiles."`
+	Seasons  bool `query:"seasons" doc:"List the ratings of past seasons too."`
 	part.Paging
 }
 
@@ -54,8 +54,11 @@ func (a *admin) exportRecords(ctx context.Context, in *exportQuery) (page admina
 		first = erasuresPart
 	}
 	kind, after, _ := strings.Cut(cmp.Or(string(cursor), first), " ")
+	exportRatings := func(ctx context.Context, after string, limit int) ([]adminapi.Record, string, error) {
+		return a.exportRatings(ctx, after, limit, in.Seasons)
+	}
 	read := map[string]func(context.Context, string, int) ([]adminapi.Record, string, error){
-		erasuresPart: a.exportErasures, bansPart: a.exportBans, ratingsPart: a.exportRatings, resultsPart: a.exportResults, profilesPart: a.exportProfiles,
+		erasuresPart: a.exportErasures, bansPart: a.exportBans, ratingsPart: exportRatings, resultsPart: a.exportResults, profilesPart: a.exportProfiles,
 		renamesPart: a.exportRenames,
 	}[kind]
 	if malformed != nil || read == nil {
@@ -86,21 +89,33 @@ func (a *admin) exportBans(ctx context.Context, after string, limit int) (record
 	return records, next, err
 }
 
-// exportRatings takes a position made of a queue's name, a space, and the cursor of the scan of
-// that queue's ratings.
-func (a *admin) exportRatings(ctx context.Context, after string, limit int) (records []adminapi.Record, next string, err error) {
-	ladders, err := a.Store.Records.Ratings.Ladders(ctx)
-	queue, scanned, _ := strings.Cut(after, " ")
+// exportRatings takes a position made of a ladder's name, a space, and the cursor of the scan of
+// that ladder. It leaves out the past seasons unless withSeasons is set.
+func (a *admin) exportRatings(ctx context.Context, after string, limit int, withSeasons bool) (records []adminapi.Record, next string, err error) {
+	all, err := a.ladders(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	ladders := slices.DeleteFunc(slices.Clone(all), func(s ratings.Season) bool { return s.Name != "" && !withSeasons })
+	slices.SortFunc(ladders, func(a, b ratings.Season) int { return strings.Compare(a.Ladder(), b.Ladder()) })
+	last, scanned, _ := strings.Cut(after, " ")
 	cursor, _ := strconv.ParseUint(scanned, 10, 64) // An empty cursor gives 0, which starts the scan.
-	i := slices.IndexFunc(ladders, func(l string) bool { return l > queue || (l == queue && cursor != 0) })
+	i := slices.IndexFunc(ladders, func(s ratings.Season) bool { return s.Ladder() > last || (s.Ladder() == last && cursor != 0) })
 	if i < 0 {
-		return nil, resultsPart, err
+		return nil, resultsPart, nil
 	}
-	contenders, cursor, err := a.Store.Records.Ratings.Scan(ctx, ladders[i], cursor, limit)
+	season := ladders[i]
+	contenders, cursor, err := a.Store.Records.Ratings.Scan(ctx, season.Ladder(), cursor, limit)
 	for player, c := range contenders {
-		records = append(records, adminapi.Record{Rating: new(ranking(ladders[i], player, c))})
+		r := adminapi.Record{Rating: new(ranking(season.Queue, player, c))}
+		if season.Name != "" {
+			r.Season = new(adminapi.Season(season))
+		} else if withSeasons {
+			r.SeasonBegan = all.Began(season.Queue)
+		}
+		records = append(records, r)
 	}
-	return records, ratingsPart + " " + ladders[i] + " " + strconv.FormatUint(cursor, 10), err
+	return records, ratingsPart + " " + season.Ladder() + " " + strconv.FormatUint(cursor, 10), err
 }
 
 func (a *admin) exportResults(ctx context.Context, after string, limit int) (records []adminapi.Record, next string, err error) {
@@ -135,6 +150,10 @@ func (a *admin) importRecords(ctx context.Context, in *body[adminapi.Import]) (d
 			return done, unprocessable("items[%d]: %v", i, err)
 		}
 	}
+	seasons, err := a.Store.Records.Ratings.Seasons(ctx)
+	if err != nil {
+		return done, err
+	}
 	done.Added, err = a.importErasures(ctx, in.Body.Items)
 	if err != nil {
 		return done, err
@@ -145,11 +164,7 @@ func (a *admin) importRecords(ctx context.Context, in *body[adminapi.Import]) (d
 		switch {
 		case !keep || r.Erasure != nil:
 		case r.Rating != nil:
-			c := ratings.Contender{Name: r.Rating.Name, Rating: rating.Rating{Mu: r.Rating.Mu, Sigma: r.Rating.Sigma}, Matches: r.Rating.Matches}
-			added, err = a.Store.Records.Ratings.Import(ctx, r.Rating.Queue, r.Rating.Player, c)
-			if added {
-				err = a.updateListing(ctx, r.Rating.Queue, r.Rating.Player)
-			}
+			added, err = a.importRating(ctx, r, seasons)
 		case r.Rename != nil:
 			added, err = a.importRename(ctx, *r.Rename)
 		case r.Result != nil:

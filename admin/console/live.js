@@ -14,12 +14,13 @@ import { bans, player, players } from "./views/players.js";
 import { pod, pods, scaler } from "./views/pods.js";
 import { queues } from "./views/queues.js";
 import { room, rooms } from "./views/rooms.js";
+import { find, seasons } from "./views/support.js";
 
 /** @import { Child } from "./dom.js" */
 
 /** @type {Map<string, import("./types.js").View>} */
 const VIEWS = new Map(Object.entries({
-  overview, pods, pod, rooms, room, queues, players, player, matches, match, bans, reports, report, moderation, scaler, events, audit,
+  overview, pods, pod, rooms, room, queues, players, player, matches, match, bans, reports, report, moderation, find, seasons, scaler, events, audit,
 }));
 
 // In ms. A refresh that was slow earns a longer rest, so that an open console cannot keep Redis busy.

@@ -33,7 +33,7 @@
  *   figures?: Record<string, number>, left?: boolean, rating?: Record<"before" | "after", {score: number}>}} Standing
  *
  * @typedef {{id: string, room: string, queue: string, game: string, rated: boolean, ended_at: string, ticks: number,
- *   standings: Standing[], finishers?: Standing[]}} Result
+ *   standings: Standing[], finishers?: Standing[], voided?: boolean}} Result
  *
  * @typedef {{words?: string[], chat_off: boolean, chat_off_queues?: string[], maintenance?: string}} Policy
  *

@@ -6,6 +6,7 @@ import { isolated } from "../dom.js";
 import { count, moment } from "../format.js";
 import { filters, lookUp, paged } from "../lists.js";
 import { badge, facts, heading, link, quiet, section, table } from "../parts.js";
+import { voidMatch } from "../support.js";
 
 /** @import { Column } from "../parts.js" */
 /** @import { Result, Standing, View } from "../types.js" */
@@ -61,7 +62,7 @@ export async function match({ query }) {
   /** @type {Result} */
   const r = await get(path`matches/${query.get("id") ?? ""}`);
   return [
-    heading(["Match ", isolated(r.id)]),
+    heading(["Match ", isolated(r.id), r.voided && [" ", badge("void", "bad")]], voidMatch(r)),
     facts({ Queue: isolated(r.queue), Game: isolated(r.game), Rated: r.rated ? "Yes" : "No", Ended: moment(r.ended_at), Ticks: count(r.ticks) }),
     section("Standings", standings(r)),
   ];

@@ -7,6 +7,7 @@ import { count, moment, percent, span } from "../format.js";
 import { filters, lookUp, paged } from "../lists.js";
 import { erase, exportPlayer, rename } from "../moderation.js";
 import { badge, facts, grade, heading, link, quiet, section, table, toned } from "../parts.js";
+import { setRating } from "../support.js";
 import { matchList } from "./matches.js";
 
 /** @import { Column } from "../parts.js" */
@@ -50,7 +51,7 @@ const BAN = [
 export async function players({ query, pods, queues }) {
   const columns = [SITTER.who, ...SITTER.where, ...SITTER.link, SITTER.actions];
   return [
-    heading("Players", lookUp("player"), announce({})),
+    heading("Players", h("a", { href: "#find" }, "Find one who has left"), lookUp("player"), announce({})),
     filters(query, {
       name: ["Name"],
       link: ["Link", Object.entries(LINKS)],
@@ -62,12 +63,12 @@ export async function players({ query, pods, queues }) {
 }
 
 /** @type {View} */
-export async function player({ query }) {
+export async function player({ query, queues }) {
   /** @type {Player} */
   const p = await get(path`players/${query.get("id") ?? ""}`);
   return [
     heading(["Player ", isolated(p.name || p.id), " ", badge(p.ban ? "banned" : p.state)],
-      p.state !== "idle" && [announce({ player: p }), kick(p)], p.ban ? unban(p.id) : ban(p), rename(p), exportPlayer(p), erase(p)),
+      p.state !== "idle" && [announce({ player: p }), kick(p)], p.ban ? unban(p.id) : ban(p), rename(p), setRating(p, queues), exportPlayer(p), erase(p)),
     facts({ Id: h("code", {}, isolated(p.id)), Queue: p.queue, "Given name": p.given_name && isolated(p.given_name) }),
     p.ban && section("Ban", table([p.ban], (b) => b.player, BAN, "")),
     p.seat && section("Seat", table([p.seat], (s) => s.room, [...SITTER.where, ...SITTER.link], "")),

@@ -10,6 +10,7 @@ import (
 	"github.com/tickyard/tickyard/gateway/internal/catalog"
 	"github.com/tickyard/tickyard/gateway/internal/report"
 	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/store/ratings"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -64,7 +65,22 @@ func (h lookupHandler) serveLeaderboard(w http.ResponseWriter, r *http.Request) 
 		refuse(w, problem)
 		return
 	}
-	page, err := h.store.Records.Ratings.Leaderboard(r.Context(), q.Name, offset, limit, query.Get("player"))
+	all, err := h.store.Records.Ratings.Seasons(r.Context())
+	if err != nil {
+		refuse(w, h.report.Unavailable("read the leaderboard", err))
+		return
+	}
+	var past []string
+	for _, s := range all.Of(q.Name) {
+		past = append(past, s.Name)
+	}
+	season := ratings.Season{Queue: q.Name, Name: query.Get("season")}
+	if season.Name != "" && !slices.Contains(past, season.Name) {
+		refuse(w, control.Problemf(control.NotFound, "the queue %s has no season %.40q", q.Name, season.Name))
+		return
+	}
+	page, err := h.store.Records.Ratings.Leaderboard(r.Context(), season.Ladder(), offset, limit, query.Get("player"))
+	page.Seasons = past
 	if err != nil {
 		refuse(w, h.report.Unavailable("read the leaderboard", err))
 		return

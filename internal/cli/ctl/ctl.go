@@ -31,6 +31,8 @@ type Command struct {
 		Show   queuesShow   `cmd:"" help:"Show a queue."`
 		Pause  queuesPause  `cmd:"" help:"Have a queue start no matches. Its players keep their places."`
 		Resume queuesResume `cmd:"" help:"Have a paused queue start matches again."`
+
+		Leaderboard queuesLeaderboard `cmd:"" help:"Show a queue's leaderboard, of this season or a past one."`
 	} `cmd:"" help:"Where players wait for a match."`
 	Players struct {
 		List  playersList  `cmd:"" help:"List the people who are in matches."`
@@ -44,12 +46,19 @@ type Command struct {
 		Erase    playersErase    `cmd:"" help:"Erase a player from everything but the bans and the audit log."`
 		Erasures playersErasures `cmd:"" help:"List the erasures."`
 		Rename   playersRename   `cmd:"" help:"Give a player a name in place of their own."`
+		Find     playersFind     `cmd:"" help:"Find players by name, even after they have left."`
+		Rate     playersRate     `cmd:"" help:"Set a player's rating."`
 	} `cmd:"" help:"People."`
 	Matches struct {
 		List   matchesList   `cmd:"" help:"List the finished matches, newest first."`
 		Show   matchesShow   `cmd:"" help:"Show a finished match."`
 		Create matchesCreate `cmd:"" help:"Start a match for named players."`
+		Void   matchesVoid   `cmd:"" help:"Mark a result as void, and take back its rating changes."`
 	} `cmd:"" help:"Results, and matches made to order."`
+	Seasons struct {
+		List seasonsList `cmd:"" help:"List the seasons that have ended."`
+		End  seasonsEnd  `cmd:"" help:"Keep a queue's leaderboard under a name, and start everybody afresh."`
+	} `cmd:"" help:"Past leaderboards."`
 	Reports struct {
 		List    reportsList    `cmd:"" help:"List the reports, newest first."`
 		Show    reportsShow    `cmd:"" help:"Show a report, with the chat that led up to it."`

@@ -48,7 +48,7 @@ type matchesShow struct {
 func (c *matchesShow) Run(s *session) error {
 	r, err := get[control.Result](s.client, itemPath("matches", c.Match))
 	return s.show(r, err, func() {
-		matchColumns.printVertically(s, r)
+		matchColumns.printVertically(s, r, row{"VOID", choose(r.Voided, "yes", "")})
 		fmt.Fprintln(s.Stdout)
 		s.table(standingColumns.rows(r.Everyone()...)...)
 	})

@@ -66,7 +66,7 @@ func (c *exportRecords) Run(s *session) error {
 func export(c *client, out *json.Encoder) (n exportCounts, err error) {
 	_ = out.Encode(exportLine{Format: exportFormat})
 	for page, more := (adminapi.Page[adminapi.Record]{}), true; more; more = page.Next != "" {
-		if page, err = get[adminapi.Page[adminapi.Record]](c, "/v1/records?limit=1000&profiles=true&erasures=true&renames=true&cursor="+page.Next); err != nil {
+		if page, err = get[adminapi.Page[adminapi.Record]](c, "/v1/records?limit=1000&profiles=true&erasures=true&renames=true&seasons=true&cursor="+page.Next); err != nil {
 			return n, err
 		}
 		for _, r := range page.Items {

@@ -66,7 +66,8 @@ type PlayerDetail struct {
 	Ratings []Ranking `json:"ratings" nullable:"false"`
 	Ban     *Ban      `json:"ban,omitzero"`
 
-	GivenName string `json:"given_name,omitzero" doc:"The name that an operator gave them."`
+	PastRatings []PastRanking `json:"past_ratings,omitzero"`
+	GivenName   string        `json:"given_name,omitzero" doc:"The name that an operator gave them."`
 }
 
 // A Ranking is a player's rating in one queue.
@@ -77,6 +78,12 @@ type Ranking struct {
 	Mu      float64 `json:"mu" minimum:"-1e6" maximum:"1e6"`
 	Sigma   float64 `json:"sigma" exclusiveMinimum:"0" maximum:"1e6"`
 	Matches int     `json:"matches" minimum:"0"`
+}
+
+// A PastRanking is a player's rating in a season that has ended.
+type PastRanking struct {
+	Season string `json:"season"`
+	Ranking
 }
 
 // A Ban keeps a player out.

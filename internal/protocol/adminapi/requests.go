@@ -59,6 +59,8 @@ type Record struct {
 	Erasure *Erasure        `json:"erasure,omitzero"`
 	Rename  *Rename         `json:"rename,omitzero"`
 
+	Season       *Season   `json:"season,omitzero" doc:"For a rating of a season that has ended."`
+	SeasonBegan  time.Time `json:"season_began,omitzero" doc:"For any other rating, when its queue's last season ended."`
 	AfterErasure time.Time `json:"after_erasure,omitzero" doc:"For a player who has come back, when their erasure finished."`
 }
 
@@ -82,6 +84,9 @@ func (r Record) Check() error {
 	}
 	if r.Result != nil && (r.Result.ID == "" || len(r.Result.ID) > 64 || len(r.Result.Everyone()) == 0) {
 		return errors.New("a result needs an id of up to 64 bytes, and standings")
+	}
+	if r.Season != nil && (r.Rating == nil || r.Rating.Queue != r.Season.Queue) {
+		return errors.New("a season must come with a rating of the same queue")
 	}
 	if r.Profile != nil {
 		return control.CheckProfile(r.Profile.Data)

@@ -74,6 +74,9 @@ type Result struct {
 	// Finishers are the people who had such results. They are not among the Standings, so whoever
 	// adds up the standings of all results counts each player once.
 	Finishers []Standing `json:"finishers,omitempty"`
+
+	// Voided says that an operator has taken back the result's rating changes.
+	Voided bool `json:"voided,omitzero"`
 }
 
 // Everyone returns a new list of the Standings and then the Finishers.
@@ -107,6 +110,8 @@ type Leaderboard struct {
 	Items  []Ranked `json:"items"`
 	Total  int      `json:"total"`
 	Player *Ranked  `json:"player,omitzero"` // the one that was asked about, if they have played
+	// Seasons names the queue's past seasons, oldest first.
+	Seasons []string `json:"seasons,omitempty"`
 }
 
 // Ranked is a player's place on a leaderboard.

@@ -4,6 +4,7 @@ package ratings
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/redis/go-redis/v9"
 
@@ -125,9 +126,10 @@ var addContenderScript = script(`
 
 // Import puts a player on a ladder, and reports false if they are on it with at
 // least as many matches.
-func (s *Store) Import(ctx context.Context, queue, player string, c Contender) (bool, error) {
+func (s *Store) Import(ctx context.Context, ladder, player string, c Contender) (bool, error) {
+	queue, _, _ := strings.Cut(ladder, keys.SeasonSeparator)
 	if err := s.redis.SAdd(ctx, keys.Ladders, queue).Err(); err != nil {
 		return false, err
 	}
-	return addContenderScript.Run(ctx, s.redis, keys.Ladder(queue, ""), player, record.Encode(c), c.Ordinal(), c.Matches).Bool()
+	return addContenderScript.Run(ctx, s.redis, keys.Ladder(ladder, ""), player, record.Encode(c), c.Ordinal(), c.Matches).Bool()
 }

@@ -1,6 +1,8 @@
 // Package keys is the layout of Redis: the name and the content of every key.
 package keys
 
+import "strings"
+
 const prefix = "tickyard:"
 
 // The keys that belong to no group.
@@ -177,7 +179,20 @@ func Ladder(queue, result string) []string {
 	return []string{Contenders(queue), Board(queue), Receipt(queue, result), Hidden(queue)}
 }
 
-func ladderTag(queue string) string { return prefix + "{ladder:" + queue + "}:" }
+// A past season shares its queue's hash tag, so that one script can end it.
+func ladderTag(ladder string) string {
+	queue, season, isPast := strings.Cut(ladder, SeasonSeparator)
+	if isPast {
+		return prefix + "{ladder:" + queue + "}:season:" + season + ":"
+	}
+	return prefix + "{ladder:" + queue + "}:"
+}
+
+// SeasonSeparator stands between a queue and a season in the name of a past season's ladder.
+const SeasonSeparator = "@"
+
+// Seasons is the ladders of past seasons, sorted by when each ended.
+const Seasons = prefix + "seasons"
 
 // Contenders is a hash of each player's Contender.
 func Contenders(queue string) string { return ladderTag(queue) + "players" }

@@ -1,0 +1,63 @@
+package admin
+
+import (
+	"testing"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/protocol/control"
+	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/internal/testenv/expect"
+)
+
+func TestPlayersAreFoundByNameAfterTheyHaveLeft(t *testing.T) {
+	d := newDesk(t, testenv.RealRedis(t))
+	d.play(ada, bo)
+	guest := control.Standing{Occupant: control.Occupant{Player: "guest-1", Name: "Unrated Love"}}
+	must(d.Store.Records.Results.Import(t.Context(), control.Result{ID: "casual", EndedAt: time.Now(), Standings: []control.Standing{guest}}, time.Hour))
+	found := d.ctl("players", "find", "LOVE")
+	expectText(t, found, ada.ID, "guest-1")
+	expectNoText(t, found, bo.Name)
+}
+
+func TestVoidingTakesBackOneMatchOnce(t *testing.T) {
+	d := newDesk(t, testenv.RealRedis(t))
+	first := d.play(ada, bo)
+	d.play(ada, bo)
+	before := d.backup()
+	for range 2 {
+		d.ctl("matches", "void", first.ID)
+	}
+	d.check(d.Store.Records.Ratings.Void(t.Context(), "duel", first)) // as after a crash half way
+	d.ctl("import", before)
+	expect.Equal(t, "the board", d.board("duel"), "1 Ada Lovelace 27; 2 <b>Bo</b> 23; ")
+	expectText(t, d.ctl("matches", "show", first.ID), "VOID")
+
+	d.ctl("players", "rate", bo.ID, "duel", "--mu", "40")
+	expect.Equal(t, "the board after a rating was set", d.board("duel"), "1 <b>Bo</b> 40; 2 Ada Lovelace 27; ")
+	d.expectRefusal("check the id", "players", "rate", "typo", "duel", "--mu", "40")
+}
+
+func TestPastSeasonsAreReadBackedUpAndErased(t *testing.T) {
+	url := testenv.RedisCluster(t, nil)
+	d := newDesk(t, url)
+	d.expectRefusal("nobody has a rating", "seasons", "end", "duel", "zero", "--yes")
+	first := d.play(ada, bo)
+	d.play(ada, bo)
+	old := d.backup()
+	d.ctl("seasons", "end", "duel", "spring", "--yes")
+	d.play(bo, ada)
+	d.expectRefusal("already has a season", "seasons", "end", "duel", "spring", "--yes")
+	d.ctl("matches", "void", first.ID)
+	d.ctl("import", old)
+
+	restored := newDesk(t, testenv.RealRedis(t))
+	restored.ctl("import", d.backup())
+	for _, each := range []desk{d, restored} {
+		expect.Equal(t, "this season", each.board("duel"), "1 <b>Bo</b> 27; 2 Ada Lovelace 23; ")
+		expect.Equal(t, "the last season", each.board("duel@spring"), "1 Ada Lovelace 27; 2 <b>Bo</b> 23; ")
+		expectNoText(t, each.ctl("seasons", "list"), "zero")
+		expectText(t, each.ctl("queues", "leaderboard", "duel", "--season", "spring"), ada.Name)
+	}
+	d.ctl("players", "erase", ada.ID, "--yes")
+	expectAdaErased(t, url)
+}

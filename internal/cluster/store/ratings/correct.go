@@ -1,0 +1,55 @@
+package ratings
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/tickyard/tickyard/internal/cluster/rating"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
+	"github.com/tickyard/tickyard/internal/protocol/control"
+)
+
+// voidedLife outlasts the longest time for which a result can be kept.
+const voidedLife = 31 * 24 * time.Hour
+
+// Set gives a player a rating. A Sigma of 0 leaves theirs as it is. name is for a player who is not on the ladder yet.
+func (s *Store) Set(ctx context.Context, queue, player, name string, r rating.Rating) error {
+	if err := s.redis.SAdd(ctx, keys.Ladders, queue).Err(); err != nil {
+		return err
+	}
+	return s.edit(ctx, queue, player, false, func(c *Contender) bool {
+		c.Name = cmp.Or(c.Name, name)
+		c.Rating = rating.Rating{Mu: r.Mu, Sigma: cmp.Or(r.Sigma, c.Sigma)}
+		return true
+	})
+}
+
+// Void subtracts from each player's rating what a result added to it, unless that has been done.
+// The match still counts as played, so that importing an older backup does not undo this.
+func (s *Store) Void(ctx context.Context, ladder string, r control.Result) error {
+	for range maxTries {
+		args := []any{"voided", voidedLife.Milliseconds(), math.MaxInt64}
+		for _, standing := range r.Everyone() {
+			found, err := s.Contenders(ctx, ladder, standing.Player)
+			if err != nil {
+				return err
+			}
+			c, change := found[0], standing.Rating
+			if change == nil || !c.Listed() || c.unreadable {
+				continue
+			}
+			c.Mu -= change.After.Mu - change.Before.Mu
+			c.Sigma = min(c.Sigma*change.Before.Sigma/change.After.Sigma, max(c.Sigma, change.Before.Sigma))
+			args = append(args, standing.Player, c.stored, record.Encode(c), c.Ordinal())
+		}
+		reply, err := rateScript.Run(ctx, s.redis, keys.Ladder(ladder, "void:"+r.ID), args...).Text()
+		if reply != "changed" {
+			return err
+		}
+	}
+	return errors.New("its players' ratings keep changing")
+}
