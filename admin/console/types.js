@@ -30,10 +30,11 @@
  * @typedef {{player: string, reason?: string, by: string, at: string, until?: string}} Ban
  *
  * @typedef {{seat: number, team: number, player?: string, name: string, bot: boolean, rank: number, points: number,
- *   figures?: Record<string, number>, left?: boolean, rating?: Record<"before" | "after", {score: number}>}} Standing
+ *   figures?: Record<string, number>, left?: boolean, rating?: Record<"before" | "after", {score: number}>,
+ *   connection?: {link: string, rtt_ms: number, worst_rtt_ms: number, loss: number}}} Standing
  *
  * @typedef {{id: string, room: string, queue: string, game: string, rated: boolean, ended_at: string, ticks: number,
- *   standings: Standing[], finishers?: Standing[], voided?: boolean}} Result
+ *   standings: Standing[], finishers?: Standing[], voided?: boolean, pod?: string}} Result
  *
  * @typedef {{words?: string[], chat_off: boolean, chat_off_queues?: string[], maintenance?: string}} Policy
  *

@@ -88,3 +88,16 @@ func TestTheModerateHookChangesOrRefusesText(t *testing.T) {
 	expect.Equal(t, "the error of a message", m.Say(s.ctx(), "HELLO"), nil)
 	expect.Equal(t, "what was heard first", <-heard, "ada: hello")
 }
+
+func TestAResultKeepsThePodAndEachPlayersLink(t *testing.T) {
+	c, gateway, _ := startCluster(t)
+	o := c.admin()
+	const order = `{"queue": "solo", "options": {"end_at": 150}, "players": [{"id": "ada"}]}`
+	room := decoded[adminapi.Room](o.expect(201, "POST", "/v1/matches", order))
+	ada := c.dial(gateway, client.Options{Token: c.keys.SignPlayer(control.Player{ID: "ada"}), NoWebRTC: true})
+	c.recorded(ada, must(c.play("solo", ada)[0].Result()).ID)
+	result := read[control.Result](o, "/v1/matches/"+room.ID)
+	expect.Equal(t, "the pod", result.Pod, room.Pod)
+	expect.Equal(t, "the link", result.Standings[0].Connection.Link, "websocket")
+	expect.Above(t, "the seconds measured", result.Standings[0].Connection.Seconds, 0)
+}

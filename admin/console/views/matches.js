@@ -3,7 +3,7 @@
 import { createMatch } from "../actions.js";
 import { get, path } from "../api.js";
 import { isolated } from "../dom.js";
-import { count, moment } from "../format.js";
+import { count, moment, percent, span } from "../format.js";
 import { filters, lookUp, paged } from "../lists.js";
 import { badge, facts, heading, link, quiet, section, table } from "../parts.js";
 import { voidMatch } from "../support.js";
@@ -44,6 +44,7 @@ export function standings(result) {
     ["Team", (s) => s.team, "number"],
     ["Points", (s) => count(s.points), "number"],
     ["Rating", (s) => s.rating && `${count(s.rating.before.score)} → ${count(s.rating.after.score)}`, "number"],
+    ["Link", ({ connection: c }) => c && `${c.link}, ${span(c.rtt_ms)} (worst ${span(c.worst_rtt_ms)}), ${percent(c.loss)} lost`],
     ["Figures", (s) => isolated(Object.entries(s.figures ?? {}).map((figure) => figure.join(" ")).join(", ")), "wide"],
   ], "Nobody finished.");
 }
@@ -63,7 +64,10 @@ export async function match({ query }) {
   const r = await get(path`matches/${query.get("id") ?? ""}`);
   return [
     heading(["Match ", isolated(r.id), r.voided && [" ", badge("void", "bad")]], voidMatch(r)),
-    facts({ Queue: isolated(r.queue), Game: isolated(r.game), Rated: r.rated ? "Yes" : "No", Ended: moment(r.ended_at), Ticks: count(r.ticks) }),
+    facts({
+      Queue: isolated(r.queue), Game: isolated(r.game), Rated: r.rated ? "Yes" : "No", Ended: moment(r.ended_at), Ticks: count(r.ticks),
+      Pod: r.pod && isolated(r.pod),
+    }),
     section("Standings", standings(r)),
   ];
 }

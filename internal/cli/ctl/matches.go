@@ -23,13 +23,20 @@ var matchColumns = columns[control.Result]{"MATCH ENDED QUEUE RATED TICKS PEOPLE
 	return row{r.ID, localTime(r.EndedAt), r.Queue, r.Rated, r.Ticks, people, strings.Join(first, ", ")}
 }}
 
-var standingColumns = columns[control.Standing]{"RANK POINTS TEAM PLAYER RATING NAME", func(s control.Standing) row {
+var standingColumns = columns[control.Standing]{"RANK POINTS TEAM PLAYER RATING LINK NAME", func(s control.Standing) row {
 	var rating string
 	if s.Rating != nil {
 		rating = fmt.Sprintf("%.1f → %.1f", s.Rating.Before.Score, s.Rating.After.Score)
 	}
-	return row{fmt.Sprint(s.Rank, choose(s.Left, " (left)", "")), s.Points, s.Team, choose(s.Bot, "(bot)", s.Player), rating, s.Name}
+	return row{fmt.Sprint(s.Rank, choose(s.Left, " (left)", "")), s.Points, s.Team, choose(s.Bot, "(bot)", s.Player), rating, describeConnection(s.Connection), s.Name}
 }}
+
+func describeConnection(c control.Connection) string {
+	if c.Seconds == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s, %s (worst %s), %s lost, %s missed", c.Link, ms(c.RTTMS), ms(c.WorstRTTMS), percent(c.Loss), percent(c.Missed))
+}
 
 type matchesList struct {
 	Queue  string `placeholder:"NAME" predictor:"queues" help:"Only those of this queue."`
@@ -48,7 +55,7 @@ type matchesShow struct {
 func (c *matchesShow) Run(s *session) error {
 	r, err := get[control.Result](s.client, itemPath("matches", c.Match))
 	return s.show(r, err, func() {
-		matchColumns.printVertically(s, r, row{"VOID", choose(r.Voided, "yes", "")})
+		matchColumns.printVertically(s, r, row{"POD", r.Pod}, row{"VOID", choose(r.Voided, "yes", "")})
 		fmt.Fprintln(s.Stdout)
 		s.table(standingColumns.rows(r.Everyone()...)...)
 	})

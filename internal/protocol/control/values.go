@@ -75,6 +75,8 @@ type Result struct {
 	// adds up the standings of all results counts each player once.
 	Finishers []Standing `json:"finishers,omitempty"`
 
+	// Pod is where the match was running when it gave this result.
+	Pod string `json:"pod,omitzero"`
 	// Voided says that an operator has taken back the result's rating changes.
 	Voided bool `json:"voided,omitzero"`
 }
@@ -90,6 +92,18 @@ type Standing struct {
 	Figures map[string]int `json:"figures,omitempty"`
 	Left    bool           `json:"left,omitzero"`   // before the end
 	Rating  *RatingChange  `json:"rating,omitzero"` // once a rated result has been recorded
+
+	Connection Connection `json:"connection,omitzero"` // zero unless the pod measured a whole second of it
+}
+
+// A Connection is how a player's link did, over the time that they were connected to the result's pod.
+type Connection struct {
+	Link       string  `json:"link"` // "webrtc" or "websocket", whichever carried more of it
+	Seconds    int     `json:"seconds"`
+	RTTMS      float64 `json:"rtt_ms"`       // the mean
+	WorstRTTMS float64 `json:"worst_rtt_ms"` // the mean of the slowest second
+	Loss       float64 `json:"loss"`         // the share of their packets that did not come
+	Missed     float64 `json:"missed"`       // the share of ticks that lacked their input
 }
 
 // A RatingChange is what a match did to a player's rating.

@@ -73,6 +73,7 @@ func (s *seat) measure() {
 	if link := s.link(); link != "" {
 		sample := s.meter.sample(link, reading)
 		m.config.Host.Measured(sample)
+		s.linkTotals.add(sample)
 		s.log.second(reading)
 		quality = sample.quality()
 	}

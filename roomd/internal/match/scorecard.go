@@ -197,7 +197,7 @@ func (c *scorecard) result(id string, standings []control.Standing) *control.Res
 	m := c.match
 	q := m.config.Record.Queue
 	return &control.Result{
-		ID: id, Room: m.id(), Queue: q.Name, Game: q.Game, Rated: c.rated(),
+		ID: id, Room: m.id(), Queue: q.Name, Game: q.Game, Rated: c.rated(), Pod: m.config.Record.Pod,
 		EndedAt: m.config.Host.Now().UTC().Truncate(time.Millisecond), Ticks: int(m.Frame().Tick()), Standings: standings,
 	}
 }
@@ -216,7 +216,7 @@ func (c *scorecard) standings() []control.Standing {
 }
 
 func standingOf(s *seat, ranked sim.Standing) control.Standing {
-	return control.Standing{Occupant: s.Occupant, Rank: ranked.Rank, Points: ranked.Points, Figures: ranked.Figures}
+	return control.Standing{Occupant: s.Occupant, Rank: ranked.Rank, Points: ranked.Points, Figures: ranked.Figures, Connection: s.linkTotals.connection()}
 }
 
 // placeAroundFinishers adds the seats to the leavers' standings, in the places that the early

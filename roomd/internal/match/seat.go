@@ -63,6 +63,7 @@ type seat struct {
 
 	attendance attendance
 	meter      linkMeter
+	linkTotals linkTotals
 	log        *sessionLog
 }
 
