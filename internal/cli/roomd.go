@@ -29,6 +29,8 @@ type podFlags struct {
 	WebRTC     string       `name:"webrtc" default:"fast" enum:"fast,pion" placeholder:"fast|pion" help:"The WebRTC stack (${default})."`
 	Bundle     string       `placeholder:"DIR" help:"Serve the client files that the bundle command wrote here, in place of building them with Go."`
 	StatsLog   string       `placeholder:"FILE" help:"Append each player's link figures to this file, a line a second. The stats command sums it up."`
+
+	StatsLogMiB uint16 `name:"stats-log-mib" placeholder:"N" help:"Rotate the stats log at this size, and keep nine older files (never)."`
 	replayFlags
 }
 

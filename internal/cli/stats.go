@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"text/tabwriter"
+	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/files/statslog"
@@ -23,8 +24,16 @@ func (f podFlags) withStatsLog(env process.Env, settings *roomd.Settings, run fu
 		return usagef("--stats-log: %w", err)
 	}
 	endLine(file)
-	settings.StatsLog = statslog.NewWriter(file, env.Log)
-	return errors.Join(run(), settings.StatsLog.Close(), file.Close())
+	var out io.WriteCloser = file
+	if f.StatsLogMiB > 0 {
+		info, err := file.Stat()
+		if errors.Join(err, file.Close()) != nil || !info.Mode().IsRegular() {
+			return usagef("--stats-log-mib needs an ordinary file to rotate, which %s is not", f.StatsLog)
+		}
+		out = statslog.Rotating(f.StatsLog, int(f.StatsLogMiB))
+	}
+	settings.StatsLog = statslog.NewWriter(out, env.Log)
+	return errors.Join(run(), settings.StatsLog.Close(), out.Close())
 }
 
 // endLine finishes a line that a crash may have cut short, so that it does not spoil the next
@@ -41,6 +50,10 @@ func endLine(file *os.File) {
 type statsCommand struct {
 	Files []string `arg:"" name:"file" help:"Logs that --stats-log wrote."`
 	JSON  bool     `name:"json" help:"Print the figures as JSON."`
+
+	Player string    `placeholder:"ID" help:"Only this player's lines."`
+	Since  time.Time `placeholder:"TIME" help:"Only the lines from this time on, as in 2027-01-05T18:00:00Z."`
+	Until  time.Time `placeholder:"TIME" help:"Only the lines before this time."`
 }
 
 // A column is one link of one file.
@@ -50,15 +63,16 @@ type column struct {
 }
 
 func (c *statsCommand) Run(in *invocation) error {
+	filter := statslog.Filter{Player: c.Player, Since: c.Since, Until: c.Until}
 	var columns []column
 	for _, name := range c.Files {
 		file, err := os.Open(name)
 		if err != nil {
 			return usagef("%w", err)
 		}
-		summaries, cut, err := statslog.Summarize(file)
+		summaries, cut, err := statslog.Summarize(file, filter)
 		_ = file.Close()
-		if err == nil && len(summaries) == 0 {
+		if err == nil && len(summaries) == 0 && filter == (statslog.Filter{}) {
 			err = errors.New("nobody in it played for a whole second")
 		}
 		if err != nil {
@@ -70,6 +84,9 @@ func (c *statsCommand) Run(in *invocation) error {
 		for _, s := range summaries {
 			columns = append(columns, column{name, s})
 		}
+	}
+	if len(columns) == 0 {
+		return errors.New("no line matches --player, --since and --until")
 	}
 	if c.JSON {
 		return json.NewEncoder(in.Stdout).Encode(map[string]any{"items": columns})

@@ -96,9 +96,14 @@ func NewWriter(out io.Writer, log *slog.Logger) *Writer {
 
 func (w *Writer) copyTo(out io.Writer) error {
 	buffered := bufio.NewWriter(out)
-	encoder := json.NewEncoder(buffered)
 	for line := range w.lines {
-		err := encoder.Encode(line)
+		text, err := json.Marshal(line)
+		if err == nil && len(text) >= buffered.Available() {
+			err = buffered.Flush() // Each write is whole lines, so that rotation never splits one.
+		}
+		if err == nil {
+			_, err = buffered.Write(append(text, '\n'))
+		}
 		if err == nil && len(w.lines) == 0 {
 			err = buffered.Flush()
 		}

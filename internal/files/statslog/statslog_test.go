@@ -33,7 +33,7 @@ func TestALogIsSummedUpByLinkHoweverItWasSaved(t *testing.T) {
 		log + `{"v":1,"event":"from a later release"}`:       0,
 		log[:30] + "\n" + log + log[:2]:                      2,
 	} {
-		if got, cut, err := Summarize(strings.NewReader(text)); err != nil || cut != wantCut || !reflect.DeepEqual(got, want) {
+		if got, cut, err := Summarize(strings.NewReader(text), Filter{}); err != nil || cut != wantCut || !reflect.DeepEqual(got, want) {
 			t.Errorf("%.40q: %+v, %d cut, %v; want %+v, %d cut", text, got, cut, err, want, wantCut)
 		}
 	}
@@ -46,7 +46,7 @@ func TestAnotherKindOfFileIsRefusedByLine(t *testing.T) {
 		`{"v":2}`:                     "line 1 has format 2",
 		strings.Repeat("x", 1<<20):    "line 1 is too long",
 	} {
-		if _, _, err := Summarize(strings.NewReader(text)); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if _, _, err := Summarize(strings.NewReader(text), Filter{}); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
 		}
 	}
@@ -67,7 +67,7 @@ func TestAStuckDiskCostsLinesAndNeverAWait(t *testing.T) {
 func FuzzSummarize(f *testing.F) {
 	f.Add([]byte(sample()))
 	f.Fuzz(func(t *testing.T, log []byte) {
-		summaries, _, _ := Summarize(bytes.NewReader(log))
+		summaries, _, _ := Summarize(bytes.NewReader(log), Filter{})
 		for _, s := range summaries {
 			if s.Seconds < s.Sessions || s.RTT.P50 > s.RTT.P99 {
 				t.Errorf("got %+v, want a second for each session, and percentiles in order", s)

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 )
 
 const maxLine = 64 << 10
@@ -88,14 +89,27 @@ func (t *linkTotals) summary(link string) Summary {
 	}
 }
 
+// A Filter chooses lines. A field that is zero lets every line pass.
+type Filter struct {
+	Player       string
+	Since, Until time.Time // Until is excluded.
+}
+
+func (f Filter) passes(l *Line) bool {
+	return (f.Player == "" || l.Player == f.Player) && !l.Time.Before(f.Since) && (f.Until.IsZero() || l.Time.Before(f.Until))
+}
+
 // Summarize reads a log, and returns a summary of each link in it. It skips lines that were cut
 // short, as by a crash, and says how many there were.
-func Summarize(r io.Reader) (summaries []Summary, cut int, err error) {
+func Summarize(r io.Reader, filter Filter) (summaries []Summary, cut int, err error) {
 	tallies, negotiations := map[string]*linkTotals{}, histogram{}
 	for _, link := range []string{WebRTC, WebSocket} {
 		tallies[link] = &linkTotals{sessions: map[string]bool{}, rtts: histogram{}}
 	}
 	cut, err = eachLine(r, func(l *Line) {
+		if !filter.passes(l) {
+			return
+		}
 		if l.Event == WebRTCReady {
 			negotiations.add(l.NegotiationMS)
 		} else if l.Event == Stats && l.Second != nil && tallies[l.Link] != nil {
