@@ -64,5 +64,13 @@ func TestBrowsersChatAndWhatTheySayStaysText(t *testing.T) {
 		if got := phone.texts("#chat-log p"); len(got) != 1 {
 			t.Errorf("the muted log has %q, want only the player's own message", got)
 		}
+
+		t.Log("a player reports another, whose name stays text")
+		phone.click("#chat-open")
+		phone.click("#chat-report")
+		phone.await(`document.querySelector("#report-player").textContent === %q`, hostileName)
+		phone.fill("#report [name=reason]", "rude")
+		phone.enter()
+		phone.awaitText("Your report was sent")
 	})
 }

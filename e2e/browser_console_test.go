@@ -19,6 +19,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/pkg/client"
 	"github.com/tickyard/tickyard/pkg/game"
@@ -232,6 +233,29 @@ func TestAnOperatorSeesAndSteersFromTheConsole(t *testing.T) {
 		c.visit("matches", "Finisher")
 		c.click("td a[href^='#match?']")
 		c.awaitText("Standings")
+
+		t.Log("a report stays text, and goes when its player is erased")
+		const markup = "<img src=x onerror=alert(1)>"
+		reported := control.Player{ID: "reported", Name: hostileName}
+		report := control.PlayerReport{Reporter: control.Player{ID: "r"}, Reported: reported, Reason: markup}
+		report.Chat = []control.ChatLine{{Player: reported.ID, Name: reported.Name, Text: markup + "!"}}
+		if err := c.store.Records.Reports.Add(t.Context(), report); err != nil {
+			t.Fatal(err)
+		}
+		c.visit("reports", markup)
+		c.click("td a[href^='#report?']")
+		c.awaitText(markup + "!")
+		c.await(`document.querySelector("main img") === null`)
+		c.click("td a[href='#player?id=reported']")
+		c.press("Erase reported")
+		c.confirm("is erased")
+		c.visit("reports", "No such report")
+		c.visit("moderation", "Blocked words")
+		c.press("Edit the blocked words")
+		c.fill("dialog [name=words]", "darn")
+		c.confirm("is replaced")
+		c.visit("seasons", "Seasons")
+
 		c.visit("events", "following")
 		c.awaitText(c.play("solo", "last", "Last", client.Options{}).Room())
 	})

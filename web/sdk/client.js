@@ -134,10 +134,10 @@ export class Client {
    * @param {string} queue
    * @param {{offset?: number, limit?: number}} [page] The limit is at most 100.
    */
-  async leaderboard(queue, { offset = 0, limit = 20, ...others } = {}) {
-    warnOfUnknown("leaderboard()", others, ["offset", "limit"]);
+  async leaderboard(queue, { offset = 0, limit = 20, season = "", ...others } = {}) {
+    warnOfUnknown("leaderboard()", others, ["offset", "limit", "season"]);
     await this.#presence.returned();
-    return fetchLeaderboard(this.#gateway, queue, { offset, limit, player: this.player?.id ?? "" });
+    return fetchLeaderboard(this.#gateway, queue, { offset, limit, season, player: this.player?.id ?? "" });
   }
 
   /**

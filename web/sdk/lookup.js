@@ -43,13 +43,14 @@ export async function fetchQueues(gateway) {
 /**
  * @param {URL} gateway
  * @param {string} queue
- * @param {{offset: number, limit: number, player: string}} page
+ * @param {{offset: number, limit: number, season: string, player: string}} page
  * @returns {Promise<Leaderboard>}
  */
-export async function fetchLeaderboard(gateway, queue, { offset, limit, player }) {
+export async function fetchLeaderboard(gateway, queue, { offset, limit, season, player }) {
   const query = new URLSearchParams({ offset: String(offset), limit: String(limit), player });
+  if (season) query.set("season", season);
   const page = await request(new URL(`v1/queues/${encodeURIComponent(queue)}/leaderboard?${query}`, gateway));
-  return { players: page.items ?? [], total: page.total, own: page.player ?? null };
+  return { players: page.items ?? [], total: page.total, own: page.player ?? null, ...(page.seasons && { seasons: page.seasons }) };
 }
 
 /**

@@ -43,7 +43,7 @@ export const BACKLOG = 1024;
  */
 /** @typedef {{waitingFor: number, startsWithin: number}} Loading How many players a match's start waits for, and for how many ms more at most. */
 /** @typedef {Player & Rating & {rank: number, matches: number}} Ranked */
-/** @typedef {{players: Ranked[], total: number, own: Ranked | null}} Leaderboard */
+/** @typedef {{players: Ranked[], total: number, own: Ranked | null, seasons?: string[]}} Leaderboard */
 
 /**
  * A control message from the gateway.
