@@ -47,7 +47,7 @@ export function exportPlayer(player) {
         data.next = page.next;
       }
       const href = URL.createObjectURL(new Blob([JSON.stringify(data, null, 2)], { type: "application/json" }));
-      h("a", { href, download: "player.json" }).click();
+      Object.assign(document.createElement("a"), { href, download: "player.json" }).click();
       URL.revokeObjectURL(href);
     },
     done: () => "The export is in your downloads.",

@@ -33,7 +33,9 @@ func TestOperatorsModerateNamesAndChatAndReadReports(t *testing.T) {
 	setPolicy(o, gateway, "maintenance", `{"message": "Back at six."}`, func(l control.QueueList) bool { return l.Maintenance == "Back at six." })
 	_, err := ada.Play(c.ctx(), "pair", client.PlayOptions{})
 	expectRefusal(t, err, "Back at six.")
-	operator{t, gateway.address, http.Header{}}.expect(400, "POST", "/v1/guests", `{"name": "DÁRN"}`)
+	signIn := operator{t, gateway.address, http.Header{}}.open("POST", "/v1/guests", `{"name": "DÁRN"}`)
+	defer signIn.Body.Close()
+	expect.Equal(t, "the status of a sign-in with a blocked name", signIn.StatusCode, http.StatusBadRequest)
 	setPolicy(o, gateway, "maintenance", `{"message": ""}`, func(l control.QueueList) bool { return l.Maintenance == "" })
 
 	matches := c.play("pair", ada, bo)

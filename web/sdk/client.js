@@ -132,10 +132,11 @@ export class Client {
   /**
    * Returns a page of a rated queue's best players, and the player's own row.
    * @param {string} queue
-   * @param {{offset?: number, limit?: number}} [page] The limit is at most 100.
+   * @param {{offset?: number, limit?: number, season?: string}} [page] The limit is at most 100.
    */
-  async leaderboard(queue, { offset = 0, limit = 20, season = "", ...others } = {}) {
-    warnOfUnknown("leaderboard()", others, ["offset", "limit", "season"]);
+  async leaderboard(queue, { offset = 0, limit = 20, ...others } = {}) {
+    const { season = "", ...unknown } = others;
+    warnOfUnknown("leaderboard()", unknown, ["offset", "limit", "season"]);
     await this.#presence.returned();
     return fetchLeaderboard(this.#gateway, queue, { offset, limit, season, player: this.player?.id ?? "" });
   }

@@ -2,15 +2,32 @@ package scrub
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/tickyard/tickyard/internal/cluster"
 )
 
+// spellings returns an id as a JSON string, with and without the escapes for HTML. Records have
+// the first, and the admin API's answers the second.
+func spellings(player string) (forms []string) {
+	for _, escapeHTML := range []bool{true, false} {
+		var text strings.Builder
+		encoder := json.NewEncoder(&text)
+		encoder.SetEscapeHTML(escapeHTML)
+		_ = encoder.Encode(player) // A string always encodes.
+		forms = append(forms, strings.TrimSpace(text.String()))
+	}
+	return slices.Compact(forms)
+}
+
+// erases reports whether a player is one of the sweep's.
+func (s *sweep) erases(player string) bool { return s.spellings[player] != nil }
+
 // mentioned returns those of the sweep's players whose ids a text has as JSON strings.
 func (s *sweep) mentioned(text string) (players []string) {
-	for player, quoted := range s.quoted {
-		if strings.Contains(text, quoted) {
+	for player, forms := range s.spellings {
+		if slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(text, form) }) {
 			players = append(players, player)
 		}
 	}
@@ -44,7 +61,7 @@ func (s *sweep) anonymizeValue(value any, found *[]string) {
 	case map[string]any:
 		for _, field := range []string{"player", "id"} {
 			player, _ := v[field].(string)
-			if s.quoted[player] == "" || v["name"] == nil {
+			if !s.erases(player) || v["name"] == nil {
 				continue
 			}
 			*found = append(*found, player)

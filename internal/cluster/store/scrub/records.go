@@ -31,7 +31,7 @@ func (s *sweep) scrubString(ctx context.Context, key string, reply *redis.String
 		return nil
 	case keys.ReportKind: // A bystander loses only their lines of chat.
 		report, _ := record.Decode[control.PlayerReport](text) // One that cannot be read names nobody.
-		if s.quoted[report.Reporter.ID] != "" || s.quoted[report.Reported.ID] != "" {
+		if s.erases(report.Reporter.ID) || s.erases(report.Reported.ID) {
 			return s.redis.Del(ctx, key).Err()
 		}
 	case keys.AnswerKind:
@@ -59,7 +59,7 @@ func (s *sweep) scrubRoom(ctx context.Context, key string, reply *redis.MapStrin
 	ended := fields["state"] == string(cluster.Ended)
 	for field, value := range fields {
 		anonymous, players := s.anonymize(value)
-		holdsSeat := strings.HasPrefix(field, "holder:") && s.quoted[value] != ""
+		holdsSeat := strings.HasPrefix(field, "holder:") && s.erases(value)
 		s.note(players...)
 		switch {
 		case holdsSeat && ended:
@@ -86,7 +86,7 @@ func hasLeftArena(room map[string]string, players []string) bool {
 func (s *sweep) scrubOther(ctx context.Context, key string) error {
 	kind := keys.KindOf(key)
 	switch {
-	case s.quoted[keys.ReceiptOwner(key)] != "":
+	case s.erases(keys.ReceiptOwner(key)):
 		return s.redis.Del(ctx, key).Err()
 	case key == keys.Notices:
 		return s.scrubNotices(ctx)
@@ -109,7 +109,7 @@ func (s *sweep) scrubOther(ctx context.Context, key string) error {
 func (s *sweep) scrubAudit(ctx context.Context, key string) error {
 	return s.eachField(ctx, key, func(number, value string) error {
 		change, _ := record.Decode[audit.Change](value) // One that cannot be read has no body here.
-		concerned := s.quoted[change.Target] != "" || s.mentioned(change.Body) != nil
+		concerned := s.erases(change.Target) || s.mentioned(change.Body) != nil
 		if change.Body == "" || !concerned {
 			return nil
 		}
@@ -127,7 +127,7 @@ func (s *sweep) scrubNotices(ctx context.Context) error {
 	for _, entry := range entries {
 		text, _ := entry.Values["notice"].(string)
 		notice, _ := record.Decode[cluster.Notice](text) // One that cannot be read names nobody.
-		if s.quoted[notice.Player] == "" {
+		if !s.erases(notice.Player) {
 			continue
 		}
 		posted, _, _ := strings.Cut(entry.ID, "-")

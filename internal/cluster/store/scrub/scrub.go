@@ -6,7 +6,6 @@ package scrub
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"sync"
 
@@ -27,18 +26,17 @@ func New(client redis.UniversalClient) *Scrubber { return &Scrubber{redis: clien
 
 // A sweep is one pass over the keys.
 type sweep struct {
-	redis  redis.UniversalClient
-	quoted map[string]string // each player's id as a JSON string
-	found  map[string]bool
+	redis     redis.UniversalClient
+	spellings map[string][]string // of each player's id
+	found     map[string]bool
 }
 
 // Sweep removes some players from every record that is not in use, and returns those whom it
 // found anywhere. A player is gone once a sweep does not find them.
 func (s *Scrubber) Sweep(ctx context.Context, players []string) (found map[string]bool, err error) {
-	pass := &sweep{redis: s.redis, quoted: map[string]string{}, found: map[string]bool{}}
+	pass := &sweep{redis: s.redis, spellings: map[string][]string{}, found: map[string]bool{}}
 	for _, player := range players {
-		quoted, _ := json.Marshal(player) // A string always encodes.
-		pass.quoted[player] = string(quoted)
+		pass.spellings[player] = spellings(player)
 	}
 	if cluster, ok := s.redis.(*redis.ClusterClient); ok {
 		var oneAtATime sync.Mutex
