@@ -21,7 +21,7 @@ func (a *admin) routeSupport() {
 
 // findPlayers reads the records as an export does, and has the same cursor. It lists a player once in a page.
 func (a *admin) findPlayers(ctx context.Context, in *struct {
-	Name string `query:"name" required:"true" minLength:"1" maxLength:"256" doc:"Part of a name, in any case."`
+	Name string `query:"name" maxLength:"256" doc:"Part of a name, in any case. Without it, everybody."`
 	part.Paging
 }) (adminapi.Page[adminapi.Sighting], error) {
 	page := adminapi.Page[adminapi.Sighting]{Items: []adminapi.Sighting{}}
