@@ -65,6 +65,13 @@ func Run(stop context.Context, env process.Env, settings Settings) error {
 		p.Stop() // No gateway could reach the pod any more.
 	}()
 	defer context.AfterFunc(stop, p.Stop)()
+	go func() {
+		select {
+		case <-settings.Suspend:
+			p.Suspend()
+		case <-running.Done():
+		}
+	}()
 	err = p.Run(func() {
 		log.Info("roomd is ready", "relay", config.Address, "udp", config.Endpoints[0].Addr(), "loops", len(config.Endpoints), "webrtc", settings.WebRTC)
 		env.Ready()

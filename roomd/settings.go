@@ -40,6 +40,9 @@ type Settings struct {
 	MaxReplay int
 	// DrainFor is how long a stopping pod has to move or finish its matches.
 	DrainFor time.Duration
+	// Suspend, unless it is nil, stops the pod without a drain when it is closed. The rooms stay
+	// in Redis, for another pod to restore from their checkpoints.
+	Suspend  <-chan struct{}
 	StatsLog *statslog.Writer // or nil
 	// RulesLog takes the lines that games' rules log. If it is nil, the service's log does.
 	RulesLog *slog.Logger

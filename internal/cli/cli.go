@@ -47,6 +47,7 @@ func (p Program) studio() hooks.Studio {
 type commands struct {
 	New        newCommand        `cmd:"" help:"Write a small game in a module of its own, to make yours from."`
 	Dev        devCommand        `cmd:"" help:"Run the whole cluster in one process, to play and develop on."`
+	Serve      serveCommand      `cmd:"" help:"Run the whole cluster on one machine, for real players."`
 	Gateway    gatewayCommand    `cmd:"" help:"Serve the lobby, sign players in and connect them to their rooms."`
 	Matchmaker matchmakerCommand `cmd:"" help:"Form matches and place their rooms on pods."`
 	Roomd      roomdCommand      `cmd:"" help:"Run rooms, as one pod."`

@@ -49,6 +49,21 @@ func (f configFlag) matchmakerSettings(p Program) (matchmaker.Settings, error) {
 	return s, nil
 }
 
+// settingsForSeats returns the matchmaker's settings, if a pod with so many seats can run its queues.
+func (f configFlag) settingsForSeats(p Program, seats int) (matchmaker.Settings, error) {
+	settings, err := f.matchmakerSettings(p)
+	if err != nil {
+		return settings, err
+	}
+	config, err := parseConfig(settings)
+	for _, q := range config.Queues {
+		if err == nil && q.Seats() > seats {
+			err = usagef("--max-players is %d, and a match of the queue %s needs %d seats", seats, q.Name, q.Seats())
+		}
+	}
+	return settings, err
+}
+
 // parseConfig returns the configuration, checked against the program's own games.
 func parseConfig(s matchmaker.Settings) (queue.Config, error) {
 	text, err := s.ReadConfig()

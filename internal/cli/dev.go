@@ -15,8 +15,6 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
-	"github.com/prometheus/client_golang/prometheus"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/tickyard/tickyard/admin"
 	"github.com/tickyard/tickyard/gateway"
@@ -80,17 +78,7 @@ func (c *devCommand) check(p Program) (matchmaker.Settings, error) {
 	if c.Roomds < 1 || c.Roomds > maxRoomds {
 		return matchmaker.Settings{}, usagef("--roomds is %d; it must be from 1 to %d", c.Roomds, maxRoomds)
 	}
-	matchmakerSettings, err := c.matchmakerSettings(p)
-	if err != nil {
-		return matchmakerSettings, err
-	}
-	config, err := parseConfig(matchmakerSettings)
-	for _, q := range config.Queues {
-		if err == nil && q.Seats() > c.MaxPlayers {
-			err = usagef("--max-players is %d, and a match of the queue %s needs %d seats", c.MaxPlayers, q.Name, q.Seats())
-		}
-	}
-	return matchmakerSettings, err
+	return c.settingsForSeats(p, c.MaxPlayers)
 }
 
 // serve runs the cluster, and saves its addresses for later builds to reuse. The argument pages
@@ -207,20 +195,10 @@ func (c *devCommand) runCluster(
 	matchmakerSettings matchmaker.Settings, pod roomd.Settings, gatewaySettings gateway.Settings, console admin.Settings,
 	ready func(),
 ) error {
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := newServiceGroup(ctx, env)
 	var backEnd sync.WaitGroup
-	start := func(name string, run func(process.Env) error) {
-		own, started := env, make(chan struct{})
-		own.Metrics = prometheus.WrapRegistererWith(prometheus.Labels{"service": name}, env.Metrics)
-		own.Ready = func() { close(started) }
-		group.Go(func() error { return run(own) })
-		select {
-		case <-started:
-		case <-ctx.Done():
-		}
-	}
 	backEnd.Add(1)
-	start("matchmaker", func(env process.Env) error {
+	group.start("matchmaker", func(env process.Env) error {
 		defer backEnd.Done()
 		return matchmaker.Run(ctx, env, matchmakerSettings)
 	})
@@ -231,7 +209,7 @@ func (c *devCommand) runCluster(
 			pod.UDP = netip.AddrPortFrom(pod.UDP.Addr(), port+uint16(i))
 		}
 		backEnd.Add(1)
-		start(pod.ID, func(env process.Env) (err error) {
+		group.start(pod.ID, func(env process.Env) (err error) {
 			defer backEnd.Done()
 			if pod.Listener, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
 				return err
@@ -240,14 +218,14 @@ func (c *devCommand) runCluster(
 			return roomd.Run(ctx, env, pod)
 		})
 	}
-	start("admin", func(env process.Env) error { return admin.Run(ctx, env, console) })
+	group.start("admin", func(env process.Env) error { return admin.Run(ctx, env, console) })
 	gatewayCtx, stopGateway := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopGateway()
 	go func() {
 		backEnd.Wait()
 		stopGateway()
 	}()
-	start("gateway", func(env process.Env) error { return gateway.Run(gatewayCtx, env, gatewaySettings) })
+	group.start("gateway", func(env process.Env) error { return gateway.Run(gatewayCtx, env, gatewaySettings) })
 	if ctx.Err() == nil {
 		env.Ready()
 		ready()

@@ -42,6 +42,8 @@ type opsFlag struct {
 	OpsListen string `placeholder:"ADDR" help:"Serve /healthz, /readyz and /metrics here: HOST:PORT, or unix:PATH."`
 	Pprof     bool   `help:"Serve Go's profiles there too, under /debug/pprof/."`
 	logFormat
+
+	inheritedOps net.Listener // It is set if a supervisor has already opened OpsListen.
 }
 
 // serve connects to Redis and NATS, and runs a service beside its ops port.
@@ -63,8 +65,8 @@ func (in *invocation) serve(flags serviceFlags, secret string, run func(context.
 	if err != nil {
 		return err
 	}
-	var ops net.Listener
-	if flags.OpsListen != "" {
+	ops := flags.inheritedOps
+	if ops == nil && flags.OpsListen != "" {
 		if ops, err = listenOps(flags.OpsListen); err != nil {
 			return err
 		}

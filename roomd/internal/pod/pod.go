@@ -166,6 +166,13 @@ func (p *Pod) Register(ctx context.Context) error {
 // Stop has the pod drain, after which [Pod.Run] returns.
 func (p *Pod) Stop() { p.post(ownership.StopAsked{}) }
 
+// Suspend has [Pod.Run] return without moving or closing a room. The pod gives up its lease, so
+// its rooms are restored as they are after a crash.
+func (p *Pod) Suspend() {
+	p.exit.CompareAndSwap(nil, &ownership.Exit{})
+	p.exited.Raise()
+}
+
 // Run runs a pod that has registered, until it has been stopped or has lost its id. It calls
 // ready once the pod takes rooms.
 func (p *Pod) Run(ready func()) error {

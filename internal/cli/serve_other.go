@@ -1,0 +1,7 @@
+//go:build !linux
+
+package cli
+
+func (c *serveCommand) Run(*invocation) error {
+	return usagef("serve runs only on Linux; use dev on this system, or run each service by itself")
+}
