@@ -39,6 +39,9 @@ type drain struct {
 	stopping bool // The process has been told to stop, and exits when it is empty.
 	ordered  bool // An operator or the scaler has told the pod to drain.
 	spare    bool // The order is the scaler's. It has no deadline, since saving a pod is not worth a match.
+	// A suspended pod is stopping, but neither moves nor closes a room. It waits only for those
+	// that have ended.
+	suspended bool
 
 	began    bool
 	deadline time.Time // zero for none
@@ -74,6 +77,13 @@ func (d *drain) stop() {
 	d.round()
 }
 
+func (d *drain) suspend() {
+	d.stopping = true
+	d.suspended = true
+	d.exitAt = deadlines.Earliest(d.exitAt, d.pod.now.Add(ShutdownGrace))
+	d.round()
+}
+
 func (d *drain) follow(orders cluster.Orders) {
 	if d.ordered == orders.Drain && d.spare == orders.Spare {
 		return
@@ -86,6 +96,10 @@ func (d *drain) follow(orders cluster.Orders) {
 
 func (d *drain) round() {
 	p := d.pod
+	if d.suspended {
+		d.timer = timer{d.exitAt, func() {}} // It only wakes the pod, to exit.
+		return
+	}
 	if !d.mayCloseRooms() {
 		d.deadline = time.Time{}
 		for _, r := range p.rooms {
@@ -208,13 +222,17 @@ func (d *drain) closeAll() {
 // exitIfDone ends the pod's life once it has no more to do, or no more time to do it in.
 func (d *drain) exitIfDone() {
 	p := d.pod
-	empty := len(p.rooms) == 0 && (d.stopping || p.lease.taken)
+	awaited := p.rooms
+	if d.suspended {
+		awaited = slices.DeleteFunc(slices.Clone(p.rooms), func(r *room) bool { return r.state != Ending })
+	}
+	empty := len(awaited) == 0 && (d.stopping || p.lease.taken)
 	outOfTime := deadlines.Due(d.exitAt, p.now)
 	if !empty && !outOfTime {
 		return
 	}
 	var exit Exit
-	for _, r := range p.rooms {
+	for _, r := range awaited {
 		exit.Unfinished = append(exit.Unfinished, r.id)
 		exit.Unrecorded = append(exit.Unrecorded, unrecorded(r)...)
 	}

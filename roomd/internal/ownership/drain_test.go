@@ -114,6 +114,25 @@ func TestADrainEndsInTimeIfRedisGoesAwayInMidMove(t *testing.T) {
 	}
 }
 
+func TestASuspendedPodLeavesARunningRoomAsItIs(t *testing.T) {
+	s := newStage(t, Config{DrainFor: time.Hour}).withRoom("r", duel)
+	s.step(SuspendAsked{})
+	s.expect("Exit")
+}
+
+func TestASuspendedPodWaitsForAResultAndReportsOneThatRedisDoesNotTake(t *testing.T) {
+	s := newStage(t, Config{DrainFor: time.Hour}).withRoom("r", duel)
+	s.endMatch()
+	s.skip()
+	s.step(SuspendAsked{})
+	s.expect()
+	s.pass(ShutdownGrace)
+	s.expect("Exit")
+	if lost := next[Exit](s).Unrecorded; len(lost) != 1 {
+		t.Errorf("the pod logs %d results as unrecorded, and should log 1", len(lost))
+	}
+}
+
 func TestAPodWhoseIDIsTakenFinishesItsRoomsAndFails(t *testing.T) {
 	s := newStage(t, Config{}).withRoom("r", duel)
 	s.freeze(time.Minute)

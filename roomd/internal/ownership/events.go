@@ -51,6 +51,9 @@ type Registered struct{}
 // StopAsked says that the process has been told to stop.
 type StopAsked struct{}
 
+// SuspendAsked says that the process must stop now, and leave its rooms to be restored.
+type SuspendAsked struct{}
+
 // StartAsked asks the pod to run a room that a matchmaker has placed on it.
 type StartAsked struct {
 	Room   string
@@ -100,6 +103,7 @@ type MoveAsked struct {
 
 func (Registered) applyTo(p *Pod)      { p.lease.renew() }
 func (StopAsked) applyTo(p *Pod)       { p.drain.stop() }
+func (SuspendAsked) applyTo(p *Pod)    { p.drain.suspend() }
 func (e StartAsked) applyTo(p *Pod)    { beginStart(p, e) }
 func (e RestoreAsked) applyTo(p *Pod)  { beginRestore(p, e) }
 func (e PrepareAsked) applyTo(p *Pod)  { beginStandby(p, e) }

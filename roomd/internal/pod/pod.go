@@ -168,10 +168,7 @@ func (p *Pod) Stop() { p.post(ownership.StopAsked{}) }
 
 // Suspend has [Pod.Run] return without moving or closing a room. The pod gives up its lease, so
 // its rooms are restored as they are after a crash.
-func (p *Pod) Suspend() {
-	p.exit.CompareAndSwap(nil, &ownership.Exit{})
-	p.exited.Raise()
-}
+func (p *Pod) Suspend() { p.post(ownership.SuspendAsked{}) }
 
 // Run runs a pod that has registered, until it has been stopped or has lost its id. It calls
 // ready once the pod takes rooms.
