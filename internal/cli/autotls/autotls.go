@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -53,9 +54,18 @@ type Manager struct {
 func New(c Config) *Manager {
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: c.DirectoryTLS}
 	return &Manager{config: c, tried: make(chan struct{}), acme: &autocert.Manager{
-		Prompt: autocert.AcceptTOS, Email: c.Email, Cache: autocert.DirCache(c.Dir), HostPolicy: autocert.HostWhitelist(c.Domain),
+		Prompt: autocert.AcceptTOS, Email: c.Email, Cache: autocert.DirCache(c.Dir), HostPolicy: allowOnly(c.Domain),
 		Client: &acme.Client{DirectoryURL: c.Directory, HTTPClient: &http.Client{Transport: transport, Timeout: 30 * time.Second}},
 	}}
+}
+
+// allowOnly ignores a port, which an authority may put in the Host header of a challenge.
+func allowOnly(domain string) autocert.HostPolicy {
+	allowed := autocert.HostWhitelist(domain)
+	return func(ctx context.Context, host string) error {
+		name, _, _ := strings.Cut(host, ":")
+		return allowed(ctx, name)
+	}
 }
 
 // TLS returns the configuration of the HTTPS port, which also answers TLS-ALPN-01 challenges.
