@@ -1,0 +1,155 @@
+//go:build e2e && linux
+
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/security"
+	"github.com/chromedp/chromedp"
+
+	"github.com/tickyard/tickyard/internal/protocol/adminapi"
+	"github.com/tickyard/tickyard/internal/testenv"
+)
+
+// compileChangedRules builds the stock program with another build id for bumper.
+func compileChangedRules(t *testing.T) build {
+	const changed build = "changed-rules"
+	if _, err := os.Stat(changed.bundles()); err == nil {
+		return changed
+	}
+	rules := must(filepath.Abs("../games/bumper/bumper.go"))
+	edited := writeConfig(t, string(must(os.ReadFile(rules)))+"\nconst changedRules = true\n")
+	overlay := writeConfig(t, string(must(json.Marshal(map[string]any{"Replace": map[string]string{rules: edited}}))))
+	succeed(t, exec.Command("go", "build", "-overlay", overlay, "-buildvcs=false", "-ldflags=-w", "-o", changed.program(), "../cmd/tickyard"))
+	succeed(t, exec.Command(changed.program(), "bundle", changed.bundles()))
+	return changed
+}
+
+// keepConnecting requests a URL on one new connection after another. The function that it returns
+// stops that, and fails the test if a request failed.
+func keepConnecting(t *testing.T, url string) (finish func()) {
+	ctx, stop := context.WithCancel(t.Context())
+	client := http.Client{Timeout: testenv.Patience, Transport: &http.Transport{DisableKeepAlives: true}}
+	failure := make(chan error, 1)
+	requests := 0
+	go func() {
+		defer close(failure)
+		for ; ctx.Err() == nil; requests++ {
+			response, err := client.Get(url)
+			if err != nil {
+				failure <- err
+				return
+			}
+			body, err := io.ReadAll(response.Body)
+			response.Body.Close()
+			if err != nil || response.StatusCode != http.StatusOK {
+				failure <- errors.Join(err, fmt.Errorf("%s: %s", response.Status, body))
+				return
+			}
+			time.Sleep(20 * time.Millisecond)
+		}
+	}()
+	return func() {
+		stop()
+		if err := <-failure; err != nil {
+			t.Errorf("request %d failed with %v, want every one answered", requests+1, err)
+		}
+		t.Logf("%d new connections were answered", requests)
+	}
+}
+
+func (m *machine) upgradeTo(dir string) {
+	m.install(dir)
+	if err := syscall.Kill(must(strconv.Atoi(m.file("tickyard.pid"))), syscall.SIGHUP); err != nil {
+		m.t.Fatal(err)
+	}
+}
+
+// roomsByPod counts the rooms of each pod that has any.
+func (m *machine) roomsByPod() map[string]int {
+	var page adminapi.Page[adminapi.Pod]
+	decodeJSON(m.t, m.ctl("pods", "list", "--json"), &page)
+	rooms := map[string]int{}
+	for _, pod := range page.Items {
+		if pod.Rooms > 0 {
+			rooms[pod.ID] = pod.Rooms
+		}
+	}
+	return rooms
+}
+
+// playAlone has a browser follow the redirect from HTTP, and play on WebRTC. The browser does not
+// know pebble's root, which the bots check.
+func playAlone(t *testing.T) *tab {
+	b := openTab(t, "about:blank")
+	devtools(b, security.SetIgnoreCertificateErrors, security.SetIgnoreCertificateErrorsParams{Ignore: true})
+	b.do(chromedp.Navigate("http://" + servedDomain + "/?queue=solo"))
+	b.awaitPlay("WebRTC")
+	if got, want := eval[string](b, "location.origin"), "https://"+servedDomain; got != want {
+		t.Errorf("the browser is at %s, want %s", got, want)
+	}
+	return b
+}
+
+// It follows docs/one-machine.md.
+func TestServeGetsACertificateAndUpgradesUnderLoad(t *testing.T) {
+	changed := compileChangedRules(t)
+	testenv.Isolate(t, func() {
+		acme := startPebble(t, 80, 443)
+		m := newMachine(t)
+		m.address = "127.0.0.1:443"
+		m.start(acme...).awaitLog("serving a certificate", 1)
+		players := &chaos{t: t, game: servedBumper}
+		players.join("https://" + servedDomain)
+		players.awaitPlay("the start")
+		early := playAlone(t)
+		room := eval[string](early, "probe.match.room")
+		finishConnecting := keepConnecting(t, "https://"+servedDomain+"/readyz")
+
+		players.survive("serve: a broken upgrade", 0, func() {
+			m.upgradeTo(scriptAsProgram(t, "exit 3"))
+			m.awaitLog("the upgrade failed, and the old program carries on", 1)
+		})
+		players.survive("serve: an upgrade", 0, func() {
+			m.upgradeTo(stock.dir())
+			m.awaitLog("the old program has exited", 1) // So the rooms have moved.
+		})
+		players.survive("serve: new rules", 0, func() {
+			m.upgradeTo(changed.dir())
+			m.awaitLog("the upgrade is done", 2)
+			testenv.Await(t, "the old pod to drain", func() bool { return strings.Count(m.ctl("pods", "list"), "draining") == 1 })
+		})
+		expectPlayOnChannel(t, early.traffic)
+		if got := eval[string](early, "probe.match.room"); got != room || room == "" {
+			t.Errorf("the browser is in room %q, want it still in %q", got, room)
+		}
+
+		late := playAlone(t)
+		testenv.Await(t, "matches on both programs", func() bool { return len(m.roomsByPod()) == 2 })
+		m.ctl("rooms", "close", room)
+		for _, w := range players.bots {
+			w.match.Leave()
+		}
+		m.awaitLog("the old program has exited", 2)
+		expectPlayOnChannel(t, late.traffic)
+		finishConnecting()
+		if got := strings.Count(m.stderr.String(), `status="exit status 0"`); got != 2 {
+			t.Errorf("%d old programs exited cleanly, want 2", got)
+		}
+		m.terminate(t)
+	})
+}
