@@ -39,9 +39,9 @@ type drain struct {
 	stopping bool // The process has been told to stop, and exits when it is empty.
 	ordered  bool // An operator or the scaler has told the pod to drain.
 	spare    bool // The order is the scaler's. It has no deadline, since saving a pod is not worth a match.
-	// A suspended pod is stopping, but neither moves nor closes a room. It waits only for those
-	// that have ended.
-	suspended bool
+	// suspendedAt is zero unless the pod has been suspended. It is then stopping, but neither moves
+	// nor closes a room. It waits for a last checkpoint of each, or for its outcome if it has ended.
+	suspendedAt time.Time
 
 	began    bool
 	deadline time.Time // zero for none
@@ -78,10 +78,24 @@ func (d *drain) stop() {
 }
 
 func (d *drain) suspend() {
+	p := d.pod
 	d.stopping = true
-	d.suspended = true
-	d.exitAt = deadlines.Earliest(d.exitAt, d.pod.now.Add(ShutdownGrace))
+	d.suspendedAt = p.now
+	d.exitAt = deadlines.Earliest(d.exitAt, p.now.Add(ShutdownGrace))
+	for _, r := range p.rooms {
+		if r.canWrite() {
+			r.clearCrashes() // The restore that follows is not the room's fault.
+			r.saveSoon()
+		}
+	}
 	d.round()
+}
+
+func (d *drain) suspended() bool { return !d.suspendedAt.IsZero() }
+
+// awaitsCheckpoint reports whether Redis has yet to confirm a room's last checkpoint.
+func (d *drain) awaitsCheckpoint(r *room) bool {
+	return r.canWrite() && r.confirmedAt.Before(d.suspendedAt)
 }
 
 func (d *drain) follow(orders cluster.Orders) {
@@ -96,7 +110,7 @@ func (d *drain) follow(orders cluster.Orders) {
 
 func (d *drain) round() {
 	p := d.pod
-	if d.suspended {
+	if d.suspended() {
 		d.timer = timer{d.exitAt, func() {}} // It only wakes the pod, to exit.
 		return
 	}
@@ -223,8 +237,8 @@ func (d *drain) closeAll() {
 func (d *drain) exitIfDone() {
 	p := d.pod
 	awaited := p.rooms
-	if d.suspended {
-		awaited = slices.DeleteFunc(slices.Clone(p.rooms), func(r *room) bool { return r.state != Ending })
+	if d.suspended() {
+		awaited = slices.DeleteFunc(slices.Clone(p.rooms), func(r *room) bool { return r.state != Ending && !d.awaitsCheckpoint(r) })
 	}
 	empty := len(awaited) == 0 && (d.stopping || p.lease.taken)
 	outOfTime := deadlines.Due(d.exitAt, p.now)

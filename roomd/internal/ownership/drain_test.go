@@ -114,9 +114,33 @@ func TestADrainEndsInTimeIfRedisGoesAwayInMidMove(t *testing.T) {
 	}
 }
 
-func TestASuspendedPodLeavesARunningRoomAsItIs(t *testing.T) {
-	s := newStage(t, Config{DrainFor: time.Hour}).withRoom("r", duel)
+func TestASuspendedPodSavesARunningRoomWithNoCrashAgainstIt(t *testing.T) {
+	record := orphan()
+	record.Crashes = maxCrashes - 1
+	s := restoring(t, record)
+	answer[Probe](s, false, nil)
+	answer[Transfer](s, true, nil)
+	answer[LoadCheckpoint](s, []byte("{}"), nil)
+	answer[Restore](s, Done{}, nil)
+	s.pass(2 * saveRound)
+	s.skip()
+
 	s.step(SuspendAsked{})
+	s.expect()
+	s.pass(saveRound)
+	s.expect("Exit")
+	if got := s.lastSaved.Crashes; got != 0 {
+		t.Errorf("the last checkpoint counts %d crashes, and should count none", got)
+	}
+}
+
+func TestASuspendedPodExitsInTimeIfRedisTakesNoCheckpoint(t *testing.T) {
+	s := newStage(t, Config{DrainFor: time.Hour}).withRoom("r", duel)
+	s.saved.Answered = false
+	s.step(SuspendAsked{})
+	s.pass(ShutdownGrace - time.Millisecond)
+	s.expect()
+	s.pass(time.Millisecond)
 	s.expect("Exit")
 }
 

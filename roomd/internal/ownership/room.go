@@ -117,6 +117,15 @@ func (r *room) isOwnerOf(record *cluster.Room) bool {
 
 func (r *room) saveSoon() { r.saving.dueAt = r.pod.now }
 
+// clearCrashes resets the count of crashes, which the next checkpoint stores.
+func (r *room) clearCrashes() {
+	if r.record.Crashes > 0 {
+		cleared := *r.record
+		cleared.Crashes = 0
+		r.record = &cleared
+	}
+}
+
 // mayReassert reports whether the pod may write the room into a directory that has no such
 // room. Redis may have lost it. But Redis also forgets a room that ended OutcomeLife ago,
 // and that one must stay ended. So after that long, only a room whose players have stayed

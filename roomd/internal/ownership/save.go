@@ -102,7 +102,9 @@ func (s *saver) saved(b batch, results []Saved) {
 		case !result.Answered:
 		case result.Ownership == cluster.Owned:
 			r.confirmedAt = b.sentAt
-			s.clearCrashes(r, result.Status)
+			if result.Proven { // It has run here for long enough to show that it did not cause them.
+				r.clearCrashes()
+			}
 			s.recordEarlyResults(r, result)
 			s.recordDepartures(r, firstDepartures(result.Departures))
 			seats.add(r, result.Status)
@@ -118,16 +120,6 @@ func (s *saver) saved(b batch, results []Saved) {
 // stillOwns reports whether a reply to a write under an owner still says anything about the
 // room. It does not once a move has begun to change that owner.
 func stillOwns(r *room, owner cluster.Owner) bool { return r.canWrite() && r.record.Owner == owner }
-
-// clearCrashes resets a room's count of crashes once it has run here for long enough to show
-// that it did not cause them.
-func (s *saver) clearCrashes(r *room, status match.Status) {
-	if status.Proven && r.record.Crashes > 0 {
-		cleared := *r.record
-		cleared.Crashes = 0
-		r.record = &cleared
-	}
-}
 
 // recordDepartures writes those that the stored checkpoint has. So a restored room never
 // seats a player whose departure is on record. A failed write is repeated after the next checkpoint.

@@ -47,6 +47,7 @@ type stage struct {
 
 	saves      int
 	savedRooms int
+	lastSaved  *cluster.Room
 	transcript []string
 	unanswered []Effect
 	events     map[string]MatchEvents
@@ -76,6 +77,7 @@ func (s *stage) take(effects []Effect) {
 		case Save:
 			s.saves++
 			s.savedRooms += len(e.Records)
+			s.lastSaved = e.Records[len(e.Records)-1]
 			replies = append(replies, e.Reply(slices.Repeat([]Saved{s.saved}, len(e.Records)), nil))
 		case Answer:
 			e.Caller(e.Err)

@@ -166,8 +166,8 @@ func (p *Pod) Register(ctx context.Context) error {
 // Stop has the pod drain, after which [Pod.Run] returns.
 func (p *Pod) Stop() { p.post(ownership.StopAsked{}) }
 
-// Suspend has [Pod.Run] return without moving or closing a room. The pod gives up its lease, so
-// its rooms are restored as they are after a crash.
+// Suspend has [Pod.Run] return without moving or closing a room. The pod saves each room once
+// more and gives up its lease, so that the next pod restores them.
 func (p *Pod) Suspend() { p.post(ownership.SuspendAsked{}) }
 
 // Run runs a pod that has registered, until it has been stopped or has lost its id. It calls
