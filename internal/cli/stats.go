@@ -30,7 +30,7 @@ func (f podFlags) withStatsLog(env process.Env, settings *roomd.Settings, run fu
 		if errors.Join(err, file.Close()) != nil || !info.Mode().IsRegular() {
 			return usagef("--stats-log-mib needs an ordinary file to rotate, which %s is not", f.StatsLog)
 		}
-		out = statslog.Rotating(f.StatsLog, int(f.StatsLogMiB))
+		out = newSharedLog(f.StatsLog, int(f.StatsLogMiB))
 	}
 	settings.StatsLog = statslog.NewWriter(out, env.Log)
 	return errors.Join(run(), settings.StatsLog.Close(), out.Close())
