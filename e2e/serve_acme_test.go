@@ -102,5 +102,9 @@ func TestServeExplainsAFailedCertificateAndKeepsOneThatItGot(t *testing.T) {
 			t.Errorf("with the stored certificate, %s gave %v, want an answer", readyz, err)
 		}
 		expectRecords(t, "after a failed certificate", m.ctl, want)
+		m.terminate(t)
+
+		// The stored certificate is not one of this authority, which does not answer either.
+		m.start("--domain", servedDomain, "--acme-directory", "https://localhost:444").awaitLog("cannot get a certificate", 1)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,136 +17,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/tickyard/tickyard/games/bumper"
 	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 )
-
-// servedBumper has the queue that the witnesses play, and one for a browser by itself.
-var servedBumper = chaosGame{name: "bumper on serve", rules: bumper.Game, rated: true, bots: 8, config: `
-queues:
-  - {name: bumper, teams: 2, team_size: 2, rated: true, options: {seconds: 180, goals: 99}}
-  - {name: solo, game: bumper, teams: 2, team_size: 1, min_players: 1, wait: 10ms, options: {seconds: 180}}
-`}
-
-// A machine is a data folder, and the serve process that runs on it.
-type machine struct {
-	*process
-	t                    *testing.T
-	data, address, admin string
-	config               string
-	installed            build // a symbolic link, which an upgrade changes
-}
-
-func newMachine(t *testing.T) *machine {
-	testenv.Program(t, "redis-server", "valkey-server")
-	m := &machine{
-		t: t, data: filepath.Join(t.TempDir(), "data"), config: writeConfig(t, servedBumper.config),
-		address: testenv.FreeAddress(t), admin: testenv.FreeAddress(t),
-	}
-	m.installed = build(must(filepath.Rel(os.Getenv(builtVariable), filepath.Join(t.TempDir(), "current"))))
-	m.install(stock.dir())
-	return m
-}
-
-// install makes a folder's program the one on disk.
-func (m *machine) install(dir string) {
-	link := m.installed.dir()
-	if err := errors.Join(os.Symlink(dir, link+".new"), os.Rename(link+".new", link)); err != nil {
-		m.t.Fatal(err)
-	}
-}
-
-// command prepares a serve that makes its own secrets. Its authority is a closed port on loopback
-// unless the flags name another, so that no test can reach a real one.
-func (m *machine) command(flags ...string) *exec.Cmd {
-	cmd := m.installed.command(append([]string{
-		"serve", "--data", m.data, "--listen", m.address, "--admin-listen", m.admin, "--config", m.config,
-	}, flags...)...)
-	cmd.Env = append(cmd.Env, "TICKYARD_SECRET=", "TICKYARD_ADMIN_TOKEN=", "TICKYARD_ACME_DIRECTORY=https://"+testenv.FreeAddress(m.t))
-	return cmd
-}
-
-func (m *machine) start(flags ...string) *machine {
-	m.t.Helper()
-	m.process = start(m.t, m.command(flags...))
-	testenv.Await(m.t, "serve to start", func() bool {
-		select {
-		case <-m.exited:
-			m.t.Fatal("serve exited")
-		default:
-		}
-		return strings.Contains(m.stdout.String(), "Tickyard is serving")
-	})
-	return m
-}
-
-// file returns the text of a file in the data folder.
-func (m *machine) file(name string) string {
-	return strings.TrimSpace(string(must(os.ReadFile(filepath.Join(m.data, name)))))
-}
-
-func (m *machine) ctl(args ...string) string {
-	m.t.Helper()
-	cmd := ctlCommand(m.admin, args...)
-	cmd.Env = append(cmd.Env, "TICKYARD_ADMIN_TOKEN="+m.file("admin-token"))
-	return succeed(m.t, cmd)
-}
-
-// awaitLog waits until the log has a phrase so many times.
-func (m *machine) awaitLog(phrase string, times int) {
-	m.t.Helper()
-	testenv.Await(m.t, "the log to say "+phrase, func() bool { return strings.Count(m.stderr.String(), phrase) >= times })
-}
-
-// children returns the ids of serve's child processes whose names start with a prefix.
-func (m *machine) children(prefix string) (pids []int) {
-	for _, list := range must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", m.cmd.Process.Pid))) {
-		text, _ := os.ReadFile(list)
-		for pid := range strings.FieldsSeq(string(text)) {
-			if name, _ := os.ReadFile("/proc/" + pid + "/comm"); strings.HasPrefix(string(name), prefix) {
-				pids = append(pids, must(strconv.Atoi(pid)))
-			}
-		}
-	}
-	return pids
-}
-
-func (m *machine) killAll(pids []int) {
-	m.t.Helper()
-	if len(pids) == 0 {
-		m.t.Fatal("found no process to kill")
-	}
-	for _, pid := range pids {
-		_ = syscall.Kill(pid, syscall.SIGKILL)
-	}
-}
-
-// records returns the lines of an export in order, given a way to run ctl.
-func records(t *testing.T, ctl func(...string) string) string {
-	t.Helper()
-	file := filepath.Join(t.TempDir(), "records.jsonl")
-	ctl("export", file)
-	return sortedLines(file)
-}
-
-func sortedLines(file string) string {
-	return strings.Join(slices.Sorted(strings.Lines(string(must(os.ReadFile(file))))), "")
-}
-
-func expectRecords(t *testing.T, when string, ctl func(...string) string, want string) {
-	t.Helper()
-	if got := records(t, ctl); got != want {
-		t.Errorf("%s the records are\n%s\nwant\n%s", when, got, want)
-	}
-}
-
-// storeBanAndProfile stores the kinds of record that need no match.
-func (m *machine) storeBanAndProfile() {
-	m.ctl("players", "ban", "cheat")
-	m.ctl("import", writeConfig(m.t, `{"tickyard_records":1}
-{"profile":{"player":"ada","revision":3,"data":{"level":7}}}
-{"count":1}`))
-}
 
 func TestServeKeepsMatchesAndRecordsThroughStopsCrashesAndARestore(t *testing.T) {
 	t.Parallel()
@@ -218,6 +92,56 @@ func expectSeparateServicesServe(t *testing.T, redisDir, want string) {
 	expectText(t, "the leaderboard", must(get("http://"+gateway+"/v1/queues/bumper/leaderboard")), fmt.Sprintf(`"total":%d`, servedBumper.bots))
 }
 
+func TestAnOlderBackupRestoresARemovedQueueButNoErasedPlayer(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t).start("--backup-every", "1s")
+	m.storeBanAndProfile()
+	m.ctl("import", writeConfig(t, `{"tickyard_records":1}
+{"rating":{"queue":"bumper","player":"bo","name":"Bo","mu":26,"sigma":8,"matches":1}}
+{"count":1}`))
+	before := records(t, m.ctl)
+	var backup string
+	testenv.Await(t, "a backup of the player", func() bool {
+		backup = m.newestBackup()
+		return backup != "" && sortedLines(backup) == before
+	})
+	m.ctl("players", "erase", "ada", "--yes")
+	want := records(t, m.ctl)
+	if strings.Contains(want, `{"profile"`) {
+		t.Fatalf("after the erasure the records are\n%s\nwant no profile", want)
+	}
+	testenv.Await(t, "the erasure to reach the older backup", func() bool { return strings.Contains(sortedLines(backup), "finished_at") })
+	m.terminate(t)
+
+	restored := newMachine(t).start("--config", writeConfig(t, "queues: [{name: brawl}]"))
+	restored.ctl("import", "--unknown-queues", backup)
+	expectRecords(t, "from the older backup", restored.ctl, want)
+	restored.terminate(t)
+}
+
+func TestServeRunsAStudiosCodeOnItsOwnRedisAndTakesItsOwnCertificate(t *testing.T) {
+	program := compiled(t, questBuild, "testdata/quest")
+	t.Parallel()
+	m, redis := newMachine(t), testenv.RealRedis(t)
+	m.install(program.dir())
+	m.start("--redis", redis, "--config", "")
+	playQuests(t, m.address, m.process, m.process)
+	want := records(t, m.ctl)
+	m.terminate(t)
+	if _, err := os.Stat(filepath.Join(m.data, "redis")); err == nil {
+		t.Error("the data folder has files of a Redis, want none with --redis")
+	}
+
+	certificates := testenv.NewCertificates(t)
+	m.start("--redis", redis, "--config", "", "--tls-cert", certificates.Cert, "--tls-key", certificates.Key)
+	client := http.Client{Timeout: testenv.Patience, Transport: &http.Transport{TLSClientConfig: certificates.Client}}
+	response := must(client.Get("https://" + m.address + "/readyz"))
+	response.Body.Close()
+	expect.Equal(t, "the status over TLS", response.StatusCode, http.StatusOK)
+	expectRecords(t, "after a restart", m.ctl, want)
+	m.terminate(t)
+}
+
 func TestServeSaysWhyItCannotStart(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
@@ -227,6 +151,11 @@ func TestServeSaysWhyItCannotStart(t *testing.T) {
 	withoutRedis := m.command()
 	withoutRedis.Env = append(withoutRedis.Env, "PATH="+t.TempDir())
 	start(t, withoutRedis).expectFailure(t, 2, "apt install redis-server", "--redis")
+	// Before 6.2, Redis had no ZMSCORE.
+	tooOld := scriptNamed(t, "valkey-server", "exec "+testenv.Program(t, "redis-server", "valkey-server")+` --rename-command ZMSCORE "" "$@"`)
+	withOldRedis := m.command()
+	withOldRedis.Env = append(withOldRedis.Env, "PATH="+tooOld)
+	start(t, withOldRedis).expectFailure(t, 1, "cannot use "+tooOld+"/valkey-server", "6.2 or later")
 
 	m.start().terminate(t)
 	logs := must(filepath.Glob(m.data + "/redis/appendonlydir/*.incr.aof"))
@@ -242,7 +171,7 @@ func TestServeSaysWhyItCannotStart(t *testing.T) {
 
 func TestServeOutlivesAProgramThatHangsAndItsChildrenDieWithIt(t *testing.T) {
 	t.Parallel()
-	m := newMachine(t).start("--start-timeout", "5s")
+	m := newMachine(t).start("--start-timeout", "5s", "--bundle", stock.bundles())
 	m.storeBanAndProfile()
 	want := records(t, m.ctl)
 	m.upgradeTo(scriptAsProgram(t, "exec sleep 600"))
@@ -250,21 +179,14 @@ func TestServeOutlivesAProgramThatHangsAndItsChildrenDieWithIt(t *testing.T) {
 	if left := m.children("sleep"); len(left) > 0 {
 		t.Errorf("the hung program is still running as %v", left)
 	}
-	expectRecords(t, "after a hung upgrade", m.ctl, want)
+	m.killAll(m.children("tickyard"))
+	m.awaitLog("the services have been restarted", 1) // The link still names the program that hangs.
+	expectRecords(t, "after a hung upgrade and a crash", m.ctl, want)
 
 	m.install(stock.dir())
 	m.kill() // It returns when no child holds the output open either.
 	expectRecords(t, "after kill -9 of the main process", m.start().ctl, want)
 	m.terminate(t)
-}
-
-// scriptAsProgram returns a folder in which the program is a shell script.
-func scriptAsProgram(t *testing.T, script string) string {
-	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "tickyard.exe"), []byte("#!/bin/sh\n"+script+"\n"), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	return dir
 }
 
 // mountSmallDisks mounts a writable and a read-only tmpfs in a mount namespace of their own, and
@@ -297,7 +219,6 @@ func TestServeLosesNothingToAFullDisk(t *testing.T) {
 	m.start("--backup-every", "1s", "--backup-keep", "1")
 	m.storeBanAndProfile()
 	want := records(t, m.ctl)
-	newestBackup := func() string { return slices.Max(must(filepath.Glob(m.data + "/backups/records-*"))) }
 	m.awaitLog("wrote a backup", strings.Count(m.stderr.String(), "wrote a backup")+2)
 
 	filler := must(os.Create(filepath.Join(disk, "filler")))
@@ -309,7 +230,7 @@ func TestServeLosesNothingToAFullDisk(t *testing.T) {
 	m.awaitLog("the disk of the data folder is full", 1)
 	m.awaitLog("the backup failed, and the earlier ones are kept", 1)
 	m.awaitLog("No space left on device", 1) // Redis has met the full disk too.
-	if got := sortedLines(newestBackup()); got != want {
+	if got := sortedLines(m.newestBackup()); got != want {
 		t.Errorf("the newest backup has\n%s\nwant\n%s", got, want)
 	}
 	m.terminate(t)

@@ -12,9 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -69,13 +67,6 @@ func keepConnecting(t *testing.T, url string) (finish func()) {
 			t.Errorf("request %d failed with %v, want every one answered", requests+1, err)
 		}
 		t.Logf("%d new connections were answered", requests)
-	}
-}
-
-func (m *machine) upgradeTo(dir string) {
-	m.install(dir)
-	if err := syscall.Kill(must(strconv.Atoi(m.file("tickyard.pid"))), syscall.SIGHUP); err != nil {
-		m.t.Fatal(err)
 	}
 }
 

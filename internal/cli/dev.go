@@ -38,6 +38,7 @@ type devCommand struct {
 	UDPListen   string     `name:"udp-listen" placeholder:"ADDR" help:"The first pod's UDP address; the ports of the rest count up (free ports on the host of --listen)."`
 	LogLevel    slog.Level `default:"warn" placeholder:"LEVEL" help:"debug, info, warn or error (${default})."`
 	configFlag
+	seatsFlag
 	podFlags
 	gatewayFlags
 	accountFlags
@@ -88,7 +89,7 @@ func (c *devCommand) serve(in *invocation, pages *reload.Pages, ready func()) er
 	if err != nil {
 		return err
 	}
-	verifier, err := c.openAccounts(in.ctx, in.log.logger(c.LogLevel, c.logFormat))
+	gatewaySettings, err := in.gatewaySettings(c.gatewayFlags, c.accountFlags, in.log.logger(c.LogLevel, c.logFormat))
 	if err != nil {
 		return err
 	}
@@ -97,15 +98,10 @@ func (c *devCommand) serve(in *invocation, pages *reload.Pages, ready func()) er
 		return err
 	}
 	defer listener.Close()
-	gatewaySettings := gateway.Settings{Listener: listener, Accounts: verifier, NoGuests: c.NoGuests, Origins: localOrigins(), Studio: in.studio()}
+	gatewaySettings.Listener = listener
+	gatewaySettings.Origins = append(localOrigins(), gatewaySettings.Origins...)
 	if pages != nil {
 		gatewaySettings.Reload = pages
-	}
-	if err := c.applyTo(&gatewaySettings); err != nil {
-		return err
-	}
-	if gatewaySettings.Website, err = in.checkedWebsite(); err != nil {
-		return err
 	}
 	console, link, err := c.adminSettings(in.log.logger(c.LogLevel, c.logFormat))
 	if err != nil {
@@ -118,7 +114,7 @@ func (c *devCommand) serve(in *invocation, pages *reload.Pages, ready func()) er
 	if err != nil {
 		return err
 	}
-	pod, err := c.podSettings(in.Program, udp, c.Roomds)
+	pod, err := c.podSettings(in.Program, c.MaxPlayers, udp, c.Roomds)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/tickyard/tickyard/gateway"
 )
 
-// gatewayFlags say whom a gateway lets in. dev takes them too.
+// gatewayFlags say whom a gateway lets in. dev and serve take them too.
 type gatewayFlags struct {
 	Origin         []string `placeholder:"URL" help:"Let pages of this origin play too, as in https://example.com or https://*.example.com; * allows any."`
 	CSP            string   `name:"csp" placeholder:"POLICY" help:"Serve the lobby with this content security policy, in place of one that allows only its own files."`

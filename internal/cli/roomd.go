@@ -22,13 +22,17 @@ import (
 
 const maxLoops = 256
 
-// podFlags are those that roomd and dev share.
+// seatsFlag is apart from podFlags because serve has another default.
+type seatsFlag struct {
+	MaxPlayers int `default:"1000" placeholder:"N" help:"The seats of one pod, those of bots included (${default})."`
+}
+
+// podFlags are those that roomd, dev and serve share.
 type podFlags struct {
-	PublicIP   []netip.Addr `name:"public-ip" placeholder:"IP" help:"Tell players to send UDP to this address, in place of the machine's own. Give it twice for IPv4 and IPv6."`
-	MaxPlayers int          `default:"1000" placeholder:"N" help:"The seats of one pod, those of bots included (${default})."`
-	WebRTC     string       `name:"webrtc" default:"fast" enum:"fast,pion" placeholder:"fast|pion" help:"The WebRTC stack (${default})."`
-	Bundle     string       `placeholder:"DIR" help:"Serve the client files that the bundle command wrote here, in place of building them with Go."`
-	StatsLog   string       `placeholder:"FILE" help:"Append each player's link figures to this file, a line a second. The stats command sums it up."`
+	PublicIP []netip.Addr `name:"public-ip" placeholder:"IP" help:"Tell players to send UDP to this address, in place of the machine's own. Give it twice for IPv4 and IPv6."`
+	WebRTC   string       `name:"webrtc" default:"fast" enum:"fast,pion" placeholder:"fast|pion" help:"The WebRTC stack (${default})."`
+	Bundle   string       `placeholder:"DIR" help:"Serve the client files that the bundle command wrote here, in place of building them with Go."`
+	StatsLog string       `placeholder:"FILE" help:"Append each player's link figures to this file, a line a second. The stats command sums it up."`
 
 	StatsLogMiB uint16 `name:"stats-log-mib" placeholder:"N" help:"Rotate the stats log at this size, and keep nine older files (never)."`
 	replayFlags
@@ -36,9 +40,9 @@ type podFlags struct {
 
 // podSettings checks the flags, and returns the settings of a pod that takes a number of UDP
 // ports, from udp up.
-func (f podFlags) podSettings(p Program, udp netip.AddrPort, ports int) (roomd.Settings, error) {
-	if f.MaxPlayers < 1 {
-		return roomd.Settings{}, usagef("--max-players is %d; it must be 1 or more", f.MaxPlayers)
+func (f podFlags) podSettings(p Program, seats int, udp netip.AddrPort, ports int) (roomd.Settings, error) {
+	if seats < 1 {
+		return roomd.Settings{}, usagef("--max-players is %d; it must be 1 or more", seats)
 	}
 	if int(udp.Port())+ports-1 > math.MaxUint16 {
 		return roomd.Settings{}, usagef("--udp-listen: %d ports do not fit from %d up", ports, udp.Port())
@@ -51,7 +55,7 @@ func (f podFlags) podSettings(p Program, udp netip.AddrPort, ports int) (roomd.S
 			return roomd.Settings{}, usagef("--public-ip is %s, but UDP is bound to %s; set --udp-listen to 0.0.0.0:PORT", ip, udp.Addr())
 		}
 	}
-	settings := roomd.Settings{Exit: p.exit, UDP: udp, PublicIPs: f.PublicIP, WebRTC: f.WebRTC, MaxSeats: f.MaxPlayers, Loops: 1}
+	settings := roomd.Settings{Exit: p.exit, UDP: udp, PublicIPs: f.PublicIP, WebRTC: f.WebRTC, MaxSeats: seats, Loops: 1}
 	settings.Hooks = p.Hooks
 	err := f.applyReplayFlags(&settings)
 	return settings, err
@@ -98,6 +102,7 @@ type roomdCommand struct {
 	Revision     string        `placeholder:"NAME" help:"The deploy that started the pod. At first it keeps its seats for the matches of older pods of another revision."`
 	memoryFlag
 	udpFlags
+	seatsFlag
 	podFlags
 	serviceFlags
 }
@@ -131,7 +136,7 @@ func (c *roomdCommand) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	settings, err := c.podSettings(in.Program, udp, c.Loops)
+	settings, err := c.podSettings(in.Program, c.MaxPlayers, udp, c.Loops)
 	if err != nil {
 		return err
 	}

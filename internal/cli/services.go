@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"os"
 
 	"github.com/tickyard/tickyard/gateway"
@@ -19,16 +20,22 @@ type gatewayCommand struct {
 	serviceFlags
 }
 
+// gatewaySettings returns the settings that gateway, dev and serve have in common.
+func (in *invocation) gatewaySettings(admission gatewayFlags, signIn accountFlags, log *slog.Logger) (s gateway.Settings, err error) {
+	s = gateway.Settings{NoGuests: signIn.NoGuests, Studio: in.studio()}
+	if s.Accounts, err = signIn.openAccounts(in.ctx, log); err != nil {
+		return s, err
+	}
+	if err := admission.applyTo(&s); err != nil {
+		return s, err
+	}
+	s.Website, err = in.checkedWebsite()
+	return s, err
+}
+
 func (c *gatewayCommand) Run(in *invocation) error {
-	verifier, err := c.openAccounts(in.ctx, in.log.logger(c.LogLevel, c.logFormat))
+	settings, err := in.gatewaySettings(c.gatewayFlags, c.accountFlags, in.log.logger(c.LogLevel, c.logFormat))
 	if err != nil {
-		return err
-	}
-	settings := gateway.Settings{Accounts: verifier, NoGuests: c.NoGuests, Studio: in.studio()}
-	if err := c.applyTo(&settings); err != nil {
-		return err
-	}
-	if settings.Website, err = in.checkedWebsite(); err != nil {
 		return err
 	}
 	if settings.TLS, err = c.serverTLS(); err != nil {

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 // Package datadir is the folder in which the serve command keeps all that it stores.
 package datadir

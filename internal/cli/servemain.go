@@ -1,3 +1,5 @@
+//go:build linux || darwin
+
 package cli
 
 import (
@@ -16,10 +18,11 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/tickyard/tickyard/internal/cli/datadir"
 	"github.com/tickyard/tickyard/internal/cli/embedded"
-	"github.com/tickyard/tickyard/internal/cli/redisserver"
-	"github.com/tickyard/tickyard/internal/cli/supervisor"
+	"github.com/tickyard/tickyard/internal/cli/serve/datadir"
+	"github.com/tickyard/tickyard/internal/cli/serve/netcheck"
+	"github.com/tickyard/tickyard/internal/cli/serve/redisserver"
+	"github.com/tickyard/tickyard/internal/cli/serve/supervisor"
 	"github.com/tickyard/tickyard/internal/transport/hostaddr"
 )
 
@@ -101,7 +104,9 @@ func (c *serveCommand) supervise(in *invocation, args []string) error {
 	watching, stopWatching := context.WithCancel(in.ctx)
 	defer stopWatching()
 	go dir.WatchSpace(watching, log)
-	go c.checkNetwork(watching, sockets[playersSocket], log)
+	if err := c.checkNetwork(watching, sockets[playersSocket], log); err != nil {
+		return err
+	}
 	return supervisor.Run(in.ctx, supervisor.Config{
 		Program: program, Args: args, Env: append(env, workerRedisVariable+"="+redisURL, workerNATSVariable+"="+natsURL),
 		Sockets: sockets, Lock: dir.Lock, StartTimeout: c.StartTimeout, Upgrades: upgrades, Log: log,
@@ -181,6 +186,25 @@ func (c *serveCommand) startRedis(ctx context.Context, dir *datadir.Dir, log *sl
 		return "", nil, err
 	}
 	return server.URL(), server.Stop, nil
+}
+
+// checkNetwork warns of what would keep players off WebRTC, or drop their packets.
+func (c *serveCommand) checkNetwork(ctx context.Context, players net.Listener, log *slog.Logger) error {
+	warn := func(problems []string) {
+		for _, problem := range problems {
+			log.Warn(problem)
+		}
+	}
+	udp, lastPort, err := c.udpRange(hostaddr.Bound(players))
+	if err != nil {
+		return err
+	}
+	warn(netcheck.UDPPorts(udp, lastPort, c.Loops))
+	warn(netcheck.SocketBuffers())
+	if c.hasTLS() && len(c.PublicIP) == 0 { // Without TLS, all players are on this machine.
+		go func() { warn(netcheck.Address(ctx, udp.Addr(), c.Domain)) }() // It may wait for DNS.
+	}
+	return nil
 }
 
 // playURL returns the lobby's address.

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 // Package redisserver runs redis-server or valkey-server as a child process, on loopback and
 // with an append-only file, and restarts it when it dies.
@@ -11,12 +11,16 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/netip"
 	"os"
 	"os/exec"
 	"strings"
 	"syscall"
 	"time"
 
+	"github.com/redis/go-redis/v9"
+
+	"github.com/tickyard/tickyard/internal/cli/serve/child"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/transport/hostaddr"
@@ -50,7 +54,7 @@ func Find() (string, error) {
 			return path, nil
 		}
 	}
-	return "", errors.New("neither redis-server nor valkey-server is on PATH; install one (on Debian or Ubuntu, apt install redis-server), or name a running Redis with --redis")
+	return "", errors.New("neither redis-server nor valkey-server is on PATH; install one (apt install redis-server, or brew install valkey), or name a running Redis with --redis")
 }
 
 // Config says how to run a server.
@@ -65,7 +69,7 @@ type Config struct {
 // A Server keeps its address and its password when it is restarted.
 type Server struct {
 	config   Config
-	port     uint16
+	address  netip.AddrPort
 	password string
 	cancel   context.CancelFunc
 	stopped  chan struct{}
@@ -82,7 +86,7 @@ func Start(ctx context.Context, c Config) (*Server, error) {
 	}
 	probe.Close()
 	life, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	s := &Server{config: c, port: hostaddr.Bound(probe).Port(), password: rand.Text(), cancel: cancel, stopped: make(chan struct{})}
+	s := &Server{config: c, address: hostaddr.Bound(probe), password: rand.Text(), cancel: cancel, stopped: make(chan struct{})}
 	defer context.AfterFunc(ctx, cancel)()
 	exited, err := s.launch(life)
 	if err != nil {
@@ -90,11 +94,17 @@ func Start(ctx context.Context, c Config) (*Server, error) {
 		return nil, errors.Join(err, ctx.Err())
 	}
 	go s.supervise(life, exited)
+	opened, err := store.Open(ctx, s.URL()) // It refuses a server that is too old.
+	if err != nil {
+		s.Stop()
+		return nil, fmt.Errorf("cannot use %s: %w", c.Program, err)
+	}
+	opened.Close()
 	return s, nil
 }
 
 // URL returns the server's address, with its password.
-func (s *Server) URL() string { return fmt.Sprintf("redis://:%s@127.0.0.1:%d", s.password, s.port) }
+func (s *Server) URL() string { return fmt.Sprintf("redis://:%s@%s", s.password, s.address) }
 
 // Stop has the server flush its files, and waits for it to exit.
 func (s *Server) Stop() {
@@ -108,11 +118,10 @@ func (s *Server) launch(life context.Context) (<-chan string, error) {
 	output := &outputLog{log: s.config.Log}
 	cmd := exec.CommandContext(ctx, s.config.Program, "-")
 	cmd.Dir = s.config.Dir
-	cmd.Stdin = strings.NewReader(fmt.Sprintf(configuration, s.port, s.password))
+	cmd.Stdin = strings.NewReader(fmt.Sprintf(configuration, s.address.Port(), s.password))
 	cmd.Stdout, cmd.Stderr = output, output
 	cmd.ExtraFiles = []*os.File{s.config.Lock}
-	// In a group of its own, Redis does not get a terminal's Ctrl-C before the services have stopped.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
+	cmd.SysProcAttr = child.Attributes(syscall.SIGTERM)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = stopTimeout
 	if err := cmd.Start(); err != nil {
@@ -133,12 +142,16 @@ func (s *Server) launch(life context.Context) (<-chan string, error) {
 	return exited, nil
 }
 
+// awaitAnswer reports whether the server has loaded its files in time.
 func (s *Server) awaitAnswer(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, loadTimeout)
 	defer cancel()
 	for sched.Sleep(ctx, 25*time.Millisecond) {
-		if opened, err := store.Open(ctx, s.URL()); err == nil {
-			opened.Close()
+		// A client that is kept would wait a second after a few refused connections.
+		client := redis.NewClient(&redis.Options{Addr: s.address.String(), Password: s.password, MaxRetries: -1, DialerRetries: 1})
+		err := client.Ping(ctx).Err()
+		client.Close()
+		if err == nil {
 			return true
 		}
 	}

@@ -1,6 +1,9 @@
+//go:build linux || darwin
+
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -13,10 +16,10 @@ import (
 
 	"github.com/tickyard/tickyard/admin"
 	"github.com/tickyard/tickyard/gateway"
-	"github.com/tickyard/tickyard/internal/cli/autotls"
-	"github.com/tickyard/tickyard/internal/cli/backup"
-	"github.com/tickyard/tickyard/internal/cli/datadir"
-	"github.com/tickyard/tickyard/internal/cli/supervisor"
+	"github.com/tickyard/tickyard/internal/cli/serve/autotls"
+	"github.com/tickyard/tickyard/internal/cli/serve/backup"
+	"github.com/tickyard/tickyard/internal/cli/serve/datadir"
+	"github.com/tickyard/tickyard/internal/cli/serve/supervisor"
 	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/cluster/token"
@@ -93,17 +96,12 @@ func (w *serveWorker) configureAdmin(log *slog.Logger) (err error) {
 }
 
 func (w *serveWorker) configureGateway(in *invocation, log *slog.Logger) (err error) {
-	w.gateway = gateway.Settings{Listener: w.parent.Sockets[playersSocket], NoGuests: w.flags.NoGuests, Studio: in.studio()}
-	if w.gateway.Accounts, err = w.flags.openAccounts(in.ctx, log); err != nil {
+	if w.gateway, err = in.gatewaySettings(w.flags.gatewayFlags, w.flags.accountFlags, log); err != nil {
 		return err
 	}
-	if w.gateway.Website, err = in.checkedWebsite(); err != nil {
-		return err
-	}
-	if w.gateway.TURN, err = w.flags.turnServers(); err != nil {
-		return err
-	}
-	return w.flags.applyTo(&w.gateway)
+	w.gateway.Listener = w.parent.Sockets[playersSocket]
+	w.gateway.TURN, err = w.flags.turnServers()
+	return err
 }
 
 func (w *serveWorker) configureTLS(log *slog.Logger) (err error) {
@@ -117,9 +115,11 @@ func (w *serveWorker) configureTLS(log *slog.Logger) (err error) {
 	if err != nil {
 		return err
 	}
+	// Each authority has a folder, so that a certificate from a trial with a staging one is not kept in use.
+	folder := filepath.Join(c.Data, certificatesFolder, c.acmeHost())
 	w.certificates = autotls.New(autotls.Config{
 		Domain: c.Domain, Email: c.ACMEEmail, Directory: c.ACMEDirectory, DirectoryTLS: directoryTLS,
-		Dir: filepath.Join(c.Data, certificatesFolder), Log: log,
+		Dir: folder, Log: log,
 	})
 	w.gateway.TLS = w.certificates.TLS()
 	w.redirect = w.certificates.Challenges(w.redirect)
@@ -132,7 +132,10 @@ func (w *serveWorker) configurePod(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if w.pod, err = c.podSettings(w.program, udp, c.Loops); err != nil {
+	if c.ReplayBucket == "" {
+		c.ReplayDir = cmp.Or(c.ReplayDir, filepath.Join(c.Data, replaysFolder))
+	}
+	if w.pod, err = c.podSettings(w.program, c.MaxPlayers, udp, c.Loops); err != nil {
 		return err
 	}
 	w.pod.ID = "serve-" + token.NewID()[:8]
@@ -189,7 +192,7 @@ func (w *serveWorker) run(ctx context.Context, env process.Env) error {
 		go w.certificates.Run(untilRetired) // An order cannot be cancelled, so nothing waits for it.
 	}
 	group.Go(func() error {
-		w.makeBackups(untilRetired, env.Log)
+		w.backups(env).Run(untilRetired)
 		return nil
 	})
 	defer context.AfterFunc(w.parent.Retired, func() {
@@ -203,14 +206,11 @@ func (w *serveWorker) run(ctx context.Context, env process.Env) error {
 	return group.Wait()
 }
 
-func (w *serveWorker) makeBackups(ctx context.Context, log *slog.Logger) {
-	if w.flags.BackupEvery == 0 {
-		return
-	}
-	backup.Schedule{
+func (w *serveWorker) backups(env process.Env) backup.Schedule {
+	return backup.Schedule{
 		Dir: filepath.Join(w.flags.Data, backupsFolder), Every: w.flags.BackupEvery, Keep: w.flags.BackupKeep,
-		Export: w.export, Spare: datadir.Spare, Log: log,
-	}.Run(ctx)
+		Export: w.export, Erasures: env.Store.Records.Erasures.List, Spare: datadir.Spare, Log: env.Log,
+	}
 }
 
 // export runs ctl export in this process, so a backup is exactly what ctl import reads.

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 // Package supervisor replaces a running program without closing its listening sockets.
 //
@@ -43,7 +43,7 @@ const (
 
 // Config says how to run workers.
 type Config struct {
-	// Program is a path, which is opened afresh for each worker.
+	// Program is a path, whose symbolic links are followed afresh for each upgrade.
 	Program   string
 	Args, Env []string
 	Sockets   map[string]net.Listener
@@ -64,7 +64,7 @@ type supervisor struct {
 // Run keeps a worker serving until ctx ends, and then stops all workers. It calls ready once the
 // first one serves.
 func Run(ctx context.Context, c Config, ready func()) error {
-	first, err := startWorker(ctx, c)
+	first, err := startWorker(ctx, c, c.Program)
 	if err != nil {
 		return fmt.Errorf("the services did not start: %w", err)
 	}
@@ -92,7 +92,7 @@ func (s *supervisor) upgrade(ctx context.Context) {
 		return
 	}
 	s.Log.Info("upgrading", "program", s.Program)
-	next, err := startWorker(ctx, s.Config)
+	next, err := startWorker(ctx, s.Config, s.Program)
 	if err != nil {
 		s.Log.Error("the upgrade failed, and the old program carries on", "error", err)
 		return
@@ -109,14 +109,15 @@ func (s *supervisor) upgrade(ctx context.Context) {
 }
 
 // restart replaces a worker that exited without being told to. New connections wait in the
-// sockets' queues meanwhile.
+// sockets' queues meanwhile. It runs the same file again, since a link may by now name a program
+// that has failed to start, or that is still being copied.
 func (s *supervisor) restart(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	s.Log.Error("the services have exited, and are being restarted", "status", s.current.cmd.ProcessState.String())
 	time.Sleep(restartDelay)
-	next, err := startWorker(ctx, s.Config)
+	next, err := startWorker(ctx, s.Config, s.current.program())
 	if err != nil {
 		return fmt.Errorf("the services did not start again: %w", err)
 	}

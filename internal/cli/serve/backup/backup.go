@@ -1,4 +1,5 @@
-// Package backup writes backups to a folder on a schedule, and removes the oldest.
+// Package backup writes backups to a folder on a schedule, and removes the oldest. It also adds
+// each erasure to the backups that are older than it.
 package backup
 
 import (
@@ -11,7 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tickyard/tickyard/internal/cluster/sched"
+	"github.com/tickyard/tickyard/internal/cluster/process"
+	"github.com/tickyard/tickyard/internal/cluster/store/erasures"
 )
 
 const (
@@ -22,34 +24,60 @@ const (
 	// retryAfter is the longest wait for a folder's first backup, and after a failure.
 	retryAfter = 5 * time.Minute
 	timeout    = time.Hour
+	// checkErasuresEvery is how soon an erasure reaches the older backups.
+	checkErasuresEvery = 2 * time.Second
 )
 
 // A Schedule says when backups are made, and how.
 type Schedule struct {
 	Dir   string
-	Every time.Duration
+	Every time.Duration // With 0, no backups are made.
 	Keep  int
 	// Export writes a whole backup to a path, or else leaves nothing there.
 	Export func(ctx context.Context, path string) error
+	// Erasures returns the cluster's first erasures after a player's, by player.
+	Erasures func(ctx context.Context, after string, limit int) ([]erasures.Erasure, error)
 	// Spare returns how many bytes a backup may take on a path's disk.
 	Spare func(path string) (int64, error)
 	Log   *slog.Logger
 }
 
-// Run makes backups until ctx ends. It counts from the newest file, so restarts do not put them off.
+// Run looks after the folder until ctx ends. It does one thing at a time, so a backup is never
+// amended while it is being removed.
 func (s Schedule) Run(ctx context.Context) {
-	wait := min(s.Every, retryAfter)
-	if names := s.list(); len(names) > 0 {
-		newest, _ := time.Parse(nameLayout, names[len(names)-1]) // Only names that parse are listed.
-		wait = min(s.Every, max(0, time.Until(newest.Add(s.Every))))
+	var due <-chan time.Time
+	if s.Every > 0 {
+		due = time.After(s.firstWait())
 	}
-	for sched.Sleep(ctx, wait) {
-		wait = s.Every
-		if err := s.backUp(ctx); err != nil && ctx.Err() == nil {
-			wait = min(s.Every, retryAfter)
-			s.Log.Error("the backup failed, and the earlier ones are kept", "retry_in", wait, "error", err)
+	amender := amender{Schedule: s}
+	check := time.NewTicker(checkErasuresEvery)
+	defer check.Stop()
+	failures := process.FailureLog{Log: s.Log, What: "reading the erasures for older backups"}
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-check.C:
+			failures.Note(ctx, amender.amendAll(ctx))
+		case <-due:
+			wait := s.Every
+			if err := s.backUp(ctx); err != nil && ctx.Err() == nil {
+				wait = min(s.Every, retryAfter)
+				s.Log.Error("the backup failed, and the earlier ones are kept", "retry_in", wait, "error", err)
+			}
+			due = time.After(wait)
 		}
 	}
+}
+
+// firstWait counts from the newest file, so that restarts do not put backups off.
+func (s Schedule) firstWait() time.Duration {
+	names := s.list()
+	if len(names) == 0 {
+		return min(s.Every, retryAfter)
+	}
+	newest, _ := time.Parse(nameLayout, names[len(names)-1]) // Only names that parse are listed.
+	return min(s.Every, max(0, time.Until(newest.Add(s.Every))))
 }
 
 func (s Schedule) backUp(ctx context.Context) error {
@@ -58,7 +86,7 @@ func (s Schedule) backUp(ctx context.Context) error {
 	}
 	s.removeAbandoned()
 	earlier := s.list()
-	if err := s.checkSpace(earlier); err != nil {
+	if err := s.checkSpace(s.newestSize(earlier)); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
@@ -79,20 +107,26 @@ func (s Schedule) backUp(ctx context.Context) error {
 	return nil
 }
 
-// checkSpace keeps a backup from filling the disk that Redis writes to. It expects the backup to
-// be as large as the last one.
-func (s Schedule) checkSpace(earlier []string) error {
-	var expected int64
-	if len(earlier) > 0 {
-		if info, err := os.Stat(filepath.Join(s.Dir, earlier[len(earlier)-1])); err == nil {
-			expected = info.Size()
-		}
+// newestSize returns the size of the last of some backups, or 0.
+func (s Schedule) newestSize(names []string) int64 {
+	if len(names) == 0 {
+		return 0
 	}
+	info, err := os.Stat(filepath.Join(s.Dir, names[len(names)-1]))
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
+// checkSpace keeps a file of some size from filling the disk that Redis writes to. Redis needs
+// about as much again, whenever it rewrites its append-only file.
+func (s Schedule) checkSpace(size int64) error {
 	spare, err := s.Spare(s.Dir)
 	if err != nil {
 		return fmt.Errorf("checking the disk: %w", err)
 	}
-	if spare < expected {
+	if spare < 2*size {
 		return errors.New("the disk is too full for it; free some space, or lower --backup-keep and remove old backups")
 	}
 	return nil

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build linux || darwin
 
 package supervisor
 
@@ -10,12 +10,15 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tickyard/tickyard/internal/cli/serve/child"
 )
 
 // stopTimeout covers the 20 s that a pod waits for its last replays to be stored.
@@ -29,13 +32,17 @@ type worker struct {
 }
 
 // startWorker returns a worker that is ready. If it fails, it leaves no process behind.
-func startWorker(ctx context.Context, c Config) (*worker, error) {
+func startWorker(ctx context.Context, c Config, program string) (*worker, error) {
+	program, err := filepath.EvalSymlinks(program)
+	if err != nil {
+		return nil, fmt.Errorf("cannot find the program: %w", err)
+	}
 	readyPipe, childEnd, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer readyPipe.Close()
-	w, err := spawn(c, childEnd)
+	w, err := spawn(c, program, childEnd)
 	childEnd.Close()
 	if err != nil {
 		return nil, err
@@ -51,11 +58,11 @@ func startWorker(ctx context.Context, c Config) (*worker, error) {
 		return w, nil
 	case <-w.exited:
 		if w.err == nil {
-			return nil, fmt.Errorf("%s exited before it was ready", c.Program)
+			return nil, fmt.Errorf("%s exited before it was ready", program)
 		}
-		return nil, fmt.Errorf("%s ended with %w; its own message is above", c.Program, w.err)
+		return nil, fmt.Errorf("%s ended with %w; its own message is above", program, w.err)
 	case <-time.After(c.StartTimeout):
-		err = fmt.Errorf("%s was not ready within %s; if it needs longer, raise --start-timeout", c.Program, c.StartTimeout)
+		err = fmt.Errorf("%s was not ready within %s; if it needs longer, raise --start-timeout", program, c.StartTimeout)
 	case <-ctx.Done():
 		err = ctx.Err()
 	}
@@ -63,12 +70,12 @@ func startWorker(ctx context.Context, c Config) (*worker, error) {
 	return nil, err
 }
 
-func spawn(c Config, readyPipe *os.File) (*worker, error) {
+func spawn(c Config, program string, readyPipe *os.File) (*worker, error) {
 	names := slices.Sorted(maps.Keys(c.Sockets))
-	cmd := exec.Command(c.Program, c.Args...)
+	cmd := exec.Command(program, c.Args...)
 	cmd.Env = append(slices.Clone(c.Env), socketsVariable+"="+strings.Join(names, ","))
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
+	cmd.SysProcAttr = child.Attributes(syscall.SIGKILL)
 	cmd.ExtraFiles = []*os.File{readyPipe, c.Lock}
 	for _, name := range names {
 		file, err := duplicate(c.Sockets[name])
@@ -104,6 +111,9 @@ func duplicate(l net.Listener) (*os.File, error) {
 	}
 	return os.NewFile(uintptr(copied), l.Addr().String()), nil
 }
+
+// program returns the worker's file, with no symbolic link in its path.
+func (w *worker) program() string { return w.cmd.Path }
 
 func (w *worker) pid() int { return w.cmd.Process.Pid }
 

@@ -10,13 +10,16 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/tickyard/tickyard/internal/cluster/store/erasures"
 )
 
 func hourly(t *testing.T) Schedule {
 	return Schedule{
 		Dir: t.TempDir(), Every: time.Hour, Keep: 2, Log: slog.New(slog.DiscardHandler),
-		Export: func(_ context.Context, path string) error { return os.WriteFile(path, []byte("records"), 0o600) },
-		Spare:  func(string) (int64, error) { return 1000, nil },
+		Export:   func(_ context.Context, path string) error { return os.WriteFile(path, []byte("records"), 0o600) },
+		Erasures: func(context.Context, string, int) ([]erasures.Erasure, error) { return nil, nil },
+		Spare:    func(string) (int64, error) { return 1000, nil },
 	}
 }
 
@@ -57,7 +60,7 @@ func TestAFailureOrAFullDiskRemovesNothing(t *testing.T) {
 		expectAfter(t, s, 2*time.Hour, "0005", "0105")
 		failing, full := s, s
 		failing.Export = func(context.Context, string) error { return errors.New("no Redis") }
-		full.Spare = func(string) (int64, error) { return 3, nil }
+		full.Spare = func(string) (int64, error) { return 10, nil }
 		expectAfter(t, failing, time.Hour, "0005", "0105")
 		expectAfter(t, full, time.Hour, "0005", "0105")
 		expectAfter(t, s, time.Minute, "0105", "0400")

@@ -1,11 +1,7 @@
 package cli
 
 import (
-	"context"
 	"errors"
-	"net/netip"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -44,6 +40,7 @@ func TestServeNamesTheFlagThatIsWrong(t *testing.T) {
 		"--http-listen :80":                 "needs --domain",
 		"--acme-directory http://127.0.0.1": "--acme-directory",
 		"--loops 4 --udp-ports 7000-7006":   "needs 8 ports",
+		"--max-players=-1":                  "--max-players",
 		"--backup-every 1ms":                "--backup-every",
 		"--backup-keep 0":                   "--backup-keep",
 	} {
@@ -54,36 +51,10 @@ func TestServeNamesTheFlagThatIsWrong(t *testing.T) {
 	}
 }
 
-func TestServeWarnsOfAnAddressThatPlayersCannotReach(t *testing.T) {
-	lookup := func(_ context.Context, _, host string) ([]netip.Addr, error) {
-		if host != "play.test" {
-			return nil, errors.New("no such host")
+func TestServesSeatsGrowWithItsLoops(t *testing.T) {
+	for flags, want := range map[string]int{"--loops 1": 500, "--loops 8": 4000, "--loops 8 --max-players 100": 100} {
+		if c, err := resolveServe(t, flags); err != nil || c.MaxPlayers != want {
+			t.Errorf("%q gave %d seats and %v, want %d", flags, c.MaxPlayers, err, want)
 		}
-		return []netip.Addr{netip.MustParseAddr("::ffff:203.0.113.7")}, nil
-	}
-	for _, c := range []struct{ own, domain, want string }{
-		{"203.0.113.7", "play.test", ""},
-		{"203.0.113.7", "", ""},
-		{"10.0.0.4", "play.test", "add --public-ip 203.0.113.7 "},
-		{"10.0.0.4", "", "no public address"},
-		{"203.0.113.7", "typo.test", "give it an A record"},
-	} {
-		got := strings.Join(addressProblems(t.Context(), []netip.Addr{netip.MustParseAddr(c.own)}, c.domain, lookup), "\n")
-		if !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
-			t.Errorf("%s with the domain %q gave %q, want %q", c.own, c.domain, got, c.want)
-		}
-	}
-}
-
-func TestServeWarnsOfEachSmallSocketBuffer(t *testing.T) {
-	folder := t.TempDir()
-	for name, limit := range map[string]string{"rmem_max": "4194304\n", "wmem_max": "212992\n"} {
-		if err := os.WriteFile(filepath.Join(folder, name), []byte(limit), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	got := socketBufferProblems(folder)
-	if len(got) != 1 || !strings.Contains(got[0], "sysctl -w net.core.wmem_max=4194304") {
-		t.Errorf("the problems are %q, want one about wmem_max", got)
 	}
 }
