@@ -51,8 +51,8 @@ type Association struct {
 	peerTag  uint32 // 0 until the peer's INIT or INIT ACK
 
 	// The handshake.
-	oweInitAck bool
-	cookie     []byte // the peer's, until it is acknowledged
+	unanswered initiation // of the INIT that is owed an INIT ACK; its tag is 0 if none is
+	cookie     []byte     // the peer's, until it is acknowledged
 	retryAt    time.Time
 	retryAfter time.Duration
 
@@ -164,9 +164,8 @@ func (a *Association) receiveChunk(now time.Time, chunk element) (dropped string
 // not allocate if buffer has room for [MaxPacket] bytes.
 func (a *Association) Next(now time.Time, buffer []byte) []byte {
 	switch {
-	case a.oweInitAck:
-		a.oweInitAck = false
-		return a.finish(a.appendInit(a.start(buffer), chunkInitAck), a.peerTag)
+	case a.unanswered.tag != 0:
+		return a.nextInitAck(buffer)
 	case len(a.control) > 0:
 		packet := append(a.start(buffer), a.control...)
 		a.control = a.control[:0]
@@ -186,7 +185,7 @@ func (a *Association) Next(now time.Time, buffer []byte) []byte {
 // not. If a packet is ready, the time is now or earlier.
 func (a *Association) Due(now time.Time) (time.Time, bool) {
 	switch {
-	case a.oweInitAck || len(a.control) > 0 || a.state == open && len(a.data) > 0:
+	case a.unanswered.tag != 0 || len(a.control) > 0 || a.state == open && len(a.data) > 0:
 		return now, true
 	case a.state == initSent || a.state == cookieSent:
 		return a.retryAt, true

@@ -358,7 +358,7 @@ func TestHolesAreSkippedWithTheNextMessageOnly(t *testing.T) {
 // FuzzReceive gives two packets, with good checksums, to an end in each state.
 func FuzzReceive(f *testing.F) {
 	client, _ := connected()
-	f.Add(client.appendInit(nil, chunkInit), chunk(chunkCookieEcho, 2))
+	f.Add(client.appendInit(nil, chunkInit), chunk(chunkCookieEcho, 2, 1, tsn(0)))
 	f.Add(client.appendInit(nil, chunkInitAck), chunk(chunkCookieAck))
 	f.Add(data(0, flagFirst, "a"), append(data(1, flagLast, "b"), chunk(chunkForwardTSN, 7)...))
 	f.Add(chunk(chunkSack, tsn(0)-1, 0, 1<<16|1, 1<<16|1, 0), chunk(chunkHeartbeat, 1<<16|8, 42))

@@ -53,7 +53,7 @@ func (a *Association) Abort() {
 func (a *Association) end(cause error) {
 	a.state = ended
 	a.cause = cause
-	a.oweInitAck = false
+	a.unanswered = initiation{}
 }
 
 func (a *Association) receiveReconfig(value []byte) (dropped string) {

@@ -15,11 +15,17 @@ import (
 //	     | tag | window | streams out | streams in | first TSN | parameters... |
 //	     +-----+--------+-------------+------------+-----------+---------------+
 //
-// INIT ACK carries a cookie, which comes back as the value of COOKIE ECHO. A
-// cookie spares a server from keeping state for forged INITs. DTLS has already
-// authenticated this peer, so the state is kept and the cookie is just our tag.
+// INIT ACK carries a cookie, which comes back as the value of COOKIE ECHO. Ours
+// says which INIT it answers. It needs no signature, because DTLS has already
+// authenticated the peer.
+//
+//	byte 0         4                8                      12
+//	     +---------+----------------+----------------------+
+//	     | our tag | the peer's tag | the peer's first TSN |
+//	     +---------+----------------+----------------------+
 const (
-	initSize = 16
+	initSize   = 16
+	cookieSize = 12
 
 	parameterCookie     = 7
 	parameterExtensions = 0x8008 // a list of chunk types (RFC 5061)
@@ -70,14 +76,26 @@ func (a *Association) appendInit(b []byte, chunkType uint16) []byte {
 	b = appendElement(b, parameterExtensions, []byte{chunkForwardTSN, chunkReconfig})
 	b = appendElement(b, parameterForwardTSN, nil)
 	if chunkType == chunkInitAck {
-		b = be.AppendUint32(appendHead(b, parameterCookie, 4), a.config.Tag)
+		b = appendHead(b, parameterCookie, cookieSize)
+		b = be.AppendUint32(b, a.config.Tag)
+		b = be.AppendUint32(b, a.unanswered.tag)
+		b = be.AppendUint32(b, a.unanswered.tsn)
 	}
 	be.PutUint16(b[start+2:], uint16(len(b)-start))
 	return b
 }
 
+func (a *Association) nextInitAck(buffer []byte) []byte {
+	packet := a.finish(a.appendInit(a.start(buffer), chunkInitAck), a.unanswered.tag)
+	a.unanswered = initiation{}
+	return packet
+}
+
+// An initiation is the tag and the first TSN with which the peer starts.
+type initiation struct{ tag, tsn uint32 }
+
 type peerInit struct {
-	tag, tsn      uint32
+	initiation
 	hasForwardTSN bool // The peer understands FORWARD TSN.
 	cookie        []byte
 }
@@ -116,39 +134,49 @@ func (a *Association) receiveInit(now time.Time, chunk element) (dropped string)
 		return rtc.DropUnsupported // The peer is trying to restart the association.
 	case a.state == open || isAck && a.state != initSent:
 		return "" // This is a late duplicate.
-	case a.state == cookieSent && peer.tag != a.peerTag:
-		// An INIT must not change what the INIT ACK established (RFC 9260, section 5.2.1). It gets
-		// no answer, because our cookie could not say which of the two tags the peer meant.
-		return rtc.DropUnsupported
-	case a.state == cookieSent:
-		a.oweInitAck = true
-		return ""
-	}
-	a.peerTag = peer.tag
-	if !peer.hasForwardTSN {
+	case !peer.hasForwardTSN:
+		a.adopt(peer.initiation)
 		a.Abort()
 		a.cause = errReliableOnly
-		return ""
-	}
-	// Starting at 1<<32 leaves room below for TSNs that seem to be earlier.
-	a.acknowledged = 1<<32 | uint64(peer.tsn-1)
-	if isAck {
+	case isAck:
+		a.adopt(peer.initiation)
 		a.cookie = bytes.Clone(peer.cookie)
 		a.startRetrying(now, cookieSent)
-	} else {
-		a.oweInitAck = true
+	case a.state == cookieSent:
+		// This INIT is answered, but changes nothing (RFC 9260, section 5.2.1). If it has
+		// a new tag that the peer means to use, a COOKIE ECHO will say so.
+		a.unanswered = peer.initiation
+	default:
+		a.adopt(peer.initiation)
+		a.unanswered = peer.initiation
 	}
 	return ""
 }
 
+func (a *Association) adopt(peer initiation) {
+	a.peerTag = peer.tag
+	// Starting at 1<<32 leaves room below for TSNs that seem to be earlier.
+	a.acknowledged = 1<<32 | uint64(peer.tsn-1)
+}
+
+// receiveCookieEcho opens the association with the INIT that the cookie names. A peer
+// may have chosen a new tag since it answered our INIT (RFC 9260, section 5.2.4, B).
 func (a *Association) receiveCookieEcho(cookie []byte) (dropped string) {
-	if a.peerTag == 0 || len(cookie) != 4 || be.Uint32(cookie) != a.config.Tag {
+	if len(cookie) != cookieSize || be.Uint32(cookie) != a.config.Tag {
 		return rtc.DropMalformed
 	}
-	dropped = a.reply(chunkCookieAck, nil)
-	if a.state != open {
-		a.establish()
+	peer := initiation{tag: be.Uint32(cookie[4:]), tsn: be.Uint32(cookie[8:])}
+	switch {
+	case a.peerTag == 0 || peer.tag == 0:
+		return rtc.DropMalformed // We have sent no such cookie.
+	case a.state == open && peer.tag != a.peerTag:
+		return rtc.DropUnsupported
+	case a.state == open:
+		return a.reply(chunkCookieAck, nil) // The first one was lost.
 	}
+	a.adopt(peer)
+	dropped = a.reply(chunkCookieAck, nil)
+	a.establish()
 	return dropped
 }
 
