@@ -44,3 +44,12 @@ func TestAWebhookThatIsGoneGetsNothingAndItsResultsGoToTheNextURL(t *testing.T) 
 	expect(t, "tries of the refused result", len(s.deliveries[refused.ID]), 2)
 	expect(t, "tries of the later result", len(s.deliveries[later.ID]), 1)
 }
+
+func TestNoMatchmakerTriesAResultAgainBeforeItsRetryAfter(t *testing.T) {
+	s := newStage(t, 3)
+	refused, _ := s.refuseOnce(webhook.Refusal{Status: http.StatusServiceUnavailable, RetryAfter: 20 * time.Second})
+	s.Run(19 * time.Second)
+	expect(t, "tries during the pause", len(s.deliveries[refused.ID]), 1)
+	s.Run(5 * time.Second)
+	expect(t, "tries after it", len(s.deliveries[refused.ID]), 2)
+}

@@ -90,7 +90,7 @@ func (d *deliverer) deliver(ctx context.Context, config cluster.Config, result c
 		return backoff
 	}
 	if pause > 0 {
-		return max(pause, minRetry)
+		return min(max(pause, minRetry), maxRetry) // The URL may change meanwhile.
 	}
 	body, err := json.Marshal(eventOf(result))
 	if err == nil {
@@ -101,7 +101,9 @@ func (d *deliverer) deliver(ctx context.Context, config cluster.Config, result c
 		return 0
 	}
 	d.failed.Inc()
-	return backoff
+	// The next try may fall to another matchmaker, which has not heard this answer.
+	refusal, _ := errors.AsType[webhook.Refusal](err)
+	return max(backoff, refusal.RetryAfter)
 }
 
 // receiverWishes returns how much longer a receiver wants no messages, or that it wants none ever.
