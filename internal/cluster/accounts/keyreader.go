@@ -64,7 +64,9 @@ func parseJWK(raw json.RawMessage) (id string, key jwkset.JWK, err error) {
 	if members.USE == jwkset.UseEnc {
 		return members.KID, key, errors.New("it is for encryption")
 	}
-	// A thumbprint only names a certificate, and older Auth0 tenants encode theirs wrongly.
+	// The other members hold the whole key, so a fault in its certificate must not lose it.
+	// Older Auth0 tenants, for one, encode their thumbprints wrongly.
+	members.X5C = nil
 	members.X5T = ""
 	members.X5TS256 = ""
 	key, err = jwkset.NewJWKFromMarshal(members, jwkset.JWKMarshalOptions{}, jwkset.JWKValidateOptions{})

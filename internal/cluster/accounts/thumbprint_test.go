@@ -31,6 +31,12 @@ func TestAKeyWorksThoughItsThumbprintIsEncodedFromHex(t *testing.T) {
 	expect(t, open(t, Settings{JWKS: url}), signAs("a", key), "")
 }
 
+func TestAKeyWorksThoughGoRefusesItsCertificate(t *testing.T) {
+	key := newKey()
+	url := publish(t, strings.Replace(jwk("a", key), "{", `{"x5c":["MAA="],`, 1))
+	expect(t, open(t, Settings{JWKS: url}), signAs("a", key), "")
+}
+
 func TestASkippedKeyIsLoggedOnce(t *testing.T) {
 	key := newKey()
 	url := publish(t, `{"kty":"new","kid":"odd"}`, jwk("a", key))
