@@ -3,8 +3,10 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/redis/go-redis/v9"
 
 	"github.com/tickyard/tickyard/internal/testenv"
@@ -79,4 +81,26 @@ func TestAFullRedisShedsCheckpointsAndAnEvictingOneIsWarnedOf(t *testing.T) {
 	interrupt(t, run)
 	finishLoadtest(t, run)
 	expectText(t, "the log", dev.stderr.String(), "policy=allkeys-lru", "nearly full")
+}
+
+func TestAnOldRedisIsRefusedWithoutWaiting(t *testing.T) {
+	t.Parallel()
+	old := testenv.RealRedis(t, "--rename-command", "ZMSCORE", "")
+	start(t, tickyard("matchmaker", "--redis", old, "--connect-for", "1h")).expectFailure(t, 1, "needs Redis 6.2 or later")
+}
+
+func TestARedisWithNoAppendOnlyFileIsWarnedOf(t *testing.T) {
+	t.Parallel()
+	matchmaker, ops := startBacking(t).service(t, "matchmaker")
+	testenv.Await(t, "the warning in the log", func() bool { return strings.Contains(matchmaker.stderr.String(), "set appendonly to yes") })
+	testenv.Await(t, "the alert's metric", func() bool { return metric(t, ops, "tickyard_matchmaker_redis_aof_disabled") == 1 })
+}
+
+func TestTheConsoleWarnsOfARedisWithNoAppendOnlyFile(t *testing.T) {
+	t.Parallel()
+	testenv.Isolate(t, func() {
+		c := openConsole(t)
+		c.do(chromedp.Navigate(c.url() + "#token=" + adminToken))
+		c.awaitText("Redis has no append-only file")
+	})
 }

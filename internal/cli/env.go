@@ -73,12 +73,12 @@ func (in *invocation) serve(flags serviceFlags, secret string, run func(context.
 		defer ops.Close()
 	}
 	openStore := func() (*store.Store, error) { return store.Open(in.ctx, flags.Redis, forStore...) }
-	if env.Store, err = openWithin(in.ctx, flags.ConnectFor, env.Log, store.ErrURL, openStore); err != nil {
+	if env.Store, err = openWithin(in.ctx, flags.ConnectFor, env.Log, openStore, store.ErrURL, store.ErrUnsupported); err != nil {
 		return flagError("--redis", err, store.ErrURL)
 	}
 	defer env.Store.Close()
 	openBus := func() (*bus.Bus, error) { return bus.Open(flags.NATS, env.Log, forBus...) }
-	if env.Bus, err = openWithin(in.ctx, flags.ConnectFor, env.Log, bus.ErrURL, openBus); err != nil {
+	if env.Bus, err = openWithin(in.ctx, flags.ConnectFor, env.Log, openBus, bus.ErrURL); err != nil {
 		return flagError("--nats", err, bus.ErrURL)
 	}
 	defer env.Bus.Close()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster/sched"
@@ -11,14 +12,15 @@ import (
 
 const reopenEvery = 500 * time.Millisecond
 
-// openWithin retries open until it works, returns the permanent error, or has been failing for
+// openWithin retries open until it works, returns a permanent error, or has been failing for
 // limit. This is how a service waits for a Redis and a NATS that start at the same time. If it
 // exited instead, its supervisor's back-off would delay it for longer.
-func openWithin[T any](ctx context.Context, limit time.Duration, log *slog.Logger, permanent error, open func() (T, error)) (T, error) {
+func openWithin[T any](ctx context.Context, limit time.Duration, log *slog.Logger, open func() (T, error), permanent ...error) (T, error) {
 	deadline := time.Now().Add(limit)
 	for first := true; ; first = false {
 		opened, err := open()
-		if err == nil || errors.Is(err, permanent) || !time.Now().Before(deadline) {
+		isPermanent := slices.ContainsFunc(permanent, func(p error) bool { return errors.Is(err, p) })
+		if err == nil || isPermanent || !time.Now().Before(deadline) {
 			return opened, err
 		}
 		if first {

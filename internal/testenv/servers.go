@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -44,9 +45,9 @@ func FreeAddress(tb testing.TB) string {
 }
 
 // RealRedis runs redis-server until the test ends, and returns its URL.
-func RealRedis(tb testing.TB) string {
+func RealRedis(tb testing.TB, flags ...string) string {
 	tb.Helper()
-	return "redis://" + runServer(tb, "redis-server", "--bind", "127.0.0.1", "--save", "", "--port")
+	return "redis://" + runServer(tb, "redis-server", slices.Concat(flags, []string{"--bind", "127.0.0.1", "--save", "", "--port"})...)
 }
 
 // RealNATS runs nats-server until the test ends, and returns its URL.

@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -43,6 +44,16 @@ func RedisCluster(tb testing.TB, certs *Certificates) string {
 	return s.url
 }
 
+// ValkeyCluster is like [RedisCluster], but runs Valkey, whose Cluster can have more than one
+// database. This one has two.
+func ValkeyCluster(tb testing.TB) string {
+	tb.Helper()
+	s := &redisSet{program: CondaProgram(tb, "valkey-server"), config: "cluster-databases 2"}
+	tb.Cleanup(s.stop)
+	s.startCluster(tb)
+	return s.url
+}
+
 // Sentinels are three sentinels that watch a master and its replica.
 type Sentinels struct {
 	URL string
@@ -80,8 +91,10 @@ func (s Sentinels) FailOver(tb testing.TB) {
 
 // A redisSet is the servers behind one URL.
 type redisSet struct {
-	certs *Certificates // or nil
-	url   string
+	program string        // redis-server if empty
+	config  string        // more lines for every server
+	certs   *Certificates // or nil
+	url     string
 
 	all, masters, sentinels []*redisServer
 	replica                 *redisServer
@@ -170,10 +183,10 @@ const tether = `trap '' INT TERM; "$@" & read -r _; kill -9 $!; wait; rm -rf "$0
 // start adds a server to the set, and waits until it answers.
 func (s *redisSet) start(tb testing.TB, password, config string, args ...string) *redisServer {
 	tb.Helper()
-	program, shell := Program(tb, "redis-server"), Program(tb, "sh")
+	program, shell := Program(tb, cmp.Or(s.program, "redis-server")), Program(tb, "sh")
 	options := &redis.Options{Addr: FreeAddress(tb), Password: password, MaxRetries: -1, DialerRetries: 1}
 	_, port, _ := net.SplitHostPort(options.Addr)
-	lines := []string{"bind 127.0.0.1", `save ""`, "repl-diskless-sync-delay 0", "requirepass " + password, config}
+	lines := []string{"bind 127.0.0.1", `save ""`, "repl-diskless-sync-delay 0", "requirepass " + password, s.config, config}
 	if c := s.certs; c == nil {
 		lines = append(lines, "port "+port)
 	} else {

@@ -36,6 +36,18 @@ func Program(tb testing.TB, names ...string) string {
 	return ""
 }
 
+// CondaProgram is like [Program], for one that Debian lacks. .ci/install can bring it only with
+// micromamba, so on a machine without that, the skip is never an error.
+func CondaProgram(tb testing.TB, name string) string {
+	tb.Helper()
+	_, programErr := exec.LookPath(name)
+	_, installerErr := exec.LookPath("micromamba")
+	if programErr != nil && installerErr != nil {
+		tb.Skipf("needs %s on PATH", name)
+	}
+	return Program(tb, name)
+}
+
 // Patience bounds every wait in a test. It is long because it only decides
 // how soon a broken test gives up, never whether a working one passes.
 const Patience = 60 * time.Second

@@ -29,6 +29,9 @@ const (
 // ErrURL reports a URL that names no Redis.
 var ErrURL = errors.New("not a Redis URL")
 
+// ErrUnsupported reports a Redis that answers, and that Tickyard cannot use. Trying again will not help.
+var ErrUnsupported = errors.New("cannot use Redis")
+
 func init() { logging.Disable() } // each failure comes back as an error as well
 
 // An Option is a setting that a URL cannot hold.
@@ -72,14 +75,20 @@ func Open(ctx context.Context, rawURL string, options ...Option) (*Store, error)
 	o.DialTimeout, o.ReadTimeout, o.ContextTimeoutEnabled = timeout, timeout, true
 	o.DialerRetries = 1
 	client, err := connectRedis(ctx, o)
-	if err != nil {
+	switch {
+	case errors.Is(err, ErrUnsupported):
+		return nil, err
+	case err != nil:
 		return nil, fmt.Errorf("cannot reach Redis at %s: %w", redactedURL(o), explainRedis(err, o))
-	}
-	if lacksCommands(ctx, client) {
+	case lacksCommands(ctx, client):
 		client.Close()
-		return nil, fmt.Errorf("the Redis at %s is too old; Tickyard needs Redis 6.2 or later, or Valkey", redactedURL(o))
+		return nil, unsupported(o, "it is too old; Tickyard needs Redis 6.2 or later, or Valkey")
 	}
 	return New(client), nil
+}
+
+func unsupported(o *redis.UniversalOptions, why string) error {
+	return fmt.Errorf("%w at %s: %s", ErrUnsupported, redactedURL(o), why)
 }
 
 // lacksCommands tries a read that came with Redis 6.2. A version number would say less: an ACL can
@@ -103,7 +112,7 @@ func connectRedis(ctx context.Context, o *redis.UniversalOptions) (redis.Univers
 		return nil, err
 	case mode == "cluster" && o.DB != 0:
 		// Valkey accepts the number, but the client for a Cluster would use database 0 all the same.
-		return nil, fmt.Errorf("the URL names database %d, and in cluster mode Tickyard can use only database 0; take the number out", o.DB)
+		return nil, unsupported(o, "in cluster mode Tickyard can use only database 0; take the number out of the URL")
 	case mode == "cluster":
 		cluster := o.Cluster()
 		cluster.ClusterStateReloadInterval = slotsMaxAge
@@ -130,6 +139,7 @@ func redisMode(ctx context.Context, o *redis.UniversalOptions) (mode string, fai
 	for _, address := range o.Addrs {
 		single := o.Simple()
 		single.Addr, single.MaxRetries = address, -1
+		single.DB = 0 // Every kind of server has this one.
 		client, err := pinged(ctx, redis.NewClient(single))
 		if err != nil {
 			if failure == nil || isRefusal(err) { // a refusal says more than a host that is down

@@ -1,24 +1,32 @@
 package store
 
 import (
+	"errors"
+	"strings"
 	"testing"
 
 	"github.com/alicebob/miniredis/v2"
-	"github.com/alicebob/miniredis/v2/server"
 
 	"github.com/tickyard/tickyard/internal/testenv"
 )
 
+func expectUnsupported(t *testing.T, url, want string) {
+	t.Helper()
+	if _, err := Open(t.Context(), url); !errors.Is(err, ErrUnsupported) || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want ErrUnsupported with %q", err, want)
+	}
+}
+
 func TestOpenRefusesARedisThatLacksTheCommandsOf62(t *testing.T) {
-	old := miniredis.RunT(t)
-	old.Server().SetPreHook(func(peer *server.Peer, command string, _ ...string) (handled bool) {
-		if command != "ZMSCORE" {
-			return false
-		}
-		peer.WriteError("ERR unknown command `ZMSCORE`, with args beginning with: ")
-		return true
-	})
-	openFails(t, "needs Redis 6.2 or later", "redis://"+old.Addr())
+	expectUnsupported(t, testenv.RealRedis(t, "--rename-command", "ZMSCORE", ""), "needs Redis 6.2 or later")
+}
+
+func TestOpenTakesOnlyDatabase0OfAValkeyCluster(t *testing.T) {
+	t.Parallel()
+	url := testenv.ValkeyCluster(t)
+	countInManySlots(t, openOrFail(t, url+"/0"), 1)
+	expectUnsupported(t, url+"/1", "only database 0")
+	expectUnsupported(t, url+"/99", "only database 0")
 }
 
 func TestARedisWithNoAppendOnlyFileIsNoticed(t *testing.T) {
