@@ -44,11 +44,11 @@ type Bucket struct {
 	bundleDays map[string]time.Time // the day in UTC on which each bundle was last put, by its hash
 }
 
-// signedHeaders are those that S3 requires a signature to cover.
+// signedHeaders are those that AWS's documentation requires a signature to cover.
 type signedHeaders struct{}
 
 func (signedHeaders) IsSigned(name string) bool {
-	return name == "host" || name == "content-md5" || strings.HasPrefix(name, "x-amz-")
+	return name == "host" || name == "content-md5" || name == "content-type" || strings.HasPrefix(name, "x-amz-")
 }
 
 // plainPath matches the paths that all stores sign in the same way.

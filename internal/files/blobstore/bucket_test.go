@@ -1,7 +1,6 @@
 package blobstore
 
 import (
-	"crypto/hmac"
 	"crypto/md5"
 	"crypto/sha256"
 	"encoding/base64"
@@ -12,6 +11,10 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	signer "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 
 	"github.com/tickyard/tickyard/internal/testenv/expect"
 )
@@ -20,23 +23,18 @@ var variables = map[string]string{"AWS_ACCESS_KEY_ID": "id", "AWS_SECRET_ACCESS_
 
 func getenv(name string) string { return variables[name] }
 
-// authorization works out from a request, as a store does, how it should be signed.
+// authorization returns how the signer of AWS's own SDK, which Bucket does not use, signs a request.
 func authorization(r *http.Request, body []byte) string {
-	signed, md5Line := "host;x-amz-content-sha256;x-amz-date;x-amz-security-token", ""
-	if digest := r.Header.Get("Content-MD5"); digest != "" {
-		signed, md5Line = "content-md5;"+signed, "content-md5:"+digest+"\n"
+	sent, _ := time.Parse("20060102T150405Z", r.Header.Get("X-Amz-Date")) // A bad date gives another signature.
+	again := r.Clone(r.Context())
+	again.Header.Del("Content-Length") // The transport adds these two after a request is signed.
+	again.Header.Del("Accept-Encoding")
+	again.ContentLength = 0
+	keys := aws.Credentials{AccessKeyID: "id", SecretAccessKey: "secret", SessionToken: "session"}
+	if err := signer.NewSigner().SignHTTP(r.Context(), keys, again, fmt.Sprintf("%x", sha256.Sum256(body)), "s3", "eu-west-3", sent); err != nil {
+		return err.Error()
 	}
-	date, digest := r.Header.Get("X-Amz-Date"), fmt.Sprintf("%x", sha256.Sum256(body))
-	scope := date[:8] + "/eu-west-3/s3/aws4_request"
-	canonical := fmt.Sprintf("%s\n%s\n\n%shost:%s\nx-amz-content-sha256:%s\nx-amz-date:%s\nx-amz-security-token:session\n\n%s\n%s",
-		r.Method, r.URL.EscapedPath(), md5Line, r.Host, digest, date, signed, digest)
-	key := []byte("AWS4secret")
-	for _, part := range append(strings.Split(scope, "/"), fmt.Sprintf("AWS4-HMAC-SHA256\n%s\n%s\n%x", date, scope, sha256.Sum256([]byte(canonical)))) {
-		mac := hmac.New(sha256.New, key)
-		mac.Write([]byte(part))
-		key = mac.Sum(nil)
-	}
-	return fmt.Sprintf("AWS4-HMAC-SHA256 Credential=id/%s, SignedHeaders=%s, Signature=%x", scope, signed, key)
+	return again.Header.Get("Authorization")
 }
 
 func TestABucketGetsASignedObjectUnderItsURL(t *testing.T) {
@@ -44,9 +42,9 @@ func TestABucketGetsASignedObjectUnderItsURL(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		sum := md5.Sum(body)
-		if r.Header.Get("Authorization") != authorization(r, body) || r.Header.Get("Content-MD5") != base64.StdEncoding.EncodeToString(sum[:]) || r.ContentLength != 5 {
-			t.Errorf("its headers are %v, and it should have %s", r.Header, authorization(r, body))
-		}
+		expect.Equal(t, "the signature", r.Header.Get("Authorization"), authorization(r, body))
+		expect.Equal(t, "the digest", r.Header.Get("Content-MD5"), base64.StdEncoding.EncodeToString(sum[:]))
+		expect.Equal(t, "the length", r.ContentLength, 5)
 		got = append(got, r.Method+" "+r.URL.Path+" "+string(body))
 	}))
 	defer server.Close()
