@@ -75,6 +75,23 @@ func TestAServicesOwnVariablesReplaceTheCommonOnes(t *testing.T) {
 	}
 }
 
+// Server-side apply would refuse the Deployment if a name came twice.
+func TestAServicesOwnVariablesReplaceThoseThatOnlyItHas(t *testing.T) {
+	for service, name := range map[string]string{
+		"gateway": "TICKYARD_JWT_KEY", "matchmaker": "TICKYARD_WEBHOOK_SECRET", "roomd": "TICKYARD_MAX_MEMORY", "scaler": "NAMESPACE", "admin": "TICKYARD_SECRET",
+	} {
+		r := render(t, "--set", fmt.Sprintf("%[1]s.extraEnv[0].name=%[2]s,%[1]s.extraEnv[0].value=mine", service, name))
+		expect.Equal(t, service+"'s "+name, r.variable("Deployment/tickyard-"+service, name), "[mine]")
+	}
+}
+
+// Kubernetes expands $(NAME) only if that variable came earlier.
+func TestAServicesOwnVariablesComeLastAndInTheirOrder(t *testing.T) {
+	r := render(t, "--set-json", `admin.extraEnv=[{"name": "USER", "value": "admin"}, {"name": "TICKYARD_REDIS", "value": "redis://$(USER)@redis"}]`)
+	env := at(r.pod("Deployment/tickyard-admin"), "containers", 0, "env").([]any)
+	expect.Equal(t, "the last two", fmt.Sprint(env[len(env)-2:]), "[map[name:USER value:admin] map[name:TICKYARD_REDIS value:redis://$(USER)@redis]]")
+}
+
 func TestExtraObjectsAreRenderedAsTemplates(t *testing.T) {
 	r := render(t, "--set-json", `extraObjects=[
 		{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "{{ .Release.Name }}-object"}},

@@ -114,7 +114,7 @@ spec:
             - --cool-down=5m            
           env:
             - name: NAMESPACE
-              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}            
+              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
             - name: NATS_PASSWORD
               valueFrom:
                 secretKeyRef: {name: "tickyard", key: NATS_PASSWORD}

@@ -70,7 +70,7 @@ gateway:
   # So do matchmaker, roomd, scaler and admin:
   serviceAccount:
     annotations: {}           # for a cloud's workload identity
-  extraEnv: []                # after the top-level extraEnv, whose variables it can replace
+  extraEnv: []                # after all other variables, any of which it can replace
   extraEnvFrom: []
 
 matchmaker:

@@ -12,6 +12,10 @@
 {{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
 {{- end }}
 
+{{- define "tickyard.shellImage" -}}
+{{ required "shellImage is not set; upgrade with --reset-then-reuse-values, which takes the new defaults" .Values.shellImage }}
+{{- end }}
+
 {{- define "tickyard.gatewayURL" -}}
 {{- if .Values.loadtest.url }}{{ .Values.loadtest.url }}
 {{- else if .Values.gateway.tlsSecret }}{{ fail "gateway.tlsSecret is set, so the bots of helm test need the name on its certificate; set loadtest.url to https://THAT-NAME" }}

@@ -90,41 +90,38 @@ livenessProbe:
     secretKeyRef: {name: {{ include "tickyard.secret" (first .) | quote }}, key: {{ index . 1 }}{{ if eq (len .) 3 }}, optional: true{{ end }}}
 {{- end }}
 
-{{/* The variables of a service that signs or checks tokens. */}}
-{{- define "tickyard.env" -}}
-{{ include "tickyard.secretEnv" (list (first .) "TICKYARD_SECRET") }}
-{{ include "tickyard.secretEnv" (list (first .) "TICKYARD_OLD_SECRET" "optional") }}
-{{- include "tickyard.componentEnv" . }}
-{{- end }}
-
 {{/*
-The common variables, and then the component's extraEnv. A variable of the component's takes the
-place of a common one with its name, because server-side apply refuses a name that comes twice.
+A service's env and envFrom. The chart's variables come from the template tickyard.COMPONENTEnv.
+Those that the component's extraEnv names are left out, because server-side apply refuses a name
+that comes twice.
 */}}
-{{- define "tickyard.componentEnv" -}}
-{{- $common := include "tickyard.commonEnv" (first .) }}
-{{- with (get (first .).Values (last .)).extraEnv }}
-{{- $names := list }}
-{{- $byName := dict }}
-{{- range concat (fromYamlArray $common) . }}
-{{- $names = append $names .name }}
-{{- $_ := set $byName .name . }}
+{{- define "tickyard.env" -}}
+{{- $values := get (first .).Values (last .) }}
+{{- $variables := include (printf "tickyard.%sEnv" (last .)) (first .) }}
+{{- with $values.extraEnv }}
+{{- $replaced := list }}
+{{- range . }}{{ $replaced = append $replaced .name }}{{ end }}
+{{- $kept := list }}
+{{- range fromYamlArray $variables }}
+{{- if not (has .name $replaced) }}{{ $kept = append $kept . }}{{ end }}
 {{- end }}
-{{- range uniq $names }}
-{{ toYaml (list (get $byName .)) }}
-{{- end }}
-{{- else }}
-{{- $common }}
-{{- end }}
-{{- end }}
-
-{{- define "tickyard.envFrom" -}}
-{{- with (get (first .).Values (last .)).extraEnvFrom }}
-{{- toYaml (dict "envFrom" .) | nindent 10 }}
+{{- $variables = toYaml (concat $kept .) }}
+{{- end -}}
+env:
+  {{- trim $variables | nindent 2 }}
+{{- with $values.extraEnvFrom }}
+{{ toYaml (dict "envFrom" .) }}
 {{- end }}
 {{- end }}
 
-{{/* It takes $. */}}
+{{/* The variables of a service that signs or checks tokens. It takes $. */}}
+{{- define "tickyard.tokenEnv" -}}
+{{ include "tickyard.secretEnv" (list . "TICKYARD_SECRET") }}
+{{ include "tickyard.secretEnv" (list . "TICKYARD_OLD_SECRET" "optional") }}
+{{- include "tickyard.commonEnv" . }}
+{{- end }}
+
+{{/* The variables of every service. It takes $. */}}
 {{- define "tickyard.commonEnv" -}}
 {{- range $server, $port := dict "redis" 6379 "nats" 4222 }}
 {{- $external := (get $.Values $server).external }}

@@ -1,3 +1,9 @@
+{{- define "tickyard.adminEnv" }}
+{{ include "tickyard.secretEnv" (list . "TICKYARD_ADMIN_TOKEN") }}
+{{ include "tickyard.secretEnv" (list . "TICKYARD_ADMIN_READ_TOKEN" "optional") }}
+{{ include "tickyard.tokenEnv" . }}
+{{- end }}
+
 {{- if .Values.admin.enabled }}
 {{- $it := list . "admin" }}
 apiVersion: apps/v1
@@ -24,11 +30,7 @@ spec:
             - --play-url=http{{ if .Values.ingress.tlsSecret }}s{{ end }}://{{ .Values.ingress.host }}
             {{- end }}
             {{- include "tickyard.extraArgs" $it | indent 12 }}
-          env:
-            {{- include "tickyard.secretEnv" (list . "TICKYARD_ADMIN_TOKEN") | nindent 12 }}
-            {{- include "tickyard.secretEnv" (list . "TICKYARD_ADMIN_READ_TOKEN" "optional") | nindent 12 }}
-            {{- include "tickyard.env" $it | nindent 12 }}
-          {{- include "tickyard.envFrom" $it }}
+          {{- include "tickyard.env" $it | nindent 10 }}
           ports:
             - {name: http, containerPort: 8081}
             - {name: ops, containerPort: 9090}

@@ -36,7 +36,7 @@ spec:
               volumeMounts: {{- append .Values.extraVolumeMounts (dict "name" "backups" "mountPath" "/backups") | toYaml | nindent 16 }}
           containers:
             - name: rotate
-              image: {{ required "shellImage is not set; upgrade with --reset-then-reuse-values, which takes the new defaults" .Values.shellImage | quote }}
+              image: {{ include "tickyard.shellImage" . | quote }}
               command: [sh, -c, {{ .Files.Get "files/rotate-backups.sh" | quote }}, rotate-backups.sh]
               args: [/backups, {{ int $backup.keep | quote }}]
               resources: {{- toYaml $backup.resources | nindent 16 }}

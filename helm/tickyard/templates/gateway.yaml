@@ -1,3 +1,11 @@
+{{- define "tickyard.gatewayEnv" }}
+{{ include "tickyard.secretEnv" (list . "TICKYARD_JWT_KEY" "optional") }}
+{{- if .Values.gateway.turn }}
+{{ include "tickyard.secretEnv" (list . "TICKYARD_TURN_SECRET") }}
+{{- end }}
+{{ include "tickyard.tokenEnv" . }}
+{{- end }}
+
 {{- $it := list . "gateway" }}
 {{- $gateway := .Values.gateway }}
 {{- $mounts := .Values.extraVolumeMounts }}
@@ -39,13 +47,7 @@ spec:
             - --tls-key=/etc/tickyard/tls/tls.key
             {{- end }}
             {{- include "tickyard.extraArgs" $it | indent 12 }}
-          env:
-            {{- include "tickyard.secretEnv" (list . "TICKYARD_JWT_KEY" "optional") | nindent 12 }}
-            {{- if $gateway.turn }}
-            {{- include "tickyard.secretEnv" (list . "TICKYARD_TURN_SECRET") | nindent 12 }}
-            {{- end }}
-            {{- include "tickyard.env" $it | nindent 12 }}
-          {{- include "tickyard.envFrom" $it }}
+          {{- include "tickyard.env" $it | nindent 10 }}
           ports:
             - {name: http, containerPort: 8080}
             - {name: ops, containerPort: 9090}

@@ -1,3 +1,8 @@
+{{- define "tickyard.matchmakerEnv" }}
+{{ include "tickyard.secretEnv" (list . "TICKYARD_WEBHOOK_SECRET" "optional") }}
+{{ include "tickyard.tokenEnv" . }}
+{{- end }}
+
 {{- $it := list . "matchmaker" }}
 {{- $mounts := .Values.extraVolumeMounts }}
 {{- $volumes := .Values.extraVolumes }}
@@ -36,10 +41,7 @@ spec:
             - --config=/etc/tickyard/config/tickyard.yaml
             {{- end }}
             {{- include "tickyard.extraArgs" $it | indent 12 }}
-          env:
-            {{- include "tickyard.secretEnv" (list . "TICKYARD_WEBHOOK_SECRET" "optional") | nindent 12 }}
-            {{- include "tickyard.env" $it | nindent 12 }}
-          {{- include "tickyard.envFrom" $it }}
+          {{- include "tickyard.env" $it | nindent 10 }}
           ports:
             - {name: ops, containerPort: 9090}
           {{- include "tickyard.ops" . | nindent 10 }}

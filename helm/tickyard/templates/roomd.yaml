@@ -1,3 +1,31 @@
+{{- define "tickyard.roomdEnv" }}
+{{- $roomd := .Values.roomd }}
+{{- range $variable, $field := dict "POD_NAME" "metadata.name" "POD_IP" "status.podIP" "NODE_NAME" "spec.nodeName" }}
+- name: {{ $variable }}
+  valueFrom: {fieldRef: {fieldPath: {{ $field }}}}
+{{- end }}
+- {name: TICKYARD_OPS_LISTEN, value: "unix:/run/tickyard/ops"}
+- name: TICKYARD_REVISION
+  valueFrom: {fieldRef: {fieldPath: "metadata.labels['pod-template-hash']"}}
+- name: TICKYARD_MAX_MEMORY
+  {{- if $roomd.maxMemory }}
+  value: {{ $roomd.maxMemory }}
+  {{- else }}
+  valueFrom: {resourceFieldRef: {resource: limits.memory}}
+  {{- end }}
+{{- if $roomd.replays.bucket }}
+- {name: AWS_REGION, value: {{ $roomd.replays.region | quote }}}
+{{- end }}
+{{- if and $roomd.replays.bucket $roomd.replays.secret }}
+{{- range list "AWS_ACCESS_KEY_ID" "AWS_SECRET_ACCESS_KEY" }}
+- name: {{ . }}
+  valueFrom:
+    secretKeyRef: {name: {{ $roomd.replays.secret | quote }}, key: {{ . }}}
+{{- end }}
+{{- end }}
+{{ include "tickyard.tokenEnv" . }}
+{{- end }}
+
 {{- $it := list . "roomd" }}
 {{- $roomd := .Values.roomd }}
 {{- $name := printf "%s-roomd" (include "tickyard.name" .) }}
@@ -27,7 +55,7 @@ spec:
       # These limits belong to the node, so a pod's own sysctls cannot set them.
       initContainers:
         - name: socket-buffers
-          image: {{ required "shellImage is not set; upgrade with --reset-then-reuse-values, which takes the new defaults" .Values.shellImage | quote }}
+          image: {{ include "tickyard.shellImage" . | quote }}
           command: [sh, -c, {{ .Files.Get "files/raise-limits.sh" | quote }}, raise-limits.sh]
           args: ["4194304", /proc/sys/net/core/rmem_max, /proc/sys/net/core/wmem_max]
           resources: {{- toYaml $roomd.resources | nindent 12 }}
@@ -62,32 +90,7 @@ spec:
             {{- end }}
             {{- end }}
             {{- include "tickyard.extraArgs" $it | indent 12 }}
-          env:
-            {{- range $variable, $field := dict "POD_NAME" "metadata.name" "POD_IP" "status.podIP" "NODE_NAME" "spec.nodeName" }}
-            - name: {{ $variable }}
-              valueFrom: {fieldRef: {fieldPath: {{ $field }}}}
-            {{- end }}
-            - {name: TICKYARD_OPS_LISTEN, value: "unix:/run/tickyard/ops"}
-            - name: TICKYARD_REVISION
-              valueFrom: {fieldRef: {fieldPath: "metadata.labels['pod-template-hash']"}}
-            - name: TICKYARD_MAX_MEMORY
-              {{- if $roomd.maxMemory }}
-              value: {{ $roomd.maxMemory }}
-              {{- else }}
-              valueFrom: {resourceFieldRef: {resource: limits.memory}}
-              {{- end }}
-            {{- if $roomd.replays.bucket }}
-            - {name: AWS_REGION, value: {{ $roomd.replays.region | quote }}}
-            {{- end }}
-            {{- if and $roomd.replays.bucket $roomd.replays.secret }}
-            {{- range list "AWS_ACCESS_KEY_ID" "AWS_SECRET_ACCESS_KEY" }}
-            - name: {{ . }}
-              valueFrom:
-                secretKeyRef: {name: {{ $roomd.replays.secret | quote }}, key: {{ . }}}
-            {{- end }}
-            {{- end }}
-            {{- include "tickyard.env" $it | nindent 12 }}
-          {{- include "tickyard.envFrom" $it }}
+          {{- include "tickyard.env" $it | nindent 10 }}
           # A pod that has started stays ready: Kubernetes removes unready pods first,
           # whatever they hold.
           startupProbe:

@@ -1,3 +1,9 @@
+{{- define "tickyard.scalerEnv" }}
+- name: NAMESPACE
+  valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
+{{- include "tickyard.commonEnv" . }}
+{{- end }}
+
 {{- if .Values.scaler.enabled }}
 {{- $it := list . "scaler" }}
 {{- $scaler := .Values.scaler }}
@@ -27,11 +33,7 @@ spec:
             - --buffer={{ int $scaler.buffer }}
             - --cool-down={{ $scaler.coolDown }}
             {{- include "tickyard.extraArgs" $it | indent 12 }}
-          env:
-            - name: NAMESPACE
-              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
-            {{- include "tickyard.componentEnv" $it | indent 12 }}
-          {{- include "tickyard.envFrom" $it }}
+          {{- include "tickyard.env" $it | nindent 10 }}
           ports:
             - {name: ops, containerPort: 9090}
           {{- include "tickyard.ops" . | nindent 10 }}
