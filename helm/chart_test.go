@@ -101,11 +101,15 @@ func TestEveryContainerIsConfinedAndHasRequests(t *testing.T) {
 	r, seen := render(t, everything...), 0
 	for name, object := range r {
 		pod := r.pod(name)
-		if strings.HasPrefix(name, "Pod/") {
+		switch at(object, "kind") {
+		case "Pod":
 			pod = at(object, "spec")
+		case "CronJob":
+			pod = at(object, "spec", "jobTemplate", "spec", "template", "spec")
 		}
+		first, _ := at(pod, "initContainers").([]any)
 		containers, _ := at(pod, "containers").([]any)
-		for _, c := range containers {
+		for _, c := range slices.Concat(first, containers) {
 			seen++
 			if at(pod, "securityContext", "runAsNonRoot") != true || at(c, "securityContext", "readOnlyRootFilesystem") != true || at(c, "resources", "requests", "cpu") == nil {
 				t.Errorf("%s is not", name)
@@ -115,7 +119,7 @@ func TestEveryContainerIsConfinedAndHasRequests(t *testing.T) {
 			}
 		}
 	}
-	if seen != 11 {
+	if seen != 13 {
 		t.Errorf("there are %d containers", seen)
 	}
 }

@@ -42,7 +42,7 @@ func TestOnKubernetes(t *testing.T) {
 	})
 	t.Run("every option", testEveryOption)
 	t.Run("the plain manifests", testManifests)
-	t.Run("the restricted level", testRestricted)
+	t.Run("the restricted level", built.testRestricted)
 }
 
 func (s story) refusesWrongValues(t *testing.T) {

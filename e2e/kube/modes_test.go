@@ -34,16 +34,17 @@ func testManifests(t *testing.T) {
 	}
 }
 
-// testRestricted also runs the chart's own bots, which reach the pods from within.
-func testRestricted(t *testing.T) {
+// testRestricted also runs the chart's own bots, which reach the pods from within, and a backup.
+func (p programs) testRestricted(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, "tickyard-test-restricted", "restricted")
 	s.explainFailure(t)
 	check(t, s.install("--set", "roomd.hostNetwork=false,redis.persistence.enabled=false,scaler.enabled=false,roomd.replicas=1,gateway.replicas=1,matchmaker.replicas=1"))
 	s.connect(t)
 	s.expectDuel(t, "pair", false)
-	s.upgrade(t, "--set", "loadtest.enabled=true,loadtest.players=4,loadtest.ramp=0s,loadtest.duration=15s,loadtest.resources.requests.cpu=100m")
+	s.upgrade(t, "-f", "testdata/backup.yaml", "--set", "loadtest.enabled=true,loadtest.players=4,loadtest.ramp=0s,loadtest.duration=15s,loadtest.resources.requests.cpu=100m")
 	check(t, s.tryHelm("test", "tickyard"))
+	s.expectBackupToRestore(t, p.stock)
 
 	const job = "app.kubernetes.io/component=loadtest"
 	s.kubectl(t, "wait", "jobs", "-l", job, "--for", "condition=Complete", "--timeout", patience.String())
@@ -60,7 +61,7 @@ func testEveryOption(t *testing.T) {
 	check(t, os.WriteFile(path, []byte(run(t, "helm", "template", "trial", root+"/helm/tickyard", "-n", "default", "--kube-version", "1.34.0",
 		"--skip-tests", "-f", root+"/helm/testdata/everything.yaml", "--set", "monitoring.serviceMonitor=false,monitoring.alerts=false")), 0o644))
 	accepted := run(t, "kubectl", "apply", "--dry-run=server", "--validate=strict", "-f", path)
-	for _, kind := range []string{"ingress", "horizontalpodautoscaler", "networkpolicy", "job"} {
+	for _, kind := range []string{"ingress", "horizontalpodautoscaler", "networkpolicy", "job", "cronjob"} {
 		if !strings.Contains(accepted, "\n"+kind+".") {
 			t.Errorf("there is no %s in:\n%s", kind, accepted)
 		}

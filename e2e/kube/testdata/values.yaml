@@ -13,6 +13,8 @@ gateway:
   service: {type: NodePort}
   unlimited: [0.0.0.0/0]
   stopDelaySeconds: 5
+  serviceAccount: {annotations: {example.com/role: gateway}}
+  extraEnv: [{name: TICKYARD_JWT_KEY, value: ""}] # The chart sets this one too.
 roomd:
   maxPlayers: 16
   # A request is also a pod's weight when the processor is full, as it is in a rollout here.
