@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -210,6 +209,20 @@ func mountSmallDisks(t *testing.T) (writable, readOnly string) {
 	return root + writable, root + readOnly
 }
 
+// fillDisk takes all of a small disk's free space, and returns a function that gives it back.
+func fillDisk(t *testing.T, disk string) (free func()) {
+	filler := must(os.Create(filepath.Join(disk, "filler")))
+	defer filler.Close()
+	if _, err := filler.Write(make([]byte, 32<<20)); !errors.Is(err, syscall.ENOSPC) {
+		t.Fatalf("filling the disk ended with %v, want no space left", err)
+	}
+	return func() {
+		if err := os.Remove(filler.Name()); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 func TestServeLosesNothingToAFullDisk(t *testing.T) {
 	t.Parallel()
 	disk, readOnly := mountSmallDisks(t)
@@ -221,24 +234,24 @@ func TestServeLosesNothingToAFullDisk(t *testing.T) {
 	want := records(t, m.ctl)
 	m.awaitLog("wrote a backup", strings.Count(m.stderr.String(), "wrote a backup")+2)
 
-	filler := must(os.Create(filepath.Join(disk, "filler")))
-	_, err := io.Copy(filler, io.LimitReader(must(os.Open("/dev/zero")), 32<<20))
-	filler.Close()
-	if !errors.Is(err, syscall.ENOSPC) {
-		t.Fatalf("filling the disk ended with %v, want no space left", err)
-	}
+	free := fillDisk(t, disk)
 	m.awaitLog("the disk of the data folder is full", 1)
 	m.awaitLog("the backup failed, and the earlier ones are kept", 1)
 	m.awaitLog("No space left on device", 1) // Redis has met the full disk too.
 	if got := sortedLines(m.newestBackup()); got != want {
 		t.Errorf("the newest backup has\n%s\nwant\n%s", got, want)
 	}
+	free()
+	m.awaitLog("AOF write error looks solved", 1)
+	m.ctl("players", "ban", "latecomer")
+	want = records(t, m.ctl)
+	m.awaitLog("has space again", 1)
+
+	free = fillDisk(t, disk)
+	m.awaitLog("the disk of the data folder is full", 2)
 	m.terminate(t)
 	start(t, m.command()).expectFailure(t, 1, "is full", "free some space")
-
-	if err := os.Remove(filler.Name()); err != nil {
-		t.Fatal(err)
-	}
+	free()
 	expectRecords(t, "after a full disk", m.start().ctl, want)
 	m.terminate(t)
 }
