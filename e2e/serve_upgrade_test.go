@@ -85,15 +85,14 @@ func (m *machine) roomsByPod() map[string]int {
 
 // playAlone has a browser follow the redirect from HTTP, and play on WebRTC. The browser does not
 // know pebble's root, which the bots check.
-func playAlone(t *testing.T) *tab {
-	b := openTab(t, "about:blank")
+func playAlone(t *testing.T, b *tab) (room string) {
 	devtools(b, security.SetIgnoreCertificateErrors, security.SetIgnoreCertificateErrorsParams{Ignore: true})
 	b.do(chromedp.Navigate("http://" + servedDomain + "/?queue=solo"))
 	b.awaitPlay("WebRTC")
 	if got, want := eval[string](b, "location.origin"), "https://"+servedDomain; got != want {
 		t.Errorf("the browser is at %s, want %s", got, want)
 	}
-	return b
+	return eval[string](b, "probe.match.room")
 }
 
 // It follows docs/one-machine.md.
@@ -107,8 +106,8 @@ func TestServeGetsACertificateAndUpgradesUnderLoad(t *testing.T) {
 		players := &chaos{t: t, game: servedBumper}
 		players.join("https://" + servedDomain)
 		players.awaitPlay("the start")
-		early := playAlone(t)
-		room := eval[string](early, "probe.match.room")
+		browser := openTab(t, "about:blank")
+		room := playAlone(t, browser)
 		finishConnecting := keepConnecting(t, "https://"+servedDomain+"/readyz")
 
 		players.survive("serve: a broken upgrade", 0, func() {
@@ -124,19 +123,19 @@ func TestServeGetsACertificateAndUpgradesUnderLoad(t *testing.T) {
 			m.awaitLog("the upgrade is done", 2)
 			testenv.Await(t, "the old pod to drain", func() bool { return strings.Count(m.ctl("pods", "list"), "draining") == 1 })
 		})
-		expectPlayOnChannel(t, early.traffic)
-		if got := eval[string](early, "probe.match.room"); got != room || room == "" {
+		expectPlayOnChannel(t, browser.traffic)
+		if got := eval[string](browser, "probe.match.room"); got != room || room == "" {
 			t.Errorf("the browser is in room %q, want it still in %q", got, room)
 		}
 
-		late := playAlone(t)
-		testenv.Await(t, "matches on both programs", func() bool { return len(m.roomsByPod()) == 2 })
 		m.ctl("rooms", "close", room)
+		playAlone(t, browser)
+		testenv.Await(t, "matches on both programs", func() bool { return len(m.roomsByPod()) == 2 })
 		for _, w := range players.bots {
 			w.match.Leave()
 		}
 		m.awaitLog("the old program has exited", 2)
-		expectPlayOnChannel(t, late.traffic)
+		expectPlayOnChannel(t, browser.traffic)
 		finishConnecting()
 		if got := strings.Count(m.stderr.String(), `status="exit status 0"`); got != 2 {
 			t.Errorf("%d old programs exited cleanly, want 2", got)
