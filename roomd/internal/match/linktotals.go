@@ -6,42 +6,47 @@ import (
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
-// linkTotals adds up a player's [LinkSample]s for their result. No checkpoint carries it, so it
-// starts again when the room moves.
-type linkTotals struct {
-	sum                                LinkSample
-	seconds, webRTCSeconds, rttSeconds int
-	worstRTT                           time.Duration
+// LinkTotals adds up a player's [LinkSample]s for their result. A move carries it. Checkpoints do
+// not, since every match would pay for that, so it starts again after a crash.
+type LinkTotals struct {
+	Seconds       int           `json:"seconds,omitzero"`
+	WebRTCSeconds int           `json:"webrtc_seconds,omitzero"`
+	RTTSeconds    int           `json:"rtt_seconds,omitzero"` // those that had a round trip
+	SumRTT        time.Duration `json:"sum_rtt_ns,omitzero"`
+	WorstRTT      time.Duration `json:"worst_rtt_ns,omitzero"`
+	Packets       int           `json:"packets,omitzero"`
+	Lost          int           `json:"lost,omitzero"`
+	Inputs        int           `json:"inputs,omitzero"`
+	Missed        int           `json:"missed,omitzero"`
 }
 
-func (t *linkTotals) add(s LinkSample) {
-	t.seconds++
+func (t *LinkTotals) add(s LinkSample) {
+	t.Seconds++
 	if s.Link == linkWebRTC {
-		t.webRTCSeconds++
+		t.WebRTCSeconds++
 	}
 	if s.HasRTT {
-		t.rttSeconds++
-		t.sum.RTT += s.RTT
-		t.worstRTT = max(t.worstRTT, s.RTT)
+		t.RTTSeconds++
+		t.SumRTT += s.RTT
+		t.WorstRTT = max(t.WorstRTT, s.RTT)
 	}
-	t.sum.Packets += s.Packets
-	t.sum.Lost += s.Lost
-	t.sum.Inputs += s.Inputs
-	t.sum.Missed += s.Missed
+	t.Packets += s.Packets
+	t.Lost += s.Lost
+	t.Inputs += s.Inputs
+	t.Missed += s.Missed
 }
 
-func (t *linkTotals) connection() control.Connection {
-	if t.seconds == 0 {
+func (t *LinkTotals) connection() control.Connection {
+	if t.Seconds == 0 {
 		return control.Connection{}
 	}
-	mean := t.sum
-	mean.RTT /= time.Duration(max(t.rttSeconds, 1))
-	quality := mean.quality()
+	meanRTT := t.SumRTT / time.Duration(max(t.RTTSeconds, 1))
+	quality := LinkSample{RTT: meanRTT, Packets: t.Packets, Lost: t.Lost, Inputs: t.Inputs, Missed: t.Missed}.quality()
 	link := linkWebSocket
-	if 2*t.webRTCSeconds >= t.seconds {
+	if 2*t.WebRTCSeconds >= t.Seconds {
 		link = linkWebRTC
 	}
 	return control.Connection{
-		Link: link, Seconds: t.seconds, RTTMS: quality.RTTMS, WorstRTTMS: milliseconds(t.worstRTT), Loss: quality.Loss, Missed: quality.Missed,
+		Link: link, Seconds: t.Seconds, RTTMS: quality.RTTMS, WorstRTTMS: milliseconds(t.WorstRTT), Loss: quality.Loss, Missed: quality.Missed,
 	}
 }

@@ -88,12 +88,14 @@ type Arrival struct {
 	Checkpoint Checkpoint    `json:"checkpoint"`
 	Handover   []byte        `json:"handover,omitzero"` // only in the last step
 	Replay     []byte        `json:"replay,omitzero"`   // what the target does not have yet
+	Links      []LinkTotals  `json:"links,omitempty"`   // by seat, and only in the last step
 }
 
 // An Export is what the source's loop copies for an [Arrival].
 type Export struct {
 	*Capture
 	handover []byte
+	links    []LinkTotals
 	replay   *replay.File
 }
 
@@ -109,12 +111,16 @@ func (m *Match) Pause(e *Export) {
 	m.enter(paused)
 	m.Export(e)
 	e.handover = m.authority.Handover()
+	e.links = make([]LinkTotals, len(m.seats))
+	for i := range m.seats {
+		e.links[i] = m.seats[i].linkTotals
+	}
 }
 
 // Arrival codes an export for the room's next owner. earlier is nil, or the export that the
 // target already has.
 func (e *Export) Arrival(next *cluster.Room, earlier *Export) Arrival {
-	a := Arrival{Room: next, Checkpoint: e.Checkpoint(), Handover: e.handover}
+	a := Arrival{Room: next, Checkpoint: e.Checkpoint(), Handover: e.handover, Links: e.links}
 	switch {
 	case e.replay == nil:
 	case earlier == nil:
@@ -184,6 +190,9 @@ func (m *Match) TakeOver(a *Arrival) error {
 	m.recording.catchUp(a.Replay)
 	a.Checkpoint.applyTo(m)
 	for i := range m.seats {
+		if i < len(a.Links) { // The first release sends none.
+			m.seats[i].linkTotals = a.Links[i]
+		}
 		if m.seats[i].session != "" {
 			m.seats[i].startMeasuring()
 		}

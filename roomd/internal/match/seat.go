@@ -63,7 +63,7 @@ type seat struct {
 
 	attendance attendance
 	meter      linkMeter
-	linkTotals linkTotals
+	linkTotals LinkTotals
 	log        *sessionLog
 }
 
