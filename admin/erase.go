@@ -34,7 +34,7 @@ func (a *admin) erase(ctx context.Context, in *part.Named) (adminapi.Erasure, er
 	working, cancel := context.WithTimeout(ctx, eraseWait)
 	defer cancel()
 	for {
-		done, err := a.sweepErasures(working, map[string]erasures.Erasure{e.Player: e})
+		done, err := a.sweepErasures(working, erasures.ByPlayer{e.Player: e})
 		if err != nil && working.Err() == nil {
 			return adminapi.Erasure{}, err
 		}
@@ -69,15 +69,16 @@ func (a *admin) keepErasing(ctx context.Context) {
 
 func (a *admin) sweepPending(ctx context.Context) error {
 	pending, err := a.Store.Records.Erasures.Pending(ctx)
-	if len(pending) > 0 {
-		_, err = a.sweepErasures(ctx, pending)
+	if err != nil || len(pending) == 0 {
+		return err
 	}
+	_, err = a.sweepErasures(ctx, pending)
 	return err
 }
 
 // sweepErasures finishes the erasures of those players whom no shared record has any longer, and
 // reports whether that was all of them.
-func (a *admin) sweepErasures(ctx context.Context, pending map[string]erasures.Erasure) (done bool, _ error) {
+func (a *admin) sweepErasures(ctx context.Context, pending erasures.ByPlayer) (done bool, _ error) {
 	for player := range pending { // The scan can be long, and the leaderboard should not wait for it.
 		if _, err := a.deleteOwnRecords(ctx, player); err != nil {
 			return false, err
@@ -91,12 +92,14 @@ func (a *admin) sweepErasures(ctx context.Context, pending map[string]erasures.E
 	for player, e := range pending {
 		// A result that was recorded during the scan may have given the player a rating or a profile.
 		idle, err := a.deleteOwnRecords(ctx, player)
-		if idle && !found[player] {
-			err = a.Store.Records.Erasures.Finish(ctx, e, now())
-		} else {
-			done = false
-		}
 		if err != nil {
+			return false, err
+		}
+		if !idle || found[player] {
+			done = false
+			continue
+		}
+		if err := a.Store.Records.Erasures.Finish(ctx, e, now()); err != nil {
 			return false, err
 		}
 	}

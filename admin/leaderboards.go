@@ -16,14 +16,18 @@ const (
 	hideEvery = time.Hour
 )
 
+// eachLadder visits every season of every queue, and stops at the first error.
 func (a *admin) eachLadder(ctx context.Context, visit func(ladder string) error) error {
-	ladders, err := a.ladders(ctx)
-	for _, ladder := range ladders {
-		if err := visit(ladder.Ladder()); err != nil {
+	seasons, err := a.Store.Records.Ratings.AllSeasons(ctx)
+	if err != nil {
+		return err
+	}
+	for _, season := range seasons {
+		if err := visit(season.Ladder()); err != nil {
 			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // updateListing hides a player on a leaderboard if they are banned, and otherwise shows them.
@@ -38,12 +42,23 @@ func (a *admin) updateListing(ctx context.Context, ladder, player string) error 
 	return a.Store.Records.Ratings.Show(ctx, ladder, player)
 }
 
+// hideIfBanned is for a player who has just been put on a ladder.
+func (a *admin) hideIfBanned(ctx context.Context, ladder, player string) error {
+	ban, err := a.Store.Records.Bans.Get(ctx, player)
+	if ban == nil {
+		return err
+	}
+	return a.Store.Records.Ratings.Hide(ctx, ladder, player, ban.Until)
+}
+
+// updateListings applies a player's ban, or its end, to every leaderboard. That includes those on
+// which they have no rating, since a match that is running may be about to give them one.
 func (a *admin) updateListings(ctx context.Context, player string) error {
 	erased, err := a.Store.Records.Erasures.Get(ctx, player)
 	if err != nil {
 		return err
 	}
-	update := a.updateListing // A match that is running may be about to give the player their first rating.
+	update := a.updateListing
 	if len(erased) > 0 {
 		update = a.updateIfRated
 	}
@@ -56,8 +71,10 @@ func (a *admin) keepLeaderboards(ctx context.Context) {
 	for sched.Sleep(ctx, showEvery) {
 		err := a.showUnbanned(ctx)
 		if err == nil && time.Since(hiddenAt) > hideEvery {
-			hiddenAt = time.Now()
 			err = a.hideBanned(ctx)
+			if err == nil {
+				hiddenAt = time.Now()
+			}
 		}
 		failures.Note(ctx, err)
 	}

@@ -161,7 +161,11 @@ func (a *admin) checkEntrant(ctx context.Context, e adminapi.Entrant, q queue.Qu
 	if ban, err := a.Store.Records.Bans.Get(ctx, e.ID); ban != nil || err != nil {
 		return m, cmp.Or(err, problem(http.StatusConflict, "the player %q is banned", e.ID))
 	}
-	m = cluster.Member{Player: control.Player{ID: e.ID, Name: name}, Team: e.Team}
+	given, err := a.Store.Records.Renames.Get(ctx, e.ID)
+	if err != nil {
+		return m, err
+	}
+	m = cluster.Member{Player: control.Player{ID: e.ID, Name: cmp.Or(given[e.ID], name)}, Team: e.Team}
 	if e.Data != nil {
 		m.Granted, _ = json.Marshal(e.Data) // The data came from JSON, so this cannot fail.
 	}

@@ -57,6 +57,14 @@ func TestAGivenNameOutlastsResultsAndRestores(t *testing.T) {
 	expectText(t, restored.board("duel"), "<b>Bo</b> 19")
 }
 
+func TestAPlayerWhoIsRenamedDuringTheirFirstMatchEntersTheLeaderboardSo(t *testing.T) {
+	d := newDesk(t, testenv.RealRedis(t))
+	room := d.start(ada, bo)
+	d.ctl("players", "rename", bo.ID, "Robert")
+	d.finish(room)
+	expect.Equal(t, "the board", d.board("duel"), "1 Ada Lovelace 27; 2 Robert 23; ")
+}
+
 func TestReportsStayTextAndAreErased(t *testing.T) {
 	url := testenv.RedisCluster(t, nil)
 	d := newDesk(t, url)
@@ -84,8 +92,10 @@ func TestAWordListIsTakenWholeOrNotAtAll(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "words.txt")
 	d.check(os.WriteFile(file, []byte("\ufeffheck* # mild\r\n\r\ndarn\r\n"), 0o600))
 	d.ctl("words", "set", file)
-	d.check(os.WriteFile(file, []byte("fine\ntwo words\n"), 0o600))
-	d.expectRefusal(`line 2: "two words" is not one word`, "words", "set", file)
+	d.check(os.WriteFile(file, []byte("fine\none, two\n"), 0o600))
+	d.expectRefusal(`line 2: "one, two" is not a word or a phrase`, "words", "set", file)
+	d.check(os.WriteFile(file, []byte("caf\xe9\n"), 0o600))
+	d.expectRefusal("line 1: it is not UTF-8", "words", "set", file)
 	expect.Equal(t, "the list", d.ctl("words", "list"), "darn\nheck*\n")
 	d.expectRefusal(`there is no queue "dual"`, "chat", "off", "--queue", "dual")
 	expectText(t, d.ctl("audit"), "set-words", "set-chat")

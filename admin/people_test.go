@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -112,27 +111,38 @@ func (d desk) start(players ...control.Player) *cluster.Room {
 	return must(d.Store.Rooms.Get(d.t.Context(), m.Room))
 }
 
-// finish does what a pod, a matchmaker and a Result hook do for a duel. The first seat gains 2
-// points of skill, and the second loses them.
-func (d desk) finish(room *cluster.Room) control.Result {
-	ctx, records := d.t.Context(), d.Store.Records
+// end does what a pod does at the end of a duel.
+func (d desk) end(room *cluster.Room) control.Result {
 	r := control.Result{ID: room.Room, Room: room.Room, Queue: duel.Name, Rated: true, EndedAt: time.Now().UTC()}
 	for _, s := range room.Seats {
 		r.Standings = append(r.Standings, control.Standing{Occupant: control.Occupant{Seat: s.Seat, Player: s.ID, Name: s.Name}, Rank: s.Seat + 1})
 	}
-	d.check(d.Store.Rooms.End(ctx, room, cluster.Outcome{Result: &r}))
-	r = must(records.Ratings.Rate(ctx, r, time.Now(), func(_ []control.Standing, ratings []rating.Rating) []rating.Rating {
+	d.check(d.Store.Rooms.End(d.t.Context(), room, cluster.Outcome{Result: &r}))
+	return r
+}
+
+// rate does a matchmaker's first step. The first seat gains 2 points of skill, and the second loses them.
+func (d desk) rate(r control.Result) control.Result {
+	return must(d.Store.Records.Ratings.Rate(d.t.Context(), r, time.Now(), func(_ []control.Standing, ratings []rating.Rating) []rating.Rating {
 		ratings[0].Mu += 2
 		ratings[1].Mu -= 2
 		return ratings
 	}))
+}
+
+// record does what a matchmaker and a Result hook do with a result, and leaves an arena's kind of receipt too.
+func (d desk) record(r control.Result) control.Result {
+	ctx, records := d.t.Context(), d.Store.Records
+	r = d.rate(r)
 	must(records.Results.RecordWithEvent(ctx, r, time.Hour, true, time.Now()))
-	for _, s := range room.Seats {
-		d.check(records.Profiles.Update(ctx, s.ID, func(json.RawMessage) (json.RawMessage, error) { return []byte(`{"coins":7}`), nil }))
-		d.check(records.Results.ReportStay(ctx, &control.Result{ID: "stay-" + r.ID + fmt.Sprint(s.Seat), Room: r.Room, Standings: r.Standings}, s.ID, "ticket"))
+	for _, s := range r.Standings {
+		d.check(records.Profiles.Update(ctx, s.Player, func(json.RawMessage) (json.RawMessage, error) { return []byte(`{"coins":7}`), nil }))
+		d.check(records.Results.ReportStay(ctx, &control.Result{ID: "stay-" + r.ID + fmt.Sprint(s.Seat), Room: r.Room, Standings: r.Standings}, s.Player, "ticket"))
 	}
 	return r
 }
+
+func (d desk) finish(room *cluster.Room) control.Result { return d.record(d.end(room)) }
 
 func (d desk) play(winner, loser control.Player) control.Result {
 	return d.finish(d.start(winner, loser))
@@ -142,23 +152,4 @@ func (d desk) backup() string {
 	file := filepath.Join(d.t.TempDir(), "backup.jsonl")
 	d.ctl("export", file)
 	return file
-}
-
-func TestImportRefusesBadTextWithItsLine(t *testing.T) {
-	d := newDesk(t, testenv.RealRedis(t))
-	file := filepath.Join(t.TempDir(), "records.jsonl")
-	write := func(queue, name string) {
-		const text = `{"tickyard_records":1}
-{"rating":{"queue":"duel","player":"first","name":"José","mu":1,"sigma":1,"matches":1}}
-{"rating":{"queue":"%s","player":"p","name":"%s","mu":1,"sigma":1,"matches":1}}
-{"count":2}`
-		d.check(os.WriteFile(file, fmt.Appendf(nil, text, queue, name), 0o600))
-	}
-	write("duel", "Jos\xe9")
-	d.expectRefusal("line 3: it is not UTF-8", "import", file)
-	write("duel", `a\u001b[2J`)
-	d.expectRefusal(`line 3: the name "a\x1b[2J" has a line break or another control character`, "import", file)
-	write("dual", "Cy")
-	d.expectRefusal(`line 3: this cluster has no queue "dual"`, "import", file)
-	expectText(t, d.ctl("import", file, "--unknown-queues"), "Added 2.")
 }

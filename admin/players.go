@@ -54,12 +54,13 @@ func (a *admin) getPlayer(ctx context.Context, in *part.Named) (adminapi.PlayerD
 	if err != nil {
 		return p, err
 	}
-	p.GivenName, err = a.Store.Records.Renames.Get(ctx, in.ID)
+	given, err := a.Store.Records.Renames.Get(ctx, in.ID)
 	if err != nil {
 		return p, err
 	}
-	ladders, err := a.ladders(ctx)
-	for _, season := range ladders {
+	p.GivenName = given[in.ID]
+	seasons, err := a.Store.Records.Ratings.AllSeasons(ctx)
+	for _, season := range seasons {
 		contenders, err := a.Store.Records.Ratings.Contenders(ctx, season.Ladder(), in.ID)
 		if err != nil {
 			return p, err

@@ -20,38 +20,37 @@ func (a *admin) routePolicy() {
 }
 
 func (a *admin) getPolicy(ctx context.Context, _ *struct{}) (adminapi.Policy, error) {
-	return a.policyAfter(ctx, nil)
-}
-
-// policyAfter returns the policy, unless a change to it has failed.
-func (a *admin) policyAfter(ctx context.Context, failure error) (adminapi.Policy, error) {
-	if failure != nil {
-		return adminapi.Policy{}, failure
-	}
 	p, err := a.Store.Policy.Get(ctx)
 	return adminapi.Policy(p), err
 }
 
 func (a *admin) setWords(ctx context.Context, in *body[adminapi.Words]) (adminapi.Policy, error) {
-	for i, word := range in.Body.Words {
-		if err := wordlist.Check(word); err != nil {
-			return adminapi.Policy{}, unprocessable("words[%d]: %v", i, err)
-		}
+	words := in.Body.Words
+	if err := wordlist.CheckAll(words); err != nil {
+		return adminapi.Policy{}, unprocessable("%v", err)
 	}
-	slices.Sort(in.Body.Words)
-	return a.policyAfter(ctx, a.Store.Policy.SetWords(ctx, slices.Compact(in.Body.Words)))
+	slices.Sort(words)
+	if err := a.Store.Policy.SetWords(ctx, slices.Compact(words)); err != nil {
+		return adminapi.Policy{}, err
+	}
+	return a.getPolicy(ctx, nil)
 }
 
 func (a *admin) setChat(ctx context.Context, in *body[adminapi.ChatSwitch]) (adminapi.Policy, error) {
 	queue := in.Body.Queue
-	was, err := a.policyAfter(ctx, nil)
-	if err == nil && queue != "" && !slices.Contains(was.ChatOffQueues, queue) { // A removed queue can still be turned on.
-		_, err = a.getQueue(ctx, &part.Named{ID: queue})
-	}
+	was, err := a.getPolicy(ctx, nil)
 	if err != nil {
 		return was, err
 	}
-	return a.policyAfter(ctx, a.Store.Policy.SetChat(ctx, queue, in.Body.On))
+	if queue != "" && !slices.Contains(was.ChatOffQueues, queue) { // A removed queue can still be turned on.
+		if _, err := a.getQueue(ctx, &part.Named{ID: queue}); err != nil {
+			return was, err
+		}
+	}
+	if err := a.Store.Policy.SetChat(ctx, queue, in.Body.On); err != nil {
+		return was, err
+	}
+	return a.getPolicy(ctx, nil)
 }
 
 func (a *admin) setMaintenance(ctx context.Context, in *body[adminapi.Maintenance]) (adminapi.Policy, error) {
@@ -59,9 +58,13 @@ func (a *admin) setMaintenance(ctx context.Context, in *body[adminapi.Maintenanc
 	if message == "" && in.Body.Message != "" {
 		return adminapi.Policy{}, unprocessable("the message is blank")
 	}
-	err := a.Store.Policy.SetMaintenance(ctx, message)
-	if err == nil && message != "" {
-		err = a.postNotice(ctx, cluster.Notice{Announce: true, Text: message})
+	if err := a.Store.Policy.SetMaintenance(ctx, message); err != nil {
+		return adminapi.Policy{}, err
 	}
-	return a.policyAfter(ctx, err)
+	if message != "" {
+		if err := a.postNotice(ctx, cluster.Notice{Announce: true, Text: message}); err != nil {
+			return adminapi.Policy{}, err
+		}
+	}
+	return a.getPolicy(ctx, nil)
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/tickyard/tickyard/admin/internal/part"
-	"github.com/tickyard/tickyard/internal/cluster"
-	"github.com/tickyard/tickyard/internal/cluster/store/erasures"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
@@ -34,9 +32,9 @@ func (a *admin) listErasures(ctx context.Context, in *struct{ part.Paging }) (ad
 func (a *admin) exportPlayer(ctx context.Context, in *struct {
 	part.Named
 	part.Paging
-}) (export adminapi.PlayerExport, _ error) {
+}) (adminapi.PlayerExport, error) {
 	page, err := a.listMatches(ctx, &matchQuery{Player: in.ID, Paging: in.Paging})
-	export = adminapi.PlayerExport{Results: []control.Result{}, Next: page.Next}
+	export := adminapi.PlayerExport{Results: []control.Result{}, Next: page.Next}
 	for _, r := range page.Items {
 		r.Standings = slices.DeleteFunc(r.Everyone(), func(s control.Standing) bool { return s.Player != in.ID })
 		r.Finishers = nil
@@ -45,24 +43,37 @@ func (a *admin) exportPlayer(ctx context.Context, in *struct {
 	if err != nil || in.Cursor != "" {
 		return export, err
 	}
-	detail, err := a.getPlayer(ctx, &in.Named)
+	err = a.addOwnRecords(ctx, &export, in.ID)
+	return export, err
+}
+
+// addOwnRecords fills in all of an export but its results.
+func (a *admin) addOwnRecords(ctx context.Context, export *adminapi.PlayerExport, player string) error {
+	detail, err := a.getPlayer(ctx, &part.Named{ID: player})
 	if err != nil {
-		return export, err
+		return err
 	}
 	export.Player = &detail
-	profile, err := a.Store.Records.Profiles.Get(ctx, in.ID)
+	profile, err := a.Store.Records.Profiles.Get(ctx, player)
 	if err != nil {
-		return export, err
+		return err
 	}
 	if profile.Data != nil {
-		export.Profile = &adminapi.Profile{Player: in.ID, Revision: profile.Revision, Data: profile.Data}
+		export.Profile = &adminapi.Profile{Player: player, Revision: profile.Revision, Data: profile.Data}
 	}
-	export.Reports, err = a.reportsFor(ctx, in.ID)
+	erased, err := a.Store.Records.Erasures.Get(ctx, player)
 	if err != nil {
-		return export, err
+		return err
 	}
-	export.Changes, err = a.changesTo(ctx, in.ID)
-	return export, err
+	if e, found := erased[player]; found {
+		export.Erasure = new(adminapi.Erasure(e))
+	}
+	export.Reports, err = a.reportsFor(ctx, player)
+	if err != nil {
+		return err
+	}
+	export.Changes, err = a.changesTo(ctx, player)
+	return err
 }
 
 func (a *admin) changesTo(ctx context.Context, player string) (entries []adminapi.AuditEntry, _ error) {
@@ -79,83 +90,4 @@ func (a *admin) changesTo(ctx context.Context, player string) (entries []adminap
 			}
 		}
 	}
-}
-
-func (a *admin) exportErasures(ctx context.Context, after string, limit int) (records []adminapi.Record, next string, err error) {
-	found, err := a.Store.Records.Erasures.List(ctx, after, limit)
-	next = bansPart
-	for _, e := range found {
-		next = erasuresPart + " " + e.Player
-		records = append(records, adminapi.Record{Erasure: new(adminapi.Erasure(e))})
-	}
-	return records, next, err
-}
-
-func (a *admin) erasuresOf(ctx context.Context, records []adminapi.Record) (map[string]erasures.Erasure, error) {
-	var players []string
-	for _, r := range records {
-		players = append(players, r.Players()...)
-	}
-	return a.Store.Records.Erasures.Get(ctx, players...)
-}
-
-// markReturned marks the ratings and profiles of players who have come back since they were
-// erased. Those records have no time of their own by which an import could tell.
-func (a *admin) markReturned(ctx context.Context, records []adminapi.Record) error {
-	erased, err := a.erasuresOf(ctx, records)
-	for i, r := range records {
-		if r.Rating != nil || r.Profile != nil || r.Rename != nil {
-			records[i].AfterErasure = erased[r.Players()[0]].FinishedAt
-		}
-	}
-	return err
-}
-
-// withoutErased makes a result anonymous for the players who have been erased since. It reports
-// false for any other record that an erasure has deleted.
-func (a *admin) withoutErased(ctx context.Context, r adminapi.Record) (keep bool, _ error) {
-	erased, err := a.erasuresOf(ctx, []adminapi.Record{r})
-	if err != nil || len(erased) == 0 {
-		return err == nil, err
-	}
-	if r.Result == nil {
-		return !r.AfterErasure.Before(erased[r.Players()[0]].At), nil
-	}
-	for _, standings := range [][]control.Standing{r.Result.Standings, r.Result.Finishers} {
-		for i := range standings {
-			s := &standings[i]
-			e, isErased := erased[s.Player]
-			if isErased && (e.FinishedAt.IsZero() || !r.Result.EndedAt.After(e.FinishedAt)) {
-				s.Player, s.Name = "", cluster.ErasedName
-			}
-		}
-	}
-	return true, nil
-}
-
-// importErasures carries out the erasures among some records that this cluster lacks, and returns
-// how many those were. It sweeps before any other record is imported, so that what a player has
-// earned since their erasure is not swept away too.
-func (a *admin) importErasures(ctx context.Context, records []adminapi.Record) (added int, _ error) {
-	for _, r := range records {
-		if r.Erasure == nil {
-			continue
-		}
-		known, err := a.Store.Records.Erasures.Get(ctx, r.Erasure.Player)
-		if err == nil && known[r.Erasure.Player].At.Before(r.Erasure.At) {
-			added++
-			err = a.beginErasure(ctx, erasures.Erasure(*r.Erasure))
-		}
-		if err != nil {
-			return added, err
-		}
-	}
-	if added == 0 {
-		return 0, nil
-	}
-	// The first sweep removes the players, and the second confirms that they are gone.
-	if err := a.sweepPending(ctx); err != nil {
-		return added, err
-	}
-	return added, a.sweepPending(ctx)
 }

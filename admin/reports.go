@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"strconv"
 
 	"github.com/tickyard/tickyard/admin/internal/part"
@@ -20,17 +21,22 @@ func (a *admin) listReports(ctx context.Context, in *struct {
 	Player string `query:"player" doc:"Only those about this player."`
 	part.Paging
 }) (adminapi.Page[*adminapi.Report], error) {
-	return paginate(in.Paging, func(after string, limit int) (found []pageEntry[*adminapi.Report], err error) {
-		skip, err := strconv.Atoi(cmp.Or(after, "0"))
-		if err != nil || skip < 0 {
-			return nil, errCursor
-		}
-		reports, err := a.Store.Records.Reports.List(ctx, skip, limit)
-		for i, r := range reports {
-			found = append(found, entryAt(strconv.Itoa(skip+i+1), r, r != nil && passesFilter(in.Player, r.Reported.ID)))
-		}
-		return found, err
+	return paginate(in.Paging, func(after string, limit int) ([]pageEntry[*adminapi.Report], error) {
+		return a.readReports(ctx, after, limit, in.Player)
 	})
+}
+
+// readReports takes a cursor that counts the reports to skip, and a filter for the reported player.
+func (a *admin) readReports(ctx context.Context, after string, limit int, about string) (found []pageEntry[*adminapi.Report], _ error) {
+	skip, err := strconv.Atoi(cmp.Or(after, "0"))
+	if err != nil || skip < 0 {
+		return nil, errCursor
+	}
+	reports, err := a.Store.Records.Reports.List(ctx, skip, limit)
+	for i, r := range reports {
+		found = append(found, entryAt(strconv.Itoa(skip+i+1), r, r != nil && passesFilter(about, r.Reported.ID)))
+	}
+	return found, err
 }
 
 func (a *admin) getReport(ctx context.Context, in *part.Named) (*adminapi.Report, error) {
@@ -56,19 +62,16 @@ func (a *admin) reportsFor(ctx context.Context, player string) (shares []adminap
 			return shares, err
 		}
 		for _, r := range reports {
-			if share, appears := shareOf(r, player); appears {
-				shares = append(shares, share)
+			if r != nil && slices.Contains(r.Players(), player) {
+				shares = append(shares, shareOf(r, player))
 			}
 		}
 	}
 }
 
 // shareOf leaves out of a report who the other people are, and what they wrote.
-func shareOf(r *adminapi.Report, player string) (share adminapi.Report, appears bool) {
-	if r == nil {
-		return share, false
-	}
-	share = adminapi.Report{At: r.At, Room: r.Room}
+func shareOf(r *adminapi.Report, player string) adminapi.Report {
+	share := adminapi.Report{At: r.At, Room: r.Room}
 	if r.Reporter.ID == player {
 		share.Reporter, share.Reason = r.Reporter, r.Reason
 	}
@@ -80,5 +83,5 @@ func shareOf(r *adminapi.Report, player string) (share adminapi.Report, appears 
 			share.Chat = append(share.Chat, line)
 		}
 	}
-	return share, share.Reporter.ID != "" || share.Reported.ID != "" || share.Chat != nil
+	return share
 }

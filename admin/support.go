@@ -3,7 +3,6 @@ package admin
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"net/http"
 	"strings"
 
@@ -19,26 +18,34 @@ func (a *admin) routeSupport() {
 	post(a, "void-match", "/v1/matches/{id}/void", http.StatusOK, "Mark a result as void, and take back its rating changes", a.voidMatch)
 }
 
-// findPlayers reads the records as an export does, and has the same cursor. It lists a player once in a page.
+// minScanned is what a batch counts for at least, so that a search also ends among empty ones.
+const minScanned = 100
+
+// findPlayers reads the records as an export does. It lists a player once in a page.
 func (a *admin) findPlayers(ctx context.Context, in *struct {
 	Name string `query:"name" maxLength:"256" doc:"Part of a name, in any case. Without it, everybody."`
 	part.Paging
 }) (adminapi.Page[adminapi.Sighting], error) {
-	page := adminapi.Page[adminapi.Sighting]{Items: []adminapi.Sighting{}}
-	page.Next = cmp.Or(in.Cursor, base64.RawURLEncoding.EncodeToString([]byte(ratingsPart)))
-	wanted, seen := strings.ToLower(in.Name), map[string]bool{}
-	for scanned := 0; page.Next != "" && len(page.Items) < in.Limit && scanned < maxScanned; scanned += batchSize {
-		records, err := a.exportRecords(ctx, &exportQuery{Seasons: true, Paging: part.Paging{Cursor: page.Next, Limit: batchSize}})
+	sections := []section{{"ratings", a.exportAllRatings}, {"results", a.exportResults}}
+	page := adminapi.Page[adminapi.Sighting]{Items: []adminapi.Sighting{}, Next: in.Cursor}
+	wanted := strings.ToLower(strings.TrimSpace(in.Name))
+	seen := map[string]bool{}
+	for scanned := 0; scanned < maxScanned; {
+		records, err := readSections(ctx, sections, part.Paging{Cursor: page.Next, Limit: batchSize})
 		if err != nil {
 			return page, err
 		}
-		page.Next = records.Next
 		for _, s := range sightingsIn(records.Items) {
 			if s.Player != "" && !seen[s.Player] && strings.Contains(strings.ToLower(s.Name), wanted) {
 				seen[s.Player] = true
 				page.Items = append(page.Items, s)
 			}
 		}
+		page.Next = records.Next
+		if page.Next == "" || len(page.Items) >= in.Limit {
+			break
+		}
+		scanned += max(len(records.Items), minScanned)
 	}
 	return page, nil
 }
@@ -75,7 +82,7 @@ func (a *admin) setRating(ctx context.Context, in *struct {
 	if err := a.Store.Records.Ratings.Set(ctx, in.Body.Queue, in.ID, name, rating.Rating{Mu: in.Body.Mu, Sigma: in.Body.Sigma}); err != nil {
 		return p, err
 	}
-	if err := a.updateListing(ctx, in.Body.Queue, in.ID); err != nil {
+	if err := a.hideIfBanned(ctx, in.Body.Queue, in.ID); err != nil {
 		return p, err
 	}
 	return a.getPlayer(ctx, &in.Named)
@@ -86,14 +93,12 @@ func (a *admin) voidMatch(ctx context.Context, in *part.Named) (*control.Result,
 	if err != nil || r.Voided {
 		return r, err
 	}
-	records := a.Store.Records
-	seasons, err := records.Ratings.Seasons(ctx)
-	if err == nil && r.Rated {
-		err = records.Ratings.Void(ctx, seasons.At(r.Queue, r.EndedAt).Ladder(), *r)
-	}
-	if err != nil {
-		return nil, err
+	// The mark comes last, so that the request can be repeated if this process dies half way.
+	if r.Rated {
+		if err := a.Store.Records.Ratings.Void(ctx, *r); err != nil {
+			return nil, err
+		}
 	}
 	r.Voided = true
-	return r, records.Results.MarkVoided(ctx, r.ID)
+	return r, a.Store.Records.Results.MarkVoided(ctx, r.ID)
 }

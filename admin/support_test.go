@@ -27,7 +27,7 @@ func TestVoidingTakesBackOneMatchOnce(t *testing.T) {
 	for range 2 {
 		d.ctl("matches", "void", first.ID)
 	}
-	d.check(d.Store.Records.Ratings.Void(t.Context(), "duel", first)) // as after a crash half way
+	d.check(d.Store.Records.Ratings.Void(t.Context(), first)) // as after a crash half way
 	d.ctl("import", before)
 	expect.Equal(t, "the board", d.board("duel"), "1 Ada Lovelace 27; 2 <b>Bo</b> 23; ")
 	expectText(t, d.ctl("matches", "show", first.ID), "VOID")
@@ -60,4 +60,23 @@ func TestPastSeasonsAreReadBackedUpAndErased(t *testing.T) {
 	}
 	d.ctl("players", "erase", ada.ID, "--yes")
 	expectAdaErased(t, url)
+}
+
+func TestAResultCountsOnceInTheSeasonInWhichItEnded(t *testing.T) {
+	d := newDesk(t, testenv.RedisCluster(t, nil))
+	halfRecorded := d.end(d.start(ada, bo))
+	d.rate(halfRecorded) // Its matchmaker then dies.
+	waiting := d.end(d.start(ada, bo))
+	testenv.Await(t, "the next millisecond", func() bool { return now().After(waiting.EndedAt) })
+	d.ctl("seasons", "end", "duel", "spring", "--yes")
+	for _, r := range []control.Result{halfRecorded, waiting, waiting} {
+		d.record(r)
+	}
+	expect.Equal(t, "the last season", d.board("duel@spring"), "1 Ada Lovelace 29; 2 <b>Bo</b> 21; ")
+	expect.Equal(t, "this season", d.board("duel"), "")
+
+	d.ctl("matches", "void", waiting.ID)
+	d.record(waiting) // A matchmaker that was frozen stores it again, without the mark.
+	d.ctl("matches", "void", waiting.ID)
+	expect.Equal(t, "the last season after a void", d.board("duel@spring"), "1 Ada Lovelace 27; 2 <b>Bo</b> 23; ")
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tickyard/tickyard/internal/cluster/store/ratings"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/testenv"
@@ -36,6 +37,9 @@ func TestOperatorsModerateNamesAndChatAndReadReports(t *testing.T) {
 	signIn := operator{t, gateway.address, http.Header{}}.open("POST", "/v1/guests", `{"name": "DÁRN"}`)
 	defer signIn.Body.Close()
 	expect.Equal(t, "the status of a sign-in with a blocked name", signIn.StatusCode, http.StatusBadRequest)
+	rude := ratings.Contender{Name: "Darn Cy", Matches: 1}
+	must(c.store.Records.Ratings.Import(c.ctx(), "rated", "cy", rude))
+	expect.Equal(t, "an older name on the leaderboard", must(ada.Leaderboard(c.ctx(), "rated", 0, 1)).Players[0].Name, "**** Cy")
 	setPolicy(o, gateway, "maintenance", `{"message": ""}`, func(l control.QueueList) bool { return l.Maintenance == "" })
 
 	matches := c.play("pair", ada, bo)
@@ -102,4 +106,20 @@ func TestAResultKeepsThePodAndEachPlayersLink(t *testing.T) {
 	expect.Equal(t, "the pod", result.Pod, room.Pod)
 	expect.Equal(t, "the link", result.Standings[0].Connection.Link, "websocket")
 	expect.Above(t, "the seconds measured", result.Standings[0].Connection.Seconds, 0)
+}
+
+func TestAGivenNameReachesAPartyAndAnArrangedMatch(t *testing.T) {
+	s := startStudio(t, studio.Spec[profile]{}, nil)
+	o := s.admin()
+	o.expect(200, "POST", "/v1/players/cy/rename", `{"name": "Cyrus"}`)
+	room := decoded[adminapi.Room](o.expect(201, "POST", "/v1/matches", `{"queue": "solo", "players": [{"id": "cy", "name": "Rude"}]}`))
+	expect.Equal(t, "the name in an arranged match", must(s.store.Rooms.Get(s.ctx(), room.ID)).Seats[0].Name, "Cyrus")
+
+	ada, bo := s.player("ada"), s.player("bo")
+	party := must(ada.CreatePrivateRoom(s.ctx(), "pair", client.PartyOptions{}))
+	must(bo.JoinParty(s.ctx(), party.Code, client.PartyOptions{}))
+	o.expect(200, "POST", "/v1/players/bo/rename", `{"name": "Robert"}`)
+	testenv.Await(t, "Ada to see Bo in her room", func() bool { return len(ada.Party().Members) == 2 })
+	seats := must(s.store.Rooms.Get(s.ctx(), s.play("pair", ada)[0].Room())).Seats
+	expect.Equal(t, "the name of one who was renamed in a party", seats[1].Name, "Robert")
 }

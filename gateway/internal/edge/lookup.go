@@ -2,6 +2,7 @@ package edge
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/http"
 	"slices"
@@ -57,7 +58,7 @@ func (h lookupHandler) serveLeaderboard(w http.ResponseWriter, r *http.Request) 
 		reply(w, http.StatusBadRequest, control.Problemf(control.BadRequest, "offset must be from 0 to %d, and limit from 1 to %d", maxOffset, maxLimit))
 		return
 	}
-	_, q, problem := h.catalog.Queue(r.Context(), r.PathValue("queue"))
+	view, q, problem := h.catalog.Queue(r.Context(), r.PathValue("queue"))
 	if problem == nil && !q.Rated {
 		problem = control.Problemf(control.NotFound, "the queue %s is not rated, so it has no leaderboard", q.Name)
 	}
@@ -65,27 +66,37 @@ func (h lookupHandler) serveLeaderboard(w http.ResponseWriter, r *http.Request) 
 		refuse(w, problem)
 		return
 	}
-	all, err := h.store.Records.Ratings.Seasons(r.Context())
-	if err != nil {
-		refuse(w, h.report.Unavailable("read the leaderboard", err))
-		return
-	}
-	var past []string
-	for _, s := range all.Of(q.Name) {
-		past = append(past, s.Name)
-	}
 	season := ratings.Season{Queue: q.Name, Name: query.Get("season")}
-	if season.Name != "" && !slices.Contains(past, season.Name) {
-		refuse(w, control.Problemf(control.NotFound, "the queue %s has no season %.40q", q.Name, season.Name))
+	page, problem := h.readLeaderboard(r.Context(), season, offset, limit, query.Get("player"))
+	if problem != nil {
+		refuse(w, problem)
 		return
 	}
-	page, err := h.store.Records.Ratings.Leaderboard(r.Context(), season.Ladder(), offset, limit, query.Get("player"))
-	page.Seasons = past
-	if err != nil {
-		refuse(w, h.report.Unavailable("read the leaderboard", err))
-		return
+	// A name can be older than the word list.
+	for i := range page.Items {
+		page.Items[i].Name = view.Words.Mask(page.Items[i].Name)
+	}
+	if page.Player != nil {
+		page.Player.Name = view.Words.Mask(page.Player.Name)
 	}
 	reply(w, http.StatusOK, page)
+}
+
+func (h lookupHandler) readLeaderboard(ctx context.Context, season ratings.Season, offset, limit int, player string) (page control.Leaderboard, _ *control.Problem) {
+	past, err := h.store.Records.Ratings.PastSeasons(ctx)
+	if err != nil {
+		return page, h.report.Unavailable("read the leaderboard", err)
+	}
+	names := past.Of(season.Queue).Names()
+	if season.Name != "" && !slices.Contains(names, season.Name) {
+		return page, control.Problemf(control.NotFound, "the queue %s has no season %.40q", season.Queue, season.Name)
+	}
+	page, err = h.store.Records.Ratings.Leaderboard(ctx, season.Ladder(), offset, limit, player)
+	if err != nil {
+		return page, h.report.Unavailable("read the leaderboard", err)
+	}
+	page.Seasons = names
+	return page, nil
 }
 
 func parseInRange(text string, least, most int) (n int, ok bool) {

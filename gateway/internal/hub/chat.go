@@ -1,23 +1,20 @@
 package hub
 
 import (
+	"context"
+	"errors"
 	"strings"
 	"sync"
-	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/tickyard/tickyard/gateway/internal/session"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
-const (
-	// A connection may make playerReportBurst reports at once, and then one each playerReportEvery.
-	playerReportBurst = 5
-	playerReportEvery = time.Minute
-	// maxWaitingChat bounds the messages of one player that wait to be moderated.
-	maxWaitingChat = 5
-)
+// maxWaitingChat bounds the messages of one player that wait to be moderated.
+const maxWaitingChat = 5
+
+var errNoSeat = control.Problemf(control.BadRequest, "join a seat first")
 
 // A chatQueue keeps a player's messages in order while they are moderated. The first is being worked on.
 type chatQueue struct {
@@ -69,11 +66,33 @@ func (s *Session) checkChat(m control.Message) {
 	ctx, cancel := s.hub.tasks.WithTimeout(s.life, lobbyTimeout)
 	defer cancel()
 	room := s.transcript.latestRoom()
-	text, problem := s.hub.lobby.Moderator.Chat(ctx, s.visitor.Member.Player, room, m.Text)
-	if room == "" || room != s.transcript.latestRoom() {
-		problem = control.Problemf(control.BadRequest, "join a seat first")
+	if room == "" {
+		s.passChat(m, "", errNoSeat)
+		return
+	}
+	findQueue := func() (string, error) { return s.queueOf(ctx, room) }
+	text, problem := s.hub.lobby.Moderator.Chat(ctx, s.visitor.Member.Player, m.Text, findQueue)
+	if room != s.transcript.latestRoom() { // The message was not meant for the player's new room.
+		problem = errNoSeat
 	}
 	s.passChat(m, text, problem)
+}
+
+// queueOf returns a room's queue. It asks Redis only once, and only about a seat that was assigned
+// over another connection, so that chat goes on while Redis is down.
+func (s *Session) queueOf(ctx context.Context, room string) (string, error) {
+	if queue := s.transcript.queueOf(room); queue != "" {
+		return queue, nil
+	}
+	listings, err := s.hub.config.Store.Rooms.Listings(ctx, room)
+	if err != nil {
+		return "", err
+	}
+	if listings[0].Queue == "" {
+		return "", errors.New("its room is not in the directory")
+	}
+	s.transcript.noteQueue(room, listings[0].Queue)
+	return listings[0].Queue, nil
 }
 
 func (s *Session) passChat(m control.Message, text string, problem *control.Problem) {
@@ -83,34 +102,4 @@ func (s *Session) passChat(m control.Message, text string, problem *control.Prob
 	}
 	m.Text = text
 	s.driver.Post(session.Request{Message: m})
-}
-
-// report stores a player's report about another, with the chat that they heard.
-func (s *Session) report(m control.Message, now time.Time) {
-	r, met := s.transcript.reportOn(m.Reported)
-	r.Reporter, r.Reason = s.visitor.Member.Player, strings.TrimSpace(m.Text)
-	isControl := func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) }
-	var problem *control.Problem
-	switch {
-	case !met || r.Reported.ID == r.Reporter.ID:
-		problem = control.Problemf(control.NotFound, "you can report only another player of your latest match")
-	case utf8.RuneCountInString(r.Reason) > control.MaxSaid || strings.ContainsFunc(r.Reason, isControl):
-		problem = control.Problemf(control.BadRequest, "the reason must be one line of at most %d characters", control.MaxSaid)
-	case !s.limits.reports.AllowN(now, 1):
-		problem = control.Problemf(control.TooFast, "you are making reports too fast")
-	}
-	if problem != nil {
-		s.client.SendMessage(session.Refusal(m, problem))
-		return
-	}
-	s.hub.tasks.Go(func() {
-		// The report is kept even if the player leaves at once.
-		ctx, cancel := s.hub.tasks.WithTimeout(s.hub.life, lobbyTimeout)
-		defer cancel()
-		answer := control.Message{Type: control.Reported, ID: m.ID}
-		if err := s.hub.config.Store.Records.Reports.Add(ctx, r); err != nil {
-			answer = session.Refusal(m, s.hub.Report.Unavailable("store your report", err))
-		}
-		s.client.SendMessage(answer)
-	})
 }

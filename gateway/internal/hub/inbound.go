@@ -78,7 +78,7 @@ func (s *Session) ReceiveMessage(frame []byte) error {
 	case m.Type.IsChat():
 		s.moderateChat(m)
 	case m.Type == control.Report:
-		s.report(m, now)
+		s.reportPlayer(m, now)
 	case m.Type == control.Join:
 		claim, problem := s.checkJoin(m)
 		s.driver.Post(session.Join{Message: m, Claim: claim, Invalid: problem})

@@ -22,15 +22,43 @@ type transcript struct {
 
 	mu   sync.Mutex
 	room string
-	met  []control.Player
+	met  []meeting
 	chat []control.ChatLine
+	// assigned is the latest room whose queue is known.
+	assigned struct{ room, queue string }
+}
+
+// A meeting is another player, and when they first appeared in the roster.
+type meeting struct {
+	control.Player
+	at time.Time
 }
 
 func (t *transcript) SendMessage(m control.Message) {
-	if m.Type == control.Joined || m.Type == control.Roster || m.Type == control.Said {
+	switch {
+	case m.Type == control.Joined, m.Type == control.Roster, m.Type == control.Said:
 		t.note(m)
+	case m.Assignment != nil:
+		t.noteQueue(m.Assignment.Room, m.Assignment.Queue)
 	}
 	t.Client.SendMessage(m)
+}
+
+func (t *transcript) noteQueue(room, queue string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.assigned.room = room
+	t.assigned.queue = queue
+}
+
+// queueOf returns a room's queue, or "" if that is not known.
+func (t *transcript) queueOf(room string) string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.assigned.room != room {
+		return ""
+	}
+	return t.assigned.queue
 }
 
 func (t *transcript) note(m control.Message) {
@@ -41,7 +69,7 @@ func (t *transcript) note(m control.Message) {
 	}
 	for _, o := range m.Roster {
 		if o.Player != "" && t.indexOf(o.Player) < 0 {
-			t.met = append(t.met, control.Player{ID: o.Player, Name: o.Name})
+			t.met = append(t.met, meeting{control.Player{ID: o.Player, Name: o.Name}, t.now()})
 		}
 	}
 	if m.From != nil {
@@ -52,7 +80,7 @@ func (t *transcript) note(m control.Message) {
 }
 
 func (t *transcript) indexOf(player string) int {
-	return slices.IndexFunc(t.met, func(p control.Player) bool { return p.ID == player })
+	return slices.IndexFunc(t.met, func(m meeting) bool { return m.ID == player })
 }
 
 func (t *transcript) latestRoom() string {
@@ -61,13 +89,13 @@ func (t *transcript) latestRoom() string {
 	return t.room
 }
 
-// reportOn starts a report about a player, and says whether they were in the room.
-func (t *transcript) reportOn(player string) (_ control.PlayerReport, met bool) {
+// reportOn starts a report about a player. The report is zero if they were not in the room.
+func (t *transcript) reportOn(player string) (_ control.PlayerReport, metAt time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	i := t.indexOf(player)
 	if i < 0 {
-		return control.PlayerReport{}, false
+		return control.PlayerReport{}, time.Time{}
 	}
-	return control.PlayerReport{At: t.now().UTC(), Room: t.room, Reported: t.met[i], Chat: slices.Clone(t.chat)}, true
+	return control.PlayerReport{At: t.now().UTC(), Room: t.room, Reported: t.met[i].Player, Chat: slices.Clone(t.chat)}, t.met[i].at
 }

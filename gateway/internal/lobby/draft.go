@@ -33,8 +33,8 @@ func (d drafter) draft(ctx context.Context, request control.Message, lastRoom st
 	if problem != nil {
 		return cluster.Ticket{}, problem
 	}
-	members[0].Name, problem = d.Moderator.name(ctx, d.member.Player) // The others' were checked when they joined.
-	if problem != nil {
+	members[0].Name = d.member.Name // The party has the name that moderation gave when they joined.
+	if problem := d.Moderator.checkNames(ctx, members); problem != nil {
 		return cluster.Ticket{}, problem
 	}
 	if request.Data != nil {

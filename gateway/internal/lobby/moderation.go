@@ -1,11 +1,13 @@
 package lobby
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
 	"github.com/tickyard/tickyard/gateway/internal/session"
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/accounts"
 	"github.com/tickyard/tickyard/internal/cluster/hooks"
 	"github.com/tickyard/tickyard/internal/protocol/control"
@@ -28,25 +30,30 @@ func NewModerator(s *Services, runner *hooks.Runner) *Moderator {
 	return &Moderator{services: s, hook: runner.Studio.Moderate, guard: runner.RequestGuard("moderate", moderateHookTimeout)}
 }
 
-// name returns the name that other players are to see, or why the player cannot play under theirs.
-func (m *Moderator) name(ctx context.Context, p control.Player) (string, *control.Problem) {
-	given, err := m.services.Store.Records.Renames.Get(ctx, p.ID)
+// checkNames gives some members the names that other players are to see, or says why the first
+// cannot play under theirs. The hook sees only the first, since it saw the others when they joined.
+func (m *Moderator) checkNames(ctx context.Context, members []cluster.Member) *control.Problem {
+	given, err := m.services.Store.Records.Renames.Get(ctx, cluster.Ticket{Members: members}.Players()...)
 	if err != nil {
-		return "", m.services.Report.Unavailable("check your name", err)
+		return m.services.Report.Unavailable("check your name", err)
 	}
-	if given != "" {
-		return given, nil
+	asker := members[0].Player
+	words := m.services.Catalog.Latest().Words
+	for i, member := range members {
+		members[i].Name = cmp.Or(given[member.ID], words.Mask(member.Name))
 	}
-	masked := m.services.Catalog.Latest().Words.Mask(p.Name)
-	name, problem := m.ask(ctx, hooks.Text{Player: p, Text: masked, IsName: true})
-	if problem != nil || name == masked {
-		return name, problem
+	if given[asker.ID] != "" {
+		return nil
 	}
-	name, err = accounts.CleanName(name)
+	name, problem := m.ask(ctx, hooks.Text{Player: asker, Text: members[0].Name, IsName: true})
+	if problem != nil || name == members[0].Name {
+		return problem
+	}
+	members[0].Name, err = accounts.CleanName(name)
 	if err != nil {
-		return "", m.services.Report.Unavailable("check the name that the Moderate hook returned", err)
+		return m.services.Report.Unavailable("check the name that the Moderate hook returned", err)
 	}
-	return name, nil
+	return nil
 }
 
 // ChatMayWait reports whether [Moderator.Chat] may have to wait for Redis or the hook.
@@ -64,18 +71,19 @@ func (m *Moderator) Mask(text string) (string, *control.Problem) {
 	return view.Words.Mask(text), nil
 }
 
-// Chat returns what a room is to hear of a player's message, or why it hears nothing.
-func (m *Moderator) Chat(ctx context.Context, p control.Player, room, text string) (string, *control.Problem) {
+// Chat returns what a room is to hear of a player's message, or why it hears nothing. It calls
+// findQueue for the room's queue only if that matters.
+func (m *Moderator) Chat(ctx context.Context, p control.Player, text string, findQueue func() (string, error)) (string, *control.Problem) {
 	text, problem := m.Mask(text)
 	if problem != nil {
 		return "", problem
 	}
 	if policy := m.services.Catalog.Latest().Policy; len(policy.ChatOffQueues) > 0 {
-		listings, err := m.services.Store.Rooms.Listings(ctx, room)
+		queue, err := findQueue()
 		if err != nil {
 			return "", m.services.Report.Unavailable("send your message", err)
 		}
-		if queue := listings[0].Queue; queue == "" || !policy.AllowsChat(queue) {
+		if !policy.AllowsChat(queue) {
 			return "", errChatOff
 		}
 	}

@@ -38,10 +38,11 @@ func (v *Visitor) changeParty(ctx context.Context, e session.ChangeParty) sessio
 
 	var changed session.PartyChanged
 	if e.Request.Type == control.PartyCreate || e.Request.Type == control.PartyJoin {
-		me.Name, changed.Problem = v.Moderator.name(ctx, me.Player)
-		if changed.Problem != nil {
-			return changed
+		joining := []cluster.Member{me}
+		if problem := v.Moderator.checkNames(ctx, joining); problem != nil {
+			return session.PartyChanged{Problem: problem}
 		}
+		me = joining[0]
 	}
 	switch e.Request.Type {
 	case control.PartyCreate:

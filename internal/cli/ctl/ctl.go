@@ -77,7 +77,7 @@ type Command struct {
 	Announce announce      `cmd:"" help:"Show a text to the players who are connected."`
 	Events   events        `cmd:"" help:"Follow the cluster's events. With --json, each is a line."`
 	Audit    audit         `cmd:"" help:"List the changes that operators asked for, newest first."`
-	Export   exportRecords `cmd:"" help:"Write the ratings, bans and results to a file."`
+	Export   exportRecords `cmd:"" help:"Write a backup: the ratings, bans, results, profiles, reports and policy."`
 	Import   importRecords `cmd:"" help:"Take in the records of an export. The cluster's own stand if they are as new."`
 }
 

@@ -20,7 +20,7 @@ var matchColumns = columns[control.Result]{"MATCH ENDED QUEUE RATED TICKS PEOPLE
 			first = append(first, s.Name)
 		}
 	}
-	return row{r.ID, localTime(r.EndedAt), r.Queue, r.Rated, r.Ticks, people, strings.Join(first, ", ")}
+	return row{r.ID, localTime(r.EndedAt), r.Queue, choose(r.Voided, "void", fmt.Sprint(r.Rated)), r.Ticks, people, strings.Join(first, ", ")}
 }}
 
 var standingColumns = columns[control.Standing]{"RANK POINTS TEAM PLAYER RATING LINK NAME", func(s control.Standing) row {

@@ -1,9 +1,13 @@
 package ctl
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tickyard/tickyard/internal/cluster/wordlist"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
@@ -34,27 +38,45 @@ func (*wordsList) Run(s *session) error {
 }
 
 type wordsSet struct {
-	File string `arg:"" help:"A file in UTF-8 with a word on each line. A # starts a comment."`
+	File string `arg:"" help:"A file in UTF-8 with a word or a phrase on each line. A # starts a comment."`
 }
 
 func (c *wordsSet) Run(s *session) error {
-	text, err := os.ReadFile(c.File)
+	file, err := os.Open(c.File)
 	if err != nil {
 		return usagef("%w", err)
 	}
-	list := adminapi.Words{Words: []string{}}
-	for i, line := range strings.Split(strings.TrimPrefix(string(text), "\ufeff"), "\n") {
-		word, _, _ := strings.Cut(line, "#")
-		word = strings.TrimSpace(word)
-		if word == "" {
+	defer file.Close()
+	words, err := readWords(file)
+	if err != nil {
+		return usagef("%s: %w; the list was not changed", c.File, err)
+	}
+	return s.showPolicy(post[adminapi.Policy](s.client, "/v1/policy/words", adminapi.Words{Words: words}))
+}
+
+func readWords(file io.Reader) ([]string, error) {
+	const maxFile = 1 << 20
+	text, err := io.ReadAll(io.LimitReader(asUTF8(file), maxFile+1))
+	if err != nil || len(text) > maxFile {
+		return nil, cmp.Or(err, errors.New("it has more than 1 MiB"))
+	}
+	words := []string{}
+	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
+	for i, line := range strings.Split(lines, "\n") {
+		entry, _, _ := strings.Cut(line, "#")
+		entry = strings.TrimSpace(entry)
+		if entry == "" {
 			continue
 		}
-		if err := wordlist.Check(word); err != nil {
-			return usagef("%s: line %d: %w; the list was not changed", c.File, i+1, err)
+		if !utf8.ValidString(entry) {
+			return nil, fmt.Errorf("line %d: %w", i+1, errNotUTF8)
 		}
-		list.Words = append(list.Words, word)
+		if err := wordlist.Check(entry); err != nil {
+			return nil, fmt.Errorf("line %d: %w", i+1, err)
+		}
+		words = append(words, entry)
 	}
-	return s.showPolicy(post[adminapi.Policy](s.client, "/v1/policy/words", list))
+	return words, nil
 }
 
 type chatSwitch struct {
@@ -122,7 +144,7 @@ type reportsShow struct{ reportArg }
 func (c *reportsShow) Run(s *session) error {
 	r, err := get[adminapi.Report](s.client, itemPath("reports", c.Report))
 	return s.show(r, err, func() {
-		reportColumns.printVertically(s, r, row{"NAME", r.Reported.Name})
+		reportColumns.printVertically(s, r, row{"BY NAME", r.Reporter.Name}, row{"ABOUT NAME", r.Reported.Name})
 		fmt.Fprintln(s.Stdout)
 		rows := []row{{"SAID", "PLAYER", "TEXT"}}
 		for _, line := range r.Chat {

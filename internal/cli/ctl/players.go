@@ -44,6 +44,9 @@ func (c *playersShow) Run(s *session) error {
 		for _, r := range p.Ratings {
 			rows = append(rows, row{"RATING", fmt.Sprintf("%.1f ± %.1f in %s, matches %d", r.Mu, r.Sigma, r.Queue, r.Matches)})
 		}
+		for _, r := range p.PastRatings {
+			rows = append(rows, row{"PAST RATING", fmt.Sprintf("%.1f ± %.1f in %s, season %s, matches %d", r.Mu, r.Sigma, r.Queue, r.Season, r.Matches)})
+		}
 		if p.GivenName != "" {
 			rows = append(rows, row{"RENAMED", p.GivenName})
 		}
@@ -86,8 +89,8 @@ func (c *playersBan) Run(s *session) error {
 // warnIfUnknown points out an id that may be a mistake. It may also be right, since nothing is
 // stored about a player between unrated matches.
 func (s *session) warnIfUnknown(player string) {
-	if p, err := get[adminapi.PlayerDetail](s.client, itemPath("players", player)); err == nil && p.State == "idle" && len(p.Ratings) == 0 && p.Ban == nil {
-		fmt.Fprintf(s.Stderr, "Nobody with the id %q is playing, queued or rated. If that is a name, players list --name finds its id.\n", player)
+	if p, err := get[adminapi.PlayerDetail](s.client, itemPath("players", player)); err == nil && p.State == "idle" && len(p.Ratings)+len(p.PastRatings) == 0 && p.Ban == nil {
+		fmt.Fprintf(s.Stderr, "Nobody with the id %q is playing, queued or rated. If that is a name, players find gives its id.\n", player)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 type playersExport struct{ playerArg }
 
 func (c *playersExport) Run(s *session) error {
+	s.warnIfUnknown(c.Player)
 	path := itemPath("players", c.Player) + "/export?limit=1000&cursor="
 	export, err := post[adminapi.PlayerExport](s.client, path, nil)
 	for err == nil && export.Next != "" {
@@ -34,6 +35,7 @@ func (c *playersErase) Run(s *session) error {
 	if !c.Yes {
 		return usagef("erasing %q cannot be undone, even from a backup; add --yes to go ahead", c.Player)
 	}
+	s.warnIfUnknown(c.Player)
 	e, err := post[adminapi.Erasure](s.client, itemPath("players", c.Player)+"/erase", nil)
 	return s.show(e, err, func() {
 		if e.FinishedAt.IsZero() {

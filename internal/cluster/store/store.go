@@ -92,7 +92,7 @@ func New(client redis.UniversalClient) *Store {
 			Bans:     bans.New(client, skipped),
 			Audit:    audit.New(client, skipped),
 			Profiles: profiles.New(client, skipped),
-			Erasures: erasures.New(client),
+			Erasures: erasures.New(client, skipped),
 			Renames:  renames.New(client),
 			Reports:  reports.New(client, skipped),
 			Events:   events.New(client, skipped),

@@ -4,15 +4,15 @@ import "github.com/tickyard/tickyard/internal/protocol/control"
 
 // Policy is the rules that operators have set for the gateways.
 type Policy struct {
-	Words         []string `json:"words,omitzero"`
+	Words         []string `json:"words,omitzero" maxItems:"5000"`
 	ChatOff       bool     `json:"chat_off" doc:"In every queue."`
 	ChatOffQueues []string `json:"chat_off_queues,omitzero"`
-	Maintenance   string   `json:"maintenance,omitzero" doc:"What players are told while they cannot queue."`
+	Maintenance   string   `json:"maintenance,omitzero" maxLength:"500" doc:"What players are told while they cannot queue."`
 }
 
 // Words is a word list.
 type Words struct {
-	Words []string `json:"words" maxItems:"5000" nullable:"false" doc:"Each matches a whole word. A * at either end stands for any letters."`
+	Words []string `json:"words" maxItems:"5000" nullable:"false" doc:"Each is a word or a phrase, and matches whole words. A * at either end stands for any letters."`
 }
 
 // A ChatSwitch turns chat on or off.

@@ -1,13 +1,5 @@
 package adminapi
 
-import (
-	"encoding/json"
-	"errors"
-	"time"
-
-	"github.com/tickyard/tickyard/internal/protocol/control"
-)
-
 // Why says why something is done. The players concerned are told.
 type Why struct {
 	Reason string `json:"reason,omitzero" maxLength:"200"`
@@ -49,50 +41,6 @@ type Entrant struct {
 
 // MaxRecords is how many records one request can import.
 const MaxRecords = 500
-
-// A Record is one of the things that outlast matches. It has one of its fields.
-type Record struct {
-	Rating  *Ranking        `json:"rating,omitzero"`
-	Ban     *Ban            `json:"ban,omitzero"`
-	Result  *control.Result `json:"result,omitzero"`
-	Profile *Profile        `json:"profile,omitzero"`
-	Erasure *Erasure        `json:"erasure,omitzero"`
-	Rename  *Rename         `json:"rename,omitzero"`
-
-	Season       *Season   `json:"season,omitzero" doc:"For a rating of a season that has ended."`
-	SeasonBegan  time.Time `json:"season_began,omitzero" doc:"For any other rating, when its queue's last season ended."`
-	AfterErasure time.Time `json:"after_erasure,omitzero" doc:"For a player who has come back, when their erasure finished."`
-}
-
-// A Profile is what a studio's code keeps for one player.
-type Profile struct {
-	Player   string          `json:"player" minLength:"1" maxLength:"256"`
-	Revision int             `json:"revision" minimum:"1" doc:"How often it has changed. An import replaces only a lower one."`
-	Data     json.RawMessage `json:"data" doc:"A JSON object of at most 16 KiB."`
-}
-
-// Check reports what is wrong with a record, beyond what its tags say.
-func (r Record) Check() error {
-	kinds := 0
-	for _, has := range []bool{r.Rating != nil, r.Ban != nil, r.Result != nil, r.Profile != nil, r.Erasure != nil, r.Rename != nil} {
-		if has {
-			kinds++
-		}
-	}
-	if kinds != 1 {
-		return errors.New(`a record must have exactly one of "rating", "ban", "result", "profile", "erasure" and "rename"`)
-	}
-	if r.Result != nil && (r.Result.ID == "" || len(r.Result.ID) > 64 || len(r.Result.Everyone()) == 0) {
-		return errors.New("a result needs an id of up to 64 bytes, and standings")
-	}
-	if r.Season != nil && (r.Rating == nil || r.Rating.Queue != r.Season.Queue) {
-		return errors.New("a season must come with a rating of the same queue")
-	}
-	if r.Profile != nil {
-		return control.CheckProfile(r.Profile.Data)
-	}
-	return r.checkNames()
-}
 
 // An Import is records to take in.
 type Import struct {

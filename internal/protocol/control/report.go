@@ -21,3 +21,12 @@ type ChatLine struct {
 	Name   string    `json:"name"`
 	Text   string    `json:"text,omitzero"`
 }
+
+// Players returns the ids in a report, some of them more than once.
+func (r PlayerReport) Players() []string {
+	players := []string{r.Reporter.ID, r.Reported.ID}
+	for _, line := range r.Chat {
+		players = append(players, line.Player)
+	}
+	return players
+}

@@ -81,6 +81,16 @@ type Result struct {
 	Voided bool `json:"voided,omitzero"`
 }
 
+// Players returns the ids of the people among the Standings and the Finishers.
+func (r Result) Players() (players []string) {
+	for _, s := range r.Everyone() {
+		if s.Player != "" {
+			players = append(players, s.Player)
+		}
+	}
+	return players
+}
+
 // Everyone returns a new list of the Standings and then the Finishers.
 func (r *Result) Everyone() []Standing { return slices.Concat(r.Standings, r.Finishers) }
 
@@ -96,7 +106,7 @@ type Standing struct {
 	Connection Connection `json:"connection,omitzero"` // zero unless the pod measured a whole second of it
 }
 
-// A Connection is how a player's link did, over the time that they were connected to the result's pod.
+// A Connection is how a player's link did, over the time that they were connected.
 type Connection struct {
 	Link       string  `json:"link"` // "webrtc" or "websocket", whichever carried more of it
 	Seconds    int     `json:"seconds"`

@@ -154,13 +154,19 @@ func (d *dispatcher) call(ctx context.Context, try *dispatch, call hookCall) boo
 		}
 		run := func(ctx context.Context) (json.RawMessage, error) { return call.run(ctx, profile) }
 		changed, hookErr = hooks.Call(ctx, d.guard, try.event.ID+" "+call.player, run, "event", try.event.ID, "player", call.player)
-		return changed, hookErr
+		if hookErr != nil {
+			return nil, hookErr
+		}
+		return changed, d.checkNotErased(ctx, call.player, try.event)
 	}
 	if call.player == "" {
 		_, err := change(nil)
 		return err == nil
 	}
 	err := d.Store.Records.Profiles.Apply(ctx, call.player, d.kind, try.event.ID, try.takenAt, change)
+	if errors.Is(err, errErased) {
+		return true
+	}
 	// The guard has logged a hook's failure, and the store has counted a record that it cannot read.
 	if hookErr == nil && !errors.Is(err, errAbandoned) && !errors.Is(err, store.ErrUnreadable) {
 		d.noteWrite(ctx, err)
@@ -168,7 +174,22 @@ func (d *dispatcher) call(ctx context.Context, try *dispatch, call hookCall) boo
 	return err == nil
 }
 
-var errAbandoned = errors.New("the event is too old")
+var (
+	errAbandoned = errors.New("the event is too old")
+	errErased    = errors.New("the player has been erased")
+)
+
+// checkNotErased keeps a call from writing the profile of a player who was erased while it waited or ran.
+func (d *dispatcher) checkNotErased(ctx context.Context, player string, event cluster.Event) error {
+	if player == "" {
+		return nil
+	}
+	erased, err := d.Store.Records.Erasures.Get(ctx, player)
+	if erased.Covers(player, event.At) {
+		return errErased
+	}
+	return err
+}
 
 // tooOld reports whether an event is past its life, after which its receipts may have expired.
 func (d *dispatcher) tooOld(try *dispatch) bool {

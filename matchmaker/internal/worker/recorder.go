@@ -93,6 +93,9 @@ func (r *recorder) recordAll(ctx context.Context, due []control.Result, takenAt 
 		return err
 	}
 	for _, batch := range independentBatches(due) {
+		if err := r.anonymize(ctx, batch); err != nil {
+			return err
+		}
 		err := forEach(r.Scheduler, resultsAtOnce, batch, func(result control.Result) error {
 			return r.record(ctx, config, result, takenAt)
 		})
@@ -101,6 +104,20 @@ func (r *recorder) recordAll(ctx context.Context, due []control.Result, takenAt 
 		}
 	}
 	return nil
+}
+
+// anonymize takes the erased players out of some results, which a pod or this matchmaker may have
+// held while they were being erased.
+func (r *recorder) anonymize(ctx context.Context, batch []control.Result) error {
+	var players []string
+	for _, result := range batch {
+		players = append(players, result.Players()...)
+	}
+	erased, err := r.Store.Records.Erasures.Get(ctx, players...)
+	for i := range batch {
+		erased.AnonymizeResult(&batch[i])
+	}
+	return err
 }
 
 // independentBatches splits results into batches that are to be recorded one after another.

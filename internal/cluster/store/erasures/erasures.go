@@ -1,4 +1,4 @@
-// Package erasures remembers which players have been erased, so that an import cannot bring them back.
+// Package erasures remembers which players have been erased, so that nothing older brings them back.
 package erasures
 
 import (
@@ -13,10 +13,15 @@ import (
 )
 
 // A Store keeps the erasures. It is safe for concurrent use.
-type Store struct{ redis redis.UniversalClient }
+type Store struct {
+	redis   redis.UniversalClient
+	skipped *record.Skipped
+}
 
 // New returns the store on a connection.
-func New(client redis.UniversalClient) *Store { return &Store{redis: client} }
+func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
+	return &Store{redis: client, skipped: skipped}
+}
 
 // An Erasure records that a player's data was deleted.
 type Erasure struct {
@@ -54,27 +59,26 @@ func (s *Store) Finish(ctx context.Context, e Erasure, now time.Time) error {
 	return finishScript.Run(ctx, s.redis, keys.Erasures(), e.Player, record.Encode(e), record.Encode(finished)).Err()
 }
 
-// Get returns the erasures of those of some players who have one. A record that cannot be read is
-// an error, since leaving it out would let its player be imported.
-func (s *Store) Get(ctx context.Context, players ...string) (map[string]Erasure, error) {
-	found := map[string]Erasure{}
+// Get returns the erasures of those of some players who have one. One that cannot be read counts
+// as unfinished, since leaving it out would let its player be written back.
+func (s *Store) Get(ctx context.Context, players ...string) (ByPlayer, error) {
 	if len(players) == 0 {
-		return found, nil
+		return nil, nil
 	}
 	values, err := s.redis.HMGet(ctx, keys.Erasures()[0], players...).Result()
+	found := ByPlayer{}
 	for i, value := range values {
 		if text, stored := value.(string); stored {
-			found[players[i]], err = record.Decode[Erasure](text)
-		}
-		if err != nil {
-			return nil, err
+			e, _ := record.DecodeOrSkip[Erasure](s.skipped, text)
+			e.Player = players[i]
+			found[e.Player] = e
 		}
 	}
 	return found, err
 }
 
 // Pending returns up to 4,096 of the erasures that have yet to finish.
-func (s *Store) Pending(ctx context.Context) (map[string]Erasure, error) {
+func (s *Store) Pending(ctx context.Context) (ByPlayer, error) {
 	players, err := s.redis.SRandMemberN(ctx, keys.Erasures()[2], lua.Page).Result()
 	if err != nil {
 		return nil, err

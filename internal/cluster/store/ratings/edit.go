@@ -18,7 +18,7 @@ import (
 // record, and lists them on the leaderboard unless they are hidden.
 func script(body string) *redis.Script {
 	return lua.Script(`
-		local players, board, receipt, hidden = unpack(KEYS)
+		local players, board, receipt, hidden, began = unpack(KEYS)
 		local function put(player, contender, score)
 			redis.call('HSET', players, player, contender)
 			if not redis.call('ZSCORE', hidden, player) then redis.call('ZADD', board, score, player) end

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster/rating"
@@ -25,17 +26,18 @@ const (
 	maxTries = 8
 )
 
-// The arguments after the third are four for each player: their id, their record as it was
+// The arguments after the fourth are four for each player: their id, their record as it was
 // read, their new record, and their score.
 var rateScript = script(`
-	local result, life, deadline = ARGV[1], ARGV[2], tonumber(ARGV[3])
+	local result, life, deadline, endedAt = ARGV[1], ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4])
 	local counted = redis.call('GET', receipt)
 	if counted then return counted end
 	if now() > deadline then return 'late' end
-	for i = 4, #ARGV, 4 do
+	if endedAt < tonumber(redis.call('GET', began) or endedAt) then return 'earlier' end
+	for i = 5, #ARGV, 4 do
 		if (redis.call('HGET', players, ARGV[i]) or '') ~= ARGV[i + 1] then return 'changed' end
 	end
-	for i = 4, #ARGV, 4 do
+	for i = 5, #ARGV, 4 do
 		put(ARGV[i], ARGV[i + 2], ARGV[i + 3])
 	end
 	redis.call('SET', receipt, result, 'PX', life)
@@ -44,24 +46,31 @@ var rateScript = script(`
 // A Formula takes a result's standings with each one's rating, and returns the new ratings.
 type Formula func([]control.Standing, []rating.Rating) []rating.Rating
 
-// Rate counts a result on its queue's ladder, unless it has been counted, and returns it with
-// the changes that it made. takenAt is when, on Redis's clock, the caller found it unrecorded.
+// Rate counts a result in the season in which it ended, unless it has been counted, and returns it
+// with the changes that it made. takenAt is when, on Redis's clock, the caller found it unrecorded.
 func (s *Store) Rate(ctx context.Context, r control.Result, takenAt time.Time, formula Formula) (control.Result, error) {
 	if err := s.redis.SAdd(ctx, keys.Ladders, r.Queue).Err(); err != nil {
 		return r, err
 	}
+	ladder := r.Queue
 	for range maxTries {
-		rated, changes, err := s.compute(ctx, r, formula)
+		rated, changes, err := s.compute(ctx, ladder, r, formula)
 		if err != nil {
 			return r, err
 		}
-		args := append([]any{record.Encode(rated), unrecordedLife.Milliseconds(), takenAt.Add(maxDelay).UnixMilli()}, changes...)
-		reply, err := rateScript.Run(ctx, s.redis, keys.Ladder(r.Queue, r.ID), args...).Text()
+		args := append([]any{record.Encode(rated), unrecordedLife.Milliseconds(), takenAt.Add(maxDelay).UnixMilli(), r.EndedAt.UnixMilli()}, changes...)
+		reply, err := rateScript.Run(ctx, s.redis, keys.Ladder(ladder, r.ID), args...).Text()
 		switch {
 		case err != nil:
 			return r, err
 		case reply == "late":
 			return r, fmt.Errorf("it was taken more than %v ago, and may have been counted since", maxDelay)
+		case reply == "earlier":
+			ladder, err = s.ladderOf(ctx, r)
+			if err != nil {
+				return r, err
+			}
+			continue
 		case reply == "changed":
 			continue
 		}
@@ -76,14 +85,17 @@ func (s *Store) Rate(ctx context.Context, r control.Result, takenAt time.Time, f
 
 // compute returns a result with the changes that it would make now, and those changes as
 // rateScript takes them.
-func (s *Store) compute(ctx context.Context, r control.Result, formula Formula) (rated control.Result, changes []any, err error) {
+func (s *Store) compute(ctx context.Context, ladder string, r control.Result, formula Formula) (rated control.Result, changes []any, err error) {
 	everyone := r.Everyone()
 	players := make([]string, len(everyone))
 	for i, standing := range everyone {
 		players[i] = standing.Player
 	}
-	contenders, err := s.Contenders(ctx, r.Queue, players...)
+	contenders, err := s.Contenders(ctx, ladder, players...)
 	if err != nil {
+		return r, nil, err
+	}
+	if err := s.nameNewcomers(ctx, players, contenders); err != nil {
 		return r, nil, err
 	}
 	before := make([]rating.Rating, len(contenders))
@@ -110,6 +122,22 @@ func (s *Store) compute(ctx context.Context, r control.Result, formula Formula) 
 		r.Finishers = everyone[stayed:]
 	}
 	return r, changes, nil
+}
+
+// nameNewcomers gives the contenders who are new to a ladder any names that operators chose for
+// them. A player who was renamed during their first match would otherwise enter under the old one.
+func (s *Store) nameNewcomers(ctx context.Context, players []string, contenders []Contender) error {
+	if !slices.ContainsFunc(contenders, func(c Contender) bool { return !c.Listed() }) {
+		return nil
+	}
+	given, err := s.renames.Get(ctx, players...)
+	for i, player := range players {
+		if name := given[player]; name != "" {
+			contenders[i].Name = name
+			contenders[i].Renamed = true
+		}
+	}
+	return err
 }
 
 // Recorded lets the receipt of a result expire, now that the results store remembers it.

@@ -12,6 +12,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
+	"github.com/tickyard/tickyard/internal/cluster/store/renames"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -19,11 +20,12 @@ import (
 type Store struct {
 	redis   redis.UniversalClient
 	skipped *record.Skipped
+	renames *renames.Store
 }
 
 // New returns the store on a connection.
 func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
-	return &Store{redis: client, skipped: skipped}
+	return &Store{redis: client, skipped: skipped, renames: renames.New(client)}
 }
 
 // A Contender is one player's record on a ladder.
@@ -130,6 +132,14 @@ func (s *Store) Import(ctx context.Context, ladder, player string, c Contender) 
 	queue, _, _ := strings.Cut(ladder, keys.SeasonSeparator)
 	if err := s.redis.SAdd(ctx, keys.Ladders, queue).Err(); err != nil {
 		return false, err
+	}
+	given, err := s.renames.Get(ctx, player)
+	if err != nil {
+		return false, err
+	}
+	if name := given[player]; name != "" {
+		c.Name = name
+		c.Renamed = true
 	}
 	return addContenderScript.Run(ctx, s.redis, keys.Ladder(ladder, ""), player, record.Encode(c), c.Ordinal(), c.Matches).Bool()
 }

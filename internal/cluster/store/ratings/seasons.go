@@ -1,6 +1,7 @@
 package ratings
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -9,11 +10,11 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
-	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
 	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
-// A Season is a queue's ladder that has ended. The season that is being played has no name.
+// A Season is one of a queue's ladders. The season that is being played has no name and no end.
 type Season struct {
 	Queue   string
 	Name    string
@@ -47,14 +48,12 @@ func (all Seasons) Of(queue string) (some Seasons) {
 	return some
 }
 
-// At returns the season that a queue was in at some time.
-func (all Seasons) At(queue string, at time.Time) Season {
-	for _, s := range all.Of(queue) {
-		if s.EndedAt.After(at) {
-			return s
-		}
+// Names returns the name of each season.
+func (all Seasons) Names() (names []string) {
+	for _, s := range all {
+		names = append(names, s.Name)
 	}
-	return Season{Queue: queue}
+	return names
 }
 
 // Began returns when a queue's present season began, or zero if it is the first.
@@ -65,8 +64,8 @@ func (all Seasons) Began(queue string) (at time.Time) {
 	return at
 }
 
-// Seasons returns the seasons that have ended, of all queues.
-func (s *Store) Seasons(ctx context.Context) (all Seasons, _ error) {
+// PastSeasons returns the seasons that have ended, of all queues.
+func (s *Store) PastSeasons(ctx context.Context) (all Seasons, _ error) {
 	rows, err := s.redis.ZRangeWithScores(ctx, keys.Seasons, 0, -1).Result()
 	for _, row := range rows {
 		queue, name, _ := strings.Cut(row.Member.(string), keys.SeasonSeparator)
@@ -75,36 +74,78 @@ func (s *Store) Seasons(ctx context.Context) (all Seasons, _ error) {
 	return all, err
 }
 
-// AddSeason lists a season, unless it is listed.
-func (s *Store) AddSeason(ctx context.Context, season Season) error {
-	return s.redis.ZAddNX(ctx, keys.Seasons, redis.Z{Score: float64(season.EndedAt.UnixMilli()), Member: season.Ladder()}).Err()
+// PresentSeasons returns the season that is being played in each queue that has had ratings.
+func (s *Store) PresentSeasons(ctx context.Context) (all Seasons, _ error) {
+	queues, err := s.Ladders(ctx)
+	for _, queue := range queues {
+		all = append(all, Season{Queue: queue})
+	}
+	return all, err
 }
 
-// The receipt tells a repeat of this call from another with the same name.
-var endSeasonScript = lua.Script(`
-	local players, board, receipt, hidden, pastPlayers, pastBoard, _, pastHidden = unpack(KEYS)
+// AllSeasons returns the present seasons, and then the past ones.
+func (s *Store) AllSeasons(ctx context.Context) (Seasons, error) {
+	present, err := s.PresentSeasons(ctx)
+	if err != nil {
+		return nil, err
+	}
+	past, err := s.PastSeasons(ctx)
+	return append(present, past...), err
+}
+
+// ladderOf returns the ladder of the season in which a result ended.
+func (s *Store) ladderOf(ctx context.Context, r control.Result) (string, error) {
+	all, err := s.PastSeasons(ctx)
+	for _, season := range all.Of(r.Queue) {
+		if season.EndedAt.After(r.EndedAt) {
+			return season.Ladder(), nil
+		}
+	}
+	return r.Queue, err
+}
+
+func (s Season) listing() redis.Z {
+	return redis.Z{Score: float64(s.EndedAt.UnixMilli()), Member: s.Ladder()}
+}
+
+// ImportSeason lists a season that ended elsewhere, unless it is listed.
+func (s *Store) ImportSeason(ctx context.Context, season Season) error {
+	return s.redis.ZAddNX(ctx, keys.Seasons, season.listing()).Err()
+}
+
+// The KEYS of the past season's ladder follow those of the present one. The receipt tells a repeat
+// of this call from another with the same name.
+var endSeasonScript = script(`
+	local pastPlayers, pastBoard, _, pastHidden = unpack(KEYS, 6)
+	local receiptLife, endedAt = unpack(ARGV)
 	if redis.call('EXISTS', receipt) == 1 then return 'ended' end
 	if redis.call('EXISTS', pastPlayers) == 1 then return 'exists' end
 	if redis.call('EXISTS', players) == 0 then return 'empty' end
-	redis.call('SET', receipt, 1, 'PX', ARGV[1])
+	redis.call('SET', receipt, 1, 'PX', receiptLife)
+	redis.call('SET', began, endedAt)
 	redis.call('RENAME', players, pastPlayers)
 	if redis.call('EXISTS', board) == 1 then redis.call('RENAME', board, pastBoard) end
 	if redis.call('EXISTS', hidden) == 1 then redis.call('ZUNIONSTORE', pastHidden, 1, hidden) end
 	return 'ended'`)
 
-// EndSeason keeps a queue's ladder under a season's name, and starts an empty one.
+// EndSeason keeps a queue's ladder under a season's name, and starts an empty one. If it fails half
+// way, calling it again with the same name finishes the job.
 func (s *Store) EndSeason(ctx context.Context, season Season) error {
+	exists, err := s.redis.Exists(ctx, keys.Contenders(season.Ladder())).Result()
+	if err != nil || exists == 1 {
+		return cmp.Or(err, ErrSeasonExists)
+	}
 	// It is listed first, so that no crash leaves ratings that an export or an erasure would miss.
-	if err := s.AddSeason(ctx, season); err != nil {
+	if err := s.redis.ZAdd(ctx, keys.Seasons, season.listing()).Err(); err != nil {
 		return err
 	}
 	scriptKeys := append(keys.Ladder(season.Queue, token.NewID()), keys.Ladder(season.Ladder(), "")...)
-	reply, err := endSeasonScript.Run(ctx, s.redis, scriptKeys, recordedLife.Milliseconds()).Text()
+	reply, err := endSeasonScript.Run(ctx, s.redis, scriptKeys, recordedLife.Milliseconds(), season.EndedAt.UnixMilli()).Text()
 	switch reply {
 	case "exists":
 		return ErrSeasonExists
 	case "empty":
-		return errors.Join(ErrSeasonEmpty, s.redis.ZRem(ctx, keys.Seasons, season.Ladder()).Err())
+		return cmp.Or(s.redis.ZRem(ctx, keys.Seasons, season.Ladder()).Err(), ErrSeasonEmpty)
 	}
 	return err
 }

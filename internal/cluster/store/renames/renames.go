@@ -7,7 +7,6 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
-	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
 )
 
 // A Store keeps the names. It is safe for concurrent use.
@@ -16,10 +15,19 @@ type Store struct{ redis redis.UniversalClient }
 // New returns the store on a connection.
 func New(client redis.UniversalClient) *Store { return &Store{redis: client} }
 
-// Get returns the name that a player has been given, or "".
-func (s *Store) Get(ctx context.Context, player string) (string, error) {
-	name, err := s.redis.HGet(ctx, keys.Renames, player).Result()
-	return name, lua.Ignore(err, redis.Nil)
+// Get returns the names of those of some players who have been given one.
+func (s *Store) Get(ctx context.Context, players ...string) (map[string]string, error) {
+	if len(players) == 0 {
+		return nil, nil
+	}
+	values, err := s.redis.HMGet(ctx, keys.Renames, players...).Result()
+	names := map[string]string{}
+	for i, value := range values {
+		if name, given := value.(string); given {
+			names[players[i]] = name
+		}
+	}
+	return names, err
 }
 
 // Set gives a player a name. An empty one lets them choose their own again.

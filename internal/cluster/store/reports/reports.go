@@ -37,22 +37,39 @@ func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
 
 var addScript = lua.Script(`
 	local index, key = unpack(KEYS)
-	local id, report, life, most = unpack(ARGV)
+	local id, report, life, age, most, replace = unpack(ARGV)
+	if replace ~= '1' and redis.call('EXISTS', key) == 1 then return 'kept' end
 	redis.call('ZREMRANGEBYSCORE', index, '-inf', now() - life)
-	if redis.call('ZCARD', index) >= tonumber(most) then return 0 end
-	redis.call('SET', key, report, 'PX', life)
-	redis.call('ZADD', index, now(), id)
-	return 1`)
+	if redis.call('ZCARD', index) >= tonumber(most) then return 'full' end
+	redis.call('SET', key, report, 'PX', string.format('%d', life - age))
+	redis.call('ZADD', index, now() - age, id)
+	return 'added'`)
 
 // Add stores a report. It replaces one that the same player made about the same player in the same room.
 func (s *Store) Add(ctx context.Context, r control.PlayerReport) error {
-	r.ID = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q%q%q", r.Room, r.Reporter.ID, r.Reported.ID)))
-	scriptKeys := []string{keys.ReportIndex, keys.Report(r.ID)}
-	added, err := addScript.Run(ctx, s.redis, scriptKeys, r.ID, record.Encode(r), reportLife.Milliseconds(), maxReports).Bool()
-	if err == nil && !added {
-		return ErrFull
-	}
+	_, err := s.add(ctx, r, 0, true)
 	return err
+}
+
+// Import keeps a report for the rest of its life. It reports false if the report is already kept,
+// is too old to be, or does not fit.
+func (s *Store) Import(ctx context.Context, r control.PlayerReport) (bool, error) {
+	age := max(time.Since(r.At), 0)
+	if age > reportLife-time.Second {
+		return false, nil
+	}
+	added, err := s.add(ctx, r, age, false)
+	return added, lua.Ignore(err, ErrFull)
+}
+
+func (s *Store) add(ctx context.Context, r control.PlayerReport, age time.Duration, replace bool) (bool, error) {
+	r.ID = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q%q%q", r.Room, r.Reporter.ID, r.Reported.ID)))
+	args := []any{r.ID, record.Encode(r), reportLife.Milliseconds(), age.Milliseconds(), maxReports, replace}
+	reply, err := addScript.Run(ctx, s.redis, []string{keys.ReportIndex, keys.Report(r.ID)}, args...).Text()
+	if reply == "full" {
+		return false, ErrFull
+	}
+	return reply == "added", err
 }
 
 // Get returns a report, or nil.

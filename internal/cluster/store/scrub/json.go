@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/store/erasures"
 )
 
 // spellings returns an id as a JSON string, with and without the escapes for HTML. Records have
@@ -65,7 +65,7 @@ func (s *sweep) anonymizeValue(value any, found *[]string) {
 				continue
 			}
 			*found = append(*found, player)
-			v["name"] = cluster.ErasedName
+			v["name"] = erasures.AnonymousName
 			for _, personal := range []string{field, "data", "granted", "text"} {
 				delete(v, personal)
 			}

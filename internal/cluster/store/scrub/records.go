@@ -1,6 +1,7 @@
 package scrub
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -32,7 +33,7 @@ func (s *sweep) scrubString(ctx context.Context, key string, reply *redis.String
 	case keys.ReportKind: // A bystander loses only their lines of chat.
 		report, _ := record.Decode[control.PlayerReport](text) // One that cannot be read names nobody.
 		if s.erases(report.Reporter.ID) || s.erases(report.Reported.ID) {
-			return s.redis.Del(ctx, key).Err()
+			return cmp.Or(s.redis.ZRem(ctx, keys.ReportIndex, report.ID).Err(), s.redis.Del(ctx, key).Err())
 		}
 	case keys.AnswerKind:
 		answer, _ := record.Decode[audit.Answer](text) // One that cannot be read expires within a day.

@@ -173,10 +173,17 @@ func EventMark(kind, room string) string { return resultsTag + "events:" + kind 
 // Result holds one result that has been recorded.
 func Result(id string) string { return prefix + "result:" + id }
 
-// Ladder returns the KEYS of the script that rates a result. A ladder is the
-// ratings of one queue.
-func Ladder(queue, result string) []string {
-	return []string{Contenders(queue), Board(queue), Receipt(queue, result), Hidden(queue)}
+// Ladder returns the KEYS of every ladder script. A ladder is the ratings of one season of one queue.
+//
+//	players       hash    player → Contender
+//	board         sorted  player by score
+//	rated:RESULT  string  a [Receipt], which all the queue's seasons share
+//	hidden        sorted  the players who are off the board, by when they come back
+//	began         string  when the season before ended, if this one is being played
+func Ladder(ladder, result string) []string {
+	queue, _, _ := strings.Cut(ladder, SeasonSeparator)
+	tag := ladderTag(ladder)
+	return []string{Contenders(ladder), Board(ladder), Receipt(queue, result), tag + "hidden", tag + "began"}
 }
 
 // A past season shares its queue's hash tag, so that one script can end it.

@@ -24,9 +24,6 @@ const ReportIndex = prefix + "{reports}:index"
 // Report holds one player's report about another.
 func Report(id string) string { return prefix + "{reports}:report:" + id }
 
-// Hidden is the players who are off a ladder's [Board], sorted by when they come back.
-func Hidden(ladder string) string { return ladderTag(ladder) + "hidden" }
-
 // All matches every key, for SCAN.
 const All = prefix + "*"
 
