@@ -72,5 +72,6 @@ func TestBrowsersChatAndWhatTheySayStaysText(t *testing.T) {
 		phone.fill("#report [name=reason]", "rude")
 		phone.enter()
 		phone.awaitText("Your report was sent")
+		phone.picture("report")
 	})
 }

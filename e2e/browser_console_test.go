@@ -233,6 +233,9 @@ func TestAnOperatorSeesAndSteersFromTheConsole(t *testing.T) {
 		c.visit("matches", "Finisher")
 		c.click("td a[href^='#match?']")
 		c.awaitText("Standings")
+		c.picture("match")
+		c.visit("events", "following")
+		c.awaitText(c.play("solo", "last", "Last", client.Options{}).Room())
 
 		t.Log("a report stays text, and goes when its player is erased")
 		const markup = "<img src=x onerror=alert(1)>"
@@ -246,6 +249,7 @@ func TestAnOperatorSeesAndSteersFromTheConsole(t *testing.T) {
 		c.click("td a[href^='#report?']")
 		c.awaitText(markup + "!")
 		c.await(`document.querySelector("main img") === null`)
+		c.picture("report")
 		c.click("td a[href='#player?id=reported']")
 		c.press("Erase reported")
 		c.confirm("is erased")
@@ -254,10 +258,15 @@ func TestAnOperatorSeesAndSteersFromTheConsole(t *testing.T) {
 		c.press("Edit the blocked words")
 		c.fill("dialog [name=words]", "darn")
 		c.confirm("is replaced")
-		c.visit("seasons", "Seasons")
-
-		c.visit("events", "following")
-		c.awaitText(c.play("solo", "last", "Last", client.Options{}).Room())
+		c.press("Start maintenance")
+		c.fill("dialog [name=message]", "Back at six")
+		c.confirm("has started")
+		c.picture("moderation")
+		c.visit("overview", "Maintenance is on")
+		c.awaitText("Redis has no append-only file")
+		c.visit("moderation", "Back at six")
+		c.press("End maintenance")
+		c.confirm("has ended")
 	})
 }
 

@@ -84,7 +84,7 @@ export function editWords({ words = [] }) {
     done: () => "The word list is replaced.",
     ask: {
       title: "Blocked words",
-      effect: "Each matches a whole word, in any case. A * at either end stands for any letters.",
+      effect: "Each word or phrase matches whole words, in any case. A * at either end stands for any letters.",
       fields: h("label", {}, "One on each line", h("textarea", { name: "words", rows: 10, dir: "auto" }, words.join("\n"))),
       body: (form) => ({ words: String(form.get("words")).split("\n").map((word) => word.trim()).filter(Boolean) }),
     },

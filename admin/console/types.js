@@ -25,13 +25,15 @@
  *   link: "webrtc" | "websocket" | "none", rtt_ms: number, loss: number, missed: number}} Sitter
  *
  * @typedef {{id: string, name?: string, state: string, queue?: string, seat?: Sitter, ban?: Ban, given_name?: string,
- *   ratings: {queue: string, mu: number, sigma: number, matches: number}[]}} Player
+ *   ratings: Rating[], past_ratings?: Rating[]}} Player
+ *
+ * @typedef {{queue: string, season?: string, mu: number, sigma: number, matches: number}} Rating
  *
  * @typedef {{player: string, reason?: string, by: string, at: string, until?: string}} Ban
  *
  * @typedef {{seat: number, team: number, player?: string, name: string, bot: boolean, rank: number, points: number,
  *   figures?: Record<string, number>, left?: boolean, rating?: Record<"before" | "after", {score: number}>,
- *   connection?: {link: string, rtt_ms: number, worst_rtt_ms: number, loss: number}}} Standing
+ *   connection?: {link: string, rtt_ms: number, worst_rtt_ms: number, loss: number, missed: number}}} Standing
  *
  * @typedef {{id: string, room: string, queue: string, game: string, rated: boolean, ended_at: string, ticks: number,
  *   standings: Standing[], finishers?: Standing[], voided?: boolean, pod?: string}} Result

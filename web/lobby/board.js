@@ -7,12 +7,13 @@ import { rating } from "./wording.js";
 
 const PAGE = 10;
 
-let shown = { queue: "", offset: 0 };
+let shown = { queue: "", season: "", offset: 0 };
 
 /** @param {Client} client */
 export function setUpLeaderboard(client) {
   byId("board-previous").addEventListener("click", () => showPage(client, { ...shown, offset: Math.max(0, shown.offset - PAGE) }));
   byId("board-next").addEventListener("click", () => showPage(client, { ...shown, offset: shown.offset + PAGE }));
+  byId("board-season").addEventListener("change", () => showPage(client, { ...shown, season: field("board-season").value, offset: 0 }));
 }
 
 /**
@@ -22,9 +23,9 @@ export function setUpLeaderboard(client) {
 export function showLeaderboard(client, queue) {
   byId("board-title").textContent = `Leaderboard · ${queue}`;
   byId("board-note").textContent = "Loading…";
-  for (const id of ["board-table", "board-previous", "board-next"]) byId(id).hidden = true;
+  for (const id of ["board-season", "board-table", "board-previous", "board-next"]) byId(id).hidden = true;
   showScreen("board");
-  return showPage(client, { queue, offset: 0 });
+  return showPage(client, { queue, season: "", offset: 0 });
 }
 
 /**
@@ -34,8 +35,9 @@ export function showLeaderboard(client, queue) {
 async function showPage(client, page) {
   shown = page;
   try {
-    const { players, total, own } = await client.leaderboard(page.queue, { offset: page.offset, limit: PAGE });
+    const { players, total, own, seasons = [] } = await client.leaderboard(page.queue, { season: page.season, offset: page.offset, limit: PAGE });
     if (shown !== page) return;
+    offerSeasons(seasons, page.season);
     const rows = own && !players.some(({ id }) => id === own.id) ? [...players, own].sort((a, b) => a.rank - b.rank) : players;
     byId("board-rows").replaceChildren(...rows.map((ranked) => row(ranked, ranked.id === own?.id)));
     byId("board-table").hidden = rows.length === 0;
@@ -46,6 +48,16 @@ async function showPage(client, page) {
   } catch (error) {
     if (shown === page) byId("board-note").textContent = `The leaderboard did not load: ${/** @type {Error} */ (error).message}`;
   }
+}
+
+/**
+ * @param {string[]} past Oldest first.
+ * @param {string} chosen Empty for the season that is being played.
+ */
+function offerSeasons(past, chosen) {
+  const options = ["", ...[...past].reverse()].map((name) => make("option", { value: name, selected: name === chosen }, name || "This season"));
+  byId("board-season").replaceChildren(...options);
+  byId("board-season").hidden = past.length === 0;
 }
 
 /**

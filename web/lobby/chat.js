@@ -1,7 +1,6 @@
 // Chat during a match.
 
 import { byId, field, isolated, make } from "./page.js";
-import { setUpReports } from "./report.js";
 import { loadSaved, save } from "./saved.js";
 import { watchAddress } from "./watch.js";
 
@@ -22,7 +21,6 @@ let isOffIn = () => false;
  */
 export function setUpChat(client, chatIsOff) {
   isOffIn = chatIsOff;
-  setUpReports(client, (text) => addLine("notice", text));
   addEventListener("keydown", (event) => {
     const onControl = event.target instanceof Element && event.target.closest("#match :is(button, input, a)");
     if (event.key !== "Enter" || event.repeat || onControl || !client.match || client.match.watching) return;

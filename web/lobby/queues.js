@@ -24,6 +24,7 @@ export async function pollQueues(client, listed) {
       byId("queues-note").textContent = noteAbout(list);
       if (list) {
         everListed = true;
+        showMaintenance(list.maintenance ?? "");
         preload(client, list.queues);
         listed(list);
       }
@@ -32,11 +33,17 @@ export async function pollQueues(client, listed) {
   }
 }
 
-/** @param {{queues: Queue[], maintenance?: string} | null} list Null if the request failed. */
+/** @param {{queues: Queue[]} | null} list Null if the request failed. */
 function noteAbout(list) {
   if (!list) return "Cannot reach the server. Trying again…";
-  if (list.maintenance) return list.maintenance;
   return list.queues.length > 0 ? "" : "This server has no queues yet.";
+}
+
+/** @param {string} message Empty while players can queue. */
+function showMaintenance(message) {
+  const notice = byId("maintenance");
+  notice.hidden = message === "";
+  if (notice.textContent !== message) notice.textContent = message; // A screen reader would read it out again.
 }
 
 /** @type {Set<string>} */

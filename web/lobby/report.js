@@ -1,35 +1,61 @@
-// Reporting another player to the operators.
+// Reporting another player to the operators, during a match or after it.
 
-import { byId, isolated, make } from "./page.js";
+import { byId, field, isolated, make } from "./page.js";
 
 /** @import { Client, Match } from "../sdk/tickyard.js" */
 
-/**
- * @param {Client} client
- * @param {(text: string) => void} tell Says how it went.
- */
-export function setUpReports(client, tell) {
+/** @type {Map<string, string>} The names of the other people in the latest match by their ids, even after they have left it. */
+const met = new Map();
+
+/** @param {Client} client */
+export function setUpReports(client) {
   const dialog = /** @type {HTMLDialogElement} */ (byId("report"));
   const form = /** @type {HTMLFormElement} */ (byId("report-form"));
-  byId("chat-report").addEventListener("click", () => {
-    const others = client.match ? otherPeople(client.match) : [];
-    if (others.length === 0) return tell("There is nobody else to report.");
+  const open = () => {
     form.reset();
-    byId("report-player").replaceChildren(...others.map(({ player, name }) => make("option", { value: player }, isolated(name))));
+    byId("report-player").replaceChildren(...Array.from(met, ([id, name]) => make("option", { value: id }, isolated(name))));
+    byId("report-note").textContent = "The recent chat is sent with your report.";
+    field("report-send").disabled = false;
     dialog.showModal();
-  });
+  };
+  byId("chat-report").addEventListener("click", open);
+  byId("result-report").addEventListener("click", open);
+  byId("report-close").addEventListener("click", () => dialog.close());
+  byId("report-player").addEventListener("change", () => (field("report-send").disabled = false));
   dialog.addEventListener("keydown", (event) => event.stopPropagation()); // The game must not take what is typed.
-  byId("report-cancel").addEventListener("click", () => dialog.close());
   form.addEventListener("submit", (event) => {
     event.preventDefault();
+    send(client, new FormData(form));
+  });
+  client.on("match", (match) => {
     dialog.close();
-    const values = new FormData(form);
-    client.report(String(values.get("player")), String(values.get("reason"))).then(
-      () => tell("Your report was sent."),
-      (error) => tell(`Not reported: ${error.message}`),
-    );
+    met.clear();
+    meet(match);
+    match.on("roster", () => meet(match));
   });
 }
 
 /** @param {Match} match */
-const otherPeople = ({ roster, seat }) => roster.filter((occupant) => !occupant.bot && occupant.seat !== seat);
+function meet({ roster, seat, watching }) {
+  for (const other of watching ? [] : roster) {
+    if (other.player && other.seat !== seat) met.set(other.player, other.name);
+  }
+  for (const id of ["chat-report", "result-report"]) byId(id).hidden = met.size === 0;
+}
+
+/**
+ * A report that fails stays in the form, so that the player can send it again.
+ * @param {Client} client
+ * @param {FormData} values
+ */
+async function send(client, values) {
+  field("report-send").disabled = true;
+  try {
+    await client.report(String(values.get("player")), String(values.get("reason")));
+    byId("report-note").textContent = "Your report was sent.";
+  } catch (error) {
+    byId("report-note").textContent = `Not reported: ${/** @type {Error} */ (error).message}`;
+    field("report-send").disabled = false;
+  }
+  byId("report-close").focus();
+}

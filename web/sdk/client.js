@@ -135,7 +135,7 @@ export class Client {
    * @param {{offset?: number, limit?: number, season?: string}} [page] The limit is at most 100.
    */
   async leaderboard(queue, { offset = 0, limit = 20, ...others } = {}) {
-    const { season = "", ...unknown } = others;
+    const { season = "", ...unknown } = others; // The released signature stays as api/sdk.txt lists it.
     warnOfUnknown("leaderboard()", unknown, ["offset", "limit", "season"]);
     await this.#presence.returned();
     return fetchLeaderboard(this.#gateway, queue, { offset, limit, season, player: this.player?.id ?? "" });

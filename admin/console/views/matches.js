@@ -29,7 +29,7 @@ function people(result) {
 const COLUMNS = [
   ["Match", (r) => link("match", r.id)],
   ["Ended", (r) => moment(r.ended_at)],
-  ["Queue", (r) => [isolated(r.queue), r.rated && ", rated"]],
+  ["Queue", (r) => [isolated(r.queue), r.rated && ", rated", r.voided && [" ", badge("void", "bad")]]],
   ["People, best first", people, "wide"],
 ];
 
@@ -44,7 +44,10 @@ export function standings(result) {
     ["Team", (s) => s.team, "number"],
     ["Points", (s) => count(s.points), "number"],
     ["Rating", (s) => s.rating && `${count(s.rating.before.score)} → ${count(s.rating.after.score)}`, "number"],
-    ["Link", ({ connection: c }) => c && `${c.link}, ${span(c.rtt_ms)} (worst ${span(c.worst_rtt_ms)}), ${percent(c.loss)} lost`],
+    ["Link", ({ connection: c }) => c && (c.link === "webrtc" ? "WebRTC" : "Relay")],
+    ["Round trip", ({ connection: c }) => c && `${span(c.rtt_ms)}, worst ${span(c.worst_rtt_ms)}`, "number"],
+    ["Loss", ({ connection: c }) => c && percent(c.loss), "number"],
+    ["Missed", ({ connection: c }) => c && percent(c.missed), "number"],
     ["Figures", (s) => isolated(Object.entries(s.figures ?? {}).map((figure) => figure.join(" ")).join(", ")), "wide"],
   ], "Nobody finished.");
 }

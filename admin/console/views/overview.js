@@ -11,7 +11,7 @@ import { podTable, tickTime } from "./pods.js";
 import { queueTable } from "./queues.js";
 
 /** @import { Series } from "../graph.js" */
-/** @import { Pod, Queue, Sample, View } from "../types.js" */
+/** @import { Pod, Policy, Queue, Sample, View } from "../types.js" */
 
 const MAX_PODS = 8;
 /** How far back the graphs go, in ms. */
@@ -38,14 +38,14 @@ const sum = (items, value) => items.reduce((total, item) => total + value(item),
 
 /** @type {View} */
 export async function overview({ pods, queues }) {
-  await catchUp();
+  const [policy] = await Promise.all([get("policy"), catchUp()]);
   const alive = pods.filter((p) => p.state !== "lost"), ready = alive.filter((p) => p.state === "ready");
   const players = sum(alive, (p) => p.players), relayed = sum(alive, (p) => p.relayed) / (players || 1);
   const manyRelayed = players >= RELAY_PLAYERS && relayed > RELAY_SHARE;
   const notable = [...pods].sort((a, b) => Number(a.state === "ready") - Number(b.state === "ready")).slice(0, MAX_PODS);
   return [
     heading("Overview", announce({})),
-    h("ul", { class: "concerns" }, concerns(pods, queues, manyRelayed)),
+    h("ul", { class: "concerns" }, concerns(pods, queues, policy, manyRelayed)),
     h("div", { class: "tiles", "data-key": "tiles" },
       tile("Players", count(players), "#players"),
       tile("Rooms", count(sum(alive, (p) => p.rooms)), "#rooms"),
@@ -83,15 +83,17 @@ function longestWaits(queues) {
 /**
  * @param {Pod[]} pods
  * @param {Queue[]} queues
+ * @param {Policy} policy
  * @param {boolean} manyRelayed
  */
-function concerns(pods, queues, manyRelayed) {
+function concerns(pods, queues, policy, manyRelayed) {
   const concern = (/** @type {string} */ tone, /** @type {string} */ href, /** @type {string} */ text) =>
     h("li", { class: tone, "data-key": href }, h("a", { href }, text));
   const inState = (/** @type {string} */ state) => pods.filter((p) => p.state === state).length;
   return [
     inState("ready") === 0 && concern("bad", "#pods", "No pod takes rooms, so no match can start."),
     ["lost", "overloaded"].map((state) => inState(state) > 0 && concern("bad", address("pods", { state }), `${counted(inState(state), "pod")} ${state}.`)),
+    policy.maintenance && concern("warn", "#moderation", "Maintenance is on, so nobody can queue."),
     manyRelayed && concern("warn", "#players?link=websocket", "Most players are on the relay. Check that the pods' UDP ports are open."),
     samples.at(-1)?.redis_aof_disabled && concern("warn", "#overview", "Redis has no append-only file, so a crash would lose ratings, bans and results. Set its appendonly to yes."),
     queues.map((q) => [

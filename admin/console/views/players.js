@@ -51,7 +51,7 @@ const BAN = [
 export async function players({ query, pods, queues }) {
   const columns = [SITTER.who, ...SITTER.where, ...SITTER.link, SITTER.actions];
   return [
-    heading("Players", h("a", { href: "#find" }, "Find one who has left"), lookUp("player"), announce({})),
+    heading("Players", h("a", { href: "#find", class: "button" }, "Find one who has left"), lookUp("player"), announce({})),
     filters(query, {
       name: ["Name"],
       link: ["Link", Object.entries(LINKS)],
@@ -72,8 +72,8 @@ export async function player({ query, queues }) {
     facts({ Id: h("code", {}, isolated(p.id)), Queue: p.queue, "Given name": p.given_name && isolated(p.given_name) }),
     p.ban && section("Ban", table([p.ban], (b) => b.player, BAN, "")),
     p.seat && section("Seat", table([p.seat], (s) => s.room, [...SITTER.where, ...SITTER.link], "")),
-    section("Ratings", table(p.ratings, (r) => r.queue, [
-      ["Queue", (r) => r.queue],
+    section("Ratings", table([...p.ratings, ...(p.past_ratings ?? [])], (r) => `${r.queue} ${r.season}`, [
+      ["Queue", (r) => (r.season ? [r.queue, quiet(`, season ${r.season}`)] : r.queue)],
       ["Score", (r) => count(r.mu - 3 * r.sigma), "number"],
       ["Skill", (r) => count(r.mu), "number"],
       ["Doubt", (r) => count(r.sigma), "number"],
