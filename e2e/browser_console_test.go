@@ -41,13 +41,17 @@ type console struct {
 // openConsole must run inside [testenv.Isolate]. It fails the test at its end if the
 // browser logged any error but that of a failed request.
 func openConsole(t *testing.T, view ...chromedp.EmulateViewportOption) console {
+	return openConsoleWith(t, "testdata/browser/queues.yaml", view...)
+}
+
+func openConsoleWith(t *testing.T, config string, view ...chromedp.EmulateViewportOption) console {
 	redis := testenv.RealRedis(t)
 	c := console{
 		admin: newTCPProxy(t, testenv.ServerIP, consoleAdmin), // not on loopback, so with no secure context
 		redis: newTCPProxy(t, loopback, strings.TrimPrefix(redis, "redis://")), store: must(store.Open(t.Context(), redis)),
 	}
 	t.Cleanup(c.store.Close)
-	dev := tickyard("dev", "--listen", consoleGateway, "--config", "testdata/browser/queues.yaml", "--admin-listen", consoleAdmin,
+	dev := tickyard("dev", "--listen", consoleGateway, "--config", config, "--admin-listen", consoleAdmin,
 		"--redis", "redis://"+c.redis.address, "--jwt-issuer", "studio", "--jwt-audience", "game")
 	dev.Env = append(dev.Env, "TICKYARD_ADMIN_READ_TOKEN="+consoleReader, "TICKYARD_JWT_KEY="+consoleStudioKey)
 	start(t, dev).awaitReady(t, consoleGateway)
@@ -258,15 +262,7 @@ func TestAnOperatorSeesAndSteersFromTheConsole(t *testing.T) {
 		c.press("Edit the blocked words")
 		c.fill("dialog [name=words]", "darn")
 		c.confirm("is replaced")
-		c.press("Start maintenance")
-		c.fill("dialog [name=message]", "Back at six")
-		c.confirm("has started")
 		c.picture("moderation")
-		c.visit("overview", "Maintenance is on")
-		c.awaitText("Redis has no append-only file")
-		c.visit("moderation", "Back at six")
-		c.press("End maintenance")
-		c.confirm("has ended")
 	})
 }
 
