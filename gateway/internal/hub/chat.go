@@ -18,37 +18,40 @@ var errNoSeat = control.Problemf(control.BadRequest, "join a seat first")
 
 // A chatQueue keeps a player's messages in order while they are moderated. The first is being worked on.
 type chatQueue struct {
+	session *Session
+
 	mu      sync.Mutex
 	waiting []control.Message
 }
 
-// moderateChat gives the session a chat message once the moderator has passed it. It never waits.
-func (s *Session) moderateChat(m control.Message) {
+// add gives the session a chat message once the moderator has passed it. It never waits.
+func (q *chatQueue) add(m control.Message) {
+	s := q.session
 	if utf8.RuneCountInString(strings.TrimSpace(m.Text)) > control.MaxSaid {
 		s.driver.Post(session.Request{Message: m}) // The session refuses it, so the hook need not see it.
 		return
 	}
-	moderator, q := s.hub.lobby.Moderator, &s.chat
+	moderator := s.hub.lobby.Moderator
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	switch {
 	case len(q.waiting) == 0 && !moderator.ChatMayWait():
 		text, problem := moderator.Mask(m.Text)
-		s.passChat(m, text, problem)
+		q.pass(m, text, problem)
 	case len(q.waiting) == maxWaitingChat:
-		s.passChat(m, "", control.Problemf(control.TooFast, "you are sending messages too fast"))
+		q.pass(m, "", control.Problemf(control.TooFast, "you are sending messages too fast"))
 	default:
 		q.waiting = append(q.waiting, m)
 		if len(q.waiting) == 1 {
-			s.hub.tasks.Go(func() { s.drainChat(m) })
+			s.hub.tasks.Go(func() { q.drain(m) })
 		}
 	}
 }
 
-func (s *Session) drainChat(m control.Message) {
+func (q *chatQueue) drain(m control.Message) {
 	for more := true; more; {
-		s.checkChat(m)
-		m, more = s.chat.advance()
+		q.check(m)
+		m, more = q.advance()
 	}
 }
 
@@ -62,25 +65,27 @@ func (q *chatQueue) advance() (next control.Message, more bool) {
 	return q.waiting[0], true
 }
 
-func (s *Session) checkChat(m control.Message) {
+func (q *chatQueue) check(m control.Message) {
+	s := q.session
 	ctx, cancel := s.hub.tasks.WithTimeout(s.life, lobbyTimeout)
 	defer cancel()
 	room := s.transcript.latestRoom()
 	if room == "" {
-		s.passChat(m, "", errNoSeat)
+		q.pass(m, "", errNoSeat)
 		return
 	}
-	findQueue := func() (string, error) { return s.queueOf(ctx, room) }
+	findQueue := func() (string, error) { return q.queueOf(ctx, room) }
 	text, problem := s.hub.lobby.Moderator.Chat(ctx, s.visitor.Member.Player, m.Text, findQueue)
 	if room != s.transcript.latestRoom() { // The message was not meant for the player's new room.
 		problem = errNoSeat
 	}
-	s.passChat(m, text, problem)
+	q.pass(m, text, problem)
 }
 
 // queueOf returns a room's queue. It asks Redis only once, and only about a seat that was assigned
 // over another connection, so that chat goes on while Redis is down.
-func (s *Session) queueOf(ctx context.Context, room string) (string, error) {
+func (q *chatQueue) queueOf(ctx context.Context, room string) (string, error) {
+	s := q.session
 	if queue := s.transcript.queueOf(room); queue != "" {
 		return queue, nil
 	}
@@ -95,11 +100,11 @@ func (s *Session) queueOf(ctx context.Context, room string) (string, error) {
 	return listings[0].Queue, nil
 }
 
-func (s *Session) passChat(m control.Message, text string, problem *control.Problem) {
+func (q *chatQueue) pass(m control.Message, text string, problem *control.Problem) {
 	if problem != nil {
-		s.client.SendMessage(session.Refusal(m, problem))
+		q.session.client.SendMessage(session.Refusal(m, problem))
 		return
 	}
 	m.Text = text
-	s.driver.Post(session.Request{Message: m})
+	q.session.driver.Post(session.Request{Message: m})
 }

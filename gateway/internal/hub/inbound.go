@@ -76,7 +76,7 @@ func (s *Session) ReceiveMessage(frame []byte) error {
 		s.hub.Report.Drop("too_many_messages")
 		s.client.SendMessage(session.Refusal(m, control.Problemf(control.TooFast, "more than %d messages a second", messagesPerSecond)))
 	case m.Type.IsChat():
-		s.moderateChat(m)
+		s.chat.add(m)
 	case m.Type == control.Report:
 		s.reportPlayer(m, now)
 	case m.Type == control.Join:

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tickyard/tickyard/gateway/internal/session"
+	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -31,7 +32,7 @@ func (s *Session) reportPlayer(m control.Message, now time.Time) {
 		ctx, cancel := s.hub.tasks.WithTimeout(s.hub.life, lobbyTimeout)
 		defer cancel()
 		answer := control.Message{Type: control.Reported, ID: m.ID}
-		if err := s.hub.storeReport(ctx, r, metAt); err != nil {
+		if err := storeReport(ctx, s.hub.config.Store.Records, r, metAt); err != nil {
 			answer = session.Refusal(m, s.hub.Report.Unavailable("store your report", err))
 		}
 		s.client.SendMessage(answer)
@@ -53,8 +54,7 @@ func (s *Session) checkReport(r control.PlayerReport, now time.Time) *control.Pr
 
 // storeReport leaves out the players who have been erased since the reporter met them. If that is
 // either of the two, it drops the report, as their erasure would have.
-func (h *Hub) storeReport(ctx context.Context, r control.PlayerReport, metAt time.Time) error {
-	records := h.config.Store.Records
+func storeReport(ctx context.Context, records store.Records, r control.PlayerReport, metAt time.Time) error {
 	erased, err := records.Erasures.Get(ctx, r.Players()...)
 	if err != nil || erased.Covers(r.Reporter.ID, metAt) || erased.Covers(r.Reported.ID, metAt) {
 		return err

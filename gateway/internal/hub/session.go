@@ -47,6 +47,7 @@ func (h *Hub) Open(id Identity, client Client, guesses lobby.GuessLimit) *Sessio
 	s := &Session{hub: h, client: client, limits: newInboundLimits()}
 	s.life, s.endLife = h.tasks.WithCancel(h.life)
 	s.driver = sched.NewDriver(h.tasks, session.New(), s.perform)
+	s.chat.session = s
 	s.transcript = &transcript{Client: client, now: h.tasks.Now}
 	s.seat = h.pods.NewSeat(s.life, s.transcript, s.driver.Post)
 	s.visitor = &lobby.Visitor{

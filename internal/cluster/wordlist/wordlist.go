@@ -67,7 +67,8 @@ func (l *List) add(entry string) {
 	if strings.HasPrefix(entry, "*") {
 		words[0] = strings.TrimPrefix(words[0], " ")
 	}
-	if last := len(words) - 1; strings.HasSuffix(entry, "*") {
+	if strings.HasSuffix(entry, "*") {
+		last := len(words) - 1
 		words[last] = strings.TrimSuffix(words[last], " ")
 	}
 	if words[0] == wholeFirst {

@@ -1,6 +1,7 @@
 package ratings
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,9 +10,11 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/tickyard/tickyard/internal/cluster/rating"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
+	"github.com/tickyard/tickyard/internal/cluster/token"
 )
 
 // script makes a script that has names for [keys.Ladder]. Its function put stores a player's
@@ -101,4 +104,58 @@ var dueScript = script(`return redis.call('ZRANGEBYSCORE', hidden, '-inf', now()
 // DueToShow returns some of the players whose time off a leaderboard is over.
 func (s *Store) DueToShow(ctx context.Context, ladder string) ([]string, error) {
 	return dueScript.Run(ctx, s.redis, keys.Ladder(ladder, ""), lua.Batch).StringSlice()
+}
+
+// Set gives a player a rating. A Sigma of 0 leaves theirs as it is. name is for a player who is not on the ladder yet.
+func (s *Store) Set(ctx context.Context, queue, player, name string, r rating.Rating) error {
+	if err := s.redis.SAdd(ctx, keys.Ladders, queue).Err(); err != nil {
+		return err
+	}
+	return s.edit(ctx, queue, player, false, func(c *Contender) bool {
+		c.Name = cmp.Or(c.Name, name)
+		c.Rating = rating.Rating{Mu: r.Mu, Sigma: cmp.Or(r.Sigma, c.Sigma)}
+		return true
+	})
+}
+
+// ImportSeason lists a season that ended elsewhere, unless it is listed.
+func (s *Store) ImportSeason(ctx context.Context, season Season) error {
+	return s.redis.ZAddNX(ctx, keys.Seasons, season.listing()).Err()
+}
+
+// The KEYS of the past season's ladder follow those of the present one. The receipt tells a repeat
+// of this call from another with the same name.
+var endSeasonScript = script(`
+	local pastPlayers, pastBoard, _, pastHidden = unpack(KEYS, 6)
+	local receiptLife, endedAt = unpack(ARGV)
+	if redis.call('EXISTS', receipt) == 1 then return 'ended' end
+	if redis.call('EXISTS', pastPlayers) == 1 then return 'exists' end
+	if redis.call('EXISTS', players) == 0 then return 'empty' end
+	redis.call('SET', receipt, 1, 'PX', receiptLife)
+	redis.call('SET', began, endedAt)
+	redis.call('RENAME', players, pastPlayers)
+	if redis.call('EXISTS', board) == 1 then redis.call('RENAME', board, pastBoard) end
+	if redis.call('EXISTS', hidden) == 1 then redis.call('ZUNIONSTORE', pastHidden, 1, hidden) end
+	return 'ended'`)
+
+// EndSeason keeps a queue's ladder under a season's name, and starts an empty one. If it fails half
+// way, calling it again with the same name finishes the job.
+func (s *Store) EndSeason(ctx context.Context, season Season) error {
+	exists, err := s.redis.Exists(ctx, keys.Contenders(season.Ladder())).Result()
+	if err != nil || exists == 1 {
+		return cmp.Or(err, ErrSeasonExists)
+	}
+	// It is listed first, so that no crash leaves ratings that an export or an erasure would miss.
+	if err := s.redis.ZAdd(ctx, keys.Seasons, season.listing()).Err(); err != nil {
+		return err
+	}
+	scriptKeys := append(keys.Ladder(season.Queue, token.NewID()), keys.Ladder(season.Ladder(), "")...)
+	reply, err := endSeasonScript.Run(ctx, s.redis, scriptKeys, recordedLife.Milliseconds(), season.EndedAt.UnixMilli()).Text()
+	switch reply {
+	case "exists":
+		return ErrSeasonExists
+	case "empty":
+		return cmp.Or(s.redis.ZRem(ctx, keys.Seasons, season.Ladder()).Err(), ErrSeasonEmpty)
+	}
+	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -143,4 +144,62 @@ func (s *Store) nameNewcomers(ctx context.Context, players []string, contenders 
 // Recorded lets the receipt of a result expire, now that the results store remembers it.
 func (s *Store) Recorded(ctx context.Context, r control.Result) error {
 	return s.redis.Expire(ctx, keys.Receipt(r.Queue, r.ID), recordedLife).Err()
+}
+
+// voidedLife outlasts the longest time for which a result can be kept.
+const voidedLife = 31 * 24 * time.Hour
+
+// Void subtracts from each player's rating what a result added to it, unless that has been done.
+// The match still counts as played, so that importing an older backup does not undo this.
+func (s *Store) Void(ctx context.Context, r control.Result) error {
+	const noDeadline = math.MaxInt64
+	for range maxTries {
+		ladder, err := s.ladderOf(ctx, r)
+		if err != nil {
+			return err
+		}
+		changes, err := s.reversal(ctx, ladder, r)
+		if err != nil {
+			return err
+		}
+		args := append([]any{"voided", voidedLife.Milliseconds(), noDeadline, r.EndedAt.UnixMilli()}, changes...)
+		reply, err := rateScript.Run(ctx, s.redis, keys.Ladder(ladder, "void:"+r.ID), args...).Text()
+		if reply != "changed" && reply != "earlier" {
+			return err
+		}
+	}
+	return errors.New("its players' ratings keep changing")
+}
+
+// reversal returns the changes that take a result back, as rateScript takes them.
+func (s *Store) reversal(ctx context.Context, ladder string, r control.Result) (changes []any, _ error) {
+	for _, standing := range r.Everyone() {
+		found, err := s.Contenders(ctx, ladder, standing.Player)
+		if err != nil {
+			return nil, err
+		}
+		c, change := found[0], standing.Rating
+		if change == nil || !c.Listed() || c.unreadable {
+			continue
+		}
+		before, after := change.Before, change.After
+		c.Mu -= after.Mu - before.Mu
+		if after.Sigma > 0 { // Only an imported result can have none.
+			// The doubt grows by the factor by which it shrank, but not past what it was then.
+			c.Sigma = min(c.Sigma*before.Sigma/after.Sigma, max(c.Sigma, before.Sigma))
+		}
+		changes = append(changes, standing.Player, c.stored, record.Encode(c), c.Ordinal())
+	}
+	return changes, nil
+}
+
+// ladderOf returns the ladder of the season in which a result ended.
+func (s *Store) ladderOf(ctx context.Context, r control.Result) (string, error) {
+	all, err := s.PastSeasons(ctx)
+	for _, season := range all.Of(r.Queue) {
+		if season.EndedAt.After(r.EndedAt) {
+			return season.Ladder(), nil
+		}
+	}
+	return r.Queue, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -142,4 +143,33 @@ func (s *Store) Import(ctx context.Context, ladder, player string, c Contender) 
 		c.Renamed = true
 	}
 	return addContenderScript.Run(ctx, s.redis, keys.Ladder(ladder, ""), player, record.Encode(c), c.Ordinal(), c.Matches).Bool()
+}
+
+// PastSeasons returns the seasons that have ended, of all queues.
+func (s *Store) PastSeasons(ctx context.Context) (all Seasons, _ error) {
+	rows, err := s.redis.ZRangeWithScores(ctx, keys.Seasons, 0, -1).Result()
+	for _, row := range rows {
+		queue, name, _ := strings.Cut(row.Member.(string), keys.SeasonSeparator)
+		all = append(all, Season{Queue: queue, Name: name, EndedAt: time.UnixMilli(int64(row.Score)).UTC()})
+	}
+	return all, err
+}
+
+// PresentSeasons returns the season that is being played in each queue that has had ratings.
+func (s *Store) PresentSeasons(ctx context.Context) (all Seasons, _ error) {
+	queues, err := s.Ladders(ctx)
+	for _, queue := range queues {
+		all = append(all, Season{Queue: queue})
+	}
+	return all, err
+}
+
+// AllSeasons returns the present seasons, and then the past ones.
+func (s *Store) AllSeasons(ctx context.Context) (Seasons, error) {
+	present, err := s.PresentSeasons(ctx)
+	if err != nil {
+		return nil, err
+	}
+	past, err := s.PastSeasons(ctx)
+	return append(present, past...), err
 }
