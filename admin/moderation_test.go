@@ -96,7 +96,11 @@ func TestAWordListIsTakenWholeOrNotAtAll(t *testing.T) {
 	d.expectRefusal(`line 2: "one, two" is not a word or a phrase`, "words", "set", file)
 	d.check(os.WriteFile(file, []byte("caf\xe9\n"), 0o600))
 	d.expectRefusal("line 1: it is not UTF-8", "words", "set", file)
+	d.check(os.WriteFile(file, nil, 0o600))
+	d.expectRefusal("it has no words", "words", "set", file)
 	expect.Equal(t, "the list", d.ctl("words", "list"), "darn\nheck*\n")
+	d.ctl("words", "clear")
+	expect.Equal(t, "the cleared list", d.ctl("words", "list"), "")
 	d.expectRefusal(`there is no queue "dual"`, "chat", "off", "--queue", "dual")
 	expectText(t, d.ctl("audit"), "set-words", "set-chat")
 }

@@ -40,6 +40,7 @@ func TestVoidingTakesBackOneMatchOnce(t *testing.T) {
 func TestPastSeasonsAreReadBackedUpAndErased(t *testing.T) {
 	url := testenv.RedisCluster(t, nil)
 	d := newDesk(t, url)
+	d.expectRefusal("lower-case letters", "seasons", "end", "duel", "Spring 27", "--yes")
 	d.expectRefusal("nobody has a rating", "seasons", "end", "duel", "zero", "--yes")
 	first := d.play(ada, bo)
 	d.play(ada, bo)

@@ -65,8 +65,9 @@ type Command struct {
 		Dismiss reportsDismiss `cmd:"" help:"Delete a report that has been dealt with."`
 	} `cmd:"" help:"What players have reported about each other."`
 	Words struct {
-		List wordsList `cmd:"" help:"List the blocked words."`
-		Set  wordsSet  `cmd:"" help:"Replace the blocked words with those in a file."`
+		List  wordsList  `cmd:"" help:"List the blocked words."`
+		Set   wordsSet   `cmd:"" help:"Replace the blocked words with those in a file."`
+		Clear wordsClear `cmd:"" help:"Block no words."`
 	} `cmd:"" help:"Words that are blocked in names and chat."`
 	Maintenance struct {
 		Start maintenanceStart `cmd:"" help:"Keep players from queueing, and tell them why. Running matches play on."`

@@ -135,14 +135,17 @@ func (r exportReader) read(file io.Reader, take func([]adminapi.Record) error) e
 }
 
 func checkFormat(firstLine []byte) error {
-	switch l, _ := decodeLine(firstLine); l.Format { // readLine reports any error.
-	case exportFormat:
+	const notExport = "it is not an export of Tickyard's records, in UTF-8"
+	l, err := decodeLine(firstLine)
+	switch {
+	case l.Format == exportFormat:
 		return nil
-	case 0:
-		return errors.New("it is not an export of Tickyard's records, in UTF-8")
-	default:
+	case l.Format != 0:
 		return fmt.Errorf("it has format %d, and this release reads format %d; upgrade it", l.Format, exportFormat)
+	case err != nil:
+		return fmt.Errorf("%s: its first line gives the error %q", notExport, err)
 	}
+	return errors.New(notExport)
 }
 
 // readLine returns a line's record, or nil if it is a line of another kind.

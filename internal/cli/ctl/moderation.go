@@ -60,7 +60,7 @@ func readWords(file io.Reader) ([]string, error) {
 	if err != nil || len(text) > maxFile {
 		return nil, cmp.Or(err, errors.New("it has more than 1 MiB"))
 	}
-	words := []string{}
+	var words []string
 	lines := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))
 	for i, line := range strings.Split(lines, "\n") {
 		entry, _, _ := strings.Cut(line, "#")
@@ -76,7 +76,16 @@ func readWords(file io.Reader) ([]string, error) {
 		}
 		words = append(words, entry)
 	}
+	if len(words) == 0 {
+		return nil, errors.New("it has no words; to block none, use words clear")
+	}
 	return words, nil
+}
+
+type wordsClear struct{}
+
+func (*wordsClear) Run(s *session) error {
+	return s.showPolicy(post[adminapi.Policy](s.client, "/v1/policy/words", adminapi.Words{Words: []string{}}))
 }
 
 type chatSwitch struct {

@@ -19,7 +19,7 @@ type NewRating struct {
 
 // A SeasonName names the season that is ending.
 type SeasonName struct {
-	Name string `json:"name" pattern:"^[a-z0-9_-]{1,32}$"`
+	Name string `json:"name" pattern:"^[a-z0-9_-]{1,32}$" patternDescription:"up to 32 lower-case letters, digits, - and _"`
 }
 
 // A Season is a queue's leaderboard that has ended.
