@@ -67,6 +67,7 @@ func TestOperatorsModerateNamesAndChatAndReadReports(t *testing.T) {
 		}
 	}
 	setPolicy(o, gateway, "chat", `{"on": false, "queue": "solo"}`, offOnlyIn("solo"))
+	must(c.direct.HDel(c.ctx(), "tickyard:{room:"+matches[0].Room()+"}", "queue").Result()) // Chat must not depend on Redis.
 	expect.Equal(t, "a message in another queue", matches[0].Say(c.ctx(), "still here"), nil)
 	o.expect(200, "POST", "/v1/policy/chat", `{"on": true, "queue": "solo"}`)
 	setPolicy(o, gateway, "chat", `{"on": false, "queue": "pair"}`, offOnlyIn("pair"))

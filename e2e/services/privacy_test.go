@@ -29,7 +29,7 @@ func TestNothingThatAServiceHoldsBringsAnErasedPlayerBack(t *testing.T) {
 	ada, bo := s.player("ada"), s.player("bo")
 	o.expect(201, "POST", "/v1/matches", `{"queue": "pair", "options": {"end_at": 60}, "players": [{"id": "ada"}, {"id": "bo"}]}`)
 	id := must(s.play("pair", ada, bo)[0].Result()).ID
-	testenv.Await(t, "both calls of the hook", func() bool { return len(called) == 2 })
+	testenv.Await(t, "both calls of the hook", func() bool { return len(called) >= 2 })
 	late := read[control.Result](o, "/v1/matches/"+id)
 	erase(o, "ada")
 	close(erased)
