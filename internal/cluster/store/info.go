@@ -32,6 +32,12 @@ func (s *Store) Memory(ctx context.Context) (m Memory) {
 	return m
 }
 
+// IsFull reports whether Redis refused a write because it has reached its maxmemory. When a script
+// made the write, Redis 6.2 puts that refusal inside another error.
+func IsFull(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "OOM command not allowed")
+}
+
 // AOFDisabled reports whether any of Redis's primaries says that it keeps no append-only file.
 // A crash of such a node loses every write since its last snapshot.
 func (s *Store) AOFDisabled(ctx context.Context) bool {

@@ -44,3 +44,12 @@ func TestARedisWithNoAppendOnlyFileIsNoticed(t *testing.T) {
 		t.Error("the embedded Redis of dev, which does not say, causes a warning")
 	}
 }
+
+func TestAFullRedis62IsRecognizedByItsScriptsError(t *testing.T) {
+	const full = "ERR Error running script (call to f_3ddb): @user_script:23: @user_script: 23: -OOM command not allowed when used memory > 'maxmemory'."
+	for err, want := range map[error]bool{errors.New(full): true, errors.New("ERR Error running script"): false, nil: false} {
+		if got := IsFull(err); got != want {
+			t.Errorf("IsFull(%v) is %t, want %t", err, got, want)
+		}
+	}
+}

@@ -122,7 +122,7 @@ func TestLoweringKeepFreesARedisThatIsFull(t *testing.T) {
 	f, ctx := fixture{s, t}, t.Context()
 	must(f.recordDuels(1000, time.Hour))
 	ok(f.redis.ConfigSet(ctx, "maxmemory", strconv.Itoa(usedMemory()-300_000)).Err())
-	if _, err := f.recordDuels(1, time.Hour); !redis.IsOOMError(err) {
+	if _, err := f.recordDuels(1, time.Hour); !IsFull(err) {
 		t.Fatalf("recording gave %v, want Redis to be full", err)
 	}
 

@@ -5,10 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/process"
+	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/cluster/store/jsonbuf"
 	"github.com/tickyard/tickyard/roomd/internal/loop"
 	"github.com/tickyard/tickyard/roomd/internal/match"
@@ -89,7 +88,7 @@ func (b *batch) save(ctx context.Context) ([]ownership.Saved, error) {
 
 	b.checkMemory(ctx)
 	receipts, err := b.write(ctx, captured)
-	if redis.IsOOMError(err) && !b.shedding {
+	if store.IsFull(err) && !b.shedding {
 		b.shedding = true
 		receipts, err = b.write(ctx, captured)
 	}
