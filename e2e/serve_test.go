@@ -114,6 +114,8 @@ func TestAnOlderBackupRestoresARemovedQueueButNoErasedPlayer(t *testing.T) {
 
 	restored := newMachine(t).start("--config", writeConfig(t, "queues: [{name: brawl}]"))
 	restored.ctl("import", "--unknown-queues", backup)
+	const formatLine = `{"tickyard_records"` // It sorts last.
+	want = strings.Replace(want, formatLine, `{"removed_queue":"bumper"}`+"\n"+formatLine, 1)
 	expectRecords(t, "from the older backup", restored.ctl, want)
 	restored.terminate(t)
 }
