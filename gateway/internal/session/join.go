@@ -40,6 +40,8 @@ type attempt struct {
 	location Location // the latest
 	stream   StreamID // the last that was opened for it, or zero
 	deadPod  string   // an instance that it has found gone, or ""
+	// mayBeLate is set if the directory could not say whether the seat was set aside in mid-match.
+	mayBeLate bool
 
 	giveUpAt time.Time
 	pollAt   time.Time // zero unless it is connecting and has yet to poll
@@ -142,6 +144,7 @@ func (s *seat) located(now time.Time, e Located) {
 	}
 	if first {
 		a.join.Data = e.Latecomer
+		a.mayBeLate = e.Unreadable && !a.join.Resume
 	}
 	if first || e.Room != nil {
 		a.location = e.Location
@@ -239,6 +242,8 @@ func (s *seat) streamEndedWhileJoining(now time.Time, ended *stream, e StreamEnd
 		a.noteSilence()
 	}
 	switch {
+	case e.Last.Code == control.SeatLost && ended.id == a.stream && a.mayBeLate:
+		s.failJoin(errors.New("the directory did not answer, and the pod knows nothing of a latecomer without it"))
 	case e.Last.Type != control.Detached && a.continues(ended):
 		s.finish(ended.claim, e.Last, byPlayer)
 	case ended.id != a.stream || s.state == restoring: // The join does not depend on that stream.
