@@ -118,6 +118,18 @@ func TestARoomThatTheDirectoryLacksIsOverUnlessThePlayerWasInIt(t *testing.T) {
 	s.on(s.located(Location{Pod: podA}), "open 1 to a: join resume", "route to 1")
 }
 
+func TestALatecomerTriesAgainWhileTheDirectoryDoesNotAnswer(t *testing.T) {
+	seatLost := control.Message{Type: control.Left, Problem: control.Problem{Code: control.SeatLost}}
+	s := welcomed(t)
+	s.on(joinRoom(), "Locate")
+	s.on(s.located(Location{Pod: podA, Unreadable: true}), "open 1 to a: join", "route to 1")
+	s.on(StreamEnded{Stream: 1, Last: seatLost}, "close 1", "Report", "send detached", "route to 0")
+
+	s.on(joinRoom(), "Locate")
+	s.on(s.located(onA), "open 2 to a: join", "route to 2")
+	s.on(StreamEnded{Stream: 2, Last: seatLost}, "close 2", "unseat ticket-1", "route to 0")
+}
+
 func TestALeaveWaitsForItsJoinAndSurvivesAHangUp(t *testing.T) {
 	s := welcomed(t)
 	s.on(joinRoom(), "Locate")
