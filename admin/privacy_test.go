@@ -41,7 +41,7 @@ func dump(t *testing.T, url string) map[string]string {
 	options := must(redis.ParseURL(first))
 	node := redis.NewClient(options)
 	defer node.Close()
-	if node.ClusterSlots(t.Context()).Err() != nil {
+	if node.ClusterInfo(t.Context()).Err() != nil {
 		expect.Equal(t, "reading Redis", read(t.Context(), node), nil)
 		return all
 	}

@@ -136,7 +136,10 @@ func TestServeRunsAStudiosCodeOnItsOwnRedisAndTakesItsOwnCertificate(t *testing.
 	certificates := testenv.NewCertificates(t)
 	m.start("--redis", redis, "--config", "", "--tls-cert", certificates.Cert, "--tls-key", certificates.Key)
 	client := http.Client{Timeout: testenv.Patience, Transport: &http.Transport{TLSClientConfig: certificates.Client}}
-	response := must(client.Get("https://" + m.address + "/readyz"))
+	response, err := client.Get("https://" + m.address + "/readyz")
+	if err != nil {
+		t.Fatal(err)
+	}
 	response.Body.Close()
 	expect.Equal(t, "the status over TLS", response.StatusCode, http.StatusOK)
 	expectRecords(t, "after a restart", m.ctl, want)

@@ -23,18 +23,18 @@ import (
 	"github.com/tickyard/tickyard/internal/testenv"
 )
 
-// compileChangedRules builds the stock program with another build id for bumper.
-func compileChangedRules(t *testing.T) build {
-	const changed build = "changed-rules"
-	if _, err := os.Stat(changed.bundles()); err == nil {
-		return changed
+// changedRules is the stock program with another build id for bumper.
+const changedRules build = "changed-rules"
+
+func compileChangedRules(t *testing.T) {
+	if _, err := os.Stat(changedRules.bundles()); err == nil {
+		return
 	}
 	rules := must(filepath.Abs("../games/bumper/bumper.go"))
 	edited := writeConfig(t, string(must(os.ReadFile(rules)))+"\nconst changedRules = true\n")
 	overlay := writeConfig(t, string(must(json.Marshal(map[string]any{"Replace": map[string]string{rules: edited}}))))
-	succeed(t, exec.Command("go", "build", "-overlay", overlay, "-buildvcs=false", "-ldflags=-w", "-o", changed.program(), "../cmd/tickyard"))
-	succeed(t, exec.Command(changed.program(), "bundle", changed.bundles()))
-	return changed
+	succeed(t, exec.Command("go", "build", "-overlay", overlay, "-buildvcs=false", "-ldflags=-w", "-o", changedRules.program(), "../cmd/tickyard"))
+	succeed(t, exec.Command(changedRules.program(), "bundle", changedRules.bundles()))
 }
 
 // keepConnecting requests a URL on one new connection after another. The function that it returns
@@ -97,7 +97,7 @@ func playAlone(t *testing.T, b *tab) (room string) {
 
 // It follows docs/one-machine.md.
 func TestServeGetsACertificateAndUpgradesUnderLoad(t *testing.T) {
-	changed := compileChangedRules(t)
+	compileChangedRules(t)
 	testenv.Isolate(t, func() {
 		acme := startPebble(t, 80, 443)
 		m := newMachine(t)
@@ -119,7 +119,7 @@ func TestServeGetsACertificateAndUpgradesUnderLoad(t *testing.T) {
 			m.awaitLog("the old program has exited", 1) // So the rooms have moved.
 		})
 		players.survive("serve: new rules", 0, func() {
-			m.upgradeTo(changed.dir())
+			m.upgradeTo(changedRules.dir())
 			m.awaitLog("the upgrade is done", 2)
 			testenv.Await(t, "the old pod to drain", func() bool { return strings.Count(m.ctl("pods", "list"), "draining") == 1 })
 		})

@@ -27,7 +27,7 @@ type Moderator struct {
 
 // NewModerator returns the moderator of a gateway.
 func NewModerator(s *Services, runner *hooks.Runner) *Moderator {
-	return &Moderator{services: s, hook: runner.Studio.Moderate, guard: runner.RequestGuard("moderate", moderateHookTimeout)}
+	return &Moderator{services: s, hook: runner.Moderate, guard: runner.RequestGuard("moderate", moderateHookTimeout)}
 }
 
 // checkNames gives some members the names that other players are to see, or says why the first

@@ -143,7 +143,7 @@ func checkFormat(firstLine []byte) error {
 	case l.Format != 0:
 		return fmt.Errorf("it has format %d, and this release reads format %d; upgrade it", l.Format, exportFormat)
 	case err != nil:
-		return fmt.Errorf("%s: its first line gives the error %q", notExport, err)
+		return fmt.Errorf("%s: its first line gives the error %q", notExport, err.Error())
 	}
 	return errors.New(notExport)
 }

@@ -59,7 +59,7 @@ func (s *Store) edit(ctx context.Context, ladder, player string, show bool, chan
 			return fmt.Errorf("the rating of %q: %w", player, record.ErrUnreadable)
 		}
 		if change(&c) {
-			is = string(record.Encode(c))
+			is = record.Encode(c)
 		}
 		written, err := editScript.Run(ctx, s.redis, keys.Ladder(ladder, ""), player, c.stored, is, c.Ordinal(), show).Bool()
 		if written || err != nil {

@@ -115,7 +115,7 @@ func (s *sweep) scrubAudit(ctx context.Context, key string) error {
 			return nil
 		}
 		change.Body = ""
-		return s.replaceField(ctx, key, number, value, string(record.Encode(change)))
+		return s.replaceField(ctx, key, number, value, record.Encode(change))
 	})
 }
 
