@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster"
@@ -95,7 +96,8 @@ func (a *admin) importErasures(ctx context.Context, records []adminapi.Record) (
 		}
 		added++
 	}
-	if added == 0 {
+	// Even an erasure that is known may be pending, if an earlier import was cut short.
+	if !slices.ContainsFunc(records, func(r adminapi.Record) bool { return r.Erasure != nil }) {
 		return 0, nil
 	}
 	// The first sweep removes the players, and the second confirms that they are gone.

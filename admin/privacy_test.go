@@ -109,6 +109,20 @@ func TestBackupsCarryErasuresInEitherOrder(t *testing.T) {
 	expectText(t, target.ctl("players", "export", ada.ID), `"mu":23`, `"coins":7`, returned.ID)
 }
 
+func TestARepeatedImportKeepsWhatAReturnedPlayerHasEarned(t *testing.T) {
+	source := newDesk(t, testenv.RealRedis(t))
+	source.play(ada, bo)
+	source.ctl("players", "erase", ada.ID, "--yes")
+	source.play(bo, ada)
+	erased := must(source.Store.Records.Erasures.Get(t.Context(), ada.ID))
+
+	target := newDesk(t, testenv.RealRedis(t))
+	target.check(target.beginErasure(t.Context(), erased[ada.ID])) // The first import got only this far.
+	target.ctl("import", source.backup())
+	target.check(target.sweepPending(t.Context()))
+	expectText(t, target.ctl("players", "export", ada.ID), `"mu":23`, `"coins":7`)
+}
+
 func TestErasureWaitsForARunningMatch(t *testing.T) {
 	url := testenv.RealRedis(t)
 	d := newDesk(t, url)
