@@ -7,7 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tickyard/tickyard/admin/internal/part"
 	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testenv/expect"
@@ -55,6 +57,15 @@ func TestAGivenNameOutlastsResultsAndRestores(t *testing.T) {
 	restored.ctl("players", "rename", bo.ID, "--clear")
 	restored.play(ada, bo)
 	expectText(t, restored.board("duel"), "<b>Bo</b> 19")
+}
+
+func TestANameOfSpacesIsRefused(t *testing.T) {
+	d := newDesk(t, testenv.RealRedis(t))
+	_, err := d.rename(t.Context(), &struct {
+		part.Named
+		Body adminapi.NewName
+	}{part.Named{ID: bo.ID}, adminapi.NewName{Name: "  "}})
+	expectText(t, fmt.Sprint(err), "only spaces")
 }
 
 func TestAPlayerWhoIsRenamedDuringTheirFirstMatchEntersTheLeaderboardSo(t *testing.T) {

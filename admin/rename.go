@@ -2,6 +2,7 @@ package admin
 
 import (
 	"context"
+	"strings"
 
 	"github.com/tickyard/tickyard/admin/internal/part"
 	"github.com/tickyard/tickyard/internal/cluster/accounts"
@@ -14,6 +15,9 @@ func (a *admin) rename(ctx context.Context, in *struct {
 }) (adminapi.PlayerDetail, error) {
 	name := in.Body.Name
 	if name != "" {
+		if strings.TrimSpace(name) == "" {
+			return adminapi.PlayerDetail{}, unprocessable("the name has only spaces; to clear a name, give an empty one")
+		}
 		var err error
 		name, err = accounts.CleanName(name)
 		if err != nil {
