@@ -104,7 +104,8 @@ func TestEachMistakeGetsOneClearLine(t *testing.T) {
 		want   string
 	}{
 		{"", 2, "name a command"},
-		{"serve", 2, "unexpected argument serve"},
+		{"launch", 2, "unexpected argument launch"},
+		{"serve", 2, "missing flags: --data=DIR"},
 		{"new testdata", 2, "is not empty"},
 		{"new My.Game", 2, "as in my-game"},
 		{"new game --tickyard testdata", 2, "is not a checkout of Tickyard"},
