@@ -141,6 +141,9 @@ func printConfig(w io.Writer, c queue.Config) error {
 		fmt.Fprintf(table, " and posted to %s", hook.Host) // The rest of the URL may hold a secret.
 	}
 	fmt.Fprintln(table, ".")
+	if len(c.Regions) > 0 {
+		fmt.Fprintf(table, "The regions are %s.\n", strings.Join(c.RegionNames(), ", "))
+	}
 	return table.Flush()
 }
 

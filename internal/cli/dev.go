@@ -43,6 +43,7 @@ type devCommand struct {
 	gatewayFlags
 	accountFlags
 	connectFlags
+	regionFlags
 	opsFlag
 	reloadFlags
 
@@ -122,7 +123,7 @@ func (c *devCommand) serve(in *invocation, pages *reload.Pages, ready func()) er
 	if c.LogLevel <= slog.LevelWarn {                 // An author wants to see what the rules log, at the usual level too.
 		pod.RulesLog = in.log.logger(slog.LevelInfo, c.logFormat)
 	}
-	flags := serviceFlags{c.Redis, c.NATS, c.LogLevel, c.connectFlags, c.opsFlag}
+	flags := serviceFlags{c.Redis, c.NATS, c.LogLevel, c.connectFlags, c.regionFlags, c.opsFlag}
 	for url, start := range map[*string]func() (string, func(), error){&flags.Redis: embedded.Redis, &flags.NATS: embedded.NATS} {
 		if *url == "" {
 			var stop func()

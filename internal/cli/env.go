@@ -35,6 +35,7 @@ type serviceFlags struct {
 	NATS     string     `name:"nats" default:"nats://127.0.0.1:4222" placeholder:"URL" help:"NATS, which carries control events (${default})."`
 	LogLevel slog.Level `default:"info" placeholder:"LEVEL" help:"debug, info, warn or error (${default})."`
 	connectFlags
+	regionFlags
 	opsFlag
 }
 
@@ -48,8 +49,11 @@ type opsFlag struct {
 
 // serve connects to Redis and NATS, and runs a service beside its ops port.
 func (in *invocation) serve(flags serviceFlags, secret string, run func(context.Context, process.Env) error) error {
-	env := process.Env{Log: in.log.logger(flags.LogLevel, flags.logFormat)}
-	var err error
+	env := process.Env{Log: in.log.logger(flags.LogLevel, flags.logFormat), Region: flags.Region}
+	err := flags.checkName()
+	if err != nil {
+		return err
+	}
 	if env.Keys, err = token.NewKeys(secret); err != nil {
 		return usageError{err}
 	}
@@ -85,10 +89,10 @@ func (in *invocation) serve(flags serviceFlags, secret string, run func(context.
 
 	var ready atomic.Bool
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	registry.MustRegister(in.log.dropCounter())
-	registry.MustRegister(env.Store.SkipCounter())
-	env.Metrics = registry
+	env.Metrics = flags.labelled(registry)
+	env.Metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	env.Metrics.MustRegister(in.log.dropCounter())
+	env.Metrics.MustRegister(env.Store.SkipCounter())
 	env.Ready = func() { ready.Store(true) }
 
 	group, ctx := errgroup.WithContext(in.ctx)

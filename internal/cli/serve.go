@@ -56,6 +56,7 @@ type serveCommand struct {
 	turnFlag
 	accountFlags
 	connectFlags
+	regionFlags
 	opsFlag
 }
 

@@ -75,7 +75,7 @@ func (c *serveCommand) work(in *invocation) error {
 	defer w.pod.Listener.Close()
 	flags := serviceFlags{
 		Redis: os.Getenv(workerRedisVariable), NATS: os.Getenv(workerNATSVariable),
-		LogLevel: c.LogLevel, connectFlags: c.connectFlags, opsFlag: c.opsFlag,
+		LogLevel: c.LogLevel, connectFlags: c.connectFlags, regionFlags: c.regionFlags, opsFlag: c.opsFlag,
 	}
 	flags.inheritedOps = parent.Sockets[opsSocket]
 	return in.serve(flags, os.Getenv(secretVariable), func(ctx context.Context, env process.Env) error {

@@ -14,6 +14,8 @@ type Config struct {
 	Retired []string `json:"retired,omitzero"`
 	// Paused names the queues that take tickets and start no matches.
 	Paused []string `json:"-"`
+	// Closed says that the region starts no matches, and sends its players to the other regions.
+	Closed bool `json:"-"`
 }
 
 // Queue returns the queue of a name, and whether there is one.

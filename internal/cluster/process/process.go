@@ -20,6 +20,8 @@ type Env struct {
 	Keys    *token.Keys
 	Log     *slog.Logger
 	Metrics prometheus.Registerer
+	// Region is the name of this cluster among the game's regions, or empty.
+	Region string
 	// Ready is called once, when the service has started.
 	Ready func()
 }

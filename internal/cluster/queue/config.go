@@ -20,7 +20,7 @@ const (
 )
 
 var (
-	topKeys     = []string{"queues", "placement", "results"}
+	topKeys     = []string{"queues", "placement", "results", "regions"}
 	resultsKeys = []string{"keep", "webhook"}
 	placements  = []string{"packed", "spread"}
 )
@@ -65,6 +65,13 @@ func Parse(text []byte, games []Rules) (Config, error) {
 	c.Queues, err = readQueues(&top, games)
 	if err := cmp.Or(top.err, resultsErr, err); err != nil {
 		return Config{}, err
+	}
+	c.Regions, err = readRegions(&top)
+	if err != nil {
+		return Config{}, err
+	}
+	if len(c.Regions) == 0 {
+		return c.WithoutRegions(), nil
 	}
 	return c, nil
 }

@@ -31,6 +31,7 @@ var queueKeys = []string{
 	"name", "game", "teams", "team_size", "min_players", "max_players", "wait", "bots", "snapshot_rate", "options",
 	"rated", "skill_window", "skill_widen", "backfill", "backfill_until", "arena", "spectators",
 	"spectator_view", "spectator_delay", "load_wait", "host",
+	"move_after", "latency_cap", "latency_widen", "latency_limit",
 }
 
 // An entry is one item under queues, on its way to being a Queue for one build.
@@ -75,6 +76,7 @@ func readQueue(n *yaml.Node, games []Rules) (Queue, error) {
 
 func (e *entry) resolve(build Rules) {
 	e.read(build)
+	e.readReach()
 	e.checkRated()
 	e.checkBackfill()
 	e.checkSpectators(build)

@@ -21,6 +21,7 @@ type Config struct {
 	Spread      bool          `json:"spread,omitzero"`
 	KeepResults time.Duration `json:"keep_results_ns"`
 	Webhook     string        `json:"webhook,omitzero"` // the URL that results are posted to
+	Regions     []Region      `json:"regions,omitempty"`
 }
 
 // A Queue is one kind of match that players can ask for.
@@ -63,6 +64,9 @@ type Queue struct {
 	// In a game with secrets, spectators get SpectatorView, and see the match SpectatorDelay late.
 	SpectatorView  SpectatorView `json:"spectator_view,omitzero"`
 	SpectatorDelay time.Duration `json:"spectator_delay_ns,omitzero"`
+
+	// Reach is zero if the configuration lists no regions.
+	Reach Reach `json:"reach,omitzero"`
 }
 
 // A SpectatorView says which secrets a spectator sees. Any but these two means none.

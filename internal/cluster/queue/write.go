@@ -14,6 +14,7 @@ type (
 	writtenConfig struct {
 		Placement string         `json:"placement"`
 		Results   writtenResults `json:"results"`
+		Regions   []Region       `json:"regions,omitempty"`
 		Queues    []writtenQueue `json:"queues"`
 	}
 	writtenResults struct {
@@ -40,6 +41,10 @@ type (
 		Spectators     int            `json:"spectators"`
 		SpectatorView  SpectatorView  `json:"spectator_view,omitzero"`
 		SpectatorDelay string         `json:"spectator_delay,omitzero"`
+		MoveAfter      string         `json:"move_after,omitzero"`
+		LatencyCap     string         `json:"latency_cap,omitzero"`
+		LatencyWiden   string         `json:"latency_widen,omitzero"`
+		LatencyLimit   string         `json:"latency_limit,omitzero"`
 		Options        map[string]any `json:"options,omitzero"`
 		Host           *writtenHost   `json:"host,omitzero"`
 	}
@@ -52,7 +57,7 @@ type (
 // File returns the configuration as a file with every default filled in. It is
 // JSON, which [Parse] reads as it does any other YAML.
 func (c Config) File() ([]byte, error) {
-	file := writtenConfig{Placement: c.Placement(), Results: writtenResults{Spell(c.KeepResults), c.Webhook}}
+	file := writtenConfig{Placement: c.Placement(), Results: writtenResults{Spell(c.KeepResults), c.Webhook}, Regions: c.Regions}
 	for _, q := range c.Queues {
 		w := writtenQueue{
 			Name: q.Name, Game: q.Game, Teams: q.Teams, TeamSize: q.TeamSize, MinPlayers: q.MinPlayers, MaxPlayers: q.MaxPlayers,
@@ -70,6 +75,10 @@ func (c Config) File() ([]byte, error) {
 		}
 		if q.SpectatorView != "" || q.SpectatorDelay > 0 {
 			w.SpectatorView, w.SpectatorDelay = q.SpectatorView, Spell(q.SpectatorDelay)
+		}
+		if len(c.Regions) > 0 {
+			w.MoveAfter = Spell(q.Reach.MoveAfter)
+			w.LatencyCap, w.LatencyWiden, w.LatencyLimit = Spell(q.Reach.Cap), Spell(q.Reach.Widen), Spell(q.Reach.Limit)
 		}
 		file.Queues = append(file.Queues, w)
 	}

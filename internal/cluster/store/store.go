@@ -18,6 +18,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/store/bans"
 	"github.com/tickyard/tickyard/internal/cluster/store/config"
 	"github.com/tickyard/tickyard/internal/cluster/store/decisions"
+	"github.com/tickyard/tickyard/internal/cluster/store/directory"
 	"github.com/tickyard/tickyard/internal/cluster/store/erasures"
 	"github.com/tickyard/tickyard/internal/cluster/store/events"
 	"github.com/tickyard/tickyard/internal/cluster/store/fleet"
@@ -29,6 +30,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/store/profiles"
 	"github.com/tickyard/tickyard/internal/cluster/store/queues"
 	"github.com/tickyard/tickyard/internal/cluster/store/ratings"
+	"github.com/tickyard/tickyard/internal/cluster/store/region"
 	"github.com/tickyard/tickyard/internal/cluster/store/renames"
 	"github.com/tickyard/tickyard/internal/cluster/store/reports"
 	"github.com/tickyard/tickyard/internal/cluster/store/results"
@@ -55,6 +57,7 @@ type Store struct {
 	Config    *config.Store
 	Decisions *decisions.Store
 	Policy    *policy.Store
+	Region    *region.Store
 	Records   Records
 
 	redis   redis.UniversalClient
@@ -73,6 +76,8 @@ type Records struct {
 	Reports  *reports.Store
 	// Events wait for the studio's hooks.
 	Events *events.Store
+	// Directory is what the regions tell each other.
+	Directory *directory.Store
 }
 
 // New returns the store that is reached through a client. [Open] makes the client too.
@@ -86,16 +91,18 @@ func New(client redis.UniversalClient) *Store {
 		Config:    config.New(client),
 		Decisions: decisions.New(client, skipped),
 		Policy:    policy.New(client),
+		Region:    region.New(client),
 		Records: Records{
-			Results:  results.New(client, skipped),
-			Ratings:  ratings.New(client, skipped),
-			Bans:     bans.New(client, skipped),
-			Audit:    audit.New(client, skipped),
-			Profiles: profiles.New(client, skipped),
-			Erasures: erasures.New(client, skipped),
-			Renames:  renames.New(client),
-			Reports:  reports.New(client, skipped),
-			Events:   events.New(client, skipped),
+			Results:   results.New(client, skipped),
+			Ratings:   ratings.New(client, skipped),
+			Bans:      bans.New(client, skipped),
+			Audit:     audit.New(client, skipped),
+			Profiles:  profiles.New(client, skipped),
+			Erasures:  erasures.New(client, skipped),
+			Renames:   renames.New(client),
+			Reports:   reports.New(client, skipped),
+			Events:    events.New(client, skipped),
+			Directory: directory.New(client, skipped),
 		},
 		redis:   client,
 		skipped: skipped,

@@ -79,6 +79,7 @@ const (
 	Detached  Type = "detached"
 	Ended     Type = "ended"
 	Left      Type = "left"
+	Redirect  Type = "redirect"
 	Failed    Type = "error"
 	Ping      Type = "ping"
 )
@@ -100,6 +101,15 @@ type Message struct {
 	Waiting    int             `json:"waiting,omitzero"`
 	EstimateMS int             `json:"estimate_ms,omitzero"`
 	Assignment *Assignment     `json:"assignment,omitzero"`
+
+	// Region is the gateway's own in a welcome, and the one that the player has chosen in a queue
+	// request. In a redirect or a wrong_region error it is where to go, and URL is its address.
+	Region     string         `json:"region,omitzero"`
+	URL        string         `json:"url,omitzero"`
+	LatencyMS  Latencies      `json:"latency_ms,omitempty"`
+	Reason     RedirectReason `json:"reason,omitzero"`
+	Transfer   string         `json:"transfer,omitzero"`   // a token from a redirect, for the next hello
+	Redirected bool           `json:"redirected,omitzero"` // the request follows a wrong_region error
 
 	PartyCode string          `json:"party_code,omitzero"`
 	Team      *int            `json:"team,omitzero"`
@@ -159,13 +169,16 @@ func DecodeRequest(frame []byte) (Message, error) {
 		ResultToken                           string `json:"result_token"`
 		Data, Setup                           json.RawMessage
 		Team, Follow                          *int
-		Resume, Silent                        bool
+		Resume, Silent, Redirected            bool
+		Region, Transfer                      string
+		LatencyMS                             Latencies `json:"latency_ms"`
 	}
 	err := json.Unmarshal(frame, &r)
 	return checked(Message{
 		Type: r.Type, ID: r.ID, Protocol: r.Protocol, Token: r.Token, Queue: r.Queue, Rematch: r.Rematch, Build: r.Build, Session: r.Session,
 		Room: r.Room, Host: r.Host, SDP: r.SDP, Text: r.Text, PartyCode: r.PartyCode, Data: r.Data, Team: r.Team,
 		Follow: r.Follow, Resume: r.Resume, Silent: r.Silent, ResultToken: r.ResultToken, Setup: r.Setup, Reported: r.Reported,
+		Region: r.Region, LatencyMS: r.LatencyMS, Transfer: r.Transfer, Redirected: r.Redirected,
 	}, err)
 }
 

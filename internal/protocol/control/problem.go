@@ -28,6 +28,7 @@ const (
 	Refused        Code = "refused" // by the studio's own code
 	TooFast        Code = "too_fast"
 	Unavailable    Code = "unavailable"
+	WrongRegion    Code = "wrong_region"
 )
 
 // Why a client no longer has its seat.
@@ -39,6 +40,7 @@ const (
 	Replaced   Code = "replaced"
 	WrongBuild Code = "wrong_build"
 	RoomClosed Code = "room_closed"
+	RegionLost Code = "region_lost" // The client itself finds this, and no gateway sends it.
 )
 
 // ServerStopped is why a room is closed when its pod can neither keep nor move it.

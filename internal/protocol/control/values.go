@@ -75,8 +75,9 @@ type Result struct {
 	// adds up the standings of all results counts each player once.
 	Finishers []Standing `json:"finishers,omitempty"`
 
-	// Pod is where the match was running when it gave this result.
-	Pod string `json:"pod,omitzero"`
+	// Pod and Region are where the match was running when it gave this result.
+	Pod    string `json:"pod,omitzero"`
+	Region string `json:"region,omitzero"`
 	// Voided says that an operator has taken back the result's rating changes.
 	Voided bool `json:"voided,omitzero"`
 }

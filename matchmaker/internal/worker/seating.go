@@ -8,11 +8,12 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 // newMatch returns a match for a new room. teams has one for each ticket, or is
 // nil for a group.
-func newMatch(q queue.Queue, tickets []cluster.Ticket, teams []int) cluster.Match {
+func newMatch(region string, q queue.Queue, tickets []cluster.Ticket, teams []int) cluster.Match {
 	seats := make([]int, q.Seats())
 	for i := range seats {
 		seats[i] = i
@@ -30,7 +31,7 @@ func newMatch(q queue.Queue, tickets []cluster.Ticket, teams []int) cluster.Matc
 	if order != nil {
 		q.Rated, q.Options = order.Rated, order.Options
 	}
-	id := token.NewID()
+	id := control.RoomInRegion(region, token.NewID())
 	return cluster.Match{ID: id, Room: id, Queue: q, Seed: newSeed(), Seats: seatPlayers(seats, q.Teams, tickets, teams), Arranged: order != nil}
 }
 

@@ -152,7 +152,7 @@ func (t *turn) assignSeats(ctx context.Context, starting []startingMatch) (fresh
 		case m.Opening != nil:
 			late = append(late, lateMatch(t.queue, t.openings[m.Opening.Room], tickets, m.Teams))
 		default:
-			fresh = append(fresh, cluster.Placement{Match: newMatch(t.queue, tickets, m.Teams), Pod: m.pod})
+			fresh = append(fresh, cluster.Placement{Match: newMatch(t.matcher.env.Region, t.queue, tickets, m.Teams), Pod: m.pod})
 		}
 		t.noteWaits(m.Match)
 	}

@@ -28,6 +28,7 @@ type Env struct {
 	Log       *slog.Logger
 	Metrics   prometheus.Registerer // or nil
 	Studio    hooks.Studio
+	Region    string // or empty
 
 	// OwnConfig returns the configuration that this matchmaker was given.
 	OwnConfig func() queue.Config

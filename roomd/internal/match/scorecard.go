@@ -197,7 +197,7 @@ func (c *scorecard) result(id string, standings []control.Standing) *control.Res
 	m := c.match
 	q := m.config.Record.Queue
 	return &control.Result{
-		ID: id, Room: m.id(), Queue: q.Name, Game: q.Game, Rated: c.rated(), Pod: m.config.Pod.ID,
+		ID: id, Room: m.id(), Queue: q.Name, Game: q.Game, Rated: c.rated(), Pod: m.config.Pod.ID, Region: control.RegionOfRoom(m.id()),
 		EndedAt: m.config.Host.Now().UTC().Truncate(time.Millisecond), Ticks: int(m.Frame().Tick()), Standings: standings,
 	}
 }

@@ -1,4 +1,4 @@
-// Package config keeps the configuration, and which queues are paused.
+// Package config keeps the configuration, which queues are paused, and whether the region is closed.
 package config
 
 import (
@@ -31,11 +31,13 @@ const maxRetired = 64
 func (s *Store) Get(ctx context.Context) (cluster.Config, error) {
 	pipe := s.redis.Pipeline()
 	text, paused := pipe.Get(ctx, keys.Config), pipe.SMembers(ctx, keys.Paused)
+	closed := pipe.Exists(ctx, keys.Closed)
 	if _, err := pipe.Exec(ctx); err != nil {
 		return cluster.Config{}, lua.Ignore(err, redis.Nil)
 	}
 	c, err := record.Decode[cluster.Config](text.Val())
 	c.Paused = paused.Val()
+	c.Closed = closed.Val() > 0 && len(c.Regions) > 0 // With no regions, nothing could open it again.
 	return c, err
 }
 
@@ -67,4 +69,12 @@ func (s *Store) Pause(ctx context.Context, queue string, paused bool) error {
 		return s.redis.SAdd(ctx, keys.Paused, queue).Err()
 	}
 	return s.redis.SRem(ctx, keys.Paused, queue).Err()
+}
+
+// SetClosed closes the region to new matches, or opens it again.
+func (s *Store) SetClosed(ctx context.Context, closed bool) error {
+	if closed {
+		return s.redis.Set(ctx, keys.Closed, "1", 0).Err()
+	}
+	return s.redis.Del(ctx, keys.Closed).Err()
 }

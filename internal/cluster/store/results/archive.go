@@ -29,7 +29,8 @@ const pruneAtOnce = 2 * lua.Batch
 // been played twice. The id of an arena player's result has more dashes.
 func roomOf(id string) (room string, suffixed bool) {
 	room, _, _ = strings.Cut(id, "-")
-	return room, len(room) == token.IDLength && strings.Count(id, "-") == 1
+	random := room[strings.LastIndex(room, "_")+1:] // It may follow a region's name.
+	return room, len(random) == token.IDLength && strings.Count(id, "-") == 1
 }
 
 // copyUnderRoom has a match's result found by its room's id too, if its own id has a suffix

@@ -1,0 +1,28 @@
+package cli
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/tickyard/tickyard/internal/protocol/control"
+)
+
+// regionFlags make a cluster one of a game's several regions.
+type regionFlags struct {
+	Region       string `placeholder:"NAME" help:"The region that this cluster is, from the configuration's list of regions."`
+	RecordsRedis string `name:"records-redis" placeholder:"URL" help:"The Redis that all regions share, for ratings, results, bans, profiles and the audit log. The default is the cluster's own."`
+}
+
+func (f regionFlags) checkName() error {
+	if f.Region != "" && !control.ValidRegionName(f.Region) {
+		return usagef("--region: %.40q is not a region's name; use %s", f.Region, control.RegionNameRule)
+	}
+	return nil
+}
+
+// labelled returns a registerer that puts the region's name on every metric.
+func (f regionFlags) labelled(metrics prometheus.Registerer) prometheus.Registerer {
+	if f.Region == "" {
+		return metrics
+	}
+	return prometheus.WrapRegistererWith(prometheus.Labels{"region": f.Region}, metrics)
+}
