@@ -26,18 +26,36 @@ type link struct {
 	server *Conn
 	client net.Conn
 	frames *bufio.Reader
+	wire   *wire
+	keyLog strings.Builder // the client's TLS secrets
 
 	echo     bool
 	received chan string
+	started  chan struct{}
+	turns    chan struct{} // It has a value once the server has finished a batch of reads.
 	ended    chan struct{}
 
 	mu    sync.Mutex
 	drops []string
 }
 
+// A wire is the client's TCP connection, under its TLS if it has any.
+type wire struct {
+	net.Conn
+	diverted io.Writer // If it is set, it takes the writes.
+}
+
+func (w *wire) Write(p []byte) (int, error) {
+	if w.diverted != nil {
+		return w.diverted.Write(p)
+	}
+	return w.Conn.Write(p)
+}
+
 type setup struct {
 	polled, encrypted bool
-	echo              bool // The server sends each packet back.
+	tlsVersion        uint16 // 0 for the latest
+	echo              bool   // The server sends each packet back.
 	writeTimeout      time.Duration
 	withRequest       []byte // frames that the client does not wait to send
 }
@@ -58,43 +76,72 @@ const upgradeRequest = "GET / HTTP/1.1\r\nHost: a\r\nUpgrade: websocket\r\nConne
 	"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
 
 func connect(t *testing.T, s setup) *link {
-	l := &link{t: t, echo: s.echo, received: make(chan string, 100), ended: make(chan struct{})}
-	server := New(Config{MaxMessage: 64 << 10, WriteTimeout: s.writeTimeout, Drop: l.drop, AfterReads: func() {}})
-	started := make(chan struct{})
+	l := dial(t, s)
+	l.write(append([]byte(upgradeRequest), s.withRequest...))
+	l.awaitUpgrade()
+	return l
+}
+
+// dial returns a link on which the client has yet to send its request.
+func dial(t *testing.T, s setup) *link {
+	l := &link{
+		t: t, echo: s.echo, received: make(chan string, 100),
+		started: make(chan struct{}), turns: make(chan struct{}, 1), ended: make(chan struct{}),
+	}
+	server := New(Config{MaxMessage: 64 << 10, WriteTimeout: s.writeTimeout, Drop: l.drop, AfterReads: l.afterReads})
 	site := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		conn, err := server.Upgrade(w, r)
 		l.check(err)
 		l.server = conn
 		conn.Start(l)
-		close(started)
+		close(l.started)
 	}))
 	if s.polled {
 		site.Listener = server.Listen(site.Listener)
 	}
-	var err error
 	if s.encrypted {
 		site.StartTLS()
-		l.client, err = tls.Dial("tcp", site.Listener.Addr().String(), site.Client().Transport.(*http.Transport).TLSClientConfig)
 	} else {
 		site.Start()
-		l.client, err = net.Dial("tcp", site.Listener.Addr().String())
 	}
+	tcp, err := net.Dial("tcp", site.Listener.Addr().String())
 	l.check(err)
-	l.check(l.client.SetDeadline(time.Now().Add(testenv.Patience)))
-	l.write(append([]byte(upgradeRequest), s.withRequest...))
-	l.frames = bufio.NewReader(l.client)
-	response, err := http.ReadResponse(l.frames, nil)
-	l.check(err)
-	l.check(response.Body.Close())
-	expect.Equal(t, "the status", response.StatusCode, http.StatusSwitchingProtocols)
-	<-started
 	t.Cleanup(func() {
 		_ = l.client.Close()
 		l.awaitEnd()
 		server.Close()
 		site.Close()
 	})
+	l.wire = &wire{Conn: tcp}
+	l.client = l.wire
+	l.check(tcp.SetDeadline(time.Now().Add(testenv.Patience)))
+	if s.encrypted {
+		config := site.Client().Transport.(*http.Transport).TLSClientConfig
+		config.ServerName = "127.0.0.1"
+		config.MaxVersion = s.tlsVersion
+		config.KeyLogWriter = &l.keyLog
+		config.DynamicRecordSizingDisabled = true
+		client := tls.Client(l.wire, config)
+		l.client = client
+		l.check(client.Handshake())
+	}
+	l.frames = bufio.NewReader(l.client)
 	return l
+}
+
+func (l *link) awaitUpgrade() {
+	response, err := http.ReadResponse(l.frames, nil)
+	l.check(err)
+	l.check(response.Body.Close())
+	expect.Equal(l.t, "the status", response.StatusCode, http.StatusSwitchingProtocols)
+	<-l.started
+}
+
+func (l *link) afterReads() {
+	select {
+	case l.turns <- struct{}{}:
+	default:
+	}
 }
 
 func (l *link) ReceiveBinary(payload []byte) {

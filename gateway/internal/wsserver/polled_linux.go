@@ -105,6 +105,12 @@ func (p *polledPump) deliver(arrived, buffer []byte) bool {
 		if err != nil {
 			return errors.Is(err, errDrained) && p.chargeOverhead()
 		}
+		if n < len(buffer) { // A full buffer may have left some of the record in TLS.
+			p.socket.records.removeOne()
+		}
+		if p.socket.drained() {
+			return p.chargeOverhead()
+		}
 	}
 }
 

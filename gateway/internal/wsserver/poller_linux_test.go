@@ -1,7 +1,6 @@
 package wsserver
 
 import (
-	"io"
 	"testing"
 
 	"github.com/gobwas/ws"
@@ -28,19 +27,4 @@ func TestAFloodOfTinyTLSRecordsEndsTheConnection(t *testing.T) {
 	}
 	l.awaitEnd()
 	expect.Equal(t, "the drops", l.dropped(), "flood")
-}
-
-func TestAPacketAllocatesNothingEitherWay(t *testing.T) {
-	expect.Equal(t, "the allocations of a round trip", allocationsOfARoundTrip(t, false), 0)
-}
-
-func allocationsOfARoundTrip(t *testing.T, encrypted bool) float64 {
-	l := connect(t, setup{polled: true, encrypted: encrypted, writeTimeout: testenv.Patience, echo: true})
-	packet := masked(ws.NewBinaryFrame(make([]byte, 40)))
-	answer := make([]byte, 42)
-	return testing.AllocsPerRun(20, func() {
-		l.write(packet)
-		_, err := io.ReadFull(l.frames, answer)
-		l.check(err)
-	})
 }

@@ -41,6 +41,8 @@ type socket struct {
 
 	// arrived is what the poller has just read. Only the poller's goroutine uses it.
 	arrived []byte
+	// records belongs to whoever reads: first the HTTP server, and then the poller.
+	records recordCounter
 
 	mu     sync.Mutex
 	unsent []byte
@@ -83,15 +85,22 @@ var errDrained error = unix.EAGAIN
 
 func (s *socket) Read(p []byte) (int, error) {
 	if !s.polled() {
-		return s.tcp.Read(p)
+		n, err := s.tcp.Read(p)
+		s.records.add(p[:n])
+		return n, err
 	}
 	if len(s.arrived) == 0 {
+		s.records.removeAll()
 		return 0, errDrained
 	}
 	n := copy(p, s.arrived)
 	s.arrived = s.arrived[n:]
+	s.records.add(p[:n])
 	return n, nil
 }
+
+// drained reports whether it is certain that another read would find nothing, here or in TLS.
+func (s *socket) drained() bool { return len(s.arrived) == 0 && s.records.unread == 0 }
 
 func (s *socket) Write(p []byte) (int, error) {
 	if !s.polled() {
