@@ -90,11 +90,11 @@ func compareDelayWithRelease(b *testing.B) {
 	}
 }
 
-// measureDelay plays one round on a cluster, with half of the players. The pod measures round trips
-// in whole ticks, so a socket's pings time the gateway alone.
+// measureDelay plays one round on a cluster. The pod measures round trips in whole ticks, so a
+// socket's pings time the gateway alone.
 func measureDelay(b *testing.B, s *benchCluster, f figures) {
 	s.botsAsUsual = true
-	finish := s.play(peerRooms/2*peerRoomSize, "websocket", "--queue", "bumper", "--checking", "5%")
+	finish := s.play(peerPlayers, "websocket", "--queue", "bumper", "--checking", "5%")
 	rtt := func(part string) func() float64 {
 		return func() float64 { return metric(b, s.ops, "tickyard_roomd_rtt_seconds_"+part, "websocket") }
 	}
