@@ -43,6 +43,7 @@ type ServiceFlags struct{ serviceFlags }
 // Serve connects to Redis and NATS, and runs a service beside its ops port. A companion signs
 // nothing, so it does not need the cluster's secret.
 func (i Invocation) Serve(flags ServiceFlags, run func(context.Context, process.Env) error) error {
+	flags.withoutRecords = true
 	return i.in.serve(flags.serviceFlags, rand.Text()+rand.Text(), run)
 }
 

@@ -16,13 +16,16 @@ const maxKeyFile = 1 << 20
 
 // connectFlags are what connections to Redis and NATS need beyond their URLs.
 type connectFlags struct {
-	RedisCA   string `name:"redis-ca" placeholder:"FILE" help:"Trust these authorities (PEM) for rediss://, in place of the system's."`
-	RedisCert string `name:"redis-cert" placeholder:"FILE" help:"Show Redis this client certificate (PEM)."`
-	RedisKey  string `name:"redis-key" placeholder:"FILE" help:"The private key of --redis-cert."`
-	NATSCreds string `name:"nats-creds" placeholder:"FILE" help:"Sign in to NATS with this .creds file or nkey seed."`
-	NATSCA    string `name:"nats-ca" placeholder:"FILE" help:"Insist on TLS to NATS, and trust these authorities (PEM) in place of the system's."`
-	NATSCert  string `name:"nats-cert" placeholder:"FILE" help:"Show NATS this client certificate (PEM)."`
-	NATSKey   string `name:"nats-key" placeholder:"FILE" help:"The private key of --nats-cert."`
+	RedisCA     string `name:"redis-ca" placeholder:"FILE" help:"Trust these authorities (PEM) for rediss://, in place of the system's."`
+	RedisCert   string `name:"redis-cert" placeholder:"FILE" help:"Show Redis this client certificate (PEM)."`
+	RedisKey    string `name:"redis-key" placeholder:"FILE" help:"The private key of --redis-cert."`
+	RecordsCA   string `name:"records-redis-ca" placeholder:"FILE" help:"Like --redis-ca, for --records-redis."`
+	RecordsCert string `name:"records-redis-cert" placeholder:"FILE" help:"Like --redis-cert, for --records-redis."`
+	RecordsKey  string `name:"records-redis-key" placeholder:"FILE" help:"The private key of --records-redis-cert."`
+	NATSCreds   string `name:"nats-creds" placeholder:"FILE" help:"Sign in to NATS with this .creds file or nkey seed."`
+	NATSCA      string `name:"nats-ca" placeholder:"FILE" help:"Insist on TLS to NATS, and trust these authorities (PEM) in place of the system's."`
+	NATSCert    string `name:"nats-cert" placeholder:"FILE" help:"Show NATS this client certificate (PEM)."`
+	NATSKey     string `name:"nats-key" placeholder:"FILE" help:"The private key of --nats-cert."`
 
 	ConnectFor time.Duration `placeholder:"D" help:"At the start, keep trying Redis and NATS for this long before giving up."`
 }

@@ -123,7 +123,9 @@ func (c *devCommand) serve(in *invocation, pages *reload.Pages, ready func()) er
 	if c.LogLevel <= slog.LevelWarn {                 // An author wants to see what the rules log, at the usual level too.
 		pod.RulesLog = in.log.logger(slog.LevelInfo, c.logFormat)
 	}
-	flags := serviceFlags{c.Redis, c.NATS, c.LogLevel, c.connectFlags, c.regionFlags, c.opsFlag}
+	flags := serviceFlags{
+		Redis: c.Redis, NATS: c.NATS, LogLevel: c.LogLevel, connectFlags: c.connectFlags, regionFlags: c.regionFlags, opsFlag: c.opsFlag,
+	}
 	for url, start := range map[*string]func() (string, func(), error){&flags.Redis: embedded.Redis, &flags.NATS: embedded.NATS} {
 		if *url == "" {
 			var stop func()

@@ -18,7 +18,6 @@ import (
 
 	"github.com/tickyard/tickyard/internal/cluster/bus"
 	"github.com/tickyard/tickyard/internal/cluster/process"
-	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/transport/httpserver"
 )
@@ -37,6 +36,8 @@ type serviceFlags struct {
 	connectFlags
 	regionFlags
 	opsFlag
+
+	withoutRecords bool // The service has no use for the records store, whatever the flags say.
 }
 
 type opsFlag struct {
@@ -76,9 +77,8 @@ func (in *invocation) serve(flags serviceFlags, secret string, run func(context.
 		}
 		defer ops.Close()
 	}
-	openStore := func() (*store.Store, error) { return store.Open(in.ctx, flags.Redis, forStore...) }
-	if env.Store, err = openWithin(in.ctx, flags.ConnectFor, env.Log, openStore, store.ErrURL, store.ErrUnsupported); err != nil {
-		return flagError("--redis", err, store.ErrURL)
+	if env.Store, err = flags.openStore(in.ctx, env.Log, forStore); err != nil {
+		return err
 	}
 	defer env.Store.Close()
 	openBus := func() (*bus.Bus, error) { return bus.Open(flags.NATS, env.Log, forBus...) }
@@ -102,6 +102,9 @@ func (in *invocation) serve(flags serviceFlags, secret string, run func(context.
 	if ops != nil {
 		handler := withPodMetrics(env, opsHandler(registry, &ready, flags.Pprof))
 		group.Go(func() error { return httpserver.Serve(running, ops, handler, env.Log) })
+	}
+	if flags.sharesRecords() {
+		group.Go(func() error { return watchRecords(running, env) })
 	}
 	group.Go(func() error {
 		defer stopped()

@@ -63,6 +63,19 @@ func WithTLS(config *tls.Config) Option {
 // The other parameters are sentinel_user, sentinel_password, tls_server_name
 // and pool_size.
 func Open(ctx context.Context, rawURL string, options ...Option) (*Store, error) {
+	o, err := redisOptions(rawURL, options)
+	if err != nil {
+		return nil, err
+	}
+	o.DialTimeout, o.ReadTimeout = timeout, timeout
+	client, err := openClient(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	return New(client), nil
+}
+
+func redisOptions(rawURL string, options []Option) (*redis.UniversalOptions, error) {
 	o, err := parseRedisURL(rawURL)
 	if err != nil {
 		return nil, err
@@ -72,8 +85,13 @@ func Open(ctx context.Context, rawURL string, options ...Option) (*Store, error)
 			return nil, err
 		}
 	}
-	o.DialTimeout, o.ReadTimeout, o.ContextTimeoutEnabled = timeout, timeout, true
+	o.ContextTimeoutEnabled = true
 	o.DialerRetries = 1
+	return o, nil
+}
+
+// openClient connects to a Redis, and checks that Tickyard can use it.
+func openClient(ctx context.Context, o *redis.UniversalOptions) (redis.UniversalClient, error) {
 	client, err := connectRedis(ctx, o)
 	switch {
 	case errors.Is(err, ErrUnsupported):
@@ -84,8 +102,13 @@ func Open(ctx context.Context, rawURL string, options ...Option) (*Store, error)
 		client.Close()
 		return nil, unsupported(o, "it is too old; Tickyard needs Redis 6.2 or later, or Valkey")
 	}
-	return New(client), nil
+	return client, nil
 }
+
+// A settingError says that a server has answered, and that the URL does not suit it.
+type settingError string
+
+func (e settingError) Error() string { return string(e) }
 
 func unsupported(o *redis.UniversalOptions, why string) error {
 	return fmt.Errorf("%w at %s: %s", ErrUnsupported, redactedURL(o), why)
@@ -98,8 +121,13 @@ func lacksCommands(ctx context.Context, client redis.UniversalClient) bool {
 	return redis.HasErrorPrefix(err, "unknown command")
 }
 
-// Close ends the connection.
-func (s *Store) Close() { _ = s.redis.Close() }
+// Close ends the connections.
+func (s *Store) Close() {
+	_ = s.redis.Close()
+	if s.link != nil {
+		s.link.Close()
+	}
+}
 
 // connectRedis returns a client of the kind that the servers need.
 func connectRedis(ctx context.Context, o *redis.UniversalOptions) (redis.UniversalClient, error) {
@@ -118,9 +146,9 @@ func connectRedis(ctx context.Context, o *redis.UniversalOptions) (redis.Univers
 		cluster.ClusterStateReloadInterval = slotsMaxAge
 		return pinged(ctx, redis.NewClusterClient(cluster))
 	case mode == "sentinel":
-		return nil, errors.New("it is a sentinel, so the URL needs ?master=NAME")
+		return nil, settingError("it is a sentinel, so the URL needs ?master=NAME")
 	case len(o.Addrs) > 1:
-		return nil, errors.New("several hosts must be a Cluster's nodes or sentinels, and this is a single server")
+		return nil, settingError("several hosts must be a Cluster's nodes or sentinels, and this is a single server")
 	}
 	return pinged(ctx, redis.NewClient(o.Simple()))
 }
@@ -171,11 +199,11 @@ func explainRedis(err error, o *redis.UniversalOptions) error {
 	refused := strings.Contains(text, "WRONGPASS") || strings.Contains(text, "NOAUTH")
 	switch {
 	case errors.Is(err, redis.Nil):
-		return fmt.Errorf("the sentinels know no master named %q", o.MasterName)
+		return settingError(fmt.Sprintf("the sentinels know no master named %q", o.MasterName))
 	case refused && strings.Contains(text, "sentinels"):
-		return errors.New("the sentinels want another sentinel_user or sentinel_password")
+		return settingError("the sentinels want another sentinel_user or sentinel_password")
 	case refused:
-		return errors.New("the user or the password is wrong or missing")
+		return settingError("the user or the password is wrong or missing")
 	case o.TLSConfig == nil && (errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)):
 		return errors.New("it hung up, as it does if it wants TLS (rediss://)")
 	}

@@ -10,6 +10,7 @@ package store
 
 import (
 	"context"
+	"maps"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/redis/go-redis/v9"
@@ -23,6 +24,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/store/events"
 	"github.com/tickyard/tickyard/internal/cluster/store/fleet"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
+	"github.com/tickyard/tickyard/internal/cluster/store/internal/remote"
 	"github.com/tickyard/tickyard/internal/cluster/store/notices"
 	"github.com/tickyard/tickyard/internal/cluster/store/parties"
 	"github.com/tickyard/tickyard/internal/cluster/store/players"
@@ -61,10 +63,12 @@ type Store struct {
 	Records   Records
 
 	redis   redis.UniversalClient
+	link    *remote.Link // It is nil unless the records store is apart.
 	skipped *record.Skipped
 }
 
-// Records are the stores of what outlives a match.
+// Records are the stores of what outlives a match. They and the policy are in the records store, which
+// a game's regions share. Unless it is given another Redis for that, a cluster uses its own.
 type Records struct {
 	Results  *results.Store
 	Ratings  *ratings.Store
@@ -81,7 +85,14 @@ type Records struct {
 }
 
 // New returns the store that is reached through a client. [Open] makes the client too.
-func New(client redis.UniversalClient) *Store {
+func New(client redis.UniversalClient) *Store { return newStore(client, nil, "") }
+
+// newStore keeps the records at the end of a link, or with all else if that is nil.
+func newStore(client redis.UniversalClient, link *remote.Link, _ string) *Store {
+	records := client
+	if link != nil {
+		records = link.Client()
+	}
 	skipped := new(record.Skipped)
 	s := &Store{
 		Fleet:     fleet.New(client, skipped),
@@ -90,20 +101,21 @@ func New(client redis.UniversalClient) *Store {
 		Notices:   notices.New(client, skipped),
 		Config:    config.New(client),
 		Decisions: decisions.New(client, skipped),
-		Policy:    policy.New(client),
+		Policy:    policy.New(records),
 		Region:    region.New(client),
 		Records: Records{
-			Results:   results.New(client, skipped),
-			Ratings:   ratings.New(client, skipped),
-			Bans:      bans.New(client, skipped),
-			Audit:     audit.New(client, skipped),
-			Profiles:  profiles.New(client, skipped),
-			Erasures:  erasures.New(client, skipped),
-			Renames:   renames.New(client),
-			Reports:   reports.New(client, skipped),
-			Events:    events.New(client, skipped),
-			Directory: directory.New(client, skipped),
+			Results:   results.New(records, skipped),
+			Ratings:   ratings.New(records, skipped),
+			Bans:      bans.New(records, skipped),
+			Audit:     audit.New(records, skipped),
+			Profiles:  profiles.New(records, skipped),
+			Erasures:  erasures.New(records, skipped),
+			Renames:   renames.New(records),
+			Reports:   reports.New(records, skipped),
+			Events:    events.New(records, skipped),
+			Directory: directory.New(records, skipped),
 		},
+		link:    link,
 		redis:   client,
 		skipped: skipped,
 	}
@@ -113,8 +125,24 @@ func New(client redis.UniversalClient) *Store {
 }
 
 // Scrub removes some players from the records that they share with others, and returns those whom
-// it found. A player is gone once it no longer finds them.
+// it found. A player is gone once it no longer finds them, and neither does [Store.ScrubOwn] in any
+// other region. Ask those first, since results travel from the regions to the records store.
 func (s *Store) Scrub(ctx context.Context, players []string) (found map[string]bool, err error) {
+	found, err = s.ScrubOwn(ctx, players)
+	if err != nil || !s.RecordsApart() {
+		return found, err
+	}
+	records, err := s.recordsRedis()
+	if err != nil {
+		return found, err
+	}
+	inRecords, err := scrub.New(records).Sweep(ctx, players)
+	maps.Copy(found, inRecords)
+	return found, err
+}
+
+// ScrubOwn is like [Store.Scrub], but for the cluster's own Redis alone.
+func (s *Store) ScrubOwn(ctx context.Context, players []string) (found map[string]bool, err error) {
 	return scrub.New(s.redis).Sweep(ctx, players)
 }
 

@@ -140,7 +140,7 @@ func (b *batch) captureOn(l *loop.Loop) bool {
 func (c *checkpoints) checkMemory(ctx context.Context) {
 	if now := c.Scheduler.Now(); now.Sub(c.memoryAskedAt) > memoryEvery {
 		c.memoryAskedAt = now
-		c.shedding = c.Store.Memory(ctx).Share > shedAbove
+		c.shedding = c.Store.OwnMemory(ctx).Share > shedAbove
 	}
 }
 
