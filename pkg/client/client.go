@@ -27,6 +27,11 @@ type Options struct {
 	FreshToken func(context.Context) (string, error)
 	// NoWebRTC keeps game packets on the WebSocket.
 	NoWebRTC bool
+	// Region is the name of the region to play in. If it is empty, the client takes the nearest.
+	Region string
+	// OnRegion is told of each region that the client arrives in, and why. The first call is during
+	// [Dial]. It is never called if the game has no regions.
+	OnRegion func(region string, reason RegionReason)
 	// OnParty is called when the player's party changes, with nil once they have none.
 	OnParty func(*Party)
 	// OnAnnouncement is given what an operator announces.
@@ -40,7 +45,10 @@ type Options struct {
 func (o Options) config() gatewayclient.Config {
 	config := gatewayclient.Config{
 		Games: o.Games, Token: o.Token, Name: o.Name, FreshToken: o.FreshToken,
-		NoWebRTC: o.NoWebRTC, OnAnnouncement: o.OnAnnouncement,
+		NoWebRTC: o.NoWebRTC, Region: o.Region, OnAnnouncement: o.OnAnnouncement,
+	}
+	if o.OnRegion != nil {
+		config.OnRegion = func(region string, reason gatewayclient.Reason) { o.OnRegion(region, RegionReason(reason)) }
 	}
 	if o.OnParty != nil {
 		config.OnParty = func(p *control.Party) { o.OnParty(asParty(p)) }
@@ -56,7 +64,8 @@ func (o Options) config() gatewayclient.Config {
 type Client struct{ inner *gatewayclient.Client }
 
 // Dial signs in and connects to the gateway at a URL such as
-// http://127.0.0.1:8080. Close the client after use.
+// http://127.0.0.1:8080. If the game has regions, the URL may be that of any, and the
+// client connects to the nearest. Close the client after use.
 func Dial(ctx context.Context, url string, o Options) (*Client, error) {
 	return dial(ctx, url, o.config())
 }

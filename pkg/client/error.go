@@ -41,6 +41,10 @@ const (
 	CodeReplaced     = string(control.Replaced)
 	CodeWrongBuild   = string(control.WrongBuild)
 	CodeRoomClosed   = string(control.RoomClosed)
+	CodeWrongRegion  = string(control.WrongRegion)
+	// CodeRegionLost is the client's own: the match's region stopped answering, and the client has
+	// gone to another. Call [Client.Play] again.
+	CodeRegionLost = string(control.RegionLost)
 	// CodeCutOff is the client's own: no snapshot came for 30 s.
 	CodeCutOff = string(gatewayclient.CutOff)
 )

@@ -10,6 +10,7 @@ import (
 type Result struct {
 	ID        string
 	Rated     bool
+	Region    string     // It is where the match was played, if the game has regions.
 	Standings []Standing // They are in seat order.
 	// Again says that an arena was closed under the player, who should queue again.
 	Again bool
@@ -36,7 +37,7 @@ type Rating struct{ Mu, Sigma, Score float64 }
 
 func asResult(r *control.Result) *Result {
 	return &Result{
-		ID: r.ID, Rated: r.Rated, Standings: asStandings(r.Standings),
+		ID: r.ID, Rated: r.Rated, Region: r.Region, Standings: asStandings(r.Standings),
 		Early: r.Early, Entrants: r.Entrants, Finishers: asStandings(r.Finishers),
 	}
 }

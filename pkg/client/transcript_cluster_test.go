@@ -2,6 +2,7 @@ package client
 
 import (
 	"encoding/json"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -15,23 +16,25 @@ import (
 
 // A scriptedCluster plays the gateway, the room and the data channels of a transcript.
 type scriptedCluster struct {
-	t      *testing.T
-	record func(kind string, value any)
+	t       *testing.T
+	record  func(kind string, value any)
+	regions *fakegateway.Regions
 
 	mu      sync.Mutex
 	refusal *control.Problem
 	pinging bool
-	// These are the newest WebSocket, and the last to have been welcomed, joined and hung up on.
-	newest, welcomed, joined, hungUp *fakegateway.Conn
-	room                             *fakegateway.Room
-	peers                            []*fakePeer
-	snapshotLinks                    []any
-	relayUsed                        bool
+	open    []*fakegateway.Conn // These are the WebSockets that neither side has closed, oldest first.
+	// These are the last WebSockets to have been welcomed and joined.
+	welcomed, joined *fakegateway.Conn
+	room             *fakegateway.Room
+	peers            []*fakePeer
+	snapshotLinks    []any
+	relayUsed        bool
 }
 
 func newScriptedCluster(t *testing.T, record func(string, any)) *scriptedCluster {
 	c := &scriptedCluster{t: t, record: record}
-	fakegateway.Start(t, fakegateway.Config{Serve: c.serve, SignIn: c.signIn})
+	c.regions = fakegateway.Start(t, fakegateway.Config{Serve: c.serve, SignIn: c.signIn})
 	return c
 }
 
@@ -44,15 +47,24 @@ func (c *scriptedCluster) signIn(name string) *control.Problem {
 
 func (c *scriptedCluster) serve(conn *fakegateway.Conn) {
 	c.mu.Lock()
-	c.newest = conn
+	c.open = append(c.open, conn)
 	c.mu.Unlock()
-	c.record("client dials", nil)
+	c.record("client dials", fields{"region": conn.Region})
 	conn.Serve(c.receiveText, func(packet []byte) { c.receivePacket(netcode.Relay, &c.relayUsed, packet) })
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if conn != c.hungUp {
-		c.record("client hangs-up", nil)
+	if i := slices.Index(c.open, conn); i >= 0 {
+		c.open = slices.Delete(c.open, i, i+1)
+		c.record("client hangs-up", fields{"region": conn.Region})
 	}
+}
+
+// newest returns the newest WebSocket that is open. The caller holds the mutex.
+func (c *scriptedCluster) newest() *fakegateway.Conn {
+	if len(c.open) == 0 {
+		c.t.Fatal("no WebSocket is open")
+	}
+	return c.open[len(c.open)-1]
 }
 
 func (c *scriptedCluster) receiveText(text []byte) {
@@ -119,15 +131,20 @@ func (c *scriptedCluster) ping() {
 
 func (c *scriptedCluster) perform(kind string, value []byte) {
 	if kind == "gateway sends" {
-		c.send(value)
+		c.recipient(value).SendText(value)
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch kind {
 	case "gateway hangs-up":
-		c.hungUp = c.newest
-		go c.newest.Close()
+		go c.newest().Close()
+		c.open = c.open[:len(c.open)-1]
+	case "regions":
+		c.regions.Set(fromJSON[[]fakegateway.Region](value))
+	case "region becomes":
+		r := fromJSON[fakegateway.Region](value)
+		c.regions.SetState(r.Name, r.State)
 	case "gateway pings":
 		c.pinging = true
 		go c.ping()
@@ -149,17 +166,18 @@ func (c *scriptedCluster) perform(kind string, value []byte) {
 	}
 }
 
-func (c *scriptedCluster) send(text []byte) {
+// recipient returns the WebSocket that a message is to be sent on.
+func (c *scriptedCluster) recipient(text []byte) *fakegateway.Conn {
 	c.mu.Lock()
-	conn := c.newest
+	defer c.mu.Unlock()
+	conn := c.newest()
 	switch fromJSON[control.Message](text).Type {
 	case control.Welcome:
 		c.welcomed = conn
 	case control.Joined:
 		c.joined = conn
 	}
-	c.mu.Unlock()
-	conn.SendText(text)
+	return conn
 }
 
 // newDriver gives a match data channels that lead to the scripted room.

@@ -21,6 +21,7 @@ type scriptedPlayer struct {
 	cluster *scriptedCluster
 	jitter  float64
 	tokens  []string
+	region  string
 	onEvent func(Event)
 	cancel  context.CancelFunc // It ends the latest step's context.
 	// dialOnce connects for the first step that needs it. It returns nil if that failed.
@@ -43,7 +44,8 @@ func newScriptedPlayer(t *testing.T, record func(string, any), cluster *scripted
 
 func (p *scriptedPlayer) dial() *Client {
 	options := Options{
-		Games: []*game.Game{testgame.Game}, Name: "Ada",
+		Games: []*game.Game{testgame.Game}, Name: "Ada", Region: p.region,
+		OnRegion:       func(name string, reason RegionReason) { p.record("app region", fields{"name": name, "reason": reason}) },
 		OnParty:        p.reportParty,
 		OnAnnouncement: func(text string) { p.record("app announcement", fields{"text": text}) },
 		OnAssigned:     func(string, string) { go p.takeSeat() },
@@ -68,6 +70,7 @@ func (p *scriptedPlayer) perform(kind string, value []byte) {
 	args := fromJSON[struct {
 		Tokens                           []string
 		Queue, Rematch, Room, Text, Code string
+		Region, Name                     string
 		Data                             any
 	}](value)
 	switch kind {
@@ -75,7 +78,7 @@ func (p *scriptedPlayer) perform(kind string, value []byte) {
 		p.cancel()
 		return
 	case "player connects":
-		p.tokens = args.Tokens
+		p.tokens, p.region = args.Tokens, args.Region
 	}
 	ctx, cancel := context.WithCancel(p.t.Context())
 	p.cancel = cancel
@@ -98,6 +101,8 @@ func (p *scriptedPlayer) perform(kind string, value []byte) {
 			p.playOut(c.Watch(ctx, args.Room, WatchOptions{
 				OnEvent: options.OnEvent, OnPlayers: options.OnPlayers, OnRestored: options.OnRestored, OnCutOff: options.OnCutOff,
 			}))
+		case "player chooses-region":
+			p.reportError(c.SetRegion(args.Name))
 		case "player leaves":
 			p.currentMatch().Leave()
 		case "player says":

@@ -19,7 +19,10 @@ import (
 const URL = "http://gateway.test"
 
 // A Conn is the gateway's end of one WebSocket.
-type Conn struct{ ws *websocket.Conn }
+type Conn struct {
+	Region string // It is empty if there are no regions.
+	ws     *websocket.Conn
+}
 
 // Send sends a control message. It does nothing once the connection is closed.
 func (c *Conn) Send(m control.Message) { c.SendText(m.Encode()) }
@@ -65,8 +68,11 @@ type Config struct {
 
 // Start runs a gateway at [URL]. It replaces [http.DefaultTransport] until the test ends, so
 // the test cannot be parallel.
-func Start(tb testing.TB, config Config) {
+func Start(tb testing.TB, config Config) *Regions {
+	regions := &Regions{}
 	routes := http.NewServeMux()
+	routes.HandleFunc("GET /v1/regions", regions.serveList)
+	routes.HandleFunc("GET /v1/latency", regions.serveProbe)
 	routes.HandleFunc("POST /v1/guests", func(w http.ResponseWriter, r *http.Request) {
 		var request control.SignIn
 		if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
@@ -87,10 +93,10 @@ func Start(tb testing.TB, config Config) {
 			return
 		}
 		defer ws.CloseNow()
-		config.Serve(&Conn{ws})
+		config.Serve(&Conn{regions.of(r).Name, ws})
 	})
 	listener := &pipeListener{conns: make(chan net.Conn), closed: make(chan struct{})}
-	server := &http.Server{Handler: routes}
+	server := &http.Server{Handler: regions.guard(routes, tb.Context().Done())}
 	go func() { _ = server.Serve(listener) }()
 
 	original := http.DefaultTransport
@@ -99,6 +105,7 @@ func Start(tb testing.TB, config Config) {
 		http.DefaultTransport = original
 		_ = server.Close()
 	})
+	return regions
 }
 
 // A pipeListener accepts connections that exist only in memory.

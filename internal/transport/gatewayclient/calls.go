@@ -35,11 +35,15 @@ func (cs *calls) add(request control.Message) (*call, error) {
 	if len(cs.pending) >= maxCalls {
 		return nil, control.Problemf(control.TooFast, "%d requests are still unanswered; wait for them", maxCalls)
 	}
-	cs.lastID++
-	request.ID = cs.lastID
+	request.ID = cs.nextID()
 	c := &call{request: request, answer: make(chan control.Message, 1)}
 	cs.pending = append(cs.pending, c)
 	return c, nil
+}
+
+func (cs *calls) nextID() int {
+	cs.lastID++
+	return cs.lastID
 }
 
 func (cs *calls) remove(c *call) {
@@ -58,19 +62,19 @@ func (cs *calls) flush(s *socket) {
 
 // handle completes the call that a message answers, if there is one.
 func (cs *calls) handle(m control.Message) {
-	i := slices.IndexFunc(cs.pending, func(c *call) bool { return c.isAnsweredBy(m) })
+	i := slices.IndexFunc(cs.pending, func(c *call) bool { return answers(m, c.request) })
 	if i >= 0 {
 		cs.complete(cs.pending[i], m)
 	}
 }
 
-// isAnsweredBy looks at the type as well as the id, because offers are numbered separately.
-func (c *call) isAnsweredBy(m control.Message) bool {
-	if m.ID != c.request.ID {
+// answers looks at the type as well as the id, because offers are numbered separately.
+func answers(m, request control.Message) bool {
+	if m.ID != request.ID {
 		return false
 	}
 	if m.Type == control.Failed {
-		return m.About == c.request.Type
+		return m.About == request.Type
 	}
 	return m.Type == control.InParty || m.Type == control.Said || m.Type == control.Assigned || m.Type == control.Reported
 }

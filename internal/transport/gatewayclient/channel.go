@@ -169,7 +169,7 @@ func (cs *channels) startAttempt(host string) *attempt {
 func (a *attempt) run(ctx context.Context, m *Match, host string) {
 	defer a.failed.Store(true)
 	peer, err := m.driver.NewPeer(PeerConfig{
-		LoopbackOnly: m.client.gateway.onLoopback(),
+		LoopbackOnly: m.client.gateway().onLoopback(),
 		OnOpen:       func() { a.open.Store(true) },
 		OnMessage:    func(packet []byte) { m.Receive(netcode.Direct, packet) },
 		OnClose: func(error) {

@@ -1,6 +1,6 @@
 // Package gatewayclient is a player's end of the protocol in docs/protocol.md. It signs in,
-// keeps a WebSocket open, queues, holds a seat through moves and restores, and runs the
-// predictor. pkg/client is its public face, and the load tester's bots use it directly.
+// chooses a region, keeps a WebSocket open, queues, holds a seat through moves and restores, and
+// runs the predictor. pkg/client is its public face, and the load tester's bots use it directly.
 //
 // The JavaScript SDK has the same parts and the same timings. Both must pass the transcripts
 // in internal/protocol/control/testdata/transcripts.
@@ -11,7 +11,7 @@ package gatewayclient
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
+	"net/http"
 	"reflect"
 	"sync"
 	"time"
@@ -31,7 +31,13 @@ type Config struct {
 	// FreshToken is asked for the token before each connection.
 	FreshToken func(context.Context) (string, error)
 	NoWebRTC   bool
+	// Region is the one that the player chose by hand. Without it, the client takes the nearest.
+	Region string
+	// Measurement, if it is set, spares the client its first. Clients on one machine can share one.
+	Measurement *Measurement
 
+	// OnRegion is told of each region that the client arrives in, the first included.
+	OnRegion       func(name string, reason Reason)
 	OnParty        func(*control.Party)
 	OnAnnouncement func(text string)
 	// OnAssigned is told of a seat that no call is waiting for.
@@ -41,13 +47,14 @@ type Config struct {
 	NewDriver func(*Match) Driver
 	// Random returns the jitter of each retry, from 0 to 1. The default is [rand.Float64].
 	Random func() float64
+	// HTTP makes the requests and opens the WebSockets. The default is [http.DefaultClient].
+	HTTP *http.Client
 }
 
 // A Client is one player's connection to a cluster. It is safe for concurrent use.
 type Client struct {
-	gateway gateway
-	config  Config
-	player  control.Player
+	config Config
+	player control.Player
 
 	ctx        context.Context // Its cause says why the client stopped.
 	stop       context.CancelCauseFunc
@@ -59,41 +66,15 @@ type Client struct {
 	token     string
 	socket    *socket   // It is nil between connections.
 	heardAt   time.Time // This is when the socket last delivered a frame.
+	brokenAt  time.Time // This is when the last socket ended.
+	heartbeat time.Duration
+	watched   bool // A watchdog is running.
+	meter     meter
+	route     route
 	calls     calls
 	party     *control.Party
 	lobby     lobby
 	match     *Match // It stays set until its seat is released, which can be after Done.
-}
-
-// Dial signs in and connects. It makes one attempt, and retries only once it has been welcomed.
-func Dial(ctx context.Context, url string, config Config) (*Client, error) {
-	gw, err := parseGateway(url)
-	if err != nil {
-		return nil, err
-	}
-	if config.NewDriver == nil {
-		config.NewDriver = func(m *Match) Driver { return StandardDriver{m} }
-	}
-	if config.Random == nil {
-		config.Random = rand.Float64
-	}
-	c := &Client{gateway: gw, config: config, token: config.Token}
-	c.lobby.client = c
-	if config.Token == "" && config.FreshToken == nil {
-		c.token, err = gw.signIn(ctx, config.Name)
-		if err != nil {
-			return nil, err
-		}
-	}
-	s, err := c.connect(ctx, requestTimeout)
-	if err != nil {
-		return nil, err
-	}
-	c.player = *s.welcome.Player
-	c.ctx, c.stop = context.WithCancelCause(context.Background())
-	c.connected(s)
-	c.goroutines.Go(func() { c.stayConnected(s) })
-	return c, nil
 }
 
 // ID returns the player's id.
@@ -113,14 +94,21 @@ func (c *Client) Party() *control.Party {
 	return c.party
 }
 
+// gateway returns where the client's HTTP requests go.
+func (c *Client) gateway() gateway {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.route.target()
+}
+
 // Result returns a result as the cluster keeps it.
 func (c *Client) Result(ctx context.Context, id string) (control.Result, error) {
-	return c.gateway.result(ctx, id)
+	return c.gateway().result(ctx, id)
 }
 
 // Leaderboard returns a page of a rated queue's players, with the player's own row.
 func (c *Client) Leaderboard(ctx context.Context, queue string, offset, limit int) (control.Leaderboard, error) {
-	return c.gateway.leaderboard(ctx, queue, c.ID(), offset, limit)
+	return c.gateway().leaderboard(ctx, queue, c.ID(), offset, limit)
 }
 
 // Close disconnects, and waits for the client's goroutines.
@@ -129,6 +117,14 @@ func (c *Client) Close() {
 	c.stop(ErrClosed)
 	c.mu.Unlock()
 	c.goroutines.Wait()
+}
+
+// usableSocket returns the socket, or nil if there is none or the client is leaving its region.
+func (c *Client) usableSocket() *socket {
+	if c.route.move != nil {
+		return nil
+	}
+	return c.socket
 }
 
 // notify queues one of the caller's callbacks, which must not run while mu is held.
@@ -159,8 +155,14 @@ func (c *Client) after(delay time.Duration, f func()) {
 func (c *Client) handleMessage(m control.Message) {
 	c.mu.Lock()
 	defer c.unlock()
+	if c.route.move != nil {
+		return // It comes from the region that the client is leaving.
+	}
 	c.heardAt = time.Now()
 	switch m.Type {
+	case control.Redirect:
+		c.route.redirected(m)
+		return
 	case control.Ping:
 		c.socket.send(control.Message{Type: control.Pong})
 	case control.InParty:
@@ -200,12 +202,39 @@ func (c *Client) setParty(p *control.Party) {
 	}
 }
 
-// Call sends a request about the party or the chat, and returns the gateway's answer. While the
-// connection is broken, the request waits for the next one. It is never sent twice.
+// Call sends a request about the party or the chat, and returns the gateway's answer. If the party
+// or the room is in another region, the client goes there.
 func (c *Client) Call(ctx context.Context, request control.Message) (control.Message, error) {
+	if request.Type == control.PartyCreate || request.Type == control.PartyJoin {
+		request = c.withLatencies(ctx, request)
+	}
+	answer, err := c.ask(ctx, request)
+	for hops := 0; answer.Code == control.WrongRegion && hops < maxHops; hops++ {
+		answer, err = c.followReferral(ctx, answer, request)
+	}
+	if answer.Type == control.Failed {
+		return control.Message{}, &answer.Problem
+	}
+	return answer, err
+}
+
+// withLatencies annotates a request that cannot be amended later, as a ticket can. So it gives the
+// far regions a moment to answer.
+func (c *Client) withLatencies(ctx context.Context, request control.Message) control.Message {
+	if c.Region() != "" {
+		c.meter.heardAll.await(ctx)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.route.annotate(request)
+}
+
+// ask sends a request on the client's socket, and returns the answer, which may be a refusal. While
+// the connection is broken, the request waits for the next one. It is never sent twice.
+func (c *Client) ask(ctx context.Context, request control.Message) (control.Message, error) {
 	c.mu.Lock()
 	pending, err := c.calls.add(request)
-	c.calls.flush(c.socket)
+	c.calls.flush(c.usableSocket())
 	c.mu.Unlock()
 	if err != nil {
 		return control.Message{}, err
@@ -220,9 +249,6 @@ func (c *Client) Call(ctx context.Context, request control.Message) (control.Mes
 	defer cancel()
 	select {
 	case answer := <-pending.answer:
-		if answer.Type == control.Failed {
-			return control.Message{}, &answer.Problem
-		}
 		return answer, nil
 	case <-ctx.Done():
 		return control.Message{}, context.Cause(ctx)

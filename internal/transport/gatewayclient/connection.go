@@ -19,19 +19,24 @@ const (
 	stableAfter = 5 * time.Second
 )
 
-// connect opens a WebSocket, and waits up to a timeout for its welcome.
-func (c *Client) connect(ctx context.Context, timeout time.Duration) (*socket, error) {
+var (
+	firstTimeouts     = timeouts{accept: requestTimeout, welcome: requestTimeout}
+	reconnectTimeouts = timeouts{accept: welcomeTimeout, welcome: welcomeTimeout}
+	// Another region must show soon that it can be reached. Its welcome may wait for the player's party.
+	moveTimeouts = timeouts{accept: 3 * time.Second, welcome: welcomeTimeout}
+)
+
+// connect opens a WebSocket, and waits for its welcome. transfer is a redirect's token, or empty.
+func (c *Client) connect(ctx context.Context, to gateway, transfer string, limits timeouts) (*socket, error) {
 	token, err := c.helloToken(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("getting a token: %w", err)
 	}
-	hello := control.Message{Type: control.Hello, Protocol: control.Protocol, Token: token}
+	hello := control.Message{Type: control.Hello, Protocol: control.Protocol, Token: token, Transfer: transfer}
 	if !c.config.NoWebRTC {
 		hello.Capabilities = []string{control.CapabilityWebRTC}
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	return openSocket(ctx, c.gateway.url.JoinPath("v1/connect").String(), hello)
+	return openSocket(ctx, to, hello, limits)
 }
 
 func (c *Client) helloToken(ctx context.Context) (string, error) {
@@ -49,16 +54,16 @@ func (c *Client) stayConnected(s *socket) {
 	for {
 		welcomedAt := time.Now()
 		err := s.serve(c.ctx, c.handleMessage, c.handlePacket)
-		if time.Since(welcomedAt) >= stableAfter {
+		wasStable := time.Since(welcomedAt) >= stableAfter
+		if wasStable {
 			wait.reset()
 		}
-		c.disconnected()
+		c.disconnected(wasStable)
 		s, err = c.reconnect(&wait, err)
 		if err != nil {
 			c.stop(err)
 			return
 		}
-		c.connected(s)
 	}
 }
 
@@ -75,23 +80,63 @@ func (c *Client) reconnect(wait *backoff, err error) (*socket, error) {
 		case code != "" && !isTemporary(code):
 			return nil, err
 		}
-		if !sched.Sleep(c.ctx, wait.next()) {
+		if c.ctx.Err() != nil {
 			return nil, context.Cause(c.ctx)
 		}
 		var s *socket
-		s, err = c.connect(c.ctx, welcomeTimeout)
-		if err == nil {
+		s, err = c.redial(wait)
+		if s != nil {
 			return s, nil
 		}
 	}
 }
 
+// redial makes one attempt to connect where the route leads, after any wait that is due. It returns
+// neither a socket nor an error if the route has changed meanwhile.
+func (c *Client) redial(wait *backoff) (*socket, error) {
+	ctx, cancel := context.WithCancel(c.ctx)
+	defer cancel()
+	c.mu.Lock()
+	c.route.interrupt = cancel
+	m, to, transfer, isUrgent := c.route.move, c.route.target(), c.route.transfer, c.route.isUrgent()
+	c.mu.Unlock()
+
+	if m != nil && m.socket != nil {
+		c.connected(m.socket, m)
+		return m.socket, nil
+	}
+	if !isUrgent && !sched.Sleep(ctx, wait.next()) {
+		return nil, nil
+	}
+	limits := reconnectTimeouts
+	if m != nil && m.tentative {
+		limits = moveTimeouts
+	}
+	s, err := c.connect(ctx, to, transfer, limits)
+	if err == nil {
+		c.connected(s, m)
+		return s, nil
+	}
+	c.mu.Lock()
+	defer c.unlock()
+	if c.route.failed(m) {
+		return nil, nil
+	}
+	return nil, err
+}
+
 // connected takes in a new socket's welcome, and asks again for whatever the client was waiting for.
-func (c *Client) connected(s *socket) {
+// m is the move that led to the socket, or nil.
+func (c *Client) connected(s *socket, m *move) {
 	c.mu.Lock()
 	defer c.unlock()
 	c.socket = s
-	c.heardAt = time.Now()
+	c.heardAt, c.heartbeat = time.Now(), s.heartbeat()
+	c.route.welcomed(s, m)
+	if s.welcome.Region != "" && !c.watched && c.ctx.Err() == nil {
+		c.watched = true
+		c.goroutines.Go(watchdog{c}.run)
+	}
 	if s.welcome.Token != "" {
 		c.token = s.welcome.Token
 	}
@@ -103,10 +148,14 @@ func (c *Client) connected(s *socket) {
 	c.lobby.connected(s.welcome.Assignment)
 }
 
-func (c *Client) disconnected() {
+func (c *Client) disconnected(wasStable bool) {
 	c.mu.Lock()
 	defer c.unlock()
 	c.socket = nil
+	c.brokenAt = time.Now()
+	if wasStable {
+		c.route.hops = 0
+	}
 	c.calls.disconnected()
 	c.lobby.disconnected()
 	if c.match != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptrace"
 	"net/netip"
 	"net/url"
 	"strconv"
@@ -19,15 +20,19 @@ import (
 const requestTimeout = 20 * time.Second
 
 // A gateway is the address of a cluster's HTTP API.
-type gateway struct{ url *url.URL }
+type gateway struct {
+	region string // It is empty if the cluster is no region, or if that is not known yet.
+	url    *url.URL
+	http   *http.Client
+}
 
-func parseGateway(raw string) (gateway, error) {
-	u, err := url.Parse(raw)
+func (config *Config) gateway(region, rawURL string) (gateway, error) {
+	u, err := url.Parse(rawURL)
 	if err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
-		return gateway{}, fmt.Errorf("%q is not a gateway's URL; write it as http://HOST:PORT", raw)
+		return gateway{}, fmt.Errorf("%q is not a gateway's URL; write it as http://HOST:PORT", rawURL)
 	}
 	u.RawQuery, u.Fragment = "", ""
-	return gateway{u}, nil
+	return gateway{region, u, config.HTTP}, nil
 }
 
 func (g gateway) onLoopback() bool {
@@ -62,7 +67,11 @@ func (g gateway) fetchAs(ctx context.Context, token, method string, u *url.URL, 
 		request.Header.Set("Authorization", "Bearer "+token)
 	}
 	request.Close = true // Requests are too rare to keep a connection open for.
-	response, err := http.DefaultClient.Do(request)
+	return g.do(request, answer)
+}
+
+func (g gateway) do(request *http.Request, answer any) error {
+	response, err := g.http.Do(request)
 	if err != nil {
 		return err
 	}
@@ -84,6 +93,37 @@ func (g gateway) fetchAs(ctx context.Context, token, method string, u *url.URL, 
 		return &problem
 	}
 	return fmt.Errorf("%s answered %s, and does not look like a gateway", g.url.Redacted(), response.Status)
+}
+
+func (g gateway) regions(ctx context.Context) ([]control.Region, error) {
+	var list control.RegionList
+	err := g.fetch(ctx, http.MethodGet, g.url.JoinPath("v1/regions"), nil, &list)
+	return list.Items, err
+}
+
+// A probe is one answer from a region. The zero probe stands for no answer.
+type probe struct {
+	latency time.Duration
+	open    bool
+}
+
+// probe times one request, without the set-up of its connection. keepAlive says that another follows.
+func (g gateway) probe(ctx context.Context, keepAlive bool) (probe, error) {
+	sentAt := time.Now()
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { sentAt = time.Now() }})
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, g.url.JoinPath("v1/latency").String(), nil)
+	if err != nil {
+		return probe{}, err
+	}
+	request.Close = !keepAlive
+	var answer control.LatencyProbe
+	if err := g.do(request, &answer); err != nil {
+		return probe{}, err
+	}
+	if answer.Region != g.region {
+		return probe{}, fmt.Errorf("%s is the region %q, and not %q", g.url.Redacted(), answer.Region, g.region)
+	}
+	return probe{latency: max(time.Since(sentAt), time.Microsecond), open: answer.Open}, nil
 }
 
 func (g gateway) result(ctx context.Context, id string) (control.Result, error) {

@@ -17,6 +17,8 @@ const (
 	maxBusyRetries = 2
 	// staleSeatFor is how long a welcome may still name a seat that its room has freed.
 	staleSeatFor = 5 * time.Second
+	// While regions are being measured, a ticket is checked this often for one that it lacks.
+	amendEvery = time.Second
 )
 
 var (
@@ -44,7 +46,11 @@ type waiter struct {
 	request     control.Message
 	refusals    backoff
 	busyRetries int
+	referrals   int       // This counts the wrong_region errors that it has followed.
+	sends       int       // This counts how often the request has been sent.
 	resendAt    time.Time // It is zero unless the request is to be sent again.
+	// unavailableSince is when the region began to refuse the request as unavailable, or zero.
+	unavailableSince time.Time
 
 	// Either match or err is set when done is closed.
 	done  chan struct{}
@@ -91,6 +97,15 @@ func (l *lobby) watchingOn() bool {
 	return l.client.match != nil && l.client.match.seat.earlyResult != nil
 }
 
+// isPlaying reports whether the player is in a match that they would lose by leaving the region.
+func (l *lobby) isPlaying() bool {
+	m := l.client.match
+	return m != nil && m.seat.inPlay() && !m.Watching() && !l.watchingOn()
+}
+
+// isSeated is like isPlaying, and also counts a seat that the player has yet to take.
+func (l *lobby) isSeated() bool { return l.isPlaying() || l.assigned != nil }
+
 func (l *lobby) begin(w *waiter) error {
 	c := l.client
 	takesAssigned := l.assigned != nil && (w.kind == noTicket || (w.kind == leadersTicket && c.party != nil))
@@ -130,10 +145,44 @@ func (l *lobby) proceed() {
 		a := *l.assigned
 		l.assigned = nil
 		l.startMatch(a)
-	case w.kind == ownTicket && l.client.socket != nil:
-		l.client.socket.send(w.request)
-		l.resendAfter(resendAfter)
+	default:
+		l.sendTicket()
 	}
+}
+
+// sendTicket sends the waiter's ticket with the latest latencies, if there is one to send.
+// A ticket that is waiting already keeps its place.
+func (l *lobby) sendTicket() {
+	c, w := l.client, l.waiter
+	if w == nil || w.kind != ownTicket || c.match != nil || c.usableSocket() == nil {
+		return
+	}
+	request := c.route.annotate(w.request)
+	c.socket.send(request)
+	w.sends++
+	l.resendAfter(resendAfter)
+	l.amendLater(w, request.LatencyMS)
+}
+
+// amendLater has a ticket sent again if a region that it lacks answers. A ticket does not wait for
+// the far regions, but may have to be matched in one of them.
+func (l *lobby) amendLater(w *waiter, sent control.Latencies) {
+	c, sends := l.client, w.sends
+	if !c.meter.measuring {
+		return
+	}
+	c.after(amendEvery, func() {
+		if l.waiter != w || w.sends != sends {
+			return
+		}
+		for region := range c.meter.latencies() {
+			if sent[region] == 0 {
+				l.sendTicket()
+				return
+			}
+		}
+		l.amendLater(w, sent)
+	})
 }
 
 // resendAfter has the waiter's ticket sent again, in place of any earlier plan to.
@@ -189,7 +238,7 @@ func (l *lobby) handle(m control.Message) {
 func (l *lobby) handleTicketNews(w *waiter, m control.Message) {
 	switch {
 	case m.Type == control.Queued:
-		w.resendAt = time.Time{}
+		w.resendAt, w.unavailableSince = time.Time{}, time.Time{}
 		w.refusals.reset()
 		if w.options.OnQueued != nil {
 			l.client.notify(func() { w.options.OnQueued(m.Waiting, time.Duration(m.EstimateMS)*time.Millisecond) })
@@ -198,7 +247,15 @@ func (l *lobby) handleTicketNews(w *waiter, m control.Message) {
 		l.finish(nil, &m.Problem)
 	case m.Type != control.Failed || m.About != control.Queue || w.kind == spectator:
 	case w.kind == ownTicket && isTemporary(m.Code):
+		if m.Code == control.Unavailable && w.unavailableSince.IsZero() {
+			w.unavailableSince = time.Now()
+		}
 		l.resendAfter(w.refusals.next())
+	case w.kind == ownTicket && m.Code == control.WrongRegion && w.referrals < maxHops && l.client.party == nil:
+		w.referrals++
+		w.request.Redirected = true
+		m.Reason = control.FromClosed
+		l.client.route.redirected(m)
 	case w.kind == ownTicket && m.Code == control.Busy && w.busyRetries < maxBusyRetries:
 		w.busyRetries++
 		l.resendAfter(w.refusals.next())
@@ -239,6 +296,28 @@ func (l *lobby) connected(held *control.Assignment) {
 }
 
 func (l *lobby) disconnected() { l.cancelledAt = time.Time{} }
+
+// leavingRegion lets go of what cannot come along to another region.
+func (l *lobby) leavingRegion() {
+	l.assigned = nil
+	if w := l.waiter; w != nil {
+		w.unavailableSince = time.Time{}
+		w.refusals.reset()
+	}
+	if m := l.client.match; m != nil {
+		m.seat.release(Outcome{Err: control.Problemf(control.SeatLeft, "you left the match for another region")})
+	}
+}
+
+// regionLost ends the match with an error. A rematch cannot be had elsewhere, so any match will do.
+func (l *lobby) regionLost(why error) {
+	if l.waiter != nil {
+		l.waiter.request.Rematch = ""
+	}
+	if m := l.client.match; m != nil && m.seat.inPlay() {
+		m.seat.release(Outcome{Err: why})
+	}
+}
 
 func (l *lobby) partyEnded() {
 	if l.waiter != nil && l.waiter.kind == leadersTicket {

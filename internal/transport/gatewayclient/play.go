@@ -66,11 +66,12 @@ func (c *Client) Watch(ctx context.Context, room string, o MatchOptions) (*Match
 }
 
 // awaitSeat waits again whenever a seat is gone before its first snapshot. A running match
-// may fill up first, and a gateway may name a seat for a moment after its room has freed it.
+// may fill up first, a gateway may name a seat for a moment after its room has freed it, and a
+// region may be lost.
 func (c *Client) awaitSeat(ctx context.Context, kind waiterKind, request control.Message, o MatchOptions) (*Match, error) {
 	for {
 		m, err := c.await(ctx, newWaiter(kind, request, o))
-		if code := CodeOf(err); code != control.TooLate && code != control.SeatLost {
+		if code := CodeOf(err); code != control.TooLate && code != control.SeatLost && code != control.RegionLost {
 			return m, err
 		}
 	}

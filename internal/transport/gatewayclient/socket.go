@@ -30,6 +30,7 @@ const (
 type socket struct {
 	ws      *websocket.Conn
 	welcome control.Message
+	unread  []control.Message // They came before serve was called.
 	outbox  chan frame
 	closed  context.Context
 	cancel  context.CancelFunc
@@ -38,10 +39,19 @@ type socket struct {
 type frame struct {
 	kind websocket.MessageType
 	data []byte
+	last bool // The socket closes once it is written.
 }
 
-func openSocket(ctx context.Context, url string, hello control.Message) (*socket, error) {
-	ws, response, err := websocket.Dial(ctx, url, nil) //nolint:bodyclose // The library owns the body.
+// timeouts bound an attempt to connect. Both count from its start.
+type timeouts struct{ accept, welcome time.Duration }
+
+func openSocket(ctx context.Context, to gateway, hello control.Message, limits timeouts) (*socket, error) {
+	ctx, cancel := context.WithTimeout(ctx, limits.welcome)
+	defer cancel()
+	accepting, cancel := context.WithTimeout(ctx, limits.accept)
+	defer cancel()
+	url := to.url.JoinPath("v1/connect").String()
+	ws, response, err := websocket.Dial(accepting, url, &websocket.DialOptions{HTTPClient: to.http}) //nolint:bodyclose // The library owns the body.
 	if err != nil {
 		var problem control.Problem
 		if response != nil && response.Body != nil {
@@ -79,6 +89,40 @@ func handshake(ctx context.Context, ws *websocket.Conn, hello control.Message) (
 	return m, nil
 }
 
+// exchange sends a request on a socket that is not being served yet, and returns its answer.
+func (s *socket) exchange(ctx context.Context, request control.Message) (control.Message, error) {
+	_ = s.ws.Write(ctx, websocket.MessageText, request.Encode()) // If this fails, so does the read.
+	for {
+		_, text, err := s.ws.Read(ctx)
+		if err != nil {
+			return control.Message{}, err
+		}
+		m, err := control.Decode(text)
+		switch {
+		case err != nil, len(s.unread) == maxBacklog:
+		case answers(m, request):
+			return m, nil
+		case m.Type != control.InParty: // The answer has newer news of the party.
+			s.unread = append(s.unread, m)
+		}
+	}
+}
+
+// discard closes a socket that is not going to be served.
+func (s *socket) discard() {
+	if s != nil {
+		_ = s.ws.CloseNow()
+	}
+}
+
+// heartbeat returns how often the gateway pings.
+func (s *socket) heartbeat() time.Duration {
+	if s.welcome.HeartbeatMS > 0 {
+		return time.Duration(s.welcome.HeartbeatMS) * time.Millisecond
+	}
+	return control.Heartbeat
+}
+
 // offersWebRTC reports whether the gateway passes on offers.
 func (s *socket) offersWebRTC() bool {
 	return s != nil && slices.Contains(s.welcome.Capabilities, control.CapabilityWebRTC)
@@ -87,11 +131,20 @@ func (s *socket) offersWebRTC() bool {
 // send queues a control message. If the queue is full, it closes the socket: the
 // client repeats what matters on the next one.
 func (s *socket) send(m control.Message) {
+	s.enqueue(frame{kind: websocket.MessageText, data: m.Encode()})
+}
+
+// closeAfter is like send, and closes the socket once the message is written.
+func (s *socket) closeAfter(m control.Message) {
+	s.enqueue(frame{kind: websocket.MessageText, data: m.Encode(), last: true})
+}
+
+func (s *socket) enqueue(f frame) {
 	if s == nil {
 		return
 	}
 	select {
-	case s.outbox <- frame{websocket.MessageText, m.Encode()}:
+	case s.outbox <- f:
 	default:
 		s.close()
 	}
@@ -103,7 +156,7 @@ func (s *socket) sendPacket(packet []byte) {
 		return
 	}
 	select {
-	case s.outbox <- frame{websocket.MessageBinary, bytes.Clone(packet)}:
+	case s.outbox <- frame{kind: websocket.MessageBinary, data: bytes.Clone(packet)}:
 	default:
 	}
 }
@@ -129,10 +182,10 @@ func (s *socket) serve(ctx context.Context, onMessage func(control.Message), onP
 	// contexts anew for each frame, which is much of what a bot costs.
 	context.AfterFunc(s.closed, func() { _ = s.ws.CloseNow() })
 
-	allowedSilence := control.Patience
-	if s.welcome.HeartbeatMS > 0 {
-		allowedSilence = missedHeartbeats * time.Duration(s.welcome.HeartbeatMS) * time.Millisecond
+	for _, m := range s.unread {
+		onMessage(m)
 	}
+	allowedSilence := missedHeartbeats * s.heartbeat()
 	silence := time.AfterFunc(allowedSilence, s.close)
 	defer silence.Stop()
 	for {
@@ -161,7 +214,7 @@ func (s *socket) writeFrames() {
 	for {
 		select {
 		case f := <-s.outbox:
-			if err := s.ws.Write(context.Background(), f.kind, f.data); err != nil {
+			if err := s.ws.Write(context.Background(), f.kind, f.data); err != nil || f.last {
 				return
 			}
 		case <-s.closed.Done():

@@ -16,7 +16,7 @@ const maxProfileTries = 6
 
 // Profile returns the player's profile. If after is a result's id, it waits for that result's change.
 func (c *Client) Profile(ctx context.Context, after string) (json.RawMessage, error) {
-	u := c.gateway.url.JoinPath("v1/profile")
+	u := c.gateway().url.JoinPath("v1/profile")
 	u.RawQuery = url.Values{"after": {after}}.Encode()
 	for range maxProfileTries {
 		var own control.OwnProfile
@@ -33,7 +33,7 @@ func (c *Client) API(ctx context.Context, method, path string, body []byte, answ
 	if err != nil {
 		return fmt.Errorf("the route's path: %w", err)
 	}
-	u := c.gateway.url.JoinPath(route.EscapedPath())
+	u := c.gateway().url.JoinPath(route.EscapedPath())
 	u.RawQuery = route.RawQuery
 	return c.fetchAsPlayer(ctx, method, u, body, answer)
 }
@@ -46,5 +46,5 @@ func (c *Client) fetchAsPlayer(ctx context.Context, method string, u *url.URL, b
 	if err != nil {
 		return fmt.Errorf("getting a token: %w", err)
 	}
-	return c.gateway.fetchAs(ctx, token, method, u, body, answer)
+	return c.gateway().fetchAs(ctx, token, method, u, body, answer)
 }
