@@ -26,6 +26,9 @@ type bot struct {
 	config       loadbot.Config
 	clientConfig gatewayclient.Config
 	client       *gatewayclient.Client // It is nil unless a guest is signed in.
+	playedIn     []string              // These are the regions of its matches.
+	// strandedAt is the time of its last snapshot in a lost region. It is zero once the bot plays again.
+	strandedAt time.Time
 
 	// These describe the bot's latest match. The crowd's mutex guards them.
 	match     *gatewayclient.Match
@@ -33,6 +36,7 @@ type bot struct {
 	playing   bool
 	counted   gatewayclient.Stats // The crowd has added up the match this far.
 	countedAt time.Time
+	region    string // This is where the bot is connected.
 }
 
 // play returns when ctx ends, or the bot can play no more.
@@ -56,12 +60,15 @@ func (b *bot) play(ctx context.Context, delay time.Duration) {
 			err = errors.New("it was still queued when the run ended")
 		}
 	}
+	if err == nil && !b.strandedAt.IsZero() {
+		err = errors.New("its region was lost, and it had found no match in another when the run ended")
+	}
 	b.crowd.recordOutcome(b, err)
 }
 
 // playAsNewGuest signs in, and plays at least one match, until it is time for the guest to go.
 func (b *bot) playAsNewGuest(ctx context.Context) (err error) {
-	b.client, err = loadbot.Dial(ctx, b.crowd.settings.URL, b.clientConfig, b.config)
+	b.client, err = b.dial(ctx)
 	if err != nil {
 		return err
 	}
@@ -77,6 +84,22 @@ func (b *bot) playAsNewGuest(ctx context.Context) (err error) {
 			return err
 		}
 	}
+}
+
+// dial signs a guest in at the nearest region that answers, so that a run outlives the region of its URL.
+func (b *bot) dial(ctx context.Context) (*gatewayclient.Client, error) {
+	config := b.clientConfig
+	config.OnRegion = func(region string, reason gatewayclient.Reason) { b.crowd.recordArrival(b, region, reason) }
+	config.Measurement = b.crowd.atlas.measurement()
+	for _, region := range gatewayclient.NearestFirst(config.Measurement.Regions) {
+		client, err := loadbot.Dial(ctx, region.URL, config, b.config)
+		if err == nil || ctx.Err() != nil || gatewayclient.CodeOf(err) != "" {
+			return client, err
+		}
+		b.crowd.atlas.markLost(region.Name)
+		config.Measurement = b.crowd.atlas.measurement()
+	}
+	return loadbot.Dial(ctx, b.crowd.settings.URL, config, b.config)
 }
 
 // playMatch queues for one match, and plays it until it ends or leave is closed. A bot whose seat
@@ -104,6 +127,10 @@ func (b *bot) playMatch(ctx context.Context, leave <-chan struct{}) error {
 	case <-leave:
 	}
 	silence := b.crowd.stopCounting(b, finished)
+	if gatewayclient.CodeOf(err) == control.RegionLost {
+		b.strandedAt = time.Now().Add(-silence)
+		return nil // The client is on its way to another region, where the bot queues again.
+	}
 	if err == nil && silence > lostAfter {
 		return fmt.Errorf("it had had no snapshot for %s when its match ended or it left", silence.Round(time.Second))
 	}

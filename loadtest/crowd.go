@@ -5,10 +5,12 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster/token"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/transport/gatewayclient"
 	"github.com/tickyard/tickyard/loadtest/loadbot"
 )
@@ -16,6 +18,7 @@ import (
 // A crowd is the bots of one run, and the sum of what they see.
 type crowd struct {
 	settings Settings
+	atlas    *atlas
 	pacer    *loadbot.Pacer
 	bots     []*bot
 	abort    context.CancelCauseFunc
@@ -32,7 +35,7 @@ func inShare(share float64, i int) bool {
 	return math.Ceil(share*float64(i+1)-roundingError) > math.Ceil(share*float64(i)-roundingError)
 }
 
-func newCrowd(s Settings) *crowd {
+func newCrowd(s Settings, regions *atlas) *crowd {
 	t := newTally()
 	t.Generators = []string{token.NewID()}
 	t.Queue, t.Players = s.Queue, s.Players
@@ -42,7 +45,13 @@ func newCrowd(s Settings) *crowd {
 	if s.Pion {
 		t.Stack = "pion"
 	}
-	c := &crowd{settings: s, pacer: loadbot.NewPacer(s.Players), endsAt: time.Now().Add(s.Ramp + s.Duration), tally: t, second: &span{}}
+	for _, r := range regions.measured {
+		t.ByRegion.addBots(r.Name, 0)
+	}
+	c := &crowd{
+		settings: s, atlas: regions, pacer: loadbot.NewPacer(s.Players),
+		endsAt: time.Now().Add(s.Ramp + s.Duration), tally: t, second: &span{},
+	}
 	for i := range s.Players {
 		checking := inShare(s.Checking, i)
 		if checking {
@@ -53,7 +62,7 @@ func newCrowd(s Settings) *crowd {
 		c.bots = append(c.bots, &bot{
 			crowd:        c,
 			config:       loadbot.Config{Pacer: c.pacer, Light: !s.Pion, Skim: !checking, Network: s.Network},
-			clientConfig: gatewayclient.Config{Games: s.Games, Name: fmt.Sprintf("Bot %d", i+1), NoWebRTC: onWebSocket},
+			clientConfig: gatewayclient.Config{Games: s.Games, Name: fmt.Sprintf("Bot %d", i+1), NoWebRTC: onWebSocket, Region: s.Region},
 		})
 	}
 	return c
@@ -127,6 +136,27 @@ func (c *crowd) startCounting(b *bot, m *gatewayclient.Match, times *snapshotTim
 	defer c.mu.Unlock()
 	b.match, b.times, b.playing = m, times, true
 	b.counted, b.countedAt = stats, time.Now()
+
+	counts := &c.tally.ByRegion
+	if region := control.RegionOfRoom(m.Room()); region != "" && !slices.Contains(b.playedIn, region) {
+		b.playedIn = append(b.playedIn, region)
+		counts.addBots(region, 1)
+	}
+	if !b.strandedAt.IsZero() {
+		counts.LongestFailoverMS = max(counts.LongestFailoverMS, int(time.Since(b.strandedAt).Milliseconds()))
+		b.strandedAt = time.Time{}
+	}
+}
+
+// recordArrival notes that a bot has come to a region.
+func (c *crowd) recordArrival(b *bot, region string, reason gatewayclient.Reason) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.tally.ByRegion.addArrival(reason)
+	if reason == gatewayclient.Lost {
+		c.atlas.markLost(b.region)
+	}
+	b.region = region
 }
 
 // count adds what has happened in a bot's match since the last call.

@@ -42,13 +42,15 @@ func makeReport(ctx context.Context, settings Settings) (report, error) {
 // play runs one crowd.
 func play(ctx context.Context, settings Settings) (report, error) {
 	// One player connects first, so that a wrong URL gives one error and not a whole report.
-	probe, err := gatewayclient.Dial(ctx, settings.URL, gatewayclient.Config{})
+	// It also measures the regions for all.
+	probe, err := gatewayclient.Dial(ctx, settings.URL, gatewayclient.Config{Region: settings.Region})
 	if err != nil {
 		return report{}, err
 	}
+	regions := newAtlas(probe.Measurement(ctx))
 	probe.Close()
 
-	c := newCrowd(settings)
+	c := newCrowd(settings, regions)
 	// The pacer outlasts ctx, because the bots still need their ticks while they leave.
 	pacerCtx, stopPacer := context.WithCancel(context.WithoutCancel(ctx))
 	var pacing sync.WaitGroup

@@ -83,6 +83,7 @@ func (t *tally) merge(other *tally) error {
 	t.Gaps.merge(other.Gaps)
 	maps.Copy(t.Finished, other.Finished)
 	t.FinishedBeyond += other.FinishedBeyond
+	t.ByRegion.merge(other.ByRegion)
 
 	for at, s := range other.Timeline {
 		s.Playing += t.Timeline[at].Playing

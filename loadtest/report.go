@@ -33,8 +33,9 @@ type report struct {
 		percentiles
 		Max int `json:"max"`
 	} `json:"snapshot_gap_ms"`
-	Missed   float64 `json:"missed_inputs"`
-	Checking int     `json:"checking"`
+	Missed        float64 `json:"missed_inputs"`
+	Checking      int     `json:"checking"`
+	*regionCounts         // It is nil for a cluster with no regions.
 	// GeneratorLate is the share of the bots' ticks that their own machine was late for.
 	GeneratorLate       float64   `json:"generator_late"`
 	GeneratorBottleneck bool      `json:"generator_bottleneck"`
@@ -64,6 +65,9 @@ func newReport(t *tally, limits Limits) report {
 		Checking:           t.Checking,
 		GeneratorLate:      share(t.Late, t.Ticks),
 		Tally:              t,
+	}
+	if t.ByRegion.Regions != nil {
+		r.regionCounts = &t.ByRegion
 	}
 	r.Transports.WebRTC = t.WebRTC
 	r.Transports.WebSocket = t.WebSocket
@@ -121,6 +125,9 @@ func (r report) figures() []figure {
 		line("Each bot", "%.1f inputs/s (%s missed), %.1f snapshots/s of %.1f bytes", r.InputsPerSecond, percent(r.Missed), r.SnapshotsPerSecond, r.SnapshotBytes),
 		line("Time to join", "p50 %d ms, p99 %d ms", r.JoinMS.P50, r.JoinMS.P99),
 		line("Snapshot gap", "p50 %d ms, p99 %d ms, max %d ms", r.SnapshotGapMS.P50, r.SnapshotGapMS.P99, r.SnapshotGapMS.Max),
+	}
+	if r.regionCounts != nil {
+		lines = append(lines, line("Regions", "%s", r.summary()))
 	}
 	if r.Checking < r.Players {
 		lines = append(lines, line("Checking", "%d bots predicted and checked hashes; the rest only sent and acknowledged", r.Checking))

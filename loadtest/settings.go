@@ -10,7 +10,9 @@ import (
 
 // Settings describe a load test.
 type Settings struct {
-	URL, Queue     string
+	URL, Queue string
+	// Region is where the bots ask to play. If it is empty, they take the nearest.
+	Region         string
 	Games          []*game.Game
 	Players        int
 	Ramp, Duration time.Duration

@@ -35,6 +35,7 @@ type tally struct {
 	Finished       map[string]bool `json:"finished"`
 	FinishedBeyond float64         `json:"unnamed"`
 	FirstError     string          `json:"trouble,omitzero"`
+	ByRegion       regionCounts    `json:"by_region,omitzero"`
 
 	// Step is the length of a span in seconds. The timeline's keys are Unix times divided by it.
 	Step     int            `json:"step"`

@@ -21,7 +21,8 @@ import (
 const maxBots = 100_000
 
 type loadtestCommand struct {
-	URL      string        `name:"url" default:"http://127.0.0.1:8080" placeholder:"URL" help:"The gateway (${default})."`
+	URL      string        `name:"url" default:"http://127.0.0.1:8080" placeholder:"URL" help:"The gateway, of any region (${default})."`
+	Region   string        `placeholder:"NAME" help:"The region to play in (the nearest)."`
 	Queue    string        `placeholder:"NAME" help:"The queue to play (the name of the program's first game)."`
 	Players  int           `default:"8" placeholder:"N" help:"How many bots (${default})."`
 	Duration time.Duration `default:"30s" placeholder:"D" help:"How long to play once the ramp has ended (${default})."`
@@ -72,7 +73,8 @@ func (c *loadtestCommand) check(in *invocation) error {
 
 func (c *loadtestCommand) settings(in *invocation) loadtest.Settings {
 	s := loadtest.Settings{
-		URL: c.URL, Queue: cmp.Or(c.Queue, in.Games[0].Game.Name), Players: c.Players, Ramp: c.Ramp, Duration: c.Duration, Churn: c.Churn,
+		URL: c.URL, Region: c.Region, Queue: cmp.Or(c.Queue, in.Games[0].Game.Name),
+		Players: c.Players, Ramp: c.Ramp, Duration: c.Duration, Churn: c.Churn,
 		WebSocket: float64(c.WebSocketShare), Checking: float64(c.Checking), Pion: c.Stack == "pion", Search: c.Search,
 		Network: impair.Conditions{RTT: c.RTT, Jitter: c.Jitter, Loss: float64(c.Loss)},
 		Limits: loadtest.Limits{
@@ -132,6 +134,9 @@ func (c *loadtestCommand) Run(in *invocation) error {
 	err := loadtest.Run(in.ctx, settings)
 	if gatewayclient.CodeOf(err) == control.UnknownQueue {
 		return usagef("--queue: %w", err)
+	}
+	if errors.Is(err, gatewayclient.ErrUnknownRegion) {
+		return usagef("--region: %w", err)
 	}
 	if page.Len() > 0 {
 		err = errors.Join(err, os.WriteFile(c.HTML, page.Bytes(), 0o644))
