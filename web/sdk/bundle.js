@@ -3,7 +3,10 @@ import { GIVE_UP_AFTER } from "./protocol.js";
 
 const MAX_CACHED = 4;
 
-/** @type {Map<string, Promise<WebAssembly.Module>>} By URL, oldest first. A bundle never changes. */
+/**
+ * By path, oldest first. A bundle never changes, and is the same in every region.
+ * @type {Map<string, {origin: string, module: Promise<WebAssembly.Module>, compiled: boolean}>}
+ */
 const cache = new Map();
 
 /**
@@ -13,15 +16,17 @@ const cache = new Map();
  */
 export function compile(bundle, file = "game.wasm") {
   const url = new URL(file, bundle);
-  let module = cache.get(url.href);
-  if (!module) {
-    module = download(url).catch((error) => {
-      cache.delete(url.href);
-      throw explain(error, "load_failed", "The game did not load");
-    });
-    cache.set(url.href, module);
-    if (cache.size > MAX_CACHED) cache.delete([...cache.keys()][0]);
-  }
+  const cached = cache.get(url.pathname);
+  // A download from another region is not waited for, since that region may be far away or down.
+  if (cached && (cached.compiled || cached.origin === url.origin)) return cached.module;
+
+  const module = download(url).catch((error) => {
+    throw explain(error, "load_failed", "The game did not load");
+  });
+  const entry = { origin: url.origin, module, compiled: false };
+  module.then(() => (entry.compiled = true), () => cache.get(url.pathname) === entry && cache.delete(url.pathname));
+  cache.set(url.pathname, entry);
+  if (cache.size > MAX_CACHED) cache.delete([...cache.keys()][0]);
   return module;
 }
 

@@ -1,38 +1,66 @@
+import { Detour } from "./detour.js";
 import { TickyardError } from "./error.js";
+import { MAX_HOPS } from "./protocol.js";
 
 /** @import { Connection } from "./connection.js" */
 /** @import { Message } from "./protocol.js" */
+/** @import { Router } from "./router.js" */
 
 const MAX_CALLS = 16;
 /** In ms. It includes any wait to sign in and connect. */
 const CALL_TIMEOUT = 15_000;
+const ANSWERS = ["party", "said", "assigned", "reported"];
+/** The requests that carry the player's round trips, by which a party's region is chosen. */
+const WITH_LATENCIES = ["party_create", "party_join"];
 
 /**
  * @typedef {object} Call
  * @property {{type: string} & Record<string, unknown>} request
  * @property {boolean} sent
+ * @property {number} hops The `wrong_region` errors that it has had.
+ * @property {Detour} [detour] Its way to the region that the last of those named.
  * @property {(outcome: Message | TickyardError) => void} complete
  */
 
-/** Numbered requests that await their answers. None is sent twice, since it may have been served. */
+/**
+ * @typedef {object} Listener
+ * @property {() => void} changed A call may have ended, with no message on the player's own connection.
+ * @property {() => boolean} isPlaying Whether the player has a match, which they must not leave for another region.
+ * @property {(detour: Detour, answer: Message) => void} servedElsewhere The client must go on in the detour's region, and take the answer there.
+ */
+
+/** Numbered requests that await their answers. Only one that went to the wrong region is sent twice, since any other may have been served. */
 export class Calls {
   #connection;
-  #onTimeout;
+  #router;
+  #listener;
   /** @type {Map<number, Call>} */
   #calls = new Map();
   #lastID = 0;
 
   /**
    * @param {Connection} connection
-   * @param {() => void} onTimeout A call has been given up.
+   * @param {Router} router
+   * @param {Listener} listener
    */
-  constructor(connection, onTimeout) {
+  constructor(connection, router, listener) {
     this.#connection = connection;
-    this.#onTimeout = onTimeout;
+    this.#router = router;
+    this.#listener = listener;
   }
 
   get pending() {
     return this.#calls.size > 0;
+  }
+
+  /** Whether a request has yet to be sent. */
+  get unsent() {
+    return [...this.#calls.values()].some(({ sent }) => !sent);
+  }
+
+  /** Whether a request has been sent, and has yet to be answered. */
+  get inFlight() {
+    return [...this.#calls.values()].some(({ sent }) => sent);
   }
 
   /**
@@ -47,22 +75,25 @@ export class Calls {
       /** @type {Call["complete"]} */
       const complete = (outcome) => {
         clearTimeout(timer);
+        this.#calls.get(id)?.detour?.close();
         this.#calls.delete(id);
         if (outcome instanceof TickyardError) reject(outcome);
         else resolve(outcome);
       };
       const timer = setTimeout(() => {
         complete(new TickyardError("unavailable", "The server did not answer. Try again."));
-        this.#onTimeout();
+        this.#listener.changed();
       }, CALL_TIMEOUT);
-      this.#calls.set(id, { request: { ...request, id }, sent: false, complete });
+      this.#calls.set(id, { request: { ...request, id }, sent: false, hops: 0, complete });
     });
   }
 
   flush() {
     if (!this.#connection.ready) return;
     for (const call of this.#calls.values()) {
-      if (!call.sent) this.#connection.send(call.request);
+      if (call.sent) continue;
+      if (WITH_LATENCIES.includes(call.request.type) && this.#router.regions.gathering) return;
+      this.#connection.send(this.#outgoing(call));
       call.sent = true;
     }
   }
@@ -72,19 +103,69 @@ export class Calls {
     const call = "id" in message && this.#calls.get(message.id ?? 0);
     if (!call) return;
     // Offers have numbers of their own, so an id alone does not make an answer.
-    if (["party", "said", "assigned", "reported"].includes(message.type)) call.complete(message);
-    if (message.type === "error" && message.about === call.request.type) call.complete(new TickyardError(message.code, message.message));
+    if (ANSWERS.includes(message.type)) call.complete(message);
+    if (message.type === "error" && message.about === call.request.type) this.#refused(call, message);
   }
 
   /** Fails the requests whose answers went with the connection. */
   disconnected() {
-    for (const call of this.#calls.values()) if (call.sent) call.complete(disconnectedError());
+    for (const call of this.#calls.values()) if (call.sent && !call.detour) call.complete(disconnectedError());
   }
 
   /** @param {TickyardError} error */
   fail(error) {
     for (const call of this.#calls.values()) call.complete(error);
   }
+
+  /** @param {Call} call */
+  #outgoing({ request, hops }) {
+    const { regions } = this.#router;
+    const redirected = hops > 0 || undefined;
+    if (!WITH_LATENCIES.includes(request.type)) return { ...request, redirected };
+    regions.refreshIfStale();
+    return { ...request, redirected, latency_ms: regions.latencies };
+  }
+
+  /**
+   * @param {Call} call
+   * @param {{code: string, message: string, region?: string, url?: string}} refusal
+   */
+  #refused(call, { code, message, region, url }) {
+    if (code !== "wrong_region" || !region || !url || call.hops >= MAX_HOPS) return call.complete(new TickyardError(code, message));
+    if (this.#listener.isPlaying()) return call.complete(playingError());
+    call.hops++;
+    call.detour?.close();
+    call.detour = undefined;
+    if (region === this.#router.destination) {
+      call.sent = false;
+      return this.flush();
+    }
+    const detour = new Detour(this.#connection, { name: region, url }, () => this.#outgoing(call), (outcome) => this.#detourEnded(call, detour, outcome));
+    call.detour = detour;
+  }
+
+  /**
+   * @param {Call} call
+   * @param {Detour} detour
+   * @param {Message | TickyardError} outcome
+   */
+  #detourEnded(call, detour, outcome) {
+    if (outcome instanceof TickyardError) {
+      call.complete(outcome);
+    } else if (outcome.type === "error") {
+      this.#refused(call, outcome);
+    } else if (this.#listener.isPlaying()) { // The player's own match has begun meanwhile.
+      if (outcome.type === "party") detour.connection.send({ type: "party_leave" });
+      call.complete(playingError());
+    } else {
+      this.#listener.servedElsewhere(detour, outcome);
+    }
+    this.#listener.changed();
+  }
+}
+
+function playingError() {
+  return new TickyardError("busy", "That is in another region. Leave your match before you go there.");
 }
 
 export function disconnectedError() {

@@ -6,6 +6,7 @@ import { fetchLeaderboard, fetchQueues, fetchResult, locateGateway } from "./loo
 import { mount } from "./mount.js";
 import { warnOfUnknown } from "./options.js";
 import { Presence } from "./presence.js";
+import { RegionalHTTP } from "./regionalhttp.js";
 import { callRoute, fetchProfile } from "./studio.js";
 
 /** @import { Token } from "./account.js" */
@@ -40,26 +41,29 @@ const SETUP_OPTIONS = ["options", "bots"];
  * @template {GameTypes} [G=any]
  */
 export class Client {
-  #gateway;
   #identity;
   #presence;
+  #http;
 
   /**
    * @param {object} [options]
-   * @param {string | URL} [options.url] The gateway; by default, the page's origin. It may be relative to the page.
+   * @param {string | URL} [options.url] The gateway, or that of any one region; by default, the page's origin. It may be relative to the page.
    * @param {Token} [options.token] The studio's word on who plays. Without it, a guest does.
    * @param {boolean} [options.remember] True keeps guests, and so their ratings, beyond the tab.
    * @param {boolean} [options.webrtc] False keeps play on the WebSocket.
    * @param {Partial<Conditions>} [options.impair] Lag, jitter and loss to add to game packets.
+   * @param {string | null} [options.region] The region that the player has chosen. Without it, or if there is no such region, the nearest is used.
    * @throws {TypeError} If `url` is not an HTTP address.
    * @throws {RangeError} If `impair` is out of range.
    */
   constructor({ url = "/", token, remember = false, webrtc = true, impair = {}, ...others } = {}) {
-    warnOfUnknown("new Client()", others, ["url", "token", "remember", "webrtc", "impair"]);
+    const { region, ...unknown } = others; // The released signature stays as api/sdk.txt lists it.
+    warnOfUnknown("new Client()", unknown, ["url", "token", "remember", "webrtc", "impair", "region"]);
     const conditions = checkConditions(impair);
-    this.#gateway = locateGateway(url);
-    this.#identity = token === undefined ? new Guest(this.#gateway, remember) : new Account(token);
-    this.#presence = new Presence(this.#gateway, this.#identity, { webrtc, conditions });
+    const home = locateGateway(url);
+    this.#identity = token === undefined ? new Guest(home, remember) : new Account(token);
+    this.#presence = new Presence(home, this.#identity, { webrtc, conditions, region: region || null });
+    this.#http = new RegionalHTTP(this.#presence.router);
   }
 
   get status() {
@@ -89,6 +93,16 @@ export class Client {
   /** What the match's start is waiting for, while it is held for players who are loading. */
   get loading() {
     return this.#presence.loading;
+  }
+
+  /** The name of the region that the client is in. It is null until one is picked, and in a game with no regions. */
+  get region() {
+    return this.#presence.router.region;
+  }
+
+  /** The game's regions, with the round trip to each. */
+  get regions() {
+    return this.#presence.router.regions.list;
   }
 
   /**
@@ -124,9 +138,27 @@ export class Client {
     });
   }
 
+  /**
+   * Chooses the region to play in. An idle player goes there at once, and so does a ticket. For a
+   * player in a match or a party, it applies when they next queue.
+   * @param {string | null} name Null for the nearest.
+   * @throws {RangeError} If the game's regions are known, and none has that name.
+   */
+  setRegion(name) {
+    this.#presence.setRegion(name || null);
+  }
+
+  /**
+   * Measures the regions again, as for a menu that shows them, unless that was done in the last 10 s.
+   * An idle player then goes to the best.
+   */
+  measureRegions() {
+    return this.#presence.router.measure();
+  }
+
   /** Lists the queues, and says whether guests may play. */
   queues() {
-    return fetchQueues(this.#gateway);
+    return this.#http.read(fetchQueues);
   }
 
   /**
@@ -138,7 +170,7 @@ export class Client {
     const { season = "", ...unknown } = others; // The released signature stays as api/sdk.txt lists it.
     warnOfUnknown("leaderboard()", unknown, ["offset", "limit", "season"]);
     await this.#presence.returned();
-    return fetchLeaderboard(this.#gateway, queue, { offset, limit, season, player: this.player?.id ?? "" });
+    return this.#http.read((gateway) => fetchLeaderboard(gateway, queue, { offset, limit, season, player: this.player?.id ?? "" }));
   }
 
   /**
@@ -147,7 +179,7 @@ export class Client {
    * @param {string} id
    */
   result(id) {
-    return fetchResult(this.#gateway, id);
+    return this.#http.read((gateway) => fetchResult(gateway, id));
   }
 
   /**
@@ -161,7 +193,7 @@ export class Client {
   async profile({ after, ...others } = {}) {
     warnOfUnknown("profile()", others, ["after"]);
     await this.#presence.returned(); // A token that has expired is replaced by then.
-    return this.#identity.signedIn ? fetchProfile(this.#gateway, this.#identity, after) : null;
+    return this.#identity.signedIn ? this.#http.read((gateway) => fetchProfile(gateway, this.#identity, after)) : null;
   }
 
   /**
@@ -175,7 +207,9 @@ export class Client {
   async api(path, body, { method, ...others } = {}) {
     warnOfUnknown("api()", others, ["method"]);
     await this.#presence.returned();
-    return callRoute(this.#gateway, this.#identity, path, { body, method });
+    const call = (/** @type {URL} */ gateway) => callRoute(gateway, this.#identity, path, { body, method });
+    const onlyReads = method ? method.toUpperCase() === "GET" : body === undefined;
+    return onlyReads ? this.#http.read(call) : this.#http.write(call);
   }
 
   /**
@@ -183,7 +217,7 @@ export class Client {
    * @param {Queue} queue
    */
   preload({ bundle }) {
-    if (bundle) compile(bundle).catch(() => {}); // If it fails, the match tries again and reports the error.
+    if (bundle) this.#http.relocate(bundle).then(compile).catch(() => {}); // If it fails, the match tries again and reports the error.
   }
 
   /**

@@ -11,6 +11,10 @@ const TOKEN_WITHIN = 15_000;
 const MISSED_HEARTBEATS = 3;
 // A connection that lasts this long resets the backoff. One that a gateway drops sooner counts as another failure.
 const STABLE_AFTER = 5000;
+/** How long a region that is on trial has to accept the socket. */
+const ACCEPT_WITHIN = 3000;
+/** After this many moves with no stable connection between them, each waits as a reconnection does. */
+const MAX_HASTY_MOVES = 5;
 
 /**
  * @typedef {object} Listener
@@ -18,6 +22,14 @@ const STABLE_AFTER = 5000;
  * @property {(packet: ArrayBuffer) => void} packet
  * @property {() => void} broke The connection is being made again.
  * @property {(error: TickyardError) => void} refused The connection is closed for good.
+ * @property {() => void} [unavailable] The gateway has refused a hello for now.
+ * @property {() => Promise<void> | undefined} [beforeFirstDial] What a guest who has just signed in waits for, if anything.
+ */
+
+/**
+ * @typedef {object} Move
+ * @property {string} [transfer] A redirect's token. It goes in each hello until a welcome comes.
+ * @property {() => void} [failed] Puts the new region on trial: if the first try there fails, this is called in place of a retry.
  */
 
 /** The WebSocket to a gateway, which stays signed in and connected from open to close. */
@@ -26,15 +38,24 @@ export class Connection {
   ready = false;
   /** Whether both ends can use a data channel. */
   webrtc = false;
+  /** The root of the gateway that the next socket goes to. */
+  gateway;
+  /** How often the gateway pings, in ms. */
+  heartbeat = 0;
 
-  #url;
   #identity;
   #capabilities;
   #listener;
   #retry = new Retry(200, 5000);
   /** @type {{socket?: WebSocket} | null} The current try; callbacks of earlier ones are ignored. */
   #attempt = null;
+  /** @type {Move} That which has yet to end in a welcome. */
+  #move = {};
+  #hastyMoves = 0;
+  /** When the socket last delivered anything, or was dialled. */
   #heardAt = 0;
+  /** The same for all of the sockets to this gateway. Dialling again does not count. */
+  #gatewayHeardAt = 0;
   #welcomedAt = 0;
   #allowedSilence = WELCOME_WITHIN;
   /** Whether any gateway has welcomed us since `open`. */
@@ -49,27 +70,89 @@ export class Connection {
    * @param {Listener} listener
    */
   constructor(gateway, identity, capabilities, listener) {
-    this.#url = new URL("v1/connect", gateway).href.replace(/^http/, "ws");
+    this.gateway = gateway;
     this.#identity = identity;
     this.#capabilities = capabilities;
     this.#listener = listener;
   }
 
   open() {
-    if (!this.#attempt) this.#dial();
+    if (this.#attempt) return;
+    this.#gatewayHeardAt = performance.now();
+    this.#dial();
   }
 
   close() {
     this.#hangUp();
     this.#attempt = null;
+    this.#move = {};
+    this.#hastyMoves = 0;
     this.#everWelcomed = false;
     this.#tokenRefused = false;
     this.#retry.reset();
   }
 
+  /** Whether it is between `open` and `close`. */
+  get wanted() {
+    return this.#attempt !== null;
+  }
+
   /** How long ago the socket last delivered anything, in ms. */
   get silence() {
     return performance.now() - this.#heardAt;
+  }
+
+  /** How long ago the gateway last said anything, on any socket, in ms. */
+  get gatewaySilence() {
+    return performance.now() - this.#gatewayHeardAt;
+  }
+
+  /**
+   * Goes to another region's gateway. To the listener, that is a break and a reconnection.
+   * @param {URL} gateway
+   * @param {Move} [move]
+   */
+  moveTo(gateway, { transfer = this.#move.transfer, failed } = {}) {
+    this.gateway = gateway;
+    if (!this.#attempt) return;
+    this.#move = { transfer, failed };
+    this.#gatewayHeardAt = performance.now();
+    this.#abandonSocket();
+    this.#hastyMoves++;
+    if (this.#hastyMoves > MAX_HASTY_MOVES) this.#retry.backOff(() => this.#dial());
+    else this.#dial();
+    this.#listener.broke();
+  }
+
+  /**
+   * Opens a second connection for the same player, to a region that is on trial.
+   * @param {URL} gateway
+   * @param {Listener} listener A failure to arrive counts as a break.
+   */
+  openAnother(gateway, listener) {
+    const other = new Connection(gateway, this.#identity, this.#capabilities, listener);
+    other.#move = { failed: listener.broke };
+    other.#everWelcomed = true; // So a refusal there does not cost a guest their token.
+    other.open();
+    return other;
+  }
+
+  /**
+   * Closes this connection's socket, and goes on with that of another, which has been welcomed.
+   * @param {Connection} other It is closed.
+   * @param {Message} welcome
+   */
+  takeOver(other, welcome) {
+    const socket = /** @type {WebSocket} */ (other.#attempt?.socket);
+    other.#attempt = null;
+    other.close();
+    this.#abandonSocket();
+    this.#listener.broke();
+    this.gateway = other.gateway;
+    this.#attempt = { socket };
+    this.#listenTo(socket);
+    this.#noteHeard();
+    this.#receive(welcome);
   }
 
   /** Replaces a socket that is open, as if it had broken. */
@@ -93,30 +176,50 @@ export class Connection {
     const attempt = {};
     this.#attempt = attempt;
     this.#retry.after(TOKEN_WITHIN, () => this.#redial());
+    const url = new URL("v1/connect", this.gateway).href.replace(/^http/, "ws");
+    const isNewGuest = !this.#identity.signedIn;
     try {
-      const token = await this.#identity.token();
-      if (attempt === this.#attempt) attempt.socket = this.#connect(token);
+      const token = await this.#identity.token(this.gateway);
+      const wait = isNewGuest && this.#listener.beforeFirstDial?.();
+      if (wait) await wait;
+      if (attempt === this.#attempt) attempt.socket = this.#connect(url, token);
     } catch (error) {
-      if (attempt === this.#attempt) this.#fail(explain(error, "unreachable", `Cannot connect to ${this.#url}`));
+      if (attempt === this.#attempt) this.#fail(explain(error, "unreachable", `Cannot connect to ${url}`));
     }
   }
 
-  /** @param {string} token */
-  #connect(token) {
-    const socket = new WebSocket(this.#url);
-    const hello = { type: "hello", protocol: PROTOCOL, capabilities: this.#capabilities, token };
+  /**
+   * @param {string} url
+   * @param {string} token
+   */
+  #connect(url, token) {
+    const socket = new WebSocket(url);
+    const hello = { type: "hello", protocol: PROTOCOL, capabilities: this.#capabilities, token, transfer: this.#move.transfer };
     socket.binaryType = "arraybuffer";
-    socket.onopen = () => socket.send(JSON.stringify(hello));
+    socket.onopen = () => {
+      this.#allowedSilence = WELCOME_WITHIN;
+      socket.send(JSON.stringify(hello));
+    };
+    this.#listenTo(socket);
+    this.#heardAt = performance.now();
+    this.#allowedSilence = this.#move.failed ? ACCEPT_WITHIN : WELCOME_WITHIN;
+    this.#checkSilence();
+    return socket;
+  }
+
+  /** @param {WebSocket} socket */
+  #listenTo(socket) {
     socket.onclose = () => this.#redial();
     socket.onmessage = ({ data }) => {
-      this.#heardAt = performance.now();
+      this.#noteHeard();
       if (typeof data === "string") this.#receive(JSON.parse(data));
       else this.#listener.packet(data);
     };
+  }
+
+  #noteHeard() {
     this.#heardAt = performance.now();
-    this.#allowedSilence = WELCOME_WITHIN;
-    this.#checkSilence();
-    return socket;
+    this.#gatewayHeardAt = this.#heardAt;
   }
 
   #checkSilence() {
@@ -128,9 +231,11 @@ export class Connection {
   /** @param {Message} message */
   #receive(message) {
     if (message.type === "ping") return this.send({ type: "pong" });
-    if (message.type === "error" && message.about === "hello") return this.#fail(new TickyardError(message.code, message.message));
+    if (message.type === "error" && message.about === "hello") return this.#refused(new TickyardError(message.code, message.message));
     if (message.type === "welcome") {
       this.ready = true;
+      this.heartbeat = message.heartbeat_ms;
+      this.#move = {};
       this.#everWelcomed = true;
       this.#tokenRefused = false;
       this.webrtc = this.#capabilities.includes("webrtc") && (message.capabilities ?? []).includes("webrtc");
@@ -139,6 +244,14 @@ export class Connection {
       this.#checkSilence();
     }
     this.#listener.message(message);
+  }
+
+  /** @param {TickyardError} error */
+  #refused(error) {
+    if (error.code === "unavailable") this.#listener.unavailable?.();
+    // If another region has welcomed the player, the fault is this region's.
+    if (this.#move.failed && this.#everWelcomed) this.#redial();
+    else this.#fail(error);
   }
 
   /** @param {TickyardError} error */
@@ -161,11 +274,21 @@ export class Connection {
   }
 
   #redial() {
-    if (this.ready && performance.now() - this.#welcomedAt >= STABLE_AFTER) this.#retry.reset();
-    this.#hangUp();
-    this.#attempt = {};
+    const { failed } = this.#move;
+    if (failed) return failed();
+    this.#abandonSocket();
     this.#retry.backOff(() => this.#dial());
     this.#listener.broke();
+  }
+
+  /** Hangs up, and stays wanted. */
+  #abandonSocket() {
+    if (this.ready && performance.now() - this.#welcomedAt >= STABLE_AFTER) {
+      this.#retry.reset();
+      this.#hastyMoves = 0;
+    }
+    this.#hangUp();
+    this.#attempt = {};
   }
 
   #hangUp() {

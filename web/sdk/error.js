@@ -9,6 +9,8 @@ export class TickyardError extends Error {
     super(message, { cause });
     this.name = "TickyardError";
     this.code = code;
+    /** @type {string | undefined} With `region_lost`, the public queue that the player came by, and can join again. */
+    this.queue = undefined;
   }
 }
 

@@ -3,10 +3,9 @@ import { request } from "./request.js";
 
 /**
  * A guest's token. It is kept in sessionStorage, so that a reload is the same
- * player and a second tab is another.
+ * player and a second tab is another. It holds in all of a game's regions.
  */
 export class Guest {
-  #url;
   #item;
   #keyring;
   #name = "";
@@ -14,13 +13,12 @@ export class Guest {
   #token = null;
 
   /**
-   * @param {URL} gateway
+   * @param {URL} home The client's first URL. The guest is saved under it, whichever region signs them in.
    * @param {boolean} remember Whether guests outlast the tab.
    */
-  constructor(gateway, remember) {
-    this.#url = new URL("v1/guests", gateway);
-    this.#item = `tickyard.guest ${gateway}`;
-    this.#keyring = remember ? new Keyring(gateway) : null;
+  constructor(home, remember) {
+    this.#item = `tickyard.guest ${home}`;
+    this.#keyring = remember ? new Keyring(home) : null;
     const key = this.#loadSaved() ?? this.#keyring?.free();
     if (!key) return;
     this.#name = key.name;
@@ -48,12 +46,18 @@ export class Guest {
     return true;
   }
 
-  /** @returns {Promise<string>} */
-  async token() {
+  /**
+   * @param {URL} gateway Where to sign in, if that has yet to be done.
+   * @returns {Promise<string>}
+   */
+  async token(gateway) {
     if (this.#token !== null) return this.#token;
     const name = this.#name;
-    const { token } = this.#keyring?.free(name) ?? (await request(this.#url, { body: { name } }));
-    if (name === this.#name) this.#keep(token);
+    const { token } = this.#keyring?.free(name) ?? (await request(new URL("v1/guests", gateway), { body: { name } }));
+    if (name !== this.#name) return token;
+    // A sign-in that began in another region may have finished first. The player stays that guest.
+    if (this.#token !== null) return this.#token;
+    this.#keep(token);
     return token;
   }
 

@@ -4,6 +4,10 @@ import { request } from "./request.js";
 
 /** @import { Leaderboard, Queue, Result } from "./protocol.js" */
 
+/** In ms. It is short because a new guest's first connection waits for the list of regions. */
+const LIST_TIMEOUT = 3000;
+const NOT_FOUND = 404;
+
 /**
  * Returns a gateway's root, which ends in a slash.
  * @param {string | URL} url
@@ -25,6 +29,19 @@ export function locateGateway(url) {
  */
 export function locate(gateway, path) {
   return new URL(path.replace(/^\//, ""), gateway).href;
+}
+
+/**
+ * Lists a game's regions, and names the one that answers.
+ * @param {URL} gateway
+ * @returns {Promise<{items: {name: string, url: string, open: boolean}[], region?: string}>}
+ */
+export async function fetchRegions(gateway) {
+  const response = await fetch(new URL("v1/regions", gateway), { signal: AbortSignal.timeout(LIST_TIMEOUT) });
+  if (response.status === NOT_FOUND) return { items: [] }; // The gateway is of a release without regions.
+  if (!response.ok) throw new Error(`status ${response.status}`);
+  const { items, region } = await response.json();
+  return { items: items ?? [], region };
 }
 
 /**

@@ -3,18 +3,23 @@ import { Calls, disconnectedError } from "./calls.js";
 import { Connection } from "./connection.js";
 import { Emitter } from "./emitter.js";
 import { TickyardError } from "./error.js";
+import { regionLostError } from "./failover.js";
 import { Impairment } from "./impairment.js";
 import { locate } from "./lookup.js";
 import { Match } from "./match.js";
 import { WEBSOCKET } from "./predictor.js";
 import { ANSWER_WITHIN, GIVE_UP_AFTER } from "./protocol.js";
+import { Router } from "./router.js";
 import { Seat } from "./seat.js";
 import { Ticket } from "./ticket.js";
 
+/** @import { Detour } from "./detour.js" */
 /** @import { Guest } from "./guest.js" */
 /** @import { Conditions } from "./impairment.js" */
 /** @import { GameTypes } from "./match.js" */
 /** @import { Assignment, Loading, Message, Party, Player, Queued, Result } from "./protocol.js" */
+/** @import { Region } from "./regions.js" */
+/** @import { RegionChange } from "./router.js" */
 /** @import { Outcome } from "./seat.js" */
 /** @import { QueueRequest } from "./ticket.js" */
 
@@ -39,6 +44,8 @@ import { Ticket } from "./ticket.js";
  * @property {Match<G>} match A match has begun, or is back after a reload.
  * @property {Result} finished The player's own result, while their match goes on.
  * @property {Result} result
+ * @property {RegionChange} region The client has picked a region, or has arrived in another.
+ * @property {Region[]} regions The list of regions, or what is known of one, has changed.
  * @property {string} announcement An operator's word to the players.
  * @property {TickyardError} error The ticket, the seat or the party is lost, or a studio's token is refused.
  */
@@ -53,8 +60,8 @@ export class Presence {
   player = null;
   /** @type {Party | null} */
   party = null;
+  router;
 
-  #gateway;
   #identity;
   #connection;
   #calls;
@@ -83,16 +90,15 @@ export class Presence {
   #deadline;
 
   /**
-   * @param {URL} gateway
+   * @param {URL} home The client's first URL.
    * @param {Guest | Account} identity
-   * @param {{webrtc: boolean, conditions: Conditions}} links
+   * @param {{webrtc: boolean, conditions: Conditions, region: string | null}} options
    */
-  constructor(gateway, identity, { webrtc, conditions }) {
-    this.#gateway = gateway;
+  constructor(home, identity, { webrtc, conditions, region }) {
     this.#identity = identity;
     this.#impairment = new Impairment(conditions);
     const capabilities = webrtc && typeof RTCPeerConnection === "function" ? ["webrtc"] : [];
-    this.#connection = new Connection(gateway, identity, capabilities, {
+    this.#connection = new Connection(home, identity, capabilities, {
       message: (message) => this.#handle(message),
       packet: (packet) => this.#seat?.receive(WEBSOCKET, packet),
       broke: () => this.#broke(),
@@ -100,9 +106,28 @@ export class Presence {
         this.#refused = true;
         this.#fail(error);
       },
+      unavailable: () => this.router.failover.refused(),
+      beforeFirstDial: () => this.router.whenDecided(),
     });
-    this.#calls = new Calls(this.#connection, () => this.#update());
+    this.router = new Router(home, region, this.#connection, {
+      isFree: () => !this.#seat && !this.party && !this.#ticket?.sent && !this.#calls.inFlight,
+      snapshotSilence: () => this.#seat?.snapshotSilence ?? Infinity,
+      isSeated: () => this.#seat !== null,
+      proceed: () => {
+        this.#proceed();
+        this.#update();
+      },
+      arrived: (change) => this.events.emit("region", change),
+      listChanged: (list) => this.events.emit("regions", list),
+      lost: (name) => this.#regionLost(name),
+    });
+    this.#calls = new Calls(this.#connection, this.router, {
+      changed: () => this.#update(),
+      isPlaying: () => this.#isPlaying(),
+      servedElsewhere: (detour, answer) => this.#adopt(detour, answer),
+    });
     this.#returning = identity.signedIn;
+    this.router.start(identity.signedIn);
     this.#update();
   }
 
@@ -155,6 +180,13 @@ export class Presence {
     this.#update();
   }
 
+  /** @param {string | null} name */
+  setRegion(name) {
+    this.router.prefer(name);
+    if (this.#ticket?.sent) this.#ticket.ask(); // The gateway moves the ticket, with the time that it has waited.
+    this.#update();
+  }
+
   cancel() {
     this.#returning = false;
     if (this.#seat?.status === "joining") this.#seat.leave();
@@ -179,6 +211,7 @@ export class Presence {
 
   close() {
     this.#staysConnected = false;
+    this.#connection.close(); // The router must not hear that nothing is held, since a reload goes back to it.
     this.#dropAll(new TickyardError("closed", "The client was closed."));
     this.#seat?.release({});
     this.#update();
@@ -186,6 +219,8 @@ export class Presence {
 
   /** @param {Message} message */
   #handle(message) {
+    if (this.#followsToAnotherRegion(message)) return;
+    this.router.handle(message);
     if (message.type === "queued" && !this.#ticket && this.party) this.#newTicket(null);
     const before = this.queued;
     this.#ticket?.handle(message);
@@ -199,18 +234,87 @@ export class Presence {
     if (this.queued && this.queued !== before) this.events.emit("queued", this.queued);
   }
 
+  /**
+   * Goes to another region if the message says to, and returns whether it did.
+   * @param {Message} message
+   */
+  #followsToAnotherRegion(message) {
+    if (message.type === "redirect" && !this.#isPlaying()) {
+      this.router.follow(message);
+      this.#releaseWatchedSeat();
+      return true;
+    }
+    if (message.type !== "error" || message.code !== "wrong_region" || message.about !== "queue") return false;
+    const { region, url } = message;
+    // Only a redirect takes a party along.
+    if (!region || !url || this.party || !this.#ticket?.hop()) return false;
+    this.router.follow({ region, url, reason: "closed" });
+    return true;
+  }
+
+  /**
+   * Goes on in the region where a party was joined or a match is watched.
+   * @param {Detour} detour
+   * @param {Message} answer
+   */
+  #adopt(detour, answer) {
+    const joinsParty = answer.type === "party";
+    this.#dropTicket();
+    this.#releaseWatchedSeat();
+    if (this.party) this.#connection.send({ type: "party_leave" });
+    this.router.expect(detour.region, joinsParty ? "party" : "watch");
+    this.#connection.takeOver(detour.connection, { ...detour.welcome, ...(joinsParty && { party: answer.party }) });
+    this.#handle(answer);
+  }
+
+  /** Whether the player has a part in a match, as a spectator or a finisher has not. */
+  #isPlaying() {
+    const seat = this.#seat;
+    return Boolean(seat?.live && !seat.assignment.watching && !seat.result);
+  }
+
+  /** Lets go of a seat that is not being played, since it is in a region that the client leaves. */
+  #releaseWatchedSeat() {
+    this.#next = null;
+    this.#seat?.release({ result: this.#seat.result ?? undefined });
+  }
+
+  /**
+   * Drops what was held in a region that is down. The player's own ticket goes on in the next.
+   * @param {string | null} region
+   */
+  #regionLost(region) {
+    const { party } = this;
+    const seat = this.#seat?.live && !this.#seat.result ? this.#seat.assignment : null;
+    const error = regionLostError(region, seat, party, this.#ticket?.queue);
+    this.#next = null;
+    if (party) this.#dropTicket();
+    this.#setParty(null);
+    this.#seat?.release({ error });
+    this.#update();
+    if (party && !seat) this.events.emit("error", error);
+  }
+
   /** @param {{player: Player, token?: string, party?: Party, assignment?: Assignment}} welcome */
   #welcomed({ player, token, party, assignment }) {
     if (token && !(this.#identity instanceof Account)) this.#identity.renew(token);
     this.player = player;
     this.#refused = false;
     const toTake = assignment && this.#shouldReturnTo(assignment);
-    this.#returning = false;
+    if (toTake || party) this.#returning = false;
     if (toTake) this.#takeSeat(assignment);
     const partyChanged = this.#differsFromParty(party ?? null);
     if (partyChanged) this.party = party ?? null;
-    this.#sendWaiting();
+    this.router.welcomed();
+    this.#proceed();
     if (partyChanged) this.events.emit("party", this.party);
+  }
+
+  /** Sends what has waited for a welcome, or for the choice of a region. */
+  #proceed() {
+    // A returning player who holds nothing here may hold something in the region that is about to be chosen.
+    if (this.#connection.ready && this.router.decided) this.#returning = false;
+    this.#sendWaiting();
   }
 
   /** @param {Assignment} assignment A seat that a welcome names. */
@@ -241,19 +345,20 @@ export class Presence {
       const renamed = this.#identity.rename(this.#name);
       if (renamed) this.#connection.close();
     }
-    this.#calls.flush();
+    if (this.router.decided) this.#calls.flush();
   }
 
   /** Sends the calls that are waiting, and then the ticket, unless an old seat has yet to be released. */
   #sendWaiting() {
     if (this.#ticket || this.#calls.pending) this.#sendCalls();
-    if (!this.#returning && !this.#seat) this.#ticket?.ask();
+    const mayQueue = !this.#returning && !this.#seat && !this.#calls.unsent && this.router.decided;
+    if (mayQueue && !this.#ticket?.sent) this.#ticket?.ask();
   }
 
   /** @param {QueueRequest | null} request */
   #newTicket(request) {
     this.#dropTicket();
-    this.#ticket = new Ticket(request, this.#connection, (error) => {
+    this.#ticket = new Ticket(request, this.#connection, this.router.regions, (error) => {
       this.#dropTicket();
       this.#update();
       if (error) this.events.emit("error", error);
@@ -283,7 +388,7 @@ export class Presence {
     this.#dropTicket();
     this.#match = null;
     this.#next = null;
-    const located = { ...assignment, bundle: locate(this.#gateway, assignment.bundle) };
+    const located = { ...assignment, bundle: locate(this.#connection.gateway, assignment.bundle) };
     const seat = new Seat(located, this.#connection, this.#impairment, {
       began: (predictor) => {
         this.#match = new Match(seat, predictor, (text, teamOnly) => this.#say(seat, text, teamOnly));
@@ -377,13 +482,14 @@ export class Presence {
     const listens = this.#staysConnected && this.#identity.signedIn && !this.#refused;
     if (listens || this.#holdsAnything()) this.#connection.open();
     else this.#connection.close();
+    this.router.update(Boolean(this.party || this.queued || this.#seat));
 
     const status = this.#currentStatus();
     if (status === this.status) return;
     clearTimeout(this.#deadline);
     if (status === "connecting") {
-      const message = `No answer from ${this.#gateway.host} for ${GIVE_UP_AFTER / 1000} seconds. Check your connection.`;
-      this.#deadline = setTimeout(() => this.#fail(new TickyardError("unreachable", message)), GIVE_UP_AFTER);
+      const message = () => `No answer from ${this.#connection.gateway.host} for ${GIVE_UP_AFTER / 1000} seconds. Check your connection.`;
+      this.#deadline = setTimeout(() => this.#fail(new TickyardError("unreachable", message())), GIVE_UP_AFTER);
     }
     this.status = status;
     this.events.emit("status", status);

@@ -11,6 +11,9 @@ export const ANSWER_WITHIN = 5000;
 /** How long the SDK goes without a place in a queue, or a snapshot, before it gives up, in ms. */
 export const GIVE_UP_AFTER = 30_000;
 
+/** How many `wrong_region` errors one request follows. A party may move while it is looked for. */
+export const MAX_HOPS = 5;
+
 /** Bytes waiting on a link, above which game packets are skipped: they would arrive stale. */
 export const BACKLOG = 1024;
 
@@ -39,15 +42,17 @@ export const BACKLOG = 1024;
  * An `early` result is that of one player who finished while the match went on, among so many `entrants`.
  * The match's own result has such players in `finishers`, and not in `standings`.
  * @typedef {{id: string, room: string, queue: string, game: string, rated: boolean, endedAt: string, ticks: number, standings: Standing[],
- *   early?: boolean, entrants?: number, finishers?: Standing[]}} Result
+ *   early?: boolean, entrants?: number, finishers?: Standing[], region?: string}} Result
  */
 /** @typedef {{waitingFor: number, startsWithin: number}} Loading How many players a match's start waits for, and for how many ms more at most. */
+/** @typedef {"best" | "players" | "closed" | "full" | "down"} RedirectReason */
 /** @typedef {Player & Rating & {rank: number, matches: number}} Ranked */
 /** @typedef {{players: Ranked[], total: number, own: Ranked | null, seasons?: string[]}} Leaderboard */
 
 /**
  * A control message from the gateway.
- * @typedef {{type: "welcome", player: Player, token?: string, capabilities?: string[], heartbeat_ms: number, assignment?: Assignment, party?: Party}
+ * @typedef {{type: "welcome", player: Player, token?: string, capabilities?: string[], heartbeat_ms: number, assignment?: Assignment, party?: Party,
+ *     region?: string}
  *   | {type: "ping"}
  *   | {type: "announcement", text: string}
  *   | {type: "queued", queue: string, waiting?: number, estimate_ms?: number}
@@ -66,5 +71,6 @@ export const BACKLOG = 1024;
  *   | {type: "finished", room: string, result: object, result_token?: string}
  *   | {type: "ended", room: string, result: object, own_result?: object, again?: boolean}
  *   | {type: "left", room: string, code: string, message: string}
- *   | {type: "error", about?: string, id?: number, code: string, message: string}} Message
+ *   | {type: "redirect", region: string, url: string, reason: RedirectReason, transfer?: string}
+ *   | {type: "error", about?: string, id?: number, code: string, message: string, region?: string, url?: string}} Message
  */

@@ -128,6 +128,11 @@ export class Seat {
     return this.status !== "leaving" && this.status !== "released";
   }
 
+  /** How long ago the last snapshot came, in ms. It is infinite unless the match is under way. */
+  get snapshotSilence() {
+    return this.live && this.#hadSnapshot ? this.#silence.length : Infinity;
+  }
+
   /** @param {Message} message */
   handle(message) {
     if ("room" in message && message.room !== this.assignment.room) return;

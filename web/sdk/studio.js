@@ -18,7 +18,7 @@ export async function fetchProfile(gateway, identity, after) {
   const url = new URL("v1/profile", gateway);
   if (after) url.searchParams.set("after", after);
   for (let tries = 0; tries < MAX_PROFILE_TRIES; tries++) {
-    const { profile, pending } = await request(url, { token: await identity.token() });
+    const { profile, pending } = await request(url, { token: await identity.token(gateway) });
     if (!pending) return profile;
   }
   throw new TickyardError("unavailable", "Your profile does not have that result yet. Look again later.");
@@ -32,5 +32,5 @@ export async function fetchProfile(gateway, identity, after) {
  */
 export async function callRoute(gateway, identity, path, options) {
   const url = new URL(`api/${path.replace(/^\//, "")}`, gateway);
-  return request(url, { ...options, token: await identity.token() });
+  return request(url, { ...options, token: await identity.token(gateway) });
 }

@@ -31,6 +31,8 @@ export { TickyardError } from "./error.js";
 /** @typedef {import("./protocol.js").Ranked} Ranked */
 /** @typedef {import("./protocol.js").Result} Result */
 /** @typedef {import("./protocol.js").Said} Said */
+/** @typedef {import("./regions.js").Region} Region */
+/** @typedef {import("./router.js").RegionChange} RegionChange */
 
 /**
  * What a game.js's `load` is given. It fetches what the game needs before `start` is called.

@@ -2,6 +2,7 @@
 
 import { WEBRTC, WEBSOCKET } from "../sdk/predictor.js";
 import { Client } from "../sdk/tickyard.js";
+import { FakeRegions, HOME } from "./fakeregions.js";
 
 const int8 = (name, offset) => ({ name, kind: "int", offset, size: 1, min: -7, max: 7 });
 const struct = (name, ...fields) => ({ name, kind: "struct", offset: 0, size: fields.length, fields });
@@ -102,7 +103,7 @@ class FakeSocket {
   }
 
   close() {
-    if (!this.closed) this.#onOutput("client hangs-up");
+    if (!this.closed) this.#onOutput("client hangs-up", { region: this.region });
     this.closed = true;
   }
 
@@ -182,6 +183,8 @@ export class World {
   log = [];
   /** Whether snapshots come on the newest socket. */
   snapshots = false;
+  /** There are none until a test sets them. */
+  regions = new FakeRegions();
   assignment = { room: "r1", seat: 3, queue: "q", game: "g", build: "b1", bundle: `/bundles/${bundles++}/`, token: "seat" };
 
   #timers;
@@ -195,10 +198,16 @@ export class World {
    * @param {boolean} [options.choosesLink] As for FakePredictor.
    */
   constructor(t, { onOutput = () => {}, choosesLink = false } = {}) {
-    const { sockets, peers } = this;
+    const { sockets, peers, regions } = this;
     function WebSocket(...args) {
-      onOutput("client dials");
-      sockets.push(Object.assign(new FakeSocket(onOutput), { args }));
+      const { name: region, state } = regions.at(args[0]) ?? {};
+      if (state === "silent" || state === "refusing") {
+        const socket = new FakeSocket(() => {});
+        if (state === "refusing") queueMicrotask(() => socket.onclose?.());
+        return socket;
+      }
+      onOutput("client dials", { region });
+      sockets.push(Object.assign(new FakeSocket(onOutput), { args, region }));
       return sockets.at(-1);
     }
     function RTCPeerConnection(...args) {
@@ -211,6 +220,11 @@ export class World {
     // A mock would record each call, and there are millions.
     performance.now = () => Date.now() + this.#frozen;
     t.after(() => delete performance.now);
+    t.mock.method(AbortSignal, "timeout", (ms) => { // Node's own does not follow the mocked clock.
+      const abort = new AbortController();
+      setTimeout(() => abort.abort(), ms);
+      return abort.signal;
+    });
     t.mock.method(WebAssembly, "compile", async () => ({}));
     t.mock.method(WebAssembly.Module, "imports", () => []);
     t.mock.method(WebAssembly, "instantiate", async (_, imports) => {
@@ -224,7 +238,7 @@ export class World {
       localStorage: { getItem: (key) => this.lasting.get(key) ?? null, setItem: (key, value) => this.lasting.set(key, value) },
       addEventListener: (type, listener) => this.page.addEventListener(type, listener),
       reportError: (error) => this.log.push(`reported ${error.message}`),
-      fetch: async (url, { body }) => this.#answer(url, body),
+      fetch: (url, options) => this.#answer(url, options),
     });
   }
 
@@ -241,7 +255,7 @@ export class World {
   }
 
   client(options) {
-    const client = new Client({ url: "http://gateway.test", ...options });
+    const client = new Client({ url: HOME, ...options });
     client.on("status", (status) => this.log.push(status));
     client.on("error", (error) => {
       this.error = error;
@@ -299,8 +313,11 @@ export class World {
     return client;
   }
 
-  #answer(url, body) {
+  async #answer(url, { body, ...options }) {
     const reply = (status, json) => ({ ok: status === 200, status, headers: new Map(), json: async () => json, arrayBuffer() {} });
+    const aboutRegions = this.regions.list.length > 0 && (await this.regions.carry(url, options));
+    if (aboutRegions) return reply(200, aboutRegions);
+    if (url.pathname === "/v1/regions") return reply(404);
     if (url.pathname.endsWith("game.wasm")) return reply(200, this.downloads++);
     if (!body) return reply(200, this.pages.get(url.pathname + url.search));
     this.signIns.push(JSON.parse(body).name);

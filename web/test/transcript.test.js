@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { Client } from "../sdk/tickyard.js";
+import { HOME } from "./fakeregions.js";
 import { World } from "./fakes.js";
 import { Variables, readTranscripts } from "./transcripts.js";
 
@@ -77,15 +78,20 @@ class Runner {
   async #perform({ where, kind, value }) {
     this.#expectNothing(where);
     if (kind === "wait") await this.#advance(value);
-    else if (kind.startsWith("player ")) this.#actAsPlayer(kind, value);
+    else if (kind.startsWith("player ")) await this.#actAsPlayer(kind, value);
     else this.#actAsCluster(kind, this.#variables.fill(value));
     await this.#settle();
     this.#mark = Date.now();
   }
 
   #actAsCluster(kind, value) {
-    const { socket, peers, refusals } = this.#world;
+    const { sockets, peers, refusals, regions } = this.#world;
+    const socket = sockets.findLast(({ closed }) => !closed) ?? sockets.at(-1);
     switch (kind) {
+      case "regions":
+        return regions.set(Object.fromEntries(value.map(({ name, ms }) => [name, ms])));
+      case "region becomes":
+        return regions.become(value.name, value.state);
       case "gateway sends":
         if (value.type === "welcome") this.#welcomed = socket;
         if (value.type === "joined") this.#joined = socket;
@@ -120,20 +126,23 @@ class Runner {
   }
 
   #actAsPlayer(kind, value) {
-    this.#client ??= this.#newClient(kind === "player connects" ? value.tokens : undefined);
+    this.#client ??= this.#newClient(kind === "player connects" ? value : {});
     const client = this.#client;
     const name = "Ada";
-    const answer = (call) => call.then(() => "", ({ code }) => code).then((code) => this.#record("app answer", { code }));
+    const answer = (call) => void call.then(() => "", ({ code }) => code).then((code) => this.#record("app answer", { code }));
     switch (kind) {
       case "player connects":
+        return value.tokens ? undefined : this.#signInGuest(name);
       case "player follows":
-        return; // The SDK does both by itself.
+        return; // The SDK does that by itself.
+      case "player chooses-region":
+        return client.setRegion(value.name);
       case "player queues":
         return client.queue(value.queue, { name, data: value.data, rematch: value.rematch });
       case "player cancels":
         return client.cancel();
       case "player watches":
-        return client.watch(value.room, { name }).catch(({ code }) => this.#record("app error", { code }));
+        return void client.watch(value.room, { name }).catch(({ code }) => this.#record("app error", { code }));
       case "player leaves":
         return client.match.leave();
       case "player says":
@@ -149,15 +158,23 @@ class Runner {
     }
   }
 
-  /** @param {string[] | undefined} tokens The last is used again and again. */
-  #newClient(tokens) {
+  /** The SDK signs a guest in only when they ask for something, so they ask, and take it back before it is sent. */
+  async #signInGuest(name) {
+    this.#client.queue("", { name });
+    await this.#world.run();
+    this.#client.cancel();
+  }
+
+  /** @param {{tokens?: string[], region?: string}} player The last token is used again and again. */
+  #newClient({ tokens, region }) {
     let asked = 0;
     const token = tokens && (() => tokens[Math.min(asked++, tokens.length - 1)]);
-    const client = new Client({ url: "http://gateway.test", token });
+    const client = new Client({ url: HOME, token, region });
     client.stayConnected(); // The Go client always does.
     const report = (kind, value) => this.#record(`app ${kind}`, value);
     client.on("queued", ({ waiting, estimate = 0 }) => report("queued", { waiting, estimate }));
     client.on("party", (party) => report("party", { members: party?.members.map(({ id }) => id) ?? [] }));
+    client.on("region", ({ region: name, reason }) => report("region", { name, reason }));
     client.on("announcement", (text) => report("announcement", { text }));
     client.on("result", ({ id, standings }) => report("result", { id, points: standings.map(({ points }) => points) }));
     client.on("finished", ({ id }) => report("finished", { id }));
@@ -183,7 +200,7 @@ class Runner {
       this.#world.tick(1);
       if (this.#pings && Date.now() % PING_EVERY === 0) this.#welcomed?.say({ type: "ping" });
       if (Date.now() % SNAPSHOT_EVERY === 0) this.#sendSnapshot();
-      if (i % SETTLE_EVERY === 0) await this.#settle();
+      if (i % SETTLE_EVERY === 0 || this.#world.regions.answered) await this.#settle();
     }
   }
 
@@ -196,6 +213,7 @@ class Runner {
 
   /** Lets promises resolve, and opens a socket that has just been dialled. */
   async #settle() {
+    this.#world.regions.answered = false;
     await this.#world.run();
     this.#world.socket?.open();
   }
