@@ -117,6 +117,7 @@ function showParty(client, party, queue) {
   const ownID = client.player?.id;
   byId("party-title").textContent = party.queue ? `Private room · ${titleOf(party.queue)}` : "Your party";
   byId("party-code").textContent = code;
+  byId("party-code").style.setProperty("--length", String(code.length)); // A code that names its region needs smaller type.
   if (field("party-link").value !== partyLink(code)) field("party-link").value = partyLink(code);
   byId("members").replaceChildren(...members.map(({ id, name, team }, i) => make(
     "li", { className: i === 0 ? "leader" : "" },

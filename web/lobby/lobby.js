@@ -15,18 +15,20 @@ import { setUpOverlay } from "./overlay.js";
 import { byId, showProblem, showScreen } from "./page.js";
 import { followProfile } from "./profile.js";
 import { showQueues, pollQueues } from "./queues.js";
+import { chosenRegion, clearRegionNews, reportLoss, setUpRegions } from "./region.js";
 import { setUpReports } from "./report.js";
 import { scrollToOwnRow, showResult, showNextSteps } from "./result.js";
 import { setUpStage } from "./stage.js";
 import { showWaiting, stopWaiting } from "./waiting.js";
 
-/** @import { Queue, Result } from "../sdk/tickyard.js" */
+/** @import { Queue, Result, TickyardError } from "../sdk/tickyard.js" */
 /** @import { MatchKind } from "./outcome.js" */
 
 const query = new URLSearchParams(location.search);
 const token = takeToken();
 const { impair, notice } = readImpairment(query);
-const client = new Client({ url: new URL(".", location.href), token, remember: true, webrtc: query.get("webrtc") !== "0", impair });
+const webrtc = query.get("webrtc") !== "0";
+const client = new Client({ url: new URL(".", location.href), token, remember: true, webrtc, impair, region: chosenRegion() });
 
 /** @type {{queues: Queue[], guests: boolean}} */
 let listed = { queues: [], guests: true };
@@ -48,6 +50,7 @@ function join(queue, rematch) {
   chosen = { queue, rematch: rematch !== undefined };
   dropFromAddress("watch");
   showProblem("");
+  clearRegionNews();
   client.queue(queue, { name: chosenName(), data: chosenData(queueNamed(queue)?.game), rematch });
 }
 
@@ -97,6 +100,13 @@ function costOfLeaving() {
   return match?.rated && !match.watching && !match.result ? "It is rated, so leaving counts as a loss." : "";
 }
 
+/** @param {TickyardError} loss What went with a region. */
+function recoverFrom({ message, queue }) {
+  if (queue) join(queue);
+  else clearAddress();
+  reportLoss(message);
+}
+
 function clearAddress() {
   dropFromAddress("queue");
   dropFromAddress("watch");
@@ -118,6 +128,7 @@ client.on("queued", ({ queue }) => {
 });
 client.on("error", (error) => {
   console.error(error, error.cause ?? "");
+  if (error.code === "region_lost") return recoverFrom(error);
   if (error.code === "no_guests" && !token) return; // The page says so already.
   if (error.code !== "bad_token" || !token) return showProblem(error.message);
   forgetToken();
@@ -168,6 +179,7 @@ matchMedia("(orientation: portrait)").addEventListener("change", scrollToOwnRow)
 byId("impaired").textContent = notice;
 fillInName(client);
 followProfile(client, refresh);
+setUpRegions(client);
 setUpFriends(client);
 setUpLeaderboard(client);
 setUpStage(client);
