@@ -29,7 +29,7 @@ func Run(ctx context.Context, env process.Env, settings Settings) error {
 		Scheduler: sched.Real{}, Store: env.Store, Network: env.Network(), Hints: env.Bus, Signal: signal,
 		Keys: env.Keys, Log: env.Log, Drop: metric.DropCounter(env.Metrics, "gateway"),
 		TURN: settings.TURN, Accounts: settings.Accounts, NoGuests: settings.NoGuests,
-		Studio: settings.Studio, Metrics: env.Metrics,
+		Studio: settings.Studio, Metrics: env.Metrics, Region: env.Region,
 	})
 	server, err := edge.New(edge.Config{
 		Hub: sessions, Store: env.Store, Keys: env.Keys, Metrics: env.Metrics,

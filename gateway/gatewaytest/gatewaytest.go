@@ -27,6 +27,7 @@ type Config struct {
 	Keys      *token.Keys
 	Log       *slog.Logger
 	Studio    hooks.Studio
+	Region    string // or empty
 
 	// Signal, if set, takes offers to the pods that lack OffersOnStream, as NATS does.
 	Signal func(ctx context.Context, pod string, offer bus.SignalRequest) (bus.SignalReply, error)
@@ -56,7 +57,7 @@ func Start(c Config) *Gateway {
 	}
 	h := hub.New(hub.Config{
 		Scheduler: c.Scheduler, Store: c.Store, Network: c.Network, Hints: c.Hints, Signal: c.Signal,
-		Keys: c.Keys, Log: c.Log, Drop: c.Dropped, Studio: c.Studio,
+		Keys: c.Keys, Log: c.Log, Drop: c.Dropped, Studio: c.Studio, Region: c.Region,
 	})
 	c.Scheduler.Go(h.Start)
 	return &Gateway{config: c, hub: h}

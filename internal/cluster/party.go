@@ -18,6 +18,7 @@ type Party struct {
 	Code    string
 	Queue   string   // a private room's, or empty
 	Members []Member // the leader first
+	Moved   bool     // It has left for another region, and its members are to follow.
 }
 
 // Setup returns what the host of a private room has chosen, or nil. It leaves with the host.
@@ -34,23 +35,49 @@ var (
 	ErrPartyFull = errors.New("the party is full")
 )
 
-// A code is six characters that are hard to mistake for each other.
+// A code is six characters that are hard to mistake for each other. In a region they follow the
+// region's name, as in EU-ABC234.
 const (
 	alphabet   = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
 	codeLength = 6
 )
 
-// ValidPartyCode reports whether a party could have a code.
-func ValidPartyCode(code string) bool {
-	return len(code) == codeLength && strings.Trim(code, alphabet) == ""
-}
-
-// NewPartyCode returns a random code.
-func NewPartyCode() string {
+// NewPartyCode returns a random code of a region, which may be empty.
+func NewPartyCode(region string) string {
 	code := make([]byte, codeLength)
 	_, _ = rand.Read(code) // it never fails
 	for i, b := range code {
 		code[i] = alphabet[int(b)%len(alphabet)]
 	}
-	return string(code)
+	return codePrefix(region) + string(code)
+}
+
+func codePrefix(region string) string {
+	if region == "" {
+		return ""
+	}
+	return strings.ToUpper(region) + "-"
+}
+
+// ReadPartyCode returns the code that a player has typed, and the region that it names among some.
+// It ignores case, spaces and hyphens. The code is empty if no party could have it.
+func ReadPartyCode(typed string, regions []string) (code, region string) {
+	bare := func(text string) string {
+		return strings.ToUpper(strings.Join(strings.Fields(strings.ReplaceAll(text, "-", " ")), ""))
+	}
+	typed = bare(typed)
+	split := max(len(typed)-codeLength, 0)
+	prefix, random := typed[:split], typed[split:]
+	if len(random) < codeLength || strings.Trim(random, alphabet) != "" {
+		return "", ""
+	}
+	if prefix == "" {
+		return random, ""
+	}
+	for _, region := range regions {
+		if bare(region) == prefix {
+			return codePrefix(region) + random, region
+		}
+	}
+	return "", ""
 }

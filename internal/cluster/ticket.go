@@ -25,6 +25,13 @@ type Ticket struct {
 	Queue   string   `json:"queue"`
 	Members []Member `json:"members"` // the one who asked comes first
 	Order   *Order   `json:"order,omitzero"`
+
+	// LatencyMS has the longest of its members' round trips, to each region that all of them reach.
+	LatencyMS control.Latencies `json:"latency_ms,omitempty"`
+	Region    string            `json:"region,omitzero"` // the one that its player chose by hand
+	// Waited is how long it waited in other regions, and TurnedAway are those that were closed, full or down.
+	Waited     time.Duration `json:"-"`
+	TurnedAway []string      `json:"-"`
 }
 
 // Players returns the ids of the ticket's members.
@@ -50,6 +57,8 @@ type Member struct {
 	Team    *int            `json:"team,omitzero"`    // in a private room or a rematch
 	Setup   *control.Setup  `json:"setup,omitzero"`   // what they chose, as the host of a private room
 	Away    bool            `json:"-"`                // from their party: they have no connection
+
+	LatencyMS control.Latencies `json:"latency_ms,omitempty"` // only in a party; a ticket has its own
 }
 
 // Settings returns a member's Data and then their Granted, as a game takes them. One
@@ -81,6 +90,9 @@ func PrivateGroup(code string) string { return "party:" + code }
 
 // Private reports whether the ticket is a private room's.
 func (t Terms) Private() bool { return strings.HasPrefix(t.Group, PrivateGroup("")) }
+
+// IsRematch reports whether the ticket asks to play an earlier match again.
+func (t Terms) IsRematch() bool { return t.Group != "" && !t.Private() }
 
 // NewID returns an id for a ticket with these terms.
 func (t Terms) NewID() TicketID {

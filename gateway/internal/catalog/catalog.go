@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tickyard/tickyard/gateway/internal/report"
+	"github.com/tickyard/tickyard/gateway/internal/routing"
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
@@ -33,6 +34,9 @@ const (
 	// Patience is how long a player waits for Redis where the gateway can do without it.
 	Patience = 500 * time.Millisecond
 
+	// downAfter is how long Redis must have been unreadable for the region to count as down.
+	downAfter = cluster.RegionLease + viewLife
+
 	// BundlesPath is the path under which a gateway serves bundles.
 	BundlesPath = "/bundles/"
 )
@@ -48,6 +52,7 @@ type View struct {
 
 	statuses []queues.Status // in the order of Config.Queues
 	pods     []cluster.Pod
+	outlook  *cluster.Outlook // nil with no regions, or if no matchmaker is at work
 	readAt   time.Time
 }
 
@@ -69,6 +74,7 @@ type Catalog struct {
 	scheduler sched.Scheduler
 	store     *store.Store
 	report    *report.Reporter
+	region    string
 
 	latest  atomic.Pointer[View]
 	reading *sched.SingleFlight[struct{}, reading]
@@ -80,9 +86,9 @@ type reading struct {
 }
 
 // New returns a catalog that reads Redis until life ends.
-func New(life context.Context, scheduler sched.Scheduler, s *store.Store, r *report.Reporter) *Catalog {
+func New(life context.Context, scheduler sched.Scheduler, s *store.Store, r *report.Reporter, region string) *Catalog {
 	return &Catalog{
-		life: life, scheduler: scheduler, store: s, report: r,
+		life: life, scheduler: scheduler, store: s, report: r, region: region,
 		reading: sched.NewSingleFlight[struct{}, reading](scheduler),
 	}
 }
@@ -107,6 +113,20 @@ func (c *Catalog) Latest() View {
 		return *v
 	}
 	return View{}
+}
+
+// Regions returns the regions as the last view had them. It never waits.
+func (c *Catalog) Regions() routing.Map {
+	v := c.Latest()
+	if _, listed := v.Region(c.region); !listed {
+		return routing.Map{Here: c.region}
+	}
+	m := routing.Map{Here: c.region, Regions: v.Regions, Closed: v.Closed, Outlook: cluster.Outlook{Unknown: true}}
+	m.Down = v.outlook == nil || c.scheduler.Now().Sub(v.readAt) > downAfter
+	if !m.Down {
+		m.Outlook = *v.outlook
+	}
+	return m
 }
 
 // viewWith returns the latest view if it is recent and complete, and otherwise reads another.
@@ -151,6 +171,12 @@ func (c *Catalog) read() (_ View, err error) {
 	v.pods, err = c.store.Fleet.CachedPods(c.life)
 	if err != nil {
 		return View{}, err
+	}
+	if len(v.Regions) > 0 {
+		v.outlook, err = c.store.Region.Outlook(c.life)
+		if err != nil {
+			return View{}, err
+		}
 	}
 	c.latest.Store(&v)
 	return v, nil

@@ -58,6 +58,7 @@ func New(c Config) (*Server, error) {
 	limits := newLimits(c)
 	guests := guestHandler{catalog: c.Hub.Catalog, keys: c.Keys, report: report, noGuests: c.NoGuests}
 	lookup := lookupHandler{catalog: c.Hub.Catalog, store: c.Store, report: report, noGuests: c.NoGuests}
+	regions := regionHandler{catalog: c.Hub.Catalog, report: report}
 	sockets := newSocketHandler(c.Hub, limits, c.Metrics)
 
 	mux := http.NewServeMux()
@@ -65,6 +66,8 @@ func New(c Config) (*Server, error) {
 	mux.Handle("GET /v1/queues", limits.limit(limits.requests, lookup.listQueues))
 	mux.Handle("GET /v1/queues/{queue}/leaderboard", limits.limit(limits.requests, lookup.serveLeaderboard))
 	mux.Handle("GET /v1/results/{id}", limits.limit(limits.requests, lookup.serveResult))
+	mux.Handle("GET /v1/regions", limits.limit(limits.requests, regions.list))
+	mux.HandleFunc("GET /v1/latency", regions.probe)
 	mux.Handle("GET /v1/connect", limits.limit(limits.requests, sockets.connect))
 	mux.Handle("GET /v1/profile", limits.limit(limits.requests, profileHandler{c.Hub, c.Store.Records}.serve))
 	addRoutes(mux, c.Hub, limits)

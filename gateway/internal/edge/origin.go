@@ -1,12 +1,13 @@
 package edge
 
 import (
-	"cmp"
 	"net/http"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/tickyard/tickyard/gateway/internal/catalog"
+	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -14,34 +15,21 @@ import (
 // browsers. Every page may read the refusal, so that it can say what is wrong.
 type originGuard struct {
 	origins []string
-	policy  string // the content security policy of all that the gateway serves
+	catalog *catalog.Catalog
+	policy  *contentPolicy
 	drop    func(reason string)
 	next    http.Handler
 }
 
 func newOriginGuard(c Config, next http.Handler) originGuard {
-	return originGuard{origins: c.Origins, policy: cmp.Or(c.Policy, defaultPolicy(c.Origins)), drop: c.Hub.Report.Drop, next: next}
-}
-
-// defaultPolicy lets only the gateway's own files run as scripts. So a player's name could do
-// nothing, even if some mistake turned it into markup.
-func defaultPolicy(origins []string) string {
-	framers := []string{"'self'"}
-	for _, origin := range origins {
-		// A policy has no way to name the null origin or an IPv6 address.
-		if origin != "null" && !strings.Contains(origin, "[") {
-			framers = append(framers, origin)
-		}
-	}
-	return "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; " +
-		"img-src 'self' data: blob:; media-src 'self' data: blob:; connect-src 'self' data: blob:; worker-src 'self' blob:; " +
-		"object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors " + strings.Join(framers, " ")
+	policy := &contentPolicy{custom: c.Policy, framers: c.Origins}
+	return originGuard{origins: c.Origins, catalog: c.Hub.Catalog, policy: policy, drop: c.Hub.Report.Drop, next: next}
 }
 
 func (g originGuard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h := w.Header()
 	h.Set("Access-Control-Allow-Origin", "*")
-	h.Set("Content-Security-Policy", g.policy)
+	h.Set("Content-Security-Policy", g.policy.text(g.catalog.Regions().Regions))
 	h.Set("X-Content-Type-Options", "nosniff")
 	switch {
 	case r.Method == http.MethodOptions:
@@ -74,6 +62,9 @@ func (g originGuard) allows(r *http.Request) bool {
 	}
 	_, host, _ := strings.Cut(origin, "://")
 	if strings.EqualFold(host, r.Host) || r.Header.Get("Sec-Fetch-Site") == "same-origin" {
+		return true
+	}
+	if slices.ContainsFunc(g.catalog.Regions().Regions, func(r queue.Region) bool { return r.URL == origin }) {
 		return true
 	}
 	return slices.ContainsFunc(g.origins, func(pattern string) bool {

@@ -21,6 +21,7 @@ var ErrNoGuests = control.Problemf(control.NoGuests, "this game has no guests; s
 type Identity struct {
 	member       cluster.Member
 	renewedToken string // It replaces the player's token, unless it is empty.
+	transfer     string // It is the token of a redirect, or empty.
 }
 
 // Hello checks a connection's first frame. It waits only to fetch the keys of a studio's accounts.
@@ -31,7 +32,7 @@ func (h *Hub) Hello(ctx context.Context, frame []byte) (Identity, *control.Probl
 		h.Report.Drop("bad_hello")
 		return Identity{}, problem
 	}
-	return Identity{member: member, renewedToken: h.config.Keys.RenewPlayer(hello.Token)}, nil
+	return Identity{member: member, renewedToken: h.config.Keys.RenewPlayer(hello.Token), transfer: hello.Transfer}, nil
 }
 
 // identify returns who a hello's token says its holder is.

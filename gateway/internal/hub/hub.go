@@ -22,6 +22,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/accounts"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
 	"github.com/tickyard/tickyard/internal/cluster/hooks"
+	"github.com/tickyard/tickyard/internal/cluster/metric"
 	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/cluster/store"
@@ -46,12 +47,14 @@ type Config struct {
 	// Drop counts something that was refused or discarded.
 	Drop func(reason string)
 
+	Region string // or empty
+
 	TURN     turn.Servers
 	Accounts *accounts.Verifier // nil if there are only guests
 	NoGuests bool
 
 	Studio  hooks.Studio
-	Metrics prometheus.Registerer // for the studio's code, or nil
+	Metrics prometheus.Registerer // or nil
 }
 
 // A Hub is all of a gateway's sessions. It is safe for concurrent use.
@@ -81,10 +84,11 @@ func New(c Config) *Hub {
 	}
 	h.life, h.endLife = c.Scheduler.WithCancel(context.Background())
 	h.Report = report.New(c.Log, c.Drop, c.Scheduler.Now)
-	h.Catalog = catalog.New(h.life, h.tasks, c.Store, h.Report)
+	h.Catalog = catalog.New(h.life, h.tasks, c.Store, h.Report, c.Region)
 	h.lobby = &lobby.Services{
 		Scheduler: h.tasks, Store: c.Store, Hints: c.Hints, Keys: c.Keys,
-		Catalog: h.Catalog, Bans: lobby.NewBans(c.Store), Report: h.Report,
+		Catalog: h.Catalog, Bans: lobby.NewBans(c.Store), Report: h.Report, Region: c.Region,
+		Redirects: metric.Counters(c.Metrics, "gateway_redirects_total", "Players sent to another region, by reason.", "reason"),
 	}
 	// A hook that hangs is not among the hub's tasks, since a stopping hub would wait for it.
 	h.Hooks = hooks.NewRunner(c.Studio, c.Scheduler, c.Store.Records.Profiles, c.Log, c.Metrics)

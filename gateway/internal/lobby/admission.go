@@ -106,7 +106,7 @@ func (a *Admission) admitToRoom(ctx context.Context, queueName string, m cluster
 
 // admitByCode is like admitToRoom for a player who has a code, which may not be a private room's.
 func (a *Admission) admitByCode(ctx context.Context, code string, m cluster.Member) *control.Problem {
-	if a.studio.Queue == nil || !cluster.ValidPartyCode(code) {
+	if a.studio.Queue == nil || code == "" {
 		return nil
 	}
 	queueName, err := a.services.Store.Parties.QueueOf(ctx, code)

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/tickyard/tickyard/gateway/internal/catalog"
 	"github.com/tickyard/tickyard/gateway/internal/report"
 	"github.com/tickyard/tickyard/gateway/internal/session"
@@ -29,6 +31,9 @@ type Services struct {
 	Admission *Admission
 	Moderator *Moderator
 	Report    *report.Reporter
+
+	Region    string                 // or empty
+	Redirects *prometheus.CounterVec // by reason
 }
 
 // A Visitor is one connection's player.
@@ -39,6 +44,8 @@ type Visitor struct {
 	ConnectionID string
 	// RenewedToken replaces the token that the player came with, unless it is empty.
 	RenewedToken string
+	// Transfer is the token of the redirect that brought the player here, or empty.
+	Transfer string
 	// Guesses limits wrong party codes. It is nil for a player who has no such limit.
 	Guesses GuessLimit
 }
@@ -56,10 +63,13 @@ func (v *Visitor) Perform(ctx context.Context, effect session.LobbyEffect) sessi
 		v.depart(ctx, e)
 		return session.Departed{}
 	case session.Draft:
-		ticket, problem := v.drafter(e.Party).draft(ctx, e.Request, e.LastRoom)
-		return session.Drafted{Ticket: ticket, Problem: problem}
+		return v.drafter(e.Party).draftAndRoute(ctx, e)
 	case session.Recheck:
-		return session.Rechecked{Obsolete: v.drafter(e.Party).recheck(ctx, e.Ticket)}
+		return v.drafter(e.Party).recheckAndRoute(ctx, e.Ticket)
+	case session.Relocate:
+		return v.relocate(ctx, e)
+	case session.FollowParty:
+		return v.followParty(ctx, e.Code, cluster.Transfer{})
 	case session.Enqueue:
 		return v.enqueue(ctx, e)
 	case session.ReadHolding:
@@ -80,6 +90,7 @@ func (v *Visitor) drafter(party cluster.Party) drafter {
 // greet prepares the welcome. Without Redis a player is still welcome, and hears of their
 // seat when they queue.
 func (v *Visitor) greet(ctx context.Context) session.Greeted {
+	transfer := v.arrive(ctx)
 	ctx, cancel := v.Scheduler.WithTimeout(ctx, catalog.Patience)
 	defer cancel()
 	if ban := v.Bans.Find(ctx, v.Member.ID, v.Scheduler.Now()); ban != nil {
@@ -88,6 +99,7 @@ func (v *Visitor) greet(ctx context.Context) session.Greeted {
 	welcome := control.Message{
 		Type: control.Welcome, Protocol: control.Protocol, Capabilities: []string{control.CapabilityWebRTC},
 		Player: &v.Member.Player, Token: v.RenewedToken, HeartbeatMS: int(control.Heartbeat.Milliseconds()),
+		Region: v.Region,
 	}
 	held, err := v.Store.Players.Holding(ctx, v.Member.ID)
 	if err == nil && held.Room != "" {
@@ -95,7 +107,7 @@ func (v *Visitor) greet(ctx context.Context) session.Greeted {
 	}
 	party := v.readParty(ctx).Party
 	welcome.Party = session.PublicParty(party)
-	return session.Greeted{Welcome: welcome, Party: party}
+	return session.Greeted{Welcome: welcome, Party: party, Transfer: transfer}
 }
 
 // assignment describes the seat that the player holds. If its room is over, it frees the
@@ -132,6 +144,9 @@ func (v *Visitor) watch(ctx context.Context, request control.Message) control.Me
 	notFound := control.Problemf(control.NotFound, "that match is over, or the link is wrong")
 	if request.Room == "" || len(request.Room) > control.MaxSession || strings.ContainsAny(request.Room, "{}") {
 		return session.Refusal(request, notFound)
+	}
+	if region, found := v.Catalog.Regions().Other(control.RegionOfRoom(request.Room)); found && !request.Redirected {
+		return session.Refusal(request, elsewhere(region, "that match is in the region %s; watch it at %s", region.Name, region.URL))
 	}
 	room, err := v.Store.Rooms.Get(ctx, request.Room)
 	switch {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"strings"
 
 	"github.com/tickyard/tickyard/gateway/internal/catalog"
 	"github.com/tickyard/tickyard/gateway/internal/session"
@@ -35,6 +34,7 @@ func (v *Visitor) changeParty(ctx context.Context, e session.ChangeParty) sessio
 	me := v.Member
 	me.Data = e.Request.Data
 	me.Team = e.Request.Team
+	me.LatencyMS = v.Catalog.Regions().Plausible(e.Request.LatencyMS)
 
 	var changed session.PartyChanged
 	if e.Request.Type == control.PartyCreate || e.Request.Type == control.PartyJoin {
@@ -48,7 +48,7 @@ func (v *Visitor) changeParty(ctx context.Context, e session.ChangeParty) sessio
 	case control.PartyCreate:
 		changed.Party, changed.Problem = v.createParty(ctx, me, e.Request)
 	case control.PartyJoin:
-		changed.Party, changed.Problem = v.joinParty(ctx, me, normalizeCode(e.Request.PartyCode), e.Before)
+		changed.Party, changed.Problem = v.joinParty(ctx, me, e.Request, e.Before)
 	case control.PartySetup:
 		changed.Party, changed.Problem = v.setUpRoom(ctx, e.Request.Setup)
 	default:
@@ -83,23 +83,26 @@ func (v *Visitor) createParty(ctx context.Context, me cluster.Member, request co
 	if problem := v.Admission.admitToRoom(ctx, request.Queue, me); problem != nil {
 		return cluster.Party{}, problem
 	}
-	party, err := v.Store.Parties.Create(ctx, me, request.Queue, maxMembers)
+	party, err := v.Store.Parties.Create(ctx, v.homeRegion(), me, request.Queue, maxMembers)
 	return party, v.partyProblem(err)
 }
 
-// normalizeCode ignores the case, spaces and hyphens of a code that a player has typed.
-func normalizeCode(typed string) string {
-	groups := strings.Fields(strings.ReplaceAll(typed, "-", " "))
-	return strings.ToUpper(strings.Join(groups, ""))
+// homeRegion returns the region that the codes of new parties name, or "" if none are listed.
+func (v *Visitor) homeRegion() string {
+	if len(v.Catalog.Regions().Regions) == 0 {
+		return ""
+	}
+	return v.Region
 }
 
-func (v *Visitor) joinParty(ctx context.Context, me cluster.Member, code string, current cluster.Party) (cluster.Party, *control.Problem) {
+func (v *Visitor) joinParty(ctx context.Context, me cluster.Member, request control.Message, current cluster.Party) (cluster.Party, *control.Problem) {
+	code, home := cluster.ReadPartyCode(request.PartyCode, append(v.Catalog.Latest().RegionNames(), v.Region))
 	if problem := checkData(catalog.View{}, "", me); problem != nil {
 		return cluster.Party{}, problem
 	}
 	// Only a wrong code uses up a guess. With none left a right code must fail too, or the
 	// refusals would still tell the two apart.
-	if v.Guesses != nil && code != current.Code {
+	if v.Guesses != nil && (code == "" || code != current.Code) {
 		if problem := v.Guesses.Check(); problem != nil {
 			return cluster.Party{}, problem
 		}
@@ -108,14 +111,40 @@ func (v *Visitor) joinParty(ctx context.Context, me cluster.Member, code string,
 		return cluster.Party{}, problem
 	}
 	party, err := cluster.Party{}, cluster.ErrNoParty
-	if cluster.ValidPartyCode(code) {
+	if code != "" {
 		me.Setup = keptSetup(me.ID, code, current)
 		party, err = v.Store.Parties.Join(ctx, code, me)
 	}
-	if v.Guesses != nil && errors.Is(err, cluster.ErrNoParty) {
+	if !errors.Is(err, cluster.ErrNoParty) {
+		return party, v.partyProblem(err)
+	}
+	if problem := v.findPartyElsewhere(ctx, code, home, request.Redirected); problem != nil {
+		return cluster.Party{}, problem
+	}
+	if v.Guesses != nil {
 		v.Guesses.Spend()
 	}
 	return party, v.partyProblem(err)
+}
+
+// findPartyElsewhere returns the refusal that sends a player on toward a party that is not in this
+// region, or nil if no other can have it. The way starts in the party's home, and follows its moves.
+func (v *Visitor) findPartyElsewhere(ctx context.Context, code, home string, redirected bool) *control.Problem {
+	regions := v.Catalog.Regions()
+	if code == "" || len(regions.Regions) == 0 {
+		return nil
+	}
+	next, err := v.Store.Parties.MovedTo(ctx, code)
+	if err != nil {
+		return v.Report.Unavailable("change your party", err)
+	}
+	if next == "" && !redirected {
+		next = home
+	}
+	if region, found := regions.Other(next); found {
+		return elsewhere(region, "that party is in the region %s; join it at %s", region.Name, region.URL)
+	}
+	return nil
 }
 
 // partyProblem returns what to tell a player whose change to a party gave err, or nil.

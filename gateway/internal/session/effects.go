@@ -3,6 +3,7 @@ package session
 import (
 	"time"
 
+	"github.com/tickyard/tickyard/gateway/internal/routing"
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/control"
@@ -52,7 +53,8 @@ type (
 	Draft struct {
 		Request  control.Message
 		Party    cluster.Party
-		LastRoom string // the one that the player has just finished with
+		LastRoom string           // the one that the player has just finished with
+		Transfer cluster.Transfer // what they have just brought from another region, or zero
 	}
 	// Recheck asks whether a ticket still fits its queue and its party.
 	Recheck struct {
@@ -71,6 +73,15 @@ type (
 		// Own leaves the ticket alone if another connection has taken it over.
 		Own bool
 	}
+	// Relocate withdraws the player's ticket, and sends them and their party to another region.
+	Relocate struct {
+		Route  routing.Route
+		Ticket cluster.Ticket
+		Party  cluster.Party
+		Asked  bool // The player has just asked. Otherwise the ticket has been waiting.
+	}
+	// FollowParty sends the player to the region that their party has left for.
+	FollowParty struct{ Code string }
 	// Watch finds a room for a spectator.
 	Watch struct{ Request control.Message }
 	// Depart marks the player as away from their party, or takes them out of it.
@@ -166,6 +177,8 @@ func (Recheck) effect()     {}
 func (Enqueue) effect()     {}
 func (ReadHolding) effect() {}
 func (Withdraw) effect()    {}
+func (Relocate) effect()    {}
+func (FollowParty) effect() {}
 func (Watch) effect()       {}
 func (Depart) effect()      {}
 func (Locate) effect()      {}
@@ -188,6 +201,8 @@ func (Recheck) lobbyEffect()     {}
 func (Enqueue) lobbyEffect()     {}
 func (ReadHolding) lobbyEffect() {}
 func (Withdraw) lobbyEffect()    {}
+func (Relocate) lobbyEffect()    {}
+func (FollowParty) lobbyEffect() {}
 func (Watch) lobbyEffect()       {}
 func (Depart) lobbyEffect()      {}
 

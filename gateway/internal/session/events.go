@@ -3,6 +3,7 @@ package session
 import (
 	"encoding/json"
 
+	"github.com/tickyard/tickyard/gateway/internal/routing"
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/control"
@@ -41,9 +42,10 @@ type (
 
 // Greeted answers [Greet].
 type Greeted struct {
-	Ban     *control.Problem // If it is set, the rest is not.
-	Welcome control.Message
-	Party   cluster.Party
+	Ban      *control.Problem // If it is set, the rest is not.
+	Welcome  control.Message
+	Party    cluster.Party
+	Transfer cluster.Transfer // what the player has brought from another region, or zero
 }
 
 // A lobbyResult answers the one [LobbyEffect] that is under way.
@@ -67,12 +69,14 @@ type (
 	// Drafted answers [Draft].
 	Drafted struct {
 		Ticket  cluster.Ticket
+		Route   routing.Route
 		Problem *control.Problem
 	}
 	// Rechecked answers [Recheck].
 	Rechecked struct {
 		// Obsolete tells the client why its ticket no longer makes sense. It is nil if it still does.
 		Obsolete *control.Message
+		Route    routing.Route
 	}
 	// Enqueued answers [Enqueue].
 	Enqueued struct {
@@ -88,6 +92,11 @@ type (
 	Withdrawn struct {
 		TooLate bool // A match has already been found.
 		Err     error
+	}
+	// Relocated answers [Relocate] and [FollowParty]. With neither field set, a match has already been found.
+	Relocated struct {
+		Redirect *control.Message
+		Err      error
 	}
 	// WatchAnswered answers [Watch].
 	WatchAnswered struct{ Answer control.Message }
@@ -185,6 +194,7 @@ func (Rechecked) event()     {}
 func (Enqueued) event()      {}
 func (HoldingRead) event()   {}
 func (Withdrawn) event()     {}
+func (Relocated) event()     {}
 func (WatchAnswered) event() {}
 func (Departed) event()      {}
 func (Located) event()       {}
@@ -202,6 +212,7 @@ func (Rechecked) lobbyResult()     {}
 func (Enqueued) lobbyResult()      {}
 func (HoldingRead) lobbyResult()   {}
 func (Withdrawn) lobbyResult()     {}
+func (Relocated) lobbyResult()     {}
 func (WatchAnswered) lobbyResult() {}
 func (Departed) lobbyResult()      {}
 

@@ -19,7 +19,7 @@ type task int
 const (
 	noTask        task = iota
 	resuming           // Greet
-	queueing           // ReadParty, Draft, Enqueue
+	queueing           // ReadParty, Draft, and then Enqueue or Relocate
 	refreshing         // ReadParty, and then either Recheck and Enqueue, or ReadHolding
 	cancelling         // Withdraw, because the client asked
 	givingUp           // Withdraw, though the client did not ask
@@ -36,6 +36,8 @@ type lobby struct {
 	state   ticketState
 	ticket  cluster.Ticket  // while queued
 	figures control.Message // the last queued message, unless idle
+	// transfer is what the player brought from another region, until their first ticket here has used it.
+	transfer cluster.Transfer
 
 	knownRoom    string // the last that the client was given a seat in, until that is released
 	lastRoom     string // the last that the player finished with
@@ -54,13 +56,14 @@ type lobby struct {
 }
 
 // resume takes what the player held when they connected.
-func (l *lobby) resume(party cluster.Party, seat *control.Assignment) {
+func (l *lobby) resume(e Greeted) {
 	l.task = noTask
-	l.party = party
-	if seat != nil {
+	l.party = e.Party
+	l.transfer = e.Transfer
+	if seat := e.Welcome.Assignment; seat != nil {
 		l.knownRoom = seat.Room
 	}
-	if party.Code != "" && !l.closing {
+	if l.party.Code != "" && !l.closing {
 		l.listen()
 		l.request(Hinted{}) // The party may be queued.
 	}
@@ -173,6 +176,8 @@ func (l *lobby) handle(result lobbyResult) {
 		l.holdingRead(e)
 	case Withdrawn:
 		l.withdrawn(t, e)
+	case Relocated:
+		l.relocated(t, e)
 	case WatchAnswered:
 		l.out.send(e.Answer)
 	}

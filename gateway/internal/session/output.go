@@ -43,7 +43,11 @@ func (o *output) take() []Effect {
 // Refusal returns the error that answers a request.
 func Refusal(request control.Message, why *control.Problem) control.Message {
 	about := control.Type(fmt.Sprintf("%.32s", request.Type))
-	return control.Message{Type: control.Failed, About: about, ID: request.ID, Problem: *why}
+	refusal := control.Message{Type: control.Failed, About: about, ID: request.ID, Problem: *why}
+	if why.Elsewhere != nil {
+		refusal.Region, refusal.URL = why.Elsewhere.Name, why.Elsewhere.URL
+	}
+	return refusal
 }
 
 // Unavailable words a failure within the cluster for a player, who has no use for its details.

@@ -27,6 +27,10 @@ func (l *lobby) partyRead(t task, e PartyRead) {
 		}
 		return
 	}
+	if e.Party.Moved && !l.closing {
+		l.start(t, FollowParty{Code: e.Party.Code})
+		return
+	}
 	if !reflect.DeepEqual(PublicParty(e.Party), PublicParty(l.party)) {
 		l.out.send(control.Message{Type: control.InParty, Party: PublicParty(e.Party)})
 	}
@@ -34,7 +38,7 @@ func (l *lobby) partyRead(t task, e PartyRead) {
 	switch {
 	case l.closing:
 	case t == queueing:
-		l.start(queueing, Draft{Request: l.serving, Party: l.party, LastRoom: l.lastRoom})
+		l.start(queueing, Draft{Request: l.serving, Party: l.party, LastRoom: l.lastRoom, Transfer: l.transfer})
 	default:
 		l.refreshTicket()
 	}

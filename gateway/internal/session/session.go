@@ -143,7 +143,7 @@ func (m *Machine) request(now time.Time, r Request) {
 }
 
 func (m *Machine) greeted(now time.Time, e Greeted) {
-	m.lobby.resume(e.Party, e.Welcome.Assignment)
+	m.lobby.resume(e)
 	if e.Ban != nil {
 		m.expel(now, e.Ban)
 	}

@@ -17,6 +17,9 @@ const (
 // drafted goes on with a request for a match. One that is refused here leaves any earlier
 // ticket as it was.
 func (l *lobby) drafted(e Drafted) {
+	if e.Problem == nil || e.Problem.Code != control.Unavailable {
+		l.transfer = cluster.Transfer{}
+	}
 	if e.Problem != nil {
 		l.out.refuse(l.serving, e.Problem)
 		return
@@ -26,6 +29,10 @@ func (l *lobby) drafted(e Drafted) {
 	}
 	l.stopWaiting()
 	l.ticket = e.Ticket
+	if e.Route.Region != "" {
+		l.start(queueing, Relocate{Route: e.Route, Ticket: l.ticket, Party: l.party, Asked: true})
+		return
+	}
 	l.start(queueing, Enqueue{Ticket: l.ticket, Asked: true})
 }
 
@@ -49,11 +56,36 @@ func (l *lobby) refreshTicket() {
 }
 
 func (l *lobby) rechecked(e Rechecked) {
-	if e.Obsolete != nil {
+	switch {
+	case e.Obsolete != nil:
 		l.giveUp(*e.Obsolete)
-		return
+	case e.Route.Region != "" && !l.closing:
+		l.start(refreshing, Relocate{Route: e.Route, Ticket: l.ticket, Party: l.party})
+	default:
+		l.renew()
 	}
-	l.renew()
+}
+
+// relocated sends the client to another region, or carries on here if that has come to nothing.
+func (l *lobby) relocated(t task, e Relocated) {
+	const doing = "send you to another region"
+	switch {
+	case e.Redirect != nil:
+		l.stopWaiting()
+		l.party = cluster.Party{}
+		l.out.send(*e.Redirect)
+	case t == queueing && e.Err != nil:
+		l.unavailable(doing, e.Err)
+	case t == queueing:
+		l.start(queueing, Enqueue{Ticket: l.ticket, Asked: true}) // This finds the seat.
+	default:
+		if e.Err != nil {
+			l.out.add(Report{Doing: doing, Err: e.Err})
+		}
+		if l.state == queued {
+			l.renew()
+		}
+	}
 }
 
 func (l *lobby) renew() { l.start(refreshing, Enqueue{Ticket: l.ticket}) }

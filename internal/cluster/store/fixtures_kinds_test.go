@@ -186,7 +186,7 @@ var sampleKinds = []sampleKind{
 	}},
 
 	{"party", func(ctx context.Context, f fixture) {
-		random := must(f.Parties.Create(ctx, sampleMember("dee"), "duel", 4)).Code
+		random := must(f.Parties.Create(ctx, "", sampleMember("dee"), "duel", 4)).Code
 		for i, key := range keys.Party(random) {
 			ok(f.redis.Rename(ctx, key, keys.Party("ABC234")[i]).Err())
 		}

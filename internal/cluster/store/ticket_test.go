@@ -143,16 +143,17 @@ func TestMatchmakersTakeTurnsAndPassOnTheStatus(t *testing.T) {
 
 func TestAPartyKeepsItsOrderItsLimitAndOnlyLiveMembers(t *testing.T) {
 	onEachRedis(t, func(ctx context.Context, t *testing.T, f fixture) {
-		code := must(f.Parties.Create(ctx, member("zed"), "q", 3)).Code
+		code := must(f.Parties.Create(ctx, "", member("zed"), "q", 3)).Code
 		if joined := race(8, func(i int) bool { _, err := f.Parties.Join(ctx, code, member(strconv.Itoa(i))); return err == nil }); joined != 2 {
 			t.Fatalf("%d joined, want 2", joined)
 		}
 		p := must(f.Parties.Renew(ctx, "zed"))
-		f.expect("the code is valid", cluster.ValidPartyCode(code), true)
+		read, _ := cluster.ReadPartyCode(code, nil)
+		f.expect("the code, as it is read", read, code)
 		f.expect("the queue", p.Queue, "q")
 		f.expect("members", len(p.Members), 3)
 		f.expect("the leader", p.Members[0].ID, "zed")
-		must(f.Parties.Create(ctx, member("zed"), "", 3))
+		must(f.Parties.Create(ctx, "", member("zed"), "", 3))
 		f.expect("members after the leader made another party", must(f.Parties.Renew(ctx, p.Members[2].ID)).Members, p.Members[1:])
 		ok(f.Parties.Leave(ctx, "zed"))
 		f.expire(keys.Party(code)[3])

@@ -57,7 +57,7 @@ var batchReaders = map[string]func(ctx context.Context, f fixture, junk string) 
 		return len(must(f.Rooms.Recent.RunningOn(ctx, []cluster.Pod{pod})))
 	},
 	"party members": func(ctx context.Context, f fixture, junk string) int {
-		code := must(f.Parties.Create(ctx, member("ada"), "", 4)).Code
+		code := must(f.Parties.Create(ctx, "", member("ada"), "", 4)).Code
 		must(f.Parties.Join(ctx, code, member("bo")))
 		ok(f.redis.HSet(ctx, keys.Party(code)[1], "bo", junk).Err())
 		return len(must(f.Parties.Renew(ctx, "ada")).Members)

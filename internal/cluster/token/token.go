@@ -4,6 +4,7 @@ package token
 
 import (
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -24,10 +25,12 @@ type purpose struct {
 }
 
 var (
-	forPlayer  = purpose{"tickyard/player", 30 * 24 * time.Hour}
-	forSeat    = purpose{"tickyard/seat", 24 * time.Hour}
-	forResult  = purpose{"tickyard/result", 24 * time.Hour}
-	forService = purpose{"tickyard/service", 5 * time.Minute} // only to open a connection
+	forPlayer   = purpose{"tickyard/player", 30 * 24 * time.Hour}
+	forSeat     = purpose{"tickyard/seat", 24 * time.Hour}
+	forResult   = purpose{"tickyard/result", 24 * time.Hour}
+	forTransfer = purpose{"tickyard/transfer", 30 * time.Second}
+	forRegion   = purpose{"tickyard/region", 24 * time.Hour}
+	forService  = purpose{"tickyard/service", 5 * time.Minute} // only to open a connection
 )
 
 // IDLength is the length of what [NewID] returns.
@@ -73,6 +76,8 @@ type claims struct {
 	Watching bool   `json:"watching,omitzero"`
 	Ticket   string `json:"ticket,omitzero"`
 	Result   string `json:"result,omitzero"`
+
+	Transfer json.RawMessage `json:"transfer,omitzero"`
 
 	old bool // it was signed with the old secret
 }
@@ -169,6 +174,27 @@ func (k *Keys) SignResult(r Result) string {
 func (k *Keys) CheckResult(signed string) (Result, error) {
 	c, err := k.check(forResult, signed)
 	return Result{ID: c.Result, Player: c.Subject, Room: c.Room, Ticket: c.Ticket}, err
+}
+
+// SignTransfer returns a token in which a player takes some JSON along to another region.
+func (k *Keys) SignTransfer(player string, transfer json.RawMessage) string {
+	return k.sign(forTransfer, player, claims{Transfer: transfer})
+}
+
+// CheckTransfer reads a transfer's token.
+func (k *Keys) CheckTransfer(signed string) (player string, transfer json.RawMessage, err error) {
+	c, err := k.check(forTransfer, signed)
+	return c.Subject, c.Transfer, err
+}
+
+// SignRegion returns a token by which other regions can tell that they share a region's secret. It
+// gives its holder no rights.
+func (k *Keys) SignRegion(name string) string { return k.sign(forRegion, name, claims{}) }
+
+// SharedWith reports whether a region's token was signed with a secret that these keys accept.
+func (k *Keys) SharedWith(name, signed string) bool {
+	c, err := k.check(forRegion, signed)
+	return err == nil && c.Subject == name
 }
 
 // SignService returns a token with which one service calls another.

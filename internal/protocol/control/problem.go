@@ -50,16 +50,18 @@ const ServerStopped = "the match's server was stopped"
 type Problem struct {
 	Code    Code   `json:"code,omitzero"`
 	Message string `json:"message,omitzero"`
+	// Elsewhere is where a [WrongRegion] refusal sends the player. It travels in [Message.Region] and [Message.URL].
+	Elsewhere *Region `json:"-"`
 }
 
 // Problemf returns a problem with a formatted message.
 func Problemf(code Code, format string, args ...any) *Problem {
-	return &Problem{code, fmt.Sprintf(format, args...)}
+	return &Problem{Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
 func (p *Problem) Error() string { return p.Message }
 
 // TooLateFor tells a client that the running match it was sent to cannot take it.
 func TooLateFor(room string) Message {
-	return Message{Type: Left, Room: room, Problem: Problem{TooLate, "the match ended or filled up before you reached it"}}
+	return Message{Type: Left, Room: room, Problem: Problem{Code: TooLate, Message: "the match ended or filled up before you reached it"}}
 }

@@ -26,11 +26,19 @@ func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
 	return &Store{redis: client, skipped: skipped}
 }
 
+// script makes a script that has names for [scriptKeys].
+func script(body string) *redis.Script {
+	return lua.Script(`
+		local party, members, order, leases, forward = unpack(KEYS)
+	` + body)
+}
+
+func scriptKeys(code string) []string { return append(keys.Party(code), keys.PartyForward(code)) }
+
 // partyScript applies a verb to one player's place in a party: create, join, renew, away or
-// leave. It answers "none" or "full", or else "ok" followed by the party's queue, the number
-// of members, each member, and the ids of those who are away.
-var partyScript = lua.Script(`
-	local party, members, order, leases = unpack(KEYS)
+// leave. It answers "none" or "full", or else "ok" or "moved" followed by the party's queue, the
+// number of members, each member, and the ids of those who are away.
+var partyScript = script(`
 	local verb, player, lease, body, format, queue, maxSize = unpack(ARGV)
 	local time = now()
 	local function remove(member)
@@ -41,14 +49,15 @@ var partyScript = lua.Script(`
 	for _, member in ipairs(redis.call('ZRANGEBYSCORE', leases, '-inf', time)) do remove(member) end
 	if verb == 'leave' then remove(player) end
 	local size, inside = redis.call('ZCARD', order), redis.call('HEXISTS', members, player) == 1
+	local moved = redis.call('EXISTS', forward) == 1
 
 	if verb == 'create' and not inside then
-		if size > 0 then return {'full'} end
+		if size > 0 or moved then return {'full'} end
 		redis.call('HSET', party, 'v', format, 'queue', queue, 'most', maxSize)
 	elseif size == 0 then
 		redis.call('DEL', party)
 		return {'none'}
-	elseif verb == 'renew' and not inside then
+	elseif not inside and (verb == 'renew' or (verb == 'join' and moved)) then
 		return {'none'}
 	elseif verb == 'join' and not inside and size >= tonumber(redis.call('HGET', party, 'most')) then
 		return {'full'}
@@ -64,14 +73,14 @@ var partyScript = lua.Script(`
 	elseif verb ~= 'leave' then
 		redis.call('ZADD', leases, time + lease, player)
 	end
-	for _, key in ipairs(KEYS) do redis.call('PEXPIRE', key, lease) end
+	for _, key in ipairs({party, members, order, leases}) do redis.call('PEXPIRE', key, lease) end
 	local bodies = redis.call('HMGET', members, unpack(redis.call('ZRANGE', order, 0, -1)))
-	local reply = {'ok', redis.call('HGET', party, 'queue'), tostring(#bodies), unpack(bodies)}
+	local reply = {moved and 'moved' or 'ok', redis.call('HGET', party, 'queue'), tostring(#bodies), unpack(bodies)}
 	for _, away in ipairs(redis.call('ZRANGEBYSCORE', leases, '-inf', awayBelow)) do table.insert(reply, away) end
 	return reply`)
 
 func (s *Store) apply(ctx context.Context, code, verb, player string, more ...any) (cluster.Party, error) {
-	reply, err := partyScript.Run(ctx, s.redis, keys.Party(code), append([]any{verb, player, cluster.PartyLease.Milliseconds()}, more...)...).StringSlice()
+	reply, err := partyScript.Run(ctx, s.redis, scriptKeys(code), append([]any{verb, player, cluster.PartyLease.Milliseconds()}, more...)...).StringSlice()
 	switch {
 	case err != nil:
 		return cluster.Party{}, err
@@ -89,13 +98,14 @@ func (s *Store) apply(ctx context.Context, code, verb, player string, more ...an
 	for i, m := range members {
 		members[i].Away = slices.Contains(reply[end:], m.ID)
 	}
-	return cluster.Party{Code: code, Queue: reply[1], Members: members}, nil
+	return cluster.Party{Code: code, Queue: reply[1], Members: members, Moved: reply[0] == "moved"}, nil
 }
 
-// Create makes a party for up to maxSize players, or a private room if queue is not empty.
-func (s *Store) Create(ctx context.Context, leader cluster.Member, queue string, maxSize int) (p cluster.Party, err error) {
+// Create makes a party for up to maxSize players, or a private room if queue is not empty. Its
+// code names a region, unless that is empty.
+func (s *Store) Create(ctx context.Context, region string, leader cluster.Member, queue string, maxSize int) (p cluster.Party, err error) {
 	for range 4 { // The script answers that the party is full if the code is in use.
-		p, err = s.apply(ctx, cluster.NewPartyCode(), "create", leader.ID, record.Encode(leader), record.Format, queue, maxSize)
+		p, err = s.apply(ctx, cluster.NewPartyCode(region), "create", leader.ID, record.Encode(leader), record.Format, queue, maxSize)
 		if !errors.Is(err, cluster.ErrPartyFull) {
 			break
 		}

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/redis/go-redis/v9"
@@ -48,6 +49,7 @@ func script(body string) *redis.Script {
 func requestOf(t cluster.Ticket) string {
 	terms := t.ID.Terms()
 	t.ID = cluster.TicketID(terms.Group)
+	t.LatencyMS = nil // New measurements do not cost a ticket its place.
 	sum := sha256.Sum256([]byte(record.Encode(t)))
 	return hex.EncodeToString(sum[:8])
 }
@@ -55,10 +57,14 @@ func requestOf(t cluster.Ticket) string {
 // enqueueScript answers "waiting", or the fate of a ticket that has left the queue: "cancelled",
 // or the room that it was matched into.
 var enqueueScript = script(`
-	local ticket, body, lease = unpack(ARGV)
+	local ticket, body, lease, waited, asked = unpack(ARGV)
 	local fate = redis.call('HGET', spent, ticket)
 	if fate then return fate end
-	if redis.call('HSETNX', bodies, ticket, body) == 1 then redis.call('ZADD', waiting, now(), ticket) end
+	if redis.call('HSETNX', bodies, ticket, body) == 1 then
+		redis.call('ZADD', waiting, now() - waited, ticket)
+	elseif asked == '1' then
+		redis.call('HSET', bodies, ticket, body)
+	end
 	redis.call('ZADD', leases, now() + lease, ticket)
 	return 'waiting'`)
 
@@ -92,7 +98,8 @@ func (s *Store) enqueue(ctx context.Context, t cluster.Ticket, by cluster.Asker)
 		return h.Holding, err
 	}
 
-	fate, err := enqueueScript.Run(ctx, s.redis, keys.Queue(t.Queue), string(t.ID), record.Encode(t), cluster.TicketLease.Milliseconds()).Text()
+	fate, err := enqueueScript.Run(ctx, s.redis, keys.Queue(t.Queue),
+		string(t.ID), record.Encode(t), cluster.TicketLease.Milliseconds(), t.Waited.Milliseconds(), by.New).Text()
 	switch {
 	case err != nil || fate == "waiting":
 		return h.Holding, err
@@ -144,6 +151,16 @@ func (s *Store) holdParty(ctx context.Context, t cluster.Ticket, request string,
 		return errors.Join(cluster.BusyError{Player: others[i].Player}, s.players.DropTicket(ctx, t.ID, t.Players()))
 	}
 	return err
+}
+
+var waitedScript = script(`
+	local since = redis.call('ZSCORE', waiting, ARGV[1])
+	return since and now() - since or 0`)
+
+// Waited returns how long the ticket that a player holds has waited, or 0 if it has left its queue.
+func (s *Store) Waited(ctx context.Context, h cluster.Holding) (time.Duration, error) {
+	ms, err := waitedScript.Run(ctx, s.redis, keys.Queue(h.Queue), string(h.Ticket)).Int64()
+	return time.Duration(ms) * time.Millisecond, err
 }
 
 var cancelScript = script(`

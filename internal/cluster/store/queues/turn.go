@@ -86,6 +86,17 @@ func (s *Store) TakeTurn(ctx context.Context, queue, matchmaker string) (*Turn, 
 	}
 }
 
+var peekScript = script(`return {now(), redis.call('ZCARD', waiting)}`)
+
+// Peek returns a turn that is only for reading a queue. It keeps nobody else from theirs, and need not be ended.
+func (s *Store) Peek(ctx context.Context, queue string) (*Turn, error) {
+	reply, err := peekScript.Run(ctx, s.redis, keys.Queue(queue)).Int64Slice()
+	if err != nil {
+		return nil, err
+	}
+	return &Turn{Queue: queue, store: s, now: reply[0], tickets: int(reply[1])}, nil
+}
+
 var endTurnScript = script(`
 	if redis.call('HGET', status, 'turn') == ARGV[1] then
 		redis.call('HDEL', status, 'turn', 'until')

@@ -32,12 +32,6 @@ func script(body string) *redis.Script {
 	` + body)
 }
 
-// A Turn is the answer to a matchmaker that asks to speak for the region.
-type Turn struct {
-	Granted bool
-	Cluster string // the random id of this Redis
-}
-
 var turnScript = script(`
 	local matchmaker, region, newID, turnLease, nameLease = unpack(ARGV)
 	redis.call('SET', identity, newID, 'NX')
@@ -48,14 +42,21 @@ var turnScript = script(`
 	end
 	return {granted and 'granted' or '', redis.call('GET', identity)}`)
 
-// TakeTurn asks that a matchmaker be the one that speaks for the region, or go on being it.
-func (s *Store) TakeTurn(ctx context.Context, matchmaker, name string) (Turn, error) {
+// TakeTurn asks that a matchmaker be the one that speaks for the region, or go on being it. It
+// also returns the random id of this Redis, which the first call makes.
+func (s *Store) TakeTurn(ctx context.Context, matchmaker, name string) (identity string, granted bool, _ error) {
 	reply, err := turnScript.Run(ctx, s.redis, keys.Region(),
 		matchmaker, name, token.NewID(), turnLease.Milliseconds(), cluster.RegionLease.Milliseconds()).StringSlice()
 	if err != nil {
-		return Turn{}, err
+		return "", false, err
 	}
-	return Turn{Granted: reply[0] != "", Cluster: reply[1]}, nil
+	return reply[1], reply[0] != "", nil
+}
+
+// Identity returns the random id of this Redis, or "" if no matchmaker of a region has used it.
+func (s *Store) Identity(ctx context.Context) (string, error) {
+	identity, err := s.redis.Get(ctx, keys.RegionIdentity).Result()
+	return identity, lua.Ignore(err, redis.Nil)
 }
 
 // Name returns the region that the running matchmakers take this cluster for, or "" if there are none.
