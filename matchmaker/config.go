@@ -2,6 +2,7 @@ package matchmaker
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
+	"github.com/tickyard/tickyard/matchmaker/internal/worker"
 )
 
 // rereadEvery is how often the file is read. A change counts once it has been
@@ -33,15 +35,30 @@ func (c *configFile) start(ctx context.Context) error {
 	if err != nil {
 		return process.ConfigError{Err: err}
 	}
-	return c.apply(ctx, text)
+	config, err := c.parse(ctx, text)
+	if err != nil {
+		return err
+	}
+	// A matchmaker that is in the wrong place must not replace the configuration there.
+	if err := worker.CheckRegion(ctx, workerEnv(c.Env, c), len(config.Regions) > 0); err != nil {
+		return err
+	}
+	return c.store(ctx, text, config)
 }
 
-// apply checks a text against this program's games and those on the pods, and
-// stores it.
 func (c *configFile) apply(ctx context.Context, text []byte) error {
+	config, err := c.parse(ctx, text)
+	if err != nil {
+		return err
+	}
+	return c.store(ctx, text, config)
+}
+
+// parse checks a text against this program's games, those on the pods, and the region.
+func (c *configFile) parse(ctx context.Context, text []byte) (queue.Config, error) {
 	pods, err := c.Store.Fleet.Pods(ctx)
 	if err != nil {
-		return fmt.Errorf("reading the fleet from Redis: %w", err)
+		return queue.Config{}, fmt.Errorf("reading the fleet from Redis: %w", err)
 	}
 	games := slices.Clone(c.settings.Games)
 	for _, pod := range pods {
@@ -58,9 +75,16 @@ func (c *configFile) apply(ctx context.Context, text []byte) error {
 	if err == nil && config.Webhook != "" && c.settings.Webhook == nil {
 		err = errors.New("results.webhook is set, so TICKYARD_WEBHOOK_SECRET must be too")
 	}
-	if err != nil {
-		return process.ConfigError{Err: fmt.Errorf("%s: %w", c.settings.ConfigName, err)}
+	if c.Region == "" && c.settings.MayRunAlone {
+		config = config.WithoutRegions()
 	}
+	if err := cmp.Or(err, process.CheckListed(c.Region, config)); err != nil {
+		return queue.Config{}, process.ConfigError{Err: fmt.Errorf("%s: %w", c.settings.ConfigName, err)}
+	}
+	return config, nil
+}
+
+func (c *configFile) store(ctx context.Context, text []byte, config queue.Config) error {
 	if err := c.Store.Config.Set(ctx, config); err != nil {
 		return fmt.Errorf("storing the queues in Redis: %w", err)
 	}

@@ -55,6 +55,7 @@ func workerEnv(env process.Env, config *configFile) worker.Env {
 		Metrics:   env.Metrics,
 		Studio:    config.settings.Studio,
 		Region:    env.Region,
+		Keys:      env.Keys,
 		OwnConfig: func() queue.Config { return *config.applied.Load() },
 		StartRoom: func(ctx context.Context, pod string, r bus.StartRequest) (bool, error) {
 			return bus.StartRoom.Ask(ctx, env.Bus, pod, r)

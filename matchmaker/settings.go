@@ -14,6 +14,8 @@ type Settings struct {
 	ConfigName string
 	Games      []queue.Rules   // the program's own
 	Webhook    *webhook.Sender // nil without a secret
+	// MayRunAlone has a matchmaker with no region ignore the list of regions, where it would refuse to start.
+	MayRunAlone bool
 	// Studio is the program's own hooks.
 	Studio hooks.Studio
 }

@@ -44,9 +44,9 @@ func (c *adminCommand) Run(in *invocation) (err error) {
 		return err
 	}
 	defer settings.Listener.Close()
-	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env process.Env) error {
+	return in.serve(c.serviceFlags, os.Getenv(secretVariable), inRegion(func(ctx context.Context, env process.Env) error {
 		return admin.Run(ctx, env, settings)
-	})
+	}))
 }
 
 // adminTokens gathers the operator's token, the reader's and those in a file.

@@ -194,6 +194,7 @@ func (c *devCommand) runCluster(
 	matchmakerSettings matchmaker.Settings, pod roomd.Settings, gatewaySettings gateway.Settings, console admin.Settings,
 	ready func(),
 ) error {
+	matchmakerSettings.MayRunAlone = true // An author develops with the configuration that the regions use.
 	group, ctx := newServiceGroup(ctx, env)
 	var backEnd sync.WaitGroup
 	backEnd.Add(1)

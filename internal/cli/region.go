@@ -1,8 +1,12 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/tickyard/tickyard/internal/cluster/process"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -25,4 +29,23 @@ func (f regionFlags) labelled(metrics prometheus.Registerer) prometheus.Register
 		return metrics
 	}
 	return prometheus.WrapRegistererWith(prometheus.Labels{"region": f.Region}, metrics)
+}
+
+// inRegion runs a service only if its --region fits what its cluster's matchmakers have stored. A
+// service that cannot read that just now runs all the same.
+func inRegion(run func(context.Context, process.Env) error) func(context.Context, process.Env) error {
+	return func(ctx context.Context, env process.Env) error {
+		stored, _ := env.Store.Config.Get(ctx)
+		if err := process.CheckListed(env.Region, stored.Config); err != nil {
+			return usagef("the matchmakers' configuration: %w", err)
+		}
+		err := process.Confirm(ctx, sched.Real{}, func() error {
+			running, _ := env.Store.Region.Name(ctx)
+			return process.CheckSameRegion(env.Region, running)
+		})
+		if err != nil {
+			return err
+		}
+		return run(ctx, env)
+	}
 }

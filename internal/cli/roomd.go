@@ -152,12 +152,12 @@ func (c *roomdCommand) Run(in *invocation) error {
 	settings.Listener = l
 	settings.Address = c.RelayAddress
 	settings.Loops = c.Loops
-	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env process.Env) error {
+	return in.serve(c.serviceFlags, os.Getenv(secretVariable), inRegion(func(ctx context.Context, env process.Env) error {
 		if settings.Games, err = c.loadGames(ctx, in.Program); err != nil {
 			return err
 		}
 		return c.withStatsLog(env, &settings, func() error { return roomd.Run(ctx, env, settings) })
-	})
+	}))
 }
 
 type bundleCommand struct {

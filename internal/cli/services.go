@@ -48,9 +48,9 @@ func (c *gatewayCommand) Run(in *invocation) error {
 		return err
 	}
 	defer settings.Listener.Close()
-	return in.serve(c.serviceFlags, os.Getenv(secretVariable), func(ctx context.Context, env process.Env) error {
+	return in.serve(c.serviceFlags, os.Getenv(secretVariable), inRegion(func(ctx context.Context, env process.Env) error {
 		return gateway.Run(ctx, env, settings)
-	})
+	}))
 }
 
 type matchmakerCommand struct {

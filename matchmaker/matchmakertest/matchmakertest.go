@@ -15,6 +15,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
 	"github.com/tickyard/tickyard/matchmaker/internal/worker"
 )
@@ -28,6 +29,8 @@ type Config struct {
 	Log       *slog.Logger
 	Metrics   prometheus.Registerer // or nil
 	Studio    hooks.Studio
+	Region    string      // or empty
+	Keys      *token.Keys // Only a region needs them.
 
 	// Config is stored as the cluster's. Results are delivered only if it names a webhook.
 	Config queue.Config
@@ -39,14 +42,16 @@ type Config struct {
 
 // A Matchmaker is one that has been started.
 type Matchmaker struct {
-	stop   context.CancelFunc
-	exited atomic.Bool
+	stop    context.CancelFunc
+	refusal error // It is written before exited is set.
+	exited  atomic.Bool
 }
 
 // Start starts a matchmaker as a task of its scheduler, and returns at once.
 func Start(c Config) *Matchmaker {
 	env := worker.Env{
 		Scheduler: c.Scheduler, Store: c.Store, Network: c.Network, Hints: c.Hints, Log: c.Log, Metrics: c.Metrics, Studio: c.Studio,
+		Region: c.Region, Keys: c.Keys,
 		OwnConfig: func() queue.Config { return c.Config },
 		StartRoom: c.StartRoom,
 	}
@@ -57,6 +62,9 @@ func Start(c Config) *Matchmaker {
 	m := &Matchmaker{stop: stop}
 	c.Scheduler.Go(func() {
 		defer m.exited.Store(true)
+		if m.refusal = worker.CheckRegion(ctx, env, len(c.Config.Regions) > 0); m.refusal != nil {
+			return
+		}
 		// A real matchmaker exits if it cannot store its configuration, and is started again.
 		for c.Store.Config.Set(ctx, c.Config) != nil {
 			if !c.Scheduler.Sleep(ctx, time.Second) {
@@ -75,3 +83,6 @@ func (m *Matchmaker) Stop() { m.stop() }
 
 // Exited reports whether the matchmaker has finished stopping.
 func (m *Matchmaker) Exited() bool { return m.exited.Load() }
+
+// Refusal returns why a matchmaker that has exited would not start in its region, or nil.
+func (m *Matchmaker) Refusal() error { return m.refusal }

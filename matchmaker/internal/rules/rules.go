@@ -3,11 +3,14 @@
 package rules
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/rating"
 )
 
 // RematchWait is how long those who want a rematch wait for the rest, before
@@ -23,6 +26,13 @@ type Ticket struct {
 	// Expect players. A private room is a group of one ticket.
 	Group  string
 	Expect int
+}
+
+// TicketOf returns the ticket that has an id.
+func TicketOf(id cluster.TicketID, waited time.Duration) Ticket {
+	terms := id.Terms()
+	skill := cmp.Or(terms.Skill, rating.New().Mu) // A ticket from before the queue was rated has none.
+	return Ticket{Size: terms.Size, Skill: skill, Waited: waited, Group: terms.Group, Expect: terms.Expect}
 }
 
 // A Match is some tickets that should play now.

@@ -106,7 +106,7 @@ func (m *Matcher) Pass(ctx context.Context) error {
 	for _, q := range order {
 		paused := slices.Contains(config.Paused, q.queue.Name)
 		m.publish(q, paused)
-		err = errors.Join(err, m.takeTurn(ctx, q.queue, fleet, paused))
+		err = errors.Join(err, m.takeTurn(ctx, q.queue, fleet, paused || config.Closed))
 		if q.status.Unmet > 0 {
 			unmet += q.status.Unmet
 			fleet.HostsOf(q.queue, "").Withhold()

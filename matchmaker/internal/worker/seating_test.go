@@ -34,7 +34,7 @@ func TestEverybodyGetsASeatOfTheirOwnAndAPartyOneTeam(t *testing.T) {
 			if rematch {
 				teams = nil
 			}
-			for _, s := range newMatch(q, tickets, teams).Seats {
+			for _, s := range newMatch("", q, tickets, teams).Seats {
 				seats[s.Seat] = true
 				if s.Seat >= q.Seats() || s.Seat%q.Teams != *s.Team {
 					t.Fatalf("seat %d for team %d", s.Seat, *s.Team)

@@ -10,7 +10,6 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/placement"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
-	"github.com/tickyard/tickyard/internal/cluster/rating"
 	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/cluster/store/queues"
 	"github.com/tickyard/tickyard/matchmaker/internal/rules"
@@ -65,10 +64,8 @@ func (t *turn) form(ctx context.Context, build string) (formed []rules.Match, er
 	}
 	tickets := make([]rules.Ticket, len(t.waiters))
 	for i, w := range t.waiters {
-		terms := w.ID.Terms()
-		skill := cmp.Or(terms.Skill, rating.New().Mu) // A ticket from before the queue was rated has none.
-		tickets[i] = rules.Ticket{Size: terms.Size, Skill: skill, Waited: w.Waited, Group: terms.Group, Expect: terms.Expect}
-		t.Waiting += terms.Size
+		tickets[i] = rules.TicketOf(w.ID, w.Waited)
+		t.Waiting += tickets[i].Size
 	}
 	if t.paused {
 		return nil, nil
@@ -92,14 +89,18 @@ func (t *turn) readOpenings(ctx context.Context, build string) ([]*rules.Opening
 	t.openings = make(map[string]cluster.Opening, len(found))
 	openings := make([]*rules.Opening, len(found))
 	for i, o := range found {
-		free := make([]int, t.queue.Teams)
-		for _, seat := range o.Seats {
-			free[seat%t.queue.Teams]++
-		}
 		t.openings[o.Room] = o
-		openings[i] = &rules.Opening{Room: o.Room, Free: free, Allows: o.Allows}
+		openings[i] = &rules.Opening{Room: o.Room, Free: freeByTeam(o, t.queue.Teams), Allows: o.Allows}
 	}
 	return openings, nil
+}
+
+func freeByTeam(o cluster.Opening, teams int) []int {
+	free := make([]int, teams)
+	for _, seat := range o.Seats {
+		free[seat%teams]++
+	}
+	return free
 }
 
 // findPods returns the matches that can start in this turn. The tickets of the rest keep

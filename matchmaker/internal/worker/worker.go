@@ -16,6 +16,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/transport/podlink"
 )
 
@@ -28,7 +29,8 @@ type Env struct {
 	Log       *slog.Logger
 	Metrics   prometheus.Registerer // or nil
 	Studio    hooks.Studio
-	Region    string // or empty
+	Region    string      // or empty
+	Keys      *token.Keys // Only a region needs them.
 
 	// OwnConfig returns the configuration that this matchmaker was given.
 	OwnConfig func() queue.Config
@@ -65,6 +67,10 @@ func Run(ctx context.Context, env Env, ready func()) error {
 		if d.kind == cluster.ResultEvent {
 			recorder.eventAdded = d.wake.Raise
 		}
+	}
+	if env.Region != "" {
+		liaison := newLiaison(env)
+		loops = append(loops, liaison.keepTurn, liaison.keepExchanging)
 	}
 	ready()
 	return forEach(env.Scheduler, len(loops), loops, func(loop func(context.Context)) error {

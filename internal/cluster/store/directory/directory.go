@@ -43,9 +43,14 @@ func script(body string) *redis.Script {
 
 // A Listing is the whole directory.
 type Listing struct {
-	Regions []cluster.RegionStatus // by name, with those that have stopped
-	// Meetings has the region in which each of some tickets is to be matched.
-	Meetings map[Attendee]string
+	Regions  []cluster.RegionStatus // by name, with those that have stopped
+	Meetings map[Attendee]Invitation
+}
+
+// An Invitation says in which region a ticket is to be matched.
+type Invitation struct {
+	Region string
+	Ticket cluster.TicketID // as it was when the meeting was planned
 }
 
 // An Attendee is the owner of a ticket in a queue.
@@ -73,7 +78,7 @@ func (s *Store) Read(ctx context.Context) (Listing, error) {
 		return Listing{}, err
 	}
 	statuses, ages, meetings := lua.Pairs(reply[0]), lua.Pairs(reply[1]), lua.Pairs(reply[2])
-	listing := Listing{Meetings: map[Attendee]string{}}
+	listing := Listing{Meetings: map[Attendee]Invitation{}}
 	for name, text := range statuses {
 		if status, readable := record.DecodeOrSkip[cluster.RegionStatus](s.skipped, text); readable {
 			status.Age = lua.Milliseconds(ages[name])
@@ -81,9 +86,10 @@ func (s *Store) Read(ctx context.Context) (Listing, error) {
 		}
 	}
 	slices.SortFunc(listing.Regions, func(a, b cluster.RegionStatus) int { return strings.Compare(a.Name, b.Name) })
-	for field, region := range meetings {
+	for field, value := range meetings {
 		queue, owner, _ := strings.Cut(field, " ")
-		listing.Meetings[Attendee{queue, owner}] = region
+		region, ticket, _ := strings.Cut(value, " ")
+		listing.Meetings[Attendee{queue, owner}] = Invitation{region, cluster.TicketID(ticket)}
 	}
 	return listing, nil
 }
@@ -121,12 +127,12 @@ func (s *Store) Publish(ctx context.Context, status cluster.RegionStatus) error 
 }
 
 var arrangeScript = script(`
-	local region, lease, time = ARGV[1], ARGV[2], now()
-	for i = 3, #ARGV do
+	local lease, time = ARGV[1], now()
+	for i = 2, #ARGV, 2 do
 		if (tonumber(redis.call('ZSCORE', deadlines, ARGV[i])) or 0) > time then return 0 end
 	end
-	for i = 3, #ARGV do
-		redis.call('HSET', meetings, ARGV[i], region)
+	for i = 2, #ARGV, 2 do
+		redis.call('HSET', meetings, ARGV[i], ARGV[i + 1])
 		redis.call('ZADD', deadlines, time + lease, ARGV[i])
 	end
 	return 1`)
@@ -135,9 +141,9 @@ var arrangeScript = script(`
 // when several regions plan from what each has seen, the first plan for a ticket is the only one.
 func (s *Store) Arrange(ctx context.Context, meetings ...cluster.Meeting) (stored []bool, err error) {
 	return lua.Bools(lua.Each(ctx, s.redis, arrangeScript, meetings, func(m cluster.Meeting) lua.Call {
-		args := []any{m.Region, cluster.MeetingLease.Milliseconds()}
+		args := []any{cluster.MeetingLease.Milliseconds()}
 		for _, ticket := range m.Tickets {
-			args = append(args, Attendee{m.Queue, ticket.Owner}.field())
+			args = append(args, Attendee{m.Queue, ticket.Owner}.field(), m.Region+" "+string(ticket.ID))
 		}
 		return lua.Call{Keys: keys.Directory(), Args: args}
 	}))
