@@ -68,6 +68,7 @@ var games = []*game.Game{testgame.Game, testgame.Big, vault.Game, testgame.Hidde
 type cluster struct {
 	t           *testing.T
 	redis, nats string
+	region      string // of the services that are started from now on
 	stopNATS    func()
 	keys        *token.Keys
 	store       *store.Store
@@ -127,7 +128,7 @@ func (c *cluster) run(address string, serve func(context.Context, process.Env) e
 	log := slog.New(slog.NewTextHandler(c.t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	env := process.Env{
 		Store: must(store.Open(ctx, c.redis)), Bus: must(bus.Open(c.nats, slog.New(slog.DiscardHandler))),
-		Keys: c.keys, Log: log, Metrics: r.metrics, Ready: func() { close(ready) },
+		Keys: c.keys, Region: c.region, Log: log, Metrics: r.metrics, Ready: func() { close(ready) },
 	}
 	go func() {
 		defer close(done)

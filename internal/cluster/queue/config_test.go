@@ -126,7 +126,7 @@ func TestTheManualHasEveryKeyAndItsExamplesWork(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for prefix, keys := range map[string][]string{"": append([]string{"queues", "placement"}, queueKeys...), "results.": resultsKeys} {
+	for prefix, keys := range map[string][]string{"": append([]string{"queues", "placement", "regions"}, queueKeys...), "results.": resultsKeys} {
 		for _, key := range keys {
 			if !strings.Contains(string(manual), fmt.Sprintf("| `%s%s` |", prefix, key)) {
 				t.Errorf("it has no row for %s%s", prefix, key)
