@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -31,17 +32,21 @@ func (f regionFlags) labelled(metrics prometheus.Registerer) prometheus.Register
 	return prometheus.WrapRegistererWith(prometheus.Labels{"region": f.Region}, metrics)
 }
 
-// inRegion runs a service only if its --region fits what its cluster's matchmakers have stored. A
-// service that cannot read that just now runs all the same.
+// inRegion runs a service only if its --region and its secret fit what the matchmakers have stored.
+// A service that cannot read that just now runs all the same.
 func inRegion(run func(context.Context, process.Env) error) func(context.Context, process.Env) error {
 	return func(ctx context.Context, env process.Env) error {
 		stored, _ := env.Store.Config.Get(ctx)
 		if err := process.CheckListed(env.Region, stored.Config); err != nil {
 			return usagef("the matchmakers' configuration: %w", err)
 		}
+		if env.Region == "" {
+			return run(ctx, env)
+		}
 		err := process.Confirm(ctx, sched.Real{}, func() error {
 			running, _ := env.Store.Region.Name(ctx)
-			return process.CheckSameRegion(env.Region, running)
+			listing, _ := env.Store.Records.Directory.Read(ctx)
+			return cmp.Or(process.CheckSameRegion(env.Region, running), process.CheckSecret(env.Region, env.Keys, listing.Regions))
 		})
 		if err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
+	"github.com/tickyard/tickyard/internal/cluster/token"
 )
 
 // CheckListed reports why a cluster cannot be a region of a configuration. With no list of
@@ -32,6 +33,27 @@ func CheckSameRegion(region, running string) error {
 		return nil
 	}
 	return fmt.Errorf("--region is %s, and the matchmakers on this --redis are of the region %s; each region needs a Redis of its own", region, running)
+}
+
+// CheckSecret reports a service that shares its secret with none of the running regions. Its own
+// region counts even if it has stopped, so that a region with a wrong secret cannot keep another
+// from restarting.
+func CheckSecret(region string, keys *token.Keys, regions []cluster.RegionStatus) (err error) {
+	for _, r := range regions {
+		shared := keys.SharedWith(r.Name, r.Proof)
+		switch {
+		case shared && (r.Live() || r.Name == region):
+			return nil
+		case r.Live():
+			err = OtherSecret(r.Name)
+		}
+	}
+	return err
+}
+
+// OtherSecret words the fault of a region that does not share this service's secret.
+func OtherSecret(region string) error {
+	return fmt.Errorf("the region %s has another TICKYARD_SECRET, so a player's token would not hold in both; give every service of every region the same", region)
 }
 
 // Confirm returns a [ConfigError] if a check fails, and fails again when the leases that it may have

@@ -27,41 +27,17 @@ func CheckRegion(ctx context.Context, env Env, listsRegions bool) error {
 		}
 		clusterID, _ := env.Store.Region.Identity(ctx)
 		listing, _ := env.Store.Records.Directory.Read(ctx)
-		return env.checkJoining(clusterID, listing.Regions)
-	})
-}
-
-// checkJoining reports why a cluster cannot join the regions in the directory.
-func (env Env) checkJoining(clusterID string, regions []cluster.RegionStatus) error {
-	var stranger string
-	accepted := false
-	for _, r := range regions {
-		isOwn := r.Name == env.Region && r.Cluster == clusterID
-		shared := env.Keys.SharedWith(r.Name, r.Proof)
-		switch {
-		case isOwn: // It has run with this secret before, so a region with another cannot keep it from restarting.
-			accepted = accepted || shared
-		case !r.Live():
-		case r.Name == env.Region:
-			return nameTaken(env.Region)
-		case shared:
-			accepted = true
-		default:
-			stranger = r.Name
+		for _, r := range listing.Regions {
+			if r.Live() && r.Name == env.Region && r.Cluster != clusterID {
+				return nameTaken(env.Region)
+			}
 		}
-	}
-	if stranger != "" && !accepted {
-		return otherSecret(stranger)
-	}
-	return nil
+		return process.CheckSecret(env.Region, env.Keys, listing.Regions)
+	})
 }
 
 func nameTaken(region string) error {
 	return fmt.Errorf("another cluster is already running as the region %s; give each cluster a --region of its own", region)
-}
-
-func otherSecret(region string) error {
-	return fmt.Errorf("the region %s has another TICKYARD_SECRET, so players could not move between it and this one; give every region the same", region)
 }
 
 // A peerWatch tells operators which of the other regions are running, and which are misconfigured.
@@ -94,7 +70,7 @@ func (w *peerWatch) review(ctx context.Context, config cluster.Config, regions [
 		case !listed:
 			faults = append(faults, fmt.Errorf("the region %s is running, and is missing from this region's list; give every region the same list", r.Name))
 		case !w.env.Keys.SharedWith(r.Name, r.Proof):
-			faults = append(faults, otherSecret(r.Name))
+			faults = append(faults, process.OtherSecret(r.Name))
 		default:
 			peers = append(peers, r)
 		}
