@@ -152,6 +152,7 @@ func (c *roomdCommand) Run(in *invocation) error {
 	settings.Listener = l
 	settings.Address = c.RelayAddress
 	settings.Loops = c.Loops
+	c.withoutRecords = true // A pod leaves its results in the region's own Redis.
 	return in.serve(c.serviceFlags, os.Getenv(secretVariable), inRegion(func(ctx context.Context, env process.Env) error {
 		if settings.Games, err = c.loadGames(ctx, in.Program); err != nil {
 			return err

@@ -20,6 +20,10 @@ type Notice struct {
 	Room   string `json:"room,omitzero"`
 }
 
+// IsForAllRegions reports whether a notice concerns more than the region in which it is posted. A room
+// is in one region only.
+func (n Notice) IsForAllRegions() bool { return n.Room == "" }
+
 // Expulsion returns what to tell a player whom a notice takes out of their match or
 // queue, or nil if it does not.
 func (n Notice) Expulsion() *control.Problem {

@@ -47,7 +47,7 @@ func BundlePath(hash string) string { return BundlesPath + hash + "/" }
 // A View is the queues and the pods at one moment. Nobody may change it.
 type View struct {
 	cluster.Config
-	Policy policy.Policy
+	Policy policy.Snapshot
 	Words  wordlist.List // compiled from the policy
 
 	statuses []queues.Status // in the order of Config.Queues
@@ -155,11 +155,11 @@ func (c *Catalog) read() (_ View, err error) {
 	if err != nil {
 		return View{}, err
 	}
-	v.Policy, err = c.store.Policy.Get(c.life)
+	last := c.Latest()
+	v.Policy, err = c.store.PolicyInForce().Refresh(c.life, last.Policy)
 	if err != nil {
 		return View{}, err
 	}
-	last := c.Latest()
 	v.Words = last.Words
 	if !slices.Equal(v.Policy.Words, last.Policy.Words) {
 		v.Words = wordlist.New(v.Policy.Words)

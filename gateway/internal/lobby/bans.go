@@ -37,7 +37,7 @@ func (b *Bans) Note(n cluster.Notice) {
 
 // Find returns the ban that holds for a player, or nil.
 func (b *Bans) Find(ctx context.Context, player string, now time.Time) *cluster.Ban {
-	ban, err := b.store.Records.Bans.Get(ctx, player)
+	ban, err := b.store.BanInForce(ctx, player)
 	if err != nil {
 		ban, _ = b.cached.Get(player)
 	}

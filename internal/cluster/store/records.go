@@ -13,10 +13,12 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/maintnotifications"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/remote"
+	"github.com/tickyard/tickyard/internal/cluster/store/policy"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 )
 
@@ -126,6 +128,22 @@ func (s *Store) recordsRedis() (redis.UniversalClient, error) {
 		return s.redis, nil
 	}
 	return s.link.Current()
+}
+
+// PolicyInForce returns the policy that the region's gateways apply, which is always in its own Redis.
+func (s *Store) PolicyInForce() *policy.Store {
+	if s.Replica == nil {
+		return s.Policy
+	}
+	return s.Replica.Policy
+}
+
+// BanInForce returns the ban that the region's gateways apply to a player, which may have ended, or nil.
+func (s *Store) BanInForce(ctx context.Context, player string) (*cluster.Ban, error) {
+	if s.Replica == nil {
+		return s.Records.Bans.Get(ctx, player)
+	}
+	return s.Replica.Ban(ctx, player)
 }
 
 // WatchRecords keeps the connection to a records store that is apart, and logs its outages, until

@@ -26,6 +26,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/remote"
 	"github.com/tickyard/tickyard/internal/cluster/store/notices"
+	"github.com/tickyard/tickyard/internal/cluster/store/outbox"
 	"github.com/tickyard/tickyard/internal/cluster/store/parties"
 	"github.com/tickyard/tickyard/internal/cluster/store/players"
 	"github.com/tickyard/tickyard/internal/cluster/store/policy"
@@ -34,6 +35,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/store/ratings"
 	"github.com/tickyard/tickyard/internal/cluster/store/region"
 	"github.com/tickyard/tickyard/internal/cluster/store/renames"
+	"github.com/tickyard/tickyard/internal/cluster/store/replica"
 	"github.com/tickyard/tickyard/internal/cluster/store/reports"
 	"github.com/tickyard/tickyard/internal/cluster/store/results"
 	"github.com/tickyard/tickyard/internal/cluster/store/rooms"
@@ -61,6 +63,9 @@ type Store struct {
 	Policy    *policy.Store
 	Region    *region.Store
 	Records   Records
+	Outbox    Outbox
+	// Replica is nil unless the records store is apart.
+	Replica *replica.Store
 
 	redis   redis.UniversalClient
 	link    *remote.Link // It is nil unless the records store is apart.
@@ -84,11 +89,21 @@ type Records struct {
 	Directory *directory.Store
 }
 
+// The Outbox is where results and events are first stored, in the cluster's own Redis. If that is also
+// the records store, they are worked on where they are, and there are no forwarders. Starts always are,
+// since their hook changes no record.
+type Outbox struct {
+	Results *results.Store
+	Events  *events.Store
+
+	ResultForwarder, ReportForwarder *outbox.Forwarder
+}
+
 // New returns the store that is reached through a client. [Open] makes the client too.
 func New(client redis.UniversalClient) *Store { return newStore(client, nil, "") }
 
 // newStore keeps the records at the end of a link, or with all else if that is nil.
-func newStore(client redis.UniversalClient, link *remote.Link, _ string) *Store {
+func newStore(client redis.UniversalClient, link *remote.Link, regionName string) *Store {
 	records := client
 	if link != nil {
 		records = link.Client()
@@ -119,7 +134,16 @@ func newStore(client redis.UniversalClient, link *remote.Link, _ string) *Store 
 		redis:   client,
 		skipped: skipped,
 	}
-	s.Rooms = rooms.New(client, skipped, s.Fleet, s.Players, s.Records.Results, s.Records.Events)
+	s.Outbox = Outbox{Results: results.New(client, skipped), Events: events.New(client, skipped)}
+	if link != nil {
+		s.Records.Results = results.NewRegional(records, regionName, skipped)
+		s.Records.Events = events.NewRegional(records, regionName, skipped)
+		s.Outbox.ResultForwarder = outbox.ForResults(client, records, regionName, skipped)
+		s.Outbox.ReportForwarder = outbox.ForReports(client, records, regionName, skipped)
+		s.Replica = replica.New(client, records, regionName, skipped)
+		s.Notices = s.Notices.SharedThrough(records, regionName)
+	}
+	s.Rooms = rooms.New(client, skipped, s.Fleet, s.Players, s.Outbox.Results, s.Outbox.Events)
 	s.Queues = queues.New(client, skipped, s.Players, s.Rooms)
 	return s
 }

@@ -53,13 +53,14 @@ func newDeliverer(env Env) *deliverer {
 
 func (d *deliverer) run(ctx context.Context) {
 	failures := process.FailureLog{Log: d.Log, What: "delivering results"}
-	for ctx.Err() == nil {
-		due, err := d.Store.Records.Results.Take(ctx, results.Undelivered, resultsAtOnce, deliverLease)
+	atOnce := d.inFlight(resultsAtOnce)
+	for d.awaitRecords(ctx) {
+		due, err := d.Store.Records.Results.Take(ctx, results.Undelivered, atOnce, deliverLease)
 		if len(due) > 0 {
 			err = d.deliverAll(ctx, due)
 		}
 		failures.Note(ctx, err)
-		if err != nil || len(due) < resultsAtOnce {
+		if err != nil || len(due) < atOnce {
 			d.Scheduler.Sleep(ctx, maxRest)
 		}
 	}
@@ -70,7 +71,7 @@ func (d *deliverer) deliverAll(ctx context.Context, due []control.Result) error 
 	if err != nil {
 		return err
 	}
-	return forEach(d.Scheduler, resultsAtOnce, due, func(result control.Result) error {
+	return forEach(d.Scheduler, len(due), due, func(result control.Result) error {
 		return d.Store.Records.Results.Redeliver(ctx, result.ID, d.deliver(ctx, config, result))
 	})
 }
@@ -78,11 +79,19 @@ func (d *deliverer) deliverAll(ctx context.Context, due []control.Result) error 
 // deliver makes one try, and returns when to make the next, or 0 for never.
 func (d *deliverer) deliver(ctx context.Context, config cluster.Config, result control.Result) (retryAfter time.Duration) {
 	age := d.Scheduler.Now().Sub(result.EndedAt)
-	if config.Webhook == "" || age > config.KeepResults {
-		d.Log.Warn("gave up delivering a result", "result", result.ID)
-		return 0
+	if config.Webhook != "" {
+		// Even an old result gets a try, since it may have spent all that time waiting for the records store.
+		retryAfter = d.try(ctx, config, result, min(max(age/2, minRetry), maxRetry))
+		if retryAfter == 0 || age <= config.KeepResults {
+			return retryAfter
+		}
 	}
-	backoff := min(max(age/2, minRetry), maxRetry)
+	d.Log.Warn("gave up delivering a result", "result", result.ID)
+	return 0
+}
+
+// try posts a result unless the receiver wants none now. It returns when to try again, or 0 after a success.
+func (d *deliverer) try(ctx context.Context, config cluster.Config, result control.Result, backoff time.Duration) (retryAfter time.Duration) {
 	pause, gone := d.receiverWishes(config.Webhook)
 	if gone {
 		// The result waits for another URL. Counting it keeps the alert firing meanwhile.

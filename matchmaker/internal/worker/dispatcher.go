@@ -16,6 +16,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/cluster/store"
+	"github.com/tickyard/tickyard/internal/cluster/store/events"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 	// eventLease is how long a matchmaker has an event to itself. If it takes longer, another
 	// may call the hook too, and only one of them changes each profile.
 	eventLease = 2 * hookTimeout
-	// A dispatcher makes up to callsAtOnce calls together. It takes up to eventsPerTake more
+	// With Redis nearby, a dispatcher makes up to callsAtOnce calls together. It takes up to eventsPerTake more
 	// events while fewer than maxQueuedCalls are unfinished.
 	callsAtOnce    = 64
 	eventsPerTake  = 32
@@ -42,6 +43,8 @@ type hookCall struct {
 type dispatcher struct {
 	Env
 	kind    cluster.EventKind
+	events  *events.Store
+	scale   int // It multiplies the limits above.
 	callsOf func(cluster.Event) []hookCall
 	guard   *hooks.Guard
 	tasks   *sched.Group
@@ -66,9 +69,14 @@ func newDispatchers(env Env) []*dispatcher {
 	var dispatchers []*dispatcher
 	for _, hook := range eventHooks(env.Studio) {
 		name, tasks := string(hook.kind), sched.NewGroup(env.Scheduler)
+		stored, scale := env.Store.Records.Events, env.inFlight(1)
+		if hook.kind == cluster.StartEvent {
+			stored, scale = env.Store.Outbox.Events, 1
+		}
 		d := &dispatcher{
+			events: stored, scale: scale,
 			Env: env, kind: hook.kind, callsOf: hook.callsOf, guard: runner.EventGuard(name, hookTimeout),
-			tasks: tasks, lanes: newLanes(tasks, callsAtOnce), wake: sched.NewSignal(env.Scheduler),
+			tasks: tasks, lanes: newLanes(tasks, scale*callsAtOnce), wake: sched.NewSignal(env.Scheduler),
 			waiting: waiting.WithLabelValues(name), abandoned: abandoned.WithLabelValues(name),
 			inProgress: map[string]bool{}, failures: process.FailureLog{Log: env.Log.With("hook", name), What: "storing what a hook has done"},
 		}
@@ -96,7 +104,7 @@ func (d *dispatcher) take(ctx context.Context) (more bool, err error) {
 	if d.full() {
 		return false, nil
 	}
-	batch, err := d.Store.Records.Events.Take(ctx, d.kind, eventsPerTake, eventLease)
+	batch, err := d.events.Take(ctx, d.kind, d.scale*eventsPerTake, eventLease)
 	if err != nil {
 		return false, err
 	}
@@ -104,13 +112,13 @@ func (d *dispatcher) take(ctx context.Context) (more bool, err error) {
 	for _, event := range batch.Events {
 		d.start(ctx, &dispatch{event: event, takenAt: batch.TakenAt, calls: d.callsOf(event)})
 	}
-	return len(batch.Events) == eventsPerTake, nil
+	return len(batch.Events) == d.scale*eventsPerTake, nil
 }
 
 func (d *dispatcher) full() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return d.queuedCalls >= maxQueuedCalls
+	return d.queuedCalls >= d.scale*maxQueuedCalls
 }
 
 // A dispatch is one try at an event.
@@ -201,7 +209,7 @@ func (d *dispatcher) noteFinished(try *dispatch, succeeded bool) (last bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.queuedCalls--
-	if d.queuedCalls == maxQueuedCalls-1 {
+	if d.queuedCalls == d.scale*maxQueuedCalls-1 {
 		d.wake.Raise()
 	}
 	try.finished++
@@ -214,7 +222,7 @@ func (d *dispatcher) noteFinished(try *dispatch, succeeded bool) (last bool) {
 func (d *dispatcher) conclude(ctx context.Context, try *dispatch) {
 	if try.failed && !d.tooOld(try) {
 		after := min(max(try.takenAt.Sub(try.event.At)/2, minRetry), maxRetry)
-		d.noteWrite(ctx, d.Store.Records.Events.Retry(ctx, d.kind, try.event.ID, after))
+		d.noteWrite(ctx, d.events.Retry(ctx, d.kind, try.event.ID, after))
 	} else {
 		d.noteWrite(ctx, d.remove(ctx, try))
 	}
@@ -224,8 +232,7 @@ func (d *dispatcher) conclude(ctx context.Context, try *dispatch) {
 }
 
 func (d *dispatcher) remove(ctx context.Context, try *dispatch) error {
-	records := d.Store.Records
-	if err := records.Events.Remove(ctx, d.kind, try.event.ID); err != nil {
+	if err := d.events.Remove(ctx, d.kind, try.event.ID); err != nil {
 		return err
 	}
 	if try.failed {
@@ -239,7 +246,7 @@ func (d *dispatcher) remove(ctx context.Context, try *dispatch) error {
 			players = append(players, call.player)
 		}
 	}
-	return records.Profiles.Settle(ctx, players, d.kind, try.event.ID)
+	return d.Store.Records.Profiles.Settle(ctx, players, d.kind, try.event.ID)
 }
 
 func (d *dispatcher) noteWrite(ctx context.Context, err error) {

@@ -128,7 +128,7 @@ func (l *launcher) seat(ctx context.Context, match cluster.Match) error {
 		l.Hints.Hint(bus.Player(seat.ID))
 	}
 	if l.Studio.For(match.Queue.Game).Start != nil && !match.Late {
-		if err := l.Store.Records.Events.AddStart(ctx, cluster.StartOf(match, l.Scheduler.Now().UTC())); err != nil {
+		if err := l.Store.Outbox.Events.AddStart(ctx, cluster.StartOf(match, l.Scheduler.Now().UTC())); err != nil {
 			return err
 		}
 	}

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// A turn records up to resultsPerTurn results, resultsAtOnce of them together.
+	// With Redis nearby, a turn records up to resultsPerTurn results, resultsAtOnce of them together.
 	resultsPerTurn = 256
 	resultsAtOnce  = 32
 	// rollbackPause is how long the pods have to report their results again, after Redis has
@@ -50,7 +50,7 @@ func newRecorder(env Env) *recorder {
 
 func (r *recorder) run(ctx context.Context) {
 	failures := process.FailureLog{Log: r.Log, What: "recording results"}
-	for ctx.Err() == nil {
+	for r.awaitRecords(ctx) {
 		rest, err := r.takeTurn(ctx)
 		failures.Note(ctx, err)
 		r.Scheduler.Sleep(ctx, rest)
@@ -74,14 +74,14 @@ func (r *recorder) takeTurn(ctx context.Context) (rest time.Duration, err error)
 		return maxRest, nil
 	}
 
-	due, err := stored.Take(ctx, results.Unrecorded, resultsPerTurn, 0)
+	due, err := stored.Take(ctx, results.Unrecorded, r.inFlight(resultsPerTurn), 0)
 	if err == nil {
 		err = r.recordAll(ctx, due, turn.Began)
 	}
 	recorded, endErr := stored.EndTurn(ctx, r.id)
 	r.seen = max(r.seen, recorded)
 	err = errors.Join(err, endErr)
-	if err == nil && len(due) == resultsPerTurn {
+	if err == nil && len(due) >= resultsPerTurn {
 		return 0, nil
 	}
 	return maxRest, err
@@ -92,11 +92,15 @@ func (r *recorder) recordAll(ctx context.Context, due []control.Result, takenAt 
 	if err != nil {
 		return err
 	}
+	atOnce := resultsAtOnce
+	if r.Store.RecordsApart() {
+		atOnce = len(due) // Their commands share round trips.
+	}
 	for _, batch := range independentBatches(due) {
 		if err := r.anonymize(ctx, batch); err != nil {
 			return err
 		}
-		err := forEach(r.Scheduler, resultsAtOnce, batch, func(result control.Result) error {
+		err := forEach(r.Scheduler, atOnce, batch, func(result control.Result) error {
 			return r.record(ctx, config, result, takenAt)
 		})
 		if err != nil {
@@ -188,11 +192,7 @@ func eventOf(r control.Result) bus.Event {
 func (r *recorder) keepPruning(ctx context.Context) {
 	failures := process.FailureLog{Log: r.Log, What: "deleting old results"}
 	for ctx.Err() == nil {
-		more := false
-		config, err := r.config(ctx)
-		if err == nil {
-			more, err = r.Store.Records.Results.Prune(ctx, max(config.KeepResults, results.MinRemembered))
-		}
+		more, err := r.prune(ctx)
 		failures.Note(ctx, err)
 		if more {
 			r.Scheduler.Sleep(ctx, minRest)
@@ -200,4 +200,18 @@ func (r *recorder) keepPruning(ctx context.Context) {
 			r.Scheduler.Sleep(ctx, pruneEvery)
 		}
 	}
+}
+
+func (r *recorder) prune(ctx context.Context) (more bool, _ error) {
+	config, err := r.config(ctx)
+	if err != nil {
+		return false, err
+	}
+	keep := max(config.KeepResults, results.MinRemembered)
+	more, err = r.Store.Outbox.Results.Prune(ctx, keep)
+	if err != nil || !r.Store.RecordsApart() || !r.Store.RecordsUp() {
+		return more, err
+	}
+	moreInRecords, err := r.Store.Records.Results.Prune(ctx, keep)
+	return more || moreInRecords, err
 }

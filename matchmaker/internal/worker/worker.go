@@ -59,6 +59,8 @@ func Run(ctx context.Context, env Env, ready func()) error {
 	sweeper.wake()
 	defer sweeper.driver.Stop()
 	loops := []func(context.Context){matcher.run, recorder.run, recorder.keepPruning}
+	loops = append(loops, newForwarder(env).loops()...)
+	loops = append(loops, (&replicator{Env: env}).loops()...)
 	if env.SendWebhook != nil { // If there is a webhook, the matchmaker that stored it can sign.
 		loops = append(loops, deliverer.run)
 	}
@@ -77,6 +79,24 @@ func Run(ctx context.Context, env Env, ready func()) error {
 		loop(ctx)
 		return nil
 	})
+}
+
+// awaitRecords waits while the records store is known to be away, and reports false once ctx has ended.
+func (env Env) awaitRecords(ctx context.Context) bool {
+	for ctx.Err() == nil && !env.Store.RecordsUp() {
+		env.Scheduler.Sleep(ctx, maxRest)
+	}
+	return ctx.Err() == nil
+}
+
+// inFlight returns how much work on the records store to have under way, given how much suits a Redis
+// nearby. A store that is apart may be an ocean away, where most of that time is spent waiting.
+func (env Env) inFlight(nearby int) int {
+	const farFactor = 8
+	if env.Store.RecordsApart() {
+		return farFactor * nearby
+	}
+	return nearby
 }
 
 // config returns the cluster's configuration. If Redis has restarted empty, it stores this

@@ -116,7 +116,7 @@ func (c *checkpoints) recordReports(h *hostedRoom) {
 		defer h.recordingReports.Store(false)
 		bounded, cancel := c.Scheduler.WithTimeout(ctx, redisTimeout)
 		defer cancel()
-		err := c.Store.Records.Events.AddReports(bounded, reports)
+		err := c.Store.Outbox.Events.AddReports(bounded, reports)
 		c.failures.note(ctx, "recording the rules' reports", err)
 		if err == nil {
 			h.Post(func() { h.Match.ReportsRecorded(reports[len(reports)-1].Number) })

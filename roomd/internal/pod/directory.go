@@ -148,7 +148,7 @@ func (d *directory) publishSeats(ctx context.Context, seatings []ownership.Seati
 func (d *directory) recordDepartures(ctx context.Context, e ownership.RecordDepartures) error {
 	for _, departure := range e.Departures {
 		if departure.Result != nil {
-			results := d.Store.Records.Results.ForHook(d.hasResultHook(departure.Result.Game))
+			results := d.Store.Outbox.Results.ForHook(d.hasResultHook(departure.Result.Game))
 			if err := results.ReportStay(ctx, departure.Result, departure.Player, departure.Ticket); err != nil {
 				return err
 			}

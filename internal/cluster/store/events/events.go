@@ -38,11 +38,17 @@ const (
 type Store struct {
 	redis   redis.UniversalClient
 	skipped *record.Skipped
+	keysOf  func(kind string) []string
 }
 
 // New returns the store on a connection.
 func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
-	return &Store{redis: client, skipped: skipped}
+	return &Store{redis: client, skipped: skipped, keysOf: keys.Events}
+}
+
+// NewRegional returns the store of one region's events, in a records store that is apart.
+func NewRegional(records redis.UniversalClient, region string, skipped *record.Skipped) *Store {
+	return &Store{redis: records, skipped: skipped, keysOf: func(kind string) []string { return keys.RegionEvents(region, kind) }}
 }
 
 // AddInLua defines addEvent(due, bodies, id, body) for a script, whose first two arguments are
@@ -101,7 +107,7 @@ func (s *Store) AddReports(ctx context.Context, reports []cluster.Report) error 
 }
 
 func (s *Store) add(ctx context.Context, kind cluster.EventKind, room string, events []any) error {
-	scriptKeys := append(keys.Events(string(kind)), keys.EventMark(string(kind), room))
+	scriptKeys := append(s.keysOf(string(kind)), keys.EventMark(string(kind), room))
 	args := append([]any{markLife.Milliseconds(), maxAge.Milliseconds(), MaxWaiting}, events...)
 	refused, err := addScript.Run(ctx, s.redis, scriptKeys, args...).Int()
 	for range refused {
@@ -133,7 +139,7 @@ var takeScript = lua.Script(`
 // Take returns up to limit of the events that are due, oldest first, and keeps them from the
 // other matchmakers for the length of a lease.
 func (s *Store) Take(ctx context.Context, kind cluster.EventKind, limit int, lease time.Duration) (Batch, error) {
-	reply, err := takeScript.Run(ctx, s.redis, keys.Events(string(kind)), limit, lease.Milliseconds()).StringSlice()
+	reply, err := takeScript.Run(ctx, s.redis, s.keysOf(string(kind)), limit, lease.Milliseconds()).StringSlice()
 	if err != nil {
 		return Batch{}, err
 	}
@@ -157,7 +163,7 @@ var retryScript = lua.Script(`return redis.call('ZADD', KEYS[1], 'XX', now() + A
 
 // Retry has an event taken again after a time, unless it has been removed.
 func (s *Store) Retry(ctx context.Context, kind cluster.EventKind, id string, after time.Duration) error {
-	return retryScript.Run(ctx, s.redis, keys.Events(string(kind)), id, after.Milliseconds()).Err()
+	return retryScript.Run(ctx, s.redis, s.keysOf(string(kind)), id, after.Milliseconds()).Err()
 }
 
 var removeScript = lua.Script(`
@@ -166,5 +172,5 @@ var removeScript = lua.Script(`
 
 // Remove forgets an event that has been dealt with.
 func (s *Store) Remove(ctx context.Context, kind cluster.EventKind, id string) error {
-	return removeScript.Run(ctx, s.redis, keys.Events(string(kind)), id).Err()
+	return removeScript.Run(ctx, s.redis, s.keysOf(string(kind)), id).Err()
 }

@@ -3,6 +3,7 @@ package notices
 
 import (
 	"context"
+	"fmt"
 	"strconv"
 	"time"
 
@@ -18,6 +19,9 @@ import (
 type Store struct {
 	redis   redis.UniversalClient
 	skipped *record.Skipped
+
+	records redis.UniversalClient // It is nil unless the records store is apart.
+	region  string
 }
 
 // New returns the store on a connection.
@@ -31,10 +35,23 @@ const (
 	noticeLife = 10 * time.Minute
 )
 
-// Post adds a notice.
+// Post adds a notice, in every region if it is for all of them. This region has it even if the others
+// cannot be told.
 func (s *Store) Post(ctx context.Context, n cluster.Notice) error {
-	pipe := s.redis.Pipeline()
-	pipe.XAdd(ctx, &redis.XAddArgs{Stream: keys.Notices, MaxLen: maxNotices, Approx: true, Values: []any{"notice", record.Encode(n)}})
+	text := record.Encode(n)
+	err := post(ctx, s.redis, "notice", text)
+	if err != nil || s.records == nil || !n.IsForAllRegions() {
+		return err
+	}
+	if err := post(ctx, s.records, "notice", text, "region", s.region); err != nil {
+		return fmt.Errorf("only this region has been told: %w", err)
+	}
+	return nil
+}
+
+func post(ctx context.Context, client redis.UniversalClient, fields ...any) error {
+	pipe := client.Pipeline()
+	pipe.XAdd(ctx, &redis.XAddArgs{Stream: keys.Notices, MaxLen: maxNotices, Approx: true, Values: fields})
 	pipe.Expire(ctx, keys.Notices, noticeLife)
 	_, err := pipe.Exec(ctx)
 	return err

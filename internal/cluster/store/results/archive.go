@@ -35,10 +35,12 @@ func roomOf(id string) (room string, suffixed bool) {
 
 // copyUnderRoom has a match's result found by its room's id too, if its own id has a suffix
 // and the room has no other result.
-func copyUnderRoom(ctx context.Context, pipe redis.Pipeliner, id, text string, keep time.Duration) {
-	if room, suffixed := roomOf(id); suffixed {
-		pipe.SetNX(ctx, keys.Result(room), text, keep)
+func copyUnderRoom(ctx context.Context, client redis.Cmdable, id, text string, keep time.Duration) error {
+	room, suffixed := roomOf(id)
+	if !suffixed {
+		return nil
 	}
+	return client.SetNX(ctx, keys.Result(room), text, keep).Err()
 }
 
 // Get returns a result that has been recorded and is still kept, or nil. The id is the
@@ -115,7 +117,7 @@ func (s *Store) Import(ctx context.Context, r control.Result, keep time.Duration
 	}
 	text, pipe := record.Encode(r), s.redis.Pipeline()
 	added := pipe.SetNX(ctx, keys.Result(r.ID), text, left)
-	copyUnderRoom(ctx, pipe, r.ID, text, left)
+	_ = copyUnderRoom(ctx, pipe, r.ID, text, left) // Exec returns its error.
 	pipe.ZAddNX(ctx, keys.ResultIndex, redis.Z{Score: float64(r.EndedAt.UnixMilli()), Member: r.ID})
 	_, err := pipe.Exec(ctx)
 	return added.Val(), err

@@ -8,6 +8,7 @@ package results
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -22,8 +23,12 @@ import (
 )
 
 const (
-	// turnLease is how long a matchmaker that has died keeps the others from recording.
-	turnLease = 2 * time.Second
+	// turnLease is how long a matchmaker that has died keeps the others from recording. A turn
+	// takes a dozen round trips, so it needs farTurnLease in a records store that is apart.
+	turnLease    = 2 * time.Second
+	farTurnLease = 8 * time.Second
+	// farTakeBytes keeps a reply from such a store well within its timeout.
+	farTakeBytes = 1 << 20
 	// postponeFor is how long a result that cannot be worked on stays out of the others' way.
 	postponeFor = time.Minute
 	// stayLife is how long a stay's result is remembered. That outlasts its arena's last checkpoint.
@@ -35,11 +40,27 @@ type Store struct {
 	redis   redis.UniversalClient
 	skipped *record.Skipped
 	forHook bool
+
+	lists, eventList []string // as [keys.Results] and [keys.Events]
+	turnLease        time.Duration
+	takeBytes        int // Take stops at the result that passes this.
 }
 
 // New returns the store on a connection.
 func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
-	return &Store{redis: client, skipped: skipped}
+	return &Store{
+		redis: client, skipped: skipped, turnLease: turnLease, takeBytes: math.MaxInt32,
+		lists: keys.Results(), eventList: keys.Events(string(cluster.ResultEvent)),
+	}
+}
+
+// NewRegional returns a region's store in a records store that is apart. The results that wait are the
+// region's own, so its own webhook and hooks get them. Those that are kept are every region's.
+func NewRegional(records redis.UniversalClient, region string, skipped *record.Skipped) *Store {
+	return &Store{
+		redis: records, skipped: skipped, turnLease: farTurnLease, takeBytes: farTakeBytes,
+		lists: keys.RegionResults(region), eventList: keys.RegionEvents(region, string(cluster.ResultEvent)),
+	}
 }
 
 // ForHook returns a view of the store for reporting the results of one game, which has a Result
@@ -101,7 +122,7 @@ var reportScript = script(`
 // ended before the last one that was pruned, since that result may have been pruned too, and
 // would then count twice.
 func (s *Store) Report(ctx context.Context, r *control.Result) error {
-	return s.report(ctx, keys.Results(), r)
+	return s.report(ctx, s.lists, r)
 }
 
 // ReportStay is [Store.Report] for the result of one player's stay in a seat, which the ticket that won
@@ -111,7 +132,7 @@ func (s *Store) ReportStay(ctx context.Context, r *control.Result, player string
 	if ticket == "" { // The seat was given out by the first release.
 		return s.Report(ctx, r)
 	}
-	return s.report(ctx, append(keys.Results(), keys.ReportedStay(r.Room, string(ticket), player)), r)
+	return s.report(ctx, append(slices.Clone(s.lists), keys.ReportedStay(r.Room, string(ticket), player)), r)
 }
 
 func (s *Store) report(ctx context.Context, scriptKeys []string, r *control.Result) error {
@@ -149,7 +170,7 @@ var takeTurnScript = script(`
 // other has the turn. seen is the count of recorded results that it saw last. It gets no turn
 // if the count has fallen below that.
 func (s *Store) TakeTurn(ctx context.Context, matchmaker string, seen int) (Turn, error) {
-	reply, err := takeTurnScript.Run(ctx, s.redis, keys.Results(), matchmaker, turnLease.Milliseconds(), seen).Int64Slice()
+	reply, err := takeTurnScript.Run(ctx, s.redis, s.lists, matchmaker, s.turnLease.Milliseconds(), seen).Int64Slice()
 	if err != nil {
 		return Turn{}, err
 	}
@@ -163,11 +184,11 @@ var endTurnScript = script(`
 
 // EndTurn lets other matchmakers record, and returns the count of recorded results.
 func (s *Store) EndTurn(ctx context.Context, matchmaker string) (recorded int, err error) {
-	return endTurnScript.Run(ctx, s.redis, keys.Results(), matchmaker).Int()
+	return endTurnScript.Run(ctx, s.redis, s.lists, matchmaker).Int()
 }
 
 var takeScript = script(`
-	local stage, limit, lease = stages[ARGV[1]], ARGV[2], ARGV[3]
+	local stage, limit, lease, bytesLeft = stages[ARGV[1]], ARGV[2], ARGV[3], tonumber(ARGV[4])
 	local due, reply, time = {}, {}, now()
 	for _, key in ipairs(stage) do
 		local rows = redis.call('ZRANGEBYSCORE', key, '-inf', time, 'WITHSCORES', 'LIMIT', 0, limit)
@@ -177,8 +198,11 @@ var takeScript = script(`
 	for i = 1, math.min(#due, tonumber(limit)) do
 		local id = due[i].id
 		if lease ~= '0' then redis.call('ZADD', due[i].key, time + lease, id) end
+		local body = redis.call('HGET', bodies, id) or ''
 		table.insert(reply, id)
-		table.insert(reply, redis.call('HGET', bodies, id) or '')
+		table.insert(reply, body)
+		bytesLeft = bytesLeft - #body
+		if bytesLeft < 0 then break end
 	end
 	return reply`)
 
@@ -186,7 +210,7 @@ var takeScript = script(`
 // other matchmakers for a while. Unrecorded results come in the order in which they ended. A
 // lease of 0 leaves that order as it is.
 func (s *Store) Take(ctx context.Context, st Stage, limit int, lease time.Duration) ([]control.Result, error) {
-	reply, err := takeScript.Run(ctx, s.redis, keys.Results(), string(st), limit, lease.Milliseconds()).StringSlice()
+	reply, err := takeScript.Run(ctx, s.redis, s.lists, string(st), limit, lease.Milliseconds(), s.takeBytes).StringSlice()
 	var due []control.Result
 	for row := range slices.Chunk(reply, 2) {
 		result, readable := record.DecodeOrSkip[control.Result](s.skipped, row[1])
@@ -207,7 +231,7 @@ var postponeScript = script(`
 
 // Postpone puts off a result that cannot be worked on, so that it does not hold up the rest.
 func (s *Store) Postpone(ctx context.Context, st Stage, id string) error {
-	return postponeScript.Run(ctx, s.redis, keys.Results(), string(st), id, postponeFor.Milliseconds()).Err()
+	return postponeScript.Run(ctx, s.redis, s.lists, string(st), id, postponeFor.Milliseconds()).Err()
 }
 
 var recordedScript = script(events.AddInLua + `
@@ -238,21 +262,22 @@ func (s *Store) RecordWithEvent(ctx context.Context, r control.Result, keep time
 	return s.record(ctx, r, keep, deliver, record.Encode(cluster.Event{ID: r.ID, At: now, Result: &r}))
 }
 
-func keysWithEvents() []string {
-	return append(keys.Results(), keys.Events(string(cluster.ResultEvent))...)
+func (s *Store) keysWithEvents() []string {
+	return slices.Concat(s.lists, s.eventList)
 }
 
 func (s *Store) record(ctx context.Context, r control.Result, keep time.Duration, deliver bool, event string) (bool, error) {
-	text, pipe := record.Encode(r), s.redis.Pipeline()
-	pipe.Set(ctx, keys.Result(r.ID), text, keep)
-	copyUnderRoom(ctx, pipe, r.ID, text, keep)
-	if _, err := pipe.Exec(ctx); err != nil {
+	text := record.Encode(r)
+	if err := s.redis.Set(ctx, keys.Result(r.ID), text, keep).Err(); err != nil {
+		return false, err
+	}
+	if err := copyUnderRoom(ctx, s.redis, r.ID, text, keep); err != nil {
 		return false, err
 	}
 	if !deliver {
 		text = ""
 	}
-	return recordedScript.Run(ctx, s.redis, keysWithEvents(), r.ID, text, event).Bool()
+	return recordedScript.Run(ctx, s.redis, s.keysWithEvents(), r.ID, text, event).Bool()
 }
 
 var settledScript = script(`
@@ -262,7 +287,7 @@ var settledScript = script(`
 
 // Settled reports whether a result has been recorded, and waits for no hook.
 func (s *Store) Settled(ctx context.Context, id string) (bool, error) {
-	return settledScript.Run(ctx, s.redis, keysWithEvents(), id).Bool()
+	return settledScript.Run(ctx, s.redis, s.keysWithEvents(), id).Bool()
 }
 
 var redeliverScript = script(`
@@ -279,5 +304,5 @@ var redeliverScript = script(`
 
 // Redeliver has a result delivered again after a time, or never if that is 0.
 func (s *Store) Redeliver(ctx context.Context, id string, after time.Duration) error {
-	return redeliverScript.Run(ctx, s.redis, keys.Results(), id, after.Milliseconds()).Err()
+	return redeliverScript.Run(ctx, s.redis, s.lists, id, after.Milliseconds()).Err()
 }

@@ -145,10 +145,11 @@ const ResultIndex = resultsTag + "index"
 //
 // unrecorded:v2 and undelivered:v2 are like their namesakes, for the results that a matchmaker of
 // the first release must not take.
-func Results() []string {
+func Results() []string { return resultsUnder(resultsTag) }
+
+func resultsUnder(tag string) []string {
 	return []string{
-		ResultIndex, resultsTag + "bodies", resultsTag + "unrecorded", resultsTag + "undelivered", resultsTag + "progress",
-		resultsTag + "unrecorded:v2", resultsTag + "undelivered:v2",
+		ResultIndex, tag + "bodies", tag + "unrecorded", tag + "undelivered", tag + "progress", tag + "unrecorded:v2", tag + "undelivered:v2",
 	}
 }
 
@@ -162,8 +163,10 @@ func ReportedStay(room, ticket, player string) string {
 //
 //	due     sorted  event by when to call the hook, or by the deadline of the matchmaker that has it
 //	bodies  hash    event → Event
-func Events(kind string) []string {
-	tag := resultsTag + "events:" + kind
+func Events(kind string) []string { return eventsUnder(resultsTag, kind) }
+
+func eventsUnder(tag, kind string) []string {
+	tag += "events:" + kind
 	return []string{tag + ":due", tag + ":bodies"}
 }
 

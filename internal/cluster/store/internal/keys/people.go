@@ -50,7 +50,7 @@ func KindOf(key string) Kind {
 	switch {
 	case is("result:", ""), is("{ladder:", "") && strings.Contains(key, "}:rated:"):
 		return ResultKind
-	case key == Results()[1], is("{results}:events:", ":bodies"):
+	case key == Results()[1], is("{results}:events:", ":bodies"), is("{results}:region:", ":bodies"):
 		return WaitingKind
 	case is("{room:", "}"):
 		return RoomKind
