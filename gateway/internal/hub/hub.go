@@ -92,6 +92,7 @@ func New(c Config) *Hub {
 	}
 	// A hook that hangs is not among the hub's tasks, since a stopping hub would wait for it.
 	h.Hooks = hooks.NewRunner(c.Studio, c.Scheduler, c.Store.Records.Profiles, c.Log, c.Metrics)
+	h.lobby.Records = lobby.NewRecords(h.lobby)
 	h.lobby.Admission = lobby.NewAdmission(h.lobby, h.Hooks)
 	h.lobby.Moderator = lobby.NewModerator(h.lobby, h.Hooks)
 	h.pods = seat.NewPods(h.life, &seat.Services{
@@ -157,6 +158,7 @@ func (h *Hub) unregister(s *Session) {
 
 func (h *Hub) notify(n cluster.Notice) {
 	h.lobby.Bans.Note(n)
+	h.lobby.Records.Note(n)
 	switch {
 	case n.Ban != nil:
 		h.post(n.Player, session.Banned{Why: n.Ban.Problem()})

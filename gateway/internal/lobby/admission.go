@@ -5,12 +5,12 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tickyard/tickyard/gateway/internal/catalog"
 	"github.com/tickyard/tickyard/gateway/internal/session"
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/hooks"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
+	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -29,10 +29,13 @@ func NewAdmission(s *Services, runner *hooks.Runner) *Admission {
 	return &Admission{services: s, studio: runner.Studio, guard: runner.RequestGuard("queue", queueHookTimeout)}
 }
 
+// hasHook reports whether there is a hook to show the profiles of a queue's players to.
+func (a *Admission) hasHook(q queue.Queue) bool { return a.studio.For(q.Game).Queue != nil }
+
 // admit returns the members of a ticket with the data that the hook gives them, or why one of
 // them cannot play. The first member is the one who asked.
-func (a *Admission) admit(ctx context.Context, q queue.Queue, members []cluster.Member, private bool) ([]cluster.Member, *control.Problem) {
-	if a.studio.For(q.Game).Queue == nil {
+func (a *Admission) admit(ctx context.Context, q queue.Queue, members []cluster.Member, records []store.PlayerRecord, private bool) ([]cluster.Member, *control.Problem) {
+	if !a.hasHook(q) {
 		return members, nil
 	}
 	entry := hooks.Entry{Queue: q.Name, Game: q.Game, Private: private}
@@ -42,7 +45,7 @@ func (a *Admission) admit(ctx context.Context, q queue.Queue, members []cluster.
 	admitted, errs := make([]cluster.Member, len(members)), make([]error, len(members))
 	calls := sched.NewGroup(a.services.Scheduler)
 	for i, m := range members {
-		calls.Go(func() { admitted[i], errs[i] = a.ask(ctx, entry, m) })
+		calls.Go(func() { admitted[i], errs[i] = a.ask(ctx, entry, m, records[i]) })
 	}
 	calls.Wait()
 
@@ -62,9 +65,12 @@ func (a *Admission) admit(ctx context.Context, q queue.Queue, members []cluster.
 }
 
 // ask calls the hook for one member.
-func (a *Admission) ask(ctx context.Context, entry hooks.Entry, m cluster.Member) (cluster.Member, error) {
+func (a *Admission) ask(ctx context.Context, entry hooks.Entry, m cluster.Member, record store.PlayerRecord) (cluster.Member, error) {
 	entry.Player = m.Player
-	entry.Profile, entry.ProfileErr = a.readProfile(ctx, m.ID)
+	entry.Profile, entry.ProfileErr = record.Profile, record.ProfileErr
+	if record.ProfileErr != nil && !errors.Is(record.ProfileErr, store.ErrRecordsAway) {
+		a.services.Report.Failure("read a profile", record.ProfileErr)
+	}
 	admitted, err := hooks.Call(ctx, a.guard, m.ID+" "+entry.Queue, func(ctx context.Context) (cluster.Member, error) {
 		data := a.studio.PlayerData(entry.Game, m)
 		own := entry
@@ -80,17 +86,6 @@ func (a *Admission) ask(ctx context.Context, entry hooks.Entry, m cluster.Member
 	return admitted, err
 }
 
-func (a *Admission) readProfile(ctx context.Context, player string) ([]byte, error) {
-	s := a.services
-	ctx, cancel := s.Scheduler.WithTimeout(ctx, catalog.Patience)
-	defer cancel()
-	profile, err := s.Store.Records.Profiles.Get(ctx, player)
-	if err != nil {
-		s.Report.Failure("read a profile", err)
-	}
-	return profile.Data, err
-}
-
 // admitToRoom checks a player who opens a private room of a queue, or joins one. Otherwise a
 // player whom the hook refuses would keep the host from starting.
 func (a *Admission) admitToRoom(ctx context.Context, queueName string, m cluster.Member) *control.Problem {
@@ -98,8 +93,12 @@ func (a *Admission) admitToRoom(ctx context.Context, queueName string, m cluster
 		return nil
 	}
 	_, q, problem := a.services.Catalog.Queue(ctx, queueName)
+	if problem != nil || !a.hasHook(q) {
+		return problem
+	}
+	records, problem := a.services.Records.lookUp(ctx, store.Lookup{Players: []string{m.ID}, Profiles: true})
 	if problem == nil {
-		_, problem = a.admit(ctx, q, []cluster.Member{m}, true)
+		_, problem = a.admit(ctx, q, []cluster.Member{m}, records, true)
 	}
 	return problem
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tickyard/tickyard/gateway/internal/session"
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -33,8 +34,12 @@ func (d drafter) draft(ctx context.Context, request control.Message, lastRoom st
 	if problem != nil {
 		return cluster.Ticket{}, problem
 	}
+	records, problem := d.Records.lookUp(ctx, d.lookupFor(q, members))
+	if problem != nil {
+		return cluster.Ticket{}, problem
+	}
 	members[0].Name = d.member.Name // The party has the name that moderation gave when they joined.
-	if problem := d.Moderator.checkNames(ctx, members); problem != nil {
+	if problem := d.Moderator.checkNames(ctx, members, records); problem != nil {
 		return cluster.Ticket{}, problem
 	}
 	if request.Data != nil {
@@ -43,7 +48,7 @@ func (d drafter) draft(ctx context.Context, request control.Message, lastRoom st
 	if problem := checkData(view, q.Game, members[0]); problem != nil {
 		return cluster.Ticket{}, problem
 	}
-	members, problem = d.Admission.admit(ctx, q, members, d.party.Queue != "")
+	members, problem = d.Admission.admit(ctx, q, members, records, d.party.Queue != "")
 	if problem != nil {
 		return cluster.Ticket{}, problem
 	}
@@ -65,10 +70,19 @@ func (d drafter) draft(ctx context.Context, request control.Message, lastRoom st
 		}
 	}
 	if q.Rated {
-		terms.Skill, problem = d.meanSkill(ctx, ticket)
+		terms.Skill = meanSkill(records)
 	}
 	ticket.ID = terms.NewID()
-	return ticket, problem
+	return ticket, nil
+}
+
+// lookupFor asks for all that a ticket needs from the records store, which may be far away.
+func (d drafter) lookupFor(q queue.Queue, members []cluster.Member) store.Lookup {
+	lookup := store.Lookup{Players: cluster.Ticket{Members: members}.Players(), Profiles: d.Admission.hasHook(q)}
+	if q.Rated {
+		lookup.Ladder = q.Name
+	}
+	return lookup
 }
 
 // recheck returns what to tell the client if its ticket no longer fits its queue or its
@@ -195,13 +209,9 @@ func keepTeam(members []cluster.Member, finishers []control.Standing) bool {
 	return true
 }
 
-func (d drafter) meanSkill(ctx context.Context, ticket cluster.Ticket) (mean float64, _ *control.Problem) {
-	contenders, err := d.Store.Records.Ratings.Contenders(ctx, ticket.Queue, ticket.Players()...)
-	if err != nil {
-		return 0, d.Report.Unavailable("read your rating", err)
+func meanSkill(records []store.PlayerRecord) (mean float64) {
+	for _, record := range records {
+		mean += record.Skill / float64(len(records))
 	}
-	for _, c := range contenders {
-		mean += c.Mu / float64(len(contenders))
-	}
-	return mean, nil
+	return mean
 }

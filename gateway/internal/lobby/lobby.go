@@ -28,6 +28,7 @@ type Services struct {
 	Keys      *token.Keys
 	Catalog   *catalog.Catalog
 	Bans      *Bans
+	Records   *Records
 	Admission *Admission
 	Moderator *Moderator
 	Report    *report.Reporter

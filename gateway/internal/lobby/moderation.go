@@ -10,6 +10,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/accounts"
 	"github.com/tickyard/tickyard/internal/cluster/hooks"
+	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -32,28 +33,35 @@ func NewModerator(s *Services, runner *hooks.Runner) *Moderator {
 
 // checkNames gives some members the names that other players are to see, or says why the first
 // cannot play under theirs. The hook sees only the first, since it saw the others when they joined.
-func (m *Moderator) checkNames(ctx context.Context, members []cluster.Member) *control.Problem {
-	given, err := m.services.Store.Records.Renames.Get(ctx, cluster.Ticket{Members: members}.Players()...)
-	if err != nil {
-		return m.services.Report.Unavailable("check your name", err)
-	}
+func (m *Moderator) checkNames(ctx context.Context, members []cluster.Member, records []store.PlayerRecord) *control.Problem {
 	asker := members[0].Player
 	words := m.services.Catalog.Latest().Words
 	for i, member := range members {
-		members[i].Name = cmp.Or(given[member.ID], words.Mask(member.Name))
+		members[i].Name = cmp.Or(records[i].Rename, words.Mask(member.Name))
 	}
-	if given[asker.ID] != "" {
+	if records[0].Rename != "" {
 		return nil
 	}
 	name, problem := m.ask(ctx, hooks.Text{Player: asker, Text: members[0].Name, IsName: true})
 	if problem != nil || name == members[0].Name {
 		return problem
 	}
+	var err error
 	members[0].Name, err = accounts.CleanName(name)
 	if err != nil {
 		return m.services.Report.Unavailable("check the name that the Moderate hook returned", err)
 	}
 	return nil
+}
+
+// checkName is checkNames for one player who makes a party or joins one.
+func (m *Moderator) checkName(ctx context.Context, member cluster.Member) (cluster.Member, *control.Problem) {
+	members := []cluster.Member{member}
+	records, problem := m.services.Records.lookUp(ctx, store.Lookup{Players: []string{member.ID}})
+	if problem == nil {
+		problem = m.checkNames(ctx, members, records)
+	}
+	return members[0], problem
 }
 
 // ChatMayWait reports whether [Moderator.Chat] may have to wait for Redis or the hook.

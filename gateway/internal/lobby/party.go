@@ -38,11 +38,10 @@ func (v *Visitor) changeParty(ctx context.Context, e session.ChangeParty) sessio
 
 	var changed session.PartyChanged
 	if e.Request.Type == control.PartyCreate || e.Request.Type == control.PartyJoin {
-		joining := []cluster.Member{me}
-		if problem := v.Moderator.checkNames(ctx, joining); problem != nil {
-			return session.PartyChanged{Problem: problem}
+		me, changed.Problem = v.Moderator.checkName(ctx, me)
+		if changed.Problem != nil {
+			return changed
 		}
-		me = joining[0]
 	}
 	switch e.Request.Type {
 	case control.PartyCreate:

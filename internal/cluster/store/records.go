@@ -123,6 +123,7 @@ func (s *Store) RecordsUp() bool {
 	return err == nil
 }
 
+// recordsRedis returns the client that knows the records store's nodes, which s.records does not.
 func (s *Store) recordsRedis() (redis.UniversalClient, error) {
 	if s.link == nil {
 		return s.redis, nil
@@ -179,11 +180,7 @@ var swapScript = lua.Script(`
 // CheckRecords notes in the region's own Redis which records store this service uses. The error is
 // [ErrRecordsDiffer] if the last service that did so uses another.
 func (s *Store) CheckRecords(ctx context.Context) error {
-	records, err := s.recordsRedis()
-	if err != nil {
-		return err
-	}
-	id, err := identifyScript.Run(ctx, records, []string{keys.RecordsID}, token.NewID()).Text()
+	id, err := identifyScript.Run(ctx, s.records, []string{keys.RecordsID}, token.NewID()).Text()
 	if err != nil {
 		return fmt.Errorf("reading the id of the records store: %w", err)
 	}

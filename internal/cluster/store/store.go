@@ -68,6 +68,7 @@ type Store struct {
 	Replica *replica.Store
 
 	redis   redis.UniversalClient
+	records redis.UniversalClient
 	link    *remote.Link // It is nil unless the records store is apart.
 	skipped *record.Skipped
 }
@@ -130,6 +131,7 @@ func newStore(client redis.UniversalClient, link *remote.Link, regionName string
 			Events:    events.New(records, skipped),
 			Directory: directory.New(records, skipped),
 		},
+		records: records,
 		link:    link,
 		redis:   client,
 		skipped: skipped,

@@ -63,11 +63,18 @@ func decode(stored string) (Profile, error) {
 
 // Get returns a player's profile.
 func (s *Store) Get(ctx context.Context, player string) (Profile, error) {
-	stored, err := s.redis.Get(ctx, keys.Profile(player)).Result()
-	if lua.Ignore(err, redis.Nil) != nil {
-		return Profile{}, err
+	return s.GetLater(ctx, s.redis, player)()
+}
+
+// GetLater is [Store.Get] in a pipeline. Call what it returns after that has run.
+func (s *Store) GetLater(ctx context.Context, pipe redis.Cmdable, player string) func() (Profile, error) {
+	reply := pipe.Get(ctx, keys.Profile(player))
+	return func() (Profile, error) {
+		if err := lua.Ignore(reply.Err(), redis.Nil); err != nil {
+			return Profile{}, err
+		}
+		return decode(reply.Val())
 	}
-	return decode(stored)
 }
 
 // A Change takes a profile's data, and returns the new data, or nil to leave it as it is. It is

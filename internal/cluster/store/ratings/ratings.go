@@ -52,10 +52,19 @@ func (c Contender) Public() control.Rating {
 // Contenders returns some players' records. A player who is not on the ladder has the first
 // rating, and so does one whose record cannot be read.
 func (s *Store) Contenders(ctx context.Context, queue string, players ...string) ([]Contender, error) {
+	return s.ContendersLater(ctx, s.redis, queue, players)()
+}
+
+// ContendersLater is [Store.Contenders] in a pipeline. Call what it returns after that has run.
+func (s *Store) ContendersLater(ctx context.Context, pipe redis.Cmdable, queue string, players []string) func() ([]Contender, error) {
 	if len(players) == 0 {
-		return nil, nil
+		return func() ([]Contender, error) { return nil, nil }
 	}
-	values, err := s.redis.HMGet(ctx, keys.Contenders(queue), players...).Result()
+	reply := pipe.HMGet(ctx, keys.Contenders(queue), players...)
+	return func() ([]Contender, error) { return s.decodeContenders(reply.Val()), reply.Err() }
+}
+
+func (s *Store) decodeContenders(values []any) []Contender {
 	contenders := make([]Contender, len(values))
 	for i, value := range values {
 		contenders[i].Rating = rating.New()
@@ -69,7 +78,7 @@ func (s *Store) Contenders(ctx context.Context, queue string, players ...string)
 		}
 		contenders[i].stored, contenders[i].unreadable = text, !readable
 	}
-	return contenders, err
+	return contenders
 }
 
 // Leaderboard returns a page of a ladder, and a player's place on it unless

@@ -17,17 +17,24 @@ func New(client redis.UniversalClient) *Store { return &Store{redis: client} }
 
 // Get returns the names of those of some players who have been given one.
 func (s *Store) Get(ctx context.Context, players ...string) (map[string]string, error) {
+	return s.GetLater(ctx, s.redis, players)()
+}
+
+// GetLater is [Store.Get] in a pipeline. Call what it returns after that has run.
+func (s *Store) GetLater(ctx context.Context, pipe redis.Cmdable, players []string) func() (map[string]string, error) {
 	if len(players) == 0 {
-		return nil, nil
+		return func() (map[string]string, error) { return nil, nil }
 	}
-	values, err := s.redis.HMGet(ctx, keys.Renames, players...).Result()
-	names := map[string]string{}
-	for i, value := range values {
-		if name, given := value.(string); given {
-			names[players[i]] = name
+	reply := pipe.HMGet(ctx, keys.Renames, players...)
+	return func() (map[string]string, error) {
+		names := map[string]string{}
+		for i, value := range reply.Val() {
+			if name, given := value.(string); given {
+				names[players[i]] = name
+			}
 		}
+		return names, reply.Err()
 	}
-	return names, err
 }
 
 // Set gives a player a name. An empty one lets them choose their own again.
