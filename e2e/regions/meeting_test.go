@@ -69,9 +69,10 @@ func TestOthersComeToAPlayerWhoCannotOrWillNotMove(t *testing.T) {
 
 func TestAPlayerWhoCannotReachTheMeetingIsVisitedInstead(t *testing.T) {
 	s := newStage(t)
-	ada := s.connect("ada", eu, control.Latencies{eu: 10, us: 90}).queue("duel")
 	bo := s.connect("bo", us, nearUS).queue("duel")
 	bo.travelTime = time.Hour
+	s.Run(2 * time.Second) // Bo is the first who may be moved, whichever region plans first.
+	ada := s.connect("ada", eu, control.Latencies{eu: 10, us: 90}).queue("duel")
 	s.await("Bo to be sent to eu", 5*time.Second+noticeTime, func() bool { return bo.region == eu })
 
 	bo.travelTime = 0
