@@ -4,17 +4,20 @@ package e2e
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testenv/wan"
 )
@@ -51,18 +54,20 @@ type world struct {
 	*wan.Network
 	records *wan.Host
 	regions map[wan.Place]*server
+	homes   map[wan.Place]*wan.Host // These are for players, one near each region.
 }
 
 // startWorld returns once each region takes players. config is a configuration without its regions.
 func startWorld(tb testing.TB, config string) *world {
 	tb.Helper()
-	w := &world{Network: wan.New(tb, distances), regions: map[wan.Place]*server{}}
+	w := &world{Network: wan.New(tb, distances), regions: map[wan.Place]*server{}, homes: map[wan.Place]*wan.Host{}}
 	w.records = w.AddHost(recordsPlace)
 	recordsURL := startRedisOn(tb, w.records)
 
 	config += "\nregions:\n"
 	for _, place := range regionPlaces {
 		w.regions[place] = newServer(tb, w.AddHost(place))
+		w.homes[place] = w.AddHost(place)
 		config += fmt.Sprintf("  - {name: %s, url: %q}\n", place, w.regions[place].url)
 	}
 	for place, region := range w.regions {
@@ -71,7 +76,21 @@ func startWorld(tb testing.TB, config string) *world {
 	for _, region := range w.regions {
 		region.awaitServing()
 	}
+	for _, place := range regionPlaces {
+		w.awaitOpen(tb, place, true)
+	}
 	return w
+}
+
+// awaitOpen waits until every region says that one of them is open, or that it is not.
+func (w *world) awaitOpen(tb testing.TB, place wan.Place, open bool) {
+	tb.Helper()
+	want := control.Region{Name: string(place), URL: w.regions[place].url, Open: open}
+	for _, witness := range w.regions {
+		testenv.Await(tb, fmt.Sprintf("%s to list %+v", witness.Place, want), func() bool {
+			return slices.Contains(witness.listRegions(), want)
+		})
+	}
 }
 
 // startRedisOn returns the URL of a new Redis.
@@ -139,10 +158,24 @@ func (s *server) hasExited() bool {
 	}
 }
 
+// listRegions returns the regions as the server's gateway lists them, or nil if it does not answer.
+func (s *server) listRegions() []control.Region {
+	client := s.HTTPClient()
+	defer client.CloseIdleConnections()
+	response, err := client.Get(s.url + "/v1/regions")
+	if err != nil {
+		return nil
+	}
+	defer response.Body.Close()
+	var list control.RegionList
+	_ = json.NewDecoder(response.Body).Decode(&list) // A refusal lists nothing.
+	return list.Items
+}
+
 // ctl returns what a command prints, which must succeed. It runs on the server's own host.
-func (s *server) ctl(args ...string) (output string) {
-	s.tb.Helper()
-	s.Do(func() { output = succeed(s.tb, ctlCommand(hostAdmin, args...)) })
+func (s *server) ctl(tb testing.TB, args ...string) (output string) {
+	tb.Helper()
+	s.Do(func() { output = succeed(tb, ctlCommand(hostAdmin, args...)) })
 	return output
 }
 
