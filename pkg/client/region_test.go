@@ -71,6 +71,23 @@ func TestAnUnknownRegionIsRefusedWithTheKnownOnes(t *testing.T) {
 	}
 }
 
+func TestDialGoesBackToItsURLIfTheNearestRegionRefusesIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		newRunner(t).script(`include near-us
+			include new-guest
+			after 60..60 client dials {"region":"us"}
+			client sends {"type":"hello"}
+			gateway sends {"type":"error","about":"hello","code":"unavailable"}
+			client hangs-up
+			client dials {"region":"eu"}
+			client sends {"type":"hello"}
+			include welcome-eu
+			app region {"name":"eu","reason":"returned"}
+			player queues {"queue":"duel"}
+			client sends {"type":"queue","latency_ms":{"us":false}}`)
+	})
+}
+
 func TestARequestFollowsFiveReferralsAtMost(t *testing.T) {
 	script := "include in-eu\ninclude join-referred-to-us\n"
 	for hop := range 5 {

@@ -144,7 +144,7 @@ func (c *Client) connected(s *socket, m *move) {
 		c.match.seat.connected(c.heardAt, s.welcome.Assignment)
 	}
 	c.setParty(s.welcome.Party)
-	c.calls.flush(s)
+	c.calls.flush(c.usableSocket())
 	c.lobby.connected(s.welcome.Assignment)
 }
 

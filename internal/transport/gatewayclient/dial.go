@@ -60,39 +60,41 @@ func newClient(config Config, entry gateway) *Client {
 
 // firstConnection returns a socket to the region that the player should begin in, and how it was chosen.
 func (c *Client) firstConnection(ctx context.Context, entry gateway) (*socket, *move, error) {
-	isNewGuest := c.config.Token == "" && c.config.FreshToken == nil
-	if isNewGuest {
+	if c.config.Token == "" && c.config.FreshToken == nil {
 		token, err := entry.signIn(ctx, c.config.Name)
 		if err != nil {
 			return nil, nil, err
 		}
 		c.token = token
-	}
-
-	// A new guest has nothing to come back to, and so can go straight to the best region.
-	var atEntry *socket
-	if !isNewGuest || !c.hasRegionsWithin(ctx, listGrace) {
-		var err error
-		if atEntry, err = c.connect(ctx, entry, "", firstTimeouts); err != nil {
-			return nil, nil, err
-		}
-		if atEntry.welcome.Region == "" && c.config.Region == "" {
-			return atEntry, &move{to: entry}, nil
+		// A new guest has nothing to come back to, and so can go straight to the best region.
+		if c.hasRegionsWithin(ctx, listGrace) {
+			return c.connectToBest(ctx, entry, nil)
 		}
 	}
 
-	best, err := c.chooseRegion(ctx, entry)
+	s, err := c.connect(ctx, entry, "", firstTimeouts)
 	switch {
 	case err != nil:
-		atEntry.discard()
 		return nil, nil, err
-	case atEntry == nil:
-	case atEntry.welcome.Assignment != nil || atEntry.welcome.Party != nil:
-		return atEntry, &move{to: entry, reason: Resumed}, nil
-	case atEntry.welcome.Region == best.to.region || !best.tentative:
-		return atEntry, &move{to: entry, reason: best.reason}, nil
+	case s.welcome.Region == "" && c.config.Region == "":
+		return s, &move{to: entry}, nil
+	case s.welcome.Assignment != nil || s.welcome.Party != nil:
+		return s, &move{to: entry, reason: Resumed}, nil
+	}
+	return c.connectToBest(ctx, entry, s)
+}
+
+// connectToBest connects to the best region, or to the entry if that fails. atEntry is a socket
+// that the entry has already welcomed, or nil.
+func (c *Client) connectToBest(ctx context.Context, entry gateway, atEntry *socket) (*socket, *move, error) {
+	best, err := c.chooseRegion(ctx, entry)
+	if err == nil && atEntry != nil && (!best.tentative || best.to.region == atEntry.welcome.Region) {
+		return atEntry, best, nil
 	}
 	atEntry.discard()
+	if err != nil {
+		return nil, nil, err
+	}
 
 	if best.tentative {
 		if s, err := c.connect(ctx, best.to, "", moveTimeouts); err == nil {
