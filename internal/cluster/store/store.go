@@ -17,6 +17,7 @@ import (
 
 	"github.com/tickyard/tickyard/internal/cluster/store/audit"
 	"github.com/tickyard/tickyard/internal/cluster/store/bans"
+	"github.com/tickyard/tickyard/internal/cluster/store/claims"
 	"github.com/tickyard/tickyard/internal/cluster/store/config"
 	"github.com/tickyard/tickyard/internal/cluster/store/decisions"
 	"github.com/tickyard/tickyard/internal/cluster/store/directory"
@@ -25,6 +26,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/store/fleet"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/remote"
+	"github.com/tickyard/tickyard/internal/cluster/store/mailbox"
 	"github.com/tickyard/tickyard/internal/cluster/store/notices"
 	"github.com/tickyard/tickyard/internal/cluster/store/outbox"
 	"github.com/tickyard/tickyard/internal/cluster/store/parties"
@@ -62,10 +64,13 @@ type Store struct {
 	Decisions *decisions.Store
 	Policy    *policy.Store
 	Region    *region.Store
+	Claims    *claims.Store
 	Records   Records
 	Outbox    Outbox
 	// Replica is nil unless the records store is apart.
 	Replica *replica.Store
+	// AuditBacklog has what waits to go into Records.Audit.
+	AuditBacklog *audit.Backlog
 
 	redis   redis.UniversalClient
 	records redis.UniversalClient
@@ -88,6 +93,9 @@ type Records struct {
 	Events *events.Store
 	// Directory is what the regions tell each other.
 	Directory *directory.Store
+	// Mailbox and Claims are for the admins of different regions.
+	Mailbox *mailbox.Store
+	Claims  *claims.Store
 }
 
 // The Outbox is where results and events are first stored, in the cluster's own Redis. If that is also
@@ -119,6 +127,7 @@ func newStore(client redis.UniversalClient, link *remote.Link, regionName string
 		Decisions: decisions.New(client, skipped),
 		Policy:    policy.New(records),
 		Region:    region.New(client),
+		Claims:    claims.New(client),
 		Records: Records{
 			Results:   results.New(records, skipped),
 			Ratings:   ratings.New(records, skipped),
@@ -130,7 +139,11 @@ func newStore(client redis.UniversalClient, link *remote.Link, regionName string
 			Reports:   reports.New(records, skipped),
 			Events:    events.New(records, skipped),
 			Directory: directory.New(records, skipped),
+			Mailbox:   mailbox.New(records, skipped),
+			Claims:    claims.New(records),
 		},
+		AuditBacklog: audit.NewBacklog(client, skipped),
+
 		records: records,
 		link:    link,
 		redis:   client,

@@ -36,7 +36,10 @@ const (
 
 // A Change is an operator's request, as the audit log has it.
 type Change struct {
-	Number  int       `json:"-"`
+	Number int `json:"-"`
+	// ID is random. It keeps a change that is written twice, or also through a [Backlog], to one entry.
+	ID      string    `json:"id,omitzero"`
+	Region  string    `json:"region,omitzero"` // the one that it concerns, if it is not for all
 	At      time.Time `json:"at"`
 	By      string    `json:"by"`
 	Address string    `json:"address"`
@@ -55,27 +58,42 @@ type Answer struct {
 	Body    []byte `json:"body,omitzero"`
 }
 
-// script makes a script that has names for [keys.Audit].
+// script makes a script that has names for [keys.Audit] and for the key of a change's number.
+// Its function enter writes a change, unless that key shows that it has been written before.
 func script(body string) *redis.Script {
 	return lua.Script(`
-		local last, entries, answer = unpack(KEYS)
+		local last, entries, answer, numbered = unpack(KEYS)
+		local function enter(change, maxEntries, life)
+			local number = numbered and redis.call('GET', numbered)
+			if number then return number end
+			number = tostring(redis.call('INCR', last))
+			if numbered then redis.call('SET', numbered, number, 'PX', life) end
+			redis.call('HSET', entries, number, change)
+			redis.call('HDEL', entries, number - maxEntries)
+			return number
+		end
 	` + body)
 }
 
+func (c Change) keys(key string) []string {
+	if c.ID == "" {
+		return keys.Audit(key)
+	}
+	return append(keys.Audit(key), keys.AuditNumber(c.ID))
+}
+
 var beginScript = script(`
-	local pending, lease, change, maxEntries = unpack(ARGV)
+	local pending, lease, change, maxEntries, life = unpack(ARGV)
 	local earlier = redis.call('GET', answer)
 	if earlier and earlier ~= pending then return {'0', earlier} end
-	local number = redis.call('INCR', last)
 	redis.call('SET', answer, pending, 'PX', lease)
-	redis.call('HSET', entries, number, change)
-	redis.call('HDEL', entries, number - maxEntries)
-	return {tostring(number), ''}`)
+	return {enter(change, maxEntries, life), ''}`)
 
 // Begin writes a change to the audit log before it is made, and numbers it. If its
 // key has been used, it writes nothing, and returns the answer so far.
 func (s *Store) Begin(ctx context.Context, key string, c *Change, pending Answer) (*Answer, error) {
-	reply, err := beginScript.Run(ctx, s.redis, keys.Audit(key), record.Encode(pending), changeLease.Milliseconds(), record.Encode(c), MaxEntries).StringSlice()
+	reply, err := beginScript.Run(ctx, s.redis, c.keys(key),
+		record.Encode(pending), changeLease.Milliseconds(), record.Encode(c), MaxEntries, answerLife.Milliseconds()).StringSlice()
 	if err != nil {
 		return nil, err
 	}
@@ -86,19 +104,36 @@ func (s *Store) Begin(ctx context.Context, key string, c *Change, pending Answer
 	return nil, nil
 }
 
-var finishScript = script(`
-	local number, change, final, life = unpack(ARGV)
-	redis.call('HSET', entries, number, change)
+// Finish notes how a change went. With no answer, a repeat makes it afresh.
+func (s *Store) Finish(ctx context.Context, key string, c Change, a *Answer) error {
+	return finish(ctx, s.redis, keys.Audit(key)[1:], strconv.Itoa(c.Number), c, a)
+}
+
+var finishScript = lua.Script(`
+	local entries, answer = unpack(KEYS)
+	local field, change, final, life = unpack(ARGV)
+	redis.call('HSET', entries, field, change)
 	if final == '' then redis.call('DEL', answer) else redis.call('SET', answer, final, 'PX', life) end
 	return 0`)
 
-// Finish notes how a change went. With no answer, a repeat makes it afresh.
-func (s *Store) Finish(ctx context.Context, key string, c Change, a *Answer) error {
+func finish(ctx context.Context, client redis.UniversalClient, entriesAndAnswer []string, field string, c Change, a *Answer) error {
 	var answer string
 	if a != nil {
 		answer = record.Encode(a)
 	}
-	return finishScript.Run(ctx, s.redis, keys.Audit(key), c.Number, record.Encode(c), answer, answerLife.Milliseconds()).Err()
+	return finishScript.Run(ctx, client, entriesAndAnswer, field, record.Encode(c), answer, answerLife.Milliseconds()).Err()
+}
+
+var addScript = script(`
+	local change, maxEntries, life = unpack(ARGV)
+	return redis.call('HSET', entries, enter(change, maxEntries, life), change)`)
+
+// add writes changes that have been made, each over the entry that it began with if it has one.
+func (s *Store) add(ctx context.Context, changes []Change) error {
+	_, err := lua.Each(ctx, s.redis, addScript, changes, func(c Change) lua.Call {
+		return lua.Call{Keys: c.keys(""), Args: []any{record.Encode(c), MaxEntries, answerLife.Milliseconds()}}
+	})
+	return err
 }
 
 var listScript = script(`
