@@ -1,11 +1,11 @@
 // Package admin is the operator's API and console. It reads what the other services
 // leave in Redis, and so can show and steer a cluster whose pods are in trouble. Any
-// number can run.
+// number can run. With several regions, any admin sees and steers them all: it passes a request
+// that is about another region to that region's admin.
 package admin
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"time"
 
@@ -13,6 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/tickyard/tickyard/admin/internal/peer"
 	"github.com/tickyard/tickyard/internal/cluster/metric"
 	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/transport/httpserver"
@@ -25,6 +26,7 @@ type admin struct {
 	process.Env
 	running context.Context
 	api     huma.API
+	peers   *peer.Link
 	tokens  []Token
 	playURL string
 	drop    func(reason string)
@@ -36,31 +38,40 @@ type admin struct {
 func Run(ctx context.Context, env process.Env, settings Settings) error {
 	group, ctx := errgroup.WithContext(ctx)
 	a := &admin{
-		Env: env, running: ctx, tokens: settings.Tokens, playURL: settings.PlayURL,
+		Env: env, running: ctx, peers: peer.NewLink(env), tokens: settings.Tokens, playURL: settings.PlayURL,
 		drop: metric.DropCounter(env.Metrics, "admin"), streams: make(chan struct{}, maxStreams),
 	}
-	handler := a.routes()
+	api := a.routeAPI()
+	loops := []func(context.Context){a.recordHistory, a.keepErasing, a.keepLeaderboards}
+	if env.Region != "" {
+		loops = append(loops, a.keepShippingAudit, func(ctx context.Context) { a.peers.Run(ctx, a.servePeers(api)) })
+	}
+	for _, loop := range loops {
+		group.Go(func() error {
+			loop(ctx)
+			return nil
+		})
+	}
 	group.Go(func() error {
-		a.recordHistory(ctx)
-		return nil
-	})
-	group.Go(func() error {
-		a.keepErasing(ctx)
-		return nil
-	})
-	group.Go(func() error {
-		a.keepLeaderboards(ctx)
-		return nil
-	})
-	group.Go(func() error {
-		return httpserver.Serve(ctx, httpserver.WithTLS(settings.Listener, settings.TLS), handler, env.Log)
+		return httpserver.Serve(ctx, httpserver.WithTLS(settings.Listener, settings.TLS), a.serveOperators(api), env.Log)
 	})
 	env.Log.Info("admin is ready", "listen", settings.Listener.Addr())
 	env.Ready()
 	return group.Wait()
 }
 
-func (a *admin) routes() http.Handler {
+// untilStopped returns a context that also ends when admin stops, for work that has no end of its own.
+func (a *admin) untilStopped(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	detach := context.AfterFunc(a.running, cancel)
+	return ctx, func() {
+		detach()
+		cancel()
+	}
+}
+
+// routeAPI returns the API, for requests whose tokens have been checked.
+func (a *admin) routeAPI() http.Handler {
 	config := huma.DefaultConfig("Tickyard admin API", "1")
 	config.Info.Description = "Every request needs a bearer token, and every POST an operator's. A POST that is sent again " +
 		"with the same Idempotency-Key gets its first answer, and is not carried out twice."
@@ -68,10 +79,12 @@ func (a *admin) routes() http.Handler {
 	config.DocsPath = ""
 	config.SchemasPath = ""
 	config.CreateHooks = nil
+	config.OnAddOperation = append(config.OnAddOperation, documentSelector)
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
 	api := http.NewServeMux()
 	a.api = humago.New(router{api, a}, config)
+	a.routeRegions()
 	a.routeRooms()
 	a.routePods()
 	a.routeQueues()
@@ -90,7 +103,11 @@ func (a *admin) routes() http.Handler {
 	api.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		writeProblem(w, http.StatusNotFound, "there is no route %.10s %.100q; /openapi.json lists them", r.Method, r.URL.Path)
 	})
+	return api
+}
 
+// serveOperators returns the handler for admin's port.
+func (a *admin) serveOperators(api http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", console())
 	mux.Handle("GET /console/", console())
@@ -98,14 +115,15 @@ func (a *admin) routes() http.Handler {
 	return mux
 }
 
-// A router puts every change through the audit log, so that no route can forget to.
+// A router sends every request to its region, and puts every change through the audit log, so
+// that no route can forget to.
 type router struct {
 	*http.ServeMux
 	admin *admin
 }
 
 func (r router) HandleFunc(pattern string, handle func(http.ResponseWriter, *http.Request)) {
-	r.ServeMux.HandleFunc(pattern, r.admin.audited(handle))
+	r.ServeMux.HandleFunc(pattern, r.admin.located(pattern, r.admin.audited(handle)))
 }
 
 type body[T any] struct{ Body T }
@@ -121,16 +139,15 @@ func post[In, Out any](a *admin, id, path string, status int, summary string, ha
 	}, handle)
 }
 
-// route registers an operation. An error that has no HTTP status is reported as a failure of
-// Redis.
+// route registers an operation.
 func route[In, Out any](a *admin, op huma.Operation, handle func(context.Context, *In) (Out, error)) {
 	huma.Register(a.api, op, func(ctx context.Context, in *In) (*body[Out], error) {
 		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 		defer cancel()
 		out, err := handle(ctx, in)
-		if _, hasStatus := errors.AsType[huma.StatusError](err); err != nil && !hasStatus {
-			err = problem(http.StatusServiceUnavailable, "Redis did not do its part: %v", err)
+		if err != nil {
+			return nil, asProblem(err)
 		}
-		return &body[Out]{out}, err
+		return &body[Out]{out}, nil
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,6 +15,9 @@ import (
 
 	"github.com/tickyard/tickyard/admin/internal/part"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
+	"github.com/tickyard/tickyard/internal/cluster/process"
+	"github.com/tickyard/tickyard/internal/cluster/sched"
+	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/cluster/store/audit"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
@@ -24,10 +28,23 @@ const (
 	maxBody   = 4 << 20
 	// maxAudited is how much of a request's body the audit log keeps.
 	maxAudited = 1 << 10
+	// shipEvery is how often the audit backlog is moved to the audit log.
+	shipEvery = 2 * time.Second
 )
 
 func (a *admin) routeChanges() {
 	get(a, "list-audit", "/v1/audit", "List the changes that were asked for, newest first", a.listAudit)
+}
+
+// peekBody returns a request's body, and leaves it to be read again. If it cannot, it responds with a problem.
+func peekBody(w http.ResponseWriter, r *http.Request) (body []byte, ok bool) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	if err != nil {
+		writeProblem(w, http.StatusRequestEntityTooLarge, "the body was cut short, or has more than %d bytes", maxBody)
+		return nil, false
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	return body, true
 }
 
 // audited records each change in the audit log before it is made, so that no change lacks an
@@ -38,37 +55,28 @@ func (a *admin) audited(next http.HandlerFunc) http.HandlerFunc {
 			next(w, r)
 			return
 		}
-		sent, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
-		if err != nil {
-			writeProblem(w, http.StatusRequestEntityTooLarge, "the body was cut short, or has more than %d bytes", maxBody)
+		sent, ok := peekBody(w, r)
+		if !ok {
 			return
 		}
 		// A change that has begun goes on even if its caller hangs up. The caller can repeat the
 		// request to get the response.
 		ctx := context.WithoutCancel(r.Context())
 		r = r.WithContext(ctx)
-		r.Body = io.NopCloser(bytes.NewReader(sent))
 		if len(sent) > 0 {
 			// curl labels a body as a form unless it is told otherwise.
 			r.Header.Set("Content-Type", "application/json")
 		}
-		change := audit.Change{
-			At: time.Now().UTC().Truncate(time.Millisecond), By: tokenOf(ctx).Name, Address: r.RemoteAddr,
-			Action: a.api.OpenAPI().Paths[strings.TrimPrefix(r.Pattern, "POST ")].Post.OperationID,
-			Target: fmt.Sprintf("%.256s", r.PathValue("id")), Body: strings.ToValidUTF8(string(sent[:min(len(sent), maxAudited)]), ""),
-		}
-		if change.Action == importAction { // The records could be those of a player who has been erased.
-			change.Body = ""
-		}
-		answer := audit.Answer{Request: digest(r.URL.Path, string(sent)), Try: token.NewID()}
-		key := digest(change.By, cmp.Or(r.Header.Get(keyHeader), answer.Try))
-		switch earlier, err := a.Store.Records.Audit.Begin(ctx, key, &change, answer); {
+		entry := a.newAuditEntry(r, sent)
+		switch earlier, err := entry.begin(ctx); {
+		case errors.Is(err, store.ErrRecordsAway):
+			writeError(w, fmt.Errorf("nothing was done, since %w", err))
 		case err != nil:
 			writeProblem(w, http.StatusServiceUnavailable, "nothing was done, since Redis did not take the audit entry: %v", err)
 		case earlier == nil:
-			next(&recorder{w, &answer}, r)
-			a.finishAudit(ctx, key, change, answer, r.Header.Get(keyHeader) != "")
-		case earlier.Request != answer.Request:
+			next(&recorder{w, &entry.answer}, r)
+			a.finishAudit(ctx, entry)
+		case earlier.Request != entry.answer.Request:
 			writeProblem(w, http.StatusUnprocessableEntity, "that %s was used for another request; make a new one for each", keyHeader)
 		case earlier.Status == 0:
 			w.Header().Set("Retry-After", "1")
@@ -81,24 +89,99 @@ func (a *admin) audited(next http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
+// An auditEntry is a change on its way into the audit log.
+type auditEntry struct {
+	change     audit.Change
+	answer     audit.Answer
+	key        string // is the same for each repeat of the request
+	repeatable bool
+
+	log *audit.Store
+	// backlog takes the entry if the log does not, so that a region can be steered without the
+	// records store. It is nil for a change that is not to one region.
+	backlog *audit.Backlog
+}
+
+func (a *admin) newAuditEntry(r *http.Request, sent []byte) *auditEntry {
+	id, key := token.NewID(), r.Header.Get(keyHeader)
+	change := audit.Change{
+		ID: id, Region: regionOf(r.Context()), At: now(), By: tokenOf(r.Context()).Name, Address: r.RemoteAddr,
+		Action: a.api.OpenAPI().Paths[strings.TrimPrefix(r.Pattern, "POST ")].Post.OperationID,
+		Target: fmt.Sprintf("%.256s", r.PathValue("id")), Body: strings.ToValidUTF8(string(sent[:min(len(sent), maxAudited)]), ""),
+	}
+	if change.Action == importAction { // The records could be those of a player who has been erased.
+		change.Body = ""
+	}
+	entry := &auditEntry{
+		change: change, answer: audit.Answer{Request: digest(change.Region+r.URL.Path, string(sent)), Try: id},
+		key: digest(change.By, cmp.Or(key, id)), repeatable: key != "", log: a.Store.Records.Audit,
+	}
+	if change.Region != "" {
+		entry.backlog = a.Store.AuditBacklog
+	}
+	return entry
+}
+
 func digest(first, second string) string {
 	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(first+"\x00"+second)))
 }
 
-// finishAudit records how a change went. It keeps the response for repeats only if the change
-// was made, so that a request that failed can be tried again.
-func (a *admin) finishAudit(ctx context.Context, key string, change audit.Change, answer audit.Answer, repeatable bool) {
-	change.Status = answer.Status
-	kept := &answer
+// begin returns the answer so far if the request is a repeat.
+func (e *auditEntry) begin(ctx context.Context) (earlier *audit.Answer, _ error) {
+	logCtx, cancel := e.logContext(ctx)
+	defer cancel()
+	earlier, err := e.log.Begin(logCtx, e.key, &e.change, e.answer)
+	if err == nil || e.backlog == nil {
+		return earlier, err
+	}
+	return e.backlog.Begin(ctx, e.key, &e.change, e.answer)
+}
+
+// finish records how the change went. It keeps the response for repeats only if the change was
+// made, so that a request that failed can be tried again.
+func (e *auditEntry) finish(ctx context.Context) (inBacklog bool, _ error) {
+	e.change.Status = e.answer.Status
+	kept := &e.answer
 	// An export is harmless to repeat, and keeping it would store a second copy of a player's data.
-	if !repeatable || change.Action == exportPlayerAction || answer.Status >= http.StatusBadRequest {
+	if !e.repeatable || e.change.Action == exportPlayerAction || e.answer.Status >= http.StatusBadRequest {
 		kept = nil
 	}
-	if err := a.Store.Records.Audit.Finish(ctx, key, change, kept); err != nil {
+	if e.change.Number > 0 { // It began in the log.
+		logCtx, cancel := e.logContext(ctx)
+		defer cancel()
+		if err := e.log.Finish(logCtx, e.key, e.change, kept); err == nil || e.backlog == nil {
+			return false, err
+		}
+	}
+	return true, e.backlog.Finish(ctx, e.key, e.change, kept)
+}
+
+// logContext gives up on the log soon, if there is a backlog to turn to.
+func (e *auditEntry) logContext(ctx context.Context) (context.Context, context.CancelFunc) {
+	if e.backlog == nil {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, recordsTimeout)
+}
+
+func (a *admin) finishAudit(ctx context.Context, entry *auditEntry) {
+	inBacklog, err := entry.finish(ctx)
+	change := entry.change
+	switch {
+	case err != nil:
 		a.Log.Warn("could not note how a change went", "number", change.Number, "error", err)
+	case inBacklog:
+		a.Log.Warn("an audit entry waits in this region's Redis for the records store", "action", change.Action)
 	}
 	a.Log.Info("change", "number", change.Number, "by", change.By, "action", change.Action, "target", change.Target, "status", change.Status)
-	a.Bus.Announce(bus.Event{Type: "admin.change", Time: change.At, Data: auditEntry(change)})
+	a.Bus.Announce(bus.Event{Type: "admin.change", Time: change.At, Data: describeChange(change)})
+}
+
+func (a *admin) keepShippingAudit(ctx context.Context) {
+	failures := process.FailureLog{Log: a.Log, What: "moving the audit backlog to the records store"}
+	for sched.Sleep(ctx, shipEvery) {
+		failures.Note(ctx, a.Store.AuditBacklog.Ship(ctx, a.Store.Records.Audit))
+	}
 }
 
 // A recorder keeps a copy of a change's response.
@@ -117,7 +200,12 @@ func (r *recorder) Write(p []byte) (int, error) {
 	return r.ResponseWriter.Write(p)
 }
 
-func auditEntry(c audit.Change) adminapi.AuditEntry { return adminapi.AuditEntry(c) }
+func describeChange(c audit.Change) adminapi.AuditEntry {
+	return adminapi.AuditEntry{
+		Number: c.Number, At: c.At, By: c.By, Address: c.Address, Region: c.Region,
+		Action: c.Action, Target: c.Target, Body: c.Body, Status: c.Status,
+	}
+}
 
 func (a *admin) listAudit(ctx context.Context, in *struct{ part.Paging }) (adminapi.Page[adminapi.AuditEntry], error) {
 	return paginate(in.Paging, func(after string, limit int) (found []pageEntry[adminapi.AuditEntry], err error) {
@@ -127,7 +215,7 @@ func (a *admin) listAudit(ctx context.Context, in *struct{ part.Paging }) (admin
 		}
 		changes, err := a.Store.Records.Audit.List(ctx, before, limit)
 		for _, c := range changes {
-			found = append(found, entryAt(strconv.Itoa(c.Number), auditEntry(c), true))
+			found = append(found, entryAt(strconv.Itoa(c.Number), describeChange(c), true))
 		}
 		return found, err
 	})

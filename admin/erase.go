@@ -1,13 +1,13 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/tickyard/tickyard/admin/internal/part"
-	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/cluster/store/erasures"
@@ -28,7 +28,7 @@ func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
 // by then, or the scan is long, keepErasing finishes the job.
 func (a *admin) erase(ctx context.Context, in *part.Named) (adminapi.Erasure, error) {
 	e := erasures.Erasure{Player: in.ID, By: tokenOf(ctx).Name, At: now()}
-	if err := a.beginErasure(ctx, e); err != nil {
+	if err := a.beginErasures(ctx, erasures.ByPlayer{e.Player: e}); err != nil {
 		return adminapi.Erasure{}, err
 	}
 	working, cancel := context.WithTimeout(ctx, eraseWait)
@@ -45,26 +45,53 @@ func (a *admin) erase(ctx context.Context, in *part.Named) (adminapi.Erasure, er
 	}
 }
 
-// beginErasure stores an erasure, and takes its player out of their match or queue.
-func (a *admin) beginErasure(ctx context.Context, e erasures.Erasure) error {
-	if err := a.Store.Records.Erasures.Begin(ctx, e); err != nil {
+var (
+	evictTask = task[[]string, struct{}]{"evict", (*admin).evict}
+	sweepTask = task[[]string, map[string]bool]{"sweep", (*admin).sweepRegion}
+)
+
+// beginErasures stores some erasures, and takes their players out of their matches and queues.
+func (a *admin) beginErasures(ctx context.Context, begun erasures.ByPlayer) error {
+	if err := a.Store.Records.Erasures.Begin(ctx, slices.Collect(maps.Values(begun))...); err != nil {
 		return err
 	}
-	held, err := a.Store.Players.Holding(ctx, e.Player)
-	if err != nil || (held.Room == "" && held.Ticket == "") {
-		return err
+	return evictTask.tellAll(ctx, a, begun.Players())
+}
+
+// evict takes players who are being erased out of this region's matches and queues.
+func (a *admin) evict(ctx context.Context, players []string) (none struct{}, _ error) {
+	for _, player := range players {
+		held, err := a.Store.Players.Holding(ctx, player)
+		if held.Room != "" || held.Ticket != "" {
+			err = a.postKick(ctx, player, held, "your data is being erased")
+		}
+		if err != nil {
+			return none, err
+		}
 	}
-	return a.postNotice(ctx, cluster.Notice{Kick: true, Player: e.Player, Room: held.Room, Text: "your data is being erased"})
+	return none, nil
 }
 
 func (a *admin) keepErasing(ctx context.Context) {
 	failures := process.FailureLog{Log: a.Log, What: "erasing players"}
 	for {
-		failures.Note(ctx, a.sweepPending(ctx))
+		failures.Note(ctx, a.resumeErasures(ctx))
 		if !sched.Sleep(ctx, eraseRetry) {
 			return
 		}
 	}
+}
+
+// resumeErasures sweeps, unless another region's admin has just begun to. Each sweep reads every
+// region's Redis and the whole records store, so one is enough.
+func (a *admin) resumeErasures(ctx context.Context) error {
+	if a.Region != "" {
+		first, err := a.Store.Records.Claims.Claim(ctx, "erasures", eraseRetry-time.Second)
+		if !first {
+			return err
+		}
+	}
+	return a.sweepPending(ctx)
 }
 
 func (a *admin) sweepPending(ctx context.Context) error {
@@ -76,51 +103,73 @@ func (a *admin) sweepPending(ctx context.Context) error {
 	return err
 }
 
-// sweepErasures finishes the erasures of those players whom no shared record has any longer, and
-// reports whether that was all of them.
+// sweepErasures finishes the erasures of those players whom no region and no shared record has any
+// longer, and reports whether that was all of them.
 func (a *admin) sweepErasures(ctx context.Context, pending erasures.ByPlayer) (done bool, _ error) {
-	for player := range pending { // The scan can be long, and the leaderboard should not wait for it.
-		if _, err := a.deleteOwnRecords(ctx, player); err != nil {
-			return false, err
-		}
+	players := pending.Players()
+	// The scan can be long, and the leaderboard should not wait for it.
+	if err := a.deleteOwnRecords(ctx, players); err != nil {
+		return false, err
 	}
-	found, err := a.Store.Scrub(ctx, slices.Collect(maps.Keys(pending)))
+	// The other regions come first, since their results travel to the records store.
+	others, err := sweepTask.askOthers(ctx, a, players)
 	if err != nil {
 		return false, err
 	}
-	done = true
-	for player, e := range pending {
-		// A result that was recorded during the scan may have given the player a rating or a profile.
-		idle, err := a.deleteOwnRecords(ctx, player)
-		if err != nil {
-			return false, err
-		}
-		if !idle || found[player] {
-			done = false
-			continue
-		}
-		if err := a.Store.Records.Erasures.Finish(ctx, e, now()); err != nil {
-			return false, err
-		}
+	found, err := a.sweep(ctx, players, a.Store.Scrub)
+	if err != nil {
+		return false, err
 	}
-	return done, nil
+	// A result that was recorded during the scan may have given a player a rating or a profile.
+	if err := a.deleteOwnRecords(ctx, players); err != nil {
+		return false, err
+	}
+	if others.cause != nil {
+		a.Log.Warn("erasures cannot finish until every region has answered", "regions", others.silent, "error", others.cause)
+		return false, nil
+	}
+	for _, foundThere := range others.values {
+		maps.Copy(found, foundThere)
+	}
+	gone := slices.DeleteFunc(slices.Collect(maps.Values(pending)), func(e erasures.Erasure) bool { return found[e.Player] })
+	return len(gone) == len(pending), a.Store.Records.Erasures.Finish(ctx, now(), gone...)
 }
 
-// deleteOwnRecords deletes the records that are one player's alone, and reports whether the
-// player holds no ticket and no seat.
-func (a *admin) deleteOwnRecords(ctx context.Context, player string) (idle bool, _ error) {
+// sweepRegion is this region's share of a sweep that another region's admin leads.
+func (a *admin) sweepRegion(ctx context.Context, players []string) (found map[string]bool, _ error) {
+	return a.sweep(ctx, players, a.Store.ScrubOwn)
+}
+
+// sweep scrubs some players, and returns those whom it found or who hold a ticket or a seat here.
+func (a *admin) sweep(ctx context.Context, players []string, scrub func(context.Context, []string) (map[string]bool, error)) (map[string]bool, error) {
+	if _, err := a.leaveParties(ctx, players); err != nil {
+		return nil, err
+	}
+	found, err := scrub(ctx, players)
+	if err != nil {
+		return nil, err
+	}
+	for _, player := range players {
+		idle, err := a.Store.Players.Forget(ctx, player)
+		if err != nil {
+			return nil, err
+		}
+		if !idle {
+			found[player] = true
+		}
+	}
+	return found, nil
+}
+
+// deleteOwnRecords deletes the records that each of some players shares with nobody.
+func (a *admin) deleteOwnRecords(ctx context.Context, players []string) error {
 	records := a.Store.Records
-	if err := a.eachLadder(ctx, func(ladder string) error { return records.Ratings.Remove(ctx, ladder, player) }); err != nil {
-		return false, err
+	if err := a.eachLadder(ctx, func(ladder string) error { return records.Ratings.Remove(ctx, ladder, players...) }); err != nil {
+		return err
 	}
-	if err := records.Renames.Set(ctx, player, ""); err != nil {
-		return false, err
+	noNames := map[string]string{}
+	for _, player := range players {
+		noNames[player] = ""
 	}
-	if err := records.Profiles.Delete(ctx, player); err != nil {
-		return false, err
-	}
-	if err := a.Store.Parties.Leave(ctx, player); err != nil {
-		return false, err
-	}
-	return a.Store.Players.Forget(ctx, player)
+	return cmp.Or(records.Renames.Set(ctx, noNames), records.Profiles.Delete(ctx, players...))
 }

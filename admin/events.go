@@ -47,9 +47,8 @@ func (a *admin) stream(w http.ResponseWriter, r *http.Request, prefix string) {
 		writeProblem(w, http.StatusTooManyRequests, "%d others are following the events; subscribe to NATS instead", maxStreams)
 		return
 	}
-	ctx, cancel := context.WithCancel(r.Context())
+	ctx, cancel := a.untilStopped(r.Context())
 	defer cancel()
-	defer context.AfterFunc(a.running, cancel)()
 	events := make(chan string, maxBacklog)
 	stop, err := a.Bus.Events(func(kind string, event []byte) {
 		var line bytes.Buffer
@@ -71,17 +70,17 @@ func (a *admin) stream(w http.ResponseWriter, r *http.Request, prefix string) {
 
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
-	for out := http.NewResponseController(w); ctx.Err() == nil; {
-		// Every server's connection supports deadlines.
+	for out := http.NewResponseController(w); err == nil && ctx.Err() == nil; {
+		// Only a reply to another region lacks deadlines, and it has its own.
 		_ = out.SetWriteDeadline(time.Now().Add(2 * keepAlive))
-		if out.Flush() != nil {
+		if len(events) == 0 && out.Flush() != nil { // To another region, each flush takes a round trip.
 			return
 		}
 		select {
 		case event := <-events:
-			fmt.Fprint(w, event)
+			_, err = fmt.Fprint(w, event)
 		case <-time.After(keepAlive):
-			fmt.Fprint(w, ":\n\n")
+			_, err = fmt.Fprint(w, ":\n\n")
 		case <-ctx.Done():
 		}
 	}

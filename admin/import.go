@@ -3,8 +3,10 @@ package admin
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/cluster"
@@ -15,6 +17,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/store/ratings"
 	"github.com/tickyard/tickyard/internal/cluster/wordlist"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 const importAction = "import-records"
@@ -22,14 +25,6 @@ const importAction = "import-records"
 func (a *admin) routeRecords() {
 	get(a, "export-records", "/v1/records", "List the lasting records: bans, then ratings, then results, then profiles", a.exportRecords)
 	post(a, importAction, "/v1/records", http.StatusOK, "Take in records, except where the cluster's own are as new", a.importRecords)
-}
-
-// An importer takes in one request's records.
-type importer struct {
-	*admin
-	keepResults time.Duration
-	seasons     ratings.Seasons // those that had ended here before the request
-	erased      erasures.ByPlayer
 }
 
 func (a *admin) importRecords(ctx context.Context, in *body[adminapi.Import]) (done adminapi.Imported, _ error) {
@@ -43,30 +38,18 @@ func (a *admin) importRecords(ctx context.Context, in *body[adminapi.Import]) (d
 			return done, unprocessable("items[%d]: %v", i, err)
 		}
 	}
-	done.Added, err = a.importErasures(ctx, records)
+	erasuresAdded, err := a.importErasures(ctx, records)
 	if err != nil {
 		return done, err
 	}
-	im := importer{admin: a, keepResults: config.KeepResults}
-	im.erased, err = a.erasuresOf(ctx, records)
+	b, err := a.sortRecords(ctx, records)
 	if err != nil {
 		return done, err
 	}
-	im.seasons, err = a.Store.Records.Ratings.PastSeasons(ctx)
-	if err != nil {
-		return done, err
-	}
-	for _, r := range records {
-		added, err := im.add(ctx, r)
-		if err != nil {
-			return done, err
-		}
-		if added {
-			done.Added++
-		}
-	}
+	added, err := a.importBatch(ctx, b, config.KeepResults)
+	done.Added = erasuresAdded + added
 	done.Skipped = len(records) - done.Added
-	return done, nil
+	return done, err
 }
 
 func checkRecord(r adminapi.Record) error {
@@ -80,31 +63,32 @@ func checkRecord(r adminapi.Record) error {
 // how many those were. It sweeps before any other record is imported, so that what a player has
 // earned since their erasure is not swept away too.
 func (a *admin) importErasures(ctx context.Context, records []adminapi.Record) (added int, _ error) {
+	imported := erasures.ByPlayer{}
 	for _, r := range records {
-		if r.Erasure == nil {
-			continue
+		if r.Erasure != nil {
+			imported.Merge(erasures.ByPlayer{r.Erasure.Player: erasures.Erasure(*r.Erasure)})
 		}
-		known, err := a.Store.Records.Erasures.Get(ctx, r.Erasure.Player)
-		if err != nil {
-			return added, err
-		}
-		if own, found := known[r.Erasure.Player]; found && !own.At.Before(r.Erasure.At) {
-			continue
-		}
-		if err := a.beginErasure(ctx, erasures.Erasure(*r.Erasure)); err != nil {
-			return added, err
-		}
-		added++
 	}
-	// Even an erasure that is known may be pending, if an earlier import was cut short.
-	if !slices.ContainsFunc(records, func(r adminapi.Record) bool { return r.Erasure != nil }) {
+	if len(imported) == 0 {
 		return 0, nil
 	}
+	known, err := a.Store.Records.Erasures.Get(ctx, imported.Players()...)
+	if err != nil {
+		return 0, err
+	}
+	maps.DeleteFunc(imported, func(player string, e erasures.Erasure) bool {
+		own, found := known[player]
+		return found && !own.At.Before(e.At)
+	})
+	if err := a.beginErasures(ctx, imported); err != nil {
+		return 0, err
+	}
+	// Even an erasure that is known may be pending, if an earlier import was cut short.
 	// The first sweep removes the players, and the second confirms that they are gone.
 	if err := a.sweepPending(ctx); err != nil {
-		return added, err
+		return 0, err
 	}
-	return added, a.sweepPending(ctx)
+	return len(imported), a.sweepPending(ctx)
 }
 
 func (a *admin) erasuresOf(ctx context.Context, records []adminapi.Record) (erasures.ByPlayer, error) {
@@ -115,67 +99,146 @@ func (a *admin) erasuresOf(ctx context.Context, records []adminapi.Record) (eras
 	return a.Store.Records.Erasures.Get(ctx, players...)
 }
 
-// add stores a record, and reports false if the cluster has it or would not keep it.
-func (im importer) add(ctx context.Context, r adminapi.Record) (bool, error) {
-	stored := im.Store.Records
-	switch {
-	case im.isErased(r):
-		return false, nil
-	case r.Rating != nil:
-		return im.addRating(ctx, r)
-	case r.Rename != nil:
-		return im.addRename(ctx, *r.Rename)
-	case r.Result != nil:
-		im.erased.AnonymizeResult(r.Result)
-		return stored.Results.Import(ctx, *r.Result, im.keepResults)
-	case r.Report != nil:
-		im.erased.AnonymizeChat(r.Report.Chat)
-		return stored.Reports.Import(ctx, *r.Report)
-	case r.Profile != nil:
-		return stored.Profiles.Import(ctx, r.Profile.Player, profiles.Profile{Data: r.Profile.Data, Revision: r.Profile.Revision})
-	case r.Policy != nil:
-		return im.Store.Policy.Import(ctx, policy.Policy(*r.Policy))
-	case r.Ban != nil && (*cluster.Ban)(r.Ban).Holds(time.Now()):
-		return im.applyBan(ctx, cluster.Ban(*r.Ban), false)
+// A batch is one request's records by kind, so that each kind takes only a few round trips to the
+// records store.
+type batch struct {
+	bans     []cluster.Ban
+	ratings  map[ratings.Season][]ratings.Entry
+	results  []control.Result
+	profiles []profiles.Listed
+	renames  map[string]string
+	reports  []control.PlayerReport
+	policies []policy.Policy
+}
+
+// sortRecords leaves out what has expired or been erased, and takes erased players out of the rest.
+func (a *admin) sortRecords(ctx context.Context, records []adminapi.Record) (batch, error) {
+	b := batch{ratings: map[ratings.Season][]ratings.Entry{}, renames: map[string]string{}}
+	erased, err := a.erasuresOf(ctx, records)
+	if err != nil {
+		return b, err
 	}
-	return false, nil
+	ended, err := a.Store.Records.Ratings.PastSeasons(ctx)
+	for _, r := range records {
+		switch {
+		case isErased(r, erased):
+		case r.Rating != nil:
+			b.addRating(r, ended)
+		case r.Rename != nil:
+			b.renames[r.Rename.Player] = cmp.Or(b.renames[r.Rename.Player], r.Rename.Name)
+		case r.Result != nil:
+			erased.AnonymizeResult(r.Result)
+			b.results = append(b.results, *r.Result)
+		case r.Report != nil:
+			erased.AnonymizeChat(r.Report.Chat)
+			b.reports = append(b.reports, *r.Report)
+		case r.Profile != nil:
+			b.profiles = append(b.profiles, profiles.Listed{Player: r.Profile.Player, Profile: profiles.Profile{Data: r.Profile.Data, Revision: r.Profile.Revision}})
+		case r.Policy != nil:
+			b.policies = append(b.policies, policy.Policy(*r.Policy))
+		case r.Ban != nil && (*cluster.Ban)(r.Ban).Holds(time.Now()):
+			b.bans = append(b.bans, cluster.Ban(*r.Ban))
+		}
+	}
+	return b, err
 }
 
 // isErased reports whether an erasure has deleted a record since it was exported.
-func (im importer) isErased(r adminapi.Record) bool {
+func isErased(r adminapi.Record, erased erasures.ByPlayer) bool {
 	if r.Report != nil {
-		return im.erased.Covers(r.Report.Reporter.ID, r.Report.At) || im.erased.Covers(r.Report.Reported.ID, r.Report.At)
+		return erased.Covers(r.Report.Reporter.ID, r.Report.At) || erased.Covers(r.Report.Reported.ID, r.Report.At)
 	}
-	e, found := im.erased[r.Owner()]
+	e, found := erased[r.Owner()]
 	return found && (r.AfterErasure.IsZero() || r.AfterErasure.Before(e.At))
 }
 
-// addRating puts a rating on the ladder of its season. It skips a rating that was exported while a
-// season that has since ended here was still being played.
-func (im importer) addRating(ctx context.Context, r adminapi.Record) (bool, error) {
-	stored := im.Store.Records.Ratings
+// addRating skips a rating that was exported while a season that has since ended here was still being played.
+func (b batch) addRating(r adminapi.Record, ended ratings.Seasons) {
 	season := ratings.Season{Queue: r.Rating.Queue}
 	if r.Season != nil {
 		season = ratings.Season(*r.Season)
-		if err := stored.ImportSeason(ctx, season); err != nil {
-			return false, err
-		}
-	} else if r.SeasonBegan.Before(im.seasons.Began(season.Queue)) {
-		return false, nil
+		season.EndedAt = season.EndedAt.UTC() // Equal times must make equal keys.
+	} else if r.SeasonBegan.Before(ended.Began(season.Queue)) {
+		return
 	}
 	c := ratings.Contender{Name: r.Rating.Name, Rating: rating.Rating{Mu: r.Rating.Mu, Sigma: r.Rating.Sigma}, Matches: r.Rating.Matches}
-	added, err := stored.Import(ctx, season.Ladder(), r.Rating.Player, c)
-	if !added {
-		return false, err
-	}
-	return true, im.hideIfBanned(ctx, season.Ladder(), r.Rating.Player)
+	b.ratings[season] = append(b.ratings[season], ratings.Entry{Player: r.Rating.Player, Contender: c})
 }
 
-// addRename keeps a name that the player has already been given here.
-func (im importer) addRename(ctx context.Context, r adminapi.Rename) (bool, error) {
-	given, err := im.Store.Records.Renames.Get(ctx, r.Player)
-	if err != nil {
-		return false, err
+// importBatch returns how many of the records were new.
+func (a *admin) importBatch(ctx context.Context, b batch, keepResults time.Duration) (added int, _ error) {
+	stored := a.Store.Records
+	steps := []func() (int, error){
+		func() (int, error) { return a.importBans(ctx, b.bans) },
+		func() (int, error) { return a.importRatings(ctx, b.ratings) },
+		func() (int, error) { return stored.Results.Import(ctx, keepResults, b.results...) },
+		func() (int, error) { return stored.Profiles.Import(ctx, b.profiles...) },
+		func() (int, error) { return a.importRenames(ctx, b.renames) },
+		func() (int, error) { return stored.Reports.Import(ctx, b.reports...) },
+		func() (int, error) { return a.importPolicies(ctx, b.policies) },
 	}
-	return len(given) == 0, im.applyRename(ctx, r.Player, cmp.Or(given[r.Player], r.Name))
+	for _, step := range steps {
+		n, err := step()
+		if err != nil {
+			return added, err
+		}
+		added += n
+	}
+	return added, nil
+}
+
+func (a *admin) importBans(ctx context.Context, bans []cluster.Ban) (int, error) {
+	added, err := a.Store.Records.Bans.Import(ctx, bans...)
+	if len(added) == 0 {
+		return 0, err
+	}
+	return len(added), a.enforceBans(ctx, added...)
+}
+
+func (a *admin) importRatings(ctx context.Context, bySeason map[ratings.Season][]ratings.Entry) (int, error) {
+	stored := a.Store.Records.Ratings
+	seasons := slices.Collect(maps.Keys(bySeason))
+	var added atomic.Int64
+	err := eachSeason(seasons, func(i int, ladder string) error {
+		season := seasons[i]
+		if season.Name != "" {
+			if err := stored.ImportSeason(ctx, season); err != nil {
+				return err
+			}
+		}
+		n, err := stored.Import(ctx, ladder, bySeason[season]...)
+		if n == 0 {
+			return err
+		}
+		added.Add(int64(n))
+		var players []string
+		for _, entry := range bySeason[season] {
+			players = append(players, entry.Player)
+		}
+		return a.updateListing(ctx, ladder, players...)
+	})
+	return int(added.Load()), err
+}
+
+// importRenames keeps the names that players have already been given here.
+func (a *admin) importRenames(ctx context.Context, names map[string]string) (int, error) {
+	given, err := a.Store.Records.Renames.Get(ctx, slices.Collect(maps.Keys(names))...)
+	if err != nil || len(names) == 0 {
+		return 0, err
+	}
+	maps.Copy(names, given)
+	return len(names) - len(given), a.applyRenames(ctx, names)
+}
+
+func (a *admin) importPolicies(ctx context.Context, policies []policy.Policy) (added int, _ error) {
+	for _, p := range policies {
+		isNew, err := a.Store.Policy.Import(ctx, p)
+		if err != nil {
+			return added, err
+		}
+		if isNew {
+			added++
+		}
+	}
+	return added, nil
 }

@@ -1,11 +1,18 @@
 package admin
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
+	"github.com/tickyard/tickyard/internal/cluster/store/ratings"
 )
 
 const (
@@ -16,53 +23,76 @@ const (
 	hideEvery = time.Hour
 )
 
-// eachLadder visits every season of every queue, and stops at the first error.
+// maxLaddersAtOnce is below the size of the smallest pool of connections to Redis.
+const maxLaddersAtOnce = 6
+
+// eachSeason visits some seasons several at a time, since the records store may be far away.
+func eachSeason(seasons ratings.Seasons, visit func(i int, ladder string) error) error {
+	var visits errgroup.Group
+	visits.SetLimit(maxLaddersAtOnce)
+	for i, season := range seasons {
+		visits.Go(func() error { return visit(i, season.Ladder()) })
+	}
+	return visits.Wait()
+}
+
+// eachLadder visits every season of every queue, several at a time.
 func (a *admin) eachLadder(ctx context.Context, visit func(ladder string) error) error {
 	seasons, err := a.Store.Records.Ratings.AllSeasons(ctx)
 	if err != nil {
 		return err
 	}
-	for _, season := range seasons {
-		if err := visit(season.Ladder()); err != nil {
+	return eachSeason(seasons, func(_ int, ladder string) error { return visit(ladder) })
+}
+
+// updateListing hides on a leaderboard those of some players who are banned, and shows the others.
+// It starts again if their bans have changed meanwhile, or it could undo another admin's work.
+func (a *admin) updateListing(ctx context.Context, ladder string, players ...string) error {
+	records := a.Store.Records
+	banned, err := records.Bans.Ends(ctx, players...)
+	for err == nil {
+		free := slices.DeleteFunc(slices.Clone(players), func(player string) bool {
+			_, isBanned := banned[player]
+			return isBanned
+		})
+		if err := cmp.Or(records.Ratings.Hide(ctx, ladder, banned), records.Ratings.Show(ctx, ladder, free...)); err != nil {
 			return err
 		}
+		applied := banned
+		banned, err = records.Bans.Ends(ctx, players...)
+		if maps.EqualFunc(applied, banned, time.Time.Equal) {
+			break
+		}
 	}
-	return nil
+	return err
 }
 
-// updateListing hides a player on a leaderboard if they are banned, and otherwise shows them.
-func (a *admin) updateListing(ctx context.Context, ladder, player string) error {
-	ban, err := a.Store.Records.Bans.Get(ctx, player)
-	switch {
-	case err != nil:
-		return err
-	case ban != nil:
-		return a.Store.Records.Ratings.Hide(ctx, ladder, player, ban.Until)
-	}
-	return a.Store.Records.Ratings.Show(ctx, ladder, player)
-}
-
-// hideIfBanned is for a player who has just been put on a ladder.
-func (a *admin) hideIfBanned(ctx context.Context, ladder, player string) error {
-	ban, err := a.Store.Records.Bans.Get(ctx, player)
-	if ban == nil {
-		return err
-	}
-	return a.Store.Records.Ratings.Hide(ctx, ladder, player, ban.Until)
-}
-
-// updateListings applies a player's ban, or its end, to every leaderboard. That includes those on
-// which they have no rating, since a match that is running may be about to give them one.
-func (a *admin) updateListings(ctx context.Context, player string) error {
-	erased, err := a.Store.Records.Erasures.Get(ctx, player)
+// updateListings applies some players' bans, or their ends, to every leaderboard. That includes those
+// on which they have no rating, since a match that is running may be about to give them one. But
+// it leaves no trace there of a player who has been erased.
+func (a *admin) updateListings(ctx context.Context, players ...string) error {
+	erased, err := a.Store.Records.Erasures.Get(ctx, players...)
 	if err != nil {
 		return err
 	}
-	update := a.updateListing
-	if len(erased) > 0 {
-		update = a.updateIfRated
+	others := slices.DeleteFunc(slices.Clone(players), func(player string) bool { return erased[player].Player != "" })
+	return a.eachLadder(ctx, func(ladder string) error {
+		returned, err := a.ratedAmong(ctx, ladder, erased.Players())
+		if err != nil {
+			return err
+		}
+		return a.updateListing(ctx, ladder, slices.Concat(others, returned)...)
+	})
+}
+
+func (a *admin) ratedAmong(ctx context.Context, ladder string, players []string) (rated []string, _ error) {
+	found, err := a.Store.Records.Ratings.Contenders(ctx, ladder, players...)
+	for i, c := range found {
+		if c.Listed() {
+			rated = append(rated, players[i])
+		}
 	}
-	return a.eachLadder(ctx, func(ladder string) error { return update(ctx, ladder, player) })
+	return rated, err
 }
 
 func (a *admin) keepLeaderboards(ctx context.Context) {
@@ -83,12 +113,10 @@ func (a *admin) keepLeaderboards(ctx context.Context) {
 func (a *admin) showUnbanned(ctx context.Context) error {
 	return a.eachLadder(ctx, func(ladder string) error {
 		due, err := a.Store.Records.Ratings.DueToShow(ctx, ladder)
-		for _, player := range due {
-			if err := a.updateListing(ctx, ladder, player); err != nil {
-				return err
-			}
+		if err != nil {
+			return err
 		}
-		return err
+		return a.updateListing(ctx, ladder, due...)
 	})
 }
 
@@ -98,20 +126,23 @@ func (a *admin) hideBanned(ctx context.Context) error {
 		if len(bans) == 0 {
 			return err
 		}
-		for _, ban := range bans {
-			after = ban.Player
-			if err := a.eachLadder(ctx, func(ladder string) error { return a.updateIfRated(ctx, ladder, ban.Player) }); err != nil {
+		after = bans[len(bans)-1].Player
+		err = a.eachLadder(ctx, func(ladder string) error {
+			rated, err := a.ratedAmong(ctx, ladder, playersOf(bans))
+			if err != nil {
 				return err
 			}
+			return a.updateListing(ctx, ladder, rated...)
+		})
+		if err != nil {
+			return err
 		}
 	}
 }
 
-// updateIfRated leaves no trace of a player who is not on the ladder, such as one who has been erased.
-func (a *admin) updateIfRated(ctx context.Context, ladder, player string) error {
-	found, err := a.Store.Records.Ratings.Contenders(ctx, ladder, player)
-	if err != nil || !found[0].Listed() {
-		return err
+func playersOf(bans []cluster.Ban) (players []string) {
+	for _, b := range bans {
+		players = append(players, b.Player)
 	}
-	return a.updateListing(ctx, ladder, player)
+	return players
 }

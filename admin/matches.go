@@ -16,6 +16,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/bus"
 	"github.com/tickyard/tickyard/internal/cluster/queue"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
+	"github.com/tickyard/tickyard/internal/cluster/store"
 	"github.com/tickyard/tickyard/internal/cluster/token"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 	"github.com/tickyard/tickyard/internal/protocol/control"
@@ -108,6 +109,8 @@ func (a *admin) ticketFor(ctx context.Context, m adminapi.NewMatch) (t cluster.T
 	switch size := len(m.Players); {
 	case !found:
 		return t, cmp.Or(err, noQueue(m.Queue, config.Names()))
+	case config.Closed:
+		return t, problem(http.StatusConflict, "region %s is closed to new matches; open it, or arrange the match in another region", a.Region)
 	case slices.Contains(config.Paused, q.Name):
 		return t, problem(http.StatusConflict, "the queue %s is paused", q.Name)
 	case size > q.MaxPlayers:
@@ -129,11 +132,15 @@ func (a *admin) ticketFor(ctx context.Context, m adminapi.NewMatch) (t cluster.T
 		return t, unprocessable("%v", err)
 	}
 	for _, e := range m.Players {
-		member, err := a.checkEntrant(ctx, e, q, build, t.Members)
+		member, err := checkEntrant(e, q, build, t.Members)
 		t.Members = append(t.Members, member)
 		if err != nil {
 			return t, err
 		}
+	}
+	// While the records store is away, the gateways still turn away the players whom they know to be banned.
+	if err := a.applyModeration(ctx, t); err != nil && !errors.Is(err, store.ErrRecordsAway) {
+		return t, err
 	}
 	t.ID = cluster.Terms{Size: len(t.Members), Expect: len(t.Members), Group: cluster.PrivateGroup(token.NewID())}.NewID()
 	return t, nil
@@ -141,7 +148,7 @@ func (a *admin) ticketFor(ctx context.Context, m adminapi.NewMatch) (t cluster.T
 
 // checkEntrant checks one of a match's players against the queue, and against the players
 // before.
-func (a *admin) checkEntrant(ctx context.Context, e adminapi.Entrant, q queue.Queue, build cluster.Build, before []cluster.Member) (m cluster.Member, _ error) {
+func checkEntrant(e adminapi.Entrant, q queue.Queue, build cluster.Build, before []cluster.Member) (m cluster.Member, _ error) {
 	teammates := 0
 	for _, other := range before {
 		if other.ID == e.ID {
@@ -158,16 +165,26 @@ func (a *admin) checkEntrant(ctx context.Context, e adminapi.Entrant, q queue.Qu
 	if err = cmp.Or(err, build.PlayerData.Check(e.Data)); err != nil {
 		return m, unprocessable("the player %q: %v", e.ID, err)
 	}
-	if ban, err := a.Store.Records.Bans.Get(ctx, e.ID); ban != nil || err != nil {
-		return m, cmp.Or(err, problem(http.StatusConflict, "the player %q is banned", e.ID))
-	}
-	given, err := a.Store.Records.Renames.Get(ctx, e.ID)
-	if err != nil {
-		return m, err
-	}
-	m = cluster.Member{Player: control.Player{ID: e.ID, Name: cmp.Or(given[e.ID], name)}, Team: e.Team}
+	m = cluster.Member{Player: control.Player{ID: e.ID, Name: name}, Team: e.Team}
 	if e.Data != nil {
 		m.Granted, _ = json.Marshal(e.Data) // The data came from JSON, so this cannot fail.
 	}
 	return m, nil
+}
+
+// applyModeration refuses a ticket that has a banned player, and gives its members any names that
+// operators have chosen for them.
+func (a *admin) applyModeration(ctx context.Context, t cluster.Ticket) error {
+	banned, err := a.Store.Records.Bans.Ends(ctx, t.Players()...)
+	if err != nil {
+		return err
+	}
+	given, err := a.Store.Records.Renames.Get(ctx, t.Players()...)
+	for i, m := range t.Members {
+		if _, isBanned := banned[m.ID]; isBanned {
+			return problem(http.StatusConflict, "the player %q is banned", m.ID)
+		}
+		t.Members[i].Name = cmp.Or(given[m.ID], m.Name)
+	}
+	return err
 }

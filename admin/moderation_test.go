@@ -36,7 +36,9 @@ func TestABannedPlayerLeavesTheLeaderboardUntilTheBanEnds(t *testing.T) {
 	restored.ctl("players", "unban", ada.ID)
 	expect.Equal(t, "the board after the unban", restored.board("duel"), "1 Ada Lovelace 29; 2 <b>Bo</b> 21; ")
 
-	must(d.applyBan(t.Context(), cluster.Ban{Player: ada.ID, Until: time.Now().Add(300 * time.Millisecond)}, true))
+	brief := cluster.Ban{Player: ada.ID, Until: time.Now().Add(300 * time.Millisecond)}
+	must(d.Store.Records.Bans.Set(t.Context(), brief, true))
+	d.check(d.enforceBans(t.Context(), brief))
 	must(d.Store.Records.Bans.Set(t.Context(), cluster.Ban{Player: bo.ID}, true)) // as an earlier release would
 	d.check(d.hideBanned(t.Context()))
 	testenv.Await(t, "Ada to be alone on the board", func() bool {

@@ -59,7 +59,7 @@ func crowded(tb testing.TB, rooms int) (http.Handler, *store.Store) {
 		must(s.Rooms.Save(ctx, checkpoints...))
 	}
 	a := &admin{Env: process.Env{Store: s, Log: slog.New(slog.DiscardHandler)}, tokens: []Token{{Secret: "token"}}}
-	return a.routes(), s
+	return a.serveOperators(a.routeAPI()), s
 }
 
 func page[T any](tb testing.TB, api http.Handler, path string) (p adminapi.Page[T]) {
@@ -91,7 +91,7 @@ func TestEveryListGivesEachOfTenThousandRoomsOnceInPages(t *testing.T) {
 	api, s := crowded(t, 10_000)
 	moment := time.Now()
 	for i := range 700 { // more at one moment than fit a batch
-		must(s.Records.Results.Import(t.Context(), control.Result{ID: strconv.Itoa(i), EndedAt: moment.Add(-time.Duration(i/600) * time.Second), Standings: []control.Standing{{}}}, time.Hour))
+		must(s.Records.Results.Import(t.Context(), time.Hour, control.Result{ID: strconv.Itoa(i), EndedAt: moment.Add(-time.Duration(i/600) * time.Second), Standings: []control.Standing{{}}}))
 	}
 	for path, want := range map[string]int{
 		"/v1/rooms?": 10_000, "/v1/rooms?queue=rare": 1, "/v1/rooms?pod=pod7": 100, "/v1/players?pod=pod7": 800, "/v1/pods?": 100, "/v1/matches?": 700,

@@ -44,8 +44,8 @@ func newDesk(t *testing.T, redisURL string) desk {
 	t.Cleanup(s.Close)
 	b := must(bus.Open(testenv.RealNATS(t), log))
 	t.Cleanup(b.Close)
-	a := &admin{Env: process.Env{Store: s, Bus: b, Log: log}, tokens: []Token{{Name: "op", Secret: "token", Operator: true}}}
-	server := httptest.NewServer(a.routes())
+	a := &admin{Env: process.Env{Store: s, Bus: b, Log: log}, running: t.Context(), tokens: []Token{{Name: "op", Secret: "token", Operator: true}}}
+	server := httptest.NewServer(a.serveOperators(a.routeAPI()))
 	t.Cleanup(server.Close)
 	t.Setenv("TICKYARD_ADMIN_TOKEN", "token")
 	d := desk{a, t, server.URL}
@@ -102,7 +102,7 @@ func expectNoText(t *testing.T, text string, parts ...string) {
 
 // start places a duel on a pod.
 func (d desk) start(players ...control.Player) *cluster.Room {
-	m := cluster.Match{Room: token.NewID(), Queue: duel}
+	m := cluster.Match{Room: control.RoomInRegion(d.Region, token.NewID()), Queue: duel}
 	for seat, p := range players {
 		m.Seats = append(m.Seats, cluster.MatchSeat{Seat: seat})
 		m.Seats[seat].ID, m.Seats[seat].Name = p.ID, p.Name
@@ -113,7 +113,7 @@ func (d desk) start(players ...control.Player) *cluster.Room {
 
 // end does what a pod does at the end of a duel.
 func (d desk) end(room *cluster.Room) control.Result {
-	r := control.Result{ID: room.Room, Room: room.Room, Queue: duel.Name, Rated: true, EndedAt: time.Now().UTC()}
+	r := control.Result{ID: room.Room, Room: room.Room, Queue: duel.Name, Rated: true, Region: d.Region, EndedAt: time.Now().UTC()}
 	for _, s := range room.Seats {
 		r.Standings = append(r.Standings, control.Standing{Occupant: control.Occupant{Seat: s.Seat, Player: s.ID, Name: s.Name}, Rank: s.Seat + 1})
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/tickyard/tickyard/admin/internal/part"
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
@@ -44,28 +46,39 @@ func (a *admin) listPlayers(ctx context.Context, in *struct {
 	})
 }
 
+// getPlayer looks for the player's seat while it reads their records, since either may be far away.
 func (a *admin) getPlayer(ctx context.Context, in *part.Named) (adminapi.PlayerDetail, error) {
-	p := adminapi.PlayerDetail{ID: in.ID, State: "idle", Ratings: []adminapi.Ranking{}}
-	if err := a.findSeat(ctx, &p); err != nil {
+	records := a.Store.Records
+	var (
+		reads   errgroup.Group
+		p       adminapi.PlayerDetail
+		ban     *cluster.Ban
+		given   map[string]string
+		seasons ratings.Seasons
+		rated   []ratings.Contender // for each season
+	)
+	reads.Go(func() (err error) {
+		p, err = a.locatePlayer(ctx, in.ID)
+		return err
+	})
+	reads.Go(func() (err error) {
+		ban, err = records.Bans.Get(ctx, in.ID)
+		return err
+	})
+	reads.Go(func() (err error) {
+		given, err = records.Renames.Get(ctx, in.ID)
+		return err
+	})
+	reads.Go(func() (err error) {
+		seasons, rated, err = a.ratingsOf(ctx, in.ID)
+		return err
+	})
+	if err := reads.Wait(); err != nil {
 		return p, err
 	}
-	ban, err := a.Store.Records.Bans.Get(ctx, in.ID)
-	p.Ban = (*adminapi.Ban)(ban)
-	if err != nil {
-		return p, err
-	}
-	given, err := a.Store.Records.Renames.Get(ctx, in.ID)
-	if err != nil {
-		return p, err
-	}
-	p.GivenName = given[in.ID]
-	seasons, err := a.Store.Records.Ratings.AllSeasons(ctx)
-	for _, season := range seasons {
-		contenders, err := a.Store.Records.Ratings.Contenders(ctx, season.Ladder(), in.ID)
-		if err != nil {
-			return p, err
-		}
-		c := contenders[0]
+	p.Ban, p.GivenName, p.Ratings = (*adminapi.Ban)(ban), given[in.ID], []adminapi.Ranking{}
+	for i, season := range seasons {
+		c := rated[i]
 		if !c.Listed() {
 			continue
 		}
@@ -76,40 +89,81 @@ func (a *admin) getPlayer(ctx context.Context, in *part.Named) (adminapi.PlayerD
 			p.PastRatings = append(p.PastRatings, adminapi.PastRanking{Season: season.Name, Ranking: ranking(season.Queue, in.ID, c)})
 		}
 	}
-	return p, err
+	return p, nil
+}
+
+// ratingsOf returns every season, and a player's record in each.
+func (a *admin) ratingsOf(ctx context.Context, player string) (ratings.Seasons, []ratings.Contender, error) {
+	seasons, err := a.Store.Records.Ratings.AllSeasons(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	rated := make([]ratings.Contender, len(seasons))
+	err = eachSeason(seasons, func(i int, ladder string) error {
+		found, err := a.Store.Records.Ratings.Contenders(ctx, ladder, player)
+		copy(rated[i:], found)
+		return err
+	})
+	return seasons, rated, err
 }
 
 func ranking(queue, player string, c ratings.Contender) adminapi.Ranking {
 	return adminapi.Ranking{Queue: queue, Player: player, Name: c.Name, Mu: c.Mu, Sigma: c.Sigma, Matches: c.Matches}
 }
 
-func (a *admin) findSeat(ctx context.Context, p *adminapi.PlayerDetail) error {
-	held, err := a.Store.Players.Holding(ctx, p.ID)
+const playerIdle = "idle"
+
+var findSeatTask = task[string, adminapi.PlayerDetail]{"find-seat", (*admin).findSeat}
+
+// locatePlayer returns a player's seat or ticket. It asks the other regions only if this one has neither.
+func (a *admin) locatePlayer(ctx context.Context, player string) (adminapi.PlayerDetail, error) {
+	here, err := a.findSeat(ctx, player)
+	if err != nil || here.State != playerIdle {
+		return here, err
+	}
+	others, err := findSeatTask.askOthers(ctx, a, player)
+	for _, there := range others.values {
+		if there.State != playerIdle {
+			return there, nil
+		}
+	}
+	here.SilentRegions = others.silent
+	return here, err
+}
+
+// findSeat returns a player's seat or ticket in this region.
+func (a *admin) findSeat(ctx context.Context, player string) (adminapi.PlayerDetail, error) {
+	p := adminapi.PlayerDetail{ID: player, State: playerIdle}
+	held, err := a.Store.Players.Holding(ctx, player)
 	if held.Ticket != "" {
-		p.State, p.Queue = "queued", held.Queue
+		p.State, p.Queue, p.Region = "queued", held.Queue, a.Region
 	}
 	if held.Room == "" {
-		return err
+		return p, err
 	}
 	listings, err := a.Store.Rooms.Listings(ctx, held.Room)
 	if err != nil || listings[0].State == cluster.Ended || listings[0].State == "" {
-		return err
+		return p, err
 	}
 	l := listings[0]
-	p.State, p.Queue = "playing", l.Queue
-	p.Seat = &adminapi.Sitter{ID: p.ID, Room: l.ID, Queue: l.Queue, Pod: l.Pod, Seat: held.Seat, Link: "none"}
+	p.State, p.Queue, p.Region = "playing", l.Queue, a.Region
+	p.Seat = &adminapi.Sitter{ID: player, Room: l.ID, Queue: l.Queue, Pod: l.Pod, Seat: held.Seat, Link: "none"}
 	for _, s := range describeSeats(l) {
-		if s.ID == p.ID {
+		if s.ID == player {
 			p.Name, p.Seat = s.Name, &s
 		}
 	}
-	return nil
+	return p, nil
 }
 
-func (a *admin) postNotice(ctx context.Context, n cluster.Notice) error {
-	err := a.Store.Notices.Post(ctx, n)
-	a.Bus.Hint(bus.Notices)
-	return err
+func (a *admin) postNotice(ctx context.Context, notices ...cluster.Notice) error {
+	defer a.Bus.Hint(bus.Notices)
+	for _, n := range notices {
+		if err := a.Store.Notices.Post(ctx, n); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (a *admin) kick(ctx context.Context, in *struct {
@@ -123,9 +177,13 @@ func (a *admin) kick(ctx context.Context, in *struct {
 	if held.Room == "" && held.Ticket == "" {
 		return adminapi.Done{}, problem(http.StatusNotFound, "no player with the id %.64q is in a match or a queue", in.ID)
 	}
-	// The notice names the room, so that it cannot remove the player from their next match.
-	n := cluster.Notice{Kick: true, Player: in.ID, Room: held.Room, Text: cmp.Or(in.Body, &adminapi.Why{}).Reason}
-	return adminapi.Done{Message: "the player is being removed"}, a.postNotice(ctx, n)
+	return adminapi.Done{Message: "the player is being removed"}, a.postKick(ctx, in.ID, held, cmp.Or(in.Body, &adminapi.Why{}).Reason)
+}
+
+// postKick takes a player out of what they hold in this region. The notice names their room, so that
+// it cannot remove them from their next match.
+func (a *admin) postKick(ctx context.Context, player string, held cluster.Holding, reason string) error {
+	return a.postNotice(ctx, cluster.Notice{Kick: true, Player: player, Room: held.Room, Text: reason})
 }
 
 func (a *admin) ban(ctx context.Context, in *struct {
@@ -137,20 +195,33 @@ func (a *admin) ban(ctx context.Context, in *struct {
 	if asked.Seconds > 0 {
 		b.Until = b.At.Add(time.Duration(asked.Seconds) * time.Second)
 	}
-	_, err := a.applyBan(ctx, b, true)
-	return adminapi.Ban(b), err
+	if _, err := a.Store.Records.Bans.Set(ctx, b, true); err != nil {
+		return adminapi.Ban{}, err
+	}
+	return adminapi.Ban(b), a.enforceBans(ctx, b)
 }
 
-// applyBan stores a ban and disconnects its player. Unless replace is set, a ban that the
-// player already has is kept. It reports whether it stored this one.
-func (a *admin) applyBan(ctx context.Context, b cluster.Ban, replace bool) (bool, error) {
-	stored, err := a.Store.Records.Bans.Set(ctx, b, replace)
-	if !stored {
-		return false, err
+var leavePartiesTask = task[[]string, struct{}]{"leave-parties", (*admin).leaveParties}
+
+// enforceBans disconnects the players of bans that have just been stored, and takes them off the leaderboards.
+func (a *admin) enforceBans(ctx context.Context, bans ...cluster.Ban) error {
+	var notices []cluster.Notice
+	for _, b := range bans {
+		notices = append(notices, cluster.Notice{Ban: &b, Player: b.Player})
 	}
-	// The player's gateway also takes them out of their party. But they may not be connected to
-	// one now, and the party would then wait for them.
-	return true, cmp.Or(a.postNotice(ctx, cluster.Notice{Ban: &b, Player: b.Player}), a.Store.Parties.Leave(ctx, b.Player), a.updateListings(ctx, b.Player))
+	players := playersOf(bans)
+	// A player's gateway also takes them out of their party. But they may not be connected to one
+	// now, and the party would then wait for them.
+	return cmp.Or(a.postNotice(ctx, notices...), a.updateListings(ctx, players...), leavePartiesTask.tellAll(ctx, a, players))
+}
+
+func (a *admin) leaveParties(ctx context.Context, players []string) (none struct{}, _ error) {
+	for _, player := range players {
+		if err := a.Store.Parties.Leave(ctx, player); err != nil {
+			return none, err
+		}
+	}
+	return none, nil
 }
 
 func (a *admin) unban(ctx context.Context, in *part.Named) (adminapi.Done, error) {

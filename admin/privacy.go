@@ -86,7 +86,7 @@ func (a *admin) changesTo(ctx context.Context, player string) (entries []adminap
 			before = c.Number
 			c.Address = ""
 			if c.Target == player {
-				entries = append(entries, auditEntry(c))
+				entries = append(entries, describeChange(c))
 			}
 		}
 	}

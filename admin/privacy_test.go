@@ -117,7 +117,7 @@ func TestARepeatedImportKeepsWhatAReturnedPlayerHasEarned(t *testing.T) {
 	erased := must(source.Store.Records.Erasures.Get(t.Context(), ada.ID))
 
 	target := newDesk(t, testenv.RealRedis(t))
-	target.check(target.beginErasure(t.Context(), erased[ada.ID])) // The first import got only this far.
+	target.check(target.beginErasures(t.Context(), erased)) // The first import got only this far.
 	target.ctl("import", source.backup())
 	target.check(target.sweepPending(t.Context()))
 	expectText(t, target.ctl("players", "export", ada.ID), `"mu":23`, `"coins":7`)
@@ -127,7 +127,7 @@ func TestErasureWaitsForARunningMatch(t *testing.T) {
 	url := testenv.RealRedis(t)
 	d := newDesk(t, url)
 	room := d.start(ada, bo)
-	d.check(d.beginErasure(t.Context(), erasures.Erasure{Player: ada.ID, At: now()}))
+	d.check(d.beginErasures(t.Context(), erasures.ByPlayer{ada.ID: {Player: ada.ID, At: now()}}))
 	for range 2 {
 		d.check(d.sweepPending(t.Context()))
 	}

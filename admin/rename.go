@@ -24,15 +24,15 @@ func (a *admin) rename(ctx context.Context, in *struct {
 			return adminapi.PlayerDetail{}, unprocessable("%v", err)
 		}
 	}
-	if err := a.applyRename(ctx, in.ID, name); err != nil {
+	if err := a.applyRenames(ctx, map[string]string{in.ID: name}); err != nil {
 		return adminapi.PlayerDetail{}, err
 	}
 	return a.getPlayer(ctx, &in.Named)
 }
 
-func (a *admin) applyRename(ctx context.Context, player, name string) error {
-	if err := a.Store.Records.Renames.Set(ctx, player, name); err != nil {
+func (a *admin) applyRenames(ctx context.Context, names map[string]string) error {
+	if err := a.Store.Records.Renames.Set(ctx, names); err != nil {
 		return err
 	}
-	return a.eachLadder(ctx, func(ladder string) error { return a.Store.Records.Ratings.Rename(ctx, ladder, player, name) })
+	return a.eachLadder(ctx, func(ladder string) error { return a.Store.Records.Ratings.Rename(ctx, ladder, names) })
 }

@@ -106,13 +106,30 @@ func (a *admin) getRoom(ctx context.Context, in *part.Named) (adminapi.RoomDetai
 	l, watchURL := listings[0], ""
 	if l.State == cluster.Ended {
 		l.People = nil
-	} else if a.playURL != "" && room.Queue.Spectators > 0 {
-		watchURL = strings.TrimSuffix(a.playURL, "/") + "/?watch=" + room.Room
+	} else if room.Queue.Spectators > 0 {
+		watchURL, err = a.watchURL(ctx, room.Room)
 	}
 	return adminapi.RoomDetail{
-		Room: describeRoom(l, pod), Build: room.Build, Rated: room.Queue.Rated, Options: room.Queue.Options, Restores: room.Restores,
+		Room: describeRoom(l, pod), Region: a.Region, Build: room.Build, Rated: room.Queue.Rated, Options: room.Queue.Options, Restores: room.Restores,
 		Seats: describeSeats(l), WatchURL: watchURL, Reason: room.Outcome.Reason, Result: room.Outcome.Result,
-	}, nil
+	}, err
+}
+
+// watchURL returns the spectators' page of one of this region's rooms, or "" if no lobby is known.
+func (a *admin) watchURL(ctx context.Context, room string) (string, error) {
+	lobby := a.playURL
+	if lobby == "" && a.Region != "" {
+		config, err := a.Store.Config.Get(ctx)
+		if err != nil {
+			return "", err
+		}
+		own, _ := config.Region(a.Region)
+		lobby = own.URL
+	}
+	if lobby == "" {
+		return "", nil
+	}
+	return strings.TrimSuffix(lobby, "/") + "/?watch=" + room, nil
 }
 
 func (a *admin) closeRoom(ctx context.Context, in *struct {

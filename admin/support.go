@@ -82,7 +82,7 @@ func (a *admin) setRating(ctx context.Context, in *struct {
 	if err := a.Store.Records.Ratings.Set(ctx, in.Body.Queue, in.ID, name, rating.Rating{Mu: in.Body.Mu, Sigma: in.Body.Sigma}); err != nil {
 		return p, err
 	}
-	if err := a.hideIfBanned(ctx, in.Body.Queue, in.ID); err != nil {
+	if err := a.updateListing(ctx, in.Body.Queue, in.ID); err != nil {
 		return p, err
 	}
 	return a.getPlayer(ctx, &in.Named)

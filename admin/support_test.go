@@ -13,7 +13,7 @@ func TestPlayersAreFoundByNameAfterTheyHaveLeft(t *testing.T) {
 	d := newDesk(t, testenv.RealRedis(t))
 	d.play(ada, bo)
 	guest := control.Standing{Occupant: control.Occupant{Player: "guest-1", Name: "Unrated Love"}}
-	must(d.Store.Records.Results.Import(t.Context(), control.Result{ID: "casual", EndedAt: time.Now(), Standings: []control.Standing{guest}}, time.Hour))
+	must(d.Store.Records.Results.Import(t.Context(), time.Hour, control.Result{ID: "casual", EndedAt: time.Now(), Standings: []control.Standing{guest}}))
 	found := d.ctl("players", "find", "LOVE")
 	expectText(t, found, ada.ID, "guest-1")
 	expectNoText(t, found, bo.Name)

@@ -38,7 +38,7 @@ func TestOperatorsModerateNamesAndChatAndReadReports(t *testing.T) {
 	defer signIn.Body.Close()
 	expect.Equal(t, "the status of a sign-in with a blocked name", signIn.StatusCode, http.StatusBadRequest)
 	rude := ratings.Contender{Name: "Darn Cy", Matches: 1}
-	must(c.store.Records.Ratings.Import(c.ctx(), "rated", "cy", rude))
+	must(c.store.Records.Ratings.Import(c.ctx(), "rated", ratings.Entry{Player: "cy", Contender: rude}))
 	expect.Equal(t, "an older name on the leaderboard", must(ada.Leaderboard(c.ctx(), "rated", 0, 1)).Players[0].Name, "**** Cy")
 	setPolicy(o, gateway, "maintenance", `{"message": ""}`, func(l control.QueueList) bool { return l.Maintenance == "" })
 

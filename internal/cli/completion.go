@@ -47,7 +47,7 @@ func complete(parser *kong.Kong) {
 		return
 	}
 	predictors := map[string]posener.Predictor{}
-	for _, list := range []string{"rooms", "pods", "queues"} {
+	for _, list := range []string{"rooms", "pods", "queues", "regions"} {
 		predictors[list] = posener.PredictFunc(func(posener.Args) []string { return ctl.Names(strings.Fields(os.Getenv("COMP_LINE")), list) })
 	}
 	kongplete.Complete(parser, kongplete.WithPredictors(predictors))

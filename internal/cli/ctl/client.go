@@ -25,7 +25,7 @@ import (
 )
 
 const (
-	requestTimeout = 20 * time.Second
+	requestTimeout = 25 * time.Second
 	maxResponse    = 64 << 20
 	// A request whose failure may be temporary is tried maxTries times, with a longer wait before
 	// each.
@@ -40,10 +40,11 @@ func usagef(format string, args ...any) error {
 type client struct {
 	ctx         context.Context
 	base, token string
+	region      string // or empty for the admin's own
 	http        *http.Client
 }
 
-func newClient(ctx context.Context, address, ca string) (*client, error) {
+func newClient(ctx context.Context, address, ca, region string) (*client, error) {
 	if u, err := url.Parse(address); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
 		return nil, usagef("--url is %q; write it as http://HOST:PORT", address)
 	}
@@ -59,7 +60,7 @@ func newClient(ctx context.Context, address, ca string) (*client, error) {
 			return nil, usagef("--ca: %w", cmp.Or(err, errors.New(ca+" holds no certificate in PEM")))
 		}
 	}
-	return &client{ctx, strings.TrimRight(address, "/"), token, &http.Client{Transport: transport}}, nil
+	return &client{ctx, strings.TrimRight(address, "/"), token, region, &http.Client{Transport: transport}}, nil
 }
 
 // A problem is an error response of the API.
@@ -83,6 +84,11 @@ func (c *client) open(ctx context.Context, method, path, key string, body []byte
 	request, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
+	}
+	if c.region != "" { // The routes that are the same in all regions ignore it.
+		query := request.URL.Query()
+		query.Set("region", c.region)
+		request.URL.RawQuery = query.Encode()
 	}
 	request.Header = http.Header{"Authorization": {"Bearer " + c.token}, "Content-Type": {"application/json"}, "Idempotency-Key": {key}}
 	response, err := c.http.Do(request)
@@ -185,9 +191,9 @@ func list[T any](c *client, path string, p paging, filters ...string) (adminapi.
 	}
 }
 
-// Names returns the ids in one of the API's lists, for shell completion. It takes --url and
-// --ca from the words typed so far. If the API does not answer within a second, it returns
-// none.
+// Names returns the ids in one of the API's lists, for shell completion. It takes --url, --ca
+// and --region from the words typed so far. If the API does not answer within a second, it
+// returns none.
 func Names(words []string, of string) (names []string) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
@@ -201,7 +207,7 @@ func Names(words []string, of string) (names []string) {
 		}
 		return cmp.Or(os.Getenv("TICKYARD_"+strings.ToUpper(name)), otherwise)
 	}
-	c, err := newClient(ctx, flag("url", "http://127.0.0.1:8081"), flag("ca", ""))
+	c, err := newClient(ctx, flag("url", "http://127.0.0.1:8081"), flag("ca", ""), flag("region", ""))
 	if err != nil {
 		return nil
 	}

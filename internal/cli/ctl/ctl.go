@@ -13,6 +13,13 @@ type Command struct {
 	CA   string `name:"ca" placeholder:"FILE" help:"Trust these authorities (PEM) for https://, in place of the system's."`
 	JSON bool   `name:"json" help:"Print JSON."`
 
+	Region string `placeholder:"NAME" predictor:"regions" help:"The region whose pods, rooms, queues and events are meant (the admin's own). Records and the policy are the same in all."`
+
+	Regions struct {
+		List  regionsList  `cmd:"" default:"1" help:"List the regions, with their states and loads."`
+		Close regionsClose `cmd:"" help:"Have a region start no matches, and send its players to the others. Running matches play on."`
+		Open  regionsOpen  `cmd:"" help:"Have a closed region start matches again."`
+	} `cmd:"" help:"The clusters that make up one game."`
 	Rooms struct {
 		List  roomsList  `cmd:"" help:"List the rooms that are being played."`
 		Show  roomsShow  `cmd:"" help:"Show a room, with each player's link."`
@@ -97,6 +104,6 @@ type session struct {
 
 // ProvideSession is called by kong to make the session for a command.
 func (c *Command) ProvideSession(t Terminal) (*session, error) { //nolint:revive // only this package's commands take it
-	api, err := newClient(t.Context, c.URL, c.CA)
+	api, err := newClient(t.Context, c.URL, c.CA, c.Region)
 	return &session{t, api, c.JSON}, err
 }

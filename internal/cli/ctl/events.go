@@ -43,10 +43,15 @@ func (c *events) Run(s *session) error {
 	return cmp.Or(s.ctx.Err(), fmt.Errorf("the events have stopped: %w", cmp.Or(lines.Err(), errors.New("admin closed the stream"))))
 }
 
+var auditColumns = columns[adminapi.AuditEntry]{"NUMBER AT BY ACTION STATUS TARGET REQUEST", func(e adminapi.AuditEntry) row {
+	return row{e.Number, localTime(e.At), e.By, e.Action, e.Status, e.Target, fmt.Sprintf("%.80s", e.Body)}
+}}
+
 type audit struct{ paging }
 
 func (c *audit) Run(s *session) error {
-	return columns[adminapi.AuditEntry]{"NUMBER AT BY ACTION STATUS TARGET REQUEST", func(e adminapi.AuditEntry) row {
-		return row{e.Number, localTime(e.At), e.By, e.Action, e.Status, e.Target, fmt.Sprintf("%.80s", e.Body)}
-	}}.list(s, "/v1/audit", c.paging)
+	page, err := list[adminapi.AuditEntry](s.client, "/v1/audit", c.paging)
+	return s.show(page, err, func() {
+		auditColumns.withRegion(page.Items, func(e adminapi.AuditEntry) string { return e.Region }).page(s, page)
+	})
 }

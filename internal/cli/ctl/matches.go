@@ -45,7 +45,10 @@ type matchesList struct {
 }
 
 func (c *matchesList) Run(s *session) error {
-	return matchColumns.list(s, "/v1/matches", c.paging, "queue", c.Queue, "player", c.Player)
+	page, err := list[control.Result](s.client, "/v1/matches", c.paging, "queue", c.Queue, "player", c.Player)
+	return s.show(page, err, func() {
+		matchColumns.withRegion(page.Items, func(r control.Result) string { return r.Region }).page(s, page)
+	})
 }
 
 type matchesShow struct {
@@ -55,7 +58,7 @@ type matchesShow struct {
 func (c *matchesShow) Run(s *session) error {
 	r, err := get[control.Result](s.client, itemPath("matches", c.Match))
 	return s.show(r, err, func() {
-		matchColumns.printVertically(s, r, row{"POD", r.Pod}, row{"VOID", choose(r.Voided, "yes", "")})
+		matchColumns.printVertically(s, r, row{"REGION", r.Region}, row{"POD", r.Pod}, row{"VOID", choose(r.Voided, "yes", "")})
 		fmt.Fprintln(s.Stdout)
 		s.table(standingColumns.rows(r.Everyone()...)...)
 	})

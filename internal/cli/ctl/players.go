@@ -3,6 +3,7 @@ package ctl
 import (
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
@@ -37,6 +38,12 @@ func (c *playersShow) Run(s *session) error {
 	p, err := get[adminapi.PlayerDetail](s.client, itemPath("players", c.Player))
 	return s.show(p, err, func() {
 		rows := []row{{"PLAYER", p.ID}, {"NAME", p.Name}, {"STATE", p.State}, {"QUEUE", p.Queue}}
+		if p.Region != "" {
+			rows = append(rows, row{"REGION", p.Region})
+		}
+		if len(p.SilentRegions) > 0 {
+			rows = append(rows, row{"NO ANSWER FROM", strings.Join(p.SilentRegions, ", ")})
+		}
 		if seat := p.Seat; seat != nil {
 			rows = append(rows, row{"ROOM", seat.Room}, row{"POD", seat.Pod},
 				row{"LINK", fmt.Sprintf("%s, %s, %s lost, %s of inputs missed", seat.Link, ms(seat.RTTMS), percent(seat.Loss), percent(seat.Missed))})

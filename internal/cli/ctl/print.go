@@ -97,6 +97,16 @@ func (c columns[T]) rows(items ...T) []row {
 	return rows
 }
 
+// withRegion adds a second column for the region, if any of some items has one.
+func (c columns[T]) withRegion(items []T, region func(T) string) columns[T] {
+	if !slices.ContainsFunc(items, func(item T) bool { return region(item) != "" }) {
+		return c
+	}
+	return columns[T]{strings.Replace(c.headings, " ", " REGION ", 1), func(item T) row {
+		return slices.Insert(c.row(item), 1, any(region(item)))
+	}}
+}
+
 // printVertically prints one item as rows of a heading and a value, followed by those of more
 // that have a value.
 func (c columns[T]) printVertically(s *session, item T, more ...row) {

@@ -39,7 +39,7 @@ func (c *playersErase) Run(s *session) error {
 	e, err := post[adminapi.Erasure](s.client, itemPath("players", c.Player)+"/erase", nil)
 	return s.show(e, err, func() {
 		if e.FinishedAt.IsZero() {
-			s.printLine("Still erasing %s: a match may have to end first. admin carries on, and players erasures shows when it is done.", c.Player)
+			s.printLine("Still erasing %s: a match may have to end first, or a region to answer. admin carries on, and players erasures shows when it is done.", c.Player)
 		} else {
 			s.printLine("Erased %s.", c.Player)
 		}

@@ -38,7 +38,7 @@ type roomsShow struct{ roomArg }
 func (c *roomsShow) Run(s *session) error {
 	r, err := get[adminapi.RoomDetail](s.client, itemPath("rooms", c.Room))
 	return s.show(r, err, func() {
-		roomColumns.printVertically(s, r.Room, row{"BUILD", r.Build}, row{"RATED", r.Rated}, row{"RESTORES", r.Restores}, row{"OPTIONS", asJSON(r.Options)},
+		roomColumns.printVertically(s, r.Room, row{"REGION", r.Region}, row{"BUILD", r.Build}, row{"RATED", r.Rated}, row{"RESTORES", r.Restores}, row{"OPTIONS", asJSON(r.Options)},
 			row{"WATCH", r.WatchURL}, row{"REASON", r.Reason})
 		if r.Result != nil {
 			fmt.Fprintln(s.Stdout)

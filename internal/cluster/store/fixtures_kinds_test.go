@@ -161,7 +161,7 @@ var sampleKinds = []sampleKind{
 	}},
 
 	{"rating", func(ctx context.Context, f fixture) {
-		must(f.Records.Ratings.Import(ctx, "duel", "bo", ratings.Contender{Name: "Bo", Rating: rating.Rating{Mu: 25, Sigma: 8}, Matches: 4}))
+		must(f.Records.Ratings.Import(ctx, "duel", ratings.Entry{Player: "bo", Contender: ratings.Contender{Name: "Bo", Rating: rating.Rating{Mu: 25, Sigma: 8}, Matches: 4}}))
 		must(f.Records.Ratings.Rate(ctx, sampleResult("rated"), time.Now(), func([]control.Standing, []rating.Rating) []rating.Rating { return []rating.Rating{sampleRating} }))
 	}, func(ctx context.Context, f fixture) {
 		again := must(f.Records.Ratings.Rate(ctx, sampleResult("rated"), time.Now(), func(_ []control.Standing, before []rating.Rating) []rating.Rating { return before }))

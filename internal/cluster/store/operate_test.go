@@ -41,7 +41,8 @@ func TestBansThatHaveEndedAreClearedAwayAndAnImportReplacesNothingNewer(t *testi
 			matches int
 			added   bool
 		}{{2, true}, {1, false}, {2, false}, {3, true}} {
-			if must(f.Records.Ratings.Import(ctx, "q", "ada", ratings.Contender{Rating: rating.New(), Matches: c.matches})) != c.added {
+			ada := ratings.Entry{Player: "ada", Contender: ratings.Contender{Rating: rating.New(), Matches: c.matches}}
+			if added := must(f.Records.Ratings.Import(ctx, "q", ada)) == 1; added != c.added {
 				t.Errorf("importing a rating of %d matches: want added to be %v", c.matches, c.added)
 			}
 		}

@@ -72,7 +72,7 @@ var batchReaders = map[string]func(ctx context.Context, f fixture, junk string) 
 		for _, id := range []string{"bad", "good"} {
 			result := adaBeats(id, "bo")
 			result.EndedAt = time.Now()
-			must(f.Records.Results.Import(ctx, result, time.Hour))
+			must(f.Records.Results.Import(ctx, time.Hour, result))
 		}
 		ok(f.redis.Set(ctx, keys.Result("bad"), junk, 0).Err())
 		found, _, err := f.Records.Results.List(ctx, "", 9)
@@ -86,8 +86,8 @@ var batchReaders = map[string]func(ctx context.Context, f fixture, junk string) 
 		return count
 	},
 	"ratings": func(ctx context.Context, f fixture, junk string) int {
-		must(f.Records.Ratings.Import(ctx, "q", "ada", ratings.Contender{Matches: 1}))
-		must(f.Records.Ratings.Import(ctx, "q", "bo", ratings.Contender{Matches: 1}))
+		must(f.Records.Ratings.Import(ctx, "q", ratings.Entry{Player: "ada", Contender: ratings.Contender{Matches: 1}}))
+		must(f.Records.Ratings.Import(ctx, "q", ratings.Entry{Player: "bo", Contender: ratings.Contender{Matches: 1}}))
 		ok(f.redis.HSet(ctx, keys.Ladder("q", "")[0], "ada", junk).Err())
 		scanned, _, err := f.Records.Ratings.Scan(ctx, "q", 0, 9)
 		ok(err)

@@ -31,12 +31,13 @@ type Room struct {
 // RoomDetail is all that is known of a room.
 type RoomDetail struct {
 	Room
+	Region   string          `json:"region,omitzero"`
 	Build    string          `json:"build"`
 	Rated    bool            `json:"rated"`
 	Options  map[string]any  `json:"options,omitempty"`
 	Restores int             `json:"restores" doc:"How often it has come back from a crash."`
 	Seats    []Sitter        `json:"seats" nullable:"false" doc:"Those that people have."`
-	WatchURL string          `json:"watch_url,omitzero" doc:"The page for its spectators, if it takes any and admin has --play-url."`
+	WatchURL string          `json:"watch_url,omitzero" doc:"The page for its spectators, if it takes any and admin has --play-url or is in a region."`
 	Reason   string          `json:"reason,omitzero" doc:"Why it ended without a result."`
 	Result   *control.Result `json:"result,omitzero"`
 }
@@ -68,6 +69,9 @@ type PlayerDetail struct {
 
 	PastRatings []PastRanking `json:"past_ratings,omitzero"`
 	GivenName   string        `json:"given_name,omitzero" doc:"The name that an operator gave them."`
+
+	Region        string   `json:"region,omitzero" doc:"Where they are playing or queued."`
+	SilentRegions []string `json:"silent_regions,omitzero" doc:"Those that did not say whether the player is there."`
 }
 
 // A Ranking is a player's rating in one queue.
@@ -165,6 +169,7 @@ type AuditEntry struct {
 	At      time.Time `json:"at"`
 	By      string    `json:"by" doc:"The token's name."`
 	Address string    `json:"address"`
+	Region  string    `json:"region,omitzero" doc:"The region that it was made in. A change for all regions has none."`
 	Action  string    `json:"action" doc:"The operation's id."`
 	Target  string    `json:"target,omitzero"`
 	Body    string    `json:"body,omitzero" doc:"The start of the request."`

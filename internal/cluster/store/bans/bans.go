@@ -51,7 +51,23 @@ var banScript = script(`
 // Set stores a ban, and clears away a few that have ended. Unless told to replace
 // it, it leaves one that the player has. It reports whether it stored this one.
 func (s *Store) Set(ctx context.Context, b cluster.Ban, replace bool) (bool, error) {
-	return banScript.Run(ctx, s.redis, keys.Bans(), b.Player, record.Encode(b), max(b.Until.UnixMilli(), 0), replace).Bool()
+	call := banCall(b, replace)
+	return banScript.Run(ctx, s.redis, call.Keys, call.Args...).Bool()
+}
+
+// Import stores the bans of players who have none, and returns those bans.
+func (s *Store) Import(ctx context.Context, bans ...cluster.Ban) (added []cluster.Ban, _ error) {
+	stored, err := lua.Bools(lua.Each(ctx, s.redis, banScript, bans, func(b cluster.Ban) lua.Call { return banCall(b, false) }))
+	for i, isNew := range stored {
+		if isNew {
+			added = append(added, bans[i])
+		}
+	}
+	return added, err
+}
+
+func banCall(b cluster.Ban, replace bool) lua.Call {
+	return lua.Call{Keys: keys.Bans(), Args: []any{b.Player, record.Encode(b), max(b.Until.UnixMilli(), 0), replace}}
 }
 
 var unbanScript = script(`return lift(ARGV[1])`)
@@ -72,6 +88,23 @@ func (s *Store) Get(ctx context.Context, player string) (*cluster.Ban, error) {
 		b = nil
 	}
 	return b, err
+}
+
+// Ends returns when the bans that hold for some players end, which is zero for never.
+func (s *Store) Ends(ctx context.Context, players ...string) (map[string]time.Time, error) {
+	if len(players) == 0 {
+		return nil, nil
+	}
+	values, err := s.redis.HMGet(ctx, keys.Bans()[0], players...).Result()
+	ends := map[string]time.Time{}
+	for i, value := range values {
+		if text, stored := value.(string); stored {
+			if b, _ := record.DecodeOrSkip[*cluster.Ban](s.skipped, text); b.Holds(time.Now()) {
+				ends[players[i]] = b.Until
+			}
+		}
+	}
+	return ends, err
 }
 
 var listScript = script(`

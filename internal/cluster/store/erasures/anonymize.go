@@ -1,6 +1,8 @@
 package erasures
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/tickyard/tickyard/internal/protocol/control"
@@ -13,6 +15,23 @@ const AnonymousName = "Erased player"
 // ByPlayer is the erasures of some players. Whoever stores a record that was made earlier, in a
 // backup or in a service's memory, first applies them to it.
 type ByPlayer map[string]Erasure
+
+// Players returns those who are erased, in no order.
+func (erased ByPlayer) Players() []string { return slices.Collect(maps.Keys(erased)) }
+
+// Merge takes each of the others' erasures that is later than its player's own, or has finished
+// since. It reports whether there were any.
+func (erased ByPlayer) Merge(others ByPlayer) (changed bool) {
+	for player, other := range others {
+		own, has := erased[player]
+		hasFinishedSince := other.At.Equal(own.At) && other.FinishedAt.After(own.FinishedAt)
+		if !has || other.At.After(own.At) || hasFinishedSince {
+			erased[player] = other
+			changed = true
+		}
+	}
+	return changed
+}
 
 // Covers reports whether what a player did at some time is erased. An erased player may come back,
 // and keeps what they do after their erasure has finished.

@@ -10,6 +10,7 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/keys"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/lua"
 	"github.com/tickyard/tickyard/internal/cluster/store/internal/record"
+	"github.com/tickyard/tickyard/internal/cluster/token"
 )
 
 // A Store keeps the erasures. It is safe for concurrent use.
@@ -33,30 +34,45 @@ type Erasure struct {
 }
 
 var beginScript = lua.Script(`
-	local records, players, pending = unpack(KEYS)
+	local records, players, pending, revision = unpack(KEYS)
 	redis.call('HSET', records, ARGV[1], ARGV[2])
 	redis.call('ZADD', players, 0, ARGV[1])
+	redis.call('SET', revision, ARGV[3])
 	return redis.call('SADD', pending, ARGV[1])`)
 
-// Begin stores an erasure as pending, in place of any earlier one of the same player.
-func (s *Store) Begin(ctx context.Context, e Erasure) error {
-	return beginScript.Run(ctx, s.redis, keys.Erasures(), e.Player, record.Encode(e)).Err()
+// Begin stores erasures as pending, each in place of any earlier one of the same player.
+func (s *Store) Begin(ctx context.Context, erasures ...Erasure) error {
+	_, err := lua.Each(ctx, s.redis, beginScript, erasures, func(e Erasure) lua.Call {
+		return lua.Call{Keys: keys.Erasures(), Args: []any{e.Player, record.Encode(e), token.NewID()}}
+	})
+	return err
 }
 
 var finishScript = lua.Script(`
-	local records, _, pending = unpack(KEYS)
+	local records, _, pending, revision = unpack(KEYS)
 	if redis.call('HGET', records, ARGV[1]) ~= ARGV[2] then return 0 end
 	redis.call('HSET', records, ARGV[1], ARGV[3])
+	redis.call('SET', revision, ARGV[4])
 	return redis.call('SREM', pending, ARGV[1])`)
 
-// Finish ends a pending erasure, unless another has replaced it. An imported erasure keeps the
-// time at which it first finished.
-func (s *Store) Finish(ctx context.Context, e Erasure, now time.Time) error {
-	finished := e
-	if e.FinishedAt.IsZero() {
-		finished.FinishedAt = now
-	}
-	return finishScript.Run(ctx, s.redis, keys.Erasures(), e.Player, record.Encode(e), record.Encode(finished)).Err()
+// Finish ends pending erasures, except those that others have replaced. An imported erasure keeps
+// the time at which it first finished.
+func (s *Store) Finish(ctx context.Context, now time.Time, erasures ...Erasure) error {
+	_, err := lua.Each(ctx, s.redis, finishScript, erasures, func(e Erasure) lua.Call {
+		finished := e
+		if e.FinishedAt.IsZero() {
+			finished.FinishedAt = now
+		}
+		return lua.Call{Keys: keys.Erasures(), Args: []any{e.Player, record.Encode(e), record.Encode(finished), token.NewID()}}
+	})
+	return err
+}
+
+// Revision returns a text that changes whenever an erasure begins or finishes. It is empty if none
+// has since a release that kept no revision.
+func (s *Store) Revision(ctx context.Context) (string, error) {
+	revision, err := s.redis.Get(ctx, keys.Erasures()[3]).Result()
+	return revision, lua.Ignore(err, redis.Nil)
 }
 
 // Get returns the erasures of those of some players who have one. One that cannot be read counts

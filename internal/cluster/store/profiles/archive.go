@@ -47,32 +47,67 @@ var importScript = lua.Script(`
 	redis.call('SET', KEYS[1], ARGV[2])
 	return 1`)
 
-// Import gives a player a profile, and reports false if theirs has had at least as many changes.
-// It replaces a record that cannot be read.
-func (s *Store) Import(ctx context.Context, player string, p Profile) (bool, error) {
-	if err := s.index(ctx, player); err != nil {
-		return false, err
-	}
+// Import gives players profiles, and returns how many. It skips those whose own have had at least
+// as many changes, and replaces a record that cannot be read.
+func (s *Store) Import(ctx context.Context, profiles ...Listed) (added int, _ error) {
 	for range maxTries {
-		was, err := s.redis.Get(ctx, keys.Profile(player)).Result()
-		if lua.Ignore(err, redis.Nil) != nil {
-			return false, err
+		newer, err := s.prepareImport(ctx, profiles)
+		if err != nil {
+			return added, err
 		}
-		if own, _ := decode(was); own.Revision >= p.Revision {
-			return false, nil
+		written, err := lua.Bools(lua.Each(ctx, s.redis, importScript, newer, func(r replacement) lua.Call {
+			return lua.Call{Keys: []string{keys.Profile(r.Player)}, Args: []any{r.was, record.Encode(r.Profile)}}
+		}))
+		if err != nil {
+			return added, err
 		}
-		written, err := importScript.Run(ctx, s.redis, []string{keys.Profile(player)}, was, record.Encode(p)).Bool()
-		if written || err != nil {
-			return written, err
+		profiles = nil
+		for _, r := range lua.Refused(newer, written) {
+			profiles = append(profiles, r.Listed)
+		}
+		added += len(newer) - len(profiles)
+		if len(profiles) == 0 {
+			return added, nil
 		}
 	}
-	return false, ErrContended
+	return added, ErrContended
 }
 
-// Delete removes a player's profile.
-func (s *Store) Delete(ctx context.Context, player string) error {
-	if err := s.redis.Del(ctx, keys.Profile(player)).Err(); err != nil {
+// A replacement is a profile with the text that it is to replace.
+type replacement struct {
+	Listed
+	was string
+}
+
+// prepareImport puts some profiles' players in the index, and returns the profiles that are newer than theirs.
+func (s *Store) prepareImport(ctx context.Context, profiles []Listed) (newer []replacement, _ error) {
+	pipe, stored := s.redis.Pipeline(), make([]*redis.StringCmd, len(profiles))
+	for i, p := range profiles {
+		pipe.ZAdd(ctx, keys.ProfileIndex, redis.Z{Member: p.Player})
+		stored[i] = pipe.Get(ctx, keys.Profile(p.Player))
+	}
+	replies, _ := pipe.Exec(ctx) // Each reply has its own error.
+	for _, reply := range replies {
+		if err := lua.Ignore(reply.Err(), redis.Nil); err != nil {
+			return nil, err
+		}
+	}
+	for i, p := range profiles {
+		if own, _ := decode(stored[i].Val()); own.Revision < p.Revision {
+			newer = append(newer, replacement{p, stored[i].Val()})
+		}
+	}
+	return newer, nil
+}
+
+// Delete removes some players' profiles.
+func (s *Store) Delete(ctx context.Context, players ...string) error {
+	pipe := s.redis.Pipeline()
+	for _, player := range players {
+		pipe.Del(ctx, keys.Profile(player))
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
 		return err
 	}
-	return s.redis.ZRem(ctx, keys.ProfileIndex, player).Err()
+	return s.redis.ZRem(ctx, keys.ProfileIndex, players).Err()
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"time"
 
@@ -34,9 +36,12 @@ var removeScript = script(`
 	redis.call('ZREM', hidden, ARGV[1])
 	return redis.call('HDEL', players, ARGV[1])`)
 
-// Remove takes a player off a ladder.
-func (s *Store) Remove(ctx context.Context, ladder, player string) error {
-	return removeScript.Run(ctx, s.redis, keys.Ladder(ladder, ""), player).Err()
+// Remove takes some players off a ladder.
+func (s *Store) Remove(ctx context.Context, ladder string, players ...string) error {
+	_, err := lua.Each(ctx, s.redis, removeScript, players, func(player string) lua.Call {
+		return lua.Call{Keys: keys.Ladder(ladder, ""), Args: []any{player}}
+	})
+	return err
 }
 
 var editScript = script(`
@@ -46,36 +51,41 @@ var editScript = script(`
 	if is ~= '' then put(player, is, score) end
 	return 1`)
 
-// edit changes a player's record, and tries again if a match changes it first. change reports
-// whether there is anything to store. With show, the player is no longer hidden.
-func (s *Store) edit(ctx context.Context, ladder, player string, show bool, change func(*Contender) bool) error {
+// edit changes some players' records, and tries again for those that a match changes first. change
+// reports whether there is anything to store. With show, the players are no longer hidden.
+func (s *Store) edit(ctx context.Context, ladder string, players []string, show bool, change func(player string, c *Contender) bool) error {
 	for range maxTries {
-		found, err := s.Contenders(ctx, ladder, player)
+		found, err := s.Contenders(ctx, ladder, players...)
 		if err != nil {
 			return err
 		}
-		c, is := found[0], ""
-		if c.unreadable { // It may be a later release's, so it must not be written over.
-			return fmt.Errorf("the rating of %q: %w", player, record.ErrUnreadable)
+		edits := make([]lua.Call, len(players))
+		for i, c := range found {
+			if c.unreadable { // It may be a later release's, so it must not be written over.
+				return fmt.Errorf("the rating of %q: %w", players[i], record.ErrUnreadable)
+			}
+			var is string
+			if change(players[i], &c) {
+				is = record.Encode(c)
+			}
+			edits[i] = lua.Call{Keys: keys.Ladder(ladder, ""), Args: []any{players[i], c.stored, is, c.Ordinal(), show}}
 		}
-		if change(&c) {
-			is = record.Encode(c)
-		}
-		written, err := editScript.Run(ctx, s.redis, keys.Ladder(ladder, ""), player, c.stored, is, c.Ordinal(), show).Bool()
-		if written || err != nil {
+		written, err := lua.Bools(lua.Each(ctx, s.redis, editScript, edits, func(edit lua.Call) lua.Call { return edit }))
+		players = lua.Refused(players, written)
+		if len(players) == 0 || err != nil {
 			return err
 		}
 	}
 	return errors.New("the player's rating keeps changing")
 }
 
-// Rename changes a player's name on a ladder, and keeps later results from changing it back. An
-// empty name lets the next result do so.
-func (s *Store) Rename(ctx context.Context, ladder, player, name string) error {
-	return s.edit(ctx, ladder, player, false, func(c *Contender) bool {
-		c.Renamed = name != ""
+// Rename changes some players' names on a ladder, and keeps later results from changing them
+// back. An empty name lets the next result do so.
+func (s *Store) Rename(ctx context.Context, ladder string, names map[string]string) error {
+	return s.edit(ctx, ladder, slices.Collect(maps.Keys(names)), false, func(player string, c *Contender) bool {
+		c.Renamed = names[player] != ""
 		if c.Renamed {
-			c.Name = name
+			c.Name = names[player]
 		}
 		return c.Listed()
 	})
@@ -85,18 +95,21 @@ var hideScript = script(`
 	redis.call('ZADD', hidden, ARGV[2], ARGV[1])
 	return redis.call('ZREM', board, ARGV[1])`)
 
-// Hide takes a player off a leaderboard, and keeps their rating. until is zero for ever.
-func (s *Store) Hide(ctx context.Context, ladder, player string, until time.Time) error {
-	end := "+inf"
-	if !until.IsZero() {
-		end = strconv.FormatInt(until.UnixMilli(), 10)
-	}
-	return hideScript.Run(ctx, s.redis, keys.Ladder(ladder, ""), player, end).Err()
+// Hide takes some players off a leaderboard, each until a time that is zero for ever. They keep their ratings.
+func (s *Store) Hide(ctx context.Context, ladder string, until map[string]time.Time) error {
+	_, err := lua.Each(ctx, s.redis, hideScript, slices.Collect(maps.Keys(until)), func(player string) lua.Call {
+		end := "+inf"
+		if !until[player].IsZero() {
+			end = strconv.FormatInt(until[player].UnixMilli(), 10)
+		}
+		return lua.Call{Keys: keys.Ladder(ladder, ""), Args: []any{player, end}}
+	})
+	return err
 }
 
-// Show puts a hidden player back on a leaderboard.
-func (s *Store) Show(ctx context.Context, ladder, player string) error {
-	return s.edit(ctx, ladder, player, true, (*Contender).Listed)
+// Show puts some players back on a leaderboard, if they are hidden.
+func (s *Store) Show(ctx context.Context, ladder string, players ...string) error {
+	return s.edit(ctx, ladder, players, true, func(_ string, c *Contender) bool { return c.Listed() })
 }
 
 var dueScript = script(`return redis.call('ZRANGEBYSCORE', hidden, '-inf', now(), 'LIMIT', 0, ARGV[1])`)
@@ -111,7 +124,7 @@ func (s *Store) Set(ctx context.Context, queue, player, name string, r rating.Ra
 	if err := s.redis.SAdd(ctx, keys.Ladders, queue).Err(); err != nil {
 		return err
 	}
-	return s.edit(ctx, queue, player, false, func(c *Contender) bool {
+	return s.edit(ctx, queue, []string{player}, false, func(_ string, c *Contender) bool {
 		c.Name = cmp.Or(c.Name, name)
 		c.Rating = rating.Rating{Mu: r.Mu, Sigma: cmp.Or(r.Sigma, c.Sigma)}
 		return true

@@ -136,22 +136,34 @@ var addContenderScript = script(`
 	put(ARGV[1], ARGV[2], ARGV[3])
 	return 1`)
 
-// Import puts a player on a ladder, and reports false if they are on it with at
+// An Entry is a player with their record.
+type Entry struct {
+	Player string
+	Contender
+}
+
+// Import puts players on a ladder, and returns how many. It skips those who are on it with at
 // least as many matches.
-func (s *Store) Import(ctx context.Context, ladder, player string, c Contender) (bool, error) {
+func (s *Store) Import(ctx context.Context, ladder string, entries ...Entry) (int, error) {
 	queue, _, _ := strings.Cut(ladder, keys.SeasonSeparator)
 	if err := s.redis.SAdd(ctx, keys.Ladders, queue).Err(); err != nil {
-		return false, err
+		return 0, err
 	}
-	given, err := s.renames.Get(ctx, player)
+	var players []string
+	for _, e := range entries {
+		players = append(players, e.Player)
+	}
+	given, err := s.renames.Get(ctx, players...)
 	if err != nil {
-		return false, err
+		return 0, err
 	}
-	if name := given[player]; name != "" {
-		c.Name = name
-		c.Renamed = true
-	}
-	return addContenderScript.Run(ctx, s.redis, keys.Ladder(ladder, ""), player, record.Encode(c), c.Ordinal(), c.Matches).Bool()
+	return lua.Count(lua.Each(ctx, s.redis, addContenderScript, entries, func(e Entry) lua.Call {
+		if name := given[e.Player]; name != "" {
+			e.Name = name
+			e.Renamed = true
+		}
+		return lua.Call{Keys: keys.Ladder(ladder, ""), Args: []any{e.Player, record.Encode(e.Contender), e.Ordinal(), e.Matches}}
+	}))
 }
 
 // PastSeasons returns the seasons that have ended, of all queues.

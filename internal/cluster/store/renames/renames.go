@@ -37,12 +37,18 @@ func (s *Store) GetLater(ctx context.Context, pipe redis.Cmdable, players []stri
 	}
 }
 
-// Set gives a player a name. An empty one lets them choose their own again.
-func (s *Store) Set(ctx context.Context, player, name string) error {
-	if name == "" {
-		return s.redis.HDel(ctx, keys.Renames, player).Err()
+// Set gives some players names. An empty one lets its player choose their own again.
+func (s *Store) Set(ctx context.Context, names map[string]string) error {
+	pipe := s.redis.Pipeline()
+	for player, name := range names {
+		if name == "" {
+			pipe.HDel(ctx, keys.Renames, player)
+		} else {
+			pipe.HSet(ctx, keys.Renames, player, name)
+		}
 	}
-	return s.redis.HSet(ctx, keys.Renames, player, name).Err()
+	_, err := pipe.Exec(ctx)
+	return err
 }
 
 // Scan returns some players, each followed by their name, and the cursor for more, which is 0 at

@@ -47,29 +47,38 @@ var addScript = lua.Script(`
 
 // Add stores a report. It replaces one that the same player made about the same player in the same room.
 func (s *Store) Add(ctx context.Context, r control.PlayerReport) error {
-	_, err := s.add(ctx, r, 0, true)
+	call := addCall(r, 0, true)
+	reply, err := addScript.Run(ctx, s.redis, call.Keys, call.Args...).Text()
+	if reply == "full" {
+		return ErrFull
+	}
 	return err
 }
 
-// Import keeps a report for the rest of its life. It reports false if the report is already kept,
-// is too old to be, or does not fit.
-func (s *Store) Import(ctx context.Context, r control.PlayerReport) (bool, error) {
-	age := max(time.Since(r.At), 0)
-	if age > reportLife-time.Second {
-		return false, nil
+// Import keeps reports for the rest of their lives, and returns how many. It skips those that are
+// already kept, are too old to be, or do not fit.
+func (s *Store) Import(ctx context.Context, reports ...control.PlayerReport) (added int, _ error) {
+	var calls []lua.Call
+	for _, r := range reports {
+		if age := max(time.Since(r.At), 0); age <= reportLife-time.Second {
+			calls = append(calls, addCall(r, age, false))
+		}
 	}
-	added, err := s.add(ctx, r, age, false)
-	return added, lua.Ignore(err, ErrFull)
+	replies, err := lua.Each(ctx, s.redis, addScript, calls, func(call lua.Call) lua.Call { return call })
+	for _, reply := range replies {
+		if reply.Val() == "added" {
+			added++
+		}
+	}
+	return added, err
 }
 
-func (s *Store) add(ctx context.Context, r control.PlayerReport, age time.Duration, replace bool) (bool, error) {
+func addCall(r control.PlayerReport, age time.Duration, replace bool) lua.Call {
 	r.ID = fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q%q%q", r.Room, r.Reporter.ID, r.Reported.ID)))
-	args := []any{r.ID, record.Encode(r), reportLife.Milliseconds(), age.Milliseconds(), maxReports, replace}
-	reply, err := addScript.Run(ctx, s.redis, []string{keys.ReportIndex, keys.Report(r.ID)}, args...).Text()
-	if reply == "full" {
-		return false, ErrFull
+	return lua.Call{
+		Keys: []string{keys.ReportIndex, keys.Report(r.ID)},
+		Args: []any{r.ID, record.Encode(r), reportLife.Milliseconds(), age.Milliseconds(), maxReports, replace},
 	}
-	return reply == "added", err
 }
 
 // Get returns a report, or nil.

@@ -108,19 +108,28 @@ func (s *Store) readIndex(ctx context.Context, after string, limit int) (ids, pl
 	return ids, places, nil
 }
 
-// Import keeps a result for a time after its match ended, without rating or
-// announcing it. It reports false if it is already kept, or is too old to be.
-func (s *Store) Import(ctx context.Context, r control.Result, keep time.Duration) (bool, error) {
-	left := min(keep, time.Until(r.EndedAt.Add(keep)))
-	if left < time.Second {
-		return false, nil
+// Import keeps results for a time after their matches ended, without rating or announcing them,
+// and returns how many. It skips those that are already kept, or are too old to be.
+func (s *Store) Import(ctx context.Context, keep time.Duration, results ...control.Result) (added int, _ error) {
+	pipe := s.redis.Pipeline()
+	var replies []*redis.BoolCmd
+	for _, r := range results {
+		left := min(keep, time.Until(r.EndedAt.Add(keep)))
+		if left < time.Second {
+			continue
+		}
+		text := record.Encode(r)
+		replies = append(replies, pipe.SetNX(ctx, keys.Result(r.ID), text, left))
+		_ = copyUnderRoom(ctx, pipe, r.ID, text, left) // Exec returns its error.
+		pipe.ZAddNX(ctx, keys.ResultIndex, redis.Z{Score: float64(r.EndedAt.UnixMilli()), Member: r.ID})
 	}
-	text, pipe := record.Encode(r), s.redis.Pipeline()
-	added := pipe.SetNX(ctx, keys.Result(r.ID), text, left)
-	_ = copyUnderRoom(ctx, pipe, r.ID, text, left) // Exec returns its error.
-	pipe.ZAddNX(ctx, keys.ResultIndex, redis.Z{Score: float64(r.EndedAt.UnixMilli()), Member: r.ID})
 	_, err := pipe.Exec(ctx)
-	return added.Val(), err
+	for _, reply := range replies {
+		if reply.Val() {
+			added++
+		}
+	}
+	return added, err
 }
 
 var oldScript = script(`return redis.call('ZRANGEBYSCORE', index, '-inf', now() - ARGV[1], 'LIMIT', 0, ARGV[2])`)

@@ -4,12 +4,13 @@ import "strings"
 
 // Erasures returns the KEYS of every erasure script:
 //
-//	records  hash    player → Erasure
-//	players  sorted  player, by id
-//	pending  set     the players whose erasures have yet to finish
+//	records   hash    player → Erasure
+//	players   sorted  player, by id
+//	pending   set     the players whose erasures have yet to finish
+//	revision  string  random, and new after each change
 func Erasures() []string {
 	const tag = prefix + "{erasures}:"
-	return []string{tag + "records", tag + "players", tag + "pending"}
+	return []string{tag + "records", tag + "players", tag + "pending", tag + "revision"}
 }
 
 // Policy is a hash of the operators' rules for the gateways.

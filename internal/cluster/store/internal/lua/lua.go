@@ -72,6 +72,26 @@ func Bools(replies []*redis.Cmd, err error) ([]bool, error) {
 	return answers, err
 }
 
+// Count returns how many scripts answered 1.
+func Count(replies []*redis.Cmd, err error) (count int, _ error) {
+	for _, reply := range replies {
+		if yes, _ := reply.Bool(); yes {
+			count++
+		}
+	}
+	return count, err
+}
+
+// Refused returns the items whose scripts answered 0.
+func Refused[T any](items []T, answers []bool) (refused []T) {
+	for i, yes := range answers {
+		if !yes {
+			refused = append(refused, items[i])
+		}
+	}
+	return refused
+}
+
 // Number reads a whole number.
 func Number(text string) int {
 	n, _ := strconv.Atoi(text) // a missing field is 0
