@@ -3,19 +3,20 @@
 import { Problem, holder, path } from "./api.js";
 import { perform } from "./dialog.js";
 import { h, isolated } from "./dom.js";
-import { counted } from "./format.js";
+import { counted, sentence } from "./format.js";
 import { input, link, select } from "./parts.js";
+import { inShownRegion } from "./regions.js";
 
 /** @import { Change } from "./dialog.js" */
 /** @import { Choice } from "./parts.js" */
-/** @import { Pod, Queue, Room } from "./types.js" */
+/** @import { Pod, Queue, Region, Room } from "./types.js" */
 /** @typedef {{id: string, name?: string}} Person */
 
 /** @type {Choice[]} In seconds. */
 const BAN_LENGTHS = [["3600", "An hour"], ["86400", "A day"], ["604800", "A week"], ["2592000", "30 days"], ["0", "For ever"]];
 
 /** @type {Record<string, string>} A button may turn into its opposite and keep the focus, but into no other. */
-const UNDOES = { Undrain: "Drain", Resume: "Pause", Unban: "Ban" };
+const UNDOES = { Undrain: "Drain", Resume: "Pause", Unban: "Ban", Open: "Close" };
 
 /**
  * @param {string} verb
@@ -37,6 +38,26 @@ export const asWritten = (form) => Object.fromEntries(form);
  * @param {Person} person
  */
 export const who = ({ id, name }) => (name ? [isolated(name), " (", isolated(id), ")"] : isolated(id));
+
+/**
+ * @param {Region} region
+ * @param {Region[]} all
+ */
+export function closeOrOpen({ name, state }, all) {
+  if (state === "closed") return button("Open", name, () => ({ route: path`regions/${name}/open`, done: () => `Region ${name} is no longer closed.` }));
+  const isLast = all.every((other) => other.name === name || !["open", "full", "unknown"].includes(other.state));
+  return ["open", "full"].includes(state) && button("Close", name, () => ({
+    route: path`regions/${name}/close`,
+    done: ({ warning }) => [`Region ${name} is closed.`, warning && ` ${sentence(warning)}`],
+    ask: {
+      title: `Close region ${name}?`,
+      effect: isLast
+        ? "It is the last open region, so no match will start anywhere. Running matches play on."
+        : "It starts no more matches, and sends its players to their next best region. Running matches play on.",
+      destructive: true,
+    },
+  }));
+}
 
 /** @param {Pod} pod */
 export function drainOrUndrain({ id, state, rooms }) {
@@ -60,7 +81,7 @@ export function pauseOrResume({ name, paused }) {
   return button("Pause", name, () => ({
     route: path`queues/${name}/pause`,
     done: () => `The queue ${name} is paused.`,
-    ask: { title: `Pause the queue ${name}?`, effect: "It starts no matches until it is resumed. Its players keep their places.", destructive: true },
+    ask: { title: `Pause the queue ${name}${inShownRegion()}?`, effect: "It starts no matches until it is resumed. Its players keep their places.", destructive: true },
   }));
 }
 
@@ -159,7 +180,7 @@ export function createMatch(queues) {
     route: "matches",
     done: (room) => ["The match is in room ", link("room", room.id), "."],
     ask: {
-      title: "Create a match",
+      title: `Create a match${inShownRegion()}`,
       effect: "Its players have 30 s to connect. Teams count from 0.",
       fields: [
         select("Queue", "queue", queues.map((q) => q.name)),

@@ -1,10 +1,12 @@
 // Requests to the admin API, and the token that they carry.
 
+import { selectedRegion } from "./route.js";
+
 /** @import { ClusterEvent, Holder, Page } from "./types.js" */
 
 const STORED_AS = "tickyard-admin-token";
-// In ms. A change may take the API 15 s, and a stream says something every 10.
-const READ_PATIENCE = 6000, CHANGE_PATIENCE = 20_000, STREAM_PATIENCE = 25_000;
+// In ms. A change may take the API 20 s, and a stream says something every 10.
+const READ_PATIENCE = 6000, CHANGE_PATIENCE = 25_000, STREAM_PATIENCE = 25_000;
 
 /** A request that failed. Its status is 0 if admin itself gave no answer. */
 export class Problem extends Error {
@@ -54,7 +56,10 @@ export function path(parts, ...ids) {
 async function send(route, init) {
   // However they are escaped, a browser takes these for steps in the path.
   if (/\/\.{0,2}(\/|\?|$)/.test(route)) throw new Problem(400, "a browser cannot ask about an id that is empty, . or ..");
-  const response = await fetch(`v1/${route}`, { ...init, headers: { ...init.headers, Authorization: `Bearer ${token}` } }).catch(noAnswer);
+  const url = new URL(`v1/${route}`, location.href), region = selectedRegion();
+  // The routes that are the same in all regions ignore it.
+  if (region && !url.searchParams.has("region")) url.searchParams.set("region", region);
+  const response = await fetch(url, { ...init, headers: { ...init.headers, Authorization: `Bearer ${token}` } }).catch(noAnswer);
   if (response.ok) return response;
   const body = await response.json().catch(() => null);
   if (!body?.detail) throw new Problem(0, `something in front of admin answered ${response.status}`);

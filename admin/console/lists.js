@@ -1,8 +1,9 @@
 // Long lists are filtered and paged by the API, so the page never holds more than a few rows.
 
 import { get } from "./api.js";
-import { h } from "./dom.js";
-import { input, select, table } from "./parts.js";
+import { h, isolated } from "./dom.js";
+import { input, quiet, select, table } from "./parts.js";
+import { regions } from "./regions.js";
 import { address, addressWith, refine } from "./route.js";
 
 /** @import { Child } from "./dom.js" */
@@ -57,6 +58,17 @@ export async function paged(route, query, key, columns, none) {
     (cursor || next) && h("nav", { class: "pager", "aria-label": "More of the list" },
       cursor && [to("First", ""), earlier.has(cursor) && to("Previous", earlier.get(cursor))], next && to("Next", next)),
   ];
+}
+
+/**
+ * Adds a second column for each item's region, if the game has regions.
+ * @template {{region?: string}} T
+ * @param {Column<T>[]} columns
+ * @param {string} none What to show for an item that has none.
+ * @returns {Column<T>[]}
+ */
+export function withRegion([first, ...rest], none) {
+  return regions.items.length > 0 ? [first, ["Region", ({ region }) => (region ? isolated(region) : quiet(none))], ...rest] : [first, ...rest];
 }
 
 /**

@@ -4,6 +4,7 @@ import { Problem, get, getAll } from "./api.js";
 import { byId, h, isolated, patch } from "./dom.js";
 import { moment, sentence } from "./format.js";
 import { heading } from "./parts.js";
+import { isRegional, ownRegion, refreshRegions, regions as known } from "./regions.js";
 import { here } from "./route.js";
 import { audit } from "./views/audit.js";
 import { events } from "./views/events.js";
@@ -13,6 +14,7 @@ import { overview } from "./views/overview.js";
 import { bans, player, players } from "./views/players.js";
 import { pod, pods, scaler } from "./views/pods.js";
 import { queues } from "./views/queues.js";
+import { regions } from "./views/regions.js";
 import { room, rooms } from "./views/rooms.js";
 import { find, seasons } from "./views/support.js";
 
@@ -20,11 +22,14 @@ import { find, seasons } from "./views/support.js";
 
 /** @type {Map<string, import("./types.js").View>} */
 const VIEWS = new Map(Object.entries({
-  overview, pods, pod, rooms, room, queues, players, player, matches, match, bans, reports, report, moderation, find, seasons, scaler, events, audit,
+  regions, overview, pods, pod, rooms, room, queues, players, player, matches, match, bans, reports, report, moderation, find, seasons, scaler, events, audit,
 }));
 
 // In ms. A refresh that was slow earns a longer rest, so that an open console cannot keep Redis busy.
 const MIN_REST = 1000, MAX_REST = 8000, REST_FACTOR = 5;
+
+/** @type {Record<number, string>} By a problem's status. */
+const CAUSES = { 0: "Admin cannot be reached.", 503: "Admin cannot reach Redis.", 504: "The region does not answer." };
 
 export class Live {
   #visit = new AbortController();
@@ -93,8 +98,11 @@ export class Live {
   /** @returns {Promise<Child>} */
   async #load() {
     const { page, query } = here(), { signal } = this.#visit;
-    const [allPods, allQueues] = await Promise.all([getAll("pods"), get("queues")]);
+    // A cluster with no regions is asked for them only once for each page.
+    if (known.items.length > 0 || !this.#shownAt) await refreshRegions();
     try {
+      // The other pages must work while the region that is selected does not.
+      const [allPods, allQueues] = await Promise.all(isRegional(page) ? [getAll("pods"), get("queues")] : [[], get("queues", { region: ownRegion() })]);
       const view = VIEWS.get(page);
       if (!view) throw new Problem(404, "the console has no such page");
       return await view({ query, signal, pods: allPods, queues: allQueues.items });
@@ -114,7 +122,7 @@ export class Live {
     byId("console").classList.toggle("stale", error !== null);
     patch(byId("pulse"), error ? "Stale" : "Live");
     const status = error instanceof Problem ? error.status : -1;
-    const cause = status === 0 ? "Admin cannot be reached." : status === 503 ? "Admin cannot reach Redis." : "This page cannot be refreshed.";
+    const cause = CAUSES[status] ?? "This page cannot be refreshed.";
     patch(byId("outage"), error && [
       h("strong", {}, cause),
       this.#shownAt > 0 && ` These figures are stale: they are from ${moment(this.#shownAt)}.`,

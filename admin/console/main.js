@@ -5,9 +5,11 @@ import { dismiss } from "./dialog.js";
 import { byId } from "./dom.js";
 import { sentence } from "./format.js";
 import { Live } from "./live.js";
+import { switchTo } from "./regions.js";
 import { news, takeToken } from "./route.js";
 
 const field = /** @type {HTMLInputElement} */ (byId("token"));
+const switcher = /** @type {HTMLSelectElement} */ (byId("region"));
 const live = new Live(() => leave("Admin no longer accepts your token."));
 
 /** @param {string} token */
@@ -45,6 +47,7 @@ byId("sign-in").addEventListener("submit", (event) => {
   enter(field.value);
 });
 byId("sign-out").addEventListener("click", () => leave(""));
+switcher.addEventListener("input", () => switchTo(switcher.value));
 addEventListener("hashchange", () => {
   const token = takeToken();
   if (token) enter(token);

@@ -1,6 +1,8 @@
 // What the views are built from.
 
 import { h, isolated } from "./dom.js";
+import { count } from "./format.js";
+import { addressIn } from "./regions.js";
 import { address } from "./route.js";
 
 /** @import { Child } from "./dom.js" */
@@ -40,8 +42,18 @@ export const quiet = (text) => h("span", { class: "quiet" }, text);
  * @param {"pod" | "room" | "player" | "match" | "report"} page
  * @param {string} id
  * @param {string} [name] Shown in place of the id.
+ * @param {string} [region] Where the pod or the room is, if that may not be the region that is shown.
  */
-export const link = (page, id, name) => id && h("a", { href: address(page, { id }), class: name ? undefined : "id" }, isolated(name || id));
+export function link(page, id, name, region) {
+  const hash = address(page, { id });
+  return id && h("a", { href: region ? addressIn(region, hash) : hash, class: name ? undefined : "id" }, isolated(name || id));
+}
+
+/**
+ * @param {number} used
+ * @param {number} most
+ */
+export const meter = (used, most) => [h("progress", { value: used, max: most, "aria-hidden": "true" }), `${count(used)} of ${count(most)}`];
 
 /**
  * @param {Child} title

@@ -3,6 +3,9 @@
 /** Fires "refresh" when the page should be brought up to date, and "filter" when its query has changed. */
 export const news = new EventTarget();
 
+/** The region that the address asks for, as in ?region=us#pods. Without one, it is admin's own. */
+export const selectedRegion = () => new URLSearchParams(location.search).get("region") || null;
+
 export function here() {
   const [, page, query] = /^#?([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
   return { page: page || "overview", query: new URLSearchParams(query) };

@@ -8,6 +8,13 @@
 /**
  * @typedef {{name: string, role: "operator" | "reader"}} Holder
  *
+ * @typedef {{items: Region[], warning?: string}} Regions
+ *
+ * @typedef {{name: string, url?: string, state: "open" | "closed" | "full" | "not_answering" | "never_seen" | "unlisted" | "unknown",
+ *   own?: boolean, silent_s?: number, load?: RegionLoad}} Region
+ *
+ * @typedef {{pods: number, seats: number, used_seats: number, rooms: number, players: number, waiting: number}} RegionLoad
+ *
  * @typedef {{id: string, state: string, rooms: number, players: number, relayed: number, seats: number,
  *   max_players: number, tick_ms: number, slowest_ms: number, lateness_ms: number, address: string, age_s: number,
  *   builds: Record<string, string>}} Pod
@@ -19,13 +26,13 @@
  *   bots: number, tick: number, age_s: number}} Room
  *
  * @typedef {Room & {build: string, rated: boolean, options?: object, restores: number, seats: Sitter[], reason?: string,
- *   watch_url?: string, result?: Result}} RoomDetail
+ *   region?: string, watch_url?: string, result?: Result}} RoomDetail
  *
  * @typedef {{id: string, name: string, room: string, queue: string, pod: string, seat: number, team: number,
  *   link: "webrtc" | "websocket" | "none", rtt_ms: number, loss: number, missed: number}} Sitter
  *
  * @typedef {{id: string, name?: string, state: string, queue?: string, seat?: Sitter, ban?: Ban, given_name?: string,
- *   ratings: Rating[], past_ratings?: Rating[]}} Player
+ *   ratings: Rating[], past_ratings?: Rating[], region?: string, silent_regions?: string[]}} Player
  *
  * @typedef {{queue: string, season?: string, mu: number, sigma: number, matches: number}} Rating
  *
@@ -36,7 +43,7 @@
  *   connection?: {link: string, rtt_ms: number, worst_rtt_ms: number, loss: number, missed: number}}} Standing
  *
  * @typedef {{id: string, room: string, queue: string, game: string, rated: boolean, ended_at: string, ticks: number,
- *   standings: Standing[], finishers?: Standing[], voided?: boolean, pod?: string}} Result
+ *   standings: Standing[], finishers?: Standing[], voided?: boolean, pod?: string, region?: string}} Result
  *
  * @typedef {{words?: string[], chat_off: boolean, chat_off_queues?: string[], maintenance?: string}} Policy
  *
@@ -52,7 +59,7 @@
  *   tick_ms: number, lateness_ms: number, redis_aof_disabled?: boolean}} Sample
  *
  * @typedef {{number: number, at: string, by: string, address: string, action: string, target?: string, body?: string,
- *   status: number}} AuditEntry
+ *   region?: string, status: number}} AuditEntry
  *
  * @typedef {{type: string, timestamp: string, data: Record<string, any>}} ClusterEvent
  */
@@ -62,7 +69,7 @@
  * @typedef {object} Visit
  * @property {URLSearchParams} query From the address.
  * @property {AbortSignal} signal Fires when the address changes.
- * @property {Pod[]} pods
+ * @property {Pod[]} pods Only on a page that shows one region.
  * @property {Queue[]} queues
  */
 

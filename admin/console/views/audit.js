@@ -2,7 +2,7 @@
 
 import { h, isolated } from "../dom.js";
 import { moment } from "../format.js";
-import { paged } from "../lists.js";
+import { paged, withRegion } from "../lists.js";
 import { badge, heading, quiet } from "../parts.js";
 
 /** @import { Column } from "../parts.js" */
@@ -25,5 +25,5 @@ const COLUMNS = [
 
 /** @type {View} */
 export async function audit({ query }) {
-  return [heading("Audit log"), await paged("audit", Object.fromEntries(query), (e) => e.number, COLUMNS, "Nobody has changed anything.")];
+  return [heading("Audit log"), await paged("audit", Object.fromEntries(query), (e) => e.number, withRegion(COLUMNS, "all"), "Nobody has changed anything.")];
 }

@@ -4,7 +4,7 @@ import { createMatch } from "../actions.js";
 import { get, path } from "../api.js";
 import { isolated } from "../dom.js";
 import { count, moment, percent, span } from "../format.js";
-import { filters, lookUp, paged } from "../lists.js";
+import { filters, lookUp, paged, withRegion } from "../lists.js";
 import { badge, facts, heading, link, quiet, section, table } from "../parts.js";
 import { voidMatch } from "../support.js";
 
@@ -34,7 +34,7 @@ const COLUMNS = [
 ];
 
 /** @param {Record<string, string>} query */
-export const matchList = (query) => paged("matches", query, (r) => r.id, COLUMNS, "No such result is kept.");
+export const matchList = (query) => paged("matches", query, (r) => r.id, withRegion(COLUMNS, ""), "No such result is kept.");
 
 /** @param {Result} result */
 export function standings(result) {
@@ -69,7 +69,7 @@ export async function match({ query }) {
     heading(["Match ", isolated(r.id), r.voided && [" ", badge("void", "bad")]], voidMatch(r)),
     facts({
       Queue: isolated(r.queue), Game: isolated(r.game), Rated: r.rated ? "Yes" : "No", Ended: moment(r.ended_at), Ticks: count(r.ticks),
-      Pod: r.pod && isolated(r.pod),
+      Region: r.region && isolated(r.region), Pod: r.pod && isolated(r.pod),
     }),
     section("Standings", standings(r)),
   ];

@@ -6,6 +6,7 @@ import { h } from "../dom.js";
 import { count, counted, percent, span } from "../format.js";
 import { MAX_SERIES, graph } from "../graph.js";
 import { grade, heading, section, toned } from "../parts.js";
+import { regions, shownRegion, stateOf } from "../regions.js";
 import { address } from "../route.js";
 import { podTable, tickTime } from "./pods.js";
 import { queueTable } from "./queues.js";
@@ -38,13 +39,14 @@ const sum = (items, value) => items.reduce((total, item) => total + value(item),
 
 /** @type {View} */
 export async function overview({ pods, queues }) {
-  const [policy] = await Promise.all([get("policy"), catchUp()]);
+  // The policy is in the records store, without which a region can still be seen.
+  const [policy] = await Promise.all([regions.warning ? null : get("policy"), catchUp()]);
   const alive = pods.filter((p) => p.state !== "lost"), ready = alive.filter((p) => p.state === "ready");
   const players = sum(alive, (p) => p.players), relayed = sum(alive, (p) => p.relayed) / (players || 1);
   const manyRelayed = players >= RELAY_PLAYERS && relayed > RELAY_SHARE;
   const notable = [...pods].sort((a, b) => Number(a.state === "ready") - Number(b.state === "ready")).slice(0, MAX_PODS);
   return [
-    heading("Overview", announce({})),
+    heading(shownRegion() ? `Overview of ${shownRegion()}` : "Overview", announce({})),
     h("ul", { class: "concerns" }, concerns(pods, queues, policy, manyRelayed)),
     h("div", { class: "tiles", "data-key": "tiles" },
       tile("Players", count(players), "#players"),
@@ -83,7 +85,7 @@ function longestWaits(queues) {
 /**
  * @param {Pod[]} pods
  * @param {Queue[]} queues
- * @param {Policy} policy
+ * @param {Policy | null} policy
  * @param {boolean} manyRelayed
  */
 function concerns(pods, queues, policy, manyRelayed) {
@@ -91,9 +93,12 @@ function concerns(pods, queues, policy, manyRelayed) {
     h("li", { class: tone, "data-key": href }, h("a", { href }, text));
   const inState = (/** @type {string} */ state) => pods.filter((p) => p.state === state).length;
   return [
+    regions.warning && concern("bad", "#regions", "The records store does not answer. Matches go on, and their results wait for it."),
+    regions.items.filter((r) => r.state !== "open" && r.state !== "unknown")
+      .map((r) => concern(r.state === "closed" ? "warn" : "bad", "#regions", `Region ${r.name}: ${stateOf(r)}.`)),
     inState("ready") === 0 && concern("bad", "#pods", "No pod takes rooms, so no match can start."),
     ["lost", "overloaded"].map((state) => inState(state) > 0 && concern("bad", address("pods", { state }), `${counted(inState(state), "pod")} ${state}.`)),
-    policy.maintenance && concern("warn", "#moderation", "Maintenance is on, so nobody can queue."),
+    policy?.maintenance && concern("warn", "#moderation", "Maintenance is on, so nobody can queue."),
     manyRelayed && concern("warn", "#players?link=websocket", "Most players are on the relay. Check that the pods' UDP ports are open."),
     samples.at(-1)?.redis_aof_disabled && concern("warn", "#overview", "Redis has no append-only file, so a crash would lose ratings, bans and results. Set its appendonly to yes."),
     queues.map((q) => [

@@ -25,10 +25,9 @@ function quality(s) {
   return all.includes("bad") ? badge("poor", "bad") : all.includes("warn") ? badge("fair", "warn") : badge("good", "good");
 }
 
-/** @type {{who: Column<Sitter>, where: Column<Sitter>[], link: Column<Sitter>[], actions: Column<Sitter>}} */
+/** @type {{who: Column<Sitter>, link: Column<Sitter>[], actions: Column<Sitter>}} */
 export const SITTER = {
   who: ["Player", (s) => [link("player", s.id, s.name), h("small", { class: "id quiet" }, isolated(s.id))]],
-  where: [["Room", (s) => link("room", s.room)], ["Pod", (s) => link("pod", s.pod)]],
   link: [
     ["Quality", quality],
     ["Link", (s) => LINKS[s.link]],
@@ -38,6 +37,12 @@ export const SITTER = {
   ],
   actions: ["Actions", (s) => [kick(s), ban(s)], "actions"],
 };
+
+/**
+ * @param {string} [region]
+ * @returns {Column<Sitter>[]}
+ */
+const seatIn = (region) => [["Room", (s) => link("room", s.room, "", region)], ["Pod", (s) => link("pod", s.pod, "", region)]];
 
 /** @type {Column<Ban>[]} */
 const BAN = [
@@ -49,7 +54,7 @@ const BAN = [
 
 /** @type {View} */
 export async function players({ query, pods, queues }) {
-  const columns = [SITTER.who, ...SITTER.where, ...SITTER.link, SITTER.actions];
+  const columns = [SITTER.who, ...seatIn(), ...SITTER.link, SITTER.actions];
   return [
     heading("Players", h("a", { href: "#find", class: "button" }, "Find one who has left"), lookUp("player"), announce({})),
     filters(query, {
@@ -69,9 +74,12 @@ export async function player({ query, queues }) {
   return [
     heading(["Player ", isolated(p.name || p.id), " ", badge(p.ban ? "banned" : p.state)],
       p.state !== "idle" && [announce({ player: p }), kick(p)], p.ban ? unban(p.id) : ban(p), rename(p), setRating(p, queues), exportPlayer(p), erase(p)),
-    facts({ Id: h("code", {}, isolated(p.id)), Queue: p.queue, "Given name": p.given_name && isolated(p.given_name) }),
+    facts({
+      Id: h("code", {}, isolated(p.id)), Queue: p.queue, Region: p.region, "No answer from": p.silent_regions && toned("warn", p.silent_regions.join(", ")),
+      "Given name": p.given_name && isolated(p.given_name),
+    }),
     p.ban && section("Ban", table([p.ban], (b) => b.player, BAN, "")),
-    p.seat && section("Seat", table([p.seat], (s) => s.room, [...SITTER.where, ...SITTER.link], "")),
+    p.seat && section("Seat", table([p.seat], (s) => s.room, [...seatIn(p.region), ...SITTER.link], "")),
     section("Ratings", table([...p.ratings, ...(p.past_ratings ?? [])], (r) => `${r.queue} ${r.season}`, [
       ["Queue", (r) => (r.season ? [r.queue, quiet(`, season ${r.season}`)] : r.queue)],
       ["Score", (r) => count(r.mu - 3 * r.sigma), "number"],

@@ -5,7 +5,7 @@ import { get, path } from "../api.js";
 import { h, isolated } from "../dom.js";
 import { age, count, moment, span } from "../format.js";
 import { filters, paged } from "../lists.js";
-import { badge, facts, grade, heading, link, quiet, section, table, toned } from "../parts.js";
+import { badge, facts, grade, heading, link, meter, quiet, section, table, toned } from "../parts.js";
 import { address } from "../route.js";
 import { roomList } from "./rooms.js";
 
@@ -19,9 +19,7 @@ const NONE = "There are no such pods.";
 export const tickTime = (ms) => toned(grade(ms, 8, 16), span(ms));
 
 /** @param {Pod} p */
-function seats(p) {
-  return [h("progress", { value: p.seats, max: p.max_players, "aria-hidden": "true" }), `${count(p.seats)} of ${count(p.max_players)}`];
-}
+const seats = (p) => meter(p.seats, p.max_players);
 
 /** @type {Column<Pod>[]} */
 const COLUMNS = [

@@ -6,6 +6,7 @@ import { h, isolated } from "../dom.js";
 import { age, count } from "../format.js";
 import { filters, lookUp, paged } from "../lists.js";
 import { badge, facts, heading, link, section, table } from "../parts.js";
+import { addressIn, shownRegion } from "../regions.js";
 import { standings } from "./matches.js";
 import { SITTER } from "./players.js";
 
@@ -49,6 +50,7 @@ export async function rooms({ query, pods, queues }) {
 export async function room({ query, pods }) {
   /** @type {RoomDetail} */
   const r = await get(path`rooms/${query.get("id") ?? ""}`);
+  if (r.region && r.region !== (shownRegion() ?? r.region)) location.replace(addressIn(r.region, location.hash));
   const playing = r.state !== "ended";
   const watch = r.watch_url && h("a", { class: "button", href: r.watch_url, target: "_blank", rel: "noreferrer" }, "Watch");
   return [
@@ -56,6 +58,7 @@ export async function room({ query, pods }) {
     facts({
       "Queue": r.rated ? `${r.queue}, rated` : r.queue,
       "Game": r.game,
+      "Region": r.region,
       "Pod": link("pod", r.pod),
       "Age": age(r.age_s),
       "Tick": count(r.tick),
