@@ -85,7 +85,7 @@ func (c *serveCommand) resolveFlags() error {
 	case c.BackupKeep < 1:
 		return usagef("--backup-keep is %d; it must be 1 or more", c.BackupKeep)
 	}
-	if err := c.resolveAddresses(); err != nil {
+	if err := cmp.Or(c.checkName(), c.resolveAddresses()); err != nil {
 		return err
 	}
 	first, last, err := c.udpRange(netip.AddrPort{})

@@ -42,6 +42,7 @@ func TestServeNamesTheFlagThatIsWrong(t *testing.T) {
 		"--loops 4 --udp-ports 7000-7006":   "needs 8 ports",
 		"--max-players=-1":                  "--max-players",
 		"--backup-every 1ms":                "--backup-every",
+		"--region EU":                       "--region",
 		"--backup-keep 0":                   "--backup-keep",
 	} {
 		_, err := resolveServe(t, flags)

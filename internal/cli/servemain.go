@@ -221,13 +221,18 @@ func (c *serveCommand) playURL(players net.Listener) string {
 
 // banner names no secret, since it goes to a log.
 func (c *serveCommand) banner(sockets map[string]net.Listener, dir *datadir.Dir) string {
-	tokenSource := adminTokenVariable
-	if os.Getenv(adminTokenVariable) == "" {
-		tokenSource = dir.Path(adminTokenFile)
+	source := func(variable, file string) string {
+		if os.Getenv(variable) != "" {
+			return variable
+		}
+		return dir.Path(file)
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "Tickyard is serving at %s\n", c.playURL(sockets[playersSocket]))
-	fmt.Fprintf(&b, "The operator's console is at %s, and its token is in %s\n", localURL(hostaddr.Bound(sockets[adminSocket])), tokenSource)
+	fmt.Fprintf(&b, "The operator's console is at %s, and its token is in %s\n", localURL(hostaddr.Bound(sockets[adminSocket])), source(adminTokenVariable, adminTokenFile))
+	if c.Region != "" {
+		fmt.Fprintf(&b, "This is the region %s. All regions need the same secret, which is in %s\n", c.Region, source(secretVariable, secretFile))
+	}
 	fmt.Fprintf(&b, "Let UDP ports %s through the firewall. Players who cannot reach them use the WebSocket.\n", c.UDPPorts)
 	fmt.Fprintf(&b, "To upgrade, replace the program and send SIGHUP to process %d.\n", os.Getpid())
 	return b.String()

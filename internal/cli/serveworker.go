@@ -60,6 +60,9 @@ func (c *serveCommand) work(in *invocation) error {
 	if err := w.configureMatchmaker(); err != nil {
 		return err
 	}
+	if err := w.configureRegion(log); err != nil {
+		return err
+	}
 	if err := w.configureAdmin(log); err != nil {
 		return err
 	}
@@ -88,9 +91,24 @@ func (w *serveWorker) configureMatchmaker() (err error) {
 	return err
 }
 
+func (w *serveWorker) configureRegion(log *slog.Logger) error {
+	c := w.flags
+	config, err := parseConfig(w.matchmaker)
+	if err != nil {
+		return err
+	}
+	if own, listed := config.Region(c.Region); listed {
+		w.admin.PlayURL = own.URL // Behind a proxy, no flag has this address.
+	}
+	if len(config.Regions) > 1 && c.RecordsRedis == "" && c.Redis == "" {
+		log.Warn("this region keeps its records in a Redis that only this machine can reach, so it shares nothing with the other regions; give them all the same --records-redis")
+	}
+	return nil
+}
+
 func (w *serveWorker) configureAdmin(log *slog.Logger) (err error) {
 	w.admin.Listener = w.parent.Sockets[adminSocket]
-	w.admin.PlayURL = w.flags.playURL(w.parent.Sockets[playersSocket])
+	w.admin.PlayURL = cmp.Or(w.admin.PlayURL, w.flags.playURL(w.parent.Sockets[playersSocket]))
 	w.admin.Tokens, err = adminTokens(os.Getenv(adminTokenVariable), w.flags.Tokens, log)
 	return err
 }
@@ -209,7 +227,7 @@ func (w *serveWorker) run(ctx context.Context, env process.Env) error {
 func (w *serveWorker) backups(env process.Env) backup.Schedule {
 	return backup.Schedule{
 		Dir: filepath.Join(w.flags.Data, backupsFolder), Every: w.flags.BackupEvery, Keep: w.flags.BackupKeep,
-		Export: w.export, Erasures: env.Store.Records.Erasures.List, Spare: datadir.Spare, Log: env.Log,
+		Export: w.export, Erasures: env.Store.Records.Erasures, Spare: datadir.Spare, Log: env.Log,
 	}
 }
 
@@ -219,7 +237,7 @@ func (w *serveWorker) export(ctx context.Context, path string) error {
 	ctl := w.program
 	ctl.Stdout, ctl.Stderr = &output, &output
 	adminURL := localURL(hostaddr.Bound(w.admin.Listener))
-	if ctl.Run(ctx, []string{"ctl", "--url", adminURL, "export", "--", path}) != exitSuccess {
+	if ctl.Run(ctx, []string{"ctl", "--url", adminURL, "--region", w.flags.Region, "export", "--", path}) != exitSuccess {
 		return errors.New(strings.TrimSpace(output.String()))
 	}
 	return ctx.Err() // A command that is cancelled exits with success too.

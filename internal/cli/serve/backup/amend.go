@@ -17,27 +17,13 @@ import (
 // erasures have deleted, so no backup in the folder brings a player back, even in an empty cluster.
 type amender struct {
 	Schedule
-	// These are the erasures of the last round, and the backups that have been dealt with since they changed.
-	erased  erasureSet
-	visited map[string]bool
+	// These are the erasures as they were last read, and the backups that have been dealt with since they changed.
+	erased   erasures.ByPlayer
+	revision string
+	readAt   time.Time
+	visited  map[string]bool
 	// retryAt is zero unless one of those could not be amended.
 	retryAt time.Time
-}
-
-// An erasureSet has each player's latest erasure.
-type erasureSet map[string]erasures.Erasure
-
-// add reports whether it has changed the set.
-func (s erasureSet) add(others erasureSet) (changed bool) {
-	for player, other := range others {
-		own, has := s[player]
-		hasFinishedSince := other.At.Equal(own.At) && other.FinishedAt.After(own.FinishedAt)
-		if !has || other.At.After(own.At) || hasFinishedSince {
-			s[player] = other
-			changed = true
-		}
-	}
-	return changed
 }
 
 // amendAll fails only if it cannot read the erasures. It logs a backup that it cannot amend, and
@@ -47,12 +33,12 @@ func (a *amender) amendAll(ctx context.Context) error {
 	if len(names) == 0 {
 		return nil
 	}
-	erased, err := a.readErasures(ctx)
-	if err != nil || len(erased) == 0 {
+	if err := a.refresh(ctx); err != nil || len(a.erased) == 0 {
 		return err
 	}
-	if !maps.Equal(erased, a.erased) || deadlines.Due(a.retryAt, time.Now()) {
-		*a = amender{Schedule: a.Schedule, erased: erased}
+	if deadlines.Due(a.retryAt, time.Now()) {
+		a.visited = nil
+		a.retryAt = time.Time{}
 	}
 	visited := map[string]bool{}
 	for _, name := range slices.Backward(names) { // The newest is the likeliest to be restored.
@@ -70,11 +56,29 @@ func (a *amender) amendAll(ctx context.Context) error {
 	return nil
 }
 
-func (a *amender) readErasures(ctx context.Context) (erasureSet, error) {
+// refresh reads the erasures only when they have changed, since they may be many and far away.
+// It also reads them now and then, because an earlier release changes them and not their revision.
+func (a *amender) refresh(ctx context.Context) error {
+	revision, err := a.Erasures.Revision(ctx)
+	if err != nil || (revision == a.revision && time.Since(a.readAt) < retryAfter) {
+		return err
+	}
+	erased, err := a.readErasures(ctx)
+	if err != nil {
+		return err
+	}
+	if !maps.Equal(erased, a.erased) {
+		a.visited = nil
+	}
+	a.erased, a.revision, a.readAt = erased, revision, time.Now()
+	return nil
+}
+
+func (a *amender) readErasures(ctx context.Context) (erasures.ByPlayer, error) {
 	const pageSize = 1000
-	all := erasureSet{}
+	all := erasures.ByPlayer{}
 	for after := ""; ; {
-		page, err := a.Erasures(ctx, after, pageSize)
+		page, err := a.Erasures.List(ctx, after, pageSize)
 		for _, e := range page {
 			all[e.Player] = e
 			after = e.Player
@@ -96,7 +100,7 @@ func (a *amender) amend(path string) error {
 	if err != nil {
 		return err
 	}
-	if !old.erased.add(a.erased) {
+	if !old.erased.Merge(a.erased) {
 		return nil
 	}
 	info, err := file.Stat()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -21,13 +22,42 @@ const (
 	afterErasure  = formatLine + adaErased + boErased + adaProfile + `{"count":3}` + "\n"
 )
 
+var adasErasure = erasures.Erasure{Player: "ada", By: "operator", At: time.Date(1999, 12, 31, 0, 0, 0, 0, time.UTC)}
+
+// fakeErasures fit in one page, and count how often they are read.
+type fakeErasures struct {
+	mu       sync.Mutex
+	all      []erasures.Erasure
+	revision string
+	reads    int
+}
+
+func (f *fakeErasures) List(context.Context, string, int) ([]erasures.Erasure, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.reads++
+	return f.all, nil
+}
+
+func (f *fakeErasures) Revision(context.Context) (string, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.revision, nil
+}
+
+// replace returns how often the earlier erasures were read.
+func (f *fakeErasures) replace(revision string, all ...erasures.Erasure) (reads int) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.revision, f.all = revision, all
+	return f.reads
+}
+
 // afterErasingAda returns a schedule that makes no backups, in a cluster that knows of only that erasure.
 func afterErasingAda(t *testing.T) Schedule {
 	s := hourly(t)
 	s.Every = 0
-	s.Erasures = func(context.Context, string, int) ([]erasures.Erasure, error) {
-		return []erasures.Erasure{{Player: "ada", By: "operator", At: time.Date(1999, 12, 31, 0, 0, 0, 0, time.UTC)}}, nil
-	}
+	s.Erasures = &fakeErasures{all: []erasures.Erasure{adasErasure}}
 	return s
 }
 
@@ -78,4 +108,23 @@ func TestAnErasureWaitsForSpaceOnTheDisk(t *testing.T) {
 		synctest.Wait()
 		expectFile(t, path, afterErasure)
 	})
+}
+
+func TestErasuresAreReadOnlyWhenTheyChangeOrAreOld(t *testing.T) {
+	for revision, delay := range map[string]time.Duration{"new": checkErasuresEvery, "": retryAfter} {
+		synctest.Test(t, func(t *testing.T) {
+			s, stored := afterErasingAda(t), new(fakeErasures)
+			s.Erasures = stored
+			path := writeBackup(t, s, time.Hour, beforeErasure)
+			go s.Run(t.Context())
+			time.Sleep(time.Minute)
+			synctest.Wait()
+			if reads := stored.replace(revision, adasErasure); reads != 1 {
+				t.Errorf("the erasures were read %d times in a minute with no change, want once", reads)
+			}
+			time.Sleep(delay)
+			synctest.Wait()
+			expectFile(t, path, afterErasure)
+		})
+	}
 }

@@ -34,12 +34,17 @@ type Schedule struct {
 	Every time.Duration // With 0, no backups are made.
 	Keep  int
 	// Export writes a whole backup to a path, or else leaves nothing there.
-	Export func(ctx context.Context, path string) error
-	// Erasures returns the cluster's first erasures after a player's, by player.
-	Erasures func(ctx context.Context, after string, limit int) ([]erasures.Erasure, error)
+	Export   func(ctx context.Context, path string) error
+	Erasures ErasureStore
 	// Spare returns how many bytes a backup may take on a path's disk.
 	Spare func(path string) (int64, error)
 	Log   *slog.Logger
+}
+
+// An ErasureStore has the game's erasures, as [erasures.Store] does.
+type ErasureStore interface {
+	List(ctx context.Context, after string, limit int) ([]erasures.Erasure, error)
+	Revision(ctx context.Context) (string, error)
 }
 
 // Run looks after the folder until ctx ends. It does one thing at a time, so a backup is never

@@ -10,15 +10,13 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"github.com/tickyard/tickyard/internal/cluster/store/erasures"
 )
 
 func hourly(t *testing.T) Schedule {
 	return Schedule{
 		Dir: t.TempDir(), Every: time.Hour, Keep: 2, Log: slog.New(slog.DiscardHandler),
 		Export:   func(_ context.Context, path string) error { return os.WriteFile(path, []byte("records"), 0o600) },
-		Erasures: func(context.Context, string, int) ([]erasures.Erasure, error) { return nil, nil },
+		Erasures: new(fakeErasures),
 		Spare:    func(string) (int64, error) { return 1000, nil },
 	}
 }

@@ -15,7 +15,7 @@ import (
 // line for its format, a line for each erasure, the other records, and a line that counts the records.
 type export struct {
 	format []byte
-	erased erasureSet
+	erased erasures.ByPlayer
 	// erasureLines is how many of the records in the file's count are erasures.
 	erasureLines int
 	rest         *bufio.Reader
@@ -34,7 +34,7 @@ const (
 var errCutShort = errors.New("it is cut short, and cannot be restored; remove it")
 
 func readExport(file io.Reader) (*export, error) {
-	e := &export{erased: erasureSet{}, rest: bufio.NewReader(file)}
+	e := &export{erased: erasures.ByPlayer{}, rest: bufio.NewReader(file)}
 	var err error
 	if e.format, err = e.nextLine(); err != nil {
 		return nil, err
