@@ -46,6 +46,7 @@ type Line struct {
 
 // A Start is what a session plays.
 type Start struct {
+	Region       string `json:"region,omitzero"`
 	Pod          string `json:"pod"`
 	Queue        string `json:"queue"`
 	Game         string `json:"game"`

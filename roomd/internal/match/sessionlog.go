@@ -8,6 +8,7 @@ import (
 	"github.com/tickyard/tickyard/internal/engine/authority"
 	"github.com/tickyard/tickyard/internal/engine/netcode"
 	"github.com/tickyard/tickyard/internal/files/statslog"
+	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
 // A sessionLog writes one session's lines of the stats log. Without that log it is nil,
@@ -25,7 +26,7 @@ func newSessionLog(s *seat) *sessionLog {
 	l := &sessionLog{seat: s, session: token.NewID(), player: s.Player}
 	q := c.Record.Queue
 	l.write(statslog.Line{Event: statslog.SessionStart, Start: &statslog.Start{
-		Pod: c.Pod.ID, Queue: q.Name, Game: q.Game, TickRate: c.Game.TickRate, SnapshotRate: q.SnapshotRate,
+		Region: control.RegionOfRoom(c.Record.Room), Pod: c.Pod.ID, Queue: q.Name, Game: q.Game, TickRate: c.Game.TickRate, SnapshotRate: q.SnapshotRate,
 	}})
 	return l
 }
