@@ -19,9 +19,13 @@ import (
 
 func TestTheDashboardAlertsAndDocsNameMetricsThatExist(t *testing.T) {
 	ops := testenv.FreeAddress(t)
-	startDev(t, testenv.FreeAddress(t), "--ops-listen", ops, "--admin-listen", testenv.FreeAddress(t))
-	testenv.Await(t, "the matchmaker's first pass", func() bool {
-		return strings.Contains(must(get("http://"+ops+"/metrics")), "tickyard_matchmaker_paused{")
+	// Only a region has all the metrics.
+	config := writeConfig(t, `{queues: [{name: bumper}], regions: [{name: eu, url: "https://eu.test"}, {name: us, url: "https://us.test"}]}`)
+	startDev(t, testenv.FreeAddress(t), "--ops-listen", ops, "--admin-listen", testenv.FreeAddress(t),
+		"--config", config, "--region", "eu", "--records-redis", testenv.RealRedis(t))
+	testenv.Await(t, "the matchmaker's first pass, and its first look at the regions", func() bool {
+		scrape := must(get("http://" + ops + "/metrics"))
+		return strings.Contains(scrape, "tickyard_matchmaker_paused{") && strings.Contains(scrape, "tickyard_matchmaker_region_up{")
 	})
 	monitoring.Check(t, "..", must(get("http://"+ops+"/metrics")), func(name string) bool { return !strings.HasPrefix(name, monitoring.ScalerPrefix) })
 }

@@ -192,3 +192,49 @@ tests:
     promql_expr_test:
       - {expr: *firing, eval_time: 30m, exp_samples: []}
       - {expr: *firing, eval_time: 50m, exp_samples: [{labels: '{alertname="TickyardHookFailing"}', value: 1}]}
+
+  - name: one region's trouble is not hidden by another in the same namespace
+    interval: 1m
+    input_series:
+      - {series: 'tickyard_matchmaker_redis_up{namespace="a",region="eu",instance="m"}', values: 1x10}
+      - {series: 'tickyard_store_skipped_records_total{namespace="a",region="eu",instance="m"}', values: 0x10}
+      - {series: 'up{namespace="a",job="tickyard-matchmaker",instance="m"}', values: 1x10}
+      - {series: 'tickyard_roomd_players{namespace="a",region="eu",instance="p",link="webrtc"}', values: 900x10}
+      - {series: 'tickyard_matchmaker_redis_up{namespace="a",region="us",instance="m"}', values: 0x10}
+      - {series: 'up{namespace="a",region="us",job="tickyard-roomd",instance="p"}', values: 0x10}
+      - {series: 'tickyard_store_skipped_records_total{namespace="a",region="asia",instance="p"}', values: 0x10}
+      - {series: 'tickyard_roomd_players{namespace="a",region="asia",instance="p",link="websocket"}', values: 30x10}
+    promql_expr_test:
+      - expr: &firingByRegion 'count by (alertname, region, peer) (ALERTS{alertstate="firing"})'
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="TickyardRedisDown",region="us"}', value: 1}
+          - {labels: '{alertname="TickyardNoMatchmaker",region="asia"}', value: 1}
+          - {labels: '{alertname="TickyardManyOnRelay",region="asia"}', value: 1}
+
+  - name: a region loses the records store, and blames no other region
+    interval: 1m
+    input_series:
+      - {series: 'tickyard_records_up{namespace="a",region="eu"}', values: 1x30}
+      - {series: 'tickyard_matchmaker_region_up{namespace="a",region="eu",peer="us"}', values: 1x4 0x14 1x10}
+      - {series: 'tickyard_records_up{namespace="a",region="us"}', values: 1x4 0x14 1x10}
+      - {series: 'tickyard_matchmaker_region_up{namespace="a",region="us",peer="eu"}', values: 1x4 0x14 1x10}
+      - {series: 'tickyard_matchmaker_outbox_oldest_seconds{namespace="a",region="us"}', values: 0x4 60+60x14 0x10}
+    promql_expr_test:
+      - {expr: *firingByRegion, eval_time: 4m, exp_samples: []}
+      - expr: *firingByRegion
+        eval_time: 18m
+        exp_samples:
+          - {labels: '{alertname="TickyardRecordsStoreDown",region="us"}', value: 1}
+          - {labels: '{alertname="TickyardResultsWaiting",region="us"}', value: 1}
+          - {labels: '{alertname="TickyardRegionDown",peer="us"}', value: 1}
+      - {expr: *firingByRegion, eval_time: 22m, exp_samples: []}
+
+  - name: a closed region is well, and a misconfigured one is not
+    interval: 1m
+    input_series:
+      - {series: 'tickyard_matchmaker_region_closed{region="eu"}', values: 1x10}
+      - {series: 'tickyard_matchmaker_region_misconfigured{region="eu"}', values: 0x10}
+      - {series: 'tickyard_matchmaker_region_misconfigured{region="us"}', values: 1x10}
+    promql_expr_test:
+      - {expr: *firingByRegion, eval_time: 10m, exp_samples: [{labels: '{alertname="TickyardRegionMisconfigured",region="us"}', value: 1}]}

@@ -11,6 +11,17 @@ image:
 # --set-file config=tickyard.yaml. Empty means the program's own.
 config:
 
+# For a game on several continents, each region is a release. Give them all the same
+# regions, recordsRedis and TICKYARD_SECRET, and each its own region.
+region: ""                    # this release's name in the list
+regions: []                   # of {name, url}; it is added to config, which may have it instead
+recordsRedis:                 # what the regions share: ratings, results, bans and profiles
+  secret: ""                  # a Secret with its URL
+  key: url
+  tls:                        # for a rediss:// URL
+    secret: ""                # a Secret with ca.crt; without one, the public authorities are trusted
+    clientCertificate: false  # that Secret also has tls.crt and tls.key, to show to Redis
+
 # A Secret of your own, with the keys that docs/deploying.md lists. If this is empty, a
 # Job makes one in the cluster at the first install, and it is never changed or deleted.
 existingSecret: ""
@@ -146,7 +157,7 @@ nats:
     requests: {cpu: 50m, memory: 32Mi}
     limits: {memory: 256Mi}
 
-# A CronJob that runs `ctl export`.
+# A CronJob that runs `ctl export`. It exports what all regions share, so one region's is enough.
 backup:
   enabled: false
   claim: ""                   # a PersistentVolumeClaim of your own, which outlives the release

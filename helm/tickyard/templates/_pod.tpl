@@ -135,6 +135,9 @@ env:
   value: {{ $server }}://{{ if eq $server "nats" }}tickyard{{ end }}:$({{ upper $server }}_PASSWORD)@{{ include "tickyard.name" $ }}-{{ $server }}:{{ $port }}
 {{- end }}
 {{- end }}
+{{- with .Values.region }}
+- {name: TICKYARD_REGION, value: {{ . | quote }}}
+{{- end }}
 - {name: TICKYARD_CONNECT_FOR, value: 2m}
 - {name: TICKYARD_LOG_LEVEL, value: {{ .Values.log.level }}}
 - {name: TICKYARD_LOG_FORMAT, value: {{ .Values.log.format }}}
@@ -169,6 +172,5 @@ spec:
 
 {{/* The key tickyard.yaml with its text. It takes $. */}}
 {{- define "tickyard.config" -}}
-{{- $text := ternary .Values.config (toYaml .Values.config) (kindIs "string" .Values.config) -}}
-{{ toYaml (dict "tickyard.yaml" $text) }}
+{{ toYaml (dict "tickyard.yaml" (include "tickyard.configText" .)) }}
 {{- end }}

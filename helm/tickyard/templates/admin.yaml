@@ -1,11 +1,13 @@
 {{- define "tickyard.adminEnv" }}
 {{ include "tickyard.secretEnv" (list . "TICKYARD_ADMIN_TOKEN") }}
 {{ include "tickyard.secretEnv" (list . "TICKYARD_ADMIN_READ_TOKEN" "optional") }}
+{{- include "tickyard.recordsEnv" . }}
 {{ include "tickyard.tokenEnv" . }}
 {{- end }}
 
 {{- if .Values.admin.enabled }}
 {{- $it := list . "admin" }}
+{{- $files := include "tickyard.recordsVolumes" . | fromYaml }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -36,8 +38,8 @@ spec:
             - {name: ops, containerPort: 9090}
           {{- include "tickyard.ops" . | nindent 10 }}
           {{- include "tickyard.container" $it | nindent 10 }}
-          {{- include "tickyard.list" (list "volumeMounts" .Values.extraVolumeMounts) | nindent 10 }}
-      {{- include "tickyard.list" (list "volumes" .Values.extraVolumes) | nindent 6 }}
+          {{- include "tickyard.list" (list "volumeMounts" $files.mounts) | nindent 10 }}
+      {{- include "tickyard.list" (list "volumes" $files.volumes) | nindent 6 }}
 {{- include "tickyard.optionalAccount" $it }}
 ---
 apiVersion: v1

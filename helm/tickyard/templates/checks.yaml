@@ -52,3 +52,4 @@
 {{- fail "a gateway takes 2000 players from one address, and loadtest.players is more; put the pods' network in gateway.unlimited" }}
 {{- end }}
 {{- end }}
+{{- include "tickyard.checkRegions" . }}

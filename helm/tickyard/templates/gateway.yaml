@@ -3,13 +3,15 @@
 {{- if .Values.gateway.turn }}
 {{ include "tickyard.secretEnv" (list . "TICKYARD_TURN_SECRET") }}
 {{- end }}
+{{- include "tickyard.recordsEnv" . }}
 {{ include "tickyard.tokenEnv" . }}
 {{- end }}
 
 {{- $it := list . "gateway" }}
 {{- $gateway := .Values.gateway }}
-{{- $mounts := .Values.extraVolumeMounts }}
-{{- $volumes := .Values.extraVolumes }}
+{{- $files := include "tickyard.recordsVolumes" . | fromYaml }}
+{{- $mounts := $files.mounts }}
+{{- $volumes := $files.volumes }}
 {{- with $gateway.tlsSecret }}
 {{- $mounts = append $mounts (dict "name" "tls" "mountPath" "/etc/tickyard/tls") }}
 {{- $volumes = append $volumes (dict "name" "tls" "secret" (dict "secretName" .)) }}

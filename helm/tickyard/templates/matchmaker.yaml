@@ -1,11 +1,13 @@
 {{- define "tickyard.matchmakerEnv" }}
 {{ include "tickyard.secretEnv" (list . "TICKYARD_WEBHOOK_SECRET" "optional") }}
+{{- include "tickyard.recordsEnv" . }}
 {{ include "tickyard.tokenEnv" . }}
 {{- end }}
 
 {{- $it := list . "matchmaker" }}
-{{- $mounts := .Values.extraVolumeMounts }}
-{{- $volumes := .Values.extraVolumes }}
+{{- $files := include "tickyard.recordsVolumes" . | fromYaml }}
+{{- $mounts := $files.mounts }}
+{{- $volumes := $files.volumes }}
 {{- if .Values.config }}
 {{- $mounts = append $mounts (dict "name" "config" "mountPath" "/etc/tickyard/config") }}
 {{- $volumes = append $volumes (dict "name" "config" "configMap" (dict "name" (printf "%s-matchmaker" (include "tickyard.name" .)))) }}

@@ -1,3 +1,11 @@
+{{- /* It ends an endpoint's relabelings. The metrics have the label themselves, but the series up needs it too. */}}
+{{- define "tickyard.regionLabel" }}
+{{- with .Values.region }}
+        - {targetLabel: region, replacement: {{ . | quote }}}
+      honorLabels: true
+{{- end }}
+{{- end }}
+
 {{- $monitoring := .Values.monitoring }}
 {{- $name := include "tickyard.name" . }}
 {{- if $monitoring.serviceMonitor }}
@@ -34,6 +42,7 @@ spec:
       interval: {{ $monitoring.interval }}
       relabelings:
         - {sourceLabels: [__meta_kubernetes_pod_container_name], targetLabel: job, replacement: tickyard-$1}
+      {{- include "tickyard.regionLabel" . }}
 ---
 # A roomd has no fixed port, so the matchmakers pass its metrics on.
 apiVersion: monitoring.coreos.com/v1
@@ -52,6 +61,7 @@ spec:
         - {sourceLabels: [__meta_kubernetes_pod_name], targetLabel: instance}
         - {targetLabel: __address__, replacement: "{{ $name }}-matchmaker-ops.{{ .Release.Namespace }}.svc:9090"}
         - {targetLabel: job, replacement: tickyard-roomd}
+      {{- include "tickyard.regionLabel" . }}
 {{- end }}
 {{- if $monitoring.alerts }}
 ---

@@ -76,7 +76,7 @@ func Panels(tb testing.TB, root string) (queries []Query) {
 		}
 	}
 	decode(tb, filepath.Join(root, dashboardFile), &file)
-	variables := strings.NewReplacer("$__rate_interval", "1m", "$namespace", ".*")
+	variables := strings.NewReplacer("$__rate_interval", "1m", "$namespace", ".*", "$region", ".*")
 	for _, panel := range file.Panels {
 		for _, target := range panel.Targets {
 			queries = append(queries, Query{panel.Title, variables.Replace(target.Expr), target.Legend})
@@ -94,8 +94,8 @@ var (
 	grouping = regexp.MustCompile(`\b(?:by|on|without|ignoring) \(([^)]*)\)|\$labels\.(\w+)|\{\{(\w+)\}\}`)
 	word     = regexp.MustCompile(`\w+`)
 	family   = regexp.MustCompile(`(?m)^# TYPE (tickyard_\w+)`)
-	// Prometheus adds these when it scrapes.
-	targetLabels = []string{"namespace", "job", "instance"}
+	// Prometheus adds these when it scrapes, except region, which every metric has with --region.
+	targetLabels = []string{"namespace", "job", "instance", "region"}
 )
 
 // served has the values of each label of each metric.
