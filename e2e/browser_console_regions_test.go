@@ -36,7 +36,7 @@ func TestOneConsoleSteersEveryRegion(t *testing.T) {
 		c.awaitText("Overview of asia")
 
 		t.Log("a player's page finds their seat in us, and leads to their room there")
-		c.await("(location.hash = %q, true)", "#player?id="+player.Player().ID)
+		c.await("(location.hash = %q, true)", "#player?id="+player.ID())
 		c.awaitText(match.Room())
 		c.click("a[href*='#room?']")
 		c.awaitText("Watch")
