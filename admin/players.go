@@ -158,12 +158,7 @@ func (a *admin) findSeat(ctx context.Context, player string) (adminapi.PlayerDet
 
 func (a *admin) postNotice(ctx context.Context, notices ...cluster.Notice) error {
 	defer a.Bus.Hint(bus.Notices)
-	for _, n := range notices {
-		if err := a.Store.Notices.Post(ctx, n); err != nil {
-			return err
-		}
-	}
-	return nil
+	return a.Store.Notices.Post(ctx, notices...)
 }
 
 func (a *admin) kick(ctx context.Context, in *struct {
@@ -183,7 +178,8 @@ func (a *admin) kick(ctx context.Context, in *struct {
 // postKick takes a player out of what they hold in this region. The notice names their room, so that
 // it cannot remove them from their next match.
 func (a *admin) postKick(ctx context.Context, player string, held cluster.Holding, reason string) error {
-	return a.postNotice(ctx, cluster.Notice{Kick: true, Player: player, Room: held.Room, Text: reason})
+	defer a.Bus.Hint(bus.Notices)
+	return a.Store.Notices.PostHere(ctx, cluster.Notice{Kick: true, Player: player, Room: held.Room, Text: reason})
 }
 
 func (a *admin) ban(ctx context.Context, in *struct {

@@ -252,7 +252,8 @@ func TestEachRegionHasOneState(t *testing.T) {
 
 func TestARegionIsSteeredWithoutTheRecordsStoreAndAuditedLater(t *testing.T) {
 	eu, us := startTwoRegions(t)
-	eu.seat(ada)
+	ticket := cluster.Ticket{ID: cluster.Terms{Size: 1}.NewID(), Queue: duel.Name, Members: []cluster.Member{{Player: ada}}}
+	must(eu.Store.Queues.Enqueue(t.Context(), ticket, cluster.Asker{ID: "gateway", New: true}))
 	eu.records.cut.Store(true)
 	expectText(t, eu.ctl("regions", "close", "eu"), "Warning: the records store does not answer")
 	eu.ctl("players", "kick", ada.ID)
@@ -351,7 +352,7 @@ func TestAnImportTakesFewRoundTripsToTheRecordsStore(t *testing.T) {
 
 	before := eu.records.trips.Load()
 	expectText(t, eu.ctl("import", file), fmt.Sprintf("Added %d. Skipped 0", 7*each))
-	expect.Below(t, "the round trips", eu.records.trips.Load()-before, 2*each)
+	expect.Below(t, "the round trips", eu.records.trips.Load()-before, 80)
 	expect.Equal(t, "the board, on which all are banned", eu.board(duel.Name), "")
 }
 

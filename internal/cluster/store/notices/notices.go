@@ -4,6 +4,7 @@ package notices
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -35,23 +36,33 @@ const (
 	noticeLife = 10 * time.Minute
 )
 
-// Post adds a notice, in every region if it is for all of them. This region has it even if the others
-// cannot be told.
-func (s *Store) Post(ctx context.Context, n cluster.Notice) error {
-	text := record.Encode(n)
-	err := post(ctx, s.redis, "notice", text)
-	if err != nil || s.records == nil || !n.IsForAllRegions() {
+// Post adds notices, each in every region if it is for all of them. This region has them even if the
+// others cannot be told.
+func (s *Store) Post(ctx context.Context, notices ...cluster.Notice) error {
+	if err := s.PostHere(ctx, notices...); err != nil || s.records == nil {
 		return err
 	}
-	if err := post(ctx, s.records, "notice", text, "region", s.region); err != nil {
+	shared := slices.DeleteFunc(slices.Clone(notices), func(n cluster.Notice) bool { return !n.IsForAllRegions() })
+	if err := post(ctx, s.records, shared, "region", s.region); err != nil {
 		return fmt.Errorf("only this region has been told: %w", err)
 	}
 	return nil
 }
 
-func post(ctx context.Context, client redis.UniversalClient, fields ...any) error {
+// PostHere adds notices to this region's own Redis, and so does not need the records store.
+func (s *Store) PostHere(ctx context.Context, notices ...cluster.Notice) error {
+	return post(ctx, s.redis, notices)
+}
+
+func post(ctx context.Context, client redis.UniversalClient, notices []cluster.Notice, moreFields ...any) error {
+	if len(notices) == 0 {
+		return nil
+	}
 	pipe := client.Pipeline()
-	pipe.XAdd(ctx, &redis.XAddArgs{Stream: keys.Notices, MaxLen: maxNotices, Approx: true, Values: fields})
+	for _, n := range notices {
+		fields := append([]any{"notice", record.Encode(n)}, moreFields...)
+		pipe.XAdd(ctx, &redis.XAddArgs{Stream: keys.Notices, MaxLen: maxNotices, Approx: true, Values: fields})
+	}
 	pipe.Expire(ctx, keys.Notices, noticeLife)
 	_, err := pipe.Exec(ctx)
 	return err
