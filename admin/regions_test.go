@@ -166,7 +166,7 @@ func TestOneAdminSteersAnotherRegion(t *testing.T) {
 
 	// What all regions share needs no region, so a stray variable does no harm.
 	eu.ctl("--region", "mars", "chat", "off")
-	us.finish(room)
+	must(us.Store.Records.Results.Import(t.Context(), time.Hour, us.end(room)))
 	expectText(t, words(eu.ctl("matches", "list")), "MATCH REGION ENDED", room.Room+" us ")
 	expect.Equal(t, "the audit log", eu.auditLog(), "op-eu pause-queue us 200\nop-eu announce us 202\nop-eu kick-player us 202\nop-eu set-chat  200\n")
 	expectText(t, words(us.ctl("audit")), "NUMBER REGION AT", "1 us ", "4 - ")
@@ -300,32 +300,39 @@ func TestAChangeHasOneEntryHoweverItReachesTheLog(t *testing.T) {
 }
 
 func TestAnErasureFinishesOnlyWhenEveryRegionIsClean(t *testing.T) {
-	eu, us := startTwoRegions(t)
+	records := testenv.RealRedis(t)
+	eu, us := startRegion(t, "eu", records), startRegion(t, "us", records)
+	// The test sweeps through a link of its own, so that it decides when.
 	eu.peers = peer.NewLink(eu.Env)
+	eu.running = t.Context()
 	var listening sync.WaitGroup
 	t.Cleanup(listening.Wait)
-	listening.Go(func() { eu.peers.Run(t.Context(), nil) })
-	isFinished := func() bool {
-		eu.check(eu.sweepPending(t.Context()))
-		return !must(eu.Store.Records.Erasures.Get(t.Context(), ada.ID))[ada.ID].FinishedAt.IsZero()
+	listening.Go(func() { eu.peers.Run(t.Context(), eu.servePeers(http.NotFoundHandler())) })
+	begin := func(player string) (isFinished func() bool) {
+		eu.check(eu.beginErasures(t.Context(), erasures.ByPlayer{player: {Player: player, At: now()}}))
+		return func() bool {
+			eu.check(eu.sweepPending(t.Context()))
+			return !must(eu.Store.Records.Erasures.Get(t.Context(), player))[player].FinishedAt.IsZero()
+		}
 	}
 
 	room := us.seat(ada)
-	eu.check(eu.beginErasures(t.Context(), erasures.ByPlayer{ada.ID: {Player: ada.ID, At: now()}}))
+	isFinished := begin(ada.ID)
 	notices, _, err := us.Store.Notices.After(t.Context(), "0-1")
 	us.check(err)
 	expectText(t, fmt.Sprint(notices), "your data is being erased")
 	for range 2 {
 		expect.Equal(t, "whether it has finished while she plays in us", isFinished(), false)
 	}
-
-	us.finish(room)
-	us.records.cut.Store(true)
-	expect.Equal(t, "whether it has finished while us is silent", isFinished(), false)
-	us.records.cut.Store(false)
+	us.end(room) // Its result waits in us.
 	testenv.Await(t, "the erasure to finish", isFinished)
 	expectNoText(t, fmt.Sprint(dump(t, us.redisURL)), ada.Name, ada.ID)
-	expectNoText(t, eu.ctl("players", "export", ada.ID), ada.Name)
+
+	isFinished = begin("nobody")
+	eu.check(eu.Store.Records.Directory.Publish(t.Context(), cluster.RegionStatus{Name: "asia"}))
+	expect.Equal(t, "whether it has finished while asia's admin is silent", isFinished(), false)
+	startRegion(t, "asia", records)
+	expect.Equal(t, "whether it has finished once asia answers", isFinished(), true)
 }
 
 func TestAnImportTakesFewRoundTripsToTheRecordsStore(t *testing.T) {
