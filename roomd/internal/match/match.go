@@ -225,6 +225,9 @@ func (m *Match) Tick() {
 	if m.hold.advance() && !m.seatChangePending {
 		return
 	}
+	if m.scorecard.rated() {
+		m.scorecard.noteSilence()
+	}
 	for i := range m.seats {
 		m.seats[i].beforeTick()
 	}

@@ -19,6 +19,10 @@ const goneAfter = 5 * netcode.Second
 // that is silent for less keeps its lease.
 const minStall = 2 * time.Second
 
+// maxUnheard is how long a rated match in a region may hear from nobody. It is a little under the
+// 5 s after which clients give up a region that does not answer.
+const maxUnheard = 4 * netcode.Second
+
 // A Departure is a player who has left a match that goes on. Checkpoints carry it until
 // Redis has it, so it is recorded once, whichever pod runs the match by then.
 type Departure struct {
@@ -45,6 +49,10 @@ type scorecard struct {
 	unlisted bool
 
 	tickedAt time.Time // It is kept only while the match is rated.
+	// unheardFor is how long the pod has heard from nobody, and heard says that it once did. They are
+	// kept only while the match is rated, and only in a region.
+	unheardFor netcode.Time
+	heard      bool
 
 	departures int
 	unrecorded []Departure // Its elements are never changed, so that a capture can share them.
@@ -68,6 +76,32 @@ func (c *scorecard) noteStall() {
 		}
 	}
 	c.tickedAt = now
+}
+
+// noteSilence follows a rated match through one tick, in case its region has been cut off. Links
+// whose packets vanish look open for a long time, during which the players go to another region.
+func (c *scorecard) noteSilence() {
+	m := c.match
+	if control.RegionOfRoom(m.id()) == "" {
+		return
+	}
+	anybodyHeard, anybodyPlaying := false, false
+	for i := range m.seats {
+		if s := &m.seats[i]; s.Player != "" {
+			anybodyHeard = anybodyHeard || m.authority.HeardLately(s.Seat)
+			anybodyPlaying = anybodyPlaying || !s.finished()
+		}
+	}
+	c.heard = c.heard || anybodyHeard
+	if anybodyHeard || !anybodyPlaying {
+		c.unheardFor = 0
+		return
+	}
+	c.unheardFor += m.tickLength
+	// Until somebody has been heard, they may all be loading the game.
+	if c.heard && c.unheardFor >= maxUnheard {
+		c.unrated = true
+	}
 }
 
 // noteAttendance follows a person's seat through one tick of a rated match.
@@ -168,6 +202,9 @@ func (c *scorecard) outcome(how finish) cluster.Outcome {
 		if s.Player != "" && (how == playedOut || !stillLoading) {
 			c.noteAbsence(s)
 		}
+	}
+	if how == playedOut && c.unheardFor > 0 { // The players may never learn of this end.
+		c.unrated = true
 	}
 	result := c.result(c.resultID, c.standings())
 	result.Finishers = m.finishers.standings()

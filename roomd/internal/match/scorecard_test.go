@@ -115,6 +115,41 @@ func TestADuelThatEverybodyIsCutOffFromIsNotRated(t *testing.T) {
 	}
 }
 
+func TestADuelInARegionIsNotRatedIfEverybodysPacketsVanish(t *testing.T) {
+	const second = time.Second
+	for _, c := range []struct {
+		name, region            string
+		silent                  int // This many players are not heard.
+		loading, silence, after time.Duration
+		rated                   bool
+	}{
+		{name: "until the end", region: "eu", silent: 2, silence: second},
+		{name: "for long enough to leave", region: "eu", silent: 2, silence: 5 * second, after: second},
+		{name: "for a moment", region: "eu", silent: 2, silence: 3 * second, after: second, rated: true},
+		{name: "but not one player's", region: "eu", silent: 1, silence: 10 * second, rated: true},
+		{name: "but not while they load", region: "eu", loading: 10 * second, rated: true},
+		{name: "but not in a single cluster", silent: 2, silence: 10 * second, rated: true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			record := recordFor(ratedDuel)
+			record.Room = control.RoomInRegion(c.region, "r")
+			s := newStage(t, record)
+			s.Begin()
+			s.playFor(c.loading)
+			s.tokenAge = c.loading
+			everybody := []*client{s.join(0, false), s.join(1, false)}
+			s.playFor(second)
+			s.clients = everybody[c.silent:]
+			s.playFor(c.silence)
+			s.clients = everybody
+			s.playFor(c.after)
+			if got := s.finish().Rated; got != c.rated {
+				t.Errorf("rated is %v, want %v", got, c.rated)
+			}
+		})
+	}
+}
+
 func TestADuelThatAPlayerNeverJoinsIsNotRated(t *testing.T) {
 	for _, length := range []time.Duration{9 * time.Second, time.Minute} {
 		s := begin(t, ratedDuel)

@@ -131,7 +131,7 @@ func (s *stage) join(seat int, resume bool) *client {
 	s.clients = append(s.clients, c)
 	s.Join(c.Stream, Join{
 		Message: control.Message{Type: control.Join, Session: "session", Build: s.config.Game.Build, Resume: resume},
-		Claim:   token.Seat{Room: "r", Player: s.config.Record.Seats[seat].ID, Index: seat},
+		Claim:   token.Seat{Room: s.id(), Player: s.config.Record.Seats[seat].ID, Index: seat},
 
 		TokenAge: s.tokenAge,
 	})
