@@ -27,24 +27,23 @@ export function regionState({ latency, open, reachable }) {
 export function describeMove({ region, reason, from }, { inParty, chosen }) {
   const to = regionTitle(region);
   const left = from ? regionTitle(from) : "Your region";
-  const moved = inParty ? `you were moved to ${to} with your party` : `you were moved to ${to}`;
-  const Moved = moved.replace("y", "Y");
+  const moved = inParty ? `were moved to ${to} with your party` : `were moved to ${to}`;
   switch (reason) {
     case "nearest":
-      return from ? `${Moved}, the nearest open region.` : "";
+      return from ? `You ${moved}, the nearest open region.` : "";
     case "best":
-      if (inParty) return `${Moved}.`;
-      return region === chosen ? "" : `${Moved}, the best region for you.`;
+      if (inParty) return `You ${moved}.`;
+      return region === chosen ? "" : `You ${moved}, the best region for you.`;
     case "players":
-      return `${Moved}, to be matched with other players.`;
+      return `You ${moved}, to be matched with other players.`;
     case "closed":
-      return `${left} was closed to new matches, so ${moved}.`;
+      return `${left} was closed to new matches, so you ${moved}.`;
     case "full":
-      return `${left} was full, so ${moved}.`;
+      return `${left} was full, so you ${moved}.`;
     case "down":
-      return `${left} could not start matches, so ${moved}.`;
+      return `${left} could not start matches, so you ${moved}.`;
     case "lost":
-      return `${left} stopped responding, so ${moved}.`;
+      return `${left} stopped responding, so you ${moved}.`;
     case "party":
       return `You were moved to ${to}, to join your friends.`;
     case "watch":

@@ -176,24 +176,24 @@ export class Connection {
     const attempt = {};
     this.#attempt = attempt;
     this.#retry.after(TOKEN_WITHIN, () => this.#redial());
-    const url = new URL("v1/connect", this.gateway).href.replace(/^http/, "ws");
     const isNewGuest = !this.#identity.signedIn;
     try {
       const token = await this.#identity.token(this.gateway);
       const wait = isNewGuest && this.#listener.beforeFirstDial?.();
       if (wait) await wait;
-      if (attempt === this.#attempt) attempt.socket = this.#connect(url, token);
+      if (attempt === this.#attempt) attempt.socket = this.#connect(token);
     } catch (error) {
-      if (attempt === this.#attempt) this.#fail(explain(error, "unreachable", `Cannot connect to ${url}`));
+      if (attempt === this.#attempt) this.#fail(explain(error, "unreachable", `Cannot connect to ${this.#url}`));
     }
   }
 
-  /**
-   * @param {string} url
-   * @param {string} token
-   */
-  #connect(url, token) {
-    const socket = new WebSocket(url);
+  get #url() {
+    return new URL("v1/connect", this.gateway).href.replace(/^http/, "ws");
+  }
+
+  /** @param {string} token */
+  #connect(token) {
+    const socket = new WebSocket(this.#url);
     const hello = { type: "hello", protocol: PROTOCOL, capabilities: this.#capabilities, token, transfer: this.#move.transfer };
     socket.binaryType = "arraybuffer";
     socket.onopen = () => {

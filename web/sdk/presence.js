@@ -219,7 +219,7 @@ export class Presence {
 
   /** @param {Message} message */
   #handle(message) {
-    if (this.#followsToAnotherRegion(message)) return;
+    if (this.#followRedirect(message)) return;
     this.router.handle(message);
     if (message.type === "queued" && !this.#ticket && this.party) this.#newTicket(null);
     const before = this.queued;
@@ -238,10 +238,10 @@ export class Presence {
    * Goes to another region if the message says to, and returns whether it did.
    * @param {Message} message
    */
-  #followsToAnotherRegion(message) {
+  #followRedirect(message) {
     if (message.type === "redirect" && !this.#isPlaying()) {
       this.router.follow(message);
-      this.#releaseWatchedSeat();
+      this.#releaseUnplayedSeat();
       return true;
     }
     if (message.type !== "error" || message.code !== "wrong_region" || message.about !== "queue") return false;
@@ -260,7 +260,7 @@ export class Presence {
   #adopt(detour, answer) {
     const joinsParty = answer.type === "party";
     this.#dropTicket();
-    this.#releaseWatchedSeat();
+    this.#releaseUnplayedSeat();
     if (this.party) this.#connection.send({ type: "party_leave" });
     this.router.expect(detour.region, joinsParty ? "party" : "watch");
     this.#connection.takeOver(detour.connection, { ...detour.welcome, ...(joinsParty && { party: answer.party }) });
@@ -274,7 +274,7 @@ export class Presence {
   }
 
   /** Lets go of a seat that is not being played, since it is in a region that the client leaves. */
-  #releaseWatchedSeat() {
+  #releaseUnplayedSeat() {
     this.#next = null;
     this.#seat?.release({ result: this.#seat.result ?? undefined });
   }
@@ -479,10 +479,11 @@ export class Presence {
 
   /** Brings the connection, the deadline and the status in line with what is held. */
   #update() {
+    if (this.#connection.ready) this.router.holding = Boolean(this.party || this.queued || this.#seat);
     const listens = this.#staysConnected && this.#identity.signedIn && !this.#refused;
     if (listens || this.#holdsAnything()) this.#connection.open();
     else this.#connection.close();
-    this.router.update(Boolean(this.party || this.queued || this.#seat));
+    this.router.update();
 
     const status = this.#currentStatus();
     if (status === this.status) return;

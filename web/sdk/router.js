@@ -42,6 +42,8 @@ export class Router {
   region = null;
   /** @type {string | null} The region that the connection points at, if that is known. */
   destination = null;
+  /** Whether the player had a seat, a party or a ticket when they were last connected. A reload goes back to it. */
+  holding = false;
   regions;
   failover;
   home;
@@ -57,8 +59,6 @@ export class Router {
   #undecided = true;
   /** A welcome has named a region, so there is a list to wait for. */
   #expectsList = false;
-  /** Whether the player holds anything in their region, as last known. */
-  #holding = false;
   /** @type {(() => void)[]} */
   #awaitingDecision = [];
 
@@ -95,8 +95,8 @@ export class Router {
     this.regions.adopt(visit?.regions ?? []);
     const last = this.regions.find(visit?.region);
     if (last) this.#pointAt(last);
-    this.#holding = Boolean(signedIn && visit?.holding);
-    this.#awaitsWelcome = signedIn && (!visit || this.#holding);
+    this.holding = Boolean(signedIn && visit?.holding);
+    this.#awaitsWelcome = signedIn && (!visit || this.holding);
     this.regions.load(this.home);
   }
 
@@ -172,12 +172,8 @@ export class Router {
     this.#announce();
   }
 
-  /**
-   * Follows the state of the client. It is called after each change.
-   * @param {boolean} holding Whether the player has a seat, a party or a ticket.
-   */
-  update(holding) {
-    if (this.#connection.ready) this.#holding = holding;
+  /** Follows the state of the client. It is called after each change. */
+  update() {
     if (this.#awaitsWelcome && !this.#connection.wanted) {
       this.#awaitsWelcome = false;
       this.#pickFirst();
@@ -210,15 +206,10 @@ export class Router {
 
   /** @param {string | undefined} answeredBy */
   #listed(answeredBy) {
-    const here = this.regions.find(this.destination);
-    if (this.destination && !here && !this.#connection.ready) {
-      // The region of the last visit is no longer one of the game's.
-      this.destination = null;
-      this.#connection.moveTo(this.home);
-      this.events.emit("moved", undefined);
-    }
+    const lastRegionIsGone = this.destination !== null && !this.regions.find(this.destination) && !this.#connection.ready;
+    if (lastRegionIsGone) this.#connect({ name: null, url: this.home.href }, {});
+    const here = this.regions.find(this.destination ?? answeredBy);
     if (here) this.#pointAt(here);
-    else this.destination ??= answeredBy ?? null;
     if (this.regions.list.length === 0) this.#lastVisit.forget();
   }
 
@@ -257,7 +248,7 @@ export class Router {
     const { best } = this.regions;
     if (!best) return;
     this.#awaitsWelcome = false;
-    this.#holding = false;
+    this.holding = false;
     this.#move(best, "lost");
     this.#listener.lost(name);
   }
@@ -290,7 +281,7 @@ export class Router {
     this.failover.recovered();
     this.#connection.moveTo(locateGateway(url), move);
     this.events.emit("moved", undefined);
-    this.update(this.#holding);
+    this.update();
   }
 
   /**
@@ -314,6 +305,6 @@ export class Router {
 
   #save() {
     const regions = this.regions.list.map(({ name, url }) => ({ name, url }));
-    this.#lastVisit.save({ regions, region: this.destination, holding: this.#holding });
+    this.#lastVisit.save({ regions, region: this.destination, holding: this.holding });
   }
 }

@@ -165,6 +165,25 @@ test("a reload whose seat's region has died goes to the next best", async (t) =>
   assert.equal(await welcome(world), "us");
 });
 
+test("once a match has ended, the next page does not wait for its region", async (t) => {
+  const world = threeRegions(t);
+  await playingInAsia(world);
+  world.snapshots = false;
+  world.socket.say({ type: "ended", room: "r1", result: {} });
+  world.regions.become("asia", "silent");
+  world.client();
+  await world.run(100);
+  assert.equal(await welcome(world), "us");
+});
+
+test("a first URL that all regions share is not dialled, since it may lead to another each time", async (t) => {
+  const world = new World(t);
+  world.regions.set({ eu: 20, us: 100 });
+  world.client().queue("q");
+  await world.run(100);
+  assert.equal(world.socket.args[0], "ws://eu.test/v1/connect");
+});
+
 test("a player with a token and no storage finds their seat in the nearest region", async (t) => {
   const world = threeRegions(t);
   const client = world.client({ token: "jwt" });
