@@ -145,7 +145,8 @@ export function regionLostError(region, seat, party, queue) {
   const group = party?.queue ? "private room" : "party";
   const sentences = [];
   if (seat) sentences.push(`The match was cut short ${when}.`);
-  if (seat && !seat.watching) sentences.push("It changes no rating.");
+  // This states the rule. The client cannot know that the region is down for everybody.
+  if (seat && !seat.watching) sentences.push("A match that goes down with its region changes no rating.");
   if (party) sentences.push(seat ? `Your ${group} has broken up.` : `Your ${group} broke up ${when}.`);
 
   const error = new TickyardError("region_lost", sentences.join(" "));

@@ -270,7 +270,7 @@ test("measuring again is rare, and takes an idle player out of a region that has
 });
 
 for (const [who, setting, queue, message] of [
-  ["a player", {}, "q", "The match was cut short when the ASIA region stopped responding. It changes no rating."],
+  ["a player", {}, "q", /^The match was cut short when the ASIA region stopped responding. .* changes no rating.$/],
   ["a party's member", { party: PARTY }, "q", /changes no rating. Your party has broken up.$/],
   ["a private room's member", { party: { ...PARTY, queue: "q" } }, undefined, /Your private room has broken up.$/],
   ["a player whose match was arranged", { assignment: { arranged: true } }, undefined, /changes no rating.$/],
@@ -284,7 +284,7 @@ for (const [who, setting, queue, message] of [
     await world.run(5200);
     assert.deepEqual(world.log.filter((entry) => entry.startsWith("error")), ["error region_lost"]);
     assert.deepEqual([world.error.queue, client.party, client.status, client.region], [queue, null, "idle", "us"]);
-    assert.match(world.error.message, new RegExp(message));
+    assert.match(world.error.message, message);
   });
 }
 
