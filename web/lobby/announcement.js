@@ -5,9 +5,12 @@ import { byId } from "./page.js";
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let timer;
 
-/** @param {string} text */
-export function showAnnouncement(text) {
+/**
+ * @param {string} text
+ * @param {number} [length] How long to show it, in ms.
+ */
+export function showAnnouncement(text, length = 6000 + 60 * text.length) {
   const banner = Object.assign(byId("announcement"), { textContent: text, hidden: false });
   clearTimeout(timer);
-  timer = setTimeout(() => (banner.hidden = true), 6000 + 60 * text.length);
+  timer = setTimeout(() => (banner.hidden = true), length);
 }

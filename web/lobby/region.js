@@ -10,8 +10,8 @@ import { loadSaved, save } from "./saved.js";
 
 /** How often the regions are measured while the page says that one is closed or unreachable, or may. In ms. */
 const MEASURE_EVERY = 15_000;
-/** News that has been on the screen for less than this when a match begins is shown over the match. In ms. */
-const TIME_TO_READ = 4000;
+/** If a match begins before news has been on the screen for this long, it stays over the match for the rest. In ms. */
+const TIME_TO_READ = 7000;
 
 /** @type {string | null} Null for automatic. */
 let chosen = loadSaved("localStorage", "region") || null;
@@ -43,7 +43,8 @@ export function setUpRegions(client) {
   client.on("region", (change) => noteMove(client, change));
   client.on("result", clearRegionNews);
   client.on("match", () => {
-    if (performance.now() - news.at < TIME_TO_READ && newsText()) showAnnouncement(newsText());
+    const left = news.at + TIME_TO_READ - performance.now();
+    if (left > 0 && newsText()) showAnnouncement(newsText(), left);
     clearRegionNews();
   });
 
