@@ -8,7 +8,7 @@ import { loadSaved, save } from "./saved.js";
 
 /** @import { Client, Region, RegionChange } from "../sdk/tickyard.js" */
 
-/** How often the regions are measured while the page says that one is closed or unreachable, or may. In ms. */
+/** How often the regions are measured while the menu is open, or the page says that one is closed or unreachable. In ms. */
 const MEASURE_EVERY = 15_000;
 /** If a match begins before news has been on the screen for this long, it stays over the match for the rest. In ms. */
 const TIME_TO_READ = 7000;
@@ -110,8 +110,8 @@ function draw(client) {
  */
 function ruleFor(client, choice) {
   if (client.party && !isLeader(client)) return "You play where your party does. Your choice applies once you lead or leave it.";
-  if (client.party) return choice ? "Your party moves to your choice when you queue." : "A party plays where its worst ping is lowest.";
-  return choice ? "You wait in this region even if others have more players." : "If few players are near you, you may be moved to meet others.";
+  if (client.party) return choice ? "Your party plays in the region that you choose, if it can." : "A party plays where its worst ping is lowest.";
+  return choice ? "You wait in the region that you choose, even if others have more players." : "If few players are near you, you may be moved to meet others.";
 }
 
 /**
