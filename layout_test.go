@@ -65,6 +65,8 @@ func TestImportsPointOneWay(t *testing.T) {
 				rule = "the simulation and the netcode have no clock and no socket"
 			case under(from, cores...) && under(from, "internal") && to == "pkg/game":
 				rule = "the engine works on games with their types erased"
+			case from == "internal/protocol/reference" && under(to, "internal", "pkg"):
+				rule = "the reference decoder knows only what docs/packets.md says"
 			case under(from, "games", "examples") && under(to, "internal"):
 				rule = "games use only what any author can"
 			case under(to, "pkg/level", "internal/files/tiled") && under(from, "internal/engine", "pkg/game", "pkg/physics", "pkg/wasm"):

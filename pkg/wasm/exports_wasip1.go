@@ -1,6 +1,6 @@
 package wasm
 
-// These functions are the interface that docs/protocol.md describes. An SDK
+// These functions are the interface that docs/webassembly.md describes. An SDK
 // must run the bundles of older builds, so a change here needs a new abi.
 
 import (

@@ -7,7 +7,7 @@ import { named, read } from "./layout.js";
 /** @import { Game } from "./predictor.js" */
 
 /**
- * Where a view of a game with secrets says which of its scalars are visible. docs/protocol.md has the details.
+ * Where a view of a game with secrets says which of its scalars are visible. docs/webassembly.md has the details.
  * @typedef {object} Visibility
  * @property {number} start The offset of the byte that says whether a frame is a view. The bits follow it.
  * @property {Int32Array} scalars The offset and the bit of each scalar in turn, in the order of memory.

@@ -82,7 +82,7 @@ func (g *Game) HiddenDifference(a, b, viewOfA, viewOfB Frame) string {
 	return ""
 }
 
-// VisibilityTable lets JavaScript do what [Frame.Sees] does. docs/protocol.md has its layout.
+// VisibilityTable lets JavaScript do what [Frame.Sees] does. docs/webassembly.md has its layout.
 func (g *Game) VisibilityTable() []int32 {
 	s := g.Secrets
 	table := []int32{int32(len(s.bitOf)), int32(s.headerAt + int(unsafe.Offsetof(secretHeader{}.IsView)))}

@@ -1,5 +1,5 @@
 // Package wire encodes the game packets that pass between a client and its room.
-// Fields are packed bit by bit, least significant first; docs/protocol.md has
+// Fields are packed bit by bit, least significant first; docs/packets.md has
 // the same layouts in prose.
 package wire
 
