@@ -259,5 +259,5 @@ groups:
         for: 2m
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.region }} disagrees with the other regions about the secret, its name or the list."
+          summary: "{{ $labels.region }} disagrees with another region about the secret, a name or the list."
           runbook_url: https://github.com/tickyard/tickyard/blob/main/docs/runbook.md#tickyardregionmisconfigured
