@@ -48,7 +48,7 @@ func TestOneConsoleSteersEveryRegion(t *testing.T) {
 		c.press("Close us")
 		c.confirm("Region us is closed")
 		c.await(`document.querySelector("tr[data-key=us] .badge").textContent === "closed"`)
-		if rooms := w.regions[eu].ctl("--region", "us", "rooms", "list"); !strings.Contains(rooms, "running") {
+		if rooms := w.regions[eu].ctl(t, "--region", "us", "rooms", "list"); !strings.Contains(rooms, "running") {
 			t.Errorf("eu's ctl lists these rooms in us, want one that is running:\n%s", rooms)
 		}
 
@@ -75,6 +75,7 @@ func TestOneConsoleSteersEveryRegion(t *testing.T) {
 		w.records.Restore()
 		c.visit("audit", "drain-pod")
 		c.await(`[...document.querySelectorAll("td[data-label=Region]")].map((cell) => cell.textContent).join() === "asia,us"`)
+		c.await(`[...document.querySelectorAll("td .badge")].every((outcome) => outcome.textContent === "done")`)
 		c.picture("regions-audit")
 	})
 }
