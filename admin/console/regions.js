@@ -41,12 +41,12 @@ export const addressIn = (region, hash) => (region === shownRegion() ? hash : `?
 /** Reads the regions, and brings the switcher up to date. */
 export async function refreshRegions() {
   regions = await get("regions");
-  const options = regions.items.map((r) => ({ name: r.name, text: r.state === "open" ? r.name : `${r.name} (${stateOf(r)})` }));
-  const shown = shownRegion();
-  if (shown && !options.some(({ name }) => name === shown)) options.push({ name: shown, text: `${shown} (no such region)` });
+  const names = regions.items.map((r) => r.name), shown = shownRegion();
+  if (shown && !names.includes(shown)) names.push(shown); // such as one that has left the list
   const switcher = byId("region");
-  switcher.hidden = byId("regions-tab").hidden = regions.items.length === 0;
-  patch(switcher, options.map(({ name, text }) => h("option", { value: name, selected: name === shown, "data-key": name }, text)));
+  switcher.hidden = regions.items.length === 0;
+  byId("regions-tab").hidden = switcher.hidden;
+  patch(switcher, names.map((name) => h("option", { value: name, selected: name === shown, "data-key": name }, name)));
 }
 
 /** @param {string} region */
