@@ -56,12 +56,28 @@ func TestTheGateInABrowser(t *testing.T) {
 	testenv.Isolate(t, func() {
 		site := startSite(t, "fast")
 		tab := openTab(t, site.url+"/lobby/icon.svg")
-		for _, s := range golden.Scenarios(t) {
-			settings := base64.StdEncoding.EncodeToString(sim.Bytes(&s.Settings))
-			scene := eval[string](tab, gateInBrowser, site.bundleOf(t, s.Game), settings, s.Ticks)
-			s.Check(t, figuresFrom(must(base64.StdEncoding.DecodeString(scene))))
-		}
+		checkGate(t, site, func(script string) string { return eval[string](tab, "%s", script) })
 	})
+}
+
+func TestTheGateInWebKit(t *testing.T) {
+	t.Parallel()
+	testenv.Isolate(t, func() {
+		site := startSite(t, "fast")
+		w := openWebKit(t)
+		w.Open(site.url + "/replay/") // It runs nothing until it is given a file.
+		checkGate(t, site, func(script string) string { return evalInWebKit[string](w, "%s", script) })
+	})
+}
+
+// checkGate plays every scenario in a browser, which evaluate gives a script to.
+func checkGate(t *testing.T, site site, evaluate func(script string) string) {
+	t.Helper()
+	for _, s := range golden.Scenarios(t) {
+		settings := base64.StdEncoding.EncodeToString(sim.Bytes(&s.Settings))
+		scene := evaluate(fmt.Sprintf(gateInBrowser, site.bundleOf(t, s.Game), settings, s.Ticks))
+		s.Check(t, figuresFrom(must(base64.StdEncoding.DecodeString(scene))))
+	}
 }
 
 func TestTheLabCommandGivesTheGoldenRun(t *testing.T) {

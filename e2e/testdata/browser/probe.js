@@ -70,7 +70,8 @@ for (const type of ["pointerdown", "mousedown", "click"]) {
     lastTick = tick;
   };
 
-  globalThis.RTCPeerConnection = class extends RTCPeerConnection {
+  // WebKitGTK has no WebRTC.
+  globalThis.RTCPeerConnection &&= class extends RTCPeerConnection {
     createDataChannel(...args) {
       probe.peers.push(this);
       probe.channel = super.createDataChannel(...args);

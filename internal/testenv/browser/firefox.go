@@ -1,12 +1,10 @@
 package browser
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
-	"time"
 
 	"github.com/tickyard/tickyard/internal/testenv"
 )
@@ -44,18 +42,5 @@ func Firefox(tb testing.TB, url string) {
 	}
 	cmd := exec.Command(program, "--headless", "--no-remote", "--profile", profile, url)
 	cmd.Env = append(os.Environ(), append(homeIn(profile), "MOZ_CRASHREPORTER_DISABLE=1")...)
-	var output bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &output, &output
-	cmd.WaitDelay = 10 * time.Second
-	kill := killableWithChildren(cmd)
-	if err := cmd.Start(); err != nil {
-		tb.Fatalf("starting Firefox: %v", err)
-	}
-	tb.Cleanup(func() {
-		kill()
-		_ = cmd.Wait() // it reports the kill
-		if tb.Failed() {
-			tb.Logf("Firefox said:\n%s", &output)
-		}
-	})
+	runForTest(tb, "Firefox", cmd)
 }
