@@ -63,7 +63,14 @@ func TestBrowserControls(t *testing.T) {
 		b.awaitConfirmed("kick")
 
 		t.Log("gamepad") // Chromium cannot emulate one, so the test stands in for its API
-		eval[bool](b, `probe.pad = { axes: [-1, 0], buttons: [{ pressed: true }] }, navigator.getGamepads = () => [probe.pad], true`)
+		eval[bool](b, `probe.pad = { axes: [-1, -1], buttons: [] }, navigator.getGamepads = () => [probe.pad], true`)
+		b.await("probe.match.confirmed().tick > %d + 30", eval[int](b, "probe.match.frame().tick"))
+		if y := eval[int](b, "probe.match.confirmed().inputs[%d].y", seat); y != 0 {
+			t.Errorf("a device that was never centred made the input's y %d, want 0", y)
+		}
+		eval[bool](b, "probe.pad.axes = [0, 0], true")
+		b.await("probe.match.confirmed().tick > %d", eval[int](b, "probe.match.frame().tick"))
+		eval[bool](b, `probe.pad = { axes: [-1, 0], buttons: [{ pressed: true }] }, true`)
 		b.await("%d * probe.confirmed(%d).y < -2", right, seat)
 		b.awaitConfirmed("kick")
 		eval[bool](b, "probe.pad = null, true")

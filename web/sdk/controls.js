@@ -259,9 +259,24 @@ function padStick(axis) {
   return stick;
 }
 
+/** @type {Set<string>} The connected gamepads whose first stick has been seen at its centre. They outlast a match's controls. */
+let centredPads = new Set();
+
+/** Returns the gamepads that count. Some mice and keyboards are listed as gamepads too, with axes that rest at an end. */
 function gamepads() {
+  if (document.hidden) return [];
+  /** @param {Gamepad} pad */
+  const keyOf = ({ index, id }) => `${index} ${id}`;
+  /** @param {Gamepad} pad */
+  const isCentred = ({ axes: [x = 0, y = 0] }) => Math.hypot(x, y) <= DEAD_ZONE;
+  const pads = listedGamepads().filter((pad) => centredPads.has(keyOf(pad)) || isCentred(pad));
+  centredPads = new Set(pads.map(keyOf));
+  return pads;
+}
+
+function listedGamepads() {
   try {
-    return document.hidden ? [] : navigator.getGamepads().filter((pad) => pad !== null);
+    return navigator.getGamepads().filter((pad) => pad !== null);
   } catch {
     return []; // Some browsers withhold them from plain HTTP, and from frames.
   }

@@ -84,6 +84,19 @@ test("a gamepad has a dead zone, presses once, and is ignored in a hidden tab", 
   assert.deepEqual(controls.read(), state(0, 0));
 });
 
+test("a device is ignored until its axes have been centred, and again once another takes its place", () => {
+  const { controls, pad } = setUp();
+  Object.assign(pad, { id: "a mouse", axes: [-1, -1], buttons: [{ pressed: true }] });
+  assert.deepEqual([controls.read(), controls.device], [state(0, 0), "keyboard"]);
+  Object.assign(pad, { axes: [0, 0], buttons: [] });
+  controls.read();
+  pad.axes = [-1, 0];
+  assert.deepEqual(controls.read(), state(-1, 0));
+  assert.deepEqual(new Controls(element(), { kick: {} }).read(), state(-1, 0), "a stick that is held into the next match counts");
+  pad.id = "a keyboard";
+  assert.deepEqual(controls.read(), state(0, 0));
+});
+
 const mouse = (clientX, clientY, more) => ({ pointerType: "mouse", clientX, clientY, movementX: 0, movementY: 0, button: -1, buttons: 0, ...more });
 const finger = (pointerId, clientX, clientY) => ({ pointerType: "touch", pointerId, clientX, clientY });
 const direction = ({ x, y, strength }) => [x, y, strength];
