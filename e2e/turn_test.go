@@ -78,6 +78,15 @@ func TestTheGoClientPlaysThroughTURN(t *testing.T) {
 	})
 }
 
+// rejectFirstTURN has Chromium throw at the first TURN server's URL from now on, as a browser does at a form that it does not know.
+const rejectFirstTURN = `{
+	const { setConfiguration } = RTCPeerConnection.prototype;
+	RTCPeerConnection.prototype.setConfiguration = function (configuration) {
+		setConfiguration.call(this, JSON.parse(JSON.stringify(configuration).replace(":7009", ":7009?transport=unknown")));
+	};
+	true
+}`
+
 func TestBrowserPlaysThroughTURN(t *testing.T) {
 	onEachTURNOnlySite(t, func(t *testing.T, s turnOnlySite, pod func() *process) {
 		first, b := pod(), openTab(t, s.url+"/?queue=solo")
@@ -92,12 +101,16 @@ func TestBrowserPlaysThroughTURN(t *testing.T) {
 			return eval[string](b, "probe.peers.at(-1).getConfiguration().iceServers[0].username")
 		}
 		before := playsThroughTURN()
+		eval[bool](b, rejectFirstTURN)
 
 		pod()
 		interrupt(t, first)
 		first.wait(t)
 		if after := playsThroughTURN(); after <= before {
 			t.Errorf("the first channel had the credentials of %s, and the next those of %s", before, after)
+		}
+		if urls := eval[[]string](b, "probe.peers.at(-1).getConfiguration().iceServers.flatMap(({ urls }) => urls)"); len(urls) != 1 {
+			t.Errorf("the channel has the TURN servers %q, want only the one that was not rejected", urls)
 		}
 
 		s.stopTURN()

@@ -72,7 +72,7 @@ export class Channel {
     if (id !== this.#current?.id) return;
     const { peer, offer } = this.#current;
     try {
-      if (iceServers) peer.setConfiguration({ iceServers });
+      addIceServers(peer, iceServers ?? []);
       // The browser runs these two in turn.
       await Promise.all([peer.setLocalDescription(offer), peer.setRemoteDescription({ type: "answer", sdp })]);
     } catch {
@@ -136,5 +136,27 @@ export class Channel {
     channel.onmessage = channel.onclose = peer.onconnectionstatechange = null;
     peer.close();
     this.#current = null;
+  }
+}
+
+/**
+ * Gives a peer every URL that its browser accepts. A browser refuses a whole configuration for
+ * one URL, so they are added one at a time.
+ * @param {RTCPeerConnection} peer
+ * @param {RTCIceServer[]} servers
+ */
+function addIceServers(peer, servers) {
+  /** @type {RTCIceServer[]} */
+  const accepted = [];
+  for (const server of servers) {
+    for (const url of [server.urls].flat()) {
+      const candidate = { ...server, urls: [url] };
+      try {
+        peer.setConfiguration({ iceServers: [...accepted, candidate] });
+        accepted.push(candidate);
+      } catch (error) {
+        console.warn(`Tickyard: this browser does not accept the TURN server ${url}, so it is left out.`, error);
+      }
+    }
   }
 }

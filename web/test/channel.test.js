@@ -67,3 +67,24 @@ test("each peer gets the TURN servers of its own answer, before it gathers", asy
     await world.run(2500);
   }
 });
+
+test("a TURN URL that the browser rejects costs neither the others nor the direct channel", async (t) => {
+  const warn = t.mock.method(console, "warn", () => {});
+  const world = new World(t);
+  await world.playing();
+  for (const [urls, want] of [[["turn:a", "turn:bad", "turn:b"], ["turn:a", "turn:b"]], [["turn:bad"], []]]) {
+    const { peer } = world;
+    const accept = peer.setConfiguration;
+    peer.setConfiguration = (configuration) => {
+      if (JSON.stringify(configuration).includes("turn:bad")) throw new DOMException("bad URL", "SyntaxError");
+      accept(configuration);
+    };
+    world.socket.say({ type: "answer", id: world.socket.all("offer").at(-1).id, sdp: "answer", ice_servers: [{ urls }] });
+    await world.run(10);
+    assert.deepEqual([peer.answer, peer.closed], ["answer", false]);
+    assert.deepEqual((peer.gatheredWith ?? []).flatMap((server) => server.urls), want);
+    peer.channel.onclose();
+    await world.run(2500);
+  }
+  assert.match(warn.mock.calls[0].arguments[0], /turn:bad/);
+});
