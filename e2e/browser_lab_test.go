@@ -26,6 +26,12 @@ func (b *tab) awaitFrozen(tick int) {
 	b.await(`document.body.dataset.state === "frozen" && %s === %d`, figure("ticks"), tick)
 }
 
+// keyDown presses a key with its Windows code, without which the browser's own controls ignore it.
+func (b *tab) keyDown(key string, code int64) {
+	b.t.Helper()
+	devtools(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "rawKeyDown", Key: key, Code: key, WindowsVirtualKeyCode: code})
+}
+
 // inked is whether anything is drawn on a canvas.
 const inked = `{
 	const canvas = document.querySelector(%q);
@@ -121,7 +127,12 @@ func TestBrowserLabIsDrivenByTheKeyboard(t *testing.T) {
 		b.click("#restart")
 		b.await(`location.search.includes("driver=keyboard") && lab.moment?.ready && lab.moment.summary.ticks > 60`)
 
-		t.Log("keys on a control are the control's")
+		t.Log("keys on a control that was reached with Tab are the control's")
+		b.await(`document.activeElement.id === "stage"`)
+		testenv.Await(t, "Tab to leave the stage", func() bool {
+			b.keyDown("Tab", 9)
+			return eval[bool](b, `document.activeElement.id === "freeze"`)
+		})
 		release := b.hold("ArrowRight")
 		from := eval[int](b, "lab.history.last")
 		b.await("lab.history.last > %d + 30", from)
@@ -130,8 +141,14 @@ func TestBrowserLabIsDrivenByTheKeyboard(t *testing.T) {
 		}
 		release()
 
+		t.Log("a control that is clicked gives the keys back")
+		for _, control := range []string{`[name=rtt]`, `label:has([value="per-key"])`, `#presets [value="Same city"]`} {
+			b.click(control)
+			b.await(`document.activeElement.id === "stage"`)
+		}
+		b.await("lab.moment?.ready && lab.moment.summary.ticks > 60")
+
 		t.Log("keys on the stage move the pawn, in all three of its places")
-		b.click("#stage")
 		x := eval[float64](b, "lab.moment.summary.server.pos.x")
 		release = b.hold("ArrowRight")
 		b.await(`["shown", "server", "ghost"].every((role) => lab.moment.summary[role].pos.x > %f + 2)`, x)
@@ -152,10 +169,16 @@ func TestBrowserLabShowsHighWaterMisconfirming(t *testing.T) {
 		b.awaitText("Settings changed in mid-run")
 		b.click("#restart")
 		b.awaitText("give this same run")
-		b.await(`lab.moment && %s >= 30`, figure("missed")) // until it has one, the figures are the last run's
+		b.await(`lab.moment && %s >= 30`, figure("missed")) // The page changes only in its next frame.
 		if n := eval[int](b, "%s", figure("misconfirmed")); n != 0 {
 			t.Errorf("per-key mis-confirmed %d inputs", n)
 		}
+
+		t.Log("the input delay is that of the present mode")
+		b.click(`label:has([value="no-predict"])`)
+		b.await("%s > 12 && %s > 4", figure("delay"), figure("delay-avg"))
+		b.click(`label:has([value="real"])`)
+		b.await("%s < 0.5 && %s > 2", figure("delay"), figure("delay-avg"))
 	})
 }
 
@@ -174,10 +197,7 @@ func TestBrowserLabFreezesAndScrubs(t *testing.T) {
 		tick, before := eval[int](b, "%s", figure("ticks")), eval[string](b, picture)
 
 		b.do(chromedp.Focus(chromedp.CSS("#timeline")))
-		press := func(key string, code int64) {
-			devtools(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "rawKeyDown", Key: key, Code: key, WindowsVirtualKeyCode: code})
-		}
-		press("ArrowLeft", 37)
+		b.keyDown("ArrowLeft", 37)
 		b.awaitFrozen(tick - 1)
 		if eval[string](b, picture) == before {
 			t.Error("the tick before looks the same")
@@ -189,7 +209,7 @@ func TestBrowserLabFreezesAndScrubs(t *testing.T) {
 		}
 
 		b.do(chromedp.Focus(chromedp.CSS("#timeline")))
-		press("Home", 36)
+		b.keyDown("Home", 36)
 		b.awaitFrozen(1)
 		b.click("#freeze")
 		b.await(`%s > %d + 10 && !location.search.includes("ticks=")`, figure("ticks"), tick)
@@ -199,11 +219,12 @@ func TestBrowserLabFreezesAndScrubs(t *testing.T) {
 func TestBrowserLabSaysWhatIsWrongWithItsURL(t *testing.T) {
 	t.Parallel()
 	testenv.Isolate(t, func() {
-		b := openTab(t, startSite(t, "fast").url+"/lab/?game=<b>chess</b>&loss=lots&players=99&rtt=40")
+		b := openTab(t, startSite(t, "fast").url+"/lab/?game=<b>chess</b>&loss=lots&players=99&rtt=40&options=nonesuch=1")
 		b.awaitText(`game is "<b>chess</b>"; it must be one of`)
 		b.awaitText(`loss is "lots"; it must be a share`)
 		b.awaitText("seats at most 8")
 		b.awaitText("--players 8 --rtt 40ms")
+		b.awaitText("The command would refuse these options")
 	})
 }
 

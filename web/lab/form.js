@@ -57,10 +57,10 @@ export function offerSettings(games, listener) {
 
 /**
  * @param {Settings} settings
- * @param {number} seats The game's.
+ * @param {number} [seats] The game's, once it has loaded.
  */
 export function showSettings(settings, seats) {
-  field("players").max = String(seats);
+  if (seats) field("players").max = String(seats);
   for (const [name, value] of /** @type {[Name, string | number][]} */ (Object.entries(settings))) {
     const input = field(name);
     if (!input) continue;

@@ -1,5 +1,5 @@
 import { byId } from "../lobby/page.js";
-import { figuresOf } from "./figures.js";
+import { NONE, figuresOf } from "./figures.js";
 import { drawRibbon } from "./ribbon.js";
 import { Sheet } from "./sheet.js";
 import { drawTimeline } from "./timeline.js";
@@ -26,6 +26,14 @@ export class Instruments {
     byId("figure-misconfirmed").classList.toggle("alarm", summary.misconfirmed > 0);
     Object.assign(byId("timeline"), { min: history.first, max: history.last, value: summary.ticks });
     this.#draw();
+  }
+
+  /** Takes away the last run's figures and pictures. */
+  clear() {
+    this.#shown = null;
+    for (const { id } of byId("figures").querySelectorAll("[id]")) write(id, NONE);
+    byId("figure-misconfirmed").classList.remove("alarm");
+    for (const sheet of this.#sheets) sheet.clear();
   }
 
   #draw() {

@@ -6,6 +6,7 @@ import { explain } from "../sdk/error.js";
 import { request } from "../sdk/request.js";
 import { offerSettings, offerViewers, showOptionsNote, showSettings } from "./form.js";
 import { Instruments, write } from "./instruments.js";
+import { returnFocusAfterClicks } from "./keyfocus.js";
 import { Masker } from "./masker.js";
 import { Remote } from "./remote.js";
 import { Run } from "./run.js";
@@ -61,6 +62,7 @@ async function open() {
   const bundle = /** @type {string} */ (bundles.get(settings.game));
   run = null;
   document.body.dataset.state = "loading";
+  instruments.clear();
   try {
     /** @type {Remote<Requests>} */
     const remote = new Remote(new URL("worker.js", import.meta.url));
@@ -109,7 +111,10 @@ async function play(playing, stage, signal) {
     byId("stage").classList.toggle("empty", !moment?.ready || moment.stats.issued === 0);
     share(playing);
     showOptionsNote(playing);
-    if (!moment) continue;
+    if (!moment) {
+      instruments.clear();
+      continue;
+    }
     instruments.show(moment, history);
     await stage.show(moment);
   }
@@ -128,7 +133,7 @@ function change(changes) {
   settings = { ...settings, ...changes, ticks: 0 };
   if (changes.game) settings.options = ""; // Each game has its own.
   if (changes.game || opened.signal.aborted) return void open();
-  if (!run) return; // it is loading, and will start with these
+  if (!run) return showSettings(settings); // It is loading, and will start with these.
   run.change(settings);
   showSettings(settings, run.game.seats);
   if ((run.viewer ?? 0) >= settings.players) run.viewer = null;
@@ -150,7 +155,8 @@ byId("restart").addEventListener("click", () => {
 });
 byId("timeline").addEventListener("pointerdown", () => run?.freeze());
 byId("timeline").addEventListener("input", ({ target }) => run?.seek(/** @type {HTMLInputElement} */ (target).valueAsNumber));
-byId("drive").addEventListener("click", ({ detail }) => detail > 0 && setTimeout(() => byId("stage").focus()));
+// The timeline freezes the run, and then its own arrow keys are of more use.
+returnFocusAfterClicks(byId("stage"), () => settings.driver !== "bot" && document.activeElement !== byId("timeline"));
 
 // A game's Controls take the arrows and Space from the whole window. Here they get them only from the stage.
 document.addEventListener("keydown", (event) => {

@@ -10,13 +10,15 @@ import { read } from "../sdk/layout.js";
 
 /** @typedef {{x: number, y: number}} Vec */
 /** @typedef {{pos: Vec, size: Vec, radius: number}} Pawn With no radius and no size it is absent. */
+/** @typedef {{mean: number, samples: number}} Recent */
 /** @typedef {{tick: number, fate: number, replays: number, changed: boolean}} Key */
 /** @typedef {{progress: number, bytes: number, up: boolean, lost: boolean}} Packet */
 
 /**
  * @typedef {Record<"ticks" | "hash" | "issued" | "acked" | "missed" | "misconfirmed" | "corrections" | "snaps" | "replays"
  *   | "desyncs" | "inputDelay" | "margin" | "snapshotBytes" | "roomTick" | "clientTick" | "snapshotTick" | "inFlight", number>
- *   & {divergence: {now: number, avg: number, peak: number}, shown: Pawn, server: Pawn, ghost: Pawn}} Summary
+ *   & {divergence: {now: number, avg: number, peak: number}, shown: Pawn, server: Pawn, ghost: Pawn}
+ *   & {recentInputDelay?: Recent, recentMargin?: Recent}} Summary A bundle of the first release has no recent figures.
  */
 /** @typedef {Summary & {keys: Key[], packets: Packet[], packetCount: number}} Scene */
 

@@ -34,8 +34,10 @@ export function share(run) {
 }
 
 /** @type {(run: Run, exact: boolean) => string} */
-function note({ settings, repeatable }, exact) {
+function note({ settings, repeatable, optionsProblem }, exact) {
+  if (optionsProblem) return "The command would refuse these options.";
   if (settings.driver !== "bot") return "The command plays this network with the bot in your place.";
-  if (!repeatable) return "Settings changed in mid-run. Restart to see the run that the command and this page's URL give.";
-  return exact ? "The command prints these figures and this hash, and this page's URL opens at this moment." : "The command and this page's URL give this same run.";
+  if (!repeatable) return "Settings changed in mid-run, and the totals and averages include the earlier ones. Restart to see the run that the command and this page's URL give.";
+  if (exact) return "The command prints this hash and these totals and averages, and this page's URL opens at this moment.";
+  return "The command and this page's URL give this same run.";
 }

@@ -1,5 +1,6 @@
 // The divergence through the moments that are kept, behind the slider that scrubs them.
 
+import { divergenceNow } from "./figures.js";
 import { colour, fill, label, line, stroke } from "./sheet.js";
 
 /** @import { History } from "./history.js" */
@@ -17,12 +18,13 @@ export function drawTimeline(sheet, history) {
   const { width, height } = sheet;
   const { first, last } = history;
   const summaries = Array.from({ length: last - first + 1 }, (_, i) => history.at(first + i)?.summary ?? []).flat();
-  const peak = Math.max(LEAST_PEAK, ...summaries.map(({ divergence }) => divergence.now));
+  const divergences = summaries.map((summary) => divergenceNow(summary) ?? 0);
+  const peak = Math.max(LEAST_PEAK, ...divergences);
   const pitch = width / Math.max(1, last - first);
   const floor = height - 6;
 
   line(pen, [0, floor]);
-  summaries.forEach(({ divergence }, i) => pen.lineTo(i * pitch, floor - (divergence.now / peak) * (floor - CAPTION)));
+  divergences.forEach((divergence, i) => pen.lineTo(i * pitch, floor - (divergence / peak) * (floor - CAPTION)));
   pen.lineTo(width, floor);
   pen.globalAlpha = 0.25;
   fill(pen, "in-flight");

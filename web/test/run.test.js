@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { figuresOf } from "../lab/figures.js";
 import { History } from "../lab/history.js";
 import { fit } from "../lab/pawns.js";
 import { Run } from "../lab/run.js";
@@ -126,4 +127,13 @@ test("a fitted view holds every pawn that is present", () => {
   const project = fit([pawn(100, 7, 0.5), pawn(110, 7, 0.5), pawn(0, 0, 0)], box);
   assert.deepEqual([project({ x: 100, y: 7 }), project({ x: 110, y: 8 })], [{ x: 30, y: 50 }, { x: 130, y: 60 }]);
   assert.deepEqual(fit([], box)({ x: 0, y: 0 }), { x: 80, y: 50 });
+});
+
+test("a figure that has no present value is a dash", () => {
+  const absent = { radius: 0, size: { x: 0, y: 0 } };
+  const summary = { hash: 0, divergence: { now: 2, avg: 1, peak: 3 }, inputDelay: 9, server: absent, recentInputDelay: { mean: 0, samples: 0 } };
+  const shown = (changes) => ["now", "delay", "delay-avg", "margin"].map((name) => figuresOf({ ...summary, ...changes })[name]);
+  assert.deepEqual(shown({}), ["–", "–", "9.0", "–"]);
+  const recent = { mean: 1.5, samples: 30 };
+  assert.deepEqual(shown({ server: { ...absent, radius: 1 }, recentInputDelay: recent, recentMargin: recent }), ["2.00", "1.5", "9.0", "1.5"]);
 });

@@ -44,6 +44,15 @@ type totals struct {
 	divergence, inputDelay, margin, snapshots series
 }
 
+// A Recent is the mean of a figure's latest samples. It means nothing while there are none.
+type Recent struct {
+	Mean    fixed.Num
+	Samples uint8
+}
+
+// recentSamples is how many samples a [Recent] covers. Each input gives one.
+const recentSamples = 30
+
 // mixHash is one step of FNV-1a. Each step is a bijection, so a later frame can undo a
 // difference only by chance.
 func (t *totals) mixHash(hash uint32) { t.Hash = (t.Hash ^ hash) * 16777619 }
@@ -65,13 +74,24 @@ func (t *totals) count(was, is *presentation.Stats, mode Mode) {
 type series struct {
 	count, sum int64
 	last, peak fixed.Num
+	latest     [recentSamples]fixed.Num // a ring
 }
 
 func (s *series) add(n fixed.Num) {
+	s.latest[s.count%recentSamples] = n
 	s.count++
 	s.sum += int64(n)
 	s.last = n
 	s.peak = max(s.peak, n)
 }
 
-func (s series) mean() fixed.Num { return fixed.Num(min(s.sum/max(s.count, 1), int64(fixed.MaxNum))) }
+func (s *series) mean() fixed.Num { return fixed.Num(min(s.sum/max(s.count, 1), int64(fixed.MaxNum))) }
+
+func (s *series) recent() Recent {
+	samples := min(s.count, recentSamples)
+	var sum int64
+	for _, n := range s.latest {
+		sum += int64(n)
+	}
+	return Recent{fixed.Num(sum / max(samples, 1)), uint8(samples)}
+}

@@ -13,6 +13,9 @@ type Scene struct {
 	RoomTick, ClientTick, SnapshotTick uint32
 	InFlight                           uint16 // inputs that the client awaits an answer for
 
+	// The Figures' means cover the whole run. These follow a change of the settings.
+	RecentInputDelay, RecentMargin Recent
+
 	// The first player's pawn: as drawn, as the room has it now, and as in the
 	// newest snapshot, which the client reconciles to.
 	Shown, Server, Ghost Pawn
@@ -60,6 +63,8 @@ type Packet struct {
 func (l *Lab) Describe(s *Scene) {
 	w, c := l.match.monitor, l.match.clients[0]
 	*s = Scene{Figures: l.Figures(), RoomTick: uint32(w.room.Frame().Tick()), ClientTick: uint32(w.present)}
+	s.RecentInputDelay = l.totals.inputDelay.recent()
+	s.RecentMargin = l.totals.margin.recent()
 	l.addPackets(s, c.up, true)
 	l.addPackets(s, c.down, false)
 	if !c.Ready() {
