@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/chromedp/cdproto/input"
@@ -38,6 +39,28 @@ func (s site) recordMatch(t *testing.T, dir string) string {
 	path := filepath.Join(dir, must(player.Play(ctx, "brief", client.PlayOptions{})).Room()+recording.Extension)
 	testenv.Await(t, "the replay", func() bool { _, err := os.Stat(path); return err == nil })
 	return path
+}
+
+// recordForfeit plays a rated duel that Bo leaves, and returns its replay.
+func (s site) recordForfeit(t *testing.T, dir string) (data []byte) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), testenv.Patience)
+	defer cancel()
+	matches := make([]*client.Match, 2)
+	var joining sync.WaitGroup
+	for i, name := range []string{"Ann", "Bo"} {
+		player := must(client.Dial(ctx, s.url, client.Options{Name: name, Games: []*game.Game{bumper.Game}, NoWebRTC: true}))
+		defer player.Close()
+		joining.Go(func() { matches[i] = must(player.Play(ctx, "duel", client.PlayOptions{})) })
+	}
+	joining.Wait()
+	testenv.Await(t, "some play", func() bool { return matches[1].Stats().Snapshots > 10 })
+	matches[1].Leave()
+	testenv.Await(t, "the replay", func() bool {
+		data, _ = os.ReadFile(filepath.Join(dir, matches[0].Room()+recording.Extension))
+		return data != nil
+	})
+	return data
 }
 
 // drop lets go of a file over the page.
@@ -115,6 +138,21 @@ func TestBrowserPlaysARecordedMatch(t *testing.T) {
 			expect(step.tick)
 		}
 
+		t.Log("a control that is clicked gives the keys back")
+		b.click("#speed")
+		b.keyDown("Escape", 27)
+		testenv.Await(t, "the list to close", func() bool { return eval[bool](b, `!document.querySelector("#speed:open")`) })
+		b.keyDown("End", 35)
+		expect(file.Ticks)
+		b.await(`/ (won|drew)\.$/.test(document.getElementById("outcome").innerText) && replay.playback.speed === 1`)
+		b.keyDown("Home", 36)
+		b.await(`document.getElementById("outcome").innerText === ""`)
+		b.click("#inspect")
+		b.await(`document.activeElement.id === "picture"`)
+		b.press(" ")
+		b.await("!replay.playback.paused")
+		b.click("#toggle")
+
 		t.Log("it follows another seat, moves bodies between ticks, and stops at its end")
 		b.choose("follow", 5)
 		b.await("replay.stage.match.seat === 5")
@@ -125,6 +163,11 @@ func TestBrowserPlaysARecordedMatch(t *testing.T) {
 		b.choose("speed", 8)
 		b.await("replay.playback.paused")
 		expect(file.Ticks)
+
+		t.Log("it says how a forfeit ended")
+		b.drop(s.recordForfeit(t, dir))
+		b.awaitText("\u2068Ann\u2069 won by forfeit. \u2068Bo\u2069 left.")
+		b.picture("forfeit")
 
 		t.Log("it says what is wrong with a file, and goes on to the next")
 		changed := func(change func(*recording.File)) []byte {

@@ -13,10 +13,11 @@ const MAX_TEXT = 256; // characters of a header's field that are used
 const AGAIN = "Copy or download it again.";
 
 /** @typedef {Occupant & {tick: number}} Seating Who has a seat from a tick on. With neither a player nor a bot, it is empty. */
+/** @typedef {{seat: number, team: number, name: string, rank: number, left: boolean}} Standing */
 
 /**
  * @typedef {Record<"game" | "build" | "bundle" | "room" | "queue" | "resumed" | "closed", string>
- *   & {startedAt: Date, capped: boolean, seats: Seating[]}} Header
+ *   & {startedAt: Date, capped: boolean, seats: Seating[], standings: Standing[]}} Header
  */
 
 const CRC_TABLE = Uint32Array.from({ length: 256 }, (_, byte) => {
@@ -77,6 +78,8 @@ function readHeader(bytes) {
       resumed: text(sent.resumed), closed: text(sent.closed), capped: sent.capped === true, startedAt: new Date(text(sent.started_at)),
       seats: sent.seats.map((/** @type {any} */ { tick, seat, team, player, name, bot }) =>
         ({ tick: whole(tick), seat: whole(seat), team: whole(team), player: text(player) || undefined, name: text(name), bot: bot === true })),
+      standings: (sent.standings ?? []).map((/** @type {any} */ { seat, team, name, rank, left }) =>
+        ({ seat: whole(seat), team: whole(team), name: text(name), rank: whole(rank), left: left === true })),
     };
   } catch {
     throw corrupt("its header cannot be read");

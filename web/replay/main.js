@@ -1,11 +1,13 @@
 // The replay page: it opens a file, and shows its match frame by frame.
 
+import { returnFocusAfterClicks } from "../lab/keyfocus.js";
 import { byId, field, isolated, make, showProblem } from "../lobby/page.js";
 import { explain } from "../sdk/error.js";
 import { Inspector } from "./inspector.js";
 import { openReplay } from "./open.js";
+import { outcomeOf } from "./outcome.js";
 import { Stage } from "./stage.js";
-import { Transport, clock } from "./transport.js";
+import { Transport, clock, write } from "./transport.js";
 
 /** @import { Replay } from "./open.js" */
 
@@ -56,6 +58,7 @@ async function play(replay, signal) {
   const inspector = new Inspector(replay, signal);
   signal.addEventListener("abort", () => stage.close());
   byId("game").replaceChildren();
+  write("outcome", "");
   describe(replay);
   enter("playing");
   byId("toggle").focus();
@@ -69,7 +72,15 @@ async function play(replay, signal) {
     await stage.show();
     transport.show();
     inspector.show(now);
+    showOutcome(replay);
   }
+}
+
+/** @param {Replay} replay */
+function showOutcome({ header, playback: { moment, firstTick, length }, fault }) {
+  if (moment?.tick !== firstTick + length) return write("outcome", "");
+  if (byId("outcome").textContent) return; // Decoding the frame again would change nothing.
+  write("outcome", outcomeOf(header, { ended: moment.confirmed().ended, faulty: fault !== "" }));
 }
 
 /** @param {Replay} replay */
@@ -91,6 +102,7 @@ function describe({ header, playback, fault }) {
   byId("notes").replaceChildren(...notes.flatMap((note) => (note ? [make("li", {}, isolated(note))] : [])));
 }
 
+returnFocusAfterClicks(byId("picture"), () => showing !== null);
 for (const id of ["choose", "another"]) byId(id).addEventListener("click", () => byId("file").click());
 byId("file").addEventListener("change", () => {
   const file = field("file").files?.[0];

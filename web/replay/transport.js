@@ -18,7 +18,7 @@ export function clock(ticks, tickRate) {
 }
 
 /** @type {(id: string, text: string) => void} */
-function write(id, text) {
+export function write(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text; // each change costs a layout
 }
 
@@ -65,7 +65,8 @@ export class Transport {
   /** @param {KeyboardEvent} event */
   #press(event) {
     event.stopPropagation(); // or a game's Controls would take the arrows and Space
-    const { target, key } = event;
+    const { key } = event;
+    const target = document.activeElement; // A clicked list has just given up the focus, though it is the event's target.
     const ownKey = target instanceof HTMLSelectElement || (target instanceof Element && target.matches("button, summary") && key === " ");
     if (ownKey || event.ctrlKey || event.metaKey || event.altKey) return;
     const playback = this.#playback;

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { blend } from "../replay/blend.js";
 import { checksum, readReplay } from "../replay/file.js";
+import { outcomeOf } from "../replay/outcome.js";
 import { Playback } from "../replay/playback.js";
 import { preview } from "../replay/preview.js";
 import { limitMemory } from "../replay/sandbox.js";
@@ -127,4 +128,22 @@ test("a module's memory cannot grow past its limit", async () => {
 test("a value's preview is short", () => {
   assert.equal(preview({ pos: { x: 1 / 3, y: -2 }, held: "bow", marks: [true] }), "{pos: {x: 0.3333, y: -2}, held: bow, marks: [true]}");
   assert.match(preview(Array(9999).fill(7)), /^\[(7, ){20,30}…\]$/);
+});
+
+test("the outcome says only what the replay knows", () => {
+  const standing = (name, team, rank, left = false) => ({ seat: 0, name, team, rank, left });
+  const duel = [standing("Bo", 1, 2), standing("Ada", 0, 1)];
+  const cases = [
+    [{ standings: duel }, { ended: true }, "Ada won."],
+    [{ standings: [standing("Bo", 1, 2, true), duel[1]] }, {}, "Ada won by forfeit. Bo left."],
+    [{ standings: [standing("Bo", 1, 1), duel[1]] }, { ended: true }, "Bo and Ada drew."],
+    [{ standings: [..."ABCDEF"].map((name) => standing(name, 0, 1)) }, { ended: true }, "A, B, C and 3 others won."],
+    [{ standings: [standing("Bo", 1, 1, true), standing("Ada", 0, 1, true)] }, {}, "Everybody left, so nobody won."],
+    [{}, {}, "The match ended by forfeit. This replay does not say who won."],
+    [{}, { ended: true }, "The match ended. This replay does not say who won."],
+    [{ closed: "everybody left" }, {}, "The match had no result."],
+    [{ capped: true }, {}, "The match went on after this tick."],
+    [{ standings: duel }, { faulty: true }, "The match went on after this tick. In the end: Ada won."],
+  ];
+  for (const [header, last, want] of cases) assert.equal(outcomeOf({ standings: [], ...header }, last).replace(/[\u2068\u2069]/g, ""), want);
 });

@@ -141,6 +141,22 @@ func (r *Recorder) File(now sim.Frame) *File {
 // open.
 func (r *Recorder) Size() int { return preambleSize + r.headerSize + r.tapeSize }
 
+// AddResult records the standings of a match that has ended, if they fit. Call it before the last
+// call of [Recorder.File].
+func (r *Recorder) AddResult(result *control.Result, last sim.Frame) {
+	r.closeBlock(last)
+	var standings []Standing
+	for _, s := range result.Everyone() {
+		standings = append(standings, Standing{s.Occupant, s.Rank, s.Left})
+	}
+	text, _ := json.Marshal(standings) // A Standing cannot fail to encode.
+	size := len(`,"standings":`) + len(text)
+	if r.Size()+size <= r.limit && r.headerSize+size <= maxHeader {
+		r.file.Standings = standings
+		r.headerSize += size
+	}
+}
+
 // Close notes why the room ended without a result.
 func (f *File) Close(reason string) {
 	letters := []rune(reason)

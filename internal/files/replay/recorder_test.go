@@ -191,3 +191,19 @@ func BenchmarkMatch(b *testing.B) {
 		})
 	}
 }
+
+func TestAResultIsRecordedOnlyIfItFits(t *testing.T) {
+	const limit = 8 << 10
+	winner := control.Standing{Occupant: ada, Rank: 1}
+	for finishers, want := range map[int][]Standing{1: {{Rank: 2, Left: true}, {Occupant: ada, Rank: 1}}, 200: nil} {
+		m := newMatch(testgame.Sim(bumper.Game), limit, 2, nil)
+		m.play(10)
+		result := control.Result{Standings: []control.Standing{{Rank: 2, Left: true}}, Finishers: slices.Repeat([]control.Standing{winner}, finishers)}
+		m.recorder.AddResult(&result, m.Frame())
+		data := m.recorder.File(m.Frame()).Encode()
+		expect.AtMost(t, "the file's size", len(data), limit)
+		if got := must(Parse(data)).Standings; !slices.Equal(got, want) {
+			t.Errorf("with %d finishers the standings are %+v, want %+v", finishers, got, want)
+		}
+	}
+}

@@ -65,6 +65,9 @@ type Header struct {
 	// Closed says why the room ended without a result.
 	Closed string    `json:"closed,omitzero"`
 	Seats  []Seating `json:"seats"` // oldest first
+	// Standings are those of the match's result. There are none if the room was closed or the
+	// recording had no room for them, and the first release wrote none.
+	Standings []Standing `json:"standings,omitempty"`
 	// Types let later rules read the tape. The first release wrote none.
 	Types Types `json:"types,omitzero"`
 }
@@ -100,6 +103,13 @@ const (
 type Seating struct {
 	Tick uint32 `json:"tick"`
 	control.Occupant
+}
+
+// A Standing is how one player did.
+type Standing struct {
+	control.Occupant
+	Rank int  `json:"rank"`
+	Left bool `json:"left,omitzero"` // before the end
 }
 
 // Encode returns the file's bytes.

@@ -337,7 +337,7 @@ func (m *Match) endWith(e Ending) {
 	e.Outcome.Reports = m.outbox.last()
 	e.Witnessed = m.anybodyLinked()
 	e.Departures = m.scorecard.unrecorded
-	e.Replay = m.recording.close(e.Outcome.Reason)
+	e.Replay = m.recording.close(e.Outcome)
 	for i := range m.seats {
 		s := &m.seats[i]
 		if s.Player != "" {

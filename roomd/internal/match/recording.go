@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/engine/bitio"
 	"github.com/tickyard/tickyard/internal/files/replay"
 )
@@ -66,12 +67,15 @@ func (r *recording) soFar() *replay.File {
 }
 
 // close returns the replay of a match that has ended, or nil if it has no ticks.
-func (r *recording) close(reason string) *Replay {
+func (r *recording) close(outcome cluster.Outcome) *Replay {
+	if r.recorder != nil && outcome.Result != nil {
+		r.recorder.AddResult(outcome.Result, r.match.Frame())
+	}
 	file := r.soFar()
 	if file == nil || file.Ticks == 0 {
 		return nil
 	}
-	file.Close(reason)
+	file.Close(outcome.Reason)
 	return &Replay{File: file, Size: r.recorder.Size()}
 }
 
