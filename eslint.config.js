@@ -1,7 +1,13 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const TOO_NEW = "Safari 16 lacks it.";
+/** What Safari 16 lacks and the type check lets through. docs/browsers.md names it as the oldest that works. */
+const TOO_NEW = [
+  "StaticBlock",
+  "Literal[regex.pattern=/\\(\\?<[=!]/]",
+  "MemberExpression[object.name='AbortSignal'][property.name='any']",
+  "MemberExpression[object.name='URL'][property.name=/^(parse|canParse)$/]",
+];
 
 export default [
   { ignores: ["examples/vite/dist"] },
@@ -21,11 +27,12 @@ export default [
         "error",
         ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property, message: "Use textContent." })),
         ...["randomUUID", "subtle"].map((property) => ({ property, message: "A phone on plain HTTP lacks it." })),
-        ...[["AbortSignal", "any"], ["URL", "parse"], ["URL", "canParse"]].map(([object, property]) => ({ object, property, message: TOO_NEW })),
       ],
-      // The rest of ES2022's syntax is in every browser that docs/browsers.md names.
-      "no-restricted-syntax": ["error", ...["StaticBlock", "Literal[regex.pattern=/\\(\\?<[=!]/]"].map((selector) => ({ selector, message: TOO_NEW }))],
     },
+  },
+  {
+    ignores: ["admin/**"],
+    rules: { "no-restricted-syntax": ["error", ...TOO_NEW.map((selector) => ({ selector, message: "Safari 16 lacks it." }))] },
   },
   {
     files: ["web/lobby/browsercheck.js"],
