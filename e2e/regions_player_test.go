@@ -126,19 +126,14 @@ func outcomeOf(tb testing.TB, m *gatewayclient.Match) gatewayclient.Outcome {
 }
 
 // ratedMatches returns how many results of a queue have changed the player's rating, as their region says.
-func (p *traveller) ratedMatches(tb testing.TB, queue string) (int, error) {
-	board, err := p.Leaderboard(tb.Context(), queue, 0, 1)
-	if err != nil || board.Player == nil {
-		return 0, err
-	}
-	return board.Player.Matches, nil
-}
-
-func (p *traveller) awaitRatedMatches(tb testing.TB, queue string, least int) (got int) {
+func (p *traveller) ratedMatches(tb testing.TB, queue string) int {
 	tb.Helper()
-	testenv.Await(tb, "the player's results to be rated", func() bool {
-		got, _ = p.ratedMatches(tb, queue) // It fails until the region has found the records store again.
-		return got >= least
-	})
-	return got
+	board, err := p.Leaderboard(tb.Context(), queue, 0, 1)
+	if err != nil {
+		tb.Fatalf("reading the leaderboard in %s: %v", p.Region(), err)
+	}
+	if board.Player == nil {
+		return 0
+	}
+	return board.Player.Matches
 }

@@ -132,19 +132,25 @@ func (w *world) testLonePlayers(t *testing.T) {
 	}
 }
 
+// The player is idle in eu and us, and in a match in asia.
 func (w *world) testBan(t *testing.T) {
 	cheat := w.newGuest(t, eu)
-	var connections []*traveller
-	for _, place := range regionPlaces {
-		connections = append(connections, dialFrom(t, w.homes[place], w.regions[place].url, gatewayclient.Config{Token: cheat.Token()}))
+	connectIn := func(place wan.Place) *traveller {
+		return dialFrom(t, w.homes[place], w.regions[place].url, gatewayclient.Config{Token: cheat.Token()})
 	}
+	idle := []*traveller{cheat, connectIn(us)}
+	match := playTogether(t, "solo", gatewayclient.MatchOptions{}, connectIn(asia))[0]
+
+	ctx, began := patient(t), time.Now()
 	w.regions[eu].ctl(t, "players", "ban", cheat.ID())
-	ctx, bannedAt := patient(t), time.Now()
-	for _, c := range connections {
-		_, err := c.AwaitMatch(ctx, gatewayclient.MatchOptions{})
-		expect.Equal(t, "why the connection in "+c.Region()+" ended", gatewayclient.CodeOf(err), control.Banned)
-		expect.AtMost(t, "the time until then", time.Since(bannedAt), banWithin)
+	for _, p := range idle {
+		_, err := p.AwaitMatch(ctx, gatewayclient.MatchOptions{})
+		expect.Equal(t, "why the connection in "+p.Region()+" ended", gatewayclient.CodeOf(err), control.Banned)
 	}
+	expect.Equal(t, "why the match ended", gatewayclient.CodeOf(outcomeOf(t, match).Err), control.Banned)
+	t.Logf("the ban took %s", time.Since(began).Round(100*time.Millisecond))
+	expect.AtMost(t, "the time from the command until the ban held everywhere", time.Since(began), banWithin)
+
 	config := gatewayclient.Config{Token: cheat.Token(), HTTP: w.homes[asia].HTTPClient()}
 	_, err := gatewayclient.Dial(patient(t), w.regions[asia].url, config)
 	expect.Equal(t, "the answer to a new connection", gatewayclient.CodeOf(err), control.Banned)
@@ -229,13 +235,14 @@ func (w *world) testRecordsOutage(t *testing.T) {
 	t.Logf("each region played %d matches in %s", rounds, outage+time.Since(endsAt).Round(time.Second))
 
 	w.records.Restore()
-	for _, p := range players {
-		p.awaitRatedMatches(t, "outage", rounds)
-	}
-	// Results leave a region in order. So once one more is in, any repeat of the others is in too.
-	playTogether(t, "outage", gatewayclient.MatchOptions{}, players...)
-	for _, p := range players {
-		expect.Equal(t, "the rated matches of a player in "+p.Region(), p.awaitRatedMatches(t, "outage", rounds+1), rounds+1)
+	// Results leave a region in order. So once one more has been rated, all the others have been.
+	for i, m := range playTogether(t, "outage", gatewayclient.MatchOptions{}, players...) {
+		p := players[i]
+		testenv.Await(t, "the last result of "+p.Region()+" to be rated", func() bool {
+			result, err := p.Result(t.Context(), m.Room())
+			return err == nil && result.Standings[0].Rating != nil
+		})
+		expect.Equal(t, "the rated matches of a player in "+p.Region(), p.ratedMatches(t, "outage"), rounds+1)
 	}
 }
 
@@ -273,7 +280,7 @@ func (w *world) testKilledRegion(t *testing.T) {
 func expectUnrated(t *testing.T, players []*traveller) {
 	t.Helper()
 	for _, p := range players {
-		expect.Equal(t, "the rated matches of a player who lost their region", must(p.ratedMatches(t, "doomed")), 0)
+		expect.Equal(t, "the rated matches of a player who lost their region", p.ratedMatches(t, "doomed"), 0)
 	}
 }
 
