@@ -62,7 +62,8 @@ func Start(c Config) *Matchmaker {
 	m := &Matchmaker{stop: stop}
 	c.Scheduler.Go(func() {
 		defer m.exited.Store(true)
-		if m.refusal = worker.CheckRegion(ctx, env, len(c.Config.Regions) > 0); m.refusal != nil {
+		m.refusal = worker.CheckRegion(ctx, env, len(c.Config.Regions) > 0)
+		if m.refusal != nil {
 			return
 		}
 		// A real matchmaker exits if it cannot store its configuration, and is started again.

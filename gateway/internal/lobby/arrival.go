@@ -19,7 +19,7 @@ const (
 // arrive reads the transfer in the player's hello, and gives them their place in a party that has
 // moved here. It then waits for the other members, so that each one's welcome has the whole party.
 // A transfer that is not valid counts as none: the player only starts afresh.
-func (v *Visitor) arrive(ctx context.Context) (transfer cluster.Transfer) {
+func (v traveller) arrive(ctx context.Context) (transfer cluster.Transfer) {
 	if v.Transfer == "" {
 		return cluster.Transfer{}
 	}

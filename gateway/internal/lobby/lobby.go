@@ -68,9 +68,9 @@ func (v *Visitor) Perform(ctx context.Context, effect session.LobbyEffect) sessi
 	case session.Recheck:
 		return v.drafter(e.Party).recheckAndRoute(ctx, e.Ticket)
 	case session.Relocate:
-		return v.relocate(ctx, e)
+		return traveller{v}.relocate(ctx, e)
 	case session.FollowParty:
-		return v.followParty(ctx, e.Code, cluster.Transfer{})
+		return traveller{v}.followParty(ctx, e.Code, cluster.Transfer{})
 	case session.Enqueue:
 		return v.enqueue(ctx, e)
 	case session.ReadHolding:
@@ -91,7 +91,7 @@ func (v *Visitor) drafter(party cluster.Party) drafter {
 // greet prepares the welcome. Without Redis a player is still welcome, and hears of their
 // seat when they queue.
 func (v *Visitor) greet(ctx context.Context) session.Greeted {
-	transfer := v.arrive(ctx)
+	transfer := traveller{v}.arrive(ctx)
 	ctx, cancel := v.Scheduler.WithTimeout(ctx, catalog.Patience)
 	defer cancel()
 	if ban := v.Bans.Find(ctx, v.Member.ID, v.Scheduler.Now()); ban != nil {

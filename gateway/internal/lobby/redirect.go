@@ -13,8 +13,11 @@ import (
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
+// A traveller is a visitor who is leaving for another region, or has just come from one.
+type traveller struct{ *Visitor }
+
 // relocate withdraws the player's ticket, and sends them and their party to another region.
-func (v *Visitor) relocate(ctx context.Context, e session.Relocate) session.Relocated {
+func (v traveller) relocate(ctx context.Context, e session.Relocate) session.Relocated {
 	transfer := cluster.Transfer{Queue: e.Ticket.Queue, Waited: e.Ticket.Waited, TurnedAway: e.Ticket.TurnedAway}
 	if e.Route.Reason != control.ToBestRegion && e.Route.Reason != control.ToOtherPlayers {
 		here := v.Catalog.Regions().Here
@@ -50,7 +53,7 @@ func (v *Visitor) relocate(ctx context.Context, e session.Relocate) session.Relo
 
 // leaveQueue cancels any ticket that the player has here, and notes in a transfer how long it has
 // waited. It reports false if the ticket has been matched, or another connection has taken it over.
-func (v *Visitor) leaveQueue(ctx context.Context, e session.Relocate, transfer *cluster.Transfer) (left bool, _ error) {
+func (v traveller) leaveQueue(ctx context.Context, e session.Relocate, transfer *cluster.Transfer) (left bool, _ error) {
 	held, err := v.Store.Players.Holding(ctx, v.Member.ID)
 	switch {
 	case err != nil:
@@ -72,7 +75,7 @@ func (v *Visitor) leaveQueue(ctx context.Context, e session.Relocate, transfer *
 }
 
 // followParty sends the player after their party, which has moved.
-func (v *Visitor) followParty(ctx context.Context, code string, transfer cluster.Transfer) session.Relocated {
+func (v traveller) followParty(ctx context.Context, code string, transfer cluster.Transfer) session.Relocated {
 	place, err := v.Store.Parties.Depart(ctx, code, v.Member.ID)
 	if err != nil {
 		return session.Relocated{Err: err}
@@ -81,7 +84,7 @@ func (v *Visitor) followParty(ctx context.Context, code string, transfer cluster
 	return v.redirect(routing.Route{Region: place.Region, Reason: place.Reason}, transfer)
 }
 
-func (v *Visitor) redirect(route routing.Route, transfer cluster.Transfer) session.Relocated {
+func (v traveller) redirect(route routing.Route, transfer cluster.Transfer) session.Relocated {
 	region, listed := v.Catalog.Regions().Other(route.Region)
 	if !listed {
 		return session.Relocated{Err: errors.New("the region " + route.Region + " is no longer listed")}
