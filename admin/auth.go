@@ -29,6 +29,9 @@ func asProblem(err error) huma.StatusError {
 	if failed, ok := errors.AsType[*peer.Error](err); ok {
 		return huma.NewError(failed.Status, failed.Message)
 	}
+	if errors.Is(err, errRegionSilent) {
+		return huma.NewError(http.StatusGatewayTimeout, err.Error())
+	}
 	if errors.Is(err, store.ErrRecordsAway) {
 		return huma.NewError(http.StatusServiceUnavailable, err.Error()+"; until it is back, only this region's pods, rooms and queues can be steered from here")
 	}

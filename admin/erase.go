@@ -3,6 +3,8 @@ package admin
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -22,10 +24,12 @@ const (
 	eraseRetry = 30 * time.Second
 )
 
+var errRegionSilent = errors.New("an erasure cannot finish until every region has answered")
+
 func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
 
 // erase records an erasure, and works on it for a while. If a running match still has the player
-// by then, or the scan is long, keepErasing finishes the job.
+// by then, the scan is long or a region is silent, keepErasing finishes the job.
 func (a *admin) erase(ctx context.Context, in *part.Named) (adminapi.Erasure, error) {
 	e := erasures.Erasure{Player: in.ID, By: tokenOf(ctx).Name, At: now()}
 	if err := a.beginErasures(ctx, erasures.ByPlayer{e.Player: e}); err != nil {
@@ -35,10 +39,11 @@ func (a *admin) erase(ctx context.Context, in *part.Named) (adminapi.Erasure, er
 	defer cancel()
 	for {
 		done, err := a.sweepErasures(working, erasures.ByPlayer{e.Player: e})
-		if err != nil && working.Err() == nil {
+		mustWait := errors.Is(err, errRegionSilent)
+		if err != nil && !mustWait && working.Err() == nil {
 			return adminapi.Erasure{}, err
 		}
-		if done || !sched.Sleep(working, erasePause) {
+		if done || mustWait || !sched.Sleep(working, erasePause) {
 			stored, err := a.Store.Records.Erasures.Get(ctx, e.Player)
 			return adminapi.Erasure(stored[e.Player]), err
 		}
@@ -125,8 +130,7 @@ func (a *admin) sweepErasures(ctx context.Context, pending erasures.ByPlayer) (d
 		return false, err
 	}
 	if others.cause != nil {
-		a.Log.Warn("erasures cannot finish until every region has answered", "regions", others.silent, "error", others.cause)
-		return false, nil
+		return false, fmt.Errorf("%w: %w", errRegionSilent, others.cause)
 	}
 	for _, foundThere := range others.values {
 		maps.Copy(found, foundThere)
@@ -143,6 +147,10 @@ func (a *admin) sweepRegion(ctx context.Context, players []string) (found map[st
 // sweep scrubs some players, and returns those whom it found or who hold a ticket or a seat here.
 func (a *admin) sweep(ctx context.Context, players []string, scrub func(context.Context, []string) (map[string]bool, error)) (map[string]bool, error) {
 	if _, err := a.leaveParties(ctx, players); err != nil {
+		return nil, err
+	}
+	// An entry that waited for the audit log would bring the body of its request there after the scan.
+	if err := a.Store.AuditBacklog.Ship(ctx, a.Store.Records.Audit); err != nil {
 		return nil, err
 	}
 	found, err := scrub(ctx, players)

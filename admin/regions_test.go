@@ -330,7 +330,8 @@ func TestAnErasureFinishesOnlyWhenEveryRegionIsClean(t *testing.T) {
 
 	isFinished = begin("nobody")
 	eu.check(eu.Store.Records.Directory.Publish(t.Context(), cluster.RegionStatus{Name: "asia"}))
-	expect.Equal(t, "whether it has finished while asia's admin is silent", isFinished(), false)
+	expectText(t, fmt.Sprint(eu.sweepPending(t.Context())), "cannot finish until every region has answered: region asia does not answer")
+	expectText(t, eu.ctl("players", "erasures"), "not yet")
 	startRegion(t, "asia", records)
 	expect.Equal(t, "whether it has finished once asia answers", isFinished(), true)
 }
