@@ -98,10 +98,16 @@ func (s *Store) Ends(ctx context.Context, players ...string) (map[string]time.Ti
 	values, err := s.redis.HMGet(ctx, keys.Bans()[0], players...).Result()
 	ends := map[string]time.Time{}
 	for i, value := range values {
-		if text, stored := value.(string); stored {
-			if b, _ := record.DecodeOrSkip[*cluster.Ban](s.skipped, text); b.Holds(time.Now()) {
-				ends[players[i]] = b.Until
-			}
+		text, stored := value.(string)
+		if !stored {
+			continue
+		}
+		b, err := record.Decode[*cluster.Ban](text)
+		if err != nil {
+			return nil, err
+		}
+		if b.Holds(time.Now()) {
+			ends[players[i]] = b.Until
 		}
 	}
 	return ends, err
