@@ -60,10 +60,14 @@ func serve(ctx context.Context, l net.Listener, h http.Handler, log *slog.Logger
 func reportPanics(next http.Handler, log *slog.Logger) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer func() {
-			if cause := recover(); cause != nil {
-				log.Error("a request panicked", "route", r.Pattern, "panic", cause, "stack", string(debug.Stack()))
-				panic(http.ErrAbortHandler)
+			cause := recover()
+			if cause == nil {
+				return
 			}
+			if cause != any(http.ErrAbortHandler) { // That is how a handler cuts its response short.
+				log.Error("a request panicked", "route", r.Pattern, "panic", cause, "stack", string(debug.Stack()))
+			}
+			panic(http.ErrAbortHandler)
 		}()
 		next.ServeHTTP(w, r)
 	})
