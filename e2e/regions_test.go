@@ -142,7 +142,7 @@ func (w *world) testBan(t *testing.T) {
 	match := playTogether(t, "solo", gatewayclient.MatchOptions{}, connectIn(asia))[0]
 
 	ctx, began := patient(t), time.Now()
-	w.regions[eu].ctl(t, "players", "ban", cheat.ID())
+	ban := startOn(t, w.regions[eu].Host, ctlCommand(hostAdmin, "players", "ban", cheat.ID()))
 	for _, p := range idle {
 		_, err := p.AwaitMatch(ctx, gatewayclient.MatchOptions{})
 		expect.Equal(t, "why the connection in "+p.Region()+" ended", gatewayclient.CodeOf(err), control.Banned)
@@ -150,6 +150,7 @@ func (w *world) testBan(t *testing.T) {
 	expect.Equal(t, "why the match ended", gatewayclient.CodeOf(outcomeOf(t, match).Err), control.Banned)
 	t.Logf("the ban took %s", time.Since(began).Round(100*time.Millisecond))
 	expect.AtMost(t, "the time from the command until the ban held everywhere", time.Since(began), banWithin)
+	ban.expectExit(t, 0)
 
 	config := gatewayclient.Config{Token: cheat.Token(), HTTP: w.homes[asia].HTTPClient()}
 	_, err := gatewayclient.Dial(patient(t), w.regions[asia].url, config)
