@@ -105,7 +105,7 @@ func TestBrowserPlaysAcrossRegions(t *testing.T) {
 		took := time.Since(killedAt)
 		t.Logf("the player is playing in eu %v after the kill", took)
 		if took > 15*time.Second {
-			t.Errorf("that is too long, want at most 15 s")
+			t.Errorf("playing again took %v, want at most 15 s", took)
 		}
 		if now := eval[string](b, "tickyard.player.id"); now != player {
 			t.Errorf("the player was %s, and is now %s", player, now)
