@@ -21,11 +21,12 @@ const (
 	maxTries = 8
 )
 
-// The reply is the count of gaps that the comparison will cover, or 0 if none is due.
+// The reply is the count of gaps that the comparison will cover, or 0 if none is due. The first
+// read of the notices counts as a gap.
 var claimScript = script(`
 	local every, lease = tonumber(ARGV[1]), tonumber(ARGV[2])
 	local isDue = get('covered') < get('gaps') or now() - get('compared') > every
-	if not isDue or now() - get('claimed') < lease then return 0 end
+	if not isDue or get('gaps') == 0 or now() - get('claimed') < lease then return 0 end
 	stamp('claimed')
 	return get('gaps')`)
 
@@ -38,7 +39,7 @@ var repairScript = script(copyBansInLua + `
 var finishScript = script(`
 	redis.call('HSET', progress, 'covered', math.max(get('covered'), math.min(tonumber(ARGV[1]), get('gaps'))))
 	stamp('compared')
-	return redis.call('HDEL', progress, 'claimed')`)
+	return 0`)
 
 // Compare goes through all the bans and corrects the copy, if notices may have been missed or that has
 // not been done for a while. It reports whether that has added any notices to the region's own.
@@ -48,13 +49,14 @@ func (s *Store) Compare(ctx context.Context) (posted bool, _ error) {
 		return false, err
 	}
 	added, err := s.repairAll(ctx, s.records, keys.Bans()[0])
-	if err != nil {
-		return added > 0, err
+	lifted := 0
+	if err == nil {
+		lifted, err = s.repairAll(ctx, s.own, keys.Replica()[1])
 	}
-	lifted, err := s.repairAll(ctx, s.own, keys.Replica()[1])
 	if err == nil {
 		err = finishScript.Run(ctx, s.own, keys.Replica(), gaps).Err()
 	}
+	s.own.HDel(ctx, keys.Replica()[2], "claimed") // If this fails, the claim expires.
 	return added+lifted > 0, err
 }
 
