@@ -59,6 +59,9 @@ func (s *Store) WithRecords(ctx context.Context, rawURL, region string, options 
 	o.DialTimeout, o.ReadTimeout = timeout, recordsTimeout
 	o.PoolSize = cmp.Or(o.PoolSize, recordsPoolSize)
 	o.PipelinePoolSize = -1 // Pipelines share the warm connections.
+	// A retry would hide a restart. Work would then go on from its next step, though the server may
+	// have lost the steps before.
+	o.MaxRetries = -1
 	// Each of these would add a round trip to opening a connection.
 	o.DisableIdentity = true
 	o.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}

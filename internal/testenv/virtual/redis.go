@@ -80,6 +80,19 @@ func (r *Redis) Client(p *Process) redis.UniversalClient {
 	})
 }
 
+// RecordsClient is like [Redis.Client], but behaves as a connection to a records store that is apart.
+// It sends nothing again, and a restart fails every request that is under way.
+func (r *Redis) RecordsClient(p *Process) redis.UniversalClient {
+	return r.newClient(func(ctx context.Context, commands [][]string) ([]any, error) {
+		starts := r.starts
+		replies, err := r.roundTrip(ctx, p, commands)
+		if r.starts != starts {
+			return nil, errReset
+		}
+		return replies, err
+	})
+}
+
 func (r *Redis) newClient(send memredis.Transport) redis.UniversalClient {
 	client := memredis.NewClient(send)
 	r.world.closers = append(r.world.closers, func() { _ = client.Close() }) // It has no connection to fail.

@@ -130,6 +130,7 @@ type dispatch struct {
 	// The dispatcher's lock guards these.
 	finished int
 	failed   bool
+	changed  []string // the players whose profiles have the event's receipt
 }
 
 func (d *dispatcher) start(ctx context.Context, try *dispatch) {
@@ -175,6 +176,9 @@ func (d *dispatcher) call(ctx context.Context, try *dispatch, call hookCall) boo
 	if errors.Is(err, errErased) {
 		return true
 	}
+	if err == nil {
+		d.noteChanged(try, call.player)
+	}
 	// The guard has logged a hook's failure, and the store has counted a record that it cannot read.
 	if hookErr == nil && !errors.Is(err, errAbandoned) && !errors.Is(err, store.ErrUnreadable) {
 		d.noteWrite(ctx, err)
@@ -204,6 +208,23 @@ func (d *dispatcher) tooOld(try *dispatch) bool {
 	return try.takenAt.Sub(try.event.At) > cluster.EventLife
 }
 
+func (d *dispatcher) noteChanged(try *dispatch, player string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	try.changed = append(try.changed, player)
+}
+
+// changesStand reports whether a records store that is apart still has an event's changes. It may have
+// restarted, and lost one player's, while the hook was at work for another.
+func (d *dispatcher) changesStand(ctx context.Context, try *dispatch) bool {
+	if !d.Store.RecordsApart() || len(try.calls) < 2 {
+		return true
+	}
+	stand, err := d.Store.Records.Profiles.AllApplied(ctx, try.changed, d.kind, try.event.ID)
+	d.noteWrite(ctx, err)
+	return stand
+}
+
 // noteFinished counts one call, and reports whether it was its event's last.
 func (d *dispatcher) noteFinished(try *dispatch, succeeded bool) (last bool) {
 	d.mu.Lock()
@@ -220,6 +241,7 @@ func (d *dispatcher) noteFinished(try *dispatch, succeeded bool) (last bool) {
 // conclude removes an event whose calls are over, or has it tried again. If that write fails, the
 // event is tried again when its lease runs out.
 func (d *dispatcher) conclude(ctx context.Context, try *dispatch) {
+	try.failed = try.failed || !d.changesStand(ctx, try)
 	if try.failed && !d.tooOld(try) {
 		after := min(max(try.takenAt.Sub(try.event.At)/2, minRetry), maxRetry)
 		d.noteWrite(ctx, d.events.Retry(ctx, d.kind, try.event.ID, after))

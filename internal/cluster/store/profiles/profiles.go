@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -102,6 +103,16 @@ func (s *Store) Apply(ctx context.Context, player string, kind cluster.EventKind
 func (s *Store) Applied(ctx context.Context, player string, kind cluster.EventKind, event string) (bool, error) {
 	count, err := s.redis.Exists(ctx, keys.ProfileReceipt(player, eventReceipt(kind, event))).Result()
 	return count == 1, err
+}
+
+// AllApplied is [Store.Applied] for each of some players.
+func (s *Store) AllApplied(ctx context.Context, players []string, kind cluster.EventKind, event string) (bool, error) {
+	pipe, replies := s.redis.Pipeline(), make([]*redis.IntCmd, len(players))
+	for i, player := range players {
+		replies[i] = pipe.Exists(ctx, keys.ProfileReceipt(player, eventReceipt(kind, event)))
+	}
+	_, err := pipe.Exec(ctx)
+	return !slices.ContainsFunc(replies, func(reply *redis.IntCmd) bool { return reply.Val() == 0 }), err
 }
 
 // Settle lets an event's receipts expire, now that the event has been removed.
