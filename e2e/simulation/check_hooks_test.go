@@ -123,10 +123,16 @@ func (w *studioWatch) ledgerOf(p *player) (l ledger) {
 
 // pending says which events wait for their hook, or returns "".
 func (w *studioWatch) pending() string {
-	for _, kind := range []cluster.EventKind{cluster.StartEvent, cluster.ResultEvent, cluster.ReportEvent} {
-		ids := w.cluster.directory.redis.ZRange(context.Background(), fmt.Sprintf("tickyard:{results}:events:%s:due", kind), 0, -1).Val()
-		if len(ids) > 0 {
-			return fmt.Sprintf("the events %v wait for the hook %s", ids, kind)
+	for _, c := range w.cluster.clusters {
+		for _, kind := range []cluster.EventKind{cluster.StartEvent, cluster.ResultEvent, cluster.ReportEvent} {
+			due := fmt.Sprintf("events:%s:due", kind)
+			ids := c.directory.redis.ZRange(context.Background(), resultsTag+due, 0, -1).Val()
+			if len(ids) == 0 {
+				ids = c.recordsClient().ZRange(context.Background(), c.recordsTag()+due, 0, -1).Val()
+			}
+			if len(ids) > 0 {
+				return fmt.Sprintf("the events %v wait for the hook %s", ids, kind)
+			}
 		}
 	}
 	return ""
@@ -160,13 +166,22 @@ func (w *studioWatch) checkHeardOf(st *stay) {
 	}
 }
 
-// checkResults checks that each result of a player has changed their profile exactly once.
+// checkResults checks that each result of a player has changed their profile exactly once, whichever
+// region it is from.
 //
 // A matchmaker may make a change just after Redis has lost that change's result. The profile then
 // has a result that Redis does not, but still only once.
 func (w *studioWatch) checkResults(p *player, l ledger) {
 	c := w.cluster
-	stored := c.results.storedFor(p, func(*control.Result) bool { return true })
+	var stored, mayBeLost []string
+	for _, region := range c.clusters {
+		stored = append(stored, region.results.storedFor(p, func(*control.Result) bool { return true })...)
+		for _, h := range region.results.all {
+			if region.lostWritesSince(endOf(h.Result)) {
+				mayBeLost = append(mayBeLost, h.ID)
+			}
+		}
+	}
 	changes := map[string]int{}
 	for _, id := range l.Results {
 		changes[id]++
@@ -175,8 +190,7 @@ func (w *studioWatch) checkResults(p *player, l ledger) {
 		if changes[id] != 1 {
 			c.violate("result %s has changed the profile of %s %d times, want once", id, p.id, changes[id])
 		}
-		h := c.results.byID[id]
-		if !slices.Contains(stored, id) && (h == nil || !c.lostWritesSince(endOf(h.Result))) {
+		if !slices.Contains(stored, id) && !slices.Contains(mayBeLost, id) {
 			c.violate("result %s has changed the profile of %s, and is not one of theirs", id, p.id)
 		}
 	}

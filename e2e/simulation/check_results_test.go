@@ -17,8 +17,8 @@ import (
 // This file checks results and ratings.
 
 const (
-	resultKeyPrefix  = "tickyard:result:"
-	pendingResultKey = "tickyard:{results}:bodies"
+	resultKeyPrefix = "tickyard:result:"
+	resultsTag      = "tickyard:{results}:"
 
 	// maxIdleInARatedLoss is the longest that the cluster may keep a player from a match, at a
 	// stretch, and still lower their rating for it. A pod allows 5 s, and takes up to 3 s to
@@ -67,7 +67,7 @@ func (w *resultWatch) see(r *control.Result, where string) *resultHistory {
 		c.violate("one id has two contents: %s %s, and %s %s", describe(h.Result), h.firstSeen, describe(r), where)
 	}
 	ratings := ratingsIn(r)
-	if ratings != "" && h.ratings != "" && ratings != h.ratings && !c.lostWritesSince(endOf(r)) {
+	if ratings != "" && h.ratings != "" && ratings != h.ratings && !c.recordsLostSince(endOf(r)) {
 		c.violate("result %s was rated twice: as %s, and %s as %s", r.ID, h.ratings, where, ratings)
 	}
 	if ratings != "" {
@@ -124,8 +124,9 @@ func (w *resultWatch) announced(e bus.Event) {
 		return
 	}
 	h := w.see(&r, "on NATS")
+	w.checkOwn(&r, "NATS")
 	h.announcements++
-	if h.announcements > 1 && !w.cluster.lostWritesSince(endOf(&r)) {
+	if h.announcements > 1 && !w.cluster.recordsLostSince(endOf(&r)) {
 		w.cluster.violate("result %s was recorded and announced twice", r.ID)
 	}
 }
@@ -138,6 +139,14 @@ func (w *resultWatch) delivered(id string, body []byte) {
 		return
 	}
 	w.see(&event.Data, "at the webhook").deliveries++
+	w.checkOwn(&event.Data, "webhook")
+}
+
+// checkOwn checks that a region announces and delivers only the results of its own matches.
+func (w *resultWatch) checkOwn(r *control.Result, where string) {
+	if c := w.cluster; control.RegionOfRoom(r.Room) != c.region {
+		c.violate("the %s of region %s got the result of room %s", where, c.region, r.Room)
+	}
 }
 
 // checkRatings checks that no rating falls because of the cluster. A player who neither quit
@@ -164,8 +173,12 @@ func (w *resultWatch) checkRatings(r *control.Result) {
 
 // pending names a result that has yet to be recorded or delivered, or returns "".
 func (w *resultWatch) pending() string {
-	for _, id := range w.cluster.directory.redis.HKeys(context.Background(), pendingResultKey).Val() {
+	c := w.cluster
+	for _, id := range c.recordsClient().HKeys(context.Background(), c.recordsTag()+"bodies").Val() {
 		return "result " + id + " waits for a matchmaker"
+	}
+	if c.recordsApart() && must(c.store.Outbox.ResultForwarder.Backlog(context.Background())).Count > 0 {
+		return "a result waits to be forwarded"
 	}
 	return ""
 }
@@ -198,6 +211,8 @@ func (w *resultWatch) checkKept(h *resultHistory) {
 	case !h.recorded && w.recordedUnrated(h.Result):
 	case !h.recorded && !c.directory.room(h.Room).interrupted:
 		c.violate("the result %s was seen %s, and was never recorded", describe(h.Result), h.firstSeen)
+	case h.recorded && w.stored(h.ID) == nil:
+		c.violate("result %s was recorded, and is gone", h.ID)
 	case h.recorded && h.deliveries == 0:
 		c.violate("result %s was recorded, and never reached the webhook", h.ID)
 	}
@@ -254,13 +269,15 @@ func (w *resultWatch) checkOnePerStay(p *player, room string) {
 	}
 }
 
-// checkCountedOnce checks that the ladder has counted each of a player's rated results once.
+// checkCountedOnce checks that the ladder has counted each of a player's rated results once, from every region.
 func (w *resultWatch) checkCountedOnce(p *player) {
 	var ids []string
-	for _, h := range w.all {
-		listed := slices.ContainsFunc(h.Everyone(), func(s control.Standing) bool { return s.Player == p.id })
-		if listed && h.Rated && w.stored(h.ID) != nil {
-			ids = append(ids, h.ID)
+	for _, c := range w.cluster.clusters {
+		for _, h := range c.results.all {
+			listed := slices.ContainsFunc(h.Everyone(), func(s control.Standing) bool { return s.Player == p.id })
+			if listed && h.Rated && w.stored(h.ID) != nil {
+				ids = append(ids, h.ID)
+			}
 		}
 	}
 	counted := must(w.cluster.store.Records.Ratings.Contenders(context.Background(), duel, p.id))[0].Matches

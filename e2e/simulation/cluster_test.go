@@ -47,23 +47,45 @@ type testCluster struct {
 	matchmakers []*matchmaker
 	players     []*player
 
+	// region is empty unless the cluster is one of a game's several regions.
+	region  string
+	records recordsPath
+	*deployment
+
 	faultState
 	directory *directoryWatch
 	results   *resultWatch
 	studio    *studioWatch
+}
+
+// A deployment is what the clusters of one game have in common.
+type deployment struct {
+	clusters  []*testCluster
 	violation error
+	// recordsLost has when the records store came back without some writes.
+	recordsLost []time.Duration
 }
 
 // newCluster returns a cluster that has only Redis and NATS. trace may be nil.
 func newCluster(t *testing.T, seed uint64, g *sim.Game, duelLength time.Duration, trace io.Writer) *testCluster {
+	return new(deployment).addCluster(newWorld(t, seed, trace), g, duelLength)
+}
+
+func newWorld(t *testing.T, seed uint64, trace io.Writer) *virtual.World {
 	cryptotest.SetGlobalRandom(t, seed) // The services draw their ids from crypto/rand.
 	w := virtual.New(seed)
 	w.Trace = trace
+	return w
+}
+
+func (d *deployment) addCluster(w *virtual.World, g *sim.Game, duelLength time.Duration) *testCluster {
 	c := &testCluster{
-		World: w, game: g, keys: must(token.NewKeys(strings.Repeat("s", token.MinSecret))),
+		World: w, deployment: d, game: g, keys: must(token.NewKeys(strings.Repeat("s", token.MinSecret))),
 		config: queue.Config{Queues: queuesOf(g, duelLength), KeepResults: time.Hour, Webhook: "http://studio.invalid/results"},
 		redis:  w.NewRedis(), nats: w.NewBus(), podLinks: w.NewNetwork(), webSockets: w.NewNetwork(),
 	}
+	d.clusters = append(d.clusters, c)
+	c.records.redis = c.redis
 	c.keys.SetClock(w.Now)
 	c.webSockets.PingEvery = 24 * time.Hour // The gateways send pings of their own.
 	c.processes = []*virtual.Process{c.redis.Process, c.nats.Process}
@@ -72,7 +94,7 @@ func newCluster(t *testing.T, seed uint64, g *sim.Game, duelLength time.Duration
 	c.studio = newStudioWatch(c)
 	c.redis.OnWrite = func(from *virtual.Process, writes []memredis.Write) {
 		c.directory.written(from, writes)
-		c.results.written(writes)
+		d.recordsWritten(from, writes)
 	}
 	c.nats.OnEvent = c.results.announced
 	c.keepChecking()
@@ -110,15 +132,13 @@ func (c *testCluster) runUntil(limit time.Duration, done func() bool) bool {
 func (c *testCluster) run(d time.Duration) { c.RunUntil(d, func() bool { return c.violation != nil }) }
 
 func (c *testCluster) newProcess(name string) *virtual.Process {
-	p := c.NewProcess(name)
+	p := c.NewProcess(strings.TrimSpace(c.region + " " + name))
 	c.processes = append(c.processes, p)
 	for _, lost := range c.isolated {
 		c.setCut(p, lost, true)
 	}
 	return p
 }
-
-func (c *testCluster) storeOf(p *virtual.Process) *store.Store { return store.New(c.redis.Client(p)) }
 
 // podSettings are a pod's flags. Those that are left out get defaults.
 type podSettings struct {
@@ -164,7 +184,7 @@ func (c *testCluster) startPod(s podSettings) *pod {
 	p := &pod{podSettings: s, Process: c.newProcess(name)}
 	c.Tracef("%v starts as %s, with %d seats and the build %s", p, s.id, s.maxSeats, s.build)
 	p.server = roomdtest.Start(roomdtest.Config{
-		Scheduler: p.Process, Store: c.storeOf(p.Process), Network: c.networkOf(p.Process), Hints: c.nats.From(p.Process),
+		Scheduler: p.Process, Store: store.New(c.redis.Client(p.Process)), Network: c.networkOf(p.Process), Hints: c.nats.From(p.Process),
 		Keys: c.keys, Log: p.Logger(), Endpoint: c.webRTC.NewEndpoint(p.Process),
 		ID: s.id, Address: s.id, Revision: s.revision, Games: []*sim.Game{&g}, MaxSeats: s.maxSeats, MaxMemory: s.maxMemory, DrainFor: s.drainFor,
 		KeepReports: true, HasResultHook: true, Exited: func(err error) { c.podExited(p, err) },
@@ -233,7 +253,7 @@ func (c *testCluster) startGateway() *gateway {
 	c.Tracef("%v starts", g)
 	g.server = gatewaytest.Start(gatewaytest.Config{
 		Scheduler: g.Process, Store: c.storeOf(g.Process), Network: c.networkOf(g.Process), Hints: c.nats.From(g.Process),
-		Keys: c.keys, Log: g.Logger(), Exited: g.Kill, Studio: c.studio.codeOf(g.Process),
+		Keys: c.keys, Log: g.Logger(), Exited: g.Kill, Region: c.region, Studio: c.studio.codeOf(g.Process),
 	})
 	c.webSockets.Listen(g.Process, address, g.server)
 	c.gateways = append(c.gateways, g)
@@ -269,7 +289,7 @@ func (c *testCluster) startMatchmaker() *matchmaker {
 	c.Tracef("%v starts", m)
 	matchmakertest.Start(matchmakertest.Config{
 		Scheduler: m.Process, Store: c.storeOf(m.Process), Network: c.networkOf(m.Process), Hints: c.nats.From(m.Process),
-		Log: m.Logger(), Config: c.config, Studio: c.studio.codeOf(m.Process),
+		Log: m.Logger(), Config: c.config, Region: c.region, Keys: c.keys, Studio: c.studio.codeOf(m.Process),
 		StartRoom: func(ctx context.Context, pod string, request bus.StartRequest) (bool, error) {
 			return c.askToStart(ctx, m.Process, pod, request)
 		},

@@ -47,6 +47,10 @@ func (c *testCluster) lostWritesSince(t time.Duration) bool {
 	return slices.ContainsFunc(c.lostWrites, func(at time.Duration) bool { return at >= t })
 }
 
+func (d *deployment) recordsLostSince(t time.Duration) bool {
+	return slices.ContainsFunc(d.recordsLost, func(at time.Duration) bool { return at >= t })
+}
+
 func (c *testCluster) reachable(p *virtual.Process) bool {
 	return !p.Dead() && !p.Frozen() && !slices.Contains(c.isolated, p)
 }
@@ -135,6 +139,9 @@ func (c *testCluster) crashRedis(age time.Duration) (start func()) {
 	return c.beginFault(func() {
 		c.redis.StartFrom(snapshot)
 		c.lostWrites = append(c.lostWrites, c.Elapsed())
+		if !c.recordsApart() {
+			c.recordsLost = append(c.recordsLost, c.Elapsed())
+		}
 		c.directory.reread()
 		for _, p := range c.pods {
 			p.emptyBy = 0 // An order to drain may be among what is lost.

@@ -26,7 +26,12 @@ type script struct {
 // newScript returns a cluster with one gateway, one matchmaker, and no pod.
 func newScript(t *testing.T, g *sim.Game, duelLength time.Duration) *script {
 	var trace strings.Builder
-	c := newCluster(t, 1, g, duelLength, &trace)
+	return startScripts(t, newCluster(t, 1, g, duelLength, &trace).deployment, &trace)[0]
+}
+
+// startScripts returns a script for each of a game's clusters.
+func startScripts(t *testing.T, d *deployment, trace *strings.Builder) (scripts []*script) {
+	c := d.clusters[0]
 	t.Cleanup(func() {
 		c.Close()
 		if c.violation != nil {
@@ -36,9 +41,11 @@ func newScript(t *testing.T, g *sim.Game, duelLength time.Duration) *script {
 			t.Logf("The trace ends:\n%s", lastLines(trace.String(), *shownLines))
 		}
 	})
-	s := &script{testCluster: c, t: t, trace: &trace, gateway: c.startGateway(), matchmaker: c.startMatchmaker()}
-	s.run(cluster.PodLease) // A matchmaker that has just started takes no pod for lost.
-	return s
+	for _, c := range d.clusters {
+		scripts = append(scripts, &script{testCluster: c, t: t, trace: trace, gateway: c.startGateway(), matchmaker: c.startMatchmaker()})
+	}
+	c.run(cluster.PodLease) // A matchmaker that has just started takes no pod for lost.
+	return scripts
 }
 
 // await lets time pass until something has happened.
@@ -120,8 +127,7 @@ func (s *script) ownerOf(p *player) *pod {
 // finish sends the players home, and makes the checks that need an empty cluster.
 func (s *script) finish() {
 	s.t.Helper()
-	s.awaitEmpty()
-	s.results.checkAll()
+	s.deployment.finish()
 	if s.violation != nil {
 		s.t.FailNow()
 	}

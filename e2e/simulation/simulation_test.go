@@ -20,14 +20,18 @@ import (
 )
 
 var (
-	seeds      = flag.Uint64("seeds", 200, "how many seeds to run")
-	firstSeed  = flag.Uint64("first", 1, "the first seed to run")
-	onlySeed   = flag.Uint64("seed", 0, "run this one seed, and print its whole trace")
-	shownLines = flag.Int("lines", 60, "how many lines of its trace a failure prints")
+	seeds       = flag.Uint64("seeds", 200, "how many seeds to run")
+	firstSeed   = flag.Uint64("first", 1, "the first seed to run")
+	onlySeed    = flag.Uint64("seed", 0, "run this one seed, and print its whole trace")
+	onlyRegions = flag.Bool("regions", false, "skip the seeds that have a single cluster")
+	shownLines  = flag.Int("lines", 60, "how many lines of its trace a failure prints")
 )
 
 // maxFailures ends a run in which so many seeds have failed.
 const maxFailures = 10
+
+// One seed in regionsEvery has two regions. It is a prime, so that those seeds play every game.
+const regionsEvery = 13
 
 func TestMain(m *testing.M) {
 	debug.SetGCPercent(400) // A seed makes much garbage, and keeps little.
@@ -42,14 +46,19 @@ func runSeed(t *testing.T, seed uint64, trace io.Writer) (hash uint64, violation
 	}
 	g := games[seed%2]
 	duelLength := time.Duration(8+seed%13) * time.Second
-	c := newCluster(t, seed, g, duelLength, trace)
+	var c *testCluster
+	if seed%regionsEvery == 0 {
+		c = newSeededRegions(newWorld(t, seed, trace), g, duelLength).clusters[0]
+	} else {
+		c = newCluster(t, seed, g, duelLength, trace)
+	}
 	defer c.Close()
 	defer func() {
 		if cause := recover(); cause != nil {
 			hash, violation = c.Hash(), fmt.Errorf("at %.4f s, a panic: %v\n%s", c.Elapsed().Seconds(), cause, debug.Stack())
 		}
 	}()
-	runStorm(c)
+	runStorm(c.deployment)
 	return c.Hash(), c.violation
 }
 
@@ -62,6 +71,9 @@ func TestSeeds(t *testing.T) {
 	}
 	failures := 0
 	for seed := *firstSeed; seed < *firstSeed+*seeds && failures < maxFailures; seed++ {
+		if *onlyRegions && seed%regionsEvery != 0 {
+			continue
+		}
 		hash, violation := runSeed(t, seed, nil)
 		if violation != nil {
 			failures++
@@ -82,7 +94,7 @@ func reportFailure(t *testing.T, seed, hash uint64, violation error) {
 
 func TestASeedReplaysExactly(t *testing.T) {
 	hashes := map[uint64]bool{}
-	for seed := uint64(1); seed <= 6; seed++ {
+	for _, seed := range []uint64{1, 2, 3, 4, 5, 6, regionsEvery} {
 		var first, second strings.Builder
 		untraced, _ := runSeed(t, seed, nil)
 		traced, _ := runSeed(t, seed, &first)

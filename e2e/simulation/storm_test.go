@@ -43,15 +43,43 @@ var faultKinds = []func(*storm){
 	(*storm).restartNATS,
 }
 
-// runStorm plays one seed through, and makes every check.
-func runStorm(c *testCluster) {
-	s := &storm{testCluster: c, director: c.NewProcess("director")}
-	s.build()
-	s.rage()
-	s.clearUp()
-	c.awaitRecovery()
-	c.awaitEmpty()
-	c.results.checkAll()
+// recordsFaultKinds strike a region whose records store is apart, on top of the others.
+var recordsFaultKinds = []func(*storm){
+	(*storm).cutTheRegionFromRecords,
+	(*storm).loseRecordsReplies,
+	(*storm).slowTheRecords,
+	(*storm).rollRecordsBack,
+}
+
+// runStorm plays one seed through in each of a game's clusters at once, and makes every check.
+func runStorm(d *deployment) {
+	var storms []*storm
+	for _, c := range d.clusters {
+		s := &storm{testCluster: c, director: c.NewProcess("director")}
+		s.build()
+		storms = append(storms, s)
+	}
+	for _, s := range storms {
+		s.plan()
+	}
+	d.clusters[0].run(stormLasts)
+	for _, s := range storms {
+		s.clearUp()
+	}
+	for _, c := range d.clusters {
+		c.awaitRecovery()
+	}
+	d.finish()
+}
+
+// finish sends the players home, and makes the checks that need empty clusters.
+func (d *deployment) finish() {
+	for _, c := range d.clusters {
+		c.awaitEmpty()
+	}
+	for _, c := range d.clusters {
+		c.results.checkAll()
+	}
 }
 
 func (s *storm) build() {
@@ -100,8 +128,8 @@ func (s *storm) invite(queue string) {
 	s.addPlayer(settings).play(queue)
 }
 
-// rage sets off faults and the players' own doings, each at a seeded time.
-func (s *storm) rage() {
+// plan sets a seeded time for each fault, and for each of the players' own doings.
+func (s *storm) plan() {
 	for range 3 + s.Rand.IntN(8) {
 		fault := s.kinds[s.Rand.IntN(len(s.kinds))]
 		s.sometime(func() { s.strike(fault) })
@@ -109,7 +137,13 @@ func (s *storm) rage() {
 	for range s.Rand.IntN(10) {
 		s.sometime(s.disturbAPlayer)
 	}
-	s.run(stormLasts)
+	if !s.recordsApart() {
+		return
+	}
+	for range 1 + s.Rand.IntN(4) {
+		fault := recordsFaultKinds[s.Rand.IntN(len(recordsFaultKinds))]
+		s.sometime(func() { s.strike(fault) })
+	}
 }
 
 func (s *storm) sometime(act func()) { s.director.AfterFunc(s.Between(time.Second, stormLasts), act) }
@@ -327,3 +361,26 @@ func (s *storm) rollRedisBack() {
 }
 
 func (s *storm) restartNATS() { s.later(s.stopNATS()) }
+
+func (s *storm) cutTheRegionFromRecords() { s.later(s.cutFromRecords()) }
+
+func (s *storm) loseRecordsReplies() {
+	if m := pick(s.testCluster, s.matchmakers, func(m *matchmaker) bool { return !m.Dead() }); m != nil {
+		s.later(s.lose(s.records.redis.Process, m.Process, 0.1+s.Rand.Float64()/2))
+	}
+}
+
+// slowTheRecords has some of a matchmaker's writes land after it has given up on them.
+func (s *storm) slowTheRecords() {
+	if m := pick(s.testCluster, s.matchmakers, func(m *matchmaker) bool { return !m.Dead() }); m != nil {
+		s.later(s.slow(m.Process, s.records.redis.Process, s.Between(time.Second, 4*time.Second)))
+	}
+}
+
+// rollRecordsBack leaves a records store that is some region's own Redis to that region's storm.
+func (s *storm) rollRecordsBack() {
+	isARegions := slices.ContainsFunc(s.clusters, func(c *testCluster) bool { return !c.recordsApart() })
+	if !isARegions && !s.records.redis.Down() {
+		s.later(s.crashRecords(s.Between(0, s.Between(time.Second, stormLasts))))
+	}
+}
