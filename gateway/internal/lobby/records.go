@@ -51,7 +51,7 @@ func (r *Records) Note(n cluster.Notice) {
 func (r *Records) lookUp(ctx context.Context, l store.Lookup) ([]store.PlayerRecord, *control.Problem) {
 	s := r.services
 	if !s.Store.RecordsApart() { // If Redis does not answer, the player could not play anyway.
-		found, err := s.Store.LookUp(ctx, l)
+		found, err := s.Store.Records.LookUp(ctx, l)
 		if err != nil {
 			return nil, s.Report.Unavailable("read your records", err)
 		}
@@ -59,7 +59,7 @@ func (r *Records) lookUp(ctx context.Context, l store.Lookup) ([]store.PlayerRec
 	}
 	ctx, cancel := s.Scheduler.WithTimeout(ctx, recordsPatience)
 	defer cancel()
-	found, err := s.Store.LookUp(ctx, l)
+	found, err := s.Store.Records.LookUp(ctx, l)
 	if err == nil {
 		r.remember(l, found)
 		return found, nil

@@ -25,18 +25,18 @@ type PlayerRecord struct {
 }
 
 // LookUp returns a record for each player, in order. It takes one round trip.
-func (s *Store) LookUp(ctx context.Context, l Lookup) ([]PlayerRecord, error) {
-	pipe := s.records.Pipeline()
-	readNames := s.Records.Renames.GetLater(ctx, pipe, l.Players)
+func (r Records) LookUp(ctx context.Context, l Lookup) ([]PlayerRecord, error) {
+	pipe := r.redis.Pipeline()
+	readNames := r.Renames.GetLater(ctx, pipe, l.Players)
 	var rated []string
 	if l.Ladder != "" {
 		rated = l.Players
 	}
-	readContenders := s.Records.Ratings.ContendersLater(ctx, pipe, l.Ladder, rated)
+	readContenders := r.Ratings.ContendersLater(ctx, pipe, l.Ladder, rated)
 	var readProfiles []func() (profiles.Profile, error)
 	if l.Profiles {
 		for _, player := range l.Players {
-			readProfiles = append(readProfiles, s.Records.Profiles.GetLater(ctx, pipe, player))
+			readProfiles = append(readProfiles, r.Profiles.GetLater(ctx, pipe, player))
 		}
 	}
 	_, _ = pipe.Exec(ctx) // Each reply has its own error.

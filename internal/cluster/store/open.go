@@ -121,14 +121,6 @@ func lacksCommands(ctx context.Context, client redis.UniversalClient) bool {
 	return redis.HasErrorPrefix(err, "unknown command")
 }
 
-// Close ends the connections.
-func (s *Store) Close() {
-	_ = s.redis.Close()
-	if s.link != nil {
-		s.link.Close()
-	}
-}
-
 // connectRedis returns a client of the kind that the servers need.
 func connectRedis(ctx context.Context, o *redis.UniversalOptions) (redis.UniversalClient, error) {
 	if o.MasterName != "" {

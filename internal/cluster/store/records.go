@@ -126,7 +126,7 @@ func (s *Store) RecordsUp() bool {
 	return err == nil
 }
 
-// recordsRedis returns the client that knows the records store's nodes, which s.records does not.
+// recordsRedis returns the client that knows the records store's nodes, which s.Records.redis does not.
 func (s *Store) recordsRedis() (redis.UniversalClient, error) {
 	if s.link == nil {
 		return s.redis, nil
@@ -183,7 +183,7 @@ var swapScript = lua.Script(`
 // CheckRecords notes in the region's own Redis which records store this service uses. The error is
 // [ErrRecordsDiffer] if the last service that did so uses another.
 func (s *Store) CheckRecords(ctx context.Context) error {
-	id, err := identifyScript.Run(ctx, s.records, []string{keys.RecordsID}, token.NewID()).Text()
+	id, err := identifyScript.Run(ctx, s.Records.redis, []string{keys.RecordsID}, token.NewID()).Text()
 	if err != nil {
 		return fmt.Errorf("reading the id of the records store: %w", err)
 	}

@@ -96,7 +96,7 @@ func TestAResultThatIsOlderThanTheRecordsStoreRemembersIsLeftOut(t *testing.T) {
 		return len(unrecorded(ctx, region)) - before
 	}
 	pruned := time.Now().Add(-2 * time.Hour).UnixMilli()
-	ok(region.records.HSet(ctx, keys.Results()[4], "pruned", pruned).Err())
+	ok(region.Records.redis.HSet(ctx, keys.Results()[4], "pruned", pruned).Err())
 	expect.Equal(t, "an old result that comes in order", send(3*time.Hour), 1)
 	expect.Equal(t, "a new result", send(0), 1)
 	expect.Equal(t, "a late result that the index would have", send(time.Hour), 1)
@@ -248,7 +248,7 @@ func TestARegionStartsWithoutItsRecordsStoreAndOutlivesIt(t *testing.T) {
 			t.Fatalf("got the error %v, want %v", err, ErrRecordsAway)
 		}
 	}
-	_, err := region.LookUp(ctx, Lookup{Players: []string{"ada"}})
+	_, err := region.Records.LookUp(ctx, Lookup{Players: []string{"ada"}})
 	expectAway(err)
 	expectAway(region.Notices.Post(ctx, cluster.Notice{Announce: true, Text: "hello"}))
 	expect.Equal(t, "the region's own notices", noticesIn(ctx, region), "hello")
@@ -256,7 +256,7 @@ func TestARegionStartsWithoutItsRecordsStoreAndOutlivesIt(t *testing.T) {
 	records.dropping.Store(false)
 	testenv.Await(t, "the records store", region.RecordsUp)
 	ok(region.Records.Renames.Set(ctx, map[string]string{"ada": "Ada"}))
-	expect.Equal(t, "her name", must(region.LookUp(ctx, Lookup{Players: []string{"ada"}}))[0].Rename, "Ada")
+	expect.Equal(t, "her name", must(region.Records.LookUp(ctx, Lookup{Players: []string{"ada"}}))[0].Rename, "Ada")
 
 	records.dropping.Store(true)
 	testenv.Await(t, "the outage to be noticed", func() bool { return !region.RecordsUp() })

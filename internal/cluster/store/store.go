@@ -73,7 +73,6 @@ type Store struct {
 	AuditBacklog *audit.Backlog
 
 	redis   redis.UniversalClient
-	records redis.UniversalClient
 	link    *remote.Link // It is nil unless the records store is apart.
 	skipped *record.Skipped
 }
@@ -96,6 +95,8 @@ type Records struct {
 	// Mailbox and Claims are for the admins of different regions.
 	Mailbox *mailbox.Store
 	Claims  *claims.Store
+
+	redis redis.UniversalClient
 }
 
 // The Outbox is where results and events are first stored, in the cluster's own Redis. If that is also
@@ -129,6 +130,8 @@ func newStore(client redis.UniversalClient, link *remote.Link, regionName string
 		Region:    region.New(client),
 		Claims:    claims.New(client),
 		Records: Records{
+			redis: records,
+
 			Results:   results.New(records, skipped),
 			Ratings:   ratings.New(records, skipped),
 			Bans:      bans.New(records, skipped),
@@ -144,7 +147,6 @@ func newStore(client redis.UniversalClient, link *remote.Link, regionName string
 		},
 		AuditBacklog: audit.NewBacklog(client, skipped),
 
-		records: records,
 		link:    link,
 		redis:   client,
 		skipped: skipped,
@@ -161,6 +163,14 @@ func newStore(client redis.UniversalClient, link *remote.Link, regionName string
 	s.Rooms = rooms.New(client, skipped, s.Fleet, s.Players, s.Outbox.Results, s.Outbox.Events)
 	s.Queues = queues.New(client, skipped, s.Players, s.Rooms)
 	return s
+}
+
+// Close ends the connections.
+func (s *Store) Close() {
+	_ = s.redis.Close()
+	if s.link != nil {
+		s.link.Close()
+	}
 }
 
 // Scrub removes some players from the records that they share with others, and returns those whom
