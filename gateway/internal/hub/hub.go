@@ -22,7 +22,6 @@ import (
 	"github.com/tickyard/tickyard/internal/cluster/accounts"
 	"github.com/tickyard/tickyard/internal/cluster/bus"
 	"github.com/tickyard/tickyard/internal/cluster/hooks"
-	"github.com/tickyard/tickyard/internal/cluster/metric"
 	"github.com/tickyard/tickyard/internal/cluster/process"
 	"github.com/tickyard/tickyard/internal/cluster/sched"
 	"github.com/tickyard/tickyard/internal/cluster/store"
@@ -88,7 +87,7 @@ func New(c Config) *Hub {
 	h.lobby = &lobby.Services{
 		Scheduler: h.tasks, Store: c.Store, Hints: c.Hints, Keys: c.Keys,
 		Catalog: h.Catalog, Bans: lobby.NewBans(c.Store), Report: h.Report, Region: c.Region,
-		Redirects: metric.Counters(c.Metrics, "gateway_redirects_total", "Players sent to another region, by reason.", "reason"),
+		Redirects: lobby.NewRedirectCounter(c.Metrics),
 	}
 	// A hook that hangs is not among the hub's tasks, since a stopping hub would wait for it.
 	h.Hooks = hooks.NewRunner(c.Studio, c.Scheduler, c.Store.Records.Profiles, c.Log, c.Metrics)

@@ -6,12 +6,24 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/tickyard/tickyard/gateway/internal/catalog"
 	"github.com/tickyard/tickyard/gateway/internal/routing"
 	"github.com/tickyard/tickyard/gateway/internal/session"
 	"github.com/tickyard/tickyard/internal/cluster"
+	"github.com/tickyard/tickyard/internal/cluster/metric"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
+
+// NewRedirectCounter registers the count of redirects. Each reason starts at 0, or a rate would miss its first.
+func NewRedirectCounter(r prometheus.Registerer) *prometheus.CounterVec {
+	redirects := metric.Counters(r, "gateway_redirects_total", "Players sent to another region, by reason.", "reason")
+	for _, reason := range []control.RedirectReason{control.ToBestRegion, control.ToOtherPlayers, control.FromClosed, control.FromFull, control.FromDown} {
+		redirects.WithLabelValues(string(reason))
+	}
+	return redirects
+}
 
 // A traveller is a visitor who is leaving for another region, or has just come from one.
 type traveller struct{ *Visitor }
