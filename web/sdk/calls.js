@@ -1,10 +1,10 @@
-import { Detour } from "./detour.js";
 import { TickyardError } from "./error.js";
 import { MAX_HOPS } from "./protocol.js";
 
 /** @import { Connection } from "./connection.js" */
+/** @import { Detour } from "./detour.js" */
 /** @import { Message } from "./protocol.js" */
-/** @import { Router } from "./router.js" */
+/** @import { RegionLoader } from "./regionloader.js" */
 
 const MAX_CALLS = 16;
 /** In ms. It includes any wait to sign in and connect. */
@@ -32,7 +32,7 @@ const WITH_LATENCIES = ["party_create", "party_join"];
 /** Numbered requests that await their answers. Only one that went to the wrong region is sent twice, since any other may have been served. */
 export class Calls {
   #connection;
-  #router;
+  #loader;
   #listener;
   /** @type {Map<number, Call>} */
   #calls = new Map();
@@ -40,12 +40,12 @@ export class Calls {
 
   /**
    * @param {Connection} connection
-   * @param {Router} router
+   * @param {RegionLoader} loader
    * @param {Listener} listener
    */
-  constructor(connection, router, listener) {
+  constructor(connection, loader, listener) {
     this.#connection = connection;
-    this.#router = router;
+    this.#loader = loader;
     this.#listener = listener;
   }
 
@@ -92,7 +92,7 @@ export class Calls {
     if (!this.#connection.ready) return;
     for (const call of this.#calls.values()) {
       if (call.sent) continue;
-      if (WITH_LATENCIES.includes(call.request.type) && this.#router.regions.gathering) return;
+      if (WITH_LATENCIES.includes(call.request.type) && this.#loader.router?.regions.gathering) return;
       this.#connection.send(this.#outgoing(call));
       call.sent = true;
     }
@@ -119,9 +119,9 @@ export class Calls {
 
   /** @param {Call} call */
   #outgoing({ request, hops }) {
-    const { regions } = this.#router;
+    const regions = this.#loader.router?.regions;
     const redirected = hops > 0 || undefined;
-    if (!WITH_LATENCIES.includes(request.type)) return { ...request, redirected };
+    if (!regions || !WITH_LATENCIES.includes(request.type)) return { ...request, redirected };
     regions.refreshIfStale();
     return { ...request, redirected, latency_ms: regions.latencies };
   }
@@ -131,16 +131,17 @@ export class Calls {
    * @param {{code: string, message: string, region?: string, url?: string}} refusal
    */
   #refused(call, { code, message, region, url }) {
-    if (code !== "wrong_region" || !region || !url || call.hops >= MAX_HOPS) return call.complete(new TickyardError(code, message));
+    const { router } = this.#loader;
+    if (code !== "wrong_region" || !router || !region || !url || call.hops >= MAX_HOPS) return call.complete(new TickyardError(code, message));
     if (this.#listener.isPlaying()) return call.complete(playingError());
     call.hops++;
     call.detour?.close();
     call.detour = undefined;
-    if (region === this.#router.destination) {
+    if (region === router.destination) {
       call.sent = false;
       return this.flush();
     }
-    const detour = new Detour(this.#connection, { name: region, url }, () => this.#outgoing(call), (outcome) => this.#detourEnded(call, detour, outcome));
+    const detour = router.openDetour({ name: region, url }, () => this.#outgoing(call), (outcome) => this.#detourEnded(call, detour, outcome));
     call.detour = detour;
   }
 

@@ -6,7 +6,6 @@ import { fetchLeaderboard, fetchQueues, fetchResult, locateGateway } from "./loo
 import { mount } from "./mount.js";
 import { warnOfUnknown } from "./options.js";
 import { Presence } from "./presence.js";
-import { RegionalHTTP } from "./regionalhttp.js";
 import { callRoute, fetchProfile } from "./studio.js";
 
 /** @import { Token } from "./account.js" */
@@ -43,7 +42,7 @@ const SETUP_OPTIONS = ["options", "bots"];
 export class Client {
   #identity;
   #presence;
-  #http;
+  #home;
 
   /**
    * @param {object} [options]
@@ -63,7 +62,7 @@ export class Client {
     const home = locateGateway(url);
     this.#identity = token === undefined ? new Guest(home, remember) : new Account(token);
     this.#presence = new Presence(home, this.#identity, { webrtc, conditions, region: region || null });
-    this.#http = new RegionalHTTP(this.#presence.router);
+    this.#home = home;
   }
 
   get status() {
@@ -97,12 +96,12 @@ export class Client {
 
   /** The name of the region that the client is in. It is null until one is picked, and in a game with no regions. */
   get region() {
-    return this.#presence.router.region;
+    return this.#presence.router?.region ?? null;
   }
 
   /** The game's regions, with the round trip to each. */
   get regions() {
-    return this.#presence.router.regions.list;
+    return this.#presence.router?.regions.list ?? [];
   }
 
   /**
@@ -152,13 +151,13 @@ export class Client {
    * Measures the regions again, as for a menu that shows them, unless that was done in the last 10 s.
    * An idle player then goes to the best.
    */
-  measureRegions() {
-    return this.#presence.router.measure();
+  async measureRegions() {
+    await this.#presence.router?.measure();
   }
 
   /** Lists the queues, and says whether guests may play. */
   queues() {
-    return this.#http.read(fetchQueues);
+    return this.#read(fetchQueues);
   }
 
   /**
@@ -170,7 +169,7 @@ export class Client {
     const { season = "", ...unknown } = others; // The released signature stays as api/sdk.txt lists it.
     warnOfUnknown("leaderboard()", unknown, ["offset", "limit", "season"]);
     await this.#presence.returned();
-    return this.#http.read((gateway) => fetchLeaderboard(gateway, queue, { offset, limit, season, player: this.player?.id ?? "" }));
+    return this.#read((gateway) => fetchLeaderboard(gateway, queue, { offset, limit, season, player: this.player?.id ?? "" }));
   }
 
   /**
@@ -179,7 +178,7 @@ export class Client {
    * @param {string} id
    */
   result(id) {
-    return this.#http.read((gateway) => fetchResult(gateway, id));
+    return this.#read((gateway) => fetchResult(gateway, id));
   }
 
   /**
@@ -193,7 +192,7 @@ export class Client {
   async profile({ after, ...others } = {}) {
     warnOfUnknown("profile()", others, ["after"]);
     await this.#presence.returned(); // A token that has expired is replaced by then.
-    return this.#identity.signedIn ? this.#http.read((gateway) => fetchProfile(gateway, this.#identity, after)) : null;
+    return this.#identity.signedIn ? this.#read((gateway) => fetchProfile(gateway, this.#identity, after)) : null;
   }
 
   /**
@@ -209,7 +208,7 @@ export class Client {
     await this.#presence.returned();
     const call = (/** @type {URL} */ gateway) => callRoute(gateway, this.#identity, path, { body, method });
     const onlyReads = method ? method.toUpperCase() === "GET" : body === undefined;
-    return onlyReads ? this.#http.read(call) : this.#http.write(call);
+    return onlyReads ? this.#read(call) : this.#write(call);
   }
 
   /**
@@ -217,7 +216,7 @@ export class Client {
    * @param {Queue} queue
    */
   preload({ bundle }) {
-    if (bundle) this.#http.relocate(bundle).then(compile).catch(() => {}); // If it fails, the match tries again and reports the error.
+    if (bundle) this.#relocate(bundle).then(compile).catch(() => {}); // If it fails, the match tries again and reports the error.
   }
 
   /**
@@ -315,6 +314,32 @@ export class Client {
   /** Disconnects. A seat and a place in a party stay the player's for a while, as after closing the page. */
   close() {
     this.#presence.close();
+  }
+
+  /**
+   * @template Answer
+   * @param {(gateway: URL) => Promise<Answer>} send
+   */
+  async #read(send) {
+    const { resuming } = this.#presence.regionLoader;
+    if (resuming) await resuming;
+    return this.#presence.router?.http.read(send) ?? send(this.#home);
+  }
+
+  /**
+   * @template Answer
+   * @param {(gateway: URL) => Promise<Answer>} send
+   */
+  async #write(send) {
+    const loader = this.#presence.regionLoader;
+    if (!loader.decided) await loader.whenDecided(); // The region of the last visit may be down.
+    return this.#presence.router?.http.write(send) ?? send(this.#home);
+  }
+
+  /** @param {string} bundle */
+  async #relocate(bundle) {
+    await this.#presence.regionLoader.whenDecided();
+    return this.#presence.router?.http.relocate(bundle) ?? bundle;
   }
 
   /**

@@ -1,6 +1,8 @@
 // What the browser keeps of a game's regions. With it, a reloaded page goes back to its seat, and a
 // page can start while the region of its first URL is down.
 
+import { VISIT_PLACES, visitItem } from "./regionloader.js";
+
 /** After this many ms the addresses may no longer be the studio's. */
 const KEEP_FOR = 30 * 24 * 3600_000;
 
@@ -11,22 +13,19 @@ const KEEP_FOR = 30 * 24 * 3600_000;
  * @property {boolean} holding Whether they had a seat, a party or a ticket there.
  */
 
-/** The tab's own visit comes first. A new tab gets that of the last tab to save one. */
-const PLACES = /** @type {const} */ (["sessionStorage", "localStorage"]);
-
-/** The last visit to one game, which is known by the client's first URL. */
+/** The last visit to one game, which is known by the client's first URL. A new tab gets that of the last tab to save one. */
 export class LastVisit {
   #item;
   #saved = "";
 
   /** @param {URL} home */
   constructor(home) {
-    this.#item = `tickyard.regions ${home}`;
+    this.#item = visitItem(home);
   }
 
   /** @returns {Visit | null} */
   load() {
-    for (const place of PLACES) {
+    for (const place of VISIT_PLACES) {
       try {
         const { regions, region, holding, at } = JSON.parse(globalThis[place].getItem(this.#item) ?? "{}");
         if (Date.now() - at < KEEP_FOR && regions.length > 0 && regions.every(isListed)) return { regions, region, holding };
@@ -42,16 +41,22 @@ export class LastVisit {
     const text = JSON.stringify(visit);
     if (text === this.#saved) return;
     this.#saved = text;
-    try {
-      for (const place of PLACES) globalThis[place].setItem(this.#item, JSON.stringify({ ...visit, at: Date.now() }));
-    } catch {
-      // Without storage, the next page starts at its first URL.
-    }
+    this.#write(JSON.stringify({ ...visit, at: Date.now() }));
   }
 
   /** The game has no regions any more. */
   forget() {
-    if (this.load()) this.save({ regions: [], region: null, holding: false });
+    this.#saved = "";
+    this.#write("");
+  }
+
+  /** @param {string} text */
+  #write(text) {
+    try {
+      for (const place of VISIT_PLACES) globalThis[place].setItem(this.#item, text);
+    } catch {
+      // Without storage, the next page starts at its first URL.
+    }
   }
 }
 

@@ -31,10 +31,12 @@ export function locate(gateway, path) {
   return new URL(path.replace(/^\//, ""), gateway).href;
 }
 
+/** @typedef {{items: {name: string, url: string, open: boolean}[], region?: string}} RegionList */
+
 /**
  * Lists a game's regions, and names the one that answers.
  * @param {URL} gateway
- * @returns {Promise<{items: {name: string, url: string, open: boolean}[], region?: string}>}
+ * @returns {Promise<RegionList>}
  */
 export async function fetchRegions(gateway) {
   const response = await fetch(new URL("v1/regions", gateway), { signal: AbortSignal.timeout(LIST_TIMEOUT) });

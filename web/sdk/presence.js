@@ -3,13 +3,12 @@ import { Calls, disconnectedError } from "./calls.js";
 import { Connection } from "./connection.js";
 import { Emitter } from "./emitter.js";
 import { TickyardError } from "./error.js";
-import { regionLostError } from "./failover.js";
 import { Impairment } from "./impairment.js";
 import { locate } from "./lookup.js";
 import { Match } from "./match.js";
 import { WEBSOCKET } from "./predictor.js";
 import { ANSWER_WITHIN, GIVE_UP_AFTER } from "./protocol.js";
-import { Router } from "./router.js";
+import { RegionLoader } from "./regionloader.js";
 import { Seat } from "./seat.js";
 import { Ticket } from "./ticket.js";
 
@@ -19,7 +18,7 @@ import { Ticket } from "./ticket.js";
 /** @import { GameTypes } from "./match.js" */
 /** @import { Assignment, Loading, Message, Party, Player, Queued, Result } from "./protocol.js" */
 /** @import { Region } from "./regions.js" */
-/** @import { RegionChange } from "./router.js" */
+/** @import { LossExplainer, RegionChange } from "./router.js" */
 /** @import { Outcome } from "./seat.js" */
 /** @import { QueueRequest } from "./ticket.js" */
 
@@ -60,7 +59,7 @@ export class Presence {
   player = null;
   /** @type {Party | null} */
   party = null;
-  router;
+  regionLoader;
 
   #identity;
   #connection;
@@ -106,10 +105,10 @@ export class Presence {
         this.#refused = true;
         this.#fail(error);
       },
-      unavailable: () => this.router.failover.refused(),
-      beforeFirstDial: () => this.router.whenDecided(),
+      unavailable: () => this.router?.failover.refused(),
+      beforeFirstDial: () => this.regionLoader.whenDecided(),
     });
-    this.router = new Router(home, region, this.#connection, {
+    this.regionLoader = new RegionLoader(home, region, this.#connection, {
       isFree: () => !this.#seat && !this.party && !this.#ticket?.sent && !this.#calls.inFlight,
       snapshotSilence: () => this.#seat?.snapshotSilence ?? Infinity,
       isSeated: () => this.#seat !== null,
@@ -119,16 +118,21 @@ export class Presence {
       },
       arrived: (change) => this.events.emit("region", change),
       listChanged: (list) => this.events.emit("regions", list),
-      lost: (name) => this.#regionLost(name),
+      lost: (explain) => this.#regionLost(explain),
     });
-    this.#calls = new Calls(this.#connection, this.router, {
+    this.#calls = new Calls(this.#connection, this.regionLoader, {
       changed: () => this.#update(),
       isPlaying: () => this.#isPlaying(),
       servedElsewhere: (detour, answer) => this.#adopt(detour, answer),
     });
     this.#returning = identity.signedIn;
-    this.router.start(identity.signedIn);
+    this.regionLoader.start(identity.signedIn);
     this.#update();
+  }
+
+  /** It is null in a game with no regions. */
+  get router() {
+    return this.regionLoader.router;
   }
 
   get queued() {
@@ -182,7 +186,7 @@ export class Presence {
 
   /** @param {string | null} name */
   setRegion(name) {
-    this.router.prefer(name);
+    this.regionLoader.prefer(name);
     if (this.#ticket?.sent) this.#ticket.ask(); // The gateway moves the ticket, with the time that it has waited.
     this.#update();
   }
@@ -220,7 +224,7 @@ export class Presence {
   /** @param {Message} message */
   #handle(message) {
     if (this.#followRedirect(message)) return;
-    this.router.handle(message);
+    this.regionLoader.handle(message);
     if (message.type === "queued" && !this.#ticket && this.party) this.#newTicket(null);
     const before = this.queued;
     this.#ticket?.handle(message);
@@ -239,6 +243,7 @@ export class Presence {
    * @param {Message} message
    */
   #followRedirect(message) {
+    if (!this.router) return false;
     if (message.type === "redirect" && !this.#isPlaying()) {
       this.router.follow(message);
       this.#releaseUnplayedSeat();
@@ -262,7 +267,7 @@ export class Presence {
     this.#dropTicket();
     this.#releaseUnplayedSeat();
     if (this.party) this.#connection.send({ type: "party_leave" });
-    this.router.expect(detour.region, joinsParty ? "party" : "watch");
+    this.router?.expect(detour.region, joinsParty ? "party" : "watch");
     this.#connection.takeOver(detour.connection, { ...detour.welcome, ...(joinsParty && { party: answer.party }) });
     this.#handle(answer);
   }
@@ -281,12 +286,12 @@ export class Presence {
 
   /**
    * Drops what was held in a region that is down. The player's own ticket goes on in the next.
-   * @param {string | null} region
+   * @param {LossExplainer} explain
    */
-  #regionLost(region) {
+  #regionLost(explain) {
     const { party } = this;
     const seat = this.#seat?.live && !this.#seat.result ? this.#seat.assignment : null;
-    const error = regionLostError(region, seat, party, this.#ticket?.queue);
+    const error = explain(seat, party, this.#ticket?.queue);
     this.#next = null;
     if (party) this.#dropTicket();
     this.#setParty(null);
@@ -305,7 +310,7 @@ export class Presence {
     if (toTake) this.#takeSeat(assignment);
     const partyChanged = this.#differsFromParty(party ?? null);
     if (partyChanged) this.party = party ?? null;
-    this.router.welcomed();
+    this.router?.welcomed();
     this.#proceed();
     if (partyChanged) this.events.emit("party", this.party);
   }
@@ -313,7 +318,7 @@ export class Presence {
   /** Sends what has waited for a welcome, or for the choice of a region. */
   #proceed() {
     // A returning player who holds nothing here may hold something in the region that is about to be chosen.
-    if (this.#connection.ready && this.router.decided) this.#returning = false;
+    if (this.#connection.ready && this.regionLoader.decided) this.#returning = false;
     this.#sendWaiting();
   }
 
@@ -345,20 +350,20 @@ export class Presence {
       const renamed = this.#identity.rename(this.#name);
       if (renamed) this.#connection.close();
     }
-    if (this.router.decided) this.#calls.flush();
+    if (this.regionLoader.decided) this.#calls.flush();
   }
 
   /** Sends the calls that are waiting, and then the ticket, unless an old seat has yet to be released. */
   #sendWaiting() {
     if (this.#ticket || this.#calls.pending) this.#sendCalls();
-    const mayQueue = !this.#returning && !this.#seat && !this.#calls.unsent && this.router.decided;
+    const mayQueue = !this.#returning && !this.#seat && !this.#calls.unsent && this.regionLoader.decided;
     if (mayQueue && !this.#ticket?.sent) this.#ticket?.ask();
   }
 
   /** @param {QueueRequest | null} request */
   #newTicket(request) {
     this.#dropTicket();
-    this.#ticket = new Ticket(request, this.#connection, this.router.regions, (error) => {
+    this.#ticket = new Ticket(request, this.#connection, this.regionLoader, (error) => {
       this.#dropTicket();
       this.#update();
       if (error) this.events.emit("error", error);
@@ -479,11 +484,11 @@ export class Presence {
 
   /** Brings the connection, the deadline and the status in line with what is held. */
   #update() {
-    if (this.#connection.ready) this.router.holding = Boolean(this.party || this.queued || this.#seat);
+    if (this.router && this.#connection.ready) this.router.holding = Boolean(this.party || this.queued || this.#seat);
     const listens = this.#staysConnected && this.#identity.signedIn && !this.#refused;
-    if (listens || this.#holdsAnything()) this.#connection.open();
+    if ((listens || this.#holdsAnything()) && !this.regionLoader.resuming) this.#connection.open();
     else this.#connection.close();
-    this.router.update();
+    this.router?.update();
 
     const status = this.#currentStatus();
     if (status === this.status) return;

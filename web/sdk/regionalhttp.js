@@ -38,17 +38,15 @@ export class RegionalHTTP {
    * @template Answer
    * @param {(gateway: URL) => Promise<Answer>} send
    */
-  async write(send) {
-    if (!this.#router.decided) await this.#router.whenDecided(); // The region of the last visit may be down.
+  write(send) {
     return this.#watched(send);
   }
 
   /**
-   * Returns where a file that any region has named is in the region that the client picks.
+   * Returns where a file that any region has named is in the region that the client is in.
    * @param {string} url
    */
-  async relocate(url) {
-    await this.#router.whenDecided();
+  relocate(url) {
     const { home, regions, gateway } = this.#router;
     const root = [...regions.list.map((region) => locateGateway(region.url)), home].find(({ href }) => url.startsWith(href));
     return root ? locate(gateway, url.slice(root.href.length)) : url;

@@ -1,7 +1,7 @@
 import { sampleLatency } from "./latency.js";
-import { fetchRegions } from "./lookup.js";
 
 /** @import { Sample } from "./latency.js" */
+/** @import { RegionList } from "./lookup.js" */
 
 // All of these are in ms. The Go client has the same timings.
 
@@ -93,12 +93,12 @@ export class Regions {
   }
 
   /**
-   * Asks a gateway for the list. If it does not answer, the list stays as it is.
-   * @param {URL} gateway
+   * Waits for a gateway's list. If that does not come, the list stays as it is.
+   * @param {Promise<RegionList | null>} listing
    */
-  async load(gateway) {
+  async load(listing) {
     this.loading = true;
-    const answer = await fetchRegions(gateway).catch(() => null);
+    const answer = await listing.catch(() => null);
     this.loading = false;
     if (answer) {
       this.confirmed = true;

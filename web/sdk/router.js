@@ -1,11 +1,15 @@
+import { Detour } from "./detour.js";
 import { Emitter } from "./emitter.js";
-import { Failover } from "./failover.js";
+import { Failover, regionLostError } from "./failover.js";
 import { LastVisit } from "./lastvisit.js";
-import { locateGateway } from "./lookup.js";
+import { fetchRegions, locateGateway } from "./lookup.js";
+import { RegionalHTTP } from "./regionalhttp.js";
 import { Regions } from "./regions.js";
 
 /** @import { Connection } from "./connection.js" */
-/** @import { Message, RedirectReason } from "./protocol.js" */
+/** @import { TickyardError } from "./error.js" */
+/** @import { RegionList } from "./lookup.js" */
+/** @import { Assignment, Message, Party, RedirectReason } from "./protocol.js" */
 /** @import { Region } from "./regions.js" */
 
 /** After a new measurement, an idle player moves only to a region that is nearer by more than this, in ms. */
@@ -19,6 +23,7 @@ const WORTH_MOVING_FOR = 10;
  */
 
 /** @typedef {{name: string, url: string}} Address */
+/** @typedef {(seat: Assignment | null, party: Party | null, queue: string | undefined) => TickyardError} LossExplainer */
 
 /**
  * @typedef {object} Listener
@@ -28,12 +33,12 @@ const WORTH_MOVING_FOR = 10;
  * @property {() => void} proceed Requests that have waited for a measurement may go.
  * @property {(change: RegionChange) => void} arrived
  * @property {(list: Region[]) => void} listChanged
- * @property {(region: string | null) => void} lost The client has left a region that is down.
+ * @property {(explain: LossExplainer) => void} lost The client has left a region that is down.
  */
 
 /**
  * Points a connection at the right region: that of the player's seat or party, the one that they
- * chose, the nearest, or the one that a gateway names. In a game with no regions it does nothing.
+ * chose, the nearest, or the one that a gateway names.
  */
 export class Router {
   /** @type {Emitter<{moved: undefined}>} */
@@ -46,6 +51,7 @@ export class Router {
   holding = false;
   regions;
   failover;
+  http = new RegionalHTTP(this);
   home;
 
   #connection;
@@ -87,17 +93,24 @@ export class Router {
   }
 
   /**
-   * Starts in the region of the last visit, if there was one, and asks the first URL for the list.
+   * Starts in the region of the last visit, if there was one and the client has yet to connect.
    * @param {boolean} signedIn
+   * @param {Promise<RegionList | null>} listing The first URL's answer.
+   * @param {Message[]} missed A welcome that came before this code did, and any redirect after it.
    */
-  start(signedIn) {
-    const visit = this.#lastVisit.load();
+  start(signedIn, listing, missed) {
+    const visit = this.#connection.wanted ? null : this.#lastVisit.load();
     this.regions.adopt(visit?.regions ?? []);
     const last = this.regions.find(visit?.region);
     if (last) this.#pointAt(last);
     this.holding = Boolean(signedIn && visit?.holding);
     this.#awaitsWelcome = signedIn && (!visit || this.holding);
-    this.regions.load(this.home);
+    this.regions.load(listing);
+    for (const message of missed) {
+      this.handle(message);
+      if (message.type === "welcome") this.welcomed();
+      if (message.type === "redirect") this.follow(message);
+    }
   }
 
   /** The root of the gateway in use. */
@@ -158,7 +171,7 @@ export class Router {
     this.#expectsList = true;
     const { confirmed, loading, list } = this.regions;
     const isOutdated = !confirmed || (list.length > 0 && !listed);
-    if (isOutdated && !loading) this.regions.load(this.gateway);
+    if (isOutdated && !loading) this.regions.load(fetchRegions(this.gateway));
   }
 
   /** The rest of the client has taken in a welcome, so it is known what the player holds. */
@@ -191,6 +204,16 @@ export class Router {
     if (reason === "closed" || reason === "down") this.regions.update(this.destination, { open: false });
     this.#undecided = false;
     this.#move({ name: region, url }, reason, { transfer, fallback: this.regions.find(this.destination) });
+  }
+
+  /**
+   * Makes one request in another region, on a second connection.
+   * @param {Address} region
+   * @param {ConstructorParameters<typeof Detour>[2]} makeRequest
+   * @param {ConstructorParameters<typeof Detour>[3]} ended
+   */
+  openDetour(region, makeRequest, ended) {
+    return new Detour(this.#connection, region, makeRequest, ended);
   }
 
   /**
@@ -250,7 +273,7 @@ export class Router {
     this.#awaitsWelcome = false;
     this.holding = false;
     this.#move(best, "lost");
-    this.#listener.lost(name);
+    this.#listener.lost((seat, party, queue) => regionLostError(name, seat, party, queue));
   }
 
   /**

@@ -4,7 +4,7 @@ import { Retry } from "./retry.js";
 
 /** @import { Connection } from "./connection.js" */
 /** @import { Message, Queued } from "./protocol.js" */
-/** @import { Regions } from "./regions.js" */
+/** @import { RegionLoader } from "./regionloader.js" */
 
 /** @typedef {{queue: string, data?: unknown, rematch?: string}} QueueRequest */
 
@@ -26,7 +26,7 @@ export class Ticket {
   sent = false;
 
   #connection;
-  #regions;
+  #loader;
   #onEnd;
   #retry = new Retry(500, 4000);
   #busyRetries = 0;
@@ -38,22 +38,22 @@ export class Ticket {
   /**
    * @param {QueueRequest | null} request
    * @param {Connection} connection
-   * @param {Regions} regions
+   * @param {RegionLoader} loader
    * @param {(error?: TickyardError) => void} onEnd The wait has ended without a seat.
    */
-  constructor(request, connection, regions, onEnd) {
+  constructor(request, connection, loader, onEnd) {
     this.request = request;
     this.queue = request?.queue;
     this.#connection = connection;
-    this.#regions = regions;
+    this.#loader = loader;
     this.#onEnd = onEnd;
   }
 
   /** Sends the request, until the gateway answers. */
   ask() {
     if (!this.request || this.cancelled) return;
-    this.#regions.refreshIfStale();
-    const { latencies, usablePreference } = this.#regions;
+    this.#regions?.refreshIfStale();
+    const { latencies, usablePreference } = this.#regions ?? {};
     const redirected = this.#hops > 0 || undefined;
     this.#connection.send({ type: "queue", ...this.request, latency_ms: latencies, region: usablePreference, redirected });
     this.sent = this.#connection.ready;
@@ -111,15 +111,19 @@ export class Ticket {
     clearTimeout(this.#latencyCheck);
   }
 
+  get #regions() {
+    return this.#loader.router?.regions;
+  }
+
   /**
    * Sends the request again if a far region answers after it went. The ticket keeps its place.
    * @param {Record<string, number>} sent
    */
   #awaitLateRegions(sent) {
     clearTimeout(this.#latencyCheck);
-    if (!this.#regions.measuring) return;
+    if (!this.#regions?.measuring) return;
     this.#latencyCheck = setTimeout(() => {
-      const lacksOne = Object.keys(this.#regions.latencies ?? {}).some((name) => !Object.hasOwn(sent, name));
+      const lacksOne = Object.keys(this.#regions?.latencies ?? {}).some((name) => !Object.hasOwn(sent, name));
       if (lacksOne) this.ask();
       else this.#awaitLateRegions(sent);
     }, CHECK_LATENCIES_EVERY);

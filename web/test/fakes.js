@@ -1,6 +1,7 @@
 // A browser, a gateway and a game's WebAssembly that a test controls.
 
 import { WEBRTC, WEBSOCKET } from "../sdk/predictor.js";
+import "../sdk/router.js"; // The SDK's own import of it then takes no real time.
 import { Client } from "../sdk/tickyard.js";
 import { FakeRegions, HOME } from "./fakeregions.js";
 

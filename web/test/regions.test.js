@@ -1,6 +1,7 @@
 // What only a browser's client does about regions. The transcripts hold what it shares with the Go client.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { describeMove, describeUnusableChoice, regionState } from "../lobby/regionwording.js";
@@ -65,6 +66,38 @@ test("a game with no regions stores nothing, and names no region", async (t) => 
   assert.deepEqual(world.socket.all("queue"), [{ type: "queue", queue: "q" }]);
   assert.deepEqual([...world.storage.keys(), ...world.lasting.keys()], ["tickyard.guest http://gateway.test/"]);
   assert.throws(() => client.setRegion("eu"), /no region "eu". It has no regions/);
+});
+
+/** Returns the SDK's files that a browser must download before it can run one of them. */
+function staticImports(file, found = new Set()) {
+  if (found.has(file)) return found;
+  found.add(file);
+  const source = readFileSync(new URL(`../sdk/${file}`, import.meta.url), "utf8");
+  for (const [, imported] of source.matchAll(/^(?:import|export) .* from "\.\/(.+)";$/gm)) staticImports(imported, found);
+  return found;
+}
+
+test("only a game with regions downloads their code, and it asks for all of that at once", () => {
+  const always = staticImports("tickyard.js");
+  const onDemand = [...staticImports("router.js")].filter((file) => !always.has(file)).sort();
+  assert.deepEqual(onDemand, ["detour.js", "failover.js", "lastvisit.js", "latency.js", "regionalhttp.js", "regions.js", "router.js"]);
+  const loader = readFileSync(new URL("../sdk/regionloader.js", import.meta.url), "utf8");
+  assert.deepEqual(Array.from(loader.matchAll(/import\("\.\/(.+)"\)/g), ([, file]) => file).sort(), onDemand);
+});
+
+test("a page from before its game had regions follows a redirect that comes with its first welcome in one", async (t) => {
+  const world = new World(t);
+  const client = world.client();
+  await world.run(100);
+  world.regions.set({ eu: 100, us: 20, asia: 200 });
+  client.queue("q");
+  await world.run();
+  world.socket.open();
+  world.socket.say({ type: "welcome", region: "eu", player: { id: "p1" }, heartbeat_ms: 5000, party: PARTY });
+  world.socket.say({ type: "redirect", region: "asia", url: "http://asia.test", reason: "best", transfer: "t" });
+  assert.equal(await welcome(world, { party: PARTY }), "asia");
+  await world.run(1000);
+  assert.deepEqual([client.region, world.socket.all("hello")[0].transfer, world.socket.all("queue").length], ["asia", "t", 1]);
 });
 
 test("a client that is not connected picks a region, and then falls silent", async (t) => {
