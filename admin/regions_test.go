@@ -138,7 +138,7 @@ func (r region) auditLog() (log string) {
 func (r region) request(method, path, key string) *http.Response {
 	request := must(http.NewRequestWithContext(r.t.Context(), method, r.url+path, nil))
 	request.Header = http.Header{"Authorization": {"Bearer token"}, keyHeader: {key}}
-	response := must(http.DefaultClient.Do(request)) //nolint:bodyclose // when the test ends
+	response := must(http.DefaultClient.Do(request))
 	r.t.Cleanup(func() { response.Body.Close() })
 	return response
 }

@@ -14,7 +14,10 @@ import (
 func getFrom(origin, url string) (status int, header http.Header, body string) {
 	request := must(http.NewRequest(http.MethodGet, url, nil))
 	request.Header.Set("Origin", origin)
-	response := must(http.DefaultClient.Do(request))
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		panic(err)
+	}
 	defer response.Body.Close()
 	return response.StatusCode, response.Header, strings.TrimSpace(string(must(io.ReadAll(response.Body))))
 }

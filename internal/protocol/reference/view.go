@@ -39,20 +39,24 @@ func (d *Decoder) readView(r *reader, s *Snapshot) {
 
 func (d *Decoder) readChange(r *reader, view Frame, number int) Change {
 	p := d.parts[number]
-	switch {
-	case r.flag():
+	zeros := 0 // A change starts with up to three, and then a one.
+	for zeros < 4 && !r.flag() {
+		zeros++
+	}
+	switch zeros {
+	case 0:
 		d.readDelta(r, view.Scalars, p.numbers)
 		return Updated
-	case r.flag():
+	case 1:
 		if len(d.frames) == 0 {
 			r.fail(ErrNoBaseline)
 		} else {
 			d.copyPart(view, d.frames[len(d.frames)-1], number)
 		}
 		return Deferred
-	case r.flag():
+	case 2:
 		return d.readRebase(r, view, number)
-	case r.flag():
+	case 3:
 		d.resetPart(view, number, 0)
 	default:
 		r.fail(errors.New("a change starts with four zeros"))
