@@ -13,3 +13,8 @@ var files embed.FS
 // Files is the site's root: index.html, lab/, lobby/, replay/ and the modules of sdk/.
 // index.html is a template, which package website fills in.
 var Files fs.FS = files
+
+// RegionModules are those that the SDK imports only in a game with regions.
+var RegionModules = []string{
+	"sdk/detour.js", "sdk/failover.js", "sdk/lastvisit.js", "sdk/latency.js", "sdk/regionalhttp.js", "sdk/regions.js", "sdk/router.js",
+}

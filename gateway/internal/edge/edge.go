@@ -76,7 +76,7 @@ func New(c Config) (*Server, error) {
 	if c.Reload != nil {
 		addReloader(mux, lobbyFiles, c.Reload)
 	}
-	mux.Handle("GET /{file...}", newSite(lobbyFiles, "no-cache"))
+	mux.Handle("GET /{file...}", regions.preload(newSite(lobbyFiles, "no-cache")))
 
 	metric.Gauge(c.Metrics, "gateway_max_connections", "The gateway's --max-connections.").Set(float64(c.MaxConnections))
 	return &Server{

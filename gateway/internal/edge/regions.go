@@ -6,6 +6,7 @@ import (
 
 	"github.com/tickyard/tickyard/gateway/internal/catalog"
 	"github.com/tickyard/tickyard/gateway/internal/report"
+	"github.com/tickyard/tickyard/internal/files/website"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
 
@@ -40,4 +41,16 @@ func (h regionHandler) probe(w http.ResponseWriter, _ *http.Request) {
 	regions := h.catalog.Regions()
 	w.Header().Set("Timing-Allow-Origin", "*")
 	reply(w, http.StatusOK, control.LatencyProbe{Region: regions.Here, Open: regions.IsOpen(regions.Here)})
+}
+
+// preload has a browser fetch the SDK's code for regions along with the front page, if the game has
+// any. Otherwise the choice of a region would wait for that code.
+func (h regionHandler) preload(site http.Handler) http.Handler {
+	links := website.RegionPreloads()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/" && len(h.catalog.Regions().Regions) > 0 {
+			w.Header().Set("Link", links)
+		}
+		site.ServeHTTP(w, r)
+	})
 }

@@ -60,6 +60,15 @@ func (s Source) Build() (bundle.Files, error) {
 	return files, nil
 }
 
+// RegionPreloads returns a Link header that has the front page preload the SDK's code for regions.
+func RegionPreloads() string {
+	var links []string
+	for _, module := range web.RegionModules {
+		links = append(links, "<"+module+">; rel=modulepreload")
+	}
+	return strings.Join(links, ", ")
+}
+
 func addSite(files bundle.Files, site fs.FS) error {
 	own, err := bundle.ReadFiles(site)
 	if err != nil {
