@@ -23,6 +23,7 @@ const MAX_HASTY_MOVES = 5;
  * @property {() => void} broke The connection is being made again.
  * @property {(error: TickyardError) => void} refused The connection is closed for good.
  * @property {() => void} [unavailable] The gateway has refused a hello for now.
+ * @property {() => boolean | undefined} [tryTokenElsewhere] The token was refused. True if the connection has been moved to try it again.
  * @property {() => Promise<void> | undefined} [beforeFirstDial] What a guest who has just signed in waits for, if anything.
  */
 
@@ -250,8 +251,9 @@ export class Connection {
   #refused(error) {
     if (error.code === "unavailable") this.#listener.unavailable?.();
     // If another region has welcomed the player, the fault is this region's.
-    if (this.#move.failed && this.#everWelcomed) this.#redial();
-    else this.#fail(error);
+    if (this.#move.failed && this.#everWelcomed) return this.#redial();
+    if (error.code === "bad_token" && this.#listener.tryTokenElsewhere?.()) return;
+    this.#fail(error);
   }
 
   /** @param {TickyardError} error */

@@ -106,6 +106,7 @@ export class Presence {
         this.#fail(error);
       },
       unavailable: () => this.router?.failover.refused(),
+      tryTokenElsewhere: () => !(identity instanceof Account) && this.router?.tryTokenElsewhere(),
       beforeFirstDial: () => this.regionLoader.whenDecided(),
     });
     this.regionLoader = new RegionLoader(home, region, this.#connection, {

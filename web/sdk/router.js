@@ -67,6 +67,8 @@ export class Router {
   #expectsList = false;
   /** @type {(() => void)[]} */
   #awaitingDecision = [];
+  /** @type {Set<string | null>} The regions that have refused a guest's token since the last welcome. */
+  #refusers = new Set();
 
   /**
    * @param {URL} home The client's first URL.
@@ -163,6 +165,8 @@ export class Router {
     if (["welcome", "queued", "cancelled", "assigned"].includes(message.type)) this.failover.recovered();
     if (message.type === "error" && message.about === "queue" && message.code === "unavailable") this.failover.refused();
     if (message.type !== "welcome" || !message.region) return;
+    for (const name of this.#refusers) this.regions.record(name, null); // The token is good, so the fault is theirs.
+    this.#refusers.clear();
     // The first URL may be a name that all regions share, and lead to another on each connection.
     this.destination = message.region;
     const listed = this.regions.find(message.region);
@@ -204,6 +208,25 @@ export class Router {
     if (reason === "closed" || reason === "down") this.regions.update(this.destination, { open: false });
     this.#undecided = false;
     this.#move({ name: region, url }, reason, { transfer, fallback: this.regions.find(this.destination) });
+  }
+
+  /**
+   * Takes a guest's refused token to the nearest region that has not seen it, and returns whether there is one.
+   * A guest who drops their token is gone for good, and one region alone may have the wrong secret.
+   */
+  tryTokenElsewhere() {
+    const from = this.destination;
+    this.#refusers.add(from);
+    const untried = this.regions.list.filter(({ name, reachable }) => reachable !== false && !this.#refusers.has(name));
+    const next = untried.sort((a, b) => (a.latency ?? Infinity) - (b.latency ?? Infinity)).at(0);
+    if (!next) {
+      this.#refusers.clear();
+      return false;
+    }
+    this.#undecided = false;
+    this.#unannounced = { reason: "returned", from };
+    this.#connect(next, {});
+    return true;
   }
 
   /**

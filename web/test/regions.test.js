@@ -83,6 +83,8 @@ test("only a game with regions downloads their code, and it asks for all of that
   assert.deepEqual(onDemand, ["detour.js", "failover.js", "lastvisit.js", "latency.js", "regionalhttp.js", "regions.js", "router.js"]);
   const loader = readFileSync(new URL("../sdk/regionloader.js", import.meta.url), "utf8");
   assert.deepEqual(Array.from(loader.matchAll(/import\("\.\/(.+)"\)/g), ([, file]) => file).sort(), onDemand);
+  const preloads = readFileSync(new URL("../web.go", import.meta.url), "utf8");
+  assert.deepEqual(Array.from(preloads.matchAll(/"sdk\/(\w+\.js)"/g), ([, file]) => file).sort(), onDemand);
 });
 
 test("a page from before its game had regions follows a redirect that comes with its first welcome in one", async (t) => {
@@ -362,6 +364,41 @@ test("a request is sent on five times at most, and a region that refuses the tok
   await refused;
   assert.deepEqual(world.sockets.filter(({ closed }) => !closed), [own]);
   assert.equal(client.guest.name, "Ada");
+});
+
+/** Has the region that was last dialled refuse the token, and returns that region. */
+async function refuseToken(world) {
+  await world.run(100);
+  const { region } = world.socket;
+  world.socket.open();
+  world.socket.say({ type: "error", about: "hello", code: "bad_token" });
+  await world.run(300);
+  return region;
+}
+
+test("a guest keeps their token if the first region that they try has another secret", async (t) => {
+  const world = threeRegions(t);
+  world.lasting.set("tickyard.guests http://gateway.test/", JSON.stringify([{ name: "Ada", token: "old", until: 0 }]));
+  const regions = [{ name: "eu", url: "http://eu.test" }, { name: "us", url: "http://us.test" }, { name: "asia", url: "http://asia.test" }];
+  world.lasting.set("tickyard.regions http://gateway.test/", JSON.stringify({ regions, region: "us", holding: false, at: Date.now() }));
+  const client = world.client({ remember: true });
+  client.queue("q", { name: "Ada" });
+  assert.equal(await refuseToken(world), "us");
+  assert.equal(await welcome(world), "eu");
+  await world.run(1000);
+  assert.deepEqual([world.socket.all("hello")[0].token, world.signIns, client.region], ["old", [], "eu"]);
+  assert.deepEqual(world.socket.all("queue").at(-1).latency_ms, { eu: 100, asia: 200 });
+});
+
+test("a guest whose token every region refuses signs in again", async (t) => {
+  const world = threeRegions(t);
+  const client = world.client();
+  await world.run(1000);
+  client.queue("q");
+  assert.deepEqual([await refuseToken(world), await refuseToken(world), await refuseToken(world)], ["us", "eu", "asia"]);
+  await welcome(world);
+  assert.equal(world.signIns.length, 2);
+  assert.deepEqual(world.socket.all("queue")[0].latency_ms, { eu: 100, us: 20, asia: 200 });
 });
 
 test("the lobby says why a player was moved, unless they did it themselves", () => {
