@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tickyard/tickyard/internal/protocol/control"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/internal/testenv/expect"
 )
@@ -26,6 +27,8 @@ func TestAClusterWithNoRegionsListsNoneAndNamesNoneInItsPolicy(t *testing.T) {
 	_, gw, _ := startCluster(t)
 	_, header, body := getFrom("", "http://"+gw.address+"/v1/regions")
 	expect.Equal(t, "the list", body, `{"items":[]}`)
+	_, pageHeader, _ := getFrom("", "http://"+gw.address+"/")
+	expect.Equal(t, "what the front page preloads", pageHeader.Get("Link"), "")
 	expect.Equal(t, "the policy", header.Get("Content-Security-Policy"),
 		"default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self' 'unsafe-inline'; "+
 			"img-src 'self' data: blob:; media-src 'self' data: blob:; connect-src 'self' data: blob:; worker-src 'self' blob:; "+
@@ -59,6 +62,10 @@ func TestAGatewayListsTheRegionsAndServesTheirPagesAlone(t *testing.T) {
 			t.Errorf("the policy is %s, want it to have %s", policy, want)
 		}
 	}
+	_, header, _ = getFrom("", url+"/")
+	if links, want := header.Get("Link"), "<sdk/router.js>; rel=modulepreload"; !strings.Contains(links, want) {
+		t.Errorf("the front page preloads %q, want it to have %s", links, want)
+	}
 	for _, stranger := range []string{"http://us.test", "https://us.test:8443", "https://us.test.example"} {
 		status, _, _ := getFrom(stranger, url+"/v1/regions")
 		expect.Equal(t, "the status for "+stranger, status, http.StatusForbidden)
@@ -68,4 +75,24 @@ func TestAGatewayListsTheRegionsAndServesTheirPagesAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	testenv.Await(t, "the region to be listed as closed", listIs(strings.Replace(open, "true", "false", 1)))
+}
+
+func TestGuessingTheCodesOfAnotherRegionIsLimited(t *testing.T) {
+	c := newCluster(t)
+	c.region = "eu"
+	c.config.Store(config + `regions: [{name: us, url: "https://us.test"}, {name: eu, url: "http://eu.test"}]`)
+	c.matchmaker()
+	gateway := c.gateway("")
+	testenv.Await(t, "the gateway to list the regions", func() bool {
+		_, _, body := getFrom("", "http://"+gateway.address+"/v1/regions")
+		return strings.Contains(body, "us.test")
+	})
+	answer, guesses := control.WrongRegion, 0
+	for ; answer == control.WrongRegion && guesses < 200; guesses++ {
+		s := c.socket(gateway, "")
+		s.send(control.Message{Type: control.PartyJoin, PartyCode: "US-AAAAAA"})
+		answer = s.expect(control.Failed).Code
+	}
+	expect.Equal(t, "the last answer", answer, control.TooFast)
+	expect.Above(t, "the guesses that were allowed", guesses, 30)
 }

@@ -117,11 +117,11 @@ func (v *Visitor) joinParty(ctx context.Context, me cluster.Member, request cont
 	if !errors.Is(err, cluster.ErrNoParty) {
 		return party, v.partyProblem(err)
 	}
+	if v.Guesses != nil { // A code that is sent on costs a guess too, since its party might have moved here.
+		v.Guesses.Spend()
+	}
 	if problem := v.findPartyElsewhere(ctx, code, home, request.Redirected); problem != nil {
 		return cluster.Party{}, problem
-	}
-	if v.Guesses != nil {
-		v.Guesses.Spend()
 	}
 	return party, v.partyProblem(err)
 }
