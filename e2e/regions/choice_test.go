@@ -164,3 +164,15 @@ func TestATransferIsOfNoUseToAnotherPlayerOrOnceItHasExpired(t *testing.T) {
 	s.await("the leader's welcome", time.Second, func() bool { return leader.welcomed })
 	expect.Equal(t, "the party after an expired transfer", leader.party, nil)
 }
+
+func TestAWaitingTicketGoesToTheNearestRegionWhenItsPlayerTakesBackTheirChoice(t *testing.T) {
+	s := newStage(t)
+	p := s.connect("ada", asia, nearEU)
+	p.ask(control.Message{Type: control.Queue, Queue: "duel", Region: asia})
+	s.Run(time.Second)
+	p.expectMoves()
+
+	p.queue("duel")
+	s.Run(time.Second)
+	p.expectMoves(eu + " best")
+}

@@ -18,6 +18,8 @@ type drafter struct {
 	*Services
 	member cluster.Member
 	party  cluster.Party // or zero
+	// byHand says that the player has chosen a region by hand, or has just taken that choice back.
+	byHand bool
 }
 
 // draft checks a request for a match, and returns its ticket. lastRoom is the room that the

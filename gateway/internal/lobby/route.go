@@ -37,6 +37,7 @@ func (d drafter) draftAndRoute(ctx context.Context, e session.Draft) session.Dra
 		stage = routing.Arrived
 		ticket.Waited, ticket.TurnedAway = e.Transfer.Waited, e.Transfer.TurnedAway
 	}
+	d.byHand = e.WasChosen || ticket.Region != ""
 	route, problem := d.route(ctx, ticket, stage)
 	return session.Drafted{Ticket: ticket, Route: route, Problem: problem}
 }
@@ -91,7 +92,7 @@ func (d drafter) isHeldHere(ctx context.Context, ticket cluster.Ticket, reason c
 			return false, err
 		}
 		// A client repeats its request when it reconnects, and its ticket may be here to meet others.
-		isRepeat := held.Ticket != "" && held.Queue == ticket.Queue && ticket.Region == ""
+		isRepeat := held.Ticket != "" && held.Queue == ticket.Queue && !d.byHand
 		if isRepeat && reason == control.ToBestRegion {
 			return true, nil
 		}

@@ -55,6 +55,8 @@ type (
 		Party    cluster.Party
 		LastRoom string           // the one that the player has just finished with
 		Transfer cluster.Transfer // what they have just brought from another region, or zero
+		// WasChosen says that their ticket is waiting, and that they chose its region by hand.
+		WasChosen bool
 	}
 	// Recheck asks whether a ticket still fits its queue and its party.
 	Recheck struct {

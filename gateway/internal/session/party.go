@@ -38,7 +38,7 @@ func (l *lobby) partyRead(t task, e PartyRead) {
 	switch {
 	case l.closing:
 	case t == queueing:
-		l.start(queueing, Draft{Request: l.serving, Party: l.party, LastRoom: l.lastRoom, Transfer: l.transfer})
+		l.draft()
 	default:
 		l.refreshTicket()
 	}

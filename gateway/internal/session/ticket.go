@@ -14,6 +14,11 @@ const (
 	following             // They are on a ticket of their party's leader.
 )
 
+func (l *lobby) draft() {
+	wasChosen := l.state == queued && l.ticket.Region != ""
+	l.start(queueing, Draft{Request: l.serving, Party: l.party, LastRoom: l.lastRoom, Transfer: l.transfer, WasChosen: wasChosen})
+}
+
 // drafted goes on with a request for a match. One that is refused here leaves any earlier
 // ticket as it was.
 func (l *lobby) drafted(e Drafted) {
