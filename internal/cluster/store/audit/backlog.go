@@ -55,7 +55,7 @@ func (b *Backlog) Finish(ctx context.Context, key string, c Change, a *Answer) e
 	return finish(ctx, b.redis, keys.AuditBacklog(key), c.ID, c, a)
 }
 
-// Ship moves some changes to the audit log, oldest first. It leaves those that are still being
+// Ship moves the changes to the audit log, oldest first. It leaves those that are still being
 // made. Several admins may ship at once.
 func (b *Backlog) Ship(ctx context.Context, log *Store) error {
 	entries := keys.AuditBacklog("")[0]
@@ -67,13 +67,17 @@ func (b *Backlog) Ship(ctx context.Context, log *Store) error {
 		return err
 	}
 	slices.SortFunc(changes, func(x, y Change) int { return x.At.Compare(y.At) })
-	changes = changes[:min(len(changes), lua.Batch)]
-	if err := log.add(ctx, changes); err != nil {
-		return err
+	for batch := range slices.Chunk(changes, lua.Batch) {
+		if err := log.add(ctx, batch); err != nil {
+			return err
+		}
+		var ids []string
+		for _, c := range batch {
+			ids = append(ids, c.ID)
+		}
+		if err := b.redis.HDel(ctx, entries, ids...).Err(); err != nil {
+			return err
+		}
 	}
-	var ids []string
-	for _, c := range changes {
-		ids = append(ids, c.ID)
-	}
-	return b.redis.HDel(ctx, entries, ids...).Err()
+	return nil
 }
