@@ -112,8 +112,13 @@ func (a *admin) newAuditEntry(r *http.Request, sent []byte) *auditEntry {
 	if change.Action == importAction { // The records could be those of a player who has been erased.
 		change.Body = ""
 	}
+	subject := r.URL.Path
+	// The other routes name what they are about. A kick's repeat is the same request, wherever its player is by then.
+	if selectable[r.Pattern] != nil {
+		subject = change.Region + subject
+	}
 	entry := &auditEntry{
-		change: change, answer: audit.Answer{Request: digest(change.Region+r.URL.Path, string(sent)), Try: id},
+		change: change, answer: audit.Answer{Request: digest(subject, string(sent)), Try: id},
 		key: digest(change.By, cmp.Or(key, id)), repeatable: key != "", log: a.Store.Records.Audit,
 	}
 	if change.Region != "" {

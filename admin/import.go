@@ -84,11 +84,21 @@ func (a *admin) importErasures(ctx context.Context, records []adminapi.Record) (
 		return 0, err
 	}
 	// Even an erasure that is known may be pending, if an earlier import was cut short.
-	// The first sweep removes the players, and the second confirms that they are gone.
-	if err := a.sweepPending(ctx); err != nil {
-		return 0, err
+	return len(imported), a.sweepForImport(ctx)
+}
+
+// sweepForImport sweeps once to remove the players, and again to confirm that they are gone.
+func (a *admin) sweepForImport(ctx context.Context) error {
+	err := a.sweepPending(ctx)
+	if err == nil {
+		err = a.sweepPending(ctx)
 	}
-	return len(imported), a.sweepPending(ctx)
+	deadline, _ := ctx.Deadline()
+	if err != nil && time.Now().After(deadline) { // A connection can time out just before its context does.
+		return problem(http.StatusServiceUnavailable, "the file's erasures must finish before its other records are taken in, "+
+			"and that takes longer than a request may; admin carries on with them, so wait a few minutes")
+	}
+	return err
 }
 
 func (a *admin) erasuresOf(ctx context.Context, records []adminapi.Record) (erasures.ByPlayer, error) {

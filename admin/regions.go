@@ -43,7 +43,7 @@ func (a *admin) viewRegions(ctx context.Context) (regionView, error) {
 	}
 	config, err := a.Store.Config.Get(ctx)
 	view := regionView{own: a.Region, config: config, published: map[string]cluster.RegionStatus{}}
-	if err != nil || len(config.Regions) == 0 {
+	if err != nil {
 		return view, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, recordsTimeout)
@@ -56,12 +56,13 @@ func (a *admin) viewRegions(ctx context.Context) (regionView, error) {
 	return view, nil
 }
 
-// names returns the listed regions, and then any others that run.
+// names returns the listed regions, and then any others that run. Until a matchmaker has stored the
+// configuration, it returns those that have stopped too, since the list may have them.
 func (v regionView) names() []string {
-	listed := v.config.RegionNames()
+	listed, isStored := v.config.RegionNames(), len(v.config.Queues) > 0
 	var unlisted []string
 	for name, status := range v.published {
-		if status.Live() && !slices.Contains(listed, name) {
+		if (status.Live() || !isStored) && !slices.Contains(listed, name) {
 			unlisted = append(unlisted, name)
 		}
 	}

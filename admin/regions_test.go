@@ -2,6 +2,7 @@ package admin
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -186,6 +188,18 @@ func TestARepeatedChangeIsMadeOnceThroughEitherRegion(t *testing.T) {
 	expect.Equal(t, "the status of the same key for another region", status, http.StatusUnprocessableEntity)
 }
 
+func TestARepeatedKickGetsItsFirstAnswerAfterThePlayerHasLeft(t *testing.T) {
+	eu, us := startTwoRegions(t)
+	room := us.seat(ada)
+	kick := func() int {
+		return eu.request(http.MethodPost, "/v1/players/"+url.PathEscape(ada.ID)+"/kick", "key").StatusCode //nolint:bodyclose // request does
+	}
+	expect.Equal(t, "the status", kick(), http.StatusAccepted)
+	us.end(room)
+	expect.Equal(t, "the repeat's status", kick(), http.StatusAccepted)
+	expect.Equal(t, "the audit log", eu.auditLog(), "op-eu kick-player us 202\n")
+}
+
 func TestAReaderCannotChangeAnotherRegion(t *testing.T) {
 	d := newDesk(t, testenv.RealRedis(t))
 	d.Region, d.drop = "us", func(string) {}
@@ -231,6 +245,7 @@ func TestEachRegionHasOneState(t *testing.T) {
 		"own": {Queues: seats}, "open": {Queues: seats}, "full": {Queues: none}, "closed": {Closed: true, Queues: none},
 		"not_answering": {Closed: true, Age: time.Minute}, "unlisted": {}, "removed": {Age: time.Minute},
 	}}
+	view.config.Queues = []queue.Queue{duel}
 	for _, name := range []string{"own", "open", "full", "closed", "not_answering", "never_seen"} {
 		view.config.Regions = append(view.config.Regions, queue.Region{Name: name})
 	}
@@ -334,6 +349,64 @@ func TestAnErasureFinishesOnlyWhenEveryRegionIsClean(t *testing.T) {
 	expectText(t, eu.ctl("players", "erasures"), "not yet")
 	startRegion(t, "asia", records)
 	expect.Equal(t, "whether it has finished once asia answers", isFinished(), true)
+}
+
+func TestARegionThatHasNoConfigurationYetStillWaitsForTheOthersToErase(t *testing.T) {
+	own, records := connect(t, testenv.RealRedis(t), nil), connect(t, testenv.RealRedis(t), nil)
+	env := process.Env{Region: "asia", Store: store.NewRegional(own, records, "asia"), Keys: must(token.NewKeys("a secret of at least thirty-two bytes"))}
+	asia := desk{admin: &admin{Env: env, peers: peer.NewLink(env)}, t: t}
+	asia.check(asia.Store.Records.Directory.Publish(t.Context(), cluster.RegionStatus{Name: "eu"}))
+	asia.check(asia.Store.Records.Erasures.Begin(t.Context(), erasures.Erasure{Player: ada.ID, At: now()}))
+	expectText(t, fmt.Sprint(asia.sweepPending(t.Context())), "region eu does not answer")
+
+	stopped := regionView{own: "asia", published: map[string]cluster.RegionStatus{"eu": {Age: time.Minute}}}
+	expect.Equal(t, "the regions to wait for, when eu has stopped", fmt.Sprint(stopped.others()), "[eu]")
+}
+
+func TestAnErasureClearsEveryAuditEntryThatWaited(t *testing.T) {
+	url := testenv.RealRedis(t)
+	d := newDesk(t, url)
+	for i := range 1000 {
+		change := audit.Change{ID: fmt.Sprint(i), At: now(), Action: "kick-player", Target: ada.ID, Body: ada.Name, Status: http.StatusAccepted}
+		d.check(d.Store.AuditBacklog.Finish(t.Context(), change.ID, change, nil))
+	}
+	must(d.sweepRegion(t.Context(), []string{ada.ID}))
+	expect.Equal(t, "how often her name is left", strings.Count(fmt.Sprint(dump(t, url)), ada.Name), 0)
+}
+
+// An endlessScan is a [redis.Hook] that stands in for a store that is too large or too far to scan in time.
+type endlessScan struct{}
+
+func (endlessScan) DialHook(next redis.DialHook) redis.DialHook { return next }
+
+func (endlessScan) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+	return next
+}
+
+func (endlessScan) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+	return func(ctx context.Context, cmd redis.Cmder) error {
+		if cmd.Name() == "scan" {
+			<-ctx.Done()
+		}
+		return next(ctx, cmd)
+	}
+}
+
+func TestAnImportWhoseErasuresOutlastItSaysToWaitForThem(t *testing.T) {
+	url := testenv.RealRedis(t)
+	near, far := newDesk(t, url), connect(t, url, nil)
+	far.AddHook(endlessScan{})
+	slow := &admin{Env: process.Env{Store: store.New(far)}}
+	records := []adminapi.Record{{Erasure: &adminapi.Erasure{Player: ada.ID, At: now()}}}
+	importSlowly := func() error {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		_, err := slow.importErasures(ctx, records)
+		return err
+	}
+	expectText(t, fmt.Sprint(importSlowly()), "admin carries on with them, so wait")
+	near.check(near.sweepPending(t.Context()))
+	expect.Equal(t, "the error once they are", importSlowly(), nil)
 }
 
 func TestAnImportTakesFewRoundTripsToTheRecordsStore(t *testing.T) {

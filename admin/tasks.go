@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -121,7 +122,7 @@ func (t task[In, Out]) askOthers(ctx context.Context, a *admin, in In) (results 
 			results.silent = append(results.silent, region)
 		}
 	}
-	results.cause = errors.Join(causes...)
+	results.cause = cmp.Or(view.unreadable, errors.Join(causes...))
 	return results, nil
 }
 
