@@ -46,6 +46,15 @@ func TestTheRegionsAreAddedToEitherFormOfConfiguration(t *testing.T) {
 	}
 }
 
+func TestAConfigurationThatTheRegionsCannotBeAddedToIsNamed(t *testing.T) {
+	for _, text := range []string{`{"queues": [{"name": "bumper"}]}`, "queues: [{name: bumper}]\n...\n"} {
+		_, err := template(t, asRegion("--set-literal", "config="+text)...)
+		if want := "put the list in config instead"; err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("with %q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
 func TestARegionsScrapesAreLabelled(t *testing.T) {
 	r := render(t, asRegion("--set", "monitoring.serviceMonitor=true")...)
 	for monitor, list := range map[string]string{"ServiceMonitor/tickyard-services": "endpoints", "PodMonitor/tickyard-roomd": "podMetricsEndpoints"} {

@@ -55,6 +55,9 @@
 {{- if and .regions $inConfig }}
 {{- fail "both regions and config have a list of regions; keep one" }}
 {{- end }}
+{{- if and .regions (not (include "tickyard.configText" $ | fromYaml).regions) }}
+{{- fail "regions cannot be added to the end of config, which is not YAML in block style; put the list in config instead" }}
+{{- end }}
 {{- if and $names (not .region) }}
 {{- fail (printf "region is empty; set it to the one that this release is: %s" (join ", " $names)) }}
 {{- end }}
