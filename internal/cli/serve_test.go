@@ -2,8 +2,13 @@ package cli
 
 import (
 	"errors"
+	"log/slog"
 	"strings"
 	"testing"
+
+	"github.com/tickyard/tickyard/internal/cluster/queue"
+	"github.com/tickyard/tickyard/internal/testenv/fixtures"
+	"github.com/tickyard/tickyard/matchmaker"
 )
 
 // resolveServe only reads flags. It starts nothing.
@@ -56,6 +61,35 @@ func TestServesSeatsGrowWithItsLoops(t *testing.T) {
 	for flags, want := range map[string]int{"--loops 1": 500, "--loops 8": 4000, "--loops 8 --max-players 100": 100} {
 		if c, err := resolveServe(t, flags); err != nil || c.MaxPlayers != want {
 			t.Errorf("%q gave %d seats and %v, want %d", flags, c.MaxPlayers, err, want)
+		}
+	}
+}
+
+func TestServeWarnsOfARegionThatSharesItsRecordsWithNoOther(t *testing.T) {
+	const regions = `regions: [{name: eu, url: "https://eu.test"}, {name: us, url: "https://us.test"}]`
+	for _, c := range []struct {
+		list, flags string
+		warns       bool
+	}{
+		{regions, "--region eu", true},
+		{regions, "--region eu --records-redis redis://records.test", false},
+		{regions, "--region eu --redis redis://records.test", false},
+		{"", "--region eu", false},
+	} {
+		flags, err := resolveServe(t, c.flags)
+		if err != nil {
+			t.Fatal(err)
+		}
+		w := &serveWorker{flags: flags, matchmaker: matchmaker.Settings{
+			Games:      []queue.Rules{queue.RulesOf(fixtures.Game)},
+			ReadConfig: func() ([]byte, error) { return []byte("queues: [{name: " + fixtures.Game.Name + "}]\n" + c.list), nil },
+		}}
+		var log strings.Builder
+		if err := w.configureRegion(slog.New(slog.NewTextHandler(&log, nil))); err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(log.String(), "the same --records-redis") != c.warns {
+			t.Errorf("with %q and %q it logged %q, want a warning: %t", c.flags, c.list, log.String(), c.warns)
 		}
 	}
 }
