@@ -39,8 +39,9 @@ func TestBrowsersFormAPartyByLinkAndPlayOnOneTeam(t *testing.T) {
 
 		friend := openTab(t, eval[string](leader, "probe.copied"))
 		friend.awaitMembers(2)
-		friend.fill("#name", "Bo")
-		friend.enter()
+		friend.fill("#name", "B")
+		leader.await(`tickyard.party.members[1]?.name === "B"`)
+		friend.fill("#name", "o") // Nobody presses Enter.
 		leader.await(`tickyard.party.members[1]?.name === "Bo"`)
 		friend.do(chromedp.Reload())
 		friend.awaitMembers(2)
@@ -48,8 +49,14 @@ func TestBrowsersFormAPartyByLinkAndPlayOnOneTeam(t *testing.T) {
 			t.Errorf("the friend sees %q as the leader, want %q", got, hostileName)
 		}
 
+		t.Log("what is said in the party stays text")
+		leader.fill("#party-text", "<img src=x> hi")
+		leader.enter()
+		friend.await(`document.getElementById("party-log").textContent === %q`, hostileName+": <img src=x> hi")
+		leader.picture("party")
+
 		leader.click("button[value=doubles]")
-		if team := friend.awaitResult(); !slices.Contains(team, hostileName) || len(team) != 2 {
+		if team := friend.awaitResult(); !slices.Contains(team, hostileName) || !slices.Contains(team, "Bo") || len(team) != 2 {
 			t.Errorf("the friend's team was %q, want the party", team)
 		}
 		friend.click("#back")
@@ -82,12 +89,25 @@ func TestBrowsersPlayInAPrivateRoomThatItsHostStarts(t *testing.T) {
 			b.click(`#teams label:has([value="1"])`)
 		}
 		host.await("tickyard.party.members.every(({ team }) => team === 1)")
+		friend.fill("#name", "Bo")
+		host.await(`tickyard.party.members[1].name === "Bo"`)
 		host.click("#start")
-		if team := friend.awaitResult(); !slices.Contains(team, "Ada") {
-			t.Errorf("the friend's team was %q, want the host on it", team)
+		if team := friend.awaitResult(); !slices.Contains(team, "Ada") || !slices.Contains(team, "Bo") {
+			t.Errorf("the friend's team was %q, want Ada and Bo", team)
 		}
 		host.awaitText("Back to the room")
 		host.click("#back")
 		host.awaitMembers(2)
+
+		t.Log("a member who has gone shows as away, and the host can remove them")
+		eval[bool](friend, "tickyard.close(), true")
+		host.await(`document.querySelector("#members .away")?.innerText.includes("away")`)
+		host.picture("away")
+		host.click("#members button")
+		host.awaitMembers(1)
+		friend.do(chromedp.Navigate(url + "/?party=" + host.texts("#party-code")[0]))
+		friend.awaitMembers(2)
+		host.click("#members button")
+		friend.awaitText("You are no longer in the party")
 	})
 }

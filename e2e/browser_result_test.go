@@ -21,11 +21,15 @@ func TestBrowsersDuelForARatingAndHaveARematch(t *testing.T) {
 		ada.click("button[value=duel]")
 		ada.await(`document.getElementById("waiting-size").innerText === "1"`)
 		bo.click("button[value=duel]")
+		ada.awaitText("Rated match")
 		ada.awaitText("Your rating:")
 
 		ada.click("#rematch")
 		ada.awaitText("Waiting for a rematch")
+		bo.awaitText("Ada wants a rematch")
+		bo.picture("rematch")
 		bo.click("#rematch")
+		ada.await(`probe.match && document.getElementById("rated").hidden`)
 		ada.awaitText("rivals you chose is not rated")
 
 		ada.click("#again")
@@ -54,6 +58,10 @@ func TestBrowsersDuelForARatingAndHaveARematch(t *testing.T) {
 		ada.click("#board-back")
 		ada.fill("#name", " Lovelace")
 		ada.awaitText("Another name is another player")
+
+		t.Log("a second tab is told before Play that it would be another player")
+		eval[bool](ada, `sessionStorage.clear(), probe.second = open(location.href), true`) // It would inherit the storage.
+		ada.await(`probe.second.document.getElementById("name-note")?.textContent.includes("already in another tab")`)
 	})
 }
 

@@ -28,6 +28,8 @@ type player struct {
 
 	party    *control.Party
 	parties  []*control.Party // all that they have been told
+	heard    []string         // in the party's chat
+	queued   control.Message  // the latest
 	seat     *control.Assignment
 	refusal  control.Message
 	moves    []string // each region that they were sent to, and why
@@ -128,6 +130,13 @@ func (p *player) handle(m control.Message) {
 		if p.pending.Type != control.Queue {
 			p.pending = control.Message{}
 		}
+	case control.SaidToParty:
+		p.heard = append(p.heard, m.Player.Name+": "+m.Text)
+		if m.ID != 0 {
+			p.pending = control.Message{}
+		}
+	case control.Queued:
+		p.queued = m
 	case control.Assigned:
 		p.seat, p.pending = m.Assignment, control.Message{}
 	case control.Redirect:

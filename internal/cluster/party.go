@@ -3,6 +3,7 @@ package cluster
 import (
 	"crypto/rand"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,12 +14,34 @@ import (
 // enough to reload a page.
 const PartyLease = 30 * time.Second
 
+// LeaderLease takes the place of [PartyLease] for a party's leader. A phone suspends their page while
+// they send the party's link from another app.
+const LeaderLease = 2 * time.Minute
+
 // A Party is players who queue together, or who share a private room.
 type Party struct {
 	Code    string
 	Queue   string   // a private room's, or empty
 	Members []Member // the leader first
 	Moved   bool     // It has left for another region, and its members are to follow.
+	Said    int      // This counts the chat messages that it has had in this region.
+}
+
+// Member returns the member who has an id.
+func (p Party) Member(id string) (_ Member, found bool) {
+	i := slices.IndexFunc(p.Members, func(m Member) bool { return m.ID == id })
+	if i < 0 {
+		return Member{}, false
+	}
+	return p.Members[i], true
+}
+
+// A PartyMessage is one message in a party's chat.
+type PartyMessage struct {
+	From control.Player `json:"from"`
+	Text string         `json:"text"`
+	// Number is its place in the chat, from 1.
+	Number int `json:"-"`
 }
 
 // Setup returns what the host of a private room has chosen, or nil. It leaves with the host.

@@ -19,6 +19,10 @@ import (
 // bring it back.
 const TicketLease = 10 * time.Second
 
+// RematchWait is how long those who want a rematch wait for the rest, before
+// they join the queue like anybody else.
+const RematchWait = 15 * time.Second
+
 // A Ticket is a request for a match, by one player or by a party's leader.
 type Ticket struct {
 	ID      TicketID `json:"id"`
@@ -57,6 +61,7 @@ type Member struct {
 	Team    *int            `json:"team,omitzero"`    // in a private room or a rematch
 	Setup   *control.Setup  `json:"setup,omitzero"`   // what they chose, as the host of a private room
 	Away    bool            `json:"-"`                // from their party: they have no connection
+	Playing bool            `json:"-"`                // by their party's record, they have a seat in a match
 
 	LatencyMS control.Latencies `json:"latency_ms,omitempty"` // only in a party; a ticket has its own
 }

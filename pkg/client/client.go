@@ -34,6 +34,12 @@ type Options struct {
 	OnRegion func(region string, reason RegionReason)
 	// OnParty is called when the player's party changes, with nil once they have none.
 	OnParty func(*Party)
+	// OnSaidToParty is given each message in the party's chat, the player's own included. Only the
+	// sender's ID and Name are set.
+	OnSaidToParty func(from Member, text string)
+	// OnRematch is told who else wants to play the player's last match again, whenever that changes.
+	// Only their ID and Name are set. To accept, call [Client.Play] with the room as [PlayOptions.Rematch].
+	OnRematch func(room string, players []Member)
 	// OnAnnouncement is given what an operator announces.
 	OnAnnouncement func(text string)
 	// OnAssigned is told of a seat that no call is waiting for: one in a match that an
@@ -52,6 +58,18 @@ func (o Options) config() gatewayclient.Config {
 	}
 	if o.OnParty != nil {
 		config.OnParty = func(p *control.Party) { o.OnParty(asParty(p)) }
+	}
+	if o.OnSaidToParty != nil {
+		config.OnSaidToParty = func(from control.Player, text string) { o.OnSaidToParty(Member{ID: from.ID, Name: from.Name}, text) }
+	}
+	if o.OnRematch != nil {
+		config.OnRematch = func(room string, players []control.Player) {
+			var members []Member
+			for _, p := range players {
+				members = append(members, Member{ID: p.ID, Name: p.Name})
+			}
+			o.OnRematch(room, members)
+		}
 	}
 	if o.OnAssigned != nil {
 		config.OnAssigned = func(a control.Assignment) { o.OnAssigned(a.Room, a.Queue) }

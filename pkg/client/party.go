@@ -31,6 +31,8 @@ type Setup struct {
 type Member struct {
 	ID, Name string
 	Team     *int // It is nil unless they chose a team in a private room.
+	Away     bool // They have no connection.
+	Playing  bool // They have a seat in a match.
 }
 
 // PartyOptions say what a player brings to a party.
@@ -50,7 +52,7 @@ func asParty(p *control.Party) *Party {
 		party.Setup = Setup{Options: maps.Clone(p.Setup.Options), Bots: p.Setup.Bots}
 	}
 	for _, m := range p.Members {
-		party.Members = append(party.Members, Member{ID: m.ID, Name: m.Name, Team: m.Team})
+		party.Members = append(party.Members, Member{ID: m.ID, Name: m.Name, Team: m.Team, Away: m.Away, Playing: m.Playing})
 	}
 	return party
 }
@@ -88,6 +90,23 @@ func (c *Client) JoinParty(ctx context.Context, code string, o PartyOptions) (*P
 func (c *Client) LeaveParty(ctx context.Context) error {
 	_, err := c.changeParty(ctx, control.Message{Type: control.PartyLeave}, PartyOptions{})
 	return err
+}
+
+// RemoveFromParty takes another member out of the party or the private room that the player leads.
+func (c *Client) RemoveFromParty(ctx context.Context, playerID string) (*Party, error) {
+	return c.changeParty(ctx, control.Message{Type: control.PartyRemove, Member: playerID}, PartyOptions{})
+}
+
+// RenameInParty gives a guest who is in a party another name, and a new [Client.Token]. They stay
+// the same player, and keep their place and their team.
+func (c *Client) RenameInParty(ctx context.Context, name string) (*Party, error) {
+	return c.changeParty(ctx, control.Message{Type: control.PartyRename, Name: name}, PartyOptions{})
+}
+
+// SayToParty sends a chat message to the player's party or private room. Its limits are those of [Match.Say].
+func (c *Client) SayToParty(ctx context.Context, text string) error {
+	_, err := c.inner.Call(ctx, control.Message{Type: control.SayToParty, Text: text})
+	return asError(err)
 }
 
 func (c *Client) changeParty(ctx context.Context, request control.Message, o PartyOptions) (*Party, error) {

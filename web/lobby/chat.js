@@ -99,15 +99,29 @@ function setTeamOnly(on) {
 /** @param {Match} match */
 function send(match) {
   const input = field("chat-text");
-  const text = [...input.value.replace(/\s+/g, " ").trim()].slice(0, MAX_TEXT).join("");
-  input.value = "";
+  const text = takeMessage(input);
   setOpen(false);
   if (!text) return;
   const sent = teamOnly ? match.sayToTeam(text) : match.say(text);
   sent.catch((error) => {
     input.value ||= text; // The player can try again without typing it.
-    addLine("notice", error.code === "too_fast" ? "Not sent: wait a moment between messages." : `Not sent: ${error.message}`);
+    addLine("notice", whyUnsent(error));
   });
+}
+
+/**
+ * Empties a field, and returns what it held as one line that is short enough to send.
+ * @param {HTMLInputElement} input
+ */
+export function takeMessage(input) {
+  const text = [...input.value.replace(/\s+/g, " ").trim()].slice(0, MAX_TEXT).join("");
+  input.value = "";
+  return text;
+}
+
+/** @param {{code: string, message: string}} error */
+export function whyUnsent({ code, message }) {
+  return code === "too_fast" ? "Not sent: wait a moment between messages." : `Not sent: ${message}`;
 }
 
 /**

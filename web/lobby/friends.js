@@ -5,6 +5,7 @@ import { chosenData } from "./choices.js";
 import { titleOf } from "./games.js";
 import { chosenName } from "./identity.js";
 import { byId, field, isolated, make, nameWith, showProblem } from "./page.js";
+import { setUpPartyChat } from "./partychat.js";
 import { botsOf, showSetup } from "./setup.js";
 
 /** @import { Client, Party, Queue } from "../sdk/tickyard.js" */
@@ -36,15 +37,40 @@ export function setUpFriends(client) {
     event.preventDefault();
     joinFriends(client, field("join-code").value);
   });
-  byId("leave-party").addEventListener("click", () => attempt(client.leaveParty()));
+  byId("leave-party").addEventListener("click", () => leave(client));
   byId("copy").addEventListener("click", copyLink);
   byId("teams").addEventListener("change", ({ target }) => {
     const { value } = /** @type {HTMLInputElement} */ (target);
     if (client.party) attempt(client.joinParty(client.party.code, { data: sentChoices.data, team: value ? Number(value) : undefined }));
   });
-  byId("name").addEventListener("change", () => {
-    const { party, guest } = client;
-    if (party && guest?.name !== chosenName()) attempt(client.leaveParty().then(() => joinFriends(client, party.code)));
+  byId("members").addEventListener("click", ({ target }) => {
+    const remove = /** @type {Element} */ (target).closest("button");
+    if (remove) attempt(client.removeFromParty(remove.value));
+  });
+  setUpPartyChat(client);
+  explainLosses(client);
+}
+
+/** Whether the player has asked to leave their party, and has yet to be answered. */
+let leaving = false;
+
+/** @param {Client} client */
+async function leave(client) {
+  leaving = true;
+  await attempt(client.leaveParty());
+  leaving = false;
+}
+
+/**
+ * Says why the party's panel has gone. If the client knows the cause, its error follows and takes this one's place.
+ * @param {Client} client
+ */
+function explainLosses(client) {
+  let wasInParty = false;
+  client.on("party", (party) => {
+    if (party && !wasInParty) showProblem("");
+    if (!party && wasInParty && !leaving) showProblem("You are no longer in the party. You were removed, or lost your connection to it.");
+    wasInParty = party !== null;
   });
 }
 
@@ -98,6 +124,7 @@ export function showFriends(client, queues, admitted) {
   byId("friends").hidden = party !== null || !admitted;
   byId("party").hidden = !party;
   if (party) showParty(client, party, queues.find(({ name }) => name === party.queue));
+  byId("party-chat").hidden = chatIsOff(party, queues);
   if (entered) byId("party-title").focus();
   sendChoices(client, queues);
 
@@ -119,11 +146,7 @@ function showParty(client, party, queue) {
   byId("party-code").textContent = code;
   byId("party-code").style.setProperty("--length", String(code.length)); // A code that names its region needs smaller type.
   if (field("party-link").value !== partyLink(code)) field("party-link").value = partyLink(code);
-  byId("members").replaceChildren(...members.map(({ id, name, team }, i) => make(
-    "li", { className: i === 0 ? "leader" : "" },
-    make("span", {}, ...nameWith(name, i === 0 && (party.queue ? "host" : "leader"), id === ownID && "you")),
-    party.queue && team !== undefined ? make("b", {}, `Team ${team + 1}`) : "",
-  )));
+  showMembers(party, ownID);
   showTeams(party, queue, ownID);
   showSetup(client, party, queue, isLeader(client));
 
@@ -132,10 +155,54 @@ function showParty(client, party, queue) {
   byId("start").hidden = !party.queue || !isLeader(client);
   field("start").disabled = missing > 0;
   let note = /** @type {(string | Node)[]} */ (["Pick a game when everybody is here. You will be on one team."]);
+  const absent = members.find(({ id, away, playing }) => id !== ownID && (playing || (away && !party.queue)));
   if (missing > 0) note = [`Waiting for ${missing} more ${missing === 1 ? "player" : "players"}.`];
+  else if (!isLeader(client) && members[0].away) note = ["Waiting for ", isolated(members[0].name), " to come back."];
+  else if (isLeader(client) && absent) note = [isolated(absent.name), ` is ${stateOf(absent)}. Wait for them, or remove them.`];
   else if (!isLeader(client)) note = ["Waiting for ", isolated(members[0].name), party.queue ? " to start." : " to pick a game."];
   else if (party.queue) note = [`Start when everybody is here. ${bots > 0 && !queue?.host?.bots ? "Bots will fill any empty seats." : ""}`];
   byId("party-note").replaceChildren(...note);
+}
+
+/**
+ * A party has no queue of its own, so its chat is off only when that of every queue is.
+ * @param {Party | null} party
+ * @param {Queue[]} queues
+ */
+function chatIsOff(party, queues) {
+  const deciding = queues.filter(({ name }) => !party?.queue || name === party.queue);
+  return deciding.length > 0 && deciding.every(({ chatOff }) => chatOff);
+}
+
+/** @param {Party["members"][number]} member */
+function stateOf({ away, playing }) {
+  if (away) return "away";
+  return playing ? "in a match" : "";
+}
+
+/** What the list of members was made from. */
+let shownMembers = "";
+
+/**
+ * Draws the members only if they have changed, so that no button is replaced under the pointer or the focus.
+ * @param {Party} party
+ * @param {string | undefined} ownID
+ */
+function showMembers({ members, queue }, ownID) {
+  const source = JSON.stringify([members, queue, ownID]);
+  if (source === shownMembers) return;
+  shownMembers = source;
+  const leads = members[0].id === ownID;
+  byId("members").replaceChildren(...members.map((member, i) => {
+    const { id, name, team, away, playing } = member;
+    const row = make("li", {}, make("span", {}, ...nameWith(name, i === 0 && (queue ? "host" : "leader"), id === ownID ? "you" : stateOf(member))));
+    row.classList.toggle("leader", i === 0);
+    row.classList.toggle("away", Boolean(away));
+    row.classList.toggle("playing", Boolean(playing) && !away && id !== ownID);
+    if (queue && team !== undefined) row.append(make("b", {}, `Team ${team + 1}`));
+    if (leads && i > 0) row.append(make("button", { type: "button", value: id, ariaLabel: `Remove ${name}` }, "Remove"));
+    return row;
+  }));
 }
 
 /**

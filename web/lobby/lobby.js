@@ -8,7 +8,7 @@ import { setUpChat } from "./chat.js";
 import { chosenData, loadChoices } from "./choices.js";
 import { setUpFinishedCard } from "./finished.js";
 import { joinFriends, isLeader, setUpFriends, showFriends } from "./friends.js";
-import { chosenName, fillInName, showIdentity } from "./identity.js";
+import { chosenName, fillInName, setUpRenaming, showIdentity } from "./identity.js";
 import { readImpairment } from "./impair.js";
 import { setUpLeaveButton } from "./leave.js";
 import { setUpOverlay } from "./overlay.js";
@@ -16,6 +16,7 @@ import { byId, showProblem, showScreen } from "./page.js";
 import { followProfile } from "./profile.js";
 import { showQueues, pollQueues } from "./queues.js";
 import { chosenRegion, clearRegionNews, reportLoss, setUpRegions } from "./region.js";
+import { followRematch } from "./rematch.js";
 import { setUpReports } from "./report.js";
 import { scrollToOwnRow, showResult, showNextSteps } from "./result.js";
 import { setUpStage } from "./stage.js";
@@ -102,6 +103,7 @@ function costOfLeaving() {
 
 /** @param {TickyardError} loss What went with a region. */
 function recoverFrom({ message, queue }) {
+  showProblem("");
   if (queue) join(queue);
   else clearAddress();
   reportLoss(message);
@@ -178,7 +180,9 @@ matchMedia("(orientation: portrait)").addEventListener("change", scrollToOwnRow)
 
 byId("impaired").textContent = notice;
 fillInName(client);
+setUpRenaming(client);
 followProfile(client, refresh);
+followRematch(client, refresh);
 setUpRegions(client);
 setUpFriends(client);
 setUpLeaderboard(client);

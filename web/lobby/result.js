@@ -3,6 +3,7 @@
 import { isLeader } from "./friends.js";
 import { placeOf, ratingNote, recordedRatingNote, teamsOf, verdict } from "./outcome.js";
 import { byId, make, nameWith, pause, showScreen } from "./page.js";
+import { showRematch } from "./rematch.js";
 import { rating, ratingChange } from "./wording.js";
 
 /** @import { Client, Queue, Result } from "../sdk/tickyard.js" */
@@ -124,6 +125,7 @@ export function showNextSteps(client, result, queue) {
   const stayed = result.standings.filter(({ bot, left }) => !bot && !left);
   const mayQueue = isLeader(client) && !party?.queue;
   byId("rematch").hidden = !mayQueue || queue?.arena || stayed.length < 2 || !stayed.some((standing) => standing.player === player?.id);
+  showRematch(result, queue);
   byId("again").hidden = !mayQueue;
   byId("result-board").hidden = !queue?.rated;
   byId("back").textContent = party?.queue ? "Back to the room" : party ? "Back to the party" : "Lobby";

@@ -12,6 +12,7 @@ import { setUpSeatMenu } from "./watch.js";
 export function setUpStage(client) {
   client.mount(byId("stage"), { overlay: "none", shapes: wantsShapes() }); // The lobby has an overlay of its own.
   client.on("match", (match) => {
+    byId("rated").hidden = !match.rated;
     showLinkStats(match);
     showChat(match);
     setUpSeatMenu(match);

@@ -13,18 +13,18 @@ let timer;
 /**
  * @param {Client} client
  * @param {Queue | undefined} queue The one being waited in, if it is known.
- * @param {boolean} rematch
+ * @param {boolean} askedForRematch
  */
-export function showWaiting(client, queue, rematch) {
+export function showWaiting(client, queue, askedForRematch) {
   const { status, queued, party } = client;
   if (timer === undefined) {
     since = performance.now();
     timer = setInterval(showTime, 250);
   }
-  const [title, detail] = headline(client, queue, rematch);
+  const [title, detail] = headline(client, queue, askedForRematch);
   byId("waiting-title").textContent = title;
   byId("waiting-detail").textContent = detail;
-  byId("waiting-figures").hidden = !queued || Boolean(party?.queue);
+  byId("waiting-figures").hidden = !queued || Boolean(party?.queue || queued.rematch);
   byId("waiting-size").textContent = String(queued?.waiting ?? "");
   byId("waiting-estimate").textContent = queued?.estimate ? clock(queued.estimate) : "–";
   // Giving up a rated seat is a loss, which a click meant for the queue should not cost. A seat
@@ -48,9 +48,9 @@ function showTime() {
 /**
  * @param {Client} client
  * @param {Queue | undefined} queue
- * @param {boolean} rematch
+ * @param {boolean} askedForRematch
  */
-function headline({ status, queued, party, loading }, queue, rematch) {
+function headline({ status, queued, party, loading }, queue, askedForRematch) {
   if (loading) {
     const who = loading.waitingFor === 1 ? "1 player" : `${loading.waitingFor} players`;
     return ["Match found", `Waiting for ${who} to load. It starts within ${Math.ceil(loading.startsWithin / 1000)} s.`];
@@ -58,7 +58,17 @@ function headline({ status, queued, party, loading }, queue, rematch) {
   if (status === "joining") return ["Match found", "Taking your place…"];
   if (!queued) return ["Connecting…", "Waiting for the server to answer."];
   if (party?.queue) return ["Starting…", "Finding a server for your room."];
-  if (rematch) return ["Waiting for a rematch…", `${queue?.rated ? "It is not rated. " : ""}If nobody wants one, you join the queue.`];
-  const rule = queue?.rated ? "Rivals are chosen by skill." : queue?.bots ? "Bots will fill any empty seats." : "";
-  return ["Looking for players…", `${party ? "Your party is" : "You are"} in the ${titleOf(queued.queue)} queue. ${rule}`];
+  if (queued.rematch) {
+    const next = queue?.rated ? "you join the queue for a rated match. A rematch is not rated" : "you join the queue";
+    return ["Waiting for a rematch…", `Unless everybody accepts soon, ${next}.`];
+  }
+  const place = `${party ? "Your party is" : "You are"} in the ${titleOf(queued.queue)} queue.`;
+  return ["Looking for players…", `${askedForRematch ? "Not everybody has accepted a rematch. " : ""}${place} ${ruleOf(queue)}`];
+}
+
+/** @param {Queue | undefined} queue */
+function ruleOf(queue) {
+  if (queue?.paused) return "It is paused, so no match starts for now.";
+  if (queue?.rated) return "Rivals are chosen by skill, for a rated match.";
+  return queue?.bots ? "Bots will fill any empty seats." : "";
 }

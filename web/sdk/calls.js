@@ -9,7 +9,7 @@ import { MAX_HOPS } from "./protocol.js";
 const MAX_CALLS = 16;
 /** In ms. It includes any wait to sign in and connect. */
 const CALL_TIMEOUT = 15_000;
-const ANSWERS = ["party", "said", "assigned", "reported"];
+const ANSWERS = ["party", "said", "said_party", "assigned", "reported"];
 /** The requests that carry the player's round trips, by which a party's region is chosen. */
 const WITH_LATENCIES = ["party_create", "party_join"];
 

@@ -79,6 +79,14 @@ export class Client {
     return this.#identity instanceof Guest ? this.#identity.describe() : null;
   }
 
+  /**
+   * Whether another tab is playing as the remembered guest of a name. Under that name, this one would be a separate guest.
+   * @param {string} name
+   */
+  isGuestInUse(name) {
+    return this.#identity instanceof Guest && this.#identity.inUse(name);
+  }
+
   /** The player's party or private room. */
   get party() {
     return this.#presence.party;
@@ -295,6 +303,30 @@ export class Client {
   joinParty(code, options = {}) {
     warnOfUnknown("joinParty()", options, PARTY_OPTIONS);
     return this.#enter({ type: "party_join", party_code: code }, options);
+  }
+
+  /**
+   * Gives a guest who is in a party another name. They stay the same player, and keep their place and their team.
+   * @param {string} name
+   */
+  renameInParty(name) {
+    return this.#enter({ type: "party_rename", name }, {});
+  }
+
+  /**
+   * Takes another member out of the party or the private room that the player leads.
+   * @param {string} player Their id.
+   */
+  removeFromParty(player) {
+    return this.#enter({ type: "party_remove", member: player }, {});
+  }
+
+  /**
+   * Sends a chat message to the player's party or private room.
+   * @param {string} text Up to 200 characters.
+   */
+  async sayToParty(text) {
+    await this.#presence.call({ type: "say_party", text });
   }
 
   /** Leaves the player's party or private room, if they have one. */

@@ -34,6 +34,11 @@ export class Guest {
     return this.#token === null ? null : { name: this.#name, remembered: this.#keyring?.has(this.#token) ?? false };
   }
 
+  /** @param {string} name */
+  inUse(name) {
+    return this.#keyring?.inUse(name) ?? false;
+  }
+
   /**
    * Sets the name to sign in with. A token fixes its name, so another name is another player.
    * @param {string} name
@@ -64,9 +69,13 @@ export class Guest {
   /**
    * Takes a newer token for the same guest.
    * @param {string} token
+   * @param {string} [name] The one that the token has, if the gateway has renamed the guest.
    */
-  renew(token) {
-    if (this.#token !== null) this.#keyring?.forget(this.#token);
+  renew(token, name = this.#name) {
+    // If another guest is kept under the new name, this one stays under the old.
+    const taken = name !== this.#name && (this.inUse(name) || this.#keyring?.free(name));
+    if (this.#token !== null && !taken) this.#keyring?.forget(this.#token);
+    this.#name = name;
     this.#keep(token);
   }
 

@@ -35,6 +35,14 @@ export class Keyring {
     return key && key.until <= Date.now() ? key : undefined;
   }
 
+  /**
+   * Whether another tab is playing as the guest of a name.
+   * @param {string} name
+   */
+  inUse(name) {
+    return this.#read().some((key) => key.name === name && key.token !== this.#held?.token && key.until > Date.now());
+  }
+
   /** @param {string} token */
   has(token) {
     return this.#read().some((key) => key.token === token);

@@ -37,6 +37,8 @@ import { Ticket } from "./ticket.js";
  * @typedef {object} ClientEvents
  * @property {Status} status
  * @property {Party | null} party
+ * @property {{from: Player, text: string}} saidToParty A message in the party's chat, the player's own included.
+ * @property {{room: string, players: Player[]}} rematch Who else wants to play the player's last match again has changed.
  * @property {Queued} queued The player is in a queue, or its figures have changed.
  * @property {LoadEvent} load A seat has been found: the time to fetch what the page needs to draw its game.
  * @property {Loading} loading The match's start is being held for players who are loading.
@@ -233,6 +235,9 @@ export class Presence {
     this.#calls.handle(message);
     if (message.type === "welcome") this.#welcomed(message);
     if (message.type === "announcement") this.events.emit("announcement", message.text);
+    if (message.type === "said_party") this.events.emit("saidToParty", { from: message.player, text: message.text });
+    if (message.type === "rematch") this.events.emit("rematch", { room: message.room, players: message.players ?? [] });
+    if (message.type === "party") this.#renamed(message);
     if (message.type === "party") this.#setParty(message.party ?? null);
     if (message.type === "assigned") this.#takeSeat(message.assignment);
     this.#update();
@@ -314,6 +319,13 @@ export class Presence {
     this.router?.welcomed();
     this.#proceed();
     if (partyChanged) this.events.emit("party", this.party);
+  }
+
+  /** @param {{player?: Player, token?: string}} answer It has both if the guest has taken another name in their party. */
+  #renamed({ player, token }) {
+    if (!player || !token || this.#identity instanceof Account) return;
+    this.#identity.renew(token, player.name);
+    this.player = player;
   }
 
   /** Sends what has waited for a welcome, or for the choice of a region. */

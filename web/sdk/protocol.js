@@ -25,8 +25,12 @@ export const BACKLOG = 1024;
 /** @typedef {{name: string, values: (string | number | boolean)[], default?: string | number | boolean}} Choice */
 /** @typedef {{bots?: Choice, options?: Choice[]}} HostChoices What the host of a private room may choose. */
 /** @typedef {{bots?: number, options?: Record<string, string | number | boolean>}} Setup What a host has chosen. */
-/** @typedef {{queue: string, waiting: number, estimate?: number}} Queued The estimate is the usual whole wait, in ms. */
-/** @typedef {{code: string, queue?: string, members: (Player & {team?: number})[], setup?: Setup}} Party The first member leads. A private room has a queue. */
+/**
+ * The estimate is the usual whole wait, in ms. `rematch` is the room whose players alone the ticket still waits for.
+ * @typedef {{queue: string, waiting: number, estimate?: number, rematch?: string}} Queued
+ */
+/** @typedef {Player & {team?: number, away?: boolean, playing?: boolean}} Member One who is away has no connection. */
+/** @typedef {{code: string, queue?: string, members: Member[], setup?: Setup}} Party The first member leads. A private room has a queue. */
 /**
  * @typedef {{room: string, seat: number, queue: string, game: string, rated: boolean, build: string, bundle: string, token: string,
  *   watchable?: boolean, watching?: boolean, arranged?: boolean, load_wait_ms?: number}} Assignment
@@ -55,9 +59,11 @@ export const BACKLOG = 1024;
  *     region?: string}
  *   | {type: "ping"}
  *   | {type: "announcement", text: string}
- *   | {type: "queued", queue: string, waiting?: number, estimate_ms?: number}
+ *   | {type: "queued", queue: string, waiting?: number, estimate_ms?: number, rematch?: string}
  *   | {type: "cancelled", code?: string, message?: string}
- *   | {type: "party", id?: number, party?: Party}
+ *   | {type: "party", id?: number, party?: Party, player?: Player, token?: string}
+ *   | {type: "said_party", id?: number, player: Player, text: string}
+ *   | {type: "rematch", room: string, players?: Player[]}
  *   | {type: "reported", id?: number}
  *   | {type: "said", room: string, id?: number, from: Occupant, text: string, team_only?: boolean}
  *   | {type: "assigned", id?: number, assignment: Assignment}

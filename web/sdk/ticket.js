@@ -87,6 +87,7 @@ export class Ticket {
         if (this.cancelled) return;
         this.queue = message.queue;
         this.queued = { queue: message.queue, waiting: message.waiting ?? 0, estimate: message.estimate_ms };
+        if (message.rematch) this.queued.rematch = message.rematch;
         return this.#retry.reset();
       case "cancelled":
         if (this.cancelled) return this.#onEnd();

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"sync"
+	"time"
 	"unicode/utf8"
 
 	"github.com/tickyard/tickyard/gateway/internal/session"
@@ -14,7 +15,10 @@ import (
 // maxWaitingChat bounds the messages of one player that wait to be moderated.
 const maxWaitingChat = 5
 
-var errNoSeat = control.Problemf(control.BadRequest, "join a seat first")
+var (
+	errNoSeat      = control.Problemf(control.BadRequest, "join a seat first")
+	errChatTooFast = control.Problemf(control.TooFast, "you are sending messages too fast")
+)
 
 // A chatQueue keeps a player's messages in order while they are moderated. The first is being worked on.
 type chatQueue struct {
@@ -39,12 +43,30 @@ func (q *chatQueue) add(m control.Message) {
 		text, problem := moderator.Mask(m.Text)
 		q.pass(m, text, problem)
 	case len(q.waiting) == maxWaitingChat:
-		q.pass(m, "", control.Problemf(control.TooFast, "you are sending messages too fast"))
+		q.pass(m, "", errChatTooFast)
 	default:
 		q.waiting = append(q.waiting, m)
 		if len(q.waiting) == 1 {
 			s.hub.tasks.Go(func() { q.drain(m) })
 		}
+	}
+}
+
+// addForParty is add for a message to the player's party, which has no pod to limit its rate. It notes
+// which party that is, so that no other hears the message, and whose queue's switch applies.
+func (q *chatQueue) addForParty(m control.Message, now time.Time) {
+	s := q.session
+	party := s.transcript.latestParty()
+	switch {
+	case party == nil:
+		q.pass(m, "", session.ErrNotInParty)
+	case !s.limits.partyChat.AllowN(now, 1):
+		s.hub.Report.Drop("too_much_chat")
+		q.pass(m, "", errChatTooFast)
+	default:
+		m.PartyCode = party.Code
+		m.Queue = party.Queue
+		q.add(m)
 	}
 }
 
@@ -69,13 +91,18 @@ func (q *chatQueue) check(m control.Message) {
 	s := q.session
 	ctx, cancel := s.hub.tasks.WithTimeout(s.life, lobbyTimeout)
 	defer cancel()
+	if m.Type == control.SayToParty {
+		text, problem := s.hub.lobby.Moderator.Chat(ctx, s.visitor.Player(), m.Text, func() (string, error) { return m.Queue, nil })
+		q.pass(m, text, problem)
+		return
+	}
 	room := s.transcript.latestRoom()
 	if room == "" {
 		q.pass(m, "", errNoSeat)
 		return
 	}
 	findQueue := func() (string, error) { return q.queueOf(ctx, room) }
-	text, problem := s.hub.lobby.Moderator.Chat(ctx, s.visitor.Member.Player, m.Text, findQueue)
+	text, problem := s.hub.lobby.Moderator.Chat(ctx, s.visitor.Player(), m.Text, findQueue)
 	if room != s.transcript.latestRoom() { // The message was not meant for the player's new room.
 		problem = errNoSeat
 	}

@@ -20,6 +20,7 @@ var ErrNoGuests = control.Problemf(control.NoGuests, "this game has no guests; s
 // An Identity is who a connection's hello has proved its player to be.
 type Identity struct {
 	member       cluster.Member
+	isGuest      bool
 	renewedToken string // It replaces the player's token, unless it is empty.
 	transfer     string // It is the token of a redirect, or empty.
 }
@@ -32,7 +33,8 @@ func (h *Hub) Hello(ctx context.Context, frame []byte) (Identity, *control.Probl
 		h.Report.Drop("bad_hello")
 		return Identity{}, problem
 	}
-	return Identity{member: member, renewedToken: h.config.Keys.RenewPlayer(hello.Token), transfer: hello.Transfer}, nil
+	_, notGuest := h.config.Keys.CheckPlayer(hello.Token)
+	return Identity{member: member, isGuest: notGuest == nil, renewedToken: h.config.Keys.RenewPlayer(hello.Token), transfer: hello.Transfer}, nil
 }
 
 // identify returns who a hello's token says its holder is.

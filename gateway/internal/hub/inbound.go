@@ -29,14 +29,15 @@ const (
 // ErrFlood reports a client that has sent so much that it must be disconnected.
 var ErrFlood = errors.New("the client has used up its allowance of bytes")
 
-type inboundLimits struct{ messages, packets, bytes, reports *rate.Limiter }
+type inboundLimits struct{ messages, packets, bytes, reports, partyChat *rate.Limiter }
 
 func newInboundLimits() inboundLimits {
 	return inboundLimits{
-		messages: rate.NewLimiter(messagesPerSecond, messageBurst),
-		packets:  rate.NewLimiter(packetsPerSecond, packetsPerSecond),
-		bytes:    rate.NewLimiter(bytesPerSecond, byteBurst),
-		reports:  rate.NewLimiter(rate.Every(playerReportEvery), playerReportBurst),
+		messages:  rate.NewLimiter(messagesPerSecond, messageBurst),
+		packets:   rate.NewLimiter(packetsPerSecond, packetsPerSecond),
+		bytes:     rate.NewLimiter(bytesPerSecond, byteBurst),
+		reports:   rate.NewLimiter(rate.Every(playerReportEvery), playerReportBurst),
+		partyChat: rate.NewLimiter(control.ChatPerSecond, control.ChatBurst),
 	}
 }
 
@@ -77,6 +78,8 @@ func (s *Session) ReceiveMessage(frame []byte) error {
 		s.client.SendMessage(session.Refusal(m, control.Problemf(control.TooFast, "more than %d messages a second", messagesPerSecond)))
 	case m.Type.IsChat():
 		s.chat.add(m)
+	case m.Type == control.SayToParty:
+		s.chat.addForParty(m, now)
 	case m.Type == control.Report:
 		s.reportPlayer(m, now)
 	case m.Type == control.Join:

@@ -21,7 +21,7 @@ const (
 // reportPlayer stores a player's report about another, with the chat that they heard. It never waits.
 func (s *Session) reportPlayer(m control.Message, now time.Time) {
 	r, metAt := s.transcript.reportOn(m.Reported)
-	r.Reporter = s.visitor.Member.Player
+	r.Reporter = s.visitor.Player()
 	r.Reason = strings.TrimSpace(m.Text)
 	if problem := s.checkReport(r, now); problem != nil {
 		s.client.SendMessage(session.Refusal(m, problem))

@@ -52,7 +52,7 @@ func (h *Hub) Open(id Identity, client Client, guesses lobby.GuessLimit) *Sessio
 	s.seat = h.pods.NewSeat(s.life, s.transcript, s.driver.Post)
 	s.visitor = &lobby.Visitor{
 		Services: h.lobby, Member: id.member, ConnectionID: token.NewID(), RenewedToken: id.renewedToken, Guesses: guesses,
-		Transfer: id.transfer,
+		Transfer: id.transfer, IsGuest: id.isGuest,
 	}
 	s.heartbeat = startHeartbeat(h.tasks, client, s.HangUp)
 	h.register(s)

@@ -24,6 +24,8 @@ type transcript struct {
 	room string
 	met  []meeting
 	chat []control.ChatLine
+	// party is as the client was last told, or nil.
+	party *control.Party
 	// assigned is the latest room whose queue is known.
 	assigned struct{ room, queue string }
 }
@@ -41,7 +43,22 @@ func (t *transcript) SendMessage(m control.Message) {
 	case m.Assignment != nil:
 		t.noteQueue(m.Assignment.Room, m.Assignment.Queue)
 	}
+	if m.Type == control.Welcome || m.Type == control.InParty {
+		t.noteParty(m.Party)
+	}
 	t.Client.SendMessage(m)
+}
+
+func (t *transcript) noteParty(party *control.Party) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.party = party
+}
+
+func (t *transcript) latestParty() *control.Party {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.party
 }
 
 func (t *transcript) noteQueue(room, queue string) {

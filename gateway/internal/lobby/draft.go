@@ -177,13 +177,21 @@ func (d drafter) finishers(ctx context.Context, roomID string, q queue.Queue, la
 		return nil, d.Report.Unavailable("find that match", err)
 	}
 	var finishers []control.Standing
-	if room != nil && room.Outcome.Result != nil && room.Queue.Name == q.Name {
-		finishers = slices.DeleteFunc(room.Outcome.Result.Standings, func(s control.Standing) bool { return s.Bot || s.Left })
+	if room != nil && room.Queue.Name == q.Name {
+		finishers = finishersOf(room)
 	}
 	if teamOf(d.member.ID, finishers) == nil {
 		return nil, control.Problemf(control.NotFound, "you did not finish a match of %s in that room", q.Name)
 	}
 	return finishers, nil
+}
+
+// finishersOf returns the people who stayed to the end of a room's match.
+func finishersOf(room *cluster.Room) []control.Standing {
+	if room.Outcome.Result == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(room.Outcome.Result.Standings), func(s control.Standing) bool { return s.Bot || s.Left })
 }
 
 // teamOf returns a player's team in a match, or nil if they are not in its standings.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -40,7 +41,9 @@ type Services struct {
 // A Visitor is one connection's player.
 type Visitor struct {
 	*Services
-	Member cluster.Member
+	// Member is the player as their hello gave them. [Visitor.Player] has their present name.
+	Member  cluster.Member
+	IsGuest bool
 	// ConnectionID tells this connection's ticket from those of the player's other connections.
 	ConnectionID string
 	// RenewedToken replaces the token that the player came with, unless it is empty.
@@ -49,6 +52,24 @@ type Visitor struct {
 	Transfer string
 	// Guesses limits wrong party codes. It is nil for a player who has no such limit.
 	Guesses GuessLimit
+
+	newName atomic.Pointer[string] // It is set once a guest has renamed themselves in a party.
+}
+
+// Player returns the player under their present name.
+func (v *Visitor) Player() control.Player {
+	player := v.Member.Player
+	if name := v.newName.Load(); name != nil {
+		player.Name = *name
+	}
+	return player
+}
+
+// self is [Visitor.Player] as a member of a party or a ticket.
+func (v *Visitor) self() cluster.Member {
+	me := v.Member
+	me.Player = v.Player()
+	return me
 }
 
 // Perform carries out an effect, and returns the event that answers it.
@@ -57,9 +78,15 @@ func (v *Visitor) Perform(ctx context.Context, effect session.LobbyEffect) sessi
 	case session.Greet:
 		return v.greet(ctx)
 	case session.ReadParty:
-		return v.readParty(ctx)
+		read := v.readParty(ctx)
+		partyMember{v}.notePlaying(ctx, read.Party, e.Waiting)
+		return read
 	case session.ChangeParty:
 		return v.changeParty(ctx, e)
+	case session.Chat:
+		return partyMember{v}.chat(ctx, e)
+	case session.ReadRematch:
+		return rematches{v}.read(ctx, e.Room)
 	case session.Depart:
 		v.depart(ctx, e)
 		return session.Departed{}
@@ -85,7 +112,7 @@ func (v *Visitor) Perform(ctx context.Context, effect session.LobbyEffect) sessi
 }
 
 func (v *Visitor) drafter(party cluster.Party) drafter {
-	return drafter{Services: v.Services, member: v.Member, party: party}
+	return drafter{Services: v.Services, member: v.self(), party: party}
 }
 
 // greet prepares the welcome. Without Redis a player is still welcome, and hears of their

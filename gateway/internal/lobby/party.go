@@ -31,7 +31,7 @@ func (v *Visitor) readParty(ctx context.Context) session.PartyRead {
 }
 
 func (v *Visitor) changeParty(ctx context.Context, e session.ChangeParty) session.PartyChanged {
-	me := v.Member
+	me := v.self()
 	me.Data = e.Request.Data
 	me.Team = e.Request.Team
 	me.LatencyMS = v.Catalog.Regions().Plausible(e.Request.LatencyMS)
@@ -50,6 +50,10 @@ func (v *Visitor) changeParty(ctx context.Context, e session.ChangeParty) sessio
 		changed.Party, changed.Problem = v.joinParty(ctx, me, e.Request, e.Before)
 	case control.PartySetup:
 		changed.Party, changed.Problem = v.setUpRoom(ctx, e.Request.Setup)
+	case control.PartyRename:
+		changed = partyMember{v}.rename(ctx, e.Request.Name)
+	case control.PartyRemove:
+		changed.Party, changed.Problem = partyMember{v}.remove(ctx, e.Request.Member)
 	default:
 		changed.Problem = v.partyProblem(v.Store.Parties.Leave(ctx, me.ID))
 	}

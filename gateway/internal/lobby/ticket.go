@@ -28,7 +28,11 @@ func (v *Visitor) enqueue(ctx context.Context, e session.Enqueue) session.Enqueu
 				v.Hints.Hint(bus.NewTickets)
 				v.hint(ticket.Members[1:])
 			}
-			return session.Enqueued{Ticket: held.Ticket, News: v.queued(ctx, held)}
+			news := v.queued(ctx, held)
+			if news.Rematch != "" {
+				rematches{v}.invite(ctx, news.Rematch)
+			}
+			return session.Enqueued{Ticket: held.Ticket, News: news}
 		}
 		assignment, err := v.assignment(ctx, held, !e.Asked)
 		if err != nil {
@@ -82,7 +86,7 @@ func (v *Visitor) queued(ctx context.Context, held cluster.Holding) control.Mess
 	}
 	roundedUp := (estimate + time.Second - 1).Truncate(time.Second)
 	return control.Message{
-		Type: control.Queued, Queue: held.Queue,
+		Type: control.Queued, Queue: held.Queue, Rematch: rematches{v}.awaited(ctx, held),
 		Waiting: max(status.Waiting, terms.Size), EstimateMS: int(roundedUp.Milliseconds()),
 	}
 }

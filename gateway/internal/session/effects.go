@@ -43,12 +43,22 @@ type (
 	// Greet looks for the player's ban, seat and party.
 	Greet struct{}
 	// ReadParty reads the player's party, and renews their place in it.
-	ReadParty struct{}
-	// ChangeParty makes, joins or leaves a party, and hints the members old and new.
+	ReadParty struct {
+		Waiting bool // The client is on a ticket, and has not been told of a seat.
+	}
+	// ChangeParty carries out one of the party requests, and hints the members old and new.
 	ChangeParty struct {
 		Request control.Message
 		Before  cluster.Party
 	}
+	// Chat passes a message to a party, if there is a Request, and reads what has been said since Heard.
+	Chat struct {
+		Request control.Message
+		Party   cluster.Party
+		Heard   int
+	}
+	// ReadRematch finds out who has asked to play a room's match again.
+	ReadRematch struct{ Room string }
 	// Draft checks a request for a match, and makes its ticket.
 	Draft struct {
 		Request  control.Message
@@ -174,6 +184,8 @@ func (Expelled) effect()    {}
 func (Closed) effect()      {}
 func (ReadParty) effect()   {}
 func (ChangeParty) effect() {}
+func (Chat) effect()        {}
+func (ReadRematch) effect() {}
 func (Draft) effect()       {}
 func (Recheck) effect()     {}
 func (Enqueue) effect()     {}
@@ -198,6 +210,8 @@ func (Reseat) effect()      {}
 func (Greet) lobbyEffect()       {}
 func (ReadParty) lobbyEffect()   {}
 func (ChangeParty) lobbyEffect() {}
+func (Chat) lobbyEffect()        {}
+func (ReadRematch) lobbyEffect() {}
 func (Draft) lobbyEffect()       {}
 func (Recheck) lobbyEffect()     {}
 func (Enqueue) lobbyEffect()     {}

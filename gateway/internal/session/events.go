@@ -65,6 +65,20 @@ type (
 	PartyChanged struct {
 		Party   cluster.Party
 		Problem *control.Problem
+		// Player and Token replace those of a guest who has taken another name.
+		Player *control.Player
+		Token  string
+	}
+	// ChatRead answers [Chat].
+	ChatRead struct {
+		News  []control.Message // said_party or error
+		Heard int
+	}
+	// RematchRead answers [ReadRematch].
+	RematchRead struct {
+		Room    string
+		Players []control.Player
+		Err     error
 	}
 	// Drafted answers [Draft].
 	Drafted struct {
@@ -189,6 +203,8 @@ func (Stopping) event()      {}
 func (Greeted) event()       {}
 func (PartyRead) event()     {}
 func (PartyChanged) event()  {}
+func (ChatRead) event()      {}
+func (RematchRead) event()   {}
 func (Drafted) event()       {}
 func (Rechecked) event()     {}
 func (Enqueued) event()      {}
@@ -207,6 +223,8 @@ func (Unseated) event()      {}
 
 func (PartyRead) lobbyResult()     {}
 func (PartyChanged) lobbyResult()  {}
+func (ChatRead) lobbyResult()      {}
+func (RematchRead) lobbyResult()   {}
 func (Drafted) lobbyResult()       {}
 func (Rechecked) lobbyResult()     {}
 func (Enqueued) lobbyResult()      {}

@@ -17,15 +17,17 @@ const refreshEvery = cluster.TicketLease / 5
 type task int
 
 const (
-	noTask        task = iota
-	resuming           // Greet
-	queueing           // ReadParty, Draft, and then Enqueue or Relocate
-	refreshing         // ReadParty, and then either Recheck and Enqueue, or ReadHolding
-	cancelling         // Withdraw, because the client asked
-	givingUp           // Withdraw, though the client did not ask
-	changingParty      // ChangeParty
-	findingRoom        // Watch
-	departing          // Withdraw or Depart, as the session closes
+	noTask         task = iota
+	resuming            // Greet
+	queueing            // ReadParty, Draft, and then Enqueue or Relocate
+	refreshing          // ReadParty, and then either Recheck and Enqueue, or ReadHolding
+	cancelling          // Withdraw, because the client asked
+	givingUp            // Withdraw, though the client did not ask
+	changingParty       // ChangeParty
+	chatting            // Chat
+	readingRematch      // ReadRematch
+	findingRoom         // Watch
+	departing           // Withdraw or Depart, as the session closes
 )
 
 // A lobby is the part of a session that finds the player a match.
@@ -33,6 +35,7 @@ type lobby struct {
 	out *output
 
 	party   cluster.Party // or zero
+	heard   int           // the number of the party's last chat message that the client has had
 	state   ticketState
 	ticket  cluster.Ticket  // while queued
 	figures control.Message // the last queued message, unless idle
@@ -43,6 +46,9 @@ type lobby struct {
 	lastRoom     string // the last that the player finished with
 	arrangedRoom string // one that a backend has seated the player in, until that is looked up
 	unaskedToken string // of the last seat that the client was given without asking
+
+	rematchAskers []control.Player // those who want to play lastRoom's match again, as the client was last told
+	rematchStale  bool             // They are to be read again.
 
 	task         task
 	serving      control.Message // the request that the task answers
@@ -58,7 +64,7 @@ type lobby struct {
 // resume takes what the player held when they connected.
 func (l *lobby) resume(e Greeted) {
 	l.task = noTask
-	l.party = e.Party
+	l.setParty(e.Party)
 	l.transfer = e.Transfer
 	if seat := e.Welcome.Assignment; seat != nil {
 		l.knownRoom = seat.Room
@@ -84,6 +90,13 @@ func (l *lobby) request(event Event) {
 	l.backlog = l.out.postpone(l.backlog, event)
 }
 
+// hinted takes a hint from another session. Only a hint starts a look for a rematch, so that a
+// player who stays idle after a match costs Redis nothing.
+func (l *lobby) hinted() {
+	l.rematchStale = l.lastRoom != "" && l.state == idle && l.knownRoom == ""
+	l.request(Hinted{})
+}
+
 func isHint(event Event) bool {
 	_, is := event.(Hinted)
 	return is
@@ -92,6 +105,7 @@ func isHint(event Event) bool {
 func (l *lobby) tick(now time.Time) {
 	if deadlines.Due(l.refreshAt, now) {
 		l.refreshAt = time.Time{}
+		l.rematchStale = l.rematchStale || len(l.rematchAskers) > 0
 		l.request(Hinted{})
 	}
 }
@@ -109,10 +123,17 @@ func (l *lobby) advance(now time.Time) {
 		l.backlog = l.backlog[1:]
 		l.serve(next)
 	}
-	if l.task == noTask && l.closing {
+	switch {
+	case l.task != noTask:
+	case l.closing:
 		l.depart()
+	case l.party.Said > l.heard:
+		l.start(chatting, Chat{Party: l.party, Heard: l.heard})
+	case l.rematchStale:
+		l.rematchStale = false
+		l.start(readingRematch, ReadRematch{Room: l.lastRoom})
 	}
-	if !l.needsRefresh() {
+	if !l.needsRefresh() && len(l.rematchAskers) == 0 {
 		l.refreshAt = time.Time{}
 	} else if l.refreshAt.IsZero() {
 		l.refreshAt = now.Add(refreshEvery)
@@ -145,6 +166,8 @@ func (l *lobby) serveRequest() {
 		l.cancel()
 	case control.Watch:
 		l.start(findingRoom, Watch{l.serving})
+	case control.SayToParty:
+		l.say()
 	default:
 		l.listen()
 		l.start(changingParty, ChangeParty{Request: l.serving, Before: l.party})
@@ -166,6 +189,10 @@ func (l *lobby) handle(result lobbyResult) {
 		l.partyRead(t, e)
 	case PartyChanged:
 		l.partyChanged(e)
+	case ChatRead:
+		l.chatRead(e)
+	case RematchRead:
+		l.rematchRead(e)
 	case Drafted:
 		l.drafted(e)
 	case Rechecked:
@@ -194,6 +221,9 @@ func (l *lobby) seatReleased(room string) {
 		l.knownRoom = ""
 	}
 	l.lastRoom = room
+	if l.party.Code != "" && !l.closing {
+		l.request(Hinted{}) // The party is to see that the player is back.
+	}
 }
 
 // close drops the requests that are waiting, except one to leave the party. early has those

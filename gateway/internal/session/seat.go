@@ -2,10 +2,7 @@ package session
 
 import (
 	"slices"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/cluster/deadlines"
@@ -164,17 +161,12 @@ func (s *seat) leave() {
 
 // say passes a chat message to the room, which limits their rate.
 func (s *seat) say(m control.Message) {
-	text := strings.TrimSpace(m.Text)
-	length := utf8.RuneCountInString(text)
-	isControl := func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) }
-	switch {
-	case length < 1 || length > control.MaxSaid:
-		s.out.refuse(m, control.Problemf(control.BadRequest, "the message has %d characters; it must have from 1 to %d", length, control.MaxSaid))
-	case strings.ContainsFunc(text, isControl):
-		s.out.refuse(m, control.Problemf(control.BadRequest, "the message has a line break or another control character"))
-	default:
-		s.out.add(Tell{s.current.id, control.Message{Type: m.Type, ID: m.ID, Text: text}})
+	text, problem := checkChat(m.Text)
+	if problem != nil {
+		s.out.refuse(m, problem)
+		return
 	}
+	s.out.add(Tell{s.current.id, control.Message{Type: m.Type, ID: m.ID, Text: text}})
 }
 
 func (s *seat) handle(now time.Time, result seatResult) {

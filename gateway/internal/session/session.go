@@ -116,6 +116,8 @@ func (m *Machine) receive(now time.Time, event Event) {
 		m.join(now, e)
 	case Request:
 		m.request(now, e)
+	case Hinted:
+		m.lobby.hinted()
 	default:
 		m.lobby.request(e)
 	}
@@ -135,7 +137,8 @@ func (m *Machine) request(now time.Time, r Request) {
 	case control.Pong:
 	case control.Offer, control.Leave, control.Say, control.SayToTeam:
 		m.seat.request(now, r)
-	case control.Queue, control.Cancel, control.Watch, control.PartyCreate, control.PartyJoin, control.PartyLeave, control.PartySetup:
+	case control.Queue, control.Cancel, control.Watch, control.PartyCreate, control.PartyJoin, control.PartyLeave, control.PartySetup,
+		control.PartyRename, control.PartyRemove, control.SayToParty:
 		m.lobby.request(r)
 	default:
 		m.out.refuse(r.Message, control.Problemf(control.BadRequest, "there is no request of type %.32q", r.Type))

@@ -1,6 +1,8 @@
 package session
 
 import (
+	"slices"
+
 	"github.com/tickyard/tickyard/internal/cluster"
 	"github.com/tickyard/tickyard/internal/protocol/control"
 )
@@ -46,7 +48,7 @@ func (l *lobby) refresh() {
 	switch {
 	case !l.needsRefresh():
 	case l.party.Code != "":
-		l.start(refreshing, ReadParty{})
+		l.start(refreshing, ReadParty{Waiting: l.state != idle})
 	default:
 		l.refreshTicket()
 	}
@@ -135,6 +137,14 @@ func (l *lobby) holdingRead(e HoldingRead) {
 	l.arrangedRoom = ""
 }
 
+// rematchRead tells the client who wants a rematch, if that is news.
+func (l *lobby) rematchRead(e RematchRead) {
+	if e.Err == nil && !slices.Equal(e.Players, l.rematchAskers) {
+		l.rematchAskers = e.Players
+		l.out.send(control.Message{Type: control.RematchAsked, Room: e.Room, Players: e.Players})
+	}
+}
+
 func (l *lobby) expectsSeatIn(room string) bool {
 	return l.state != idle || l.party.Code != "" || room == l.arrangedRoom
 }
@@ -144,7 +154,7 @@ func (l *lobby) wait(state ticketState, figures control.Message) {
 	told := l.figures
 	l.state = state
 	l.figures = figures
-	if figures.Queue != told.Queue || figures.Waiting != told.Waiting || figures.EstimateMS != told.EstimateMS {
+	if figures.Queue != told.Queue || figures.Waiting != told.Waiting || figures.EstimateMS != told.EstimateMS || figures.Rematch != told.Rematch {
 		l.out.send(figures)
 	}
 }

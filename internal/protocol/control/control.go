@@ -23,6 +23,9 @@ const (
 	MaxSession = 64       // bytes
 	MaxSaid    = 200      // characters of one chat message
 	MaxParty   = 16       // players, unless it is a private room
+	// A player may send ChatBurst chat messages at once, and then ChatPerSecond.
+	ChatBurst     = 5
+	ChatPerSecond = 1
 	// The gateway pings every Heartbeat, and either side gives up on a
 	// connection that is silent for Patience.
 	Heartbeat = 5 * time.Second
@@ -53,9 +56,12 @@ const (
 	PartyJoin   Type = "party_join"
 	PartyLeave  Type = "party_leave"
 	PartySetup  Type = "party_setup"
+	PartyRename Type = "party_rename"
+	PartyRemove Type = "party_remove"
+	SayToParty  Type = "say_party"
 )
 
-// IsChat reports whether a client sends a chat message with this type.
+// IsChat reports whether a client sends a chat message to its match with this type.
 func (t Type) IsChat() bool { return t == Say || t == SayToTeam }
 
 // What gateways send.
@@ -82,6 +88,9 @@ const (
 	Redirect  Type = "redirect"
 	Failed    Type = "error"
 	Ping      Type = "ping"
+
+	SaidToParty  Type = "said_party"
+	RematchAsked Type = "rematch"
 )
 
 // A Message is one text frame. Each type uses a few of the fields. Receivers
@@ -98,6 +107,7 @@ type Message struct {
 	Queue      string          `json:"queue,omitzero"`
 	Data       json.RawMessage `json:"data,omitzero"`
 	Rematch    string          `json:"rematch,omitzero"` // the room of the match to play again
+	Players    []Player        `json:"players,omitzero"` // those who ask for a rematch
 	Waiting    int             `json:"waiting,omitzero"`
 	EstimateMS int             `json:"estimate_ms,omitzero"`
 	Assignment *Assignment     `json:"assignment,omitzero"`
@@ -112,6 +122,8 @@ type Message struct {
 	Redirected bool           `json:"redirected,omitzero"` // the request follows a wrong_region error
 
 	PartyCode string          `json:"party_code,omitzero"`
+	Name      string          `json:"name,omitzero"`   // a guest's new one
+	Member    string          `json:"member,omitzero"` // the id of the player to remove
 	Team      *int            `json:"team,omitzero"`
 	Party     *Party          `json:"party,omitzero"`
 	Setup     json.RawMessage `json:"setup,omitzero"` // a [Setup]
@@ -165,6 +177,7 @@ func DecodeRequest(frame []byte) (Message, error) {
 		ID, Protocol                          int
 		Token, Queue, Rematch, Build, Session string
 		Room, Host, SDP, Text, Reported       string
+		Name, Member                          string
 		PartyCode                             string `json:"party_code"`
 		ResultToken                           string `json:"result_token"`
 		Data, Setup                           json.RawMessage
@@ -178,7 +191,7 @@ func DecodeRequest(frame []byte) (Message, error) {
 		Type: r.Type, ID: r.ID, Protocol: r.Protocol, Token: r.Token, Queue: r.Queue, Rematch: r.Rematch, Build: r.Build, Session: r.Session,
 		Room: r.Room, Host: r.Host, SDP: r.SDP, Text: r.Text, PartyCode: r.PartyCode, Data: r.Data, Team: r.Team,
 		Follow: r.Follow, Resume: r.Resume, Silent: r.Silent, ResultToken: r.ResultToken, Setup: r.Setup, Reported: r.Reported,
-		Region: r.Region, LatencyMS: r.LatencyMS, Transfer: r.Transfer, Redirected: r.Redirected,
+		Region: r.Region, LatencyMS: r.LatencyMS, Transfer: r.Transfer, Redirected: r.Redirected, Name: r.Name, Member: r.Member,
 	}, err)
 }
 

@@ -52,7 +52,9 @@ type Party struct {
 // A PartyMember is a player in a party.
 type PartyMember struct {
 	Player
-	Team *int `json:"team,omitzero"` // the one they chose, in a private room
+	Team    *int `json:"team,omitzero"`    // the one they chose, in a private room
+	Away    bool `json:"away,omitzero"`    // they have no connection
+	Playing bool `json:"playing,omitzero"` // they have a seat in a match
 }
 
 // A Result is how a match ended, or one player's time in an arena, or one player's early finish.

@@ -76,7 +76,7 @@ func answers(m, request control.Message) bool {
 	if m.Type == control.Failed {
 		return m.About == request.Type
 	}
-	return m.Type == control.InParty || m.Type == control.Said || m.Type == control.Assigned || m.Type == control.Reported
+	return slices.Contains([]control.Type{control.InParty, control.Said, control.SaidToParty, control.Assigned, control.Reported}, m.Type)
 }
 
 // disconnected fails the calls whose answers were lost with the connection.

@@ -39,6 +39,8 @@ type Config struct {
 	// OnRegion is told of each region that the client arrives in, the first included.
 	OnRegion       func(name string, reason Reason)
 	OnParty        func(*control.Party)
+	OnSaidToParty  func(from control.Player, text string)
+	OnRematch      func(room string, players []control.Player)
 	OnAnnouncement func(text string)
 	// OnAssigned is told of a seat that no call is waiting for.
 	OnAssigned func(control.Assignment)
@@ -166,7 +168,18 @@ func (c *Client) handleMessage(m control.Message) {
 	case control.Ping:
 		c.socket.send(control.Message{Type: control.Pong})
 	case control.InParty:
+		if m.Token != "" { // The guest has a new name.
+			c.token = m.Token
+		}
 		c.setParty(m.Party)
+	case control.SaidToParty:
+		if m.Player != nil && c.config.OnSaidToParty != nil {
+			c.notify(func() { c.config.OnSaidToParty(*m.Player, m.Text) })
+		}
+	case control.RematchAsked:
+		if c.config.OnRematch != nil {
+			c.notify(func() { c.config.OnRematch(m.Room, m.Players) })
+		}
 	case control.Announced:
 		if c.config.OnAnnouncement != nil {
 			c.notify(func() { c.config.OnAnnouncement(m.Text) })

@@ -15,7 +15,7 @@ import (
 
 // RematchWait is how long those who want a rematch wait for the rest, before
 // they join the queue like anybody else.
-const RematchWait = 15 * time.Second
+const RematchWait = cluster.RematchWait
 
 // A Ticket is one player, or a party that stays on one team.
 type Ticket struct {

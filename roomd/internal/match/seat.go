@@ -19,13 +19,7 @@ const (
 	holdAway      = 90 * netcode.Second
 )
 
-// How much a player may chat.
-const (
-	chatPerSecond = 1
-	chatBurst     = 5
-)
-
-func newChatLimit() *rate.Limiter { return rate.NewLimiter(chatPerSecond, chatBurst) }
+func newChatLimit() *rate.Limiter { return rate.NewLimiter(control.ChatPerSecond, control.ChatBurst) }
 
 // The names of the links, as operators see them.
 const (

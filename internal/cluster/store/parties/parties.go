@@ -29,24 +29,33 @@ func New(client redis.UniversalClient, skipped *record.Skipped) *Store {
 // script makes a script that has names for [scriptKeys].
 func script(body string) *redis.Script {
 	return lua.Script(`
-		local party, members, order, leases, forward = unpack(KEYS)
+		local party, members, order, leases, forward, chat = unpack(KEYS)
 	` + body)
 }
 
-func scriptKeys(code string) []string { return append(keys.Party(code), keys.PartyForward(code)) }
+func scriptKeys(code string) []string {
+	return append(keys.Party(code), keys.PartyForward(code), keys.PartyChat(code))
+}
 
-// partyScript applies a verb to one player's place in a party: create, join, renew, away or
-// leave. It answers "none" or "full", or else "ok" or "moved" followed by the party's queue, the
-// number of members, each member, and the ids of those who are away.
+// partyScript applies a verb to one player's place in a party: create, join, update, renew, away
+// or leave. It answers "none" or "full", or else "ok" or "moved" followed by the party's queue and its
+// count of chat messages. Three values follow for each member: their record, and 1 or 0 for whether
+// they are away and whether they are playing.
 var partyScript = script(`
-	local verb, player, lease, body, format, queue, maxSize = unpack(ARGV)
+	local verb, player, lease, leaderLease, body, format, queue, maxSize = unpack(ARGV)
 	local time = now()
 	local function remove(member)
 		redis.call('HDEL', members, member)
 		redis.call('ZREM', order, member)
 		redis.call('ZREM', leases, member)
+		redis.call('HDEL', party, 'playing:' .. member)
 	end
-	for _, member in ipairs(redis.call('ZRANGEBYSCORE', leases, '-inf', time)) do remove(member) end
+	-- The leader's deadline is stored like any other, since it also says whether they are away.
+	local leader = redis.call('ZRANGE', order, 0, 0)[1]
+	for _, member in ipairs(redis.call('ZRANGEBYSCORE', leases, '-inf', time)) do
+		local renewed = redis.call('ZSCORE', leases, member) - lease
+		if member ~= leader or renewed + leaderLease <= time then remove(member) end
+	end
 	if verb == 'leave' then remove(player) end
 	local size, inside = redis.call('ZCARD', order), redis.call('HEXISTS', members, player) == 1
 	local moved = redis.call('EXISTS', forward) == 1
@@ -55,14 +64,14 @@ var partyScript = script(`
 		if size > 0 or moved then return {'full'} end
 		redis.call('HSET', party, 'v', format, 'queue', queue, 'most', maxSize)
 	elseif size == 0 then
-		redis.call('DEL', party)
+		redis.call('DEL', party, chat)
 		return {'none'}
-	elseif not inside and (verb == 'renew' or (verb == 'join' and moved)) then
+	elseif not inside and (verb == 'renew' or verb == 'update' or (verb == 'join' and moved)) then
 		return {'none'}
 	elseif verb == 'join' and not inside and size >= tonumber(redis.call('HGET', party, 'most')) then
 		return {'full'}
 	end
-	if verb == 'create' or verb == 'join' then
+	if verb == 'create' or verb == 'join' or verb == 'update' then
 		redis.call('HSET', members, player, body)
 		if not inside then redis.call('ZADD', order, redis.call('HINCRBY', party, 'count', 1), player) end
 	end
@@ -73,14 +82,23 @@ var partyScript = script(`
 	elseif verb ~= 'leave' then
 		redis.call('ZADD', leases, time + lease, player)
 	end
-	for _, key in ipairs({party, members, order, leases}) do redis.call('PEXPIRE', key, lease) end
-	local bodies = redis.call('HMGET', members, unpack(redis.call('ZRANGE', order, 0, -1)))
-	local reply = {moved and 'moved' or 'ok', redis.call('HGET', party, 'queue'), tostring(#bodies), unpack(bodies)}
-	for _, away in ipairs(redis.call('ZRANGEBYSCORE', leases, '-inf', awayBelow)) do table.insert(reply, away) end
+	for _, key in ipairs({party, members, order, leases}) do redis.call('PEXPIRE', key, leaderLease) end
+
+	local ids, playingFields, away = redis.call('ZRANGE', order, 0, -1), {}, {}
+	for i, id in ipairs(ids) do playingFields[i] = 'playing:' .. id end
+	for _, id in ipairs(redis.call('ZRANGEBYSCORE', leases, '-inf', awayBelow)) do away[id] = true end
+	local bodies, playing = redis.call('HMGET', members, unpack(ids)), redis.call('HMGET', party, unpack(playingFields))
+	local reply = {moved and 'moved' or 'ok', redis.call('HGET', party, 'queue'), redis.call('HGET', party, 'said') or '0'}
+	for i, id in ipairs(ids) do
+		table.insert(reply, bodies[i])
+		table.insert(reply, away[id] and '1' or '0')
+		table.insert(reply, playing[i] or '0')
+	end
 	return reply`)
 
 func (s *Store) apply(ctx context.Context, code, verb, player string, more ...any) (cluster.Party, error) {
-	reply, err := partyScript.Run(ctx, s.redis, scriptKeys(code), append([]any{verb, player, cluster.PartyLease.Milliseconds()}, more...)...).StringSlice()
+	args := append([]any{verb, player, cluster.PartyLease.Milliseconds(), cluster.LeaderLease.Milliseconds()}, more...)
+	reply, err := partyScript.Run(ctx, s.redis, scriptKeys(code), args...).StringSlice()
 	switch {
 	case err != nil:
 		return cluster.Party{}, err
@@ -89,16 +107,19 @@ func (s *Store) apply(ctx context.Context, code, verb, player string, more ...an
 	case reply[0] == "full":
 		return cluster.Party{}, cluster.ErrPartyFull
 	}
-	end := 3 + lua.Number(reply[2])
-	members := record.DecodeAll[cluster.Member](s.skipped, reply[3:end])
-	isPlayer := func(m cluster.Member) bool { return m.ID == player }
-	if verb != "leave" && verb != "away" && !slices.ContainsFunc(members, isPlayer) {
+	party := cluster.Party{Code: code, Queue: reply[1], Moved: reply[0] == "moved", Said: lua.Number(reply[2])}
+	for values := range slices.Chunk(reply[3:], 3) {
+		if m, readable := record.DecodeOrSkip[cluster.Member](s.skipped, values[0]); readable {
+			m.Away = values[1] == "1"
+			m.Playing = values[2] == "1"
+			party.Members = append(party.Members, m)
+		}
+	}
+	_, inside := party.Member(player)
+	if verb != "leave" && verb != "away" && !inside {
 		return cluster.Party{}, fmt.Errorf("the player's place in party %s: %w", code, record.ErrUnreadable)
 	}
-	for i, m := range members {
-		members[i].Away = slices.Contains(reply[end:], m.ID)
-	}
-	return cluster.Party{Code: code, Queue: reply[1], Members: members, Moved: reply[0] == "moved"}, nil
+	return party, nil
 }
 
 // Create makes a party for up to maxSize players, or a private room if queue is not empty. Its
@@ -125,6 +146,11 @@ func (s *Store) Join(ctx context.Context, code string, m cluster.Member) (cluste
 	return p, s.switchParty(ctx, m.ID, code)
 }
 
+// Update replaces a member's record. Unlike [Store.Join], it does not bring back one who has been removed.
+func (s *Store) Update(ctx context.Context, code string, m cluster.Member) (cluster.Party, error) {
+	return s.apply(ctx, code, "update", m.ID, record.Encode(m))
+}
+
 // QueueOf returns the queue of the private room that has a code, or "" if there is none.
 func (s *Store) QueueOf(ctx context.Context, code string) (string, error) {
 	queue, err := s.redis.HGet(ctx, keys.Party(code)[0], "queue").Result()
@@ -133,7 +159,7 @@ func (s *Store) QueueOf(ctx context.Context, code string) (string, error) {
 
 // switchParty records which party a player is in, and takes them out of the one before.
 func (s *Store) switchParty(ctx context.Context, player, code string) error {
-	before, err := s.redis.SetArgs(ctx, keys.PartyOf(player), code, redis.SetArgs{TTL: cluster.PartyLease, Get: true}).Result()
+	before, err := s.redis.SetArgs(ctx, keys.PartyOf(player), code, redis.SetArgs{TTL: cluster.LeaderLease, Get: true}).Result()
 	if err == nil && before != code {
 		_, err = s.apply(ctx, before, "leave", player)
 	}
@@ -143,7 +169,7 @@ func (s *Store) switchParty(ctx context.Context, player, code string) error {
 // Renew renews a player's place in their party, and returns it. The error is
 // [cluster.ErrNoParty] if they have none.
 func (s *Store) Renew(ctx context.Context, player string) (cluster.Party, error) {
-	code, err := s.redis.GetEx(ctx, keys.PartyOf(player), cluster.PartyLease).Result()
+	code, err := s.redis.GetEx(ctx, keys.PartyOf(player), cluster.LeaderLease).Result()
 	if errors.Is(err, redis.Nil) {
 		return cluster.Party{}, cluster.ErrNoParty
 	}
@@ -156,6 +182,22 @@ func (s *Store) Renew(ctx context.Context, player string) (cluster.Party, error)
 // StepAway notes that a party's member has lost their connection.
 func (s *Store) StepAway(ctx context.Context, code, player string) error {
 	_, err := s.apply(ctx, code, "away", player)
+	return lua.Ignore(err, cluster.ErrNoParty)
+}
+
+var playingScript = script(`
+	local player, playing = unpack(ARGV)
+	if redis.call('HEXISTS', members, player) == 1 then redis.call('HSET', party, 'playing:' .. player, playing) end
+	return 0`)
+
+// SetPlaying notes whether a party's member has a seat in a match.
+func (s *Store) SetPlaying(ctx context.Context, code, player string, playing bool) error {
+	return playingScript.Run(ctx, s.redis, scriptKeys(code), player, playing).Err()
+}
+
+// Remove takes a player out of one party. If they have since joined another, they stay in that.
+func (s *Store) Remove(ctx context.Context, code, player string) error {
+	_, err := s.apply(ctx, code, "leave", player)
 	return lua.Ignore(err, cluster.ErrNoParty)
 }
 

@@ -116,7 +116,7 @@ func Player(player string) []string { return []string{prefix + "{player:" + play
 
 // Party returns the KEYS of the party script:
 //
-//	party    hash    v, queue, most, count
+//	party    hash    v, queue, most, count, said, and playing:PLAYER for each member in a match
 //	members  hash    player → Member
 //	order    sorted  player by when they joined
 //	leases   sorted  player by deadline
@@ -124,6 +124,9 @@ func Party(code string) []string {
 	tag := prefix + "{party:" + code + "}"
 	return []string{tag, tag + ":members", tag + ":order", tag + ":leases"}
 }
+
+// PartyChat lists a party's latest chat messages, the oldest first.
+func PartyChat(code string) string { return Party(code)[0] + ":chat" }
 
 // PartyOf holds the code of a player's party. A player is in a party only if
 // both name each other.
