@@ -73,6 +73,7 @@ func TestBrowserRunsJumpsGrabsAndThrowsInBrawl(t *testing.T) {
 		if desyncs := eval[int](b, "probe.match.stats().desyncs"); desyncs != 0 {
 			t.Errorf("%d snapshots had the wrong hash", desyncs)
 		}
+		expectSpectatorsWords(b)
 	})
 }
 
@@ -110,6 +111,7 @@ func TestBrowserDrawsAnyFrameOfBrawlOnAPhone(t *testing.T) {
 	testenv.Isolate(t, func() {
 		b := openTab(t, startSite(t, "fast").url+"/?queue=bench", chromedp.EmulateMobile, chromedp.EmulateTouch)
 		b.awaitDoll()
+		expectHintClearOfTheDoll(b)
 		b.touch("touchStart", eval[point](b, `{
 			const { x, y, width, height } = document.querySelector("#stage [role=button]").getBoundingClientRect();
 			({ x: x + width / 2, y: y + height / 2 })

@@ -43,6 +43,8 @@ func TestBrowserLoadsFinishesWatchesAndPlaysAgain(t *testing.T) {
 		expect.Equal(t, "the matches that have started", len(first), 0)
 		eval[bool](b, "finishLoading(), true")
 		b.awaitText("sees 1 cards")
+		toolbarFiles := eval[int](b, `performance.getEntriesByType("resource").filter(({ name }) => /sdk.(toolbar|audio).js/.test(name)).length`)
+		expect.Equal(t, "the toolbar's files that a game without one downloads", toolbarFiles, 0)
 
 		t.Log("a finisher sees their place, and watches on")
 		expect.Equal(t, "the error of the command", (<-first).Command(lastone.Out{Seat: eval[uint8](b, "probe.match.seat")}), nil)

@@ -27,7 +27,7 @@ const timeTheChoice = `new MutationObserver(() => {
 
 // useTheBundle does what docs/sdk.md tells a game to do with a picture and a worker of its bundle.
 const useTheBundle = `(async ({ bundle }) => {
-	const image = Object.assign(new Image(), { crossOrigin: "anonymous", src: bundle + "sound.svg" });
+	const image = Object.assign(new Image(), { crossOrigin: "anonymous", src: bundle + "ball.svg" });
 	await image.decode();
 	const pen = document.createElement("canvas").getContext("2d");
 	pen.drawImage(image, 0, 0);

@@ -1,7 +1,7 @@
 import { byId } from "../lobby/page.js";
 import { wantsShapes } from "../lobby/query.js";
 import { Emitter } from "../sdk/emitter.js";
-import { loadGameModule } from "../sdk/gamemodule.js";
+import { loadGameModule, startGameModule } from "../sdk/gamemodule.js";
 import { IdleControls } from "../sdk/idle.js";
 import { Controls } from "../sdk/tickyard.js";
 
@@ -10,7 +10,7 @@ import { Controls } from "../sdk/tickyard.js";
 /** @import { FrameBytes } from "../sdk/shapes.js" */
 /** @import { Frame, Match, Occupant, Stage, Stats, View } from "../sdk/tickyard.js" */
 
-/** @typedef {(stage: Stage) => View | void | Promise<View | void>} Start */
+/** @typedef {(stage: Stage, driven: boolean) => Promise<View | void>} Start */
 /** @typedef {{drawn(): Frame, confirmed(): Frame, bytes(): FrameBytes | null, stats: Stats}} Picture */
 
 /**
@@ -24,12 +24,13 @@ import { Controls } from "../sdk/tickyard.js";
  */
 
 /**
- * Returns the `start` of a bundle's game.js, once that has loaded its assets.
+ * Returns a function that starts a bundle's game.js, once that has loaded its assets.
  * @param {string} bundle Its whole URL, which ends in a slash.
  * @returns {Promise<Start>}
  */
 export async function importStart(bundle) {
-  return (await loadGameModule(bundle)).start;
+  const game = await loadGameModule(bundle);
+  return (stage, driven) => startGameModule(game, stage, driven);
 }
 
 /**
@@ -100,7 +101,7 @@ export class StandIn {
     byId("game").replaceChildren(element);
     /** @type {Pick<Match, keyof Match>} */
     const alike = this;
-    const view = await start({ match: /** @type {Match} */ (alike), element, signal: this.#signal, Controls: driven ? Controls : IdleControls });
+    const view = await start({ match: /** @type {Match} */ (alike), element, signal: this.#signal, Controls: driven ? Controls : IdleControls }, driven);
     if (wantsShapes()) this.showShapes(element, view).catch(console.error);
     return view;
   }

@@ -1,11 +1,13 @@
 // A bundle's game.js, with the assets that it loads before it can start.
 
-/** @import { Assets, Stage, View } from "./tickyard.js" */
+/** @import { Assets, Stage, Toolbar, View } from "./tickyard.js" */
 
 /**
  * @typedef {object} GameModule
  * @property {(stage: Stage) => View | void | Promise<View | void>} start
  * @property {(assets: Assets) => void | Promise<void>} [load]
+ * @property {Toolbar} [toolbar]
+ * @property {string[]} [teamNames]
  */
 
 /** @type {Map<string, Promise<GameModule>>} By bundle. */
@@ -27,6 +29,21 @@ async function importAndLoad(bundle) {
   /** @type {GameModule} */
   const game = await import(/* @vite-ignore */ /* webpackIgnore: true */ `${bundle}game.js`);
   if (typeof game.start !== "function") throw new Error("its game.js exports no function named start");
-  await game.load?.({ bundle, loadLevel: async (name) => (await import("./level.js")).loadLevel(bundle, name) });
+  await Promise.all([
+    game.load?.({ bundle, loadLevel: async (name) => (await import("./level.js")).loadLevel(bundle, name) }),
+    game.toolbar && import("./toolbar.js"),
+  ]);
   return game;
+}
+
+/**
+ * Calls a game's `start`, and adds its toolbar if it has one.
+ * @param {GameModule} game
+ * @param {Stage} stage
+ * @param {boolean} driven Whether a person has the controls.
+ */
+export async function startGameModule({ start, toolbar }, stage, driven) {
+  if (!toolbar) return start(stage);
+  const { startWithToolbar } = await import("./toolbar.js");
+  if (!stage.signal.aborted) return startWithToolbar(start, toolbar, stage, driven);
 }

@@ -2,7 +2,7 @@
 
 import { Controls } from "./controls.js";
 import { TickyardError } from "./error.js";
-import { loadGameModule } from "./gamemodule.js";
+import { loadGameModule, startGameModule } from "./gamemodule.js";
 import { IdleControls } from "./idle.js";
 import { showOverlay } from "./overlay.js";
 
@@ -81,7 +81,7 @@ async function startGame(match, element, signal) {
   const game = await loadGameModule(match.bundle);
   if (signal.aborted) return;
   if (element.clientHeight === 0) console.warn("Tickyard: the element that the game is mounted in is hidden or has no height, so the game cannot be seen.");
-  return game.start({ match, element, Controls: match.watching ? IdleControls : Controls, signal });
+  return startGameModule(game, { match, element, Controls: match.watching ? IdleControls : Controls, signal }, !match.watching);
 }
 
 /** @param {unknown} cause */

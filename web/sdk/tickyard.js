@@ -49,6 +49,14 @@ export { TickyardError } from "./error.js";
  * @property {HTMLElement} element Empty. In the lobby it is as large as the window.
  * @property {typeof import("./controls.js").Controls} Controls
  * @property {AbortSignal} signal Aborts when the lobby takes the element back.
+ * @property {AudioContext} [audio] For a game whose `toolbar` has `sound`. It is suspended while the player has muted it.
+ */
+
+/**
+ * What a game.js may export as `toolbar`, to be given a mute button and a key hint.
+ * @typedef {object} Toolbar
+ * @property {boolean} [sound] True gives `start` an `audio`, and the player a button that mutes it.
+ * @property {{keyboard?: string, touch?: string, gamepad?: string}} [hints] How to play with each device, in one line.
  */
 
 /**

@@ -2,12 +2,21 @@
 
 import { drawBuildings, drawStreets } from "./town.js";
 
-/** @import { Frame, Stage, View } from "../../../web/sdk/tickyard.js" */
+/** @import { Frame, Stage, Toolbar, View } from "../../../web/sdk/tickyard.js" */
 /** @import { Ambush, Vec } from "../game.js" */
 
 const SCREEN = { x: 30, y: 20 }; // as in rules/sight.go
 const [OWN, ALLY, ENEMY, FLASH] = ["#ffd447", "#38bdf8", "#ff6b6b", "#fff3c4"];
 const EFFECT_TIME = 250; // ms
+
+/** @type {Toolbar} */
+export const toolbar = {
+  hints: {
+    keyboard: "WASD to run · click or Space to fire · E for a mine",
+    touch: "Drag to run and aim",
+    gamepad: "Stick to run and aim · A to fire · B for a mine",
+  },
+};
 
 /**
  * @param {Stage<Ambush>} stage
@@ -18,7 +27,7 @@ export function start({ match, element, Controls, signal }) {
   canvas.style.cssText = "position: absolute; width: 100%; height: 100%; background: #0b1020; cursor: crosshair";
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const caption = element.appendChild(document.createElement("p"));
-  caption.style.cssText = "position: absolute; bottom: 8px; width: 100%; text-align: center; font-size: 14px; pointer-events: none";
+  caption.style.cssText = "position: absolute; bottom: 32px; width: 100%; text-align: center; font-size: 14px; pointer-events: none";
 
   let eye = { x: 0, y: 0 };
   const scale = () => Math.min(element.clientWidth / SCREEN.x, element.clientHeight / SCREEN.y);
@@ -102,8 +111,7 @@ export function start({ match, element, Controls, signal }) {
     if (!frame.sees("bodies", match.seat)) return "This player is out of your sight";
     if (state.bodies[match.seat].radius === 0) return "Down, and back in a moment";
     const left = Math.max(0, options.seconds - Math.floor(tick / match.tickRate));
-    const keys = match.watching || controls.device === "touch" ? "" : " · WASD to run, click or Space to fire, E for a mine";
-    return `Kills: ${state.kills[match.seat]} · ${left} s left${keys}`;
+    return `Kills: ${state.kills[match.seat]} · ${left} s left`;
   }
 
   requestAnimationFrame(function paint() {

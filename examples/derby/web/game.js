@@ -7,8 +7,17 @@ import { Effects } from "./effects.js";
 import { showHud } from "./hud.js";
 import { drawSky } from "./sky.js";
 
-/** @import { Stage, View } from "../../../web/sdk/tickyard.js" */
+/** @import { Stage, Toolbar, View } from "../../../web/sdk/tickyard.js" */
 /** @import { Derby } from "../game.js" */
+
+/** @type {Toolbar} */
+export const toolbar = {
+  hints: {
+    keyboard: "→ drive · ← reverse · ↑ ↓ lean · Space boost · Jumps and flips fill the tank",
+    gamepad: "Right to drive · Up and down to lean · A to boost",
+    touch: "Drag right to drive, and up or down to lean",
+  },
+};
 
 /**
  * Returns -1, 0 or 1 for an axis of the stick.
@@ -51,7 +60,7 @@ export async function start({ match, element, Controls, signal }) {
     drawNames(pen, own, rivals);
     course.drawInFront(pen, camera, tick);
     effects.draw(pen, state, tick);
-    updateHud(state, tick, controls.device);
+    updateHud(state, tick);
   });
 
   return { project: (point) => camera.project(point) };

@@ -8,11 +8,6 @@ import { cartOf, COLOURS } from "./cart.js";
 
 const FULL_TANK = 120;
 const PLACES = ["1st", "2nd", "3rd", "4th", "5th", "6th"];
-const HINTS = {
-  keyboard: "→ drive · ← reverse · ↑ ↓ lean · Space boost · Jumps and flips fill the tank",
-  gamepad: "Right to drive · Up and down to lean · A to boost",
-  touch: "Drag right to drive, and up or down to lean",
-};
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -55,13 +50,12 @@ export function showHud(element, match, { start, finish }) {
   const board = add(root, "ol");
   const rows = COLOURS.map(() => add(board, "li")).map((row) => ({ row, name: add(row, "bdi"), time: add(row, "b") }));
   const banner = add(root, "p", "banner");
-  const hint = add(root, "p", "hint");
 
   /** @param {number} ticks */
   const seconds = (ticks) => ticks / match.tickRate;
 
-  /** @type {(state: State, tick: number, device: keyof typeof HINTS) => void} */
-  return (state, tick, device) => {
+  /** @type {(state: State, tick: number) => void} */
+  return (state, tick) => {
     const ranked = standings(match);
     const place = ranked.findIndex(({ seat }) => seat === match.seat);
     const own = state.racers[match.seat];
@@ -90,7 +84,5 @@ export function showHud(element, match, { start, finish }) {
       write(name, player.name);
       write(time, player.time ? seconds(player.time).toFixed(2) : "");
     });
-    hint.hidden = own.checkpoint > 0 || match.watching;
-    write(hint, HINTS[device]);
   };
 }

@@ -5,11 +5,20 @@ import { showHud, UPGRADES } from "./hud.js";
 import { Scene } from "./scene.js";
 import { SKINS } from "./skins.js";
 
-/** @import { Choices, Stage, View } from "../../../web/sdk/tickyard.js" */
+/** @import { Choices, Stage, Toolbar, View } from "../../../web/sdk/tickyard.js" */
 /** @import { Morsel } from "../game.js" */
 
 /** @type {Choices} */
 export const choices = { skin: { label: "Skin", options: SKINS } };
+
+/** @type {Toolbar} */
+export const toolbar = {
+  hints: {
+    keyboard: "Arrows or WASD to move · Space to dash · Red names can swallow you",
+    touch: "Drag to move · Red names can swallow you",
+    gamepad: "Stick to move · A to dash · Red names can swallow you",
+  },
+};
 
 /**
  * @param {Stage<Morsel>} stage

@@ -30,7 +30,7 @@ function write(element, text) {
 export function showHud(element, match) {
   Object.assign(add(element, "link"), { rel: "stylesheet", href: new URL("hud.css", import.meta.url) });
   const root = add(element, "div", "morsel");
-  const [status, board, picks, hint] = [add(root, "p", "status"), add(root, "ol"), add(root, "div", "picks"), add(root, "p", "hint")];
+  const [status, board, picks] = [add(root, "p", "status"), add(root, "ol"), add(root, "div", "picks")];
   const rows = Array.from({ length: LEADERS }, () => add(board, "li")).map((row) => ({ row, name: add(row, "bdi"), weight: add(row, "b") }));
   const buttons = UPGRADES.map((_, kind) => {
     const button = add(picks, "button");
@@ -56,7 +56,5 @@ export function showHud(element, match) {
       button.disabled = own.ranks[kind] === TOP_RANK;
       write(button, `${device === "keyboard" ? `${kind + 1}  ` : ""}${UPGRADES[kind]} ${"●".repeat(own.ranks[kind]).padEnd(TOP_RANK, "○")}`);
     });
-    hint.hidden = own.best > 20 || match.watching;
-    write(hint, device === "touch" ? "Drag to move" : "Arrows or WASD to move · Space to dash · Red names can swallow you");
   };
 }

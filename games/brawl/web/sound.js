@@ -1,7 +1,6 @@
 /** @import { State } from "../brawl.js" */
 /** @import { Cue } from "./cues.js" */
 
-const MUTE_KEY = "brawl.muted";
 const MAX_VOICES = 10;
 const VOLUME = 0.3;
 
@@ -10,33 +9,12 @@ const KNOCKS = [520, 240, 150, 1300];
 
 /** Small synthesized sounds. */
 export class Sound {
-  muted = false;
-
-  /** @type {AudioContext | undefined} */
   #audio;
   #voices = 0;
 
-  /** @param {AbortSignal} signal */
-  constructor(signal) {
-    try {
-      this.muted = localStorage.getItem(MUTE_KEY) === "true";
-    } catch {
-      // Without storage the choice lasts for one match.
-    }
-    // A browser plays nothing until the player has touched the page.
-    if (navigator.userActivation?.hasBeenActive) this.#wake();
-    for (const type of ["keydown", "pointerup"]) addEventListener(type, () => this.#wake(), { signal });
-    signal.addEventListener("abort", () => this.#audio?.close());
-  }
-
-  toggle() {
-    this.muted = !this.muted;
-    this.#wake();
-    try {
-      localStorage.setItem(MUTE_KEY, String(this.muted));
-    } catch {
-      // As in the constructor.
-    }
+  /** @param {AudioContext | undefined} audio */
+  constructor(audio) {
+    this.#audio = audio;
   }
 
   /**
@@ -65,12 +43,6 @@ export class Sound {
     }
   }
 
-  #wake() {
-    if (this.muted || typeof AudioContext !== "function") return;
-    this.#audio ??= new AudioContext();
-    if (this.#audio.state === "suspended") this.#audio.resume().catch(() => {}); // it may close first
-  }
-
   /** @type {(notes: number[], volume: number) => void} */
   #tune(notes, volume) {
     notes.forEach((note, i) => this.#tone("sine", [note, note], 0.3, volume, i * 0.07));
@@ -85,7 +57,7 @@ export class Sound {
    */
   #tone(type, pitches, seconds, volume, delay = 0) {
     const audio = this.#audio;
-    if (this.muted || audio?.state !== "running" || this.#voices >= MAX_VOICES) return;
+    if (audio?.state !== "running" || this.#voices >= MAX_VOICES) return;
     const start = audio.currentTime + delay;
     const [oscillator, envelope] = [new OscillatorNode(audio, { type }), new GainNode(audio)];
     oscillator.frequency.setValueCurveAtTime(pitches, start, seconds);

@@ -5,13 +5,7 @@ import { CELEBRATION, KICKOFF, PLAY, TEAMS, sideOf } from "./state.js";
 /** @import { Sound } from "./sound.js" */
 /** @import { Bumper, Goal, State } from "../bumper.js" */
 
-const HINTS = {
-  keyboard: "Arrows or WASD to move · Space to kick · 1 to 4 to cheer",
-  touch: "Drag to move · tap Kick to kick",
-  gamepad: "Stick to move · A to kick",
-};
 const GO_SECONDS = 0.6;
-const HINT_SECONDS = 6;
 
 /** The score, the clock, the banner and the buttons. They are text, so that they are sharp and can be read aloud. */
 export class Hud {
@@ -24,23 +18,18 @@ export class Hud {
   #banner = part(this.#root, "div", "banner");
   #title = part(this.#banner, "strong", "title");
   #caption = part(this.#banner, "bdi", "caption");
-  #hint = part(this.#root, "p", "hint");
-  #mute;
   /** @type {{team: number, seat: number, own: boolean} | null} */
   #goal = null;
-  #startedAt;
   #kickoffAt = -Infinity; // when the countdown was last seen
 
   /**
    * @param {HTMLElement} element
    * @param {Match<Bumper>} match
    * @param {Sound} sound
-   * @param {number} now In seconds.
    */
-  constructor(element, match, sound, now) {
+  constructor(element, match, sound) {
     this.#match = match;
     this.#sound = sound;
-    this.#startedAt = now;
     this.#root.className = "bumper";
     this.#root.hidden = true;
     this.#banner.setAttribute("role", "status");
@@ -51,8 +40,6 @@ export class Hud {
       button.append(iconOf(mood));
       button.addEventListener("click", () => match.command("cheer", { mood }));
     });
-    this.#mute = Object.assign(part(this.#root, "button", "mute"), { title: "Mute (M)", ariaLabel: "Mute" });
-    this.#mute.addEventListener("click", () => sound.toggle());
 
     const styles = Object.assign(document.createElement("link"), { rel: "stylesheet", href: new URL("hud.css", import.meta.url) });
     styles.addEventListener("load", () => (this.#root.hidden = false));
@@ -67,7 +54,7 @@ export class Hud {
   /**
    * @param {Frame<Bumper>} frame
    * @param {State} certain The room's own state. A predicted goal may yet be taken back.
-   * @param {keyof typeof HINTS} device
+   * @param {string} device
    * @param {number} now
    */
   draw({ state, seats }, certain, device, now) {
@@ -76,8 +63,6 @@ export class Hud {
     write(this.#clock, `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
     this.#clock.classList.toggle("late", seconds <= 10);
     this.#scores.forEach((score, team) => write(score, String(certain.score[team])));
-    write(this.#hint, !this.#match.watching && now - this.#startedAt < HINT_SECONDS ? HINTS[device] : "");
-    if (this.#mute.ariaPressed !== String(this.#sound.muted)) this.#mute.ariaPressed = String(this.#sound.muted);
     this.#root.classList.toggle("touch", device === "touch");
     this.#root.classList.toggle("celebrating", state.phase === CELEBRATION);
 
@@ -86,7 +71,7 @@ export class Hud {
       this.#goal = null;
       const team = sideOf(seats[seat]);
       const count = String(Math.max(1, Math.ceil(state.pause / tickRate)));
-      if (this.#announce(count, `You are ${TEAMS[team].name}`, team)) this.#sound.beep(false);
+      if (this.#announce(count, `${this.#subject()} ${TEAMS[team].name}`, team)) this.#sound.beep(false);
     } else if (state.phase === PLAY && now - this.#kickoffAt < GO_SECONDS) {
       if (this.#announce("GO!", "")) this.#sound.beep(true);
     } else if (state.phase === CELEBRATION && this.#goal) {
@@ -96,6 +81,13 @@ export class Hud {
     } else {
       this.#announce("", "");
     }
+  }
+
+  /** Returns how a sentence about the seat begins. A spectator only follows it. */
+  #subject() {
+    const { watching, roster, seat } = this.#match;
+    if (!watching) return "You are";
+    return `\u2068${roster.find((occupant) => occupant.seat === seat)?.name ?? "This player"}\u2069 is`;
   }
 
   /**

@@ -3,42 +3,17 @@ import { BALL, strengthOf } from "./state.js";
 /** @import { GameEvent } from "../../../web/sdk/tickyard.js" */
 /** @import { Bumper } from "../bumper.js" */
 
-const MUTE_KEY = "bumper.muted";
 const MAX_VOICES = 12;
 const VOLUME = 0.3;
 
 /** Small synthesized sounds. */
 export class Sound {
-  #muted = false;
-  /** @type {AudioContext | undefined} */
   #audio;
   #voices = 0;
 
-  /** @param {AbortSignal} signal */
-  constructor(signal) {
-    try {
-      this.#muted = localStorage.getItem(MUTE_KEY) === "true";
-    } catch {
-      // Without storage the choice lasts for one match.
-    }
-    // A browser plays nothing until the player has touched the page.
-    if (navigator.userActivation?.hasBeenActive) this.#wake();
-    for (const type of ["keydown", "pointerup"]) addEventListener(type, () => this.#wake(), { signal });
-    signal.addEventListener("abort", () => this.#audio?.close());
-  }
-
-  get muted() {
-    return this.#muted;
-  }
-
-  toggle() {
-    this.#muted = !this.#muted;
-    try {
-      localStorage.setItem(MUTE_KEY, String(this.#muted));
-    } catch {
-      // As in the constructor.
-    }
-    this.#wake();
+  /** @param {AudioContext | undefined} audio */
+  constructor(audio) {
+    this.#audio = audio;
   }
 
   /**
@@ -64,12 +39,6 @@ export class Sound {
     this.#tone("triangle", last ? 880 : 440, last ? 880 : 440, last ? 0.4 : 0.12, 0.5);
   }
 
-  #wake() {
-    if (this.#muted || typeof AudioContext !== "function") return;
-    this.#audio ??= new AudioContext();
-    if (this.#audio.state === "suspended") this.#audio.resume().catch(() => {}); // it may close first
-  }
-
   /**
    * Plays a note that slides and dies away.
    * @param {OscillatorType} type
@@ -80,7 +49,7 @@ export class Sound {
    */
   #tone(type, from, to, seconds, volume, delay = 0) {
     const audio = this.#audio;
-    if (this.#muted || audio?.state !== "running" || this.#voices >= MAX_VOICES) return;
+    if (audio?.state !== "running" || this.#voices >= MAX_VOICES) return;
     const start = audio.currentTime + delay;
     const oscillator = new OscillatorNode(audio, { type });
     const envelope = new GainNode(audio);

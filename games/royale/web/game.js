@@ -8,7 +8,7 @@ import { Sound } from "./sound.js";
 export { choices } from "./skins.js";
 
 /** @import { Level } from "../../../web/sdk/level.js" */
-/** @import { Assets, Stage, View } from "../../../web/sdk/tickyard.js" */
+/** @import { Assets, Stage, Toolbar, View } from "../../../web/sdk/tickyard.js" */
 /** @import { Royale } from "../royale.js" */
 
 const MAP = "maps/island.tmx";
@@ -17,7 +17,16 @@ const FULL_STICK = 7;
 const BUTTONS = {
   fire: { keys: ["Space"], mouse: [0], gamepad: [7], aim: true },
   swap: { keys: ["KeyE"], mouse: [2], gamepad: [2], touch: "Swap" },
-  mute: { keys: ["KeyM"] },
+};
+
+/** @type {Toolbar} */
+export const toolbar = {
+  sound: true,
+  hints: {
+    keyboard: "WASD to run · mouse to aim and fire · walk up to a chest to open it",
+    touch: "Left thumb runs · right thumb aims and fires",
+    gamepad: "Left stick runs · right stick aims and fires",
+  },
 };
 
 /** @type {Level} */
@@ -35,11 +44,11 @@ export async function load({ loadLevel }) {
  * @param {Stage<Royale>} stage
  * @returns {View}
  */
-export function start({ match, element, Controls, signal }) {
+export function start({ match, element, Controls, signal, audio }) {
   const scene = new Scene(element, match, level);
   const minimap = new Minimap(level, scene.ground);
   const hud = new Hud(element, match, minimap.canvas);
-  const sound = new Sound(signal);
+  const sound = new Sound(audio);
   const controls = new Controls(element, BUTTONS, { aim: true });
   signal.addEventListener("abort", () => controls.close());
   let frame = match.confirmed();
@@ -48,7 +57,6 @@ export function start({ match, element, Controls, signal }) {
     const { x, y, held, pressed } = controls.read();
     const aim = Math.round((controls.aim().angle / Math.PI) * 128) & 255;
     match.setInput({ x: x * FULL_STICK, y: y * FULL_STICK, aim, fire: held.fire, swap: pressed.swap });
-    if (pressed.mute) sound.muted = !sound.muted;
   });
 
   match.on("event", (event) => {

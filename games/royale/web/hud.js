@@ -5,12 +5,6 @@ import { distance } from "./paint.js";
 /** @import { Eliminated, Royale, State } from "../royale.js" */
 
 const FEED_LINES = 4;
-const HINT_SECONDS = 9;
-const HINTS = {
-  keyboard: "WASD to run · mouse to aim and fire · walk up to a chest to open it · M mutes",
-  touch: "Left thumb runs · right thumb aims and fires",
-  gamepad: "Left stick runs · right stick aims and fires",
-};
 const SWAP_BUTTONS = { keyboard: "E", touch: "Swap", gamepad: "X" };
 
 const MARKUP = `
@@ -18,7 +12,7 @@ const MARKUP = `
   <div class="side"><ol class="feed"></ol></div>
   <strong class="banner" role="status"></strong>
   <div class="bottom">
-    <div class="notes"><p class="hint"></p><p class="prompt"></p></div>
+    <div class="notes"><p class="prompt"></p></div>
     <div class="vitals">
       <bdi class="who"></bdi><b class="weapon"></b>
       <progress class="armour" max="50" aria-label="Armour"></progress>
@@ -66,10 +60,10 @@ export class Hud {
   /**
    * @param {Frame<Royale>} frame
    * @param {number} watched
-   * @param {keyof typeof HINTS} device
+   * @param {keyof typeof SWAP_BUTTONS} device
    */
   draw(frame, watched, device) {
-    const { state, tick, finished } = frame;
+    const { state, tick } = frame;
     const { seat, tickRate, constants } = this.#match;
     const fighter = state.fighters[watched];
     const playing = watched === seat && state.bodies[seat].radius > 0;
@@ -79,15 +73,13 @@ export class Hud {
     this.#say("kills", `${state.records[watched].kills} ${state.records[watched].kills === 1 ? "kill" : "kills"}`);
     this.#say("storm", describeStorm(state, tick, tickRate));
     this.#say("banner", tick < constants.countdown ? String(Math.ceil((constants.countdown - tick) / tickRate)) : "");
-    this.#say("hint", playing && tick < HINT_SECONDS * tickRate ? HINTS[device] : "");
-    const offered = playing && this.#weaponInReach(state);
+    const offered = playing && !this.#match.watching && this.#weaponInReach(state);
     this.#say("prompt", offered ? `${SWAP_BUTTONS[device]}: take the ${ITEMS[offered].label}` : "");
     this.#say("who", watched === seat ? "" : `Watching ${this.#names.get(watched) ?? ""}`);
     this.#say("weapon", ITEMS[fighter.weapon].label + (fighter.concealed ? " · hidden" : ""));
     Object.assign(this.#part("health"), { value: fighter.health });
     Object.assign(this.#part("armour"), { value: fighter.armour });
     this.#root.classList.toggle("touch", device === "touch");
-    this.#root.classList.toggle("fallen", finished[seat]);
     this.#root.classList.toggle("soaked", distance(state.bodies[watched].pos, state.storm.safe.centre) > state.storm.safe.radius && playing);
   }
 
@@ -114,6 +106,7 @@ export class Hud {
 /** @type {(state: State, tick: number, tickRate: number) => string} */
 function describeStorm({ storm }, tick, tickRate) {
   if (storm.stages === 0) return "Get ready";
+  if (tick >= storm.closedAt) return "Storm closed";
   if (tick >= storm.closesAt) return "Storm closing";
   return `Storm in ${Math.ceil((storm.closesAt - tick) / tickRate)} s`;
 }

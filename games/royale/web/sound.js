@@ -16,16 +16,15 @@ const EARSHOT = 20;
 
 /** The island's sounds. They come from where things happen, so a player can hear what a wall hides. */
 export class Sound {
-  muted = false;
-  #audio = new AudioContext();
-  #noise = new AudioBuffer({ length: 22050, sampleRate: 44100 });
+  #audio;
+  #noise;
 
-  /** @param {AbortSignal} signal */
-  constructor(signal) {
-    this.#noise.copyToChannel(Float32Array.from({ length: this.#noise.length }, () => 2 * Math.random() - 1), 0);
-    // The context is suspended until the player has touched the page.
-    for (const type of ["keydown", "pointerup"]) addEventListener(type, () => this.#audio.resume(), { signal });
-    signal.addEventListener("abort", () => this.#audio.close());
+  /** @param {AudioContext | undefined} audio */
+  constructor(audio) {
+    const samples = Float32Array.from({ length: 22050 }, () => 2 * Math.random() - 1);
+    this.#audio = audio;
+    this.#noise = audio?.createBuffer(1, samples.length, 44100);
+    this.#noise?.copyToChannel(samples, 0);
   }
 
   /**
@@ -43,7 +42,7 @@ export class Sound {
   #bang(bang, at, ear) {
     const audio = this.#audio;
     const loudness = 1 - distance(at, ear) / EARSHOT;
-    if (!bang || this.muted || audio.state !== "running" || loudness <= 0) return;
+    if (!bang || audio?.state !== "running" || loudness <= 0) return;
     const { pitch, seconds, ring = 1 } = bang;
     const source = new AudioBufferSourceNode(audio, { buffer: this.#noise });
     const filter = new BiquadFilterNode(audio, { type: "bandpass", frequency: pitch, Q: ring });

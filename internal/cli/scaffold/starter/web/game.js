@@ -1,19 +1,26 @@
 // Takes the controls and draws the game. The lobby and the lab call start for each match.
 
-/** @import { Frame, Stage } from "../../../../../web/sdk/tickyard.js" */
+/** @import { Frame, Stage, Toolbar } from "../../../../../web/sdk/tickyard.js" */
 /** @import { Starter, Vec } from "../game.js" */
 
 const COLOURS = ["#38bdf8", "#ff6b6b", "#5eeaa0", "#c084fc", "#fb923c", "#f9a8d4"];
 const GOLD = "#ffd447";
 const VIEW = 21; // how much of the world fits across the element
 
+/** @type {Toolbar} */
+export const toolbar = {
+  hints: {
+    keyboard: "Arrows or WASD to move, Space to dash",
+    touch: "Drag to move",
+    gamepad: "Stick to move, A to dash",
+  },
+};
+
 /** @param {Stage<Starter>} stage */
 export function start({ match, element, Controls, signal }) {
   const canvas = element.appendChild(document.createElement("canvas"));
   canvas.style.cssText = "position: absolute; width: 100%; height: 100%";
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  const hint = element.appendChild(Object.assign(document.createElement("p"), { className: "hint" }));
-  hint.style.cssText = "position: absolute; bottom: 8px; width: 100%; text-align: center; font-size: 14px; pointer-events: none";
 
   const controls = new Controls(element, { dash: { keys: ["Space"], gamepad: [0], touch: "Dash" } });
   signal.addEventListener("abort", () => controls.close());
@@ -63,7 +70,7 @@ export function start({ match, element, Controls, signal }) {
       if (seat === match.seat) disc(pos, radius + 0.14, state.recharge[seat] ? "#5b678f" : "#fff");
       disc(pos, radius, COLOURS[seat % COLOURS.length]);
       write(`${state.score[seat]}`, pos, 0.6, "#0b1020");
-      write(seat === match.seat ? "You" : `\u2068${name}\u2069`, { x: pos.x, y: pos.y + 1.05 }, 0.5, "#a3aed0");
+      write(seat === match.seat && !match.watching ? "You" : `\u2068${name}\u2069`, { x: pos.x, y: pos.y + 1.05 }, 0.5, "#a3aed0");
     }
     for (const popup of popups) {
       const age = (tick - popup.tick) / match.tickRate;
@@ -79,7 +86,6 @@ export function start({ match, element, Controls, signal }) {
     canvas.height = element.clientHeight * devicePixelRatio;
     pen.scale(devicePixelRatio, devicePixelRatio);
     draw(match.frame());
-    hint.textContent = controls.device === "touch" ? "Drag to move" : "Arrows or WASD to move, Space to dash";
   });
 
   return { project };
