@@ -59,6 +59,8 @@ func TestBrowsersFollowAPlayerFromAReportToAPastSeason(t *testing.T) {
 		c.press("Set rating Polite")
 		c.fill("dialog [name=mu]", "40")
 		c.confirm("The rating is set")
+		shown := eval[string](phone, `tickyard.leaderboard("duel").then(({ players }) => players.find(({ id }) => id === "rude").score.toFixed(1))`)
+		expectText(t, "the player's page in ctl", ctl(t, consoleAdmin, "players", "show", "rude"), shown+" in duel")
 		// Chromium would ask before it saved a file from a page without HTTPS, so the test reads it instead.
 		c.await(`((URL.createObjectURL = (blob) => (blob.text().then((text) => (globalThis.saved = JSON.parse(text))), "")), (HTMLAnchorElement.prototype.click = () => {}), true)`)
 		c.press("Export Polite")

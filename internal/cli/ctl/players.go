@@ -6,12 +6,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tickyard/tickyard/internal/cluster/rating"
 	"github.com/tickyard/tickyard/internal/protocol/adminapi"
 )
 
 var seatColumns = columns[adminapi.Sitter]{"PLAYER ROOM SEAT TEAM LINK RTT LOSS MISSED NAME", func(p adminapi.Sitter) row {
 	return row{p.ID, p.Room, p.Seat, p.Team, p.Link, ms(p.RTTMS), percent(p.Loss), percent(p.Missed), p.Name}
 }}
+
+// describeRating begins with the number that players see as their rating.
+func describeRating(r adminapi.Ranking, ladder string) string {
+	score := rating.Rating{Mu: r.Mu, Sigma: r.Sigma}.Ordinal()
+	return fmt.Sprintf("%.1f in %s, matches %d, skill %.1f ± %.1f", score, ladder, r.Matches, r.Mu, r.Sigma)
+}
 
 func until(b adminapi.Ban) string {
 	return choose(b.Until.IsZero(), "for ever", "until "+localTime(b.Until))
@@ -49,10 +56,10 @@ func (c *playersShow) Run(s *session) error {
 				row{"LINK", fmt.Sprintf("%s, %s, %s lost, %s of inputs missed", seat.Link, ms(seat.RTTMS), percent(seat.Loss), percent(seat.Missed))})
 		}
 		for _, r := range p.Ratings {
-			rows = append(rows, row{"RATING", fmt.Sprintf("%.1f ± %.1f in %s, matches %d", r.Mu, r.Sigma, r.Queue, r.Matches)})
+			rows = append(rows, row{"RATING", describeRating(r, r.Queue)})
 		}
 		for _, r := range p.PastRatings {
-			rows = append(rows, row{"PAST RATING", fmt.Sprintf("%.1f ± %.1f in %s, season %s, matches %d", r.Mu, r.Sigma, r.Queue, r.Season, r.Matches)})
+			rows = append(rows, row{"PAST RATING", describeRating(r.Ranking, r.Queue+", season "+r.Season)})
 		}
 		if p.GivenName != "" {
 			rows = append(rows, row{"RENAMED", p.GivenName})
