@@ -33,7 +33,7 @@ func TestBrowserGoesFromTheLobbyToAResult(t *testing.T) {
 			t.Errorf("the result has %d rows, want one for each of 8 seats", rows)
 		}
 		teams := eval[string](b, `[...document.querySelectorAll("#standings .team")].map((row) => row.textContent).sort().join()`)
-		if !regexp.MustCompile(`^The other team\d,Your team\d$`).MatchString(teams) {
+		if !regexp.MustCompile(`^(Blue\d,Red \(your team\)|Blue \(your team\)\d,Red)\d$`).MatchString(teams) {
 			t.Errorf("the result's teams are %q, want both, each with its score", teams)
 		}
 

@@ -44,11 +44,24 @@ func TestBrowsersDuelForARatingAndHaveARematch(t *testing.T) {
 		if tags := ada.texts("#standings tr:not(.own) small"); !slices.Contains(tags, "left") {
 			t.Errorf("the rival is marked %q, want left", tags)
 		}
+
+		t.Log("a reload keeps the result")
+		ada.do(chromedp.Reload())
+		ada.awaitText("You win!")
+		ada.await(`document.querySelector("#rating .rise") !== null`)
 		ada.click("#result-board")
 		ada.awaitText("2 rated players")
 		if got, want := ada.texts("#board-rows bdi"), []string{"Ada", hostileName}; !slices.Equal(got, want) {
 			t.Errorf("the leaderboard has %q, want %q", got, want)
 		}
+
+		t.Log("the browser's Back and Forward move between the leaderboard and the result")
+		eval[bool](ada, "history.back(), true")
+		ada.awaitText("You win!")
+		eval[bool](ada, "history.forward(), true")
+		ada.awaitText("2 rated players")
+		ada.click("#board-back")
+		ada.click("#back")
 
 		t.Log("the rating outlasts the tab, and the lobby says what another name would do")
 		eval[bool](ada, "sessionStorage.clear(), true")

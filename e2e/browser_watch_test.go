@@ -6,6 +6,8 @@ import (
 	"net/netip"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/tickyard/tickyard/games/bumper"
 	"github.com/tickyard/tickyard/internal/testenv"
 	"github.com/tickyard/tickyard/pkg/client"
@@ -52,6 +54,8 @@ func TestBrowserWatchesByALinkAndThroughAMove(t *testing.T) {
 			t.Errorf("the spectator issued %d inputs", issued)
 		}
 		second.Leave() // which forfeits
+		watcher.awaitText("Match over")
+		watcher.do(chromedp.Reload()) // The address still asks to watch.
 		watcher.awaitText("Match over")
 		openTab(t, link).awaitText("That match is over")
 	})

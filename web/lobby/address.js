@@ -26,7 +26,7 @@ export function tokenInAddress() {
 export function dropFromAddress(name) {
   const address = new URL(location.href);
   address.searchParams.delete(name);
-  history.replaceState(null, "", address);
+  history.replaceState(history.state, "", address);
 }
 
 /** @param {string} code */

@@ -1,5 +1,6 @@
 // A rated queue's leaderboard.
 
+import { titleOf } from "./games.js";
 import { byId, field, make, nameWith, showScreen } from "./page.js";
 import { rating } from "./wording.js";
 
@@ -21,7 +22,7 @@ export function setUpLeaderboard(client) {
  * @param {string} queue
  */
 export function showLeaderboard(client, queue) {
-  byId("board-title").textContent = `Leaderboard · ${queue}`;
+  byId("board-title").textContent = `Leaderboard · ${titleOf(queue)}`;
   byId("board-note").textContent = "Loading…";
   for (const id of ["board-season", "board-table", "board-previous", "board-next"]) byId(id).hidden = true;
   showScreen("board");
@@ -41,13 +42,24 @@ async function showPage(client, page) {
     const rows = own && !players.some(({ id }) => id === own.id) ? [...players, own].sort((a, b) => a.rank - b.rank) : players;
     byId("board-rows").replaceChildren(...rows.map((ranked) => row(ranked, ranked.id === own?.id)));
     byId("board-table").hidden = rows.length === 0;
-    byId("board-note").textContent = total ? `${total} rated ${total === 1 ? "player" : "players"}` : "Nobody has a rating yet. Be the first!";
+    byId("board-note").textContent = describeTotal(total, page.season);
     for (const id of ["board-previous", "board-next"]) byId(id).hidden = total <= PAGE;
     field("board-previous").disabled = page.offset === 0;
     field("board-next").disabled = page.offset + PAGE >= total;
   } catch (error) {
-    if (shown === page) byId("board-note").textContent = `The leaderboard did not load: ${/** @type {Error} */ (error).message}`;
+    if (shown !== page) return;
+    byId("board-table").hidden = true; // Its rows are those of another page or season.
+    byId("board-note").textContent = `The leaderboard did not load: ${/** @type {Error} */ (error).message}`;
   }
+}
+
+/**
+ * @param {number} total
+ * @param {string} season Empty for the one that is being played.
+ */
+function describeTotal(total, season) {
+  if (total > 0) return `${total} rated ${total === 1 ? "player" : "players"}`;
+  return season ? "Nobody has a rating in that season." : "Nobody has a rating yet. Be the first!";
 }
 
 /**

@@ -45,7 +45,7 @@ function draw(client, result) {
   byId("finished-place").textContent = placeOf(result);
   byId("finished-chip").textContent = `#${own.rank}`;
   byId("finished-figures").replaceChildren(...figures.map(([name, value]) => make("div", {}, make("dt", {}, name), make("dd", {}, String(value)))));
-  byId("finished-note").textContent = client.match?.rated ? "Your rating changes when the match ends, whether or not you stay." : "";
+  byId("finished-note").textContent = client.match?.rated ? "Leaving now costs you nothing. Ratings are worked out when the match ends." : "";
   byId("finished-again").hidden = !mayQueue;
   byId("finished-leave").hidden = mayQueue;
 }

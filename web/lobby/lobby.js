@@ -8,6 +8,7 @@ import { setUpChat } from "./chat.js";
 import { chosenData, loadChoices } from "./choices.js";
 import { setUpFinishedCard } from "./finished.js";
 import { joinFriends, isLeader, setUpFriends, showFriends } from "./friends.js";
+import { clearHistoryEntry, historyEntry, pushBoard, recordEnding } from "./history.js";
 import { chosenName, fillInName, setUpRenaming, showIdentity } from "./identity.js";
 import { readImpairment } from "./impair.js";
 import { setUpLeaveButton } from "./leave.js";
@@ -19,7 +20,7 @@ import { chosenRegion, clearRegionNews, reportLoss, setUpRegions } from "./regio
 import { followRematch } from "./rematch.js";
 import { setUpReports } from "./report.js";
 import { scrollToOwnRow, showResult, showNextSteps } from "./result.js";
-import { setUpStage } from "./stage.js";
+import { setUpStage, teamNamesIn } from "./stage.js";
 import { showWaiting, stopWaiting } from "./waiting.js";
 
 /** @import { Queue, Result, TickyardError } from "../sdk/tickyard.js" */
@@ -50,6 +51,7 @@ const queueNamed = (name) => listed.queues.find((queue) => queue.name === name);
 function join(queue, rematch) {
   chosen = { queue, rematch: rematch !== undefined };
   dropFromAddress("watch");
+  clearHistoryEntry();
   showProblem("");
   clearRegionNews();
   client.queue(queue, { name: chosenName(), data: chosenData(queueNamed(queue)?.game), rematch });
@@ -96,9 +98,23 @@ function noteMatchKind() {
   else matchKind = chosen.rematch || client.party?.queue ? "chosen" : "other";
 }
 
-function costOfLeaving() {
-  const { match } = client;
-  return match?.rated && !match.watching && !match.result ? "It is rated, so leaving counts as a loss." : "";
+/** Shows the result or the leaderboard that the tab's history has, after Back, Forward or a reload. */
+function showHistoryEntry() {
+  if (client.status === "connecting") return; // After a reload, the player may yet turn out to have a seat.
+  if (client.status !== "idle") return clearHistoryEntry();
+  const { ending, board } = historyEntry();
+  const drawn = result?.id === ending?.result.id;
+  result = ending?.result ?? null;
+  refresh();
+  if (ending && !drawn) showResult(client, ending);
+  if (board) showLeaderboard(client, board);
+  else showScreen(ending ? "result" : "home");
+}
+
+/** @param {string} queue */
+function openLeaderboard(queue) {
+  pushBoard(queue);
+  showLeaderboard(client, queue);
 }
 
 /** @param {TickyardError} loss What went with a region. */
@@ -121,6 +137,7 @@ function goHome() {
 }
 
 client.on("status", showStatus);
+client.on("status", () => history.state && showHistoryEntry());
 client.on("party", refresh);
 client.on("loading", refresh);
 client.on("announcement", showAnnouncement);
@@ -140,7 +157,9 @@ client.on("result", (ended) => {
   if (client.status !== "idle") return; // The next match is already on its way.
   result = ended;
   refresh();
-  showResult(client, ended, queueNamed(ended.queue), matchKind);
+  const ending = { result, queue: queueNamed(ended.queue), kind: matchKind, player: client.player?.id, teamNames: teamNamesIn(ended.room) };
+  showResult(client, ending);
+  recordEnding(ending);
 });
 client.on("match", (match) => {
   chosen.queue = match.queue;
@@ -154,20 +173,21 @@ byId("choice").addEventListener("submit", (event) => {
 });
 byId("queues").addEventListener("click", ({ target }) => {
   const { queue } = /** @type {HTMLElement} */ (target).dataset;
-  if (queue) showLeaderboard(client, queue);
+  if (queue) openLeaderboard(queue);
 });
 for (const [id, act] of Object.entries({
   start: () => client.party?.queue && join(client.party.queue),
   again: () => result && join(result.queue),
   rematch: () => result && join(result.queue, result.room),
-  "result-board": () => result && showLeaderboard(client, result.queue),
-  "board-back": () => showScreen(result ? "result" : "home"),
+  "result-board": () => result && openLeaderboard(result.queue),
+  "board-back": () => history.back(),
   cancel() {
     clearAddress();
     client.cancel();
   },
   back() {
     clearAddress();
+    clearHistoryEntry();
     goHome();
   },
 })) {
@@ -175,6 +195,7 @@ for (const [id, act] of Object.entries({
 }
 byId("name").addEventListener("input", refresh);
 byId("queues").addEventListener("change", refresh);
+addEventListener("popstate", showHistoryEntry);
 addEventListener("hashchange", () => tokenInAddress() && location.reload());
 matchMedia("(orientation: portrait)").addEventListener("change", scrollToOwnRow); // The rows change height when a phone is turned.
 
@@ -190,7 +211,7 @@ setUpStage(client);
 setUpChat(client, (queue) => queueNamed(queue)?.chatOff ?? false);
 setUpReports(client);
 setUpOverlay(query.get("overlay") === "1");
-setUpLeaveButton(client, { cost: costOfLeaving, left: clearAddress });
+setUpLeaveButton(client, clearAddress);
 setUpFinishedCard(client, { again: join, left: clearAddress });
 client.stayConnected(); // A studio's backend may arrange a match for a player who is only looking at the lobby.
 showStatus();
@@ -200,7 +221,8 @@ pollQueues(client, (list) => {
 });
 
 const [code, wanted, watched] = [query.get("party"), query.get("queue"), query.get("watch")];
-if (code) joinFriends(client, code).then(() => dropFromAddress("party"));
+if (history.state) showHistoryEntry(); // The player has already done what the address asks for.
+else if (code) joinFriends(client, code).then(() => dropFromAddress("party"));
 else if (wanted) joinByLink(wanted);
 else if (watched) client.watch(watched).catch((error) => showProblem(error.message));
 

@@ -28,15 +28,43 @@ export function teamsOf(standings) {
 }
 
 /**
+ * Returns a player's place as in a race, where the one who follows two in first place is third. The API's ranks may skip
+ * no number. Team-mates count once.
+ * @param {Standings} standings
+ * @param {Standings[number]} standing
+ */
+export function placeAmong(standings, { rank }) {
+  const ahead = standings.filter((other) => other.rank < rank);
+  const rivals = teamsOf(standings).length ? new Set(ahead.map(({ team }) => team)).size : ahead.length;
+  return Math.max(rank, rivals + 1); // An early result does not list those who are ahead.
+}
+
+/**
  * @param {Standings} standings Best first.
  * @param {Standings[number] | undefined} own
  */
 export function verdict(standings, own) {
   if (!own) return "Match over";
+  // A team stands where its best player does, as it does for ratings.
+  const leaders = teamsOf(standings).map(({ members }) => members[0]);
+  const ours = leaders.find(({ team }) => team === own.team) ?? own;
   const teams = new Set(standings.map(({ team }) => team));
   const winners = new Set(standings.filter(({ rank }) => rank === standings[0].rank).map(({ team }) => team));
-  if (own.rank === standings[0].rank) return winners.size > 1 ? "A draw" : "You win!";
-  return teams.size === 2 ? "You lose" : `You placed #${own.rank}`;
+  if (ours.rank === standings[0].rank) return winners.size > 1 ? "A draw" : "You win!";
+  if (teams.size === 2) return "You lose";
+  if (leaders.length === 0) return `You placed #${placeAmong(standings, own)}`;
+  return `Your team placed #${1 + leaders.filter(({ rank }) => rank < ours.rank).length}`;
+}
+
+/**
+ * Returns the heading of a team's rows.
+ * @param {number} team
+ * @param {{own: number | undefined, count: number, names: string[]}} teams The player's, how many played, and what the game calls them.
+ */
+export function teamHeading(team, { own, count, names }) {
+  const name = names[team];
+  if (team === own) return name ? `${name} (your team)` : "Your team";
+  return name ?? (count === 2 && own !== undefined ? "The other team" : `Team ${team + 1}`);
 }
 
 /** @param {Result} result An early one, which has only the player's own standing. */

@@ -1,13 +1,14 @@
 // The screen after a match.
 
 import { isLeader } from "./friends.js";
-import { placeOf, ratingNote, recordedRatingNote, teamsOf, verdict } from "./outcome.js";
+import { placeAmong, placeOf, ratingNote, recordedRatingNote, teamHeading, teamsOf, verdict } from "./outcome.js";
 import { byId, make, nameWith, pause, showScreen } from "./page.js";
 import { showRematch } from "./rematch.js";
 import { rating, ratingChange } from "./wording.js";
 
 /** @import { Client, Queue, Result } from "../sdk/tickyard.js" */
-/** @import { MatchKind, Standings } from "./outcome.js" */
+/** @import { Ending } from "./history.js" */
+/** @import { Standings } from "./outcome.js" */
 
 /** The waits before each look for a result's rating changes, in ms. */
 const FETCH_WAITS = [150, 350, 500, 1000, 2000, 4000];
@@ -17,15 +18,12 @@ let shownID = "";
 /**
  * Shows how a match ended, and then what it did to the ratings.
  * @param {Client} client
- * @param {Result} result
- * @param {Queue | undefined} queue The result's, if it is known.
- * @param {MatchKind} kind
+ * @param {Ending} ending
  */
-export async function showResult(client, result, queue, kind) {
+export async function showResult(client, { result, queue, kind, player, teamNames }) {
   const arena = queue?.arena ?? false;
-  const player = client.player?.id;
   shownID = result.id;
-  draw(result, player, arena);
+  draw(result, player, arena, teamNames);
   const played = everyone(result).some((standing) => standing.player === player);
   byId("again").textContent = played ? "Play again" : "Play";
   byId("rating").textContent = played ? ratingNote(result, queue, kind) : "";
@@ -35,7 +33,7 @@ export async function showResult(client, result, queue, kind) {
 
   const recorded = await fetchRecordedResult(client, result.id);
   if (shownID !== result.id) return;
-  if (recorded) draw(recorded, player, arena);
+  if (recorded) draw(recorded, player, arena, teamNames);
   const change = recorded && everyone(recorded).find((standing) => standing.player === player)?.rating;
   if (!played) return;
   if (!change) return byId("rating").replaceChildren(recordedRatingNote(recorded));
@@ -77,8 +75,9 @@ function changeOf({ before, after }) {
  * @param {Result} result
  * @param {string | undefined} player Our id.
  * @param {boolean} arena
+ * @param {string[]} teamNames
  */
-function draw(result, player, arena) {
+function draw(result, player, arena, teamNames) {
   const standings = everyone(result).sort((a, b) => a.rank - b.rank || a.team - b.team || a.seat - b.seat);
   const figures = [...new Set(standings.flatMap((standing) => Object.keys(standing.figures ?? {})))];
   const own = standings.find((standing) => player && standing.player === player);
@@ -88,7 +87,7 @@ function draw(result, player, arena) {
   /** @param {Standings[number]} standing */
   const playerRow = (standing) => make(
     "tr", { className: `${standing === own ? "own" : ""} ${standing.rank === bestRank && !arena ? "first" : ""}` },
-    make("td", {}, String(standing.rank)),
+    make("td", {}, String(placeAmong(standings, standing))),
     make(
       "td", { className: "name" },
       ...nameWith(standing.name, standing.bot && "bot", standing === own && "you", standing.left && !arena && "left"),
@@ -99,7 +98,7 @@ function draw(result, player, arena) {
   /** @param {(typeof teams)[number]} team */
   const teamRow = ({ team, points }) => make(
     "tr", { className: "team" },
-    make("th", { colSpan: 2, scope: "rowgroup" }, team === own?.team ? "Your team" : teams.length === 2 && own ? "The other team" : `Team ${team + 1}`),
+    make("th", { colSpan: 2, scope: "rowgroup" }, teamHeading(team, { own: own?.team, count: teams.length, names: teamNames })),
     make("td", {}, String(points)),
     ...(figures.length ? [make("td", { colSpan: figures.length })] : []),
   );

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { ratingNote, recordedRatingNote, teamsOf } from "../lobby/outcome.js";
+import { placeAmong, ratingNote, recordedRatingNote, teamHeading, teamsOf, verdict } from "../lobby/outcome.js";
 import { Rates } from "../sdk/rates.js";
 import { asWords, clock, rating, ratingChange } from "../lobby/wording.js";
 
@@ -29,6 +29,32 @@ test("a team has the points that its members share, or else their sum", () => {
   assert.deepEqual(scores([1, 3], [0, 2], [0, 2], [1, 0]), [[1, 3], [0, 4]]);
   assert.deepEqual(scores([0, 3], [1, 2], [2, 2]), []);
   assert.deepEqual(scores([0, 3], [0, 2]), []);
+});
+
+test("a place counts everybody who is ahead, and team-mates once", () => {
+  const places = (standings) => standings.map((standing) => placeAmong(standings, standing));
+  const brawl = [1, 2, 3, 3, 3, 4, 4, 5].map((rank, team) => ({ rank, team })); // 4, 3, 2, 2, 2, 1, 1 and 0 points
+  assert.deepEqual(places(brawl), [1, 2, 3, 3, 3, 6, 6, 8]);
+  assert.equal(verdict(brawl, brawl[7]), "You placed #8");
+  assert.deepEqual(places([1, 1, 2, 2].map((rank) => ({ rank, team: rank }))), [1, 1, 2, 2]);
+  assert.deepEqual(places([{ rank: 37, team: 0 }]), [37]);
+});
+
+test("a team's verdict is that of its best player", () => {
+  const verdicts = (...teams) => {
+    const standings = teams.map((team, i) => ({ team, rank: i + 1 }));
+    return standings.map((own) => verdict(standings, own));
+  };
+  assert.deepEqual(verdicts(0, 1, 1, 0), ["You win!", "You lose", "You lose", "You win!"]);
+  assert.deepEqual(verdicts(0, 0, 1, 2), ["You win!", "You win!", "Your team placed #2", "Your team placed #3"]);
+});
+
+test("a team is called what the game calls it", () => {
+  const headings = (own, names) => [0, 1].map((team) => teamHeading(team, { own, count: 2, names }));
+  assert.deepEqual(headings(undefined, ["Blue", "Red"]), ["Blue", "Red"]);
+  assert.deepEqual(headings(1, ["Blue", "Red"]), ["Blue", "Red (your team)"]);
+  assert.deepEqual(headings(undefined, []), ["Team 1", "Team 2"]);
+  assert.deepEqual(headings(0, []), ["Your team", "The other team"]);
 });
 
 test("a rating's change is the difference of the figures shown, and zero has no minus", () => {
