@@ -14,15 +14,19 @@ import (
 
 	"github.com/tickyard/tickyard/games/bumper"
 	"github.com/tickyard/tickyard/internal/testenv"
+	"github.com/tickyard/tickyard/internal/testenv/expect"
 	"github.com/tickyard/tickyard/internal/testenv/wan"
 	"github.com/tickyard/tickyard/pkg/client"
 	"github.com/tickyard/tickyard/pkg/game"
 )
 
-// timeTheChoice sets probe.choosing to the ms from the request for the regions until the lobby names one.
+// timeTheChoice sets probe.choosing to the ms from the request for the regions until the lobby names one,
+// and probe.givenUp to the regions that the client had given up by then.
 const timeTheChoice = `new MutationObserver(() => {
 	const [list] = performance.getEntriesByName(new URL("/v1/regions", location).href);
-	if (list && document.getElementById("region-name").textContent) probe.choosing ??= performance.now() - list.startTime;
+	if (!list || !document.getElementById("region-name").textContent) return;
+	probe.choosing ??= performance.now() - list.startTime;
+	probe.givenUp ??= tickyard.regions.filter((region) => region.reachable === false).map((region) => region.name);
 }).observe(document, { subtree: true, childList: true })`
 
 // useTheBundle does what docs/sdk.md tells a game to do with a picture and a worker of its bundle.
@@ -118,11 +122,11 @@ func expectTheNearestRegion(b *tab) {
 	b.await("probe.choosing")
 	took := time.Duration(eval[float64](b, "probe.choosing") * float64(time.Millisecond))
 	b.t.Logf("choosing took %v", took)
-	if region := eval[string](b, "tickyard.region"); region != "eu" || took >= time.Second {
-		b.t.Errorf("the client chose %s in %v, want eu in under 1 s", region, took)
-	}
+	expect.Equal(b.t, "the chosen region", eval[string](b, "tickyard.region"), "eu")
+	expect.Equal(b.t, "the regions whose timeouts the choice waited for", eval[string](b, "probe.givenUp.join()"), "")
 	b.click("#region summary")
 	b.await(`document.querySelector("#region [value=us]").disabled`)
+	b.awaitText("Unreachable")
 	b.picture("menu")
 	// The round trips are 10 and 250 ms. With a connection's set-up, they would be twice that.
 	menu := eval[string](b, `document.getElementById("region").innerText.replace(/\s+/g, " ")`)

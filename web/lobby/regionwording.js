@@ -13,7 +13,8 @@ export function regionTitle(name) {
  */
 export function regionState({ latency, open, reachable }) {
   if (reachable === false) return "Unreachable";
-  if (!open) return "Closed";
+  // The list also calls a region not open when it is down, so only its own answer shows that it is closed.
+  if (!open && reachable) return "Closed";
   if (latency !== null) return `${latency} ms`;
   return reachable ? "" : "Measuring…";
 }
@@ -63,5 +64,5 @@ export function describeMove({ region, reason, from }, { inParty, chosen }) {
 export function describeUnusableChoice(chosen, current) {
   if (!chosen || chosen.name === current) return "";
   if (chosen.reachable === false) return `You chose ${regionTitle(chosen.name)}, which cannot be reached.`;
-  return chosen.open ? "" : `You chose ${regionTitle(chosen.name)}, which is closed to new matches.`;
+  return chosen.open || !chosen.reachable ? "" : `You chose ${regionTitle(chosen.name)}, which is closed to new matches.`;
 }

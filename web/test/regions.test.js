@@ -410,3 +410,11 @@ test("the lobby says why a player was moved, unless they did it themselves", () 
   assert.equal(describeUnusableChoice({ name: "eu", open: false, reachable: true }, "us"), "You chose EU, which is closed to new matches.");
   assert.equal(describeUnusableChoice({ name: "eu", open: true, reachable: true }, "us"), "");
 });
+
+test("a region that the list calls not open is said to be closed only once it has answered", () => {
+  const listed = { name: "us", url: "http://us.test", latency: null, open: false, reachable: null };
+  const answered = { ...listed, latency: 80, reachable: true };
+  assert.deepEqual([listed, answered].map(regionState), ["Measuring…", "Closed"]);
+  assert.equal(describeUnusableChoice(listed, "eu"), "");
+  assert.equal(describeUnusableChoice(answered, "eu"), "You chose US, which is closed to new matches.");
+});
