@@ -15,7 +15,7 @@ func TestASessionsFirstLineNamesTheRoomsRegion(t *testing.T) {
 		var regions []string
 		s.config.StatsLog = func(line statslog.Line) {
 			if line.Event == statslog.SessionStart {
-				regions = append(regions, line.Start.Region)
+				regions = append(regions, line.Region)
 			}
 		}
 		s.Begin()
